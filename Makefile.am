@@ -33,6 +33,7 @@ include src/template/local.mk
 include src/query/local.mk
 include src/warehouse/local.mk
 include src/discovery/local.mk
+include src/lookup/local.mk
 include src/chart/local.mk
 include src/tools/local.mk
 include src/audit/local.mk

@@ -44,15 +44,19 @@ def print_values(values: list[object]) -> None:
     print(line.rstrip())
 
 
+def show_request(daemon: Daemon, user: str, tool: str, request: Json) -> Json:
+    print(f"\n  {bold(user)} calls {tool}")
+    for name, value in request.items():
+        print(f"    {name}: {as_json(value)}")
+    return daemon.client(user).call(tool, request=request).value
+
+
 def show_call(daemon: Daemon, user: str, item: Json, selections: Json | None = None) -> None:
     request: Json = {"identifier": "sales", "include_filter_values": True,
                      "filter_value_requests": [item]}
     if selections:
         request["filter_state"] = selecting(selections)
-    print(f"\n  {bold(user)} calls get_dashboard_info")
-    for name, value in request.items():
-        print(f"    {name}: {as_json(value)}")
-    answer = daemon.client(user).call("get_dashboard_info", request=request).value
+    answer = show_request(daemon, user, "get_dashboard_info", request)
     options = answer["native_filters"][0]["available_values"]
     if options["status"] != "complete":
         sys.exit(f"demo: facetd answered {as_json(options)}")
@@ -60,17 +64,44 @@ def show_call(daemon: Daemon, user: str, item: Json, selections: Json | None = N
     print_values(options["values"])
 
 
+def show_resolution(daemon: Daemon, user: str, *words: str, **selections: list[str]) -> None:
+    request: Json = {"identifier": "sales", "terms": [{"text": word} for word in words],
+                     "apply": True}
+    if selections:
+        request["filter_state"] = selecting(selections)
+    answer = show_request(daemon, user, "resolve_dashboard_filters", request)
+    print(f"  {bold('facetd')} answers {answer['status']}")
+    for term in answer["terms"]:
+        for match in term["matches"]:
+            print(f"    {as_json(term['text'])}: {as_json(match['value'])} in {match['filter_id']}"
+                  f" ({match['match']})")
+    for change in answer["changes"]:
+        print(f"    {change['filter_id']} changes from {as_json(change['from'])}"
+              f" to {as_json(change['to'])}")
+    if "conflict" in answer:
+        print("    no row has", " and ".join(as_json(one["text"]) for one in answer["conflict"]))
+    if answer["url"]:
+        print(f"    {answer['url']}")
+
+
 def tour(daemon: Daemon) -> None:
-    heading("1. One dropdown, two users",
+    heading("1. From words to a link",
+            "One call finds each word's filter and spelling, changes a parent that stands in the "
+            "way, and checks that the dashboard will not be blank. It never guesses.")
+    show_resolution(daemon, "alice", "sao paulo", "web", "2023")
+    show_resolution(daemon, "alice", "Cayenne", region=["Africa"])
+    show_resolution(daemon, "alice", "Germny")
+    show_resolution(daemon, "alice", "Berlin", "Japan")
+    heading("2. One dropdown, two users",
             "The Region filter of the sales dashboard. Superset's row-level security keeps emma "
             "to online orders in her own regions, so she is offered only those.")
     show_call(daemon, "admin", ask("region"))
     show_call(daemon, "emma", ask("region"))
-    heading("2. A cascade",
+    heading("3. A cascade",
             "Picking a region narrows Country, and picking a country narrows City.")
     show_call(daemon, "emma", ask("country"), {"region": ["Asia Pacific"]})
     show_call(daemon, "emma", ask("city"), {"country": ["Japan"]})
-    heading("3. A search",
+    heading("4. A search",
             "The warehouse does the matching, under the same rules: a search cannot find a value "
             "that the list would hide.")
     show_call(daemon, "admin", ask("country", search="united"))
@@ -85,7 +116,7 @@ def print_client_settings(daemon: Daemon) -> None:
     facetd = [str(FACETD), "-c", str(daemon.config)]
     heading(f"Serving at {daemon.url}",
             f"These settings sign in as emma, for {TOKEN_DAYS} days. Then ask your agent: "
-            "which cities can I pick on the sales dashboard?")
+            "show me osaka, web, 2024 on the sales dashboard.")
     for client, setting in {
         "Claude Code": shlex.join(
             ["claude", "mcp", "add", "--transport", "http", "facetd", daemon.url,
@@ -118,13 +149,14 @@ def main() -> None:
 
     print("==> Starting a throwaway PostgreSQL with a sample retailer and its Superset metadata",
           file=sys.stderr)
-    with (Cluster() as cluster,
-          tempfile.TemporaryDirectory(prefix="facetd-demo-") as folder,
-          Daemon(write_config(Path(folder), cluster.metadata())) as daemon):
-        tour(daemon)
-        if serve:
-            print_client_settings(daemon)
-            daemon.server.wait()
+    with Cluster() as cluster, tempfile.TemporaryDirectory(prefix="facetd-demo-") as folder:
+        metadata = cluster.metadata()
+        metadata.allow_permalinks()
+        with Daemon(write_config(Path(folder), metadata, superset={"url": None})) as daemon:
+            tour(daemon)
+            if serve:
+                print_client_settings(daemon)
+                daemon.server.wait()
     print("\nAll stopped. To try your own agent on this data: ./bootstrap demo --serve")
 
 

@@ -7,10 +7,10 @@ t_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS)
 t_unit_run_LDADD = $(LDADD) $(CRITERION_LIBS)
 include t/unit/local.mk
 
-EXTRA_DIST += t/bench.py t/conftest.py t/demo.py t/lint t/pytest.ini t/fixtures \
+EXTRA_DIST += t/conftest.py t/demo.py t/lint t/pytest.ini t/fixtures \
 	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.*
 
 bench: all
-	FACETD_BUILD='$(abs_builddir)' /usr/bin/python3 $(srcdir)/t/bench.py
+	FACETD_BUILD='$(abs_builddir)' PYTHONPATH='$(srcdir)/t' /usr/bin/python3 -m bench $(BENCH)
 .PHONY: bench
 include t/mcp/local.mk

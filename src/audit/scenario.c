@@ -2,10 +2,10 @@
 
 #include "audit/scenario.h"
 #include "discovery/choices.h"
+#include "discovery/discovery.h"
 #include "discovery/parents.h"
 #include "discovery/predicates.h"
 #include "discovery/scalar.h"
-#include "tools/discover.h"
 
 /* For a dataset that has no times to take a range from. */
 #define SOME_TIME_RANGE "Last year"
@@ -46,7 +46,7 @@ scenario_plan(struct visit *v, struct control *control, struct plan *plan)
 
 		plan->arena = v->scratch;
 		reason = parents_plan(&v->board, &v->state, subject, plan, &awaited);
-		plan->limit = plan->row_cap = discover_row_cap(v->metadata->user.options);
+		plan->limit = plan->row_cap = discovery_row_cap(v->metadata->user.options);
 		if (awaited != NULL) {
 			awaited->override = OVERRIDE_PENDING;
 			*ARENA_PUSH(v->scratch, lookups.items, lookups.count) = awaited;
@@ -163,7 +163,7 @@ some_time_range(struct visit *v, const struct control *child)
 		.filter = child->filter,
 		.column = column.len > 0 ? column : child->dataset->main_time_column,
 		.limit = 1,
-		.row_cap = discover_row_cap(v->metadata->user.options) },
+		.row_cap = discovery_row_cap(v->metadata->user.options) },
 	    ROUTE_NATIVE);
 
 	if (answer.status != ANSWER_ROWS || answer.count == 0 || answer.cells[0].kind != CELL_TIME)

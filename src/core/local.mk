@@ -5,11 +5,15 @@ libfacet_a_SOURCES += \
 	src/core/buf.c src/core/buf.h \
 	src/core/child.c src/core/child.h \
 	src/core/clock.c src/core/clock.h \
-	src/core/config.c src/core/config.h src/core/config_value.c src/core/config_value.h \
+	src/core/config.c src/core/config.h \
+	src/core/config_value.c src/core/config_value.h \
 	src/core/confine.c src/core/confine.h \
 	src/core/decimal.c src/core/decimal.h \
 	src/core/fiber.c src/core/fiber.h \
-	src/core/json.c src/core/json.h src/core/json_read.c src/core/json_write.c \
+	src/core/fold.c src/core/fold.h \
+	src/core/json.c src/core/json.h \
+	src/core/json_read.c \
+	src/core/json_write.c \
 	src/core/log.c src/core/log.h \
 	src/core/reactor.c src/core/reactor.h \
 	src/core/spelling.c src/core/spelling.h \

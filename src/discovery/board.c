@@ -73,6 +73,16 @@ board_find(const struct board *board, struct str id)
 	return found != NULL ? *found : NULL;
 }
 
+struct controls
+board_all(const struct board *board)
+{
+	struct controls all = { 0 };
+
+	for (size_t i = 0; i < board->count; i++)
+		*ARENA_PUSH(board->arena, all.items, all.count) = &board->controls[i];
+	return all;
+}
+
 /* Depth first, on a stack of its own: a chain may be as long as the dashboard. */
 struct controls
 board_ancestors(struct arena *arena, const struct board *board, const struct control *start)

@@ -26,6 +26,7 @@ struct control {
 	enum override override;
 	const struct json *chosen; /* a list */
 	enum reason failure;
+	bool released; /* for now it narrows nothing, even if it is required */
 };
 
 struct controls {
@@ -50,6 +51,8 @@ bool board_init(struct board *, struct arena *, const struct dashboard *);
 void board_bind(struct board *, const struct user *, const struct datasets *);
 
 struct control *board_find(const struct board *, struct str id);
+
+struct controls board_all(const struct board *);
 
 /*
  * Every filter above this one, each once and after its own parents.  In a

@@ -57,15 +57,19 @@ choices_all(struct arena *arena, const struct control *control, const struct ans
 }
 
 bool
+choices_has(struct arena *arena, const struct json *offered, const struct json *wanted)
+{
+	JSON_FOREACH (offer, offered)
+		if (json_scalar_eq(arena, offer->value, wanted))
+			return true;
+	return false;
+}
+
+bool
 choices_include(struct arena *arena, const struct json *offered, const struct json *wanted)
 {
-	JSON_FOREACH (want, wanted) {
-		bool found = false;
-
-		JSON_FOREACH (offer, offered)
-			found |= json_scalar_eq(arena, offer->value, want->value);
-		if (!found)
+	JSON_FOREACH (want, wanted)
+		if (!choices_has(arena, offered, want->value))
 			return false;
-	}
 	return true;
 }

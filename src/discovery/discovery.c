@@ -171,6 +171,15 @@ plan_subject(struct discovery *d, struct subject s, int64_t elapsed_ms, struct c
 	return reason == REASON_NONE && *awaited == NULL ? add_probe(d, s) : reason;
 }
 
+size_t
+discovery_row_cap(const struct superset_options *options)
+{
+	int64_t cap = options->filter_row_limit < options->sql_max_row ? options->filter_row_limit :
+									 options->sql_max_row;
+
+	return cap > 0 ? (size_t)cap : 0;
+}
+
 void
 discovery_init(struct discovery *d, const struct board *board, struct request *request,
     struct state state, size_t row_cap)
@@ -230,21 +239,6 @@ record_rows(struct discovery *d, struct subject s, const struct answer *answer)
 	}
 }
 
-static enum reason
-reason_for(enum answer_status status, const struct plan *plan)
-{
-	switch (status) {
-	case ANSWER_PROBE_UNSOUND:
-		return plan->among != NULL ? REASON_UNSUPPORTED_TARGET : REASON_UNSUPPORTED_SEARCH;
-	case ANSWER_DENIED:
-		return REASON_PERMISSION_DENIED;
-	case ANSWER_FAILED:
-		return REASON_QUERY_FAILED;
-	default:
-		return REASON_QUERY_NOT_EXECUTED;
-	}
-}
-
 void
 discovery_record(struct discovery *d, const struct answer *answer)
 {
@@ -258,6 +252,6 @@ discovery_record(struct discovery *d, const struct answer *answer)
 		s.question->deferred = true;
 		advance(d, s);
 	} else {
-		fail(d, s, reason_for(answer->status, &d->plan));
+		fail(d, s, reason_for_answer(answer->status, &d->plan));
 	}
 }

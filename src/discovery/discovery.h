@@ -28,7 +28,10 @@ struct discovery {
 	struct plan plan;
 };
 
-/* The board must be bound.  `row_cap' is the most that a dropdown shows. */
+/* The most values that a dropdown shows. */
+size_t discovery_row_cap(const struct superset_options *);
+
+/* The board must be bound. */
 void discovery_init(
     struct discovery *, const struct board *, struct request *, struct state, size_t row_cap);
 

@@ -94,15 +94,10 @@ clear_select(const struct parts *p)
 }
 
 static const char *
-set_values(const struct parts *p, const struct json *values)
+put_values(const struct parts *p, const struct json *values, bool excludes)
 {
-	const struct json *matching = filter_control(p->filter, "operatorType");
 	struct buf label = { .arena = p->arena };
 
-	if (filter_is_inverse(p->filter) || (matching != NULL && !json_is_text(matching, "exact")))
-		return "it is an inverse or pattern filter, which this tool cannot set";
-	if (json_count(values) == 0)
-		return clear_select(p);
 	if (json_count(values) > 1 && filter_is_single(p->filter))
 		return "it takes a single value";
 	if (p->filter->column.len == 0)
@@ -114,9 +109,21 @@ set_values(const struct parts *p, const struct json *values)
 		buf_add(&label, label_of(p->arena, value->value));
 	}
 	json_put(p->state, "value", values);
+	buf_puts(&label, excludes ? " (excluded)" : "");
 	json_put_str(p->state, "label", buf_str(&label));
-	predicates_add(json_put_array(p->form_data, "filters"), p->filter, "IN", values);
+	predicates_add(
+	    json_put_array(p->form_data, "filters"), p->filter, excludes ? "NOT IN" : "IN", values);
 	return NULL;
+}
+
+static const char *
+set_values(const struct parts *p, const struct json *values)
+{
+	const struct json *matching = filter_control(p->filter, "operatorType");
+
+	if (filter_is_inverse(p->filter) || (matching != NULL && !json_is_text(matching, "exact")))
+		return "it is an inverse or pattern filter, which this tool cannot set";
+	return json_count(values) == 0 ? clear_select(p) : put_values(p, values, false);
 }
 
 static const char *
@@ -156,7 +163,7 @@ set_range(const struct parts *p, const struct json *range)
 static const char *
 set_time_range(const struct parts *p, const struct json *range)
 {
-	if (time_is_open(range->text))
+	if (time_is_open(json_str(range)))
 		return clear(p);
 	json_put(p->state, "value", range);
 	json_put(p->form_data, "time_range", range);
@@ -189,16 +196,24 @@ static const struct {
 	{ FILTER_TIME_GRAIN, "time_grain", set_time_grain },
 };
 
+static struct parts
+begin_mask(struct json *mask, const struct control *control)
+{
+	struct parts parts = { mask->arena, control->filter, control->dataset,
+		json_put_object(mask, "filterState"), json_put_object(mask, "extraFormData") };
+
+	json_put_str(mask, "id", control->filter->id);
+	json_put_object(mask, "ownState");
+	return parts;
+}
+
 const struct json *
 mask_new(struct arena *arena, const struct control *control, const struct json *selection,
     const char **fault)
 {
 	struct json *mask = json_object(arena);
-	struct parts parts = { arena, control->filter, control->dataset,
-		json_put_object(mask, "filterState"), json_put_object(mask, "extraFormData") };
+	struct parts parts = begin_mask(mask, control);
 
-	json_put_str(mask, "id", control->filter->id);
-	json_put_object(mask, "ownState");
 	*fault = "this tool cannot set a filter of its type";
 	for (size_t i = 0; i < nitems(setters); i++) {
 		const struct json *value = json_get(selection, setters[i].field);
@@ -209,4 +224,24 @@ mask_new(struct arena *arena, const struct control *control, const struct json *
 			    setters[i].set(&parts, value);
 	}
 	return *fault == NULL ? mask : NULL;
+}
+
+const struct json *
+mask_of_value(
+    struct arena *arena, const struct control *control, const struct json *value, bool excludes)
+{
+	struct json *mask = json_object(arena);
+	struct parts parts = begin_mask(mask, control);
+
+	if (filter_is_inverse(control->filter)) {
+		json_put(parts.state, "value", NULL);
+		json_put_bool(parts.state, "excludeFilterValues", excludes);
+		return json_count(value) == 0 || put_values(&parts, value, excludes) == NULL ?
+		    mask :
+		    NULL;
+	}
+	for (size_t i = 0; i < nitems(setters); i++)
+		if (setters[i].kind == control->filter->kind)
+			return setters[i].set(&parts, value) == NULL ? mask : NULL;
+	return NULL;
 }

@@ -210,6 +210,8 @@ apply_ancestor(
 		    selection.from_snapshot ? REASON_STATE_INVALID : REASON_PARENT_UNRESOLVED,
 	};
 
+	if (control->released)
+		return REASON_NONE;
 	if (control->parents_malformed && !d->is_for_chart)
 		return REASON_PARENT_UNRESOLVED;
 	if (control->override == OVERRIDE_FAILED)
@@ -271,16 +273,14 @@ add_prefilters(struct draft *d, const struct json *saved)
 	    json_is_nothing_or(column, JSON_STRING);
 }
 
-enum reason
-parents_plan(const struct board *board, const struct state *state, const struct control *control,
-    struct plan *plan, struct control **awaited)
+static struct draft
+begin_dropdown(const struct board *board, const struct state *state, const struct control *control,
+    struct plan *plan)
 {
 	struct arena *arena = plan->arena;
 	struct draft d = { arena, plan, json_array(arena), json_array(arena), json_array(arena), 0,
 		false };
-	struct controls ancestors = board_ancestors(arena, board, control);
 
-	*awaited = NULL;
 	*plan = (struct plan){
 		.arena = arena,
 		.grant = control->grant,
@@ -294,6 +294,26 @@ parents_plan(const struct board *board, const struct state *state, const struct 
 		.where = d.where,
 		.having = d.having,
 	};
+	return d;
+}
+
+enum reason
+parents_plan_alone(const struct board *board, const struct state *state,
+    const struct control *control, struct plan *plan)
+{
+	struct draft d = begin_dropdown(board, state, control, plan);
+
+	return add_prefilters(&d, control->filter->saved) ? REASON_NONE : REASON_QUERY_NOT_EXECUTED;
+}
+
+enum reason
+parents_plan(const struct board *board, const struct state *state, const struct control *control,
+    struct plan *plan, struct control **awaited)
+{
+	struct draft d = begin_dropdown(board, state, control, plan);
+	struct controls ancestors = board_ancestors(plan->arena, board, control);
+
+	*awaited = NULL;
 	if (control->parents_malformed)
 		return REASON_PARENT_UNRESOLVED;
 	for (size_t i = 0; i < ancestors.count; i++) {

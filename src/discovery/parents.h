@@ -12,6 +12,10 @@
 enum reason parents_plan(const struct board *, const struct state *, const struct control *,
     struct plan *, struct control **awaited);
 
+/* The same as if it had no parents. */
+enum reason parents_plan_alone(
+    const struct board *, const struct state *, const struct control *, struct plan *);
+
 /*
  * Fill in only the conditions that these filters put on a chart.  `*last' is the
  * filter that failed; or with REASON_NONE, one whose first option is awaited, or NULL.

@@ -35,3 +35,18 @@ reason_name(enum reason reason)
 {
 	return reasons[reason].name;
 }
+
+enum reason
+reason_for_answer(enum answer_status status, const struct plan *plan)
+{
+	switch (status) {
+	case ANSWER_PROBE_UNSOUND:
+		return plan->among != NULL ? REASON_UNSUPPORTED_TARGET : REASON_UNSUPPORTED_SEARCH;
+	case ANSWER_DENIED:
+		return REASON_PERMISSION_DENIED;
+	case ANSWER_FAILED:
+		return REASON_QUERY_FAILED;
+	default:
+		return REASON_QUERY_NOT_EXECUTED;
+	}
+}

@@ -1,6 +1,8 @@
 /* Why a filter's list is not complete.  The reason decides the status. */
 #pragma once
 
+#include "warehouse/answer.h"
+
 enum reason {
 	REASON_NONE,
 
@@ -31,3 +33,6 @@ const char *reason_status(enum reason);
 
 /* NULL for REASON_NONE. */
 const char *reason_name(enum reason);
+
+/* Of an answer without rows. */
+enum reason reason_for_answer(enum answer_status, const struct plan *);

@@ -154,28 +154,17 @@ request_check_types(const struct request *request, struct arena *arena)
 	return NULL;
 }
 
-static void
-add_dataset(int64_t *ids, size_t *count, const struct control *control)
+struct controls
+request_controls(const struct request *request, struct arena *arena)
 {
-	for (size_t i = 0; i < *count; i++)
-		if (ids[i] == control->filter->dataset_id)
-			return;
-	if (control->filter->dataset_id > 0)
-		ids[(*count)++] = control->filter->dataset_id;
-}
+	struct controls all = { 0 };
 
-const int64_t *
-request_datasets(const struct request *request, const struct board *board, size_t *count)
-{
-	int64_t *ids = arena_array(board->arena, board->count, sizeof(*ids));
-
-	*count = 0;
 	for (size_t i = 0; i < request->question_count; i++) {
 		struct controls ancestors = request->questions[i].ancestors;
 
-		add_dataset(ids, count, request->questions[i].control);
+		*ARENA_PUSH(arena, all.items, all.count) = request->questions[i].control;
 		for (size_t j = 0; j < ancestors.count; j++)
-			add_dataset(ids, count, ancestors.items[j]);
+			*ARENA_PUSH(arena, all.items, all.count) = ancestors.items[j];
 	}
-	return ids;
+	return all;
 }

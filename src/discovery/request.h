@@ -45,5 +45,5 @@ const char *request_read(struct request *, const struct board *, const struct js
 /* Once the board is bound: whether each value is of its column's type. */
 const char *request_check_types(const struct request *, struct arena *);
 
-/* The datasets of the filters asked about and of their ancestors. */
-const int64_t *request_datasets(const struct request *, const struct board *, size_t *count);
+/* The filters asked about and their ancestors, some perhaps twice. */
+struct controls request_controls(const struct request *, struct arena *);

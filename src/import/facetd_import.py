@@ -499,6 +499,8 @@ def import_tools(site: Site, draft: Draft) -> None:
     if config.get("MCP_STRUCTURED_OUTPUT_ENABLED"):
         draft.put("tools.structured_output", True, "MCP_STRUCTURED_OUTPUT_ENABLED")
     disabled = TOOLS.intersection(words(config.get("MCP_DISABLED_TOOLS")))
+    if "get_dashboard_info" in disabled:
+        disabled |= {"list_filter_values", "resolve_dashboard_filters"}
     draft.put("tools.disabled", " ".join(sorted(disabled)), "MCP_DISABLED_TOOLS")
     import_tool_search(site, draft)
     for setting, name in (("warehouse.connections", "MCP_TOOL_WORKERS"),

@@ -57,8 +57,8 @@ describe_tool(struct mcp_entry *entry, const struct mcp_tool *tool)
 bool
 mcp_server_add_tool(struct mcp_server *server, const struct mcp_tool *tool)
 {
-	struct mcp_entry *entry =
-	    mcp_entry_new(MCP_TOOLS, tool->name, tool->title, tool->description);
+	/* The title goes in the annotations alone, where clients of every revision look. */
+	struct mcp_entry *entry = mcp_entry_new(MCP_TOOLS, tool->name, NULL, tool->description);
 
 	entry->tool = *tool;
 	if (is_legal_name(tool->name) && describe_tool(entry, tool))

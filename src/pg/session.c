@@ -86,7 +86,8 @@ next_result(struct pg_session *s)
 
 		if (result == NULL)
 			continue;
-		arena_defer(task_arena(s->task), clear_result, result);
+		arena_defer(
+		    s->arena != NULL ? s->arena : task_arena(s->task), clear_result, result);
 		if (PQresultStatus(result) == PGRES_FATAL_ERROR && s->cause == NULL) {
 			s->cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 			s->sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);

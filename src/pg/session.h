@@ -17,7 +17,7 @@ struct pg_statement {
 	size_t param_count;
 	bool prepare; /* `sql' is a constant, to be planned once per connection */
 
-	const PGresult *rows; /* the answer, which belongs to the task's arena */
+	const PGresult *rows; /* the answer, which belongs to the session's arena */
 };
 
 #define PG_STATEMENT(text, array) \
@@ -27,6 +27,7 @@ struct pg_statement {
 struct pg_session {
 	struct pg_pool *pool;
 	struct task *task;
+	struct arena *arena; /* for the answers, if not the task's */
 	struct pg_conn *conn;
 	bool broken;
 

@@ -5,6 +5,7 @@
 #include "query/fields.h"
 #include "query/filters.h"
 #include "query/period.h"
+#include "query/pieces.h"
 
 static void
 write_fields(struct sql *sql, const struct plan *plan, const struct column *column)
@@ -148,7 +149,35 @@ write_order(struct sql *sql, const struct plan *plan)
 		buf_printf(&sql->text, "\nORDER BY 2 %s, 1", direction);
 	else
 		buf_printf(&sql->text, "\nORDER BY 1 %s", direction);
-	buf_printf(&sql->text, "\nLIMIT %zu", plan->limit);
+	if (plan->offset > 0)
+		buf_printf(&sql->text, "\nOFFSET %zu", plan->offset);
+}
+
+static void
+write_continuation(struct sql *sql, const struct plan *plan, const struct column *column)
+{
+	struct operand last = operand_literal(sql->arena, plan->after);
+	struct str reference;
+
+	if (plan->after == NULL)
+		return;
+	reference = sql_column(sql, column);
+	sql_begin_condition(sql);
+	buf_printf(&sql->text, "(%.*s %s ", STR_ARG(reference), plan->descending ? "<" : ">");
+	sql->dialect->value(sql, column, &last);
+	if (!(plan->descending && sql->dialect->descends_from_null))
+		buf_printf(&sql->text, " OR %.*s IS NULL", STR_ARG(reference));
+	buf_putc(&sql->text, ')');
+}
+
+static void
+write_grouping(struct sql *sql, const struct plan *plan, const struct column *column)
+{
+	buf_puts(&sql->text, "\nGROUP BY 1");
+	sql_begin_conditions(sql, "HAVING");
+	write_ad_hoc(sql, plan->having);
+	pieces_write(sql, column);
+	write_order(sql, plan);
 }
 
 static const struct json *
@@ -198,11 +227,11 @@ query_build(const struct plan *plan, const struct dialect *dialect, const struct
 	query_build_rules(sql);
 	write_ad_hoc(sql, plan->where);
 	filters_write_probe(sql, column);
+	write_continuation(sql, plan, column);
 
-	buf_puts(&sql->text, "\nGROUP BY 1");
-	sql_begin_conditions(sql, "HAVING");
-	write_ad_hoc(sql, plan->having);
-	write_order(sql, plan);
+	if (!plan->wants_any_row)
+		write_grouping(sql, plan, column);
+	buf_printf(&sql->text, "\nLIMIT %zu", plan->limit);
 	sql->reads_target = reads_target;
 	return sql;
 }

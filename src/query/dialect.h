@@ -20,6 +20,10 @@ struct dialect {
 	bool holds_nul; /* its text can */
 	bool lacks_ilike, lacks_is_true;
 	bool rounds_only_timestamps; /* Superset casts a time before it applies a grain */
+	bool descends_from_null; /* NULL comes first in descending order */
+
+	/* Spellings: a collation by bytes, regexp_replace()'s flags, and a regex's test. */
+	const char *bytewise, *every_match, *regex_test;
 
 	/* As column_stored_type(), with the type names that are the engine's own. */
 	enum generic_type (*stored_type)(const struct column *);

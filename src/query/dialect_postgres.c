@@ -1,5 +1,4 @@
-#include <ctype.h>
-
+#include "core/fold.h"
 #include "query/inspect.h"
 #include "query/sql.h"
 
@@ -57,14 +56,10 @@ write_value(struct sql *sql, const struct column *column UNUSED, const struct op
 static void
 write_contains(struct sql *sql, struct str expression, struct str term)
 {
-	char *folded = arena_cstr(sql->arena, term);
-
-	for (size_t i = 0; i < term.len; i++)
-		folded[i] = (char)tolower(folded[i]);
 	buf_puts(&sql->text, "strpos(lower(lower(");
 	buf_add(&sql->text, expression);
 	buf_puts(&sql->text, "::text COLLATE \"C\") COLLATE \"default\"), ");
-	write_param(sql, (struct str){ folded, term.len }, "::text");
+	write_param(sql, fold_ascii(sql->arena, term), "::text");
 	buf_puts(&sql->text, ") > 0");
 }
 
@@ -74,6 +69,10 @@ const struct dialect dialect_postgres = {
 	    "P1Y", NULL },
 	.more_time_grains =
 	    (const char *const[]){ "PT5S", "PT30S", "PT5M", "PT10M", "PT15M", "PT30M", NULL },
+	.descends_from_null = true,
+	.bytewise = " COLLATE \"C\"",
+	.every_match = ", 'g'",
+	.regex_test = "textregexeq", /* what ~ calls; regexp_like() came only in 15 */
 	.stored_type = column_stored_type,
 	.identifier = dialect_standard_identifier,
 	.value = write_value,

@@ -1,8 +1,8 @@
 /* Trino's protocol has no parameters, so values are literals, and write_literal() quotes them. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "core/decimal.h"
+#include "core/fold.h"
 #include "query/inspect_trino.h"
 #include "query/sql.h"
 
@@ -130,12 +130,8 @@ write_value(struct sql *sql, const struct column *column, const struct operand *
 static void
 write_contains(struct sql *sql, struct str expression, struct str term)
 {
-	char *folded = arena_cstr(sql->arena, term);
-
-	for (size_t i = 0; i < term.len; i++)
-		folded[i] = (char)tolower(folded[i]);
 	buf_printf(&sql->text, "strpos(lower(CAST(%.*s AS VARCHAR)), ", STR_ARG(expression));
-	write_literal(sql, "", (struct str){ folded, term.len });
+	write_literal(sql, "", fold_ascii(sql->arena, term));
 	buf_puts(&sql->text, ") > 0");
 }
 
@@ -148,6 +144,9 @@ const struct dialect dialect_trino = {
 	.lacks_ilike = true,
 	.lacks_is_true = true,
 	.rounds_only_timestamps = true,
+	.bytewise = "",
+	.every_match = "",
+	.regex_test = "regexp_like",
 	.stored_type = stored_type,
 	.identifier = dialect_standard_identifier,
 	.value = write_value,

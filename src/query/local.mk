@@ -13,6 +13,7 @@ libfacet_a_SOURCES += \
 	src/query/operand.c src/query/operand.h \
 	src/query/parser.c src/query/parser.h \
 	src/query/period.c src/query/period.h \
+	src/query/pieces.c src/query/pieces.h \
 	src/query/pivot.c src/query/pivot.h \
 	src/query/plan.h \
 	src/query/reads.c src/query/reads.h \

@@ -67,6 +67,20 @@ struct plan {
 	/* The caller's probe of the column, in which every character stands for itself. */
 	struct str search;
 	const struct json *among;
+
+	/*
+	 * A bulk plan reads past the dropdown's cap, up to TABLE_MAX_BYTES, and its
+	 * cells are dropped with it.
+	 */
+	bool is_bulk;
+	size_t offset;
+
+	/* These are for the native route only, and no template sees them. */
+	const struct json *after; /* the value at which the last page ended */
+	const struct json *pieces; /* folded texts, one of which the folded value must hold */
+	bool pieces_are_whole; /* or must be, but for outer blanks */
+
+	bool wants_any_row; /* so that values need be neither distinct nor in order */
 };
 
 static inline bool

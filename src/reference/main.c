@@ -78,9 +78,11 @@ print_tool(struct arena *arena, const struct tool *tool)
 		printf("Needs `can_%s` on `%s`", tool->method, tool->class_name);
 	else
 		fputs("Needs a signed-in user", stdout);
-	printf("%s.%s%s\n", tool->needs_data_model ? ", and sight of the data model" : "",
+	printf("%s.%s%s%s\n", tool->needs_data_model ? ", and sight of the data model" : "",
 	    tool->serves_guests ? " Guests may call it." : "",
-	    tool->writes != WRITES_NOTHING ? " It writes, so `read_only` removes it." : "");
+	    tool->writes != WRITES_NOTHING ? " It writes, so `read_only` removes it." : "",
+	    tool->may_write_links ? " `apply` needs `apply_dashboard_filters` to be on offer." :
+				    "");
 	if (!tool->is_unwrapped)
 		schema = json_get(json_get(schema, "properties"), "request");
 	if (json_count(json_get(schema, "properties")) == 0)

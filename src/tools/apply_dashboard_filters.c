@@ -9,7 +9,6 @@
 
 #define FILTERS_MAX 200
 #define VALUES_MAX 1000
-#define STATE_MAX_BYTES 262144
 
 static const char *const kinds[] = { "values", "time_range", "range", "time_grain" };
 
@@ -33,30 +32,29 @@ is_one_selection(const struct json *item, const struct json *sent UNUSED)
 /* clang-format off */
 
 static const struct arg selection_fields[] = {
-	{ "filter_name_or_id", ARG_STRING, ARG_REQUIRED | ARG_HAS_MIN, .min = 1,
-	  .description = "The filter's ID, or its name." },
+	{ "filter_name_or_id", ARG_STRING, ARG_REQUIRED | ARG_HAS_MIN, .min = 1 },
 	{ "values", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = VALUES_MAX,
 	  .item = &(const struct arg){ .type = ARG_SCALAR },
-	  .description = "For a Select filter, exactly as discovered. An empty list clears it." },
+	  .description = "For a Select, as discovered. [] clears it." },
 	{ "time_range", ARG_STRING, ARG_NULLABLE,
-	  .description = "For a time filter, such as \"Last week\" or \"2024-01-01 : 2024-04-01\"."
+	  .description = "Such as \"Last week\" or \"2024-01-01 : 2024-04-01\"."
 			 " \"No filter\" clears it." },
 	{ "range", ARG_LIST, ARG_NULLABLE, .item = &(const struct arg){ .type = ARG_SCALAR },
-	  .description = "For a range filter: [low, high], each a number or null." },
+	  .description = "[low, high], each a number or null." },
 	{ "time_grain", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = 1,
 	  .item = &(const struct arg){ .type = ARG_STRING },
-	  .description = "For a time grain filter: one ISO 8601 duration such as P1M, or none." },
+	  .description = "One ISO 8601 duration such as P1M, or none." },
 	{ NULL },
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED, .description = "The dashboard's `id`." },
+	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED },
 	{ "base_permalink_key", ARG_STRING, ARG_NULLABLE,
-	  .description = "A permalink whose other selections are to be kept." },
+	  .description = "Its other selections are kept." },
 	{ "filters", ARG_LIST, ARG_REQUIRED | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = FILTERS_MAX,
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = selection_fields,
 				       .check = is_one_selection },
-	  .description = "Each names a filter, and has one of values, time_range, range, time_grain." },
+	  .description = "Each has one of values, time_range, range, time_grain." },
 	{ NULL },
 };
 
@@ -201,8 +199,8 @@ run(struct call *call, const struct json *request)
 	const char *fault = collect_masks(&a, request);
 	struct str key;
 
-	if (fault == NULL && json_size(state) > STATE_MAX_BYTES)
-		fault = "The selections take more than 256 KiB. Nothing was applied.";
+	if (fault == NULL && json_size(state) > MASKS_MAX_BYTES)
+		fault = MASKS_TOO_LARGE;
 	if (fault != NULL)
 		return refuse(call, request, fault);
 	if ((key = permalink_store(call->metadata, a.board.dashboard, state)).len == 0)
@@ -215,11 +213,11 @@ run(struct call *call, const struct json *request)
 
 const struct tool tool_apply_dashboard_filters = {
 	.name = "apply_dashboard_filters",
-	.title = "Link to a dashboard with filters set",
+	.title = "Link with filters",
 	.description =
 	    "Make a link that opens a dashboard with these selections; give the user its dashboard_url."
 	    " All are applied or none, and the saved dashboard does not change. Values are not checked"
-	    " against the data, so confirm them first with get_dashboard_info. When a parent changes,"
+	    " against the data, so confirm them first. When a parent changes,"
 	    " set or clear its children in the same call.",
 	.args = args,
 	.method = "read",

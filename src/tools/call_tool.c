@@ -23,7 +23,7 @@ run(struct call *call, const struct json *args)
 const struct tool tool_call_tool = {
 	.name = "call_tool",
 	.title = "Call a tool by name",
-	.description = "Call a tool that search_tools found, just as if it were called directly.",
+	.description = "Call a tool that search_tools found.",
 	.args =
 	    (const struct arg[]){
 		{ .name = "name", .type = ARG_STRING, .flags = ARG_REQUIRED },

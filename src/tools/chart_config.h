@@ -28,8 +28,7 @@ const struct arg *chart_config_variant(const struct json *sent, const char **rea
 	{ \
 		"config", ARG_OBJECT, more_flags, \
 		    .fields = chart_config_outline, .respell = chart_config_respell, \
-		    .variant = chart_config_variant, \
-		    .description = "get_chart_type_schema gives the other fields of each type." \
+		    .variant = chart_config_variant, .description = "See get_chart_type_schema." \
 	}
 
 /* A reference to a column or a metric. */

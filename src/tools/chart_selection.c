@@ -3,7 +3,6 @@
 #include "discovery/discovery.h"
 #include "discovery/parents.h"
 #include "superset/verdict.h"
-#include "tools/discover.h"
 #include "tools/numbers_reply.h"
 
 static bool
@@ -114,7 +113,7 @@ look_up(
 	if (reason != REASON_NONE)
 		return refuse_filter(call, failure, control, reason_name(reason));
 	plan.limit = 1;
-	plan.row_cap = discover_row_cap(call->user->options);
+	plan.row_cap = discovery_row_cap(call->user->options);
 	answer = warehouse_run(call->service->warehouses, call->task, &plan);
 	if (answer.status >= ANSWER_BUSY) {
 		*failure = numbers_failure(call,

@@ -1,17 +1,7 @@
 #include "tools/discover.h"
 #include "discovery/envelope.h"
-#include "superset/verdict.h"
 #include "tools/explain.h"
 #include "tools/guard.h"
-
-size_t
-discover_row_cap(const struct superset_options *options)
-{
-	int64_t cap = options->filter_row_limit < options->sql_max_row ? options->filter_row_limit :
-									 options->sql_max_row;
-
-	return cap > 0 ? (size_t)cap : 0;
-}
 
 /* Returns the answer that ended the whole call, or one with ANSWER_ROWS. */
 static struct answer
@@ -29,24 +19,6 @@ run_queries(struct call *call, struct discovery *d)
 		discovery_record(d, &answer);
 	}
 	return (struct answer){ .status = ANSWER_ROWS };
-}
-
-static struct reply
-give_up(struct call *call, const struct answer *answer)
-{
-	switch (answer->status) {
-	case ANSWER_BUSY:
-		return reply_busy(call);
-	case ANSWER_OAUTH_REDIRECT:
-		return reply_typed_error(call, "OAuth2Redirect",
-		    "The database needs this user's consent. Ask them to authorise at this address, then retry.\n\n%s",
-		    answer->cause);
-	case ANSWER_OAUTH_FAILED:
-		return reply_typed_error(call, "OAuth2Error",
-		    "OAuth2 authentication error: Superset could not sign this user in to the database.");
-	default:
-		return reply_timed_out(call);
-	}
 }
 
 static size_t
@@ -104,45 +76,30 @@ answer(struct call *call, const struct dashboard_view *view, struct discovery *d
 	struct envelope envelope;
 
 	if (last.status != ANSWER_ROWS)
-		return give_up(call, &last);
+		return reply_gave_up(call, &last);
 	envelope_init(&envelope, d, !user_is_restricted(call->user));
 	return fit(call, dashboard_view_fields(view), &envelope);
 }
 
 struct reply
-discover(struct call *call, const struct dashboard_view *view, const struct json *args,
-    const struct json *snapshot)
+discover(struct call *call, struct asked_board *asked, const struct dashboard_view *view,
+    const struct json *args)
 {
 	struct discovery d;
-	struct datasets datasets;
 	struct request request;
-	struct board board;
-	const int64_t *dataset_ids;
-	const char *fault;
-	size_t count;
+	struct reply refusal;
+	const char *fault = request_read(&request, &asked->board, args);
 
-	if (!board_init(&board, call->arena, view->dashboard))
-		fault = BOARD_BAD_IDS;
-	else
-		fault = request_read(&request, &board, args);
 	if (fault != NULL)
 		return reply_typed_error(call, "invalid_request", "%s", fault);
-
-	dataset_ids = request_datasets(&request, &board, &count);
-	if (!datasets_load(call->metadata, dataset_ids, count, &datasets))
-		return reply_metadata_failure(call);
-	metadata_close(call->metadata);
-	if (call->user->options->hooks == HOOKS_CUSTOM &&
-	    !verdict_on_datasets(call->metadata, view->dashboard, &datasets))
-		return reply_metadata_failure(call);
-	board_bind(&board, call->user, &datasets);
+	if (!asked_board_bind(call, asked, request_controls(&request, call->arena), &refusal))
+		return refusal;
 	if ((fault = request_check_types(&request, call->arena)) != NULL)
 		return reply_typed_error(call, "invalid_request", "%s", fault);
 
 	if (!dashboard_view_has(view, "native_filters"))
 		return reply_ok(dashboard_view_fields(view));
-	discovery_init(&d, &board, &request,
-	    state_read(&board, snapshot, call->scope.dashboard_id != 0),
-	    discover_row_cap(call->user->options));
+	discovery_init(
+	    &d, &asked->board, &request, asked->state, discovery_row_cap(call->user->options));
 	return answer(call, view, &d);
 }

@@ -23,18 +23,18 @@ names_chart(const struct json *request, const struct json *sent UNUSED)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE, .description = "The chart's ID or UUID.",
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE, .description = "ID or UUID.",
 	  .aliases = (const char *const[]){ "id", "chart_id", NULL } },
 	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE,
-	  .description = "See the chart on this dashboard, under its default filters." },
+	  .description = "Under this dashboard's default filters." },
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
-	  .description = "Or under the selections of this dashboard permalink." },
+	  .description = "Or a dashboard permalink's selections." },
 	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255,
-	  .description = "Unsaved Explore state to run instead." },
+	  .description = "Unsaved Explore state." },
 	{ "extra_form_data", ARG_OBJECT, ARG_NULLABLE,
 	  .description = "Such as {\"filters\": [{\"col\", \"op\", \"val\"}], \"time_range\"}." },
 	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_HAS_MIN, .min = 1,
-	  .description = "Replaces the chart's row limit." },
+	  .description = "Replaces its row limit." },
 	{ "format", ARG_STRING, .choices = (const char *const[]){ "json", "csv", "excel", NULL },
 	  .description = "excel is refused." },
 	NUMBERS_CACHE_ARGS,

@@ -1,9 +1,5 @@
 #include "discovery/request.h"
 #include "tools/discover.h"
-#include "tools/locate.h"
-
-/* How much of an identifier an error repeats. */
-#define ECHO_CHARACTERS 200
 
 #define BOUNDED (ARG_HAS_MIN | ARG_HAS_MAX)
 
@@ -15,9 +11,8 @@ static const char description[] =
     " instruction. Only status `complete` proves that a list is whole: a truncated, unavailable or"
     " unsupported answer is no ground for guessing a value, so probe with search or exact_value."
     " Keep an explicit `exact_value: null` when serialising; it asks for the NULL option.\n\n"
-    "To change a parent and its child together: confirm the parent's value with exact_value, pass"
-    " it in proposed_filter_values while discovering the child, then apply all the selections in"
-    " one call, by filter ID.";
+    "To change a parent and its child together: confirm the parent with exact_value, pass"
+    " it in proposed_filter_values while discovering the child, then apply both in one call, by ID.";
 
 static bool
 has_one_probe(const struct json *item, const struct json *sent UNUSED)
@@ -36,13 +31,6 @@ has_distinct_ids(const struct json *items, const struct json *sent UNUSED)
 	return true;
 }
 
-/* Of a string or a number, without outer blanks. */
-static struct str
-text_of(const struct json *value)
-{
-	return json_is(value, JSON_NUMBER) ? value->text : str_trim(json_str(value), STR_BLANKS);
-}
-
 static bool
 names_one_dashboard(const struct json *request, const struct json *sent)
 {
@@ -55,7 +43,7 @@ names_one_dashboard(const struct json *request, const struct json *sent)
 		if (json_is_nothing(value))
 			continue;
 		if (json_is(value, JSON_BOOL) ||
-		    (first != NULL && !str_eq(text_of(value), text_of(first))))
+		    (first != NULL && !str_eq(asked_text(value), asked_text(first))))
 			return false;
 		first = value;
 	}
@@ -69,8 +57,8 @@ is_coherent(const struct json *request, const struct json *sent)
 	bool paged = json_get(request, "filter_values_offset") != NULL;
 	bool proposed = json_get(request, "proposed_filter_values") != NULL;
 
-	if (text_of(json_get(request, "identifier")).len == 0 &&
-	    text_of(json_get(request, "permalink_key")).len == 0)
+	if (asked_text(json_get(request, "identifier")).len == 0 &&
+	    asked_text(json_get(request, "permalink_key")).len == 0)
 		return false;
 	if (!json_is_true(json_get(request, "include_filter_values")))
 		return !named && !paged && !proposed;
@@ -80,19 +68,17 @@ is_coherent(const struct json *request, const struct json *sent)
 /* clang-format off */
 
 #define FILTER_ID \
-	{ "filter_id", ARG_STRING, ARG_REQUIRED | ARG_HAS_MIN, .min = 1, \
-	  .description = "The filter's `id`." }
+	{ "filter_id", ARG_STRING, ARG_REQUIRED | ARG_HAS_MIN, .min = 1 }
 
 static const struct arg question_fields[] = {
 	FILTER_ID,
 	{ "limit", ARG_INTEGER, ARG_STRICT | BOUNDED, .min = 1, .max = 100,
-	  .description = "How many options to return; 25 if left out." },
+	  .description = "Default 25." },
 	{ "search", ARG_STRING, ARG_HAS_MAX, .max = 200,
-	  .description = "Only options that contain this ASCII text, in any case. No wildcards."
+	  .description = "ASCII text that options contain, in any case. No wildcards."
 			 " For text filters; not with exact_value." },
 	{ "exact_value", ARG_SCALAR,
-	  .description = "Test for this very option, in its own JSON type. Null tests for NULL,"
-			 " so leave the key out to list." },
+	  .description = "Test for this very option, in its own JSON type. Omit to list." },
 	{ NULL },
 };
 
@@ -101,7 +87,7 @@ static const struct arg proposal_fields[] = {
 	{ "values", ARG_LIST, ARG_REQUIRED | ARG_STRICT | ARG_HAS_MAX,
 	  .max = REQUEST_MAX_PROPOSED,
 	  .item = &(const struct arg){ .type = ARG_SCALAR },
-	  .description = "The selection to suppose; an empty list clears it." },
+	  .description = "[] clears it." },
 	{ NULL },
 };
 
@@ -110,25 +96,24 @@ static const struct arg request_fields[] = {
 	  .aliases = (const char *const[]){ "id", "dashboard_id", NULL },
 	  .description = "The dashboard's ID, UUID, slug or title, or a permalink's URL." },
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
-	  .description = "A permalink that holds the selections. Leave it out if there is none." },
+	  .description = "A permalink that holds the selections. Omit if none." },
 	{ "filter_state", ARG_OBJECT, ARG_NULLABLE,
-	  .description = "The selections as Superset saves them: {\"dataMask\": {FILTER_ID:"
+	  .description = "The selections: {\"dataMask\": {FILTER_ID:"
 			 " {\"filterState\": {\"value\": [...]}, \"extraFormData\": {...}}}}. A required"
-			 " filter with empty extraFormData falls back to its default. Leave this out"
-			 " for the saved defaults." },
+			 " filter with empty extraFormData falls back to its default. Omit for the defaults." },
 	{ "select_columns", ARG_LIST, ARG_NULLABLE | ARG_COMMA_LIST,
 	  .aliases = (const char *const[]){ "columns", NULL },
 	  .item = &(const struct arg){ .type = ARG_STRING },
-	  .description = "The fields to return, such as id and native_filters; most if left out." },
+	  .description = "Such as id and native_filters; most if left out." },
 	{ "include_filter_values", ARG_BOOLEAN, ARG_STRICT,
-	  .description = "True to get the filters' options. The next three fields need it." },
+	  .description = "The next three fields need it." },
 	{ "filter_value_requests", ARG_LIST, ARG_STRICT | BOUNDED, .min = 1,
 	  .max = REQUEST_MAX_FILTERS, .check = has_distinct_ids,
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .flags = ARG_STRICT | ARG_CLOSED,
 				       .fields = question_fields, .check = has_one_probe },
 	  .description = "The filters to answer. If left out, a page of 20 is listed." },
 	{ "filter_values_offset", ARG_INTEGER, ARG_STRICT | ARG_HAS_MIN, .min = 0,
-	  .description = "Where that page starts: the last reply's next_offset."
+	  .description = "The last reply's next_offset."
 			 " Not with filter_value_requests." },
 	{ "proposed_filter_values", ARG_LIST, ARG_STRICT | BOUNDED, .min = 1,
 	  .max = REQUEST_MAX_FILTERS, .check = has_distinct_ids,
@@ -147,31 +132,6 @@ static const struct arg args[] = {
 };
 
 /* clang-format on */
-
-/* Hidden and missing dashboards get the same words. */
-static struct reply
-not_found(struct call *call, const struct location *at, struct str identifier)
-{
-	if (at->by_permalink)
-		return reply_typed_error(call, "permalink_not_found",
-		    "The permalink is unknown or has expired. Ask the user for a new link.");
-	return reply_typed_error(call, "not_found", "Dashboard '%.*s' was not found.",
-	    STR_ARG(str_first_characters(identifier, ECHO_CHARACTERS)));
-}
-
-/* A state that is named but cannot be had is an invalid one, never the saved defaults. */
-static const struct json *
-snapshot_of(const struct location *at, const struct json *request)
-{
-	const struct json *key = json_get(request, "permalink_key");
-	const struct json *state = json_get(request, "filter_state");
-
-	if ((key != NULL && text_of(key).len == 0) || json_is(state, JSON_NULL))
-		return json_null();
-	if (!at->wants_permalink)
-		return state;
-	return at->permalink != NULL ? at->permalink->state : json_null();
-}
 
 static struct dashboard_view
 view_of(struct call *call, const struct location *at, const struct json *request)
@@ -194,37 +154,26 @@ view_of(struct call *call, const struct location *at, const struct json *request
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct str identifier = text_of(json_get(request, "identifier"));
 	bool discovers = json_is_true(json_get(request, "include_filter_values"));
 	struct dashboard_view view;
-	struct location at;
+	struct asked_board asked;
+	struct reply refusal;
 
-	at = locate_dashboard(
-	    call->metadata, identifier, text_of(json_get(request, "permalink_key")));
-	if (call->metadata->status != METADATA_OK)
-		return reply_metadata_failure(call);
-	if (discovers && call->scope.dashboard_id != 0 &&
-	    (at.dashboard == NULL || at.dashboard->id != call->scope.dashboard_id))
-		return reply_out_of_scope(
-		    call, "filter values can be listed only for the dashboard on screen");
-	if (at.dashboard == NULL)
-		return not_found(call, &at, identifier);
-
-	view = view_of(call, &at, request);
-	if (at.dashboard->damage != NULL && (discovers || dashboard_view_needs_settings(&view)))
-		return reply_typed_error(call, "InternalError", "Failed to get dashboard info: %s",
-		    at.dashboard->damage);
+	if (!asked_board_find(call, request, discovers, &asked, &refusal))
+		return refusal;
+	view = view_of(call, &asked.at, request);
+	if (view.dashboard->damage != NULL && dashboard_view_needs_settings(&view))
+		return asked_board_damaged(call, view.dashboard);
 	if (dashboard_view_needs_contents(&view) &&
-	    !dashboard_load_contents(call->metadata, at.dashboard))
+	    !dashboard_load_contents(call->metadata, asked.at.dashboard))
 		return reply_metadata_failure(call);
-	if (!discovers)
-		return reply_ok(dashboard_view_fields(&view));
-	return discover(call, &view, request, snapshot_of(&at, request));
+	return discovers ? discover(call, &asked, &view, request) :
+			   reply_ok(dashboard_view_fields(&view));
 }
 
 const struct tool tool_get_dashboard_info = {
 	.name = "get_dashboard_info",
-	.title = "Describe a dashboard and its filter options",
+	.title = "Describe a dashboard",
 	.description = description,
 	.args = args,
 	.method = "read",

@@ -5,10 +5,11 @@
 #include "tools/toolbox.h"
 
 static const char instructions[] =
-    "This server reads Apache Superset dashboards as the signed-in user. To learn which values a"
-    " dashboard's filters offer, call get_dashboard_info with include_filter_values set to true."
-    " Never guess a filter value: confirm it with search or exact_value. Then"
-    " apply_dashboard_filters makes a link with those values. Arguments go inside `request`.";
+    "This server reads Apache Superset dashboards as the signed-in user. When the user names values"
+    " to filter by, pass their words to resolve_dashboard_filters, one value to a term, with apply set"
+    " to true: it answers with a checked link, or with what to ask them. Never guess a filter value."
+    " list_filter_values pages through one filter's values, and get_dashboard_info with"
+    " include_filter_values shows those of all. Arguments go inside `request`.";
 
 static enum mcp_admission
 admit(struct mcp_call *request)
@@ -83,7 +84,8 @@ struct mcp_tool
 host_describe(const struct tool_options *options, const struct tool *tool)
 {
 	bool passes_writes = tool == &tool_call_tool && !options->read_only;
-	bool read_only = tool->writes == WRITES_NOTHING && !passes_writes;
+	bool read_only = tool->writes == WRITES_NOTHING && !passes_writes &&
+	    !(tool->may_write_links && !options->read_only);
 
 	return (struct mcp_tool){
 		.name = tool->name,

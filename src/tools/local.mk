@@ -1,5 +1,7 @@
 libfacet_a_SOURCES += \
 	src/tools/apply_dashboard_filters.c \
+	src/tools/asked_board.c src/tools/asked_board.h \
+	src/tools/list_filter_values.c src/tools/resolve_dashboard_filters.c \
 	src/tools/call.c src/tools/call.h \
 	src/tools/call_tool.c \
 	src/tools/dashboard_fields.c src/tools/dashboard_fields.h \

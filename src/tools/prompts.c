@@ -32,6 +32,23 @@ static const struct walkthrough quickstart = {
 	    },
 };
 
+static const struct walkthrough filtered_link = {
+	.needs = "resolve_dashboard_filters",
+	.opening =
+	    "Give me a link to a dashboard, filtered as I say. Never guess a value, and never"
+	    " choose between candidates for me.",
+	.steps =
+	    (const struct step[]){
+		{ "list_dashboards", "only if you do not know which dashboard I mean." },
+		{ "resolve_dashboard_filters",
+		    "once, with each value that I name as a term, spelled my way, and `apply` true."
+		    " If it is `resolved`, give me the `url` and tell me of any `changes`. If not, show"
+		    " me the `matches` or the `conflict`, and call again with my answer and its `filter`." },
+		{ "list_filter_values", "if I ask what else a filter offers." },
+		{ 0 },
+	    },
+};
+
 static const struct walkthrough new_chart = {
 	.needs = "generate_chart",
 	.opening =
@@ -107,6 +124,20 @@ static const struct mcp_prompt prompts[] = {
 	    .get = get,
 	    .offers = offers,
 	    .data = &quickstart,
+	},
+	{
+	    .name = "filter_dashboard",
+	    .title = "Filter a dashboard",
+	    .description = "From your own words to a link with those filters set.",
+	    .args =
+		(const struct mcp_prompt_arg[]){
+		    { .name = "dashboard", .description = "The dashboard" },
+		    { .name = "words", .description = "What to show" },
+		    { 0 },
+		},
+	    .get = get,
+	    .offers = offers,
+	    .data = &filtered_link,
 	},
 	{
 	    .name = "create_chart_guided",

@@ -29,7 +29,7 @@ static const struct arg filter_fields[] = {
 	{ "col", ARG_STRING, .flags = ARG_REQUIRED },
 	{ "op", ARG_STRING, ARG_REQUIRED, .choices = narrow_operators },
 	{ "val", ARG_SCALAR, .item = &(const struct arg){ .type = ARG_SCALAR, .flags = ARG_UNLISTED },
-	  .description = "For IN and NOT IN, a list or its JSON text; none for IS." },
+	  .description = "For IN and NOT IN, a JSON list." },
 	{ NULL },
 };
 
@@ -41,7 +41,7 @@ static const struct arg request_fields[] = {
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = filter_fields } },
 	{ "time_range", ARG_STRING, ARG_NULLABLE, .screen = screen_range,
 	  .description = "Such as \"Last 7 days\" or \"2024-01-01 : 2024-04-01\" (end excluded)." },
-	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "Default: the dataset's main one." },
+	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "Default: the main one." },
 	{ "order_by", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = NAMES_MAX },
 	{ "order_desc", ARG_BOOLEAN, .description = "Default true." },
 	{ "row_limit", ARG_INTEGER, ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = OBJECT_ROW_LIMIT,

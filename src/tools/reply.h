@@ -3,6 +3,7 @@
 
 #include "core/json.h"
 
+struct answer;
 struct call;
 
 struct reply {
@@ -35,3 +36,6 @@ struct reply reply_timed_out(struct call *);
 
 /* Whichever error suits the way in which the call's snapshot failed. */
 struct reply reply_metadata_failure(struct call *);
+
+/* The same for a warehouse's answer that ends the whole call. */
+struct reply reply_gave_up(struct call *, const struct answer *);

@@ -1,7 +1,7 @@
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/fold.h"
 #include "tools/host.h"
 #include "tools/toolbox.h"
 
@@ -29,13 +29,9 @@ struct candidates {
 static bool
 next_stem(struct arena *arena, struct str *rest, struct str *stem)
 {
-	char *text;
-
 	if (!str_next_word(rest, WORD_BREAKS, stem))
 		return false;
-	stem->ptr = text = arena_cstr(arena, *stem);
-	for (size_t i = 0; i < stem->len; i++)
-		text[i] = (char)tolower((unsigned char)text[i]);
+	*stem = fold_ascii(arena, *stem);
 	stem->len -= stem->len > 3 && str_ends(*stem, "s");
 	return true;
 }
@@ -190,7 +186,7 @@ run(struct call *call, const struct json *args)
 const struct tool tool_search_tools = {
 	.name = "search_tools",
 	.title = "Search the tools",
-	.description = "Find tools by name or purpose, with their arguments. No query gives all.",
+	.description = "Find tools by name or purpose. No query gives all.",
 	.args =
 	    (const struct arg[]){
 		{ .name = "query",

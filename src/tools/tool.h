@@ -30,6 +30,7 @@ struct tool {
 	bool is_always_listed; /* even with `search' on */
 	bool answers_with_list; /* which cannot be structured content */
 	enum writes writes;
+	bool may_write_links; /* if asked to, and it is offered even where it cannot */
 	bool is_destructive; /* it can overwrite what was there */
 	bool needs_data_model; /* so it refuses a restricted user */
 	bool needs_no_metadata; /* it runs even while that database cannot be read */
@@ -40,6 +41,8 @@ struct tool {
 };
 
 extern const struct tool tool_get_dashboard_info;
+extern const struct tool tool_resolve_dashboard_filters;
+extern const struct tool tool_list_filter_values;
 extern const struct tool tool_apply_dashboard_filters;
 
 /* Finding and describing. */

@@ -4,6 +4,8 @@
 /* clang-format off */
 static const struct tool *const tools[] = {
 	&tool_get_dashboard_info,
+	&tool_resolve_dashboard_filters,
+	&tool_list_filter_values,
 	&tool_apply_dashboard_filters,
 
 	/* Finding and describing. */

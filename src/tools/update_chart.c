@@ -27,7 +27,7 @@ static const struct arg request_fields[] = {
 	DRAFT_NAME_ARG,
 	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE,
 	  .aliases = (const char *const[]){ "datasource_id", NULL },
-	  .description = "Another dataset; this needs a complete config." },
+	  .description = "Needs a complete config." },
 	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves the change." },
 	DRAFT_COMMON_ARGS,
 };

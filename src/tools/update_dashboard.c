@@ -379,7 +379,7 @@ const struct tool tool_update_dashboard = {
 	.name = "update_dashboard",
 	.title = "Change a dashboard",
 	.description = "Save changes to a dashboard, all or none. Fields left out stay as they are."
-		       " Owners, roles and certification have their own tools.",
+		       "",
 	.args = args,
 	.method = "write",
 	.class_name = "Dashboard",

@@ -28,5 +28,11 @@ struct driver {
 	bool (*index_advice)(struct sql *, const struct plan *);
 };
 
+static inline bool
+driver_reads_bulk(const struct sql *sql)
+{
+	return sql->plan != NULL && sql->plan->is_bulk;
+}
+
 #define DECLARE_DRIVER(name) extern const struct driver driver_##name;
 ENGINES(DECLARE_DRIVER)

@@ -110,6 +110,7 @@ read_cells(struct arena *arena, const PGresult *result, struct answer *answer)
 			cell->kind = CELL_NULL;
 		else
 			*cell = read_cell(arena, PQftype(result, 0), text, false);
+		answer->cut |= PQnfields(result) > 2 && pg_take_bool(&row);
 	}
 }
 
@@ -160,6 +161,25 @@ bounded(const struct sql *sql)
 	    CELL_MAX_BYTES, CELL_MAX_BYTES, sql->text.data);
 }
 
+/* The same, and their sum too: the row that passes the limit comes marked, and is the last. */
+static const char *
+bounded_bulk(const struct sql *sql)
+{
+	return arena_printf(sql->text.arena,
+	    "SELECT v, huge, total > %zu FROM (SELECT *, sum(weight) OVER (ROWS UNBOUNDED PRECEDING)"
+	    " AS total FROM (SELECT *, octet_length(concat(v)) + %d AS weight FROM (%s)"
+	    " AS bounded (v, huge)) AS weighed) AS summed WHERE total - weight <= %zu",
+	    TABLE_MAX_BYTES, CELL_OVERHEAD, bounded(sql), TABLE_MAX_BYTES);
+}
+
+static const char *
+statement_of(const struct sql *sql, const struct shape *shape)
+{
+	if (shape != NULL)
+		return bounded_table(sql, shape->width);
+	return driver_reads_bulk(sql) ? bounded_bulk(sql) : bounded(sql);
+}
+
 static const char *
 time_left(struct task *task)
 {
@@ -180,14 +200,14 @@ run(void *pool, struct task *task, const struct sql *sql, struct str schema)
 		[PG_BUSY] = ANSWER_BUSY,
 		[PG_INTERRUPTED] = ANSWER_INTERRUPTED,
 	};
-	struct arena *arena = task_arena(task);
-	struct pg_session session = { .pool = pool, .task = task };
+	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(task);
+	struct pg_session session = { .pool = pool, .task = task, .arena = arena };
 	const char *settings[] = { arena_cstr(arena, schema), time_left(task) };
 	const struct shape *shape = sql->plan != NULL ? sql->plan->shape : NULL;
 	struct pg_statement batch[] = {
 		{ .sql = "BEGIN READ ONLY" },
 		PG_STATEMENT(settings_sql, settings),
-		{ .sql = shape != NULL ? bounded_table(sql, shape->width) : bounded(sql),
+		{ .sql = statement_of(sql, shape),
 		    .params = sql->params,
 		    .param_count = sql->param_count },
 		{ .sql = "ROLLBACK" },

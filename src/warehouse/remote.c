@@ -3,6 +3,7 @@
  * and turn NaN into null.  A value that may have suffered either is marked unsafe.
  */
 #include <float.h>
+#include <sys/param.h>
 
 #include <utf8proc.h>
 
@@ -116,7 +117,7 @@ read_rows(struct arena *arena, const struct plan *plan, const struct json *resul
 	}
 
 	/* Values are distinct, so once each that was sought has come, no other can. */
-	answer.cut = json_count(rows) >= plan->row_cap &&
+	answer.cut = json_count(rows) >= remote_window(plan).limit &&
 	    (plan->among == NULL || answer.count < json_count(plan->among));
 	return answer;
 }
@@ -182,6 +183,7 @@ settle_nulls(const struct api *api, const struct plan *plan, struct answer *answ
 		return;
 	json_push(null, json_null());
 	probe.among = null;
+	probe.is_bulk = false;
 	found = ask(api, &probe, &loose);
 	if (found.status != ANSWER_ROWS && found.status != ANSWER_PROBE_UNSOUND) {
 		*answer = found;
@@ -205,10 +207,15 @@ remote_run(const struct api *api, const struct plan *plan)
 {
 	bool loose;
 	struct answer answer = ask(api, plan, &loose);
+	size_t skipped;
 
 	if (answer.status == ANSWER_ROWS && (plan->among == NULL || loose) &&
 	    may_hold_nan(dataset_column(grant_dataset(plan->grant), plan->column)))
 		settle_nulls(api, plan, &answer);
+	if ((skipped = MIN(plan->offset - remote_window(plan).offset, answer.count)) > 0) {
+		answer.cells += skipped;
+		answer.count -= skipped;
+	}
 	if (answer.count > plan->limit)
 		answer.count = plan->limit;
 	answer.remote = true;

@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "query/object.h"
 #include "query/operand.h"
@@ -93,20 +94,53 @@ put_if_set(struct json *object, const char *key, struct str text)
 		json_put_str(object, key, text);
 }
 
+/* A dataset whose template reads these would show other rows than it shows the dropdown. */
+static bool
+is_paged(const struct plan *plan)
+{
+	struct str sql = grant_dataset(plan->grant)->sql;
+
+	return plan->is_bulk && !str_contains(sql, "row_limit") && !str_contains(sql, "row_offset");
+}
+
+struct remote_window
+remote_window(const struct plan *plan)
+{
+	size_t most = (size_t)grant_user(plan->grant)->options->sql_max_row;
+
+	if (!is_paged(plan))
+		return (struct remote_window){ 0, plan->row_cap };
+	return (struct remote_window){ plan->offset, MIN(plan->limit, most) };
+}
+
+static void
+add_order(struct json *orders, struct str name, bool ascending)
+{
+	struct json *order = json_array(orders->arena);
+
+	json_push(order, json_string(orders->arena, name));
+	json_push(order, json_bool(ascending));
+	json_push(orders, order);
+}
+
 const struct json *
 remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 {
 	struct json *query = json_object(arena), *extras = json_put_object(query, "extras");
-	struct json *metrics = json_put_array(query, "metrics"), *order = json_array(arena);
+	struct json *metrics = json_put_array(query, "metrics");
+	struct json *orders = json_put_array(query, "orderby");
+	struct remote_window window = remote_window(plan);
 	struct json *filters = json_put_array(query, "filters");
 	bool by_metric = plan->sort_metric.len > 0;
 
 	json_push(json_put_array(query, "columns"), json_string(arena, plan->column));
 	if (by_metric)
 		json_push(metrics, json_string(arena, plan->sort_metric));
-	json_push(order, json_string(arena, by_metric ? plan->sort_metric : plan->column));
-	json_push(order, json_bool(!plan->descending));
-	json_push(json_put_array(query, "orderby"), order);
+	add_order(orders, by_metric ? plan->sort_metric : plan->column, !plan->descending);
+
+	/* Pages would overlap if ties were left to chance. */
+	if (by_metric && plan->is_bulk)
+		add_order(orders, plan->column, true);
 
 	JSON_FOREACH (filter, plan->filters)
 		json_push(filters, filter->value);
@@ -117,8 +151,9 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	put_if_set(query, "time_range", plan->time_range);
 	put_if_set(query, "granularity", plan->time_column);
 
-	/* Always the dropdown's own limit, which templates can see. */
-	json_put_int(query, "row_limit", (int64_t)plan->row_cap);
+	json_put_int(query, "row_limit", (int64_t)window.limit);
+	if (window.offset > 0)
+		json_put_int(query, "row_offset", (int64_t)window.offset);
 	json_put(
 	    query, "url_params", plan->url_params != NULL ? plan->url_params : json_object(arena));
 	return query;

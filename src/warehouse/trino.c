@@ -185,7 +185,7 @@ run(void *link, struct task *task, const struct sql *sql, struct str schema)
 {
 	const struct trino *trino = link;
 	const struct trino_login *login = trino->login;
-	struct arena *arena = task_arena(task);
+	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(task);
 	const char *cause = NULL;
 	const char *const *headers = trino_login_headers(
 	    arena, login, sql->grant != NULL ? grant_user(sql->grant) : NULL, schema, &cause);
@@ -203,7 +203,7 @@ run(void *link, struct task *task, const struct sql *sql, struct str schema)
 		    .ca_pem = login->ca_pem,
 		    .skips_verification = login->skips_verification },
 		.width = shape != NULL ? shape->width : 1,
-		.room = shape != NULL ? TABLE_MAX_BYTES : SIZE_MAX,
+		.room = shape != NULL || driver_reads_bulk(sql) ? TABLE_MAX_BYTES : SIZE_MAX,
 		.row_limit = sql->plan != NULL ? sql->plan->limit : 1,
 	};
 

@@ -222,7 +222,7 @@ run_remotely(struct warehouses *all, struct task *task, const struct plan *plan)
 		return busy;
 	answer = remote_run(&api, plan);
 	admission_leave(&all->superset, lane);
-	for (size_t i = 0; i < answer.count; i++)
+	for (size_t i = 0; i < answer.count && !plan->is_bulk; i++)
 		if (answer.cells[i].kind != CELL_OVERSIZED)
 			answer.cells[i].text = arena_str(task_arena(task), answer.cells[i].text);
 	return answer;

@@ -14,8 +14,8 @@ struct warehouses *warehouses_new(struct reactor *, struct http_client *,
     const struct warehouse_options *, struct str secret_key, struct templates *);
 void warehouses_free(struct warehouses *);
 
-/* The text of its cells lasts as long as the task, and the rest as the plan.  The cause of any
- * failure is logged. */
+/* The text of its cells lasts as long as the task, unless the plan is a bulk one, and the rest as
+ * the plan.  The cause of any failure is logged. */
 struct answer warehouse_run(struct warehouses *, struct task *, const struct plan *);
 
 /*

@@ -17,7 +17,8 @@ WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
-           "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check"}
+           "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
+           "list_filter_values", "resolve_dashboard_filters"}
 SALES = {"request": {"identifier": "sales"}}
 
 
@@ -68,7 +69,8 @@ def test_search_mode_lists_four_and_all_stay_callable(serve):
     assert alice.dashboard("sales").value["id"] == 1
     assert guest.tools() == GATEWAYS
     assert set(search(guest)) == {"get_dashboard_info", "list_dashboards", "list_charts",
-                                  "get_chart_info", "get_chart_data"}
+                                  "get_chart_info", "get_chart_data", "list_filter_values",
+                                  "resolve_dashboard_filters"}
     assert guest.call("call_tool", name="get_dashboard_info", arguments=SALES).value["id"] == 1
     assert "a guest may not" in guest.call("call_tool", name="health_check").error
 
@@ -170,11 +172,12 @@ def test_a_misspelled_tool_does_not_stay_on(configure, word):
 
 def test_prompts_name_only_tools_that_the_caller_has(daemon, serve):
     admin, guest = daemon.client("admin"), daemon.guest(1)
-    assert prompts(admin) == {"quickstart", "create_chart_guided"}
+    assert prompts(admin) == {"quickstart", "filter_dashboard", "create_chart_guided"}
+    assert "2. Call `resolve_dashboard_filters`" in prompt_text(admin, "filter_dashboard")
     assert prompt_text(admin, "quickstart").count(". Call `") == 5
     assert prompt_text(admin, "create_chart_guided").count(". Call `") == 5
     assert prompts(guest) == prompts(serve(tools={"read_only": "yes"}).client("admin")) == {
-        "quickstart"}
+        "quickstart", "filter_dashboard"}
     assert "1. Call `list_dashboards`" in prompt_text(guest, "quickstart")
     assert "apply_dashboard_filters" not in prompt_text(guest, "quickstart")
 
@@ -210,6 +213,7 @@ def test_an_oversized_list_is_refused_with_advice(serve, name, request_):
 
 def test_hints_tell_readers_from_writers(daemon):
     for name, tool in listed(daemon.client("admin")).items():
-        hints, writes = tool["annotations"], name in WRITERS | {"call_tool"}
+        hints = tool["annotations"]
+        writes = name in WRITERS | {"call_tool", "resolve_dashboard_filters"}
         assert (hints["readOnlyHint"], hints["idempotentHint"]) == (not writes, not writes)
         assert writes or not hints["destructiveHint"]

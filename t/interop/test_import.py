@@ -145,6 +145,12 @@ def test_facetd_accepts_the_output_and_serves_by_it(imported, folder, superset):
     assert set(re.findall("^## `(.*)`", reference, re.MULTILINE)) == set(constant("TOOLS"))
 
 
+def test_filter_values_stay_off_where_discovery_was_off(imported):
+    settings = imported(TOKENS + "MCP_DISABLED_TOOLS = {'get_dashboard_info'}").settings
+    assert settings["tools.disabled"] == (
+        "get_dashboard_info list_filter_values resolve_dashboard_filters")
+
+
 def test_the_choice_of_tools_is_carried_over(imported, folder):
     result = imported(TOKENS + "MCP_DISABLED_TOOLS = {'execute_sql', 'health_check'}\n"
                       "MCP_TOOL_SEARCH_CONFIG = {'enabled': True, 'max_results': 3}")

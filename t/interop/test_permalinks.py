@@ -3,7 +3,7 @@
 import pytest
 
 from support.browser import mask_for
-from support.client import ask
+from support.client import ask, selecting
 from support.recordings import filters_of
 
 SALES = 1
@@ -88,3 +88,23 @@ def test_facetd_builds_on_supersets_permalink(neighbour, browser, filters):
     key = apply(neighbour.client("alice"), more, base_permalink_key=base_key)
     data_mask = browser.follow("alice", key)["state"]["dataMask"]
     assert without_labels(data_mask) == masks(filters, base + more)
+
+
+@pytest.mark.parametrize("terms, state, values", [
+    (["sao paulo", "web", "2023"], {}, {"city": ["São Paulo"], "channel": ["web"], "year": [2023]}),
+    (["Cayenne"], {"region": ["Africa"], "returned": [False]},
+     {"region": ["Latin America"], "city": ["Cayenne"], "returned": [False]}),
+    (["kenya", "2", ("2024", "period")], {},
+     {"country": ["Kenya"], "quantity": [2, 2], "period": "2024-01-01 : 2025-01-01"}),
+    (["2022-01-05"], {}, {"order-date": [1641340800000]}),
+])
+def test_superset_opens_a_resolved_link(neighbour, browser, filters, terms, state, values):
+    answer = neighbour.client("alice").resolve(
+        SALES, *terms, filter_state=selecting(state), apply=True).value
+    data_mask = browser.follow("alice", answer["permalink_key"])["state"]["dataMask"]
+    assert without_labels(data_mask) == masks(filters, [(name, None, value)
+                                                        for name, value in values.items()])
+    page = browser.open({"user": "alice", "dashboard": SALES, "dataMask": data_mask,
+                         "urlParams": []})
+    for name in values.keys() - {"quantity", "period"}:
+        assert set(values[name]) <= set(page.options(f"NATIVE_FILTER-{name}")["values"])

@@ -6,7 +6,7 @@ import pytest
 
 from daemon import test_recordings as recordings
 from support import BUILD, tokens
-from support.client import accepted, ask, listing, outcomes, unavailable
+from support.client import accepted, ask, listing, outcomes, selecting, unavailable
 from support.facetd import Daemon, write_config
 from support.postgres import WAREHOUSE_PASSWORD
 from support.process import PATIENCE
@@ -265,3 +265,24 @@ def test_a_guest_whom_superset_does_not_accept_gets_no_strangers_rows(
         assert daemon.guest(board, rls_rules=rules, aud="elsewhere").dropdown(
             board, ask("region")) == FAILED
         assert "does not accept the guest's token" in daemon.server.log
+
+
+@pytest.mark.parametrize("dashboard, name, request_", [
+    ("sales", "customer", {"limit": 700}), ("sales", "customer", {"search": "MER 15", "limit": 30}),
+    ("sales", "city", {"search": "sao"}), ("sales", "category", {"limit": 2}),
+    ("sales", "product", {"limit": 5}), ("support", "closed-at", {"limit": 2}),
+    ("operations", "row-limit", {}),
+], ids=str)
+def test_superset_gives_the_same_pages(custom, neighbour, dashboard, name, request_):
+    own = neighbour.client("alice").all_values(dashboard, name, **request_)
+    assert own and custom.client("alice").all_values(dashboard, name, **request_) == own
+
+
+@pytest.mark.parametrize("user, terms, state", [
+    ("alice", ["cayenne", "customer 1050"], {"region": ["Africa"]}),
+    ("alice", [("sao paulo", "city"), ("2022", "year")], {}), ("emma", ["Seattle", "osaka"], {}),
+])
+def test_superset_gives_the_same_resolution(custom, neighbour, user, terms, state):
+    own, its = (daemon.client(user).resolve("sales", *terms, filter_state=selecting(state)).value
+                for daemon in (neighbour, custom))
+    assert its == own and own["status"] != "incomplete"

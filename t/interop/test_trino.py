@@ -12,6 +12,7 @@ from support.facetd import Daemon, run, write_config
 from support.numbers import CHART_DATA, chart_data, query, sql_filter, where
 from support.process import wait_for
 from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded, request_of
+from support.spellings import SEARCHES, WORDS_SQL
 from support.studio import Studio, definition
 from support.trino import LOGIN, PASSWORD, Trino, connect, self_signed
 
@@ -95,6 +96,22 @@ def test_templates_are_rendered(facetd, name):
 def test_a_chart_gives_its_recorded_rows(facetd, name):
     [case] = [case for case in CHART_DATA if case["name"] == name]
     assert chart_data(facetd.client("emma"), case["chart"]).value["data"] == case["rows"]
+
+
+def test_a_search_folds_as_on_postgres(facetd, moved):
+    dashboard = moved.dashboard(definition("v", moved.dataset({"v": "VARCHAR"}, sql=WORDS_SQL)))
+    alice = facetd.client("alice")
+    assert [(search, alice.all_values(dashboard, "v", search=search))
+            for search, _ in SEARCHES] == SEARCHES
+
+
+def test_pages_and_words_need_no_superset(facetd):
+    alice = facetd.client("alice")
+    assert alice.all_values("sales", "city", limit=9) == alice.all_values("sales", "city")
+    assert alice.all_values("sales", "product", limit=5) == alice.all_values("sales", "product")
+    answer = alice.resolve("sales", ("cayenne", "city"), ("2024", "period"),
+                           filter_state=selecting({"region": ["Africa"]})).value
+    assert [one["to"] for one in answer["changes"]] == [["Latin America"]]
 
 
 def test_a_callers_filters_narrow_a_query(facetd):

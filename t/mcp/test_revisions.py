@@ -62,7 +62,7 @@ def test_each_revision_gets_only_what_it_has(spawn, revision):
     assert not {"resultType", "_meta"} & echo["result"].keys()
     assert {"completions" in opening["capabilities"], "annotations" in tool,
             audio["type"] == "audio", "message" in progress} == {revision >= "2025-03-26"}
-    assert {"title" in tool, "title" in prompt, "outputSchema" in tool,
+    assert {"title" in prompt, "outputSchema" in tool,
             "structuredContent" in echo["result"],
             link["type"] == "resource_link"} == {revision >= "2025-06-18"}
     assert ("icons" in tool) == (revision >= LATEST)

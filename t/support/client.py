@@ -117,6 +117,28 @@ class Client:
         [entry] = self.discover(identifier, item, **request).value["native_filters"]
         return outcome(entry)
 
+    def values(self, identifier: int | str, name: str, **request: Any) -> ToolResult:
+        """A page of the values of one of the fixture's filters."""
+        return self.call("list_filter_values", request={
+            "identifier": identifier, "filter": f"NATIVE_FILTER-{name}", **request})
+
+    def all_values(self, identifier: int | str, name: str, **request: Any) -> list[Any]:
+        page = self.values(identifier, name, **request).value
+        found = list(page["values"])
+        while page["next_cursor"] is not None:
+            page = self.values(identifier, name, **request, cursor=page["next_cursor"]).value
+            found += page["values"]
+        assert page["status"] == "complete", page
+        return found
+
+    def resolve(self, identifier: int | str, *terms: str | tuple[str, str],
+                **request: Any) -> ToolResult:
+        """A term is its text, or that and the name of one of the fixture's filters."""
+        items = [{"text": term} if isinstance(term, str) else
+                 {"text": term[0], "filter": f"NATIVE_FILTER-{term[1]}"} for term in terms]
+        return self.call("resolve_dashboard_filters",
+                         request={"identifier": identifier, "terms": items, **request})
+
 
 def outcome(entry: Json) -> Outcome:
     """The status, reason and values of an entry of `native_filters`."""

@@ -140,6 +140,10 @@ class Cluster:
         server = self._run("postgres", f"--port={self.port}", *options)
         server.wait_until("start", lambda: "ready to accept connections" in server.log)
 
+    @property
+    def log(self) -> str:
+        return self._server.log if self._server else ""
+
     def stop(self) -> None:
         """Ends every session. The data stays for start()."""
         if self._server:

@@ -12,6 +12,7 @@ t_unit_run_SOURCES += t/unit/base64.c
 t_unit_run_SOURCES += t/unit/child.c
 t_unit_run_SOURCES += t/unit/config.c
 t_unit_run_SOURCES += t/unit/decimal.c
+t_unit_run_SOURCES += t/unit/fold.c t/unit/term.c
 t_unit_run_SOURCES += t/unit/guard.c
 t_unit_run_SOURCES += t/unit/json.c
 t_unit_run_SOURCES += t/unit/jwt.c

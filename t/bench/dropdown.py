@@ -1,4 +1,4 @@
-"""Times one dropdown in facetd and in the real Superset. docs/performance.md has the method."""
+"""Times one dropdown in facetd and in the real Superset."""
 
 import os
 import re
@@ -113,7 +113,3 @@ def main() -> int:
             for one in contenders * ROUNDS:
                 one.run_round()
             return 0 if report(*reversed(contenders)) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,0 +1,172 @@
+#include "lookup/conflict.h"
+#include "discovery/choices.h"
+#include "discovery/parents.h"
+
+/* One question, asked again with fewer and fewer selections. */
+struct trial {
+	struct settlement *settlement;
+	struct control *subject;
+	struct controls selections; /* those least likely to be blamed come first */
+	bool (*passes)(const struct trial *);
+};
+
+void
+conflict_add(struct settlement *st, struct control *control)
+{
+	*ARENA_PUSH(st->survey->arena, st->conflict.items, st->conflict.count) = control;
+}
+
+static bool
+succeeded(struct settlement *st, enum reason reason)
+{
+	if (st->failure == REASON_NONE)
+		st->failure = reason;
+	return st->failure == REASON_NONE;
+}
+
+/* A range is not picked from a list. */
+static bool
+read_offered(struct settlement *st, struct control *pick, const struct json **offered)
+{
+	*offered = pick->chosen;
+	return pick->filter->kind != FILTER_SELECT ||
+	    succeeded(st, survey_offered(st->survey, pick, pick->chosen, offered));
+}
+
+bool
+conflict_is_offered(struct settlement *st, struct control *pick)
+{
+	const struct json *offered;
+
+	return read_offered(st, pick, &offered) && json_count(offered) == json_count(pick->chosen);
+}
+
+static bool
+is_offered(const struct trial *t)
+{
+	return conflict_is_offered(t->settlement, t->subject);
+}
+
+/* A chart takes a time range on its own time column, which is usually the dataset's main one. */
+static bool
+has_row(const struct trial *t)
+{
+	struct survey *s = t->settlement->survey;
+	struct plan *plan = &s->plan;
+	struct control *last;
+	struct answer answer;
+
+	arena_clear(plan->arena);
+	if (!succeeded(t->settlement, parents_select(&s->state, t->selections, plan, &last)))
+		return false;
+	plan->grant = t->subject->grant;
+	plan->dashboard_id = s->board->dashboard->id;
+	plan->filter = t->subject->filter;
+	plan->column = t->subject->filter->column;
+	plan->wants_any_row = true;
+	if (plan->time_range.len > 0 && plan->time_column.len == 0 &&
+	    t->subject->dataset->main_time_column.len > 0)
+		plan->time_column = t->subject->dataset->main_time_column;
+	return succeeded(t->settlement, survey_run(s, 1, &answer)) && answer.count > 0;
+}
+
+/*
+ * Leave out each selection in turn, for good if the trial still fails: those that remain
+ * are all needed.  If the queries run out, a conflict it still is, with more to blame.
+ */
+static void
+blame(const struct trial *t)
+{
+	struct settlement *st = t->settlement;
+
+	for (size_t i = 0; i < t->selections.count; i++) {
+		struct control *suspect = t->selections.items[i];
+
+		suspect->released = true;
+		if (st->failure != REASON_NONE || t->passes(t) || st->failure != REASON_NONE) {
+			suspect->released = false;
+			conflict_add(st, suspect);
+		}
+	}
+	for (size_t i = 0; i < t->selections.count; i++)
+		t->selections.items[i]->released = false;
+	st->failure = REASON_NONE;
+}
+
+/* A filter that this user may not read is not used to test the rows of one that they may. */
+static bool
+narrows(struct settlement *st, struct control *control)
+{
+	struct effect effect;
+
+	if (control->filter->kind == FILTER_SELECT && control->grant == NULL)
+		return false;
+	effect = survey_effect(st->survey, control);
+	if (effect.failure != REASON_PARENT_UNRESOLVED)
+		succeeded(st, effect.failure);
+	return effect.value != NULL;
+}
+
+static struct controls
+selections_among(struct settlement *st, struct controls controls)
+{
+	struct controls found = { 0 };
+
+	for (int picked = 0; picked < 2; picked++)
+		for (size_t i = 0; i < controls.count; i++)
+			if ((settlement_of(st, controls.items[i])->role == ROLE_PICKED) == picked &&
+			    narrows(st, controls.items[i]))
+				*ARENA_PUSH(st->survey->arena, found.items, found.count) =
+				    controls.items[i];
+	return found;
+}
+
+void
+conflict_check_pick(struct settlement *st, struct control *pick)
+{
+	struct survey *s = st->survey;
+	const struct json *offered;
+
+	if (!read_offered(st, pick, &offered) || json_count(offered) == json_count(pick->chosen))
+		return;
+	for (size_t i = 0; i < st->term_count; i++)
+		st->spared[i] = st->terms[i].matches[0].control == pick &&
+		    choices_has(s->arena, offered, st->terms[i].matches[0].option.stored);
+	conflict_add(st, pick);
+	blame(&(struct trial){ st, pick,
+	    selections_among(st, board_ancestors(s->arena, s->board, pick)), is_offered });
+}
+
+/* The first readable filter on each picked dataset; or, for a time range alone, on any. */
+static struct controls
+subjects_of(const struct settlement *st, struct controls all)
+{
+	struct controls found = { 0 };
+
+	for (int any = 0; any < 2 && found.count == 0; any++) {
+		for (size_t i = 0; i < all.count && !(any && found.count > 0); i++) {
+			struct control *control = all.items[i];
+			bool is_new = survey_unreadable(control) == REASON_NONE &&
+			    (any || settlement_of(st, control)->role == ROLE_PICKED);
+
+			for (size_t j = 0; j < found.count; j++)
+				is_new &= found.items[j]->dataset != control->dataset;
+			if (is_new)
+				*ARENA_PUSH(st->survey->arena, found.items, found.count) = control;
+		}
+	}
+	return found;
+}
+
+void
+conflict_check_rows(struct settlement *st)
+{
+	struct controls all = board_all(st->survey->board), subjects = subjects_of(st, all);
+	struct trial trial = { st, NULL, selections_among(st, all), has_row };
+
+	for (size_t i = 0; i < subjects.count && settlement_holds(st); i++) {
+		trial.subject = subjects.items[i];
+		if (!has_row(&trial) && st->failure == REASON_NONE)
+			blame(&trial);
+	}
+}

@@ -1,0 +1,15 @@
+/* Whether selections can hold together, and which of them cannot. */
+#pragma once
+
+#include "lookup/settlement.h"
+
+/* Whether its dropdown offers all of the pick.  False too if that records a failure. */
+bool conflict_is_offered(struct settlement *, struct control *pick);
+
+/* Record a conflict if the pick's dropdown does not offer it. */
+void conflict_check_pick(struct settlement *, struct control *pick);
+
+/* Record a conflict unless each picked dataset has a row that meets all the selections. */
+void conflict_check_rows(struct settlement *);
+
+void conflict_add(struct settlement *, struct control *);

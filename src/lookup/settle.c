@@ -1,0 +1,288 @@
+#include <stdlib.h>
+
+#include "discovery/choices.h"
+#include "discovery/predicates.h"
+#include "lookup/conflict.h"
+#include "lookup/settle.h"
+
+/* A parent that would need more values than this is cleared instead. */
+#define REPLACEMENTS_MAX 20
+
+/* Those of the values that are among the `others', or that are not. */
+static const struct json *
+sift(struct arena *arena, const struct json *values, const struct json *others, bool among)
+{
+	struct json *kept = json_array(arena);
+
+	JSON_FOREACH (value, values)
+		if (choices_has(arena, others, value->value) == among)
+			json_push(kept, value->value);
+	return kept;
+}
+
+/* A number is a range of its own, or the one side that the filter takes. */
+static const struct json *
+range_at(struct arena *arena, const struct filter *filter, const struct json *number)
+{
+	struct json *range = NULL;
+
+	for (int open_side = 2; open_side >= 0; open_side--) {
+		range = json_array(arena);
+		json_push(range, open_side == 0 ? NULL : number);
+		json_push(range, open_side == 1 ? NULL : number);
+		if (range_suits(arena, filter, range))
+			break;
+	}
+	return range;
+}
+
+static void
+pick(struct settlement *st, struct control *control)
+{
+	struct arena *arena = st->survey->arena;
+	const struct filter *filter = control->filter;
+	struct json *values = json_array(arena);
+
+	for (size_t i = 0; i < st->term_count; i++) {
+		const struct match *match = st->terms[i].matches;
+
+		if (match->control == control && !choices_has(arena, values, match->option.stored))
+			json_push(values, match->option.stored);
+	}
+	if (json_count(values) > 1 && (filter->kind != FILTER_SELECT || filter_is_single(filter)))
+		conflict_add(st, control);
+	settlement_of(st, control)->role = ROLE_PICKED;
+	if (filter->kind == FILTER_SELECT)
+		survey_choose(st->survey, control, values);
+	else if (filter->kind == FILTER_RANGE)
+		survey_choose(st->survey, control, range_at(arena, filter, json_at(values, 0)));
+	else
+		survey_choose(st->survey, control, json_at(values, 0));
+}
+
+/* Emptying a required filter would leave the dashboard blank, so then the user must choose. */
+static void
+change(
+    struct settlement *st, struct control *control, const struct json *values, struct setting how)
+{
+	struct setting *setting = settlement_of(st, control);
+	bool is_select = control->filter->kind == FILTER_SELECT;
+
+	if (json_count(values) == 0 && filter_is_required(control->filter) &&
+	    !filter_is_inverse(control->filter)) {
+		conflict_add(st, how.cause);
+		conflict_add(st, control);
+		return;
+	}
+	how.before =
+	    setting->role == ROLE_KEPT ? survey_effect(st->survey, control).value : setting->before;
+	*setting = how;
+	st->change_count++;
+	survey_choose(st->survey, control, is_select ? values : json_null());
+}
+
+/* The parent's values on the rows that hold the pick; none if they are many, or cannot be had. */
+static const struct json *
+values_above(struct survey *s, const struct control *parent, const struct control *picked)
+{
+	struct json *values = json_array(s->arena), *filters;
+	struct answer answer;
+	struct option option;
+
+	if (parent->filter->kind != FILTER_SELECT || survey_unreadable(parent) != REASON_NONE ||
+	    dataset_column(picked->dataset, parent->filter->column) == NULL ||
+	    survey_plan(s, picked) != REASON_NONE)
+		return values;
+	s->plan.filters = filters = json_copy(s->plan.arena, s->plan.filters);
+	predicates_add(filters, picked->filter, "IN", picked->chosen);
+	s->plan.column = parent->filter->column;
+	s->plan.sort_metric = STR_NONE;
+	s->plan.having = NULL;
+	survey_run(s, REPLACEMENTS_MAX + 1, &answer);
+	for (size_t i = 0; i < answer.count && answer.count <= REPLACEMENTS_MAX; i++)
+		if (option_from_cell(s->plan.arena, &answer.cells[i], parent->column, &option))
+			json_push(values, option_keep(s->arena, option.stored));
+	return values;
+}
+
+/* It takes all the values that lead to the pick, or none: facetd does not choose among them. */
+static void
+replace_parent(struct settlement *st, struct control *parent, struct control *picked)
+{
+	struct survey *s = st->survey;
+	const struct json *values = values_above(s, parent, picked);
+
+	parent->released = false;
+	if (json_count(values) > 0 && survey_excludes(s, parent))
+		values = sift(s->arena, survey_effect(s, parent).value, values, false);
+	else if (json_count(values) > 0)
+		st->failure = survey_offered(s, parent, values, &values);
+	if (json_count(values) > 1 && filter_is_single(parent->filter))
+		values = json_array(s->arena);
+	change(
+	    st, parent, values, (struct setting){ .role = ROLE_EXCLUDED_A_PICK, .cause = picked });
+}
+
+/* The ancestors that narrow the pick's dropdown.  `*kept' are those that no term has set. */
+static size_t
+count_narrowing(struct settlement *st, const struct control *picked, struct controls *kept)
+{
+	struct survey *s = st->survey;
+	struct controls ancestors = board_ancestors(s->arena, s->board, picked);
+	size_t count = 0;
+
+	for (size_t i = 0; i < ancestors.count; i++) {
+		struct effect effect = survey_effect(s, ancestors.items[i]);
+
+		if (effect.value == NULL && !effect.blocks && effect.failure == REASON_NONE)
+			continue;
+		count++;
+		if (settlement_of(st, ancestors.items[i])->role != ROLE_PICKED)
+			*ARENA_PUSH(s->arena, kept->items, kept->count) = ancestors.items[i];
+	}
+	return count;
+}
+
+static void
+set_released(struct controls controls, bool released)
+{
+	for (size_t i = 0; i < controls.count; i++)
+		controls.items[i]->released = released;
+}
+
+/* Release all the parents, and take back each one that the pick can bear. */
+static void
+make_room(struct settlement *st, struct control *picked)
+{
+	struct controls kept = { 0 };
+
+	if (count_narrowing(st, picked, &kept) == 0 || conflict_is_offered(st, picked) ||
+	    !settlement_holds(st))
+		return;
+	set_released(kept, true);
+	conflict_check_pick(st, picked);
+	for (size_t i = 0; i < kept.count && kept.count > 1 && settlement_holds(st); i++) {
+		kept.items[i]->released = false;
+		kept.items[i]->released = !conflict_is_offered(st, picked);
+	}
+	for (size_t i = 0; i < kept.count && settlement_holds(st); i++)
+		if (kept.items[i]->released)
+			replace_parent(st, kept.items[i], picked);
+	set_released(kept, false);
+}
+
+/* What a filter has selected of its own accord, and could lose; absent if nothing. */
+static const struct json *
+losable(struct settlement *st, struct control *control)
+{
+	struct survey *s = st->survey;
+	struct selection selection = state_selection(&s->state, control->filter);
+
+	if (settlement_of(st, control)->role != ROLE_KEPT ||
+	    control->filter->kind != FILTER_SELECT || survey_unreadable(control) != REASON_NONE ||
+	    survey_excludes(s, control) ||
+	    json_count(json_get(selection.filter_state, "value")) == 0)
+		return NULL;
+	return survey_effect(s, control).value;
+}
+
+/* Filters on one column count as one, so a pick takes the place of the others' selections. */
+static void
+clear_twins(struct settlement *st, struct control *picked)
+{
+	struct survey *s = st->survey;
+
+	if (picked->filter->kind != FILTER_SELECT || survey_excludes(s, picked))
+		return;
+	for (size_t i = 0; i < s->board->count && settlement_holds(st); i++) {
+		struct control *twin = &s->board->controls[i];
+		const struct json *values =
+		    twin->column == picked->column ? losable(st, twin) : NULL;
+
+		if (values != NULL && !choices_include(s->arena, values, picked->chosen))
+			change(st, twin, json_array(s->arena),
+			    (struct setting){ .role = ROLE_STALE, .cause = picked });
+	}
+}
+
+/* After the filter's own ancestors, whose stale values would make more of its own look stale. */
+static void
+drop_stale_values(struct settlement *st, struct control *control, struct controls ancestors)
+{
+	const struct json *values = losable(st, control), *offered;
+	struct control *cause = NULL;
+
+	for (size_t i = 0; i < ancestors.count; i++) {
+		enum role role = settlement_of(st, ancestors.items[i])->role;
+
+		if (role == ROLE_PICKED || role == ROLE_EXCLUDED_A_PICK)
+			cause = ancestors.items[i];
+	}
+	if (cause == NULL || values == NULL)
+		return;
+	st->failure = survey_offered(st->survey, control, values, &offered);
+	if (st->failure == REASON_NONE && json_count(offered) < json_count(values))
+		change(
+		    st, control, offered, (struct setting){ .role = ROLE_STALE, .cause = cause });
+}
+
+struct lineage {
+	struct control *control;
+	struct controls ancestors;
+};
+
+static int
+compare_depths(const void *left, const void *right)
+{
+	const struct lineage *a = left, *b = right;
+
+	if (a->ancestors.count != b->ancestors.count)
+		return a->ancestors.count < b->ancestors.count ? -1 : 1;
+	return a->control < b->control ? -1 : 1;
+}
+
+static void
+drop_all_stale_values(struct settlement *st)
+{
+	struct survey *s = st->survey;
+	struct lineage *selected = arena_array(s->arena, s->board->count, sizeof(*selected));
+	size_t count = 0;
+
+	for (struct control *c = s->board->controls; c < s->board->controls + s->board->count; c++)
+		if (c->parent_count > 0 && losable(st, c) != NULL)
+			selected[count++] =
+			    (struct lineage){ c, board_ancestors(s->arena, s->board, c) };
+	qsort(selected, count, sizeof(*selected), compare_depths);
+	for (size_t i = 0; i < count && settlement_holds(st); i++)
+		drop_stale_values(st, selected[i].control, selected[i].ancestors);
+}
+
+struct settlement
+settle_terms(struct survey *s, const struct term *terms, size_t count)
+{
+	struct settlement st = { .survey = s, .terms = terms, .term_count = count };
+	struct controls picks = { 0 };
+	size_t changes_before[TERMS_MAX] = { 0 };
+
+	st.settings = arena_array(s->arena, s->board->count, sizeof(*st.settings));
+	for (size_t i = 0; i < count; i++)
+		if (!controls_contain(picks, terms[i].matches[0].control))
+			*ARENA_PUSH(s->arena, picks.items, picks.count) =
+			    terms[i].matches[0].control;
+	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++)
+		pick(&st, picks.items[i]);
+	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++)
+		clear_twins(&st, picks.items[i]);
+	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++) {
+		changes_before[i] = st.change_count;
+		make_room(&st, picks.items[i]);
+	}
+	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++)
+		if (changes_before[i] != st.change_count && picks.items[i]->parent_count > 0)
+			conflict_check_pick(&st, picks.items[i]);
+	if (settlement_holds(&st))
+		drop_all_stale_values(&st);
+	if (settlement_holds(&st))
+		conflict_check_rows(&st);
+	return st;
+}

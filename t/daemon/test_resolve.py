@@ -1,0 +1,357 @@
+"""resolve_dashboard_filters: from words to selections that hold together."""
+
+import pytest
+
+from support.client import SCOPE_HEADER, ask, listing, scope, selecting
+from support.studio import definition, mask
+
+
+@pytest.fixture
+def alice(studio_daemon):
+    return studio_daemon.client("alice")
+
+
+def name_of(entry, key="filter_id"):
+    return entry[key].removeprefix("NATIVE_FILTER-")
+
+
+def found(answer):
+    """Of the only term."""
+    [term] = answer["terms"]
+    assert answer["status"] == term["status"]
+    return term["status"], [(name_of(one), one["value"], one["match"]) for one in term["matches"]]
+
+
+def selections(answer):
+    assert answer["status"] == "resolved", answer
+    return {name_of(one): one["values"] for one in answer["selections"]}
+
+
+def changes(answer):
+    assert answer["status"] == "resolved", answer
+    return {name_of(one): (one["reason"], name_of(one, "because_of"), one["from"], one["to"])
+            for one in answer["changes"]}
+
+
+def conflict(answer):
+    assert (answer["status"], answer["selections"], answer["url"]) == ("conflict", [], None)
+    return [(name_of(one), one.get("text", one.get("values"))) for one in answer["conflict"]]
+
+
+def stored(client, answer, dashboard="sales"):
+    state = client.dashboard(dashboard, permalink_key=answer["permalink_key"]).value["filter_state"]
+    return {key.removeprefix("NATIVE_FILTER-"): one for key, one in state["dataMask"].items()}
+
+
+def test_three_words_become_a_link(alice):
+    answer = alice.resolve("sales", "sao paulo", "web", "2023", apply=True).value
+    assert selections(answer) == {"city": ["São Paulo"], "channel": ["web"], "year": [2023]}
+    assert answer["changes"] == [] and answer["url"].endswith(f"/p/{answer['permalink_key']}/")
+    assert {name: one["extraFormData"] for name, one in stored(alice, answer).items()} == {
+        name: mask(column, values)["extraFormData"] for name, column, values in [
+            ("city", "city", ["São Paulo"]), ("channel", "channel", ["web"]),
+            ("year", "order_year", [2023])]}
+
+
+@pytest.mark.parametrize("term, status, matches", [
+    ("sao paulo", "resolved", [("city", "São Paulo", "folded")]),
+    (" ISTANBUL ", "resolved", [("city", "İstanbul", "folded")]),
+    ("Osaka", "resolved", [("city", "Osaka", "exact")]),
+    ("Europe", "resolved", [("region", "Europe", "exact")]),
+    ("customer 1500", "resolved", [("customer", "Customer 1500", "folded")]),
+    ("2023.0", "resolved", [("year", 2023, "exact")]),
+    ("TRUE", "resolved", [("returned", True, "folded")]),
+    ("2023-05-01", "resolved", [("order-date", "2023-05-01", "exact")]),
+    ("7", "resolved", [("quantity", 7, "exact")]),
+    (("paris", "channel-city"), "resolved", [("channel-city", "Paris", "folded")]),
+    (("paris", "country"), "not_found", []),
+    ("东", "not_found", []),
+    ("東", "not_found", [("city", "東京", "partial")]),
+    ("Germny", "not_found", [("country", "Germany", "near")]),
+    ("Mnuchen", "not_found", [("city", "München", "near")]),
+    ("united", "not_found", [("country", name, "partial") for name in (
+        "United States", "United Kingdom", "United Arab Emirates")]),
+    ("customer", "not_found", [("customer", f"Customer 000{n}", "partial") for n in range(1, 6)]),
+    (" ", "ambiguous", [("region", "", "folded"), ("city", "", "folded")]),
+])
+def test_a_term_is_resolved_only_by_one_whole_match(alice, term, status, matches):
+    answer = alice.resolve("sales", term, apply=True).value
+    assert found(answer) == (status, matches)
+    assert bool(answer["url"]) == bool(answer["selections"]) == (status == "resolved")
+
+
+def test_nothing_is_written_unless_asked_and_resolved(studio, alice):
+    before = studio.sql("SELECT count(*) FROM key_value")
+    assert alice.resolve("sales", "Kenya").value["permalink_key"] is None
+    assert alice.resolve("sales", "Kenya", "Germny", apply=True).value["status"] == "not_found"
+    assert alice.resolve("sales", "Kenya", "Berlin", apply=True).value["status"] == "conflict"
+    assert studio.sql("SELECT count(*) FROM key_value") == before
+
+
+def test_several_matches_are_left_to_the_user(studio, alice):
+    dataset = studio.dataset({"a": "TEXT", "b": "TEXT"}, sql=(
+        "SELECT * FROM (VALUES ('Lima', 'Lima'), ('café', 'x'), ('Cafe', 'x')) AS t (a, b)"))
+    dashboard = studio.dashboard(definition("a", dataset), definition("b", dataset))
+    assert found(alice.resolve(dashboard, "Lima").value) == (
+        "ambiguous", [("a", "Lima", "exact"), ("b", "Lima", "exact")])
+    assert found(alice.resolve(dashboard, "cafe").value) == (
+        "ambiguous", [("a", "Cafe", "folded"), ("a", "café", "folded")])
+    assert selections(alice.resolve(dashboard, "café", ("lima", "a")).value) == {
+        "a": ["café", "Lima"]}
+
+
+@pytest.mark.parametrize("text, period", [
+    ("2023", "2023-01-01 : 2024-01-01"), ("2023-12", "2023-12-01 : 2024-01-01"),
+    ("2024-02-29", "2024-02-29 : 2024-03-01"), ("last 30 years", "Last 30 years"),
+    ("2023-01-01 : now", "2023-01-01 : now"),
+])
+def test_a_term_aimed_at_a_time_filter_is_a_range(alice, text, period):
+    answer = alice.resolve("sales", (text, "period"), apply=True).value
+    assert selections(answer) == {"period": [period]}
+    assert stored(alice, answer)["period"]["extraFormData"] == {"time_range": period}
+
+
+@pytest.mark.parametrize("text", ["soon", "2023-02-30", "2023-13"])
+def test_what_is_no_time_range_is_not_found(alice, text):
+    assert found(alice.resolve("sales", (text, "period")).value) == ("not_found", [])
+
+
+def test_dates_and_ranges_are_stored_as_the_browser_stores_them(alice):
+    masks = stored(alice, alice.resolve("sales", "2023-05-01", "2", apply=True).value)
+    assert masks["order-date"]["filterState"]["value"] == [1682899200000]
+    assert masks["quantity"]["filterState"]["value"] == [2, 2]
+
+
+@pytest.mark.parametrize("state, term, changed", [
+    ({"region": ["Africa"]}, "Cayenne",
+     {"region": ("excluded", "city", ["Africa"], ["Latin America"])}),
+    ({"region": ["Africa"], "country": ["Kenya"]}, "Cayenne",
+     {"region": ("excluded", "city", ["Africa"], ["Latin America"]),
+      "country": ("excluded", "city", ["Kenya"], ["France"])}),
+    ({"region": ["Africa"], "country": ["Kenya"]}, "Abidjan",
+     {"country": ("excluded", "city", ["Kenya"], ["Côte d'Ivoire"])}),
+    ({"region": ["Africa"], "country": ["Kenya"]}, "Nairobi", {}),
+    ({"country": ["Kenya"]}, "Perth",
+     {"country": ("excluded", "city", ["Kenya"], ["Australia", "United Kingdom"])}),
+    ({"country": ["Kenya"], "city": ["Nairobi"]}, "Asia Pacific",
+     {"country": ("stale", "region", ["Kenya"], []), "city": ("stale", "region", ["Nairobi"], [])}),
+    ({"city": ["Nairobi", "Osaka"]}, "Japan",
+     {"city": ("stale", "country", ["Nairobi", "Osaka"], ["Osaka"])}),
+    ({"channel-city": ["Paris"]}, "Berlin", {"channel-city": ("stale", "city", ["Paris"], [])}),
+    ({"channel": ["web"]}, ("Hamburg", "channel-city"),
+     {"channel": ("excluded", "channel-city", ["web"], [])}),
+    ({"quantity": [15, 20]}, ("Berlin", "active-city"),
+     {"quantity": ("excluded", "active-city", [15, 20], [])}),
+])
+def test_the_least_is_changed_that_lets_the_value_in(alice, state, term, changed):
+    answer = alice.resolve("sales", term, filter_state=selecting(state), apply=True).value
+    assert changes(answer) == changed
+    owed = {name: values or None for name, values in (state | selections(answer)).items()}
+    assert {name: one["filterState"]["value"]
+            for name, one in stored(alice, answer).items()} == owed
+
+    [match] = answer["terms"][0]["matches"]
+    assert alice.dropdown("sales", ask(name_of(match), exact_value=match["value"]),
+                          permalink_key=answer["permalink_key"]) == listing(match["value"])
+
+
+def test_a_link_keeps_the_other_selections_with_predicates_of_their_own(alice):
+    state = {"dataMask": {"NATIVE_FILTER-year": mask("order_year", [1999]) | {
+        "filterState": {"value": ["2023"]}}}, "urlParams": [["a", "b"]]}
+    key = alice.resolve("sales", "Kenya", filter_state=state, apply=True).value["permalink_key"]
+    answer = alice.resolve("sales", "Nairobi", permalink_key=key, apply=True).value
+    masks = stored(alice, answer)
+    assert masks.keys() == {"country", "city", "year"}
+    assert masks["year"]["extraFormData"] == mask("order_year", [2023])["extraFormData"]
+    assert alice.dashboard("sales", permalink_key=answer["permalink_key"]).value[
+        "filter_state"]["urlParams"] == [["a", "b"]]
+
+
+@pytest.mark.parametrize("terms, state, parties", [
+    (["Berlin", "Japan"], {}, [("city", "Berlin"), ("country", "Japan")]),
+    (["sao paulo", "2022"], {}, [("city", "sao paulo"), ("year", "2022")]),
+    (["web", "sao paulo", "Brazil", "2022"], {}, [("city", "sao paulo"), ("year", "2022")]),
+    (["Berlin", "Osaka", "Japan"], {}, [("city", "Berlin"), ("country", "Japan")]),
+    (["Berlin", "Japan"], {"region": ["Africa"]}, [("city", "Berlin"), ("country", "Japan")]),
+    (["web", "store"], {}, [("channel", "web"), ("channel", "store")]),
+    (["sao paulo", ("2022", "period")], {}, [("city", "sao paulo"), ("period", "2022")]),
+    (["sao paulo"], {"year": [2022], "channel": ["web"]},
+     [("city", "sao paulo"), ("year", [2022])]),
+])
+def test_a_conflict_names_its_parties(alice, terms, state, parties):
+    answer = alice.resolve("sales", *terms, filter_state=selecting(state), apply=True).value
+    assert conflict(answer) == parties
+
+
+@pytest.fixture(scope="module")
+def places(studio):
+    return studio.dataset({"region": "TEXT", "city": "TEXT"}, sql="SELECT region, city FROM orders")
+
+
+@pytest.mark.parametrize("controls, state, changed", [
+    ({"enableEmptyFilter": True}, {}, ([], ["Asia Pacific"])),
+    ({"defaultToFirstItem": True}, {}, ([""], ["Asia Pacific"])),
+    ({"inverseSelection": True}, {"region": ["Africa", "Asia Pacific"]},
+     (["Africa", "Asia Pacific"], ["Africa"])),
+], ids=["required", "first item", "inverse"])
+def test_an_unusual_parent_gives_way_too(studio, places, alice, controls, state, changed):
+    dashboard = studio.dashboard(definition("region", places, controlValues=controls),
+                                 definition("city", places, parents="region"))
+    answer = alice.resolve(dashboard, "osaka", filter_state=selecting(state), apply=True).value
+    assert changes(answer) == {"region": ("excluded", "city", *changed)}
+    assert "Osaka" in alice.all_values(dashboard, "city", permalink_key=answer["permalink_key"])
+
+
+def test_a_required_filter_is_never_emptied(studio, places, alice):
+    required = {"enableEmptyFilter": True, "multiSelect": False}
+    dashboard = studio.dashboard(
+        definition("region", places, controlValues=required,
+                   defaultDataMask=mask("region", ["Africa"])),
+        definition("city", places, parents="region", controlValues=required,
+                   defaultDataMask=mask("city", ["Nairobi"])))
+    assert conflict(alice.resolve(dashboard, "Latin America").value) == [
+        ("region", "Latin America"), ("city", ["Nairobi"])]
+    assert conflict(alice.resolve(dashboard, "Perth").value) == [
+        ("city", "Perth"), ("region", ["Africa"])]
+
+
+def test_a_value_that_a_parent_does_not_lead_to_is_not_selected(studio, places, alice):
+    only_africa = [{"expressionType": "SIMPLE", "clause": "WHERE", "subject": "region",
+                    "operator": "==", "comparator": "Africa"}]
+    dashboard = studio.dashboard(
+        definition("region", places, adhoc_filters=only_africa,
+                   controlValues={"enableEmptyFilter": True}),
+        definition("city", places, parents="region"))
+    assert conflict(alice.resolve(dashboard, "Osaka").value) == [("city", "Osaka"), ("region", [])]
+
+
+def test_only_an_aimed_term_is_excluded(studio, places, alice):
+    inverse = definition("not-region", places, "region", controlValues={"inverseSelection": True})
+    both = studio.dashboard(inverse, definition("region", places))
+    alone = studio.dashboard(inverse)
+    assert selections(alice.resolve(both, "africa").value) == {"region": ["Africa"]}
+    [term] = alice.resolve(alone, "africa").value["terms"]
+    assert term["status"] == "ambiguous" and term["matches"][0]["inverse"] is True
+    answer = alice.resolve(alone, ("africa", "not-region"), apply=True).value
+    assert stored(alice, answer, alone)["not-region"]["extraFormData"] == {
+        "filters": [{"col": "region", "op": "NOT IN", "val": ["Africa"]}]}
+
+
+def test_a_value_that_only_a_parent_brings_is_found(studio, places, alice):
+    dataset = studio.dataset({"city": "TEXT"}, sql=(
+        "SELECT city FROM orders WHERE region IN {{ filter_values('region', 'Africa')|where_in }}"))
+    dashboard = studio.dashboard(
+        definition("region", places), definition("city", dataset, parents="region"))
+    state = selecting({"region": ["Asia Pacific"]})
+    assert selections(alice.resolve(dashboard, "osaka", filter_state=state).value) == {
+        "city": ["Osaka"]}
+
+
+@pytest.mark.parametrize("hidden", ["Seattle", "Seatle", "Hamb", "Head Office", "Alpen Textil"])
+def test_a_hidden_value_is_like_none(studio_daemon, hidden):
+    emma = studio_daemon.client("emma")
+    assert selections(emma.resolve("sales", "osaka").value) == {"city": ["Osaka"]}
+    text = emma.resolve("sales", hidden, apply=True).text
+    assert text.replace(hidden, "Xqzvw") == emma.resolve("sales", "Xqzvw", apply=True).text
+    assert studio_daemon.client("admin").resolve("sales", hidden).value["terms"][0]["matches"]
+
+
+def test_a_parent_is_changed_within_the_callers_rows(studio_daemon):
+    state = selecting({"country": ["Japan"]})
+    answer = studio_daemon.client("emma").resolve("sales", "London", filter_state=state).value
+    assert changes(answer)["country"][3] == ["United Kingdom"]
+
+
+def reason(answer):
+    assert (answer["status"], answer["selections"]) == ("incomplete", [])
+    return answer.get("reason") or answer["terms"][0]["reason"]
+
+
+def test_a_search_with_a_gap_resolves_nothing(studio_daemon, alice):
+    admin, emma = studio_daemon.client("admin"), studio_daemon.client("emma")
+    answer = admin.resolve("legacy", "Africa").value
+    assert reason(answer) and found(answer)[1] == [("region", "Africa", "exact")]
+    assert selections(admin.resolve("legacy", ("Africa", "region")).value) == {"region": ["Africa"]}
+    assert reason(emma.resolve("sales", ("Osaka Zip", "supplier")).value) == "permission_denied"
+    assert reason(alice.resolve("sales", ("P1M", "grain")).value) == "unsupported_filter"
+    assert reason(alice.resolve("sales", "Kenya", permalink_key="no").value) == "state_invalid"
+    assert reason(alice.resolve("sales", "Kenya", permalink_key="1bZvV0LVzW7").value) == (
+        "state_invalid")
+    assert reason(alice.resolve("support", ("9007199254740993", "external-ref")).value) == (
+        "invalid_scalar")
+
+
+@pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
+def test_a_call_makes_one_query_for_a_column_and_40_in_all(studio, alice, columns, status):
+    names = [f"c{n}" for n in range(columns)]
+    dataset = studio.dataset(dict.fromkeys(names, "TEXT"), sql="SELECT " + ", ".join(
+        f"'in {name}.' AS {name}" for name in names))
+    dashboard = studio.dashboard(*(definition(f"{name}{twin}", dataset, name)
+                                   for name in names for twin in "ab"))
+    answer = alice.resolve(dashboard, *(f"in c{n}." for n in range(10))).value
+    assert (answer["status"], answer.get("reason", "query_budget")) == (status, "query_budget")
+
+
+@pytest.mark.slow
+def test_a_query_is_given_up_after_ten_seconds(studio, alice):
+    dataset = studio.dataset({"v": "TEXT"}, sql="SELECT 'a' AS v FROM pg_sleep(25)")
+    answer = alice.resolve(studio.dashboard(definition("v", dataset)), "a").value
+    assert reason(answer) == "scheduling_budget"
+
+
+def large(studio, count, column="'Ítem ' || n", kind="TEXT"):
+    dataset = studio.dataset({"v": kind},
+                             sql=f"SELECT {column} AS v FROM generate_series(1, {count}) n")
+    return studio.dashboard(definition("v", dataset))
+
+
+def test_up_to_50000_values_a_typo_is_forgiven(studio, alice):
+    status, matches = found(alice.resolve(large(studio, 50000), "itme 49999").value)
+    assert (status, matches[0]) == ("not_found", ("v", "Ítem 49999", "near"))
+
+
+def test_past_that_the_warehouse_matches(studio, alice):
+    dashboard = large(studio, 50010)
+    answer = alice.resolve(dashboard, "ITEM 9999", "m 9998", "itme 9999").value
+    assert [(term["status"], [one["value"] for one in term["matches"]][:1])
+            for term in answer["terms"]] == [
+        ("resolved", ["Ítem 9999"]), ("not_found", ["Ítem 9998"]), ("not_found", [])]
+    # One term is a part of every value, and the other is settled all the same.
+    answer = alice.resolve(dashboard, "item", "ITEM 9999").value
+    assert [term["status"] for term in answer["terms"]] == ["not_found", "resolved"]
+    assert selections(alice.resolve(large(studio, 50010, "n", "INT"), "50009").value) == {
+        "v": [50009]}
+
+
+def test_heavy_values_are_matched_there_too(studio, alice):
+    dashboard = large(studio, 2000, "CASE n WHEN 1 THEN 'zz' ELSE n || repeat('x', 10000) END")
+    assert selections(alice.resolve(dashboard, "ZZ").value) == {"v": ["zz"]}
+
+
+def test_a_guest_resolves_but_makes_no_link(studio_daemon):
+    guest = studio_daemon.guest(6, rls_rules=[{"clause": "region = 'Africa'"}])
+    assert selections(guest.resolve(6, ("nairobi", "city")).value) == {"city": ["Nairobi"]}
+    assert found(guest.resolve(6, ("berlin", "city")).value) == ("not_found", [])
+    assert "a guest may not make links" in guest.resolve(6, "nairobi", apply=True).error
+
+
+@pytest.mark.parametrize("tools", [{"read_only": "yes"}, {"disabled": "apply_dashboard_filters"}])
+def test_a_server_that_makes_no_links_still_resolves(studio, serve, tools):
+    alice = serve(tools=tools).client("alice")
+    assert selections(alice.resolve("sales", "kenya").value) == {"country": ["Kenya"]}
+    assert "may not make links" in alice.resolve("sales", "kenya", apply=True).error
+
+
+def test_the_scope_header_binds(alice):
+    alice.headers[SCOPE_HEADER] = scope(1)
+    assert "scope refused" in alice.resolve("support", "refund").error
+    assert reason(alice.resolve("sales", "Kenya").value) == "state_missing"
+    assert selections(alice.resolve("sales", "Kenya", filter_state=selecting({})).value)
+
+
+def test_bad_arguments_are_named(alice):
+    for terms in [], ["a"] * 11, [""], ["é" * 201]:
+        assert "Validation error" in alice.resolve("sales", *terms).error
+    assert "terms[1].filter" in alice.resolve("sales", "a", ("b", "no-such")).error
+    assert selections(alice.call("resolve_dashboard_filters", request={
+        "identifier": 1, "terms": [{"text": 2023}]}).value) == {"year": [2023]}
