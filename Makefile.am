@@ -37,6 +37,7 @@ include src/lookup/local.mk
 include src/chart/local.mk
 include src/tools/local.mk
 include src/audit/local.mk
+include src/extension/local.mk
 include src/cli/local.mk
 include src/import/local.mk
 include src/reference/local.mk

@@ -1,0 +1,10 @@
+/* Extensions written in C, against include/facetd. */
+#pragma once
+
+#include "extension/shelf.h"
+
+/*
+ * Put each *.so of the folder on the shelf, in the order of their names; one that does
+ * not load, with its fault.  Returns NULL, or why the folder cannot be read, in the arena.
+ */
+const char *modules_load(struct shelf *, struct arena *, const char *folder);
