@@ -76,8 +76,10 @@ list_bounds(struct call *call, struct survey *survey, const struct page_request 
 	struct page page = { .values = json_array(call->arena) };
 	struct json *result;
 
-	page.reason = r->search.len > 0 ? REASON_UNSUPPORTED_SEARCH :
-					  page_read_bounds(survey, r->control, bounds);
+	if (r->search.len > 0 && survey_unreadable(r->control) == REASON_NONE)
+		page.reason = REASON_UNSUPPORTED_SEARCH;
+	else
+		page.reason = page_read_bounds(survey, r->control, bounds);
 	result = result_of(call, r->control, &page);
 	json_put(result, "min", bounds[0]);
 	json_put(result, "max", bounds[1]);

@@ -74,6 +74,15 @@ def test_a_range_has_the_bounds_of_the_callers_rows(studio, studio_daemon, alice
     assert (page["min"], page["max"]) == (3, 5)
 
 
+def test_a_range_is_authorised_before_its_search_is_refused(studio, studio_daemon):
+    dataset = studio.dataset({"v": "INT"}, sql="SELECT 1 AS v")
+    dashboard = studio.dashboard(definition("v", dataset, kind="range"))
+    emma = studio_daemon.client("emma")
+    assert emma.values(dashboard, "v", search="1").value["reason"] == "unsupported_search"
+    studio.sql("DELETE FROM sqlatable_user WHERE table_id = %s", dataset)
+    assert emma.values(dashboard, "v", search="1").value["reason"] == "permission_denied"
+
+
 @pytest.mark.parametrize("search, found", SEARCHES)
 def test_a_search_is_literal_and_ignores_case_and_accents(studio, alice, search, found):
     assert alice.all_values(board(studio, WORDS_SQL), "v", search=search) == found
