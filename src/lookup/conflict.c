@@ -93,6 +93,21 @@ blame(const struct trial *t)
 	st->failure = REASON_NONE;
 }
 
+/* Whether charts will be filtered by it, though there may be no telling how. */
+static bool
+reaches_charts(const struct settlement *st, const struct control *control)
+{
+	struct selection selection = state_selection(&st->survey->state, control->filter);
+
+	if (settlement_of(st, control)->role == ROLE_PICKED)
+		return true;
+	if (control->filter->kind == FILTER_SELECT && control->column == NULL)
+		return false;
+	return json_count(selection.form_data) > 0 ||
+	    (control->filter->kind == FILTER_SELECT &&
+		json_count(json_get(selection.filter_state, "value")) > 0);
+}
+
 /* A filter that this user may not read is not used to test the rows of one that they may. */
 static bool
 narrows(struct settlement *st, struct control *control)
@@ -102,9 +117,9 @@ narrows(struct settlement *st, struct control *control)
 	if (control->filter->kind == FILTER_SELECT && control->grant == NULL)
 		return false;
 	effect = survey_effect(st->survey, control);
-	if (effect.failure != REASON_PARENT_UNRESOLVED)
+	if (effect.failure != REASON_PARENT_UNRESOLVED || reaches_charts(st, control))
 		succeeded(st, effect.failure);
-	return effect.value != NULL;
+	return effect.value != NULL || effect.blocks;
 }
 
 static struct controls
@@ -137,24 +152,38 @@ conflict_check_pick(struct settlement *st, struct control *pick)
 	    selections_among(st, board_ancestors(s->arena, s->board, pick)), is_offered });
 }
 
-/* The first readable filter on each picked dataset; or, for a time range alone, on any. */
+static bool
+has_main_time(const struct control *control)
+{
+	return control->dataset->main_time_column.len > 0;
+}
+
+/* A readable filter on each picked dataset; and for a picked time range, one that has a time. */
 static struct controls
 subjects_of(const struct settlement *st, struct controls all)
 {
 	struct controls found = { 0 };
+	struct control *timed = NULL;
+	bool picks_time = false, covers_time = false;
 
-	for (int any = 0; any < 2 && found.count == 0; any++) {
-		for (size_t i = 0; i < all.count && !(any && found.count > 0); i++) {
-			struct control *control = all.items[i];
-			bool is_new = survey_unreadable(control) == REASON_NONE &&
-			    (any || settlement_of(st, control)->role == ROLE_PICKED);
+	for (size_t i = 0; i < all.count; i++) {
+		struct control *control = all.items[i];
+		bool is_new = settlement_of(st, control)->role == ROLE_PICKED;
 
-			for (size_t j = 0; j < found.count; j++)
-				is_new &= found.items[j]->dataset != control->dataset;
-			if (is_new)
-				*ARENA_PUSH(st->survey->arena, found.items, found.count) = control;
-		}
+		picks_time |= is_new && control->filter->kind == FILTER_TIME;
+		if (survey_unreadable(control) != REASON_NONE)
+			continue;
+		if (timed == NULL || (!has_main_time(timed) && has_main_time(control)))
+			timed = control;
+		covers_time |= is_new && has_main_time(control);
+		for (size_t j = 0; j < found.count; j++)
+			is_new &= found.items[j]->dataset != control->dataset;
+		if (is_new)
+			*ARENA_PUSH(st->survey->arena, found.items, found.count) = control;
 	}
+	if (picks_time && !covers_time && timed != NULL &&
+	    (found.count == 0 || has_main_time(timed)))
+		*ARENA_PUSH(st->survey->arena, found.items, found.count) = timed;
 	return found;
 }
 
@@ -166,7 +195,13 @@ conflict_check_rows(struct settlement *st)
 
 	for (size_t i = 0; i < subjects.count && settlement_holds(st); i++) {
 		trial.subject = subjects.items[i];
-		if (!has_row(&trial) && st->failure == REASON_NONE)
-			blame(&trial);
+		if (has_row(&trial) || st->failure != REASON_NONE)
+			continue;
+		blame(&trial);
+
+		/* The dataset shows no row even when nothing is selected. */
+		if (st->conflict.count == 0)
+			for (size_t j = 0; j < st->term_count; j++)
+				conflict_add(st, st->terms[j].matches[0].control);
 	}
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from support.client import SCOPE_HEADER, ask, listing, scope, selecting
-from support.studio import definition, mask
+from support.studio import NO_ROWS, definition, mask
 
 
 @pytest.fixture
@@ -279,6 +279,49 @@ def test_a_search_with_a_gap_resolves_nothing(studio_daemon, alice):
         "state_invalid")
     assert reason(alice.resolve("support", ("9007199254740993", "external-ref")).value) == (
         "invalid_scalar")
+
+
+@pytest.mark.parametrize("state", [
+    {}, {"NATIVE_FILTER-region": {"filterState": {"value": None}, "extraFormData": NO_ROWS}}])
+def test_an_empty_required_filter_would_blank_the_dashboard(studio, places, alice, state):
+    dashboard = studio.dashboard(
+        definition("region", places, controlValues={"enableEmptyFilter": True}),
+        definition("city", places))
+    answer = alice.resolve(dashboard, "Osaka", filter_state={"dataMask": state}, apply=True).value
+    assert conflict(answer) == [("region", [])]
+
+
+@pytest.mark.parametrize("controls, region", [
+    ({}, mask("region", ["Africa"]) | {"filterState": {}}),
+    ({"operatorType": "contains"}, mask("region", ["Afr"])),
+], ids=["predicates alone", "pattern"])
+def test_a_selection_that_cannot_be_checked_makes_no_link(studio, places, alice, controls, region):
+    dashboard = studio.dashboard(
+        definition("region", places, controlValues=controls), definition("city", places))
+    state = {"dataMask": {"NATIVE_FILTER-region": region}}
+    answer = alice.resolve(dashboard, "Osaka", filter_state=state, apply=True).value
+    assert (reason(answer), answer["url"]) == ("parent_unresolved", None)
+
+
+def test_a_required_time_filter_cannot_be_opened(studio, places, alice):
+    dashboard = studio.dashboard(
+        definition("period", kind="time", controlValues={"enableEmptyFilter": True}),
+        definition("city", places))
+    assert reason(alice.resolve(dashboard, ("No filter", "period")).value) == "parent_unresolved"
+
+
+def test_a_time_range_is_checked_where_there_are_times(studio, studio_daemon, places, alice):
+    days = studio.dataset({"day": "DATE"}, main_dttm_col="day",
+                          sql="SELECT date '2023-05-01' AS day")
+    studio.rule(days, "Online Only", "1 = 0")
+    dashboard = studio.dashboard(
+        definition("city", places), definition("day", days), definition("period", kind="time"))
+    assert selections(alice.resolve(dashboard, ("2023", "period")).value)
+    for more in [], ["Osaka"]:
+        assert conflict(alice.resolve(dashboard, ("1999", "period"), *more).value) == [
+            ("period", "1999")]
+    assert conflict(studio_daemon.client("emma").resolve(dashboard, ("2023", "period")).value) == [
+        ("period", "2023")]
 
 
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
