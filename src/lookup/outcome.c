@@ -112,17 +112,37 @@ kept_mask(struct survey *s, struct control *control)
 {
 	const struct json *given = json_find(s->state.masks, control->filter->id), *rebuilt;
 	struct selection selection = state_selection(&s->state, control->filter);
-	struct effect effect;
+	const struct json *value = json_get(selection.filter_state, "value");
 
 	if (!selection.from_snapshot)
 		return NULL;
-	if (json_get(selection.filter_state, "value") == NULL)
+	if (value == NULL)
 		return given;
-	effect = survey_effect(s, control);
-	if (effect.failure != REASON_NONE || control->filter->kind == FILTER_TIME_GRAIN)
-		return given;
-	rebuilt = mask_of_value(s->arena, control, effect.value, survey_excludes(s, control));
+
+	/* How a value is converted would tell of a column that this user may not read. */
+	if (control->filter->kind != FILTER_SELECT || control->grant != NULL) {
+		struct effect effect = survey_effect(s, control);
+
+		if (effect.failure != REASON_NONE)
+			return given;
+		if (control->filter->kind != FILTER_TIME_GRAIN)
+			value = effect.value;
+	}
+	rebuilt = mask_of_value(s->arena, control, value, survey_excludes(s, control));
 	return rebuilt != NULL ? rebuilt : given;
+}
+
+/* Superset's page would take its selections from `native_filters', in place of the link's. */
+static const struct json *
+kept_url_params(struct arena *arena, const struct json *snapshot)
+{
+	struct json *kept = json_array(arena);
+
+	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
+		if (!json_is_text(json_at(pair->value, 0), "native_filters") &&
+		    !json_is_text(json_at(pair->value, 0), "native_filters_key"))
+			json_push(kept, pair->value);
+	return kept;
 }
 
 const struct json *
@@ -130,6 +150,7 @@ outcome_state(const struct settlement *st, const struct json *snapshot)
 {
 	struct survey *s = st->survey;
 	struct json *state = json_object(s->arena), *masks = json_put_object(state, "dataMask");
+	const struct json *url_params = kept_url_params(s->arena, snapshot);
 
 	for (struct control *c = s->board->controls; c < s->board->controls + s->board->count;
 	     c++) {
@@ -145,7 +166,7 @@ outcome_state(const struct settlement *st, const struct json *snapshot)
 		if (dashboard_has_customization(s->board->dashboard, mask->key) &&
 		    board_find(s->board, mask->key) == NULL)
 			json_add(masks, mask->key, mask->value);
-	if (json_count(json_get(snapshot, "urlParams")) > 0)
-		json_put(state, "urlParams", json_get(snapshot, "urlParams"));
+	if (json_count(url_params) > 0)
+		json_put(state, "urlParams", url_params);
 	return state;
 }

@@ -157,7 +157,7 @@ def test_the_least_is_changed_that_lets_the_value_in(alice, state, term, changed
 
 def test_a_link_keeps_the_other_selections_with_predicates_of_their_own(alice):
     state = {"dataMask": {"NATIVE_FILTER-year": mask("order_year", [1999]) | {
-        "filterState": {"value": ["2023"]}}}, "urlParams": [["a", "b"]]}
+        "filterState": {"value": ["2023"]}}}, "urlParams": [["a", "b"], ["native_filters", "()"]]}
     key = alice.resolve("sales", "Kenya", filter_state=state, apply=True).value["permalink_key"]
     answer = alice.resolve("sales", "Nairobi", permalink_key=key, apply=True).value
     masks = stored(alice, answer)
@@ -322,6 +322,22 @@ def test_a_time_range_is_checked_where_there_are_times(studio, studio_daemon, pl
             ("period", "1999")]
     assert conflict(studio_daemon.client("emma").resolve(dashboard, ("2023", "period")).value) == [
         ("period", "2023")]
+
+
+def test_a_kept_time_grain_carries_no_other_predicate(alice):
+    state = {"dataMask": {"NATIVE_FILTER-grain": mask("city", ["P1M"])}}
+    answer = alice.resolve("sales", "Kenya", filter_state=state, apply=True).value
+    assert stored(alice, answer)["grain"]["extraFormData"] == {"time_grain_sqla": "P1M"}
+
+
+def test_a_link_does_not_tell_the_type_of_a_refused_column(studio, studio_daemon, places):
+    refused = studio.dataset({"n": "INT"}, sql="SELECT 5 AS n")
+    studio.sql("DELETE FROM sqlatable_user WHERE table_id = %s", refused)
+    dashboard = studio.dashboard(definition("city", places), definition("n", refused))
+    answer = studio_daemon.client("emma").resolve(
+        dashboard, "Osaka", filter_state=selecting({"n": ["5"]}), apply=True).value
+    assert stored(studio_daemon.client("admin"), answer, dashboard)["n"]["filterState"][
+        "value"] == ["5"]
 
 
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
