@@ -24,13 +24,19 @@ succeeded(struct settlement *st, enum reason reason)
 	return st->failure == REASON_NONE;
 }
 
-/* A range is not picked from a list. */
+/* No parent stands in the way of a time range, or of leaving a value out. */
 static bool
 read_offered(struct settlement *st, struct control *pick, const struct json **offered)
 {
-	*offered = pick->chosen;
-	return pick->filter->kind != FILTER_SELECT ||
-	    succeeded(st, survey_offered(st->survey, pick, pick->chosen, offered));
+	*offered = settlement_of(st, pick)->picked;
+	return pick->filter->kind == FILTER_TIME || survey_excludes(st->survey, pick) ||
+	    succeeded(st, survey_offered(st->survey, pick, *offered, offered));
+}
+
+static bool
+is_whole(const struct settlement *st, const struct control *pick, const struct json *offered)
+{
+	return json_count(offered) == json_count(settlement_of(st, pick)->picked);
 }
 
 bool
@@ -38,7 +44,7 @@ conflict_is_offered(struct settlement *st, struct control *pick)
 {
 	const struct json *offered;
 
-	return read_offered(st, pick, &offered) && json_count(offered) == json_count(pick->chosen);
+	return read_offered(st, pick, &offered) && is_whole(st, pick, offered);
 }
 
 static bool
@@ -142,7 +148,7 @@ conflict_check_pick(struct settlement *st, struct control *pick)
 	struct survey *s = st->survey;
 	const struct json *offered;
 
-	if (!read_offered(st, pick, &offered) || json_count(offered) == json_count(pick->chosen))
+	if (!read_offered(st, pick, &offered) || is_whole(st, pick, offered))
 		return;
 	for (size_t i = 0; i < st->term_count; i++)
 		st->spared[i] = st->terms[i].matches[0].control == pick &&

@@ -51,7 +51,7 @@ pick(struct settlement *st, struct control *control)
 	}
 	if (json_count(values) > 1 && (filter->kind != FILTER_SELECT || filter_is_single(filter)))
 		conflict_add(st, control);
-	settlement_of(st, control)->role = ROLE_PICKED;
+	*settlement_of(st, control) = (struct setting){ .role = ROLE_PICKED, .picked = values };
 	if (filter->kind == FILTER_SELECT)
 		survey_choose(st->survey, control, values);
 	else if (filter->kind == FILTER_RANGE)
@@ -83,8 +83,9 @@ change(
 
 /* The parent's values on the rows that hold the pick; none if they are many, or cannot be had. */
 static const struct json *
-values_above(struct survey *s, const struct control *parent, const struct control *picked)
+values_above(struct settlement *st, const struct control *parent, const struct control *picked)
 {
+	struct survey *s = st->survey;
 	struct json *values = json_array(s->arena), *filters;
 	struct answer answer;
 	struct option option;
@@ -94,7 +95,7 @@ values_above(struct survey *s, const struct control *parent, const struct contro
 	    survey_plan(s, picked) != REASON_NONE)
 		return values;
 	s->plan.filters = filters = json_copy(s->plan.arena, s->plan.filters);
-	predicates_add(filters, picked->filter, "IN", picked->chosen);
+	predicates_add(filters, picked->filter, "IN", settlement_of(st, picked)->picked);
 	s->plan.column = parent->filter->column;
 	s->plan.sort_metric = STR_NONE;
 	s->plan.having = NULL;
@@ -110,7 +111,7 @@ static void
 replace_parent(struct settlement *st, struct control *parent, struct control *picked)
 {
 	struct survey *s = st->survey;
-	const struct json *values = values_above(s, parent, picked);
+	const struct json *values = values_above(st, parent, picked);
 
 	parent->released = false;
 	if (json_count(values) > 0 && survey_excludes(s, parent))

@@ -14,6 +14,7 @@ enum role {
 /* Of one filter.  What it becomes is the control's `chosen'. */
 struct setting {
 	enum role role;
+	const struct json *picked; /* its terms' values */
 	const struct json *before; /* if it was changed */
 	struct control *cause;
 };

@@ -340,6 +340,22 @@ def test_a_link_does_not_tell_the_type_of_a_refused_column(studio, studio_daemon
         "value"] == ["5"]
 
 
+def test_a_parent_gives_way_to_a_number_in_a_range(studio, alice):
+    dataset = studio.dataset({"p": "TEXT", "n": "INT"},
+                             sql="SELECT * FROM (VALUES ('a', 1), ('b', 2)) AS t (p, n)")
+    dashboard = studio.dashboard(
+        definition("p", dataset), definition("n", dataset, kind="range", parents="p"))
+    answer = alice.resolve(dashboard, "2", filter_state=selecting({"p": ["a"]})).value
+    assert changes(answer) == {"p": ("excluded", "n", ["a"], ["b"])}
+
+
+def test_leaving_a_value_out_changes_no_parent(studio, places, alice):
+    dashboard = studio.dashboard(definition("region", places), definition(
+        "city", places, parents="region", controlValues={"inverseSelection": True}))
+    state = selecting({"region": ["Africa"]})
+    assert changes(alice.resolve(dashboard, ("Osaka", "city"), filter_state=state).value) == {}
+
+
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
 def test_a_call_makes_one_query_for_a_column_and_40_in_all(studio, alice, columns, status):
     names = [f"c{n}" for n in range(columns)]
