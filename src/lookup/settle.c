@@ -172,24 +172,44 @@ make_room(struct settlement *st, struct control *picked)
 	set_released(kept, false);
 }
 
-/* What a filter has selected of its own accord, and could lose; absent if nothing. */
+static bool
+is_changeable(const struct settlement *st, const struct control *control)
+{
+	return settlement_of(st, control)->role == ROLE_KEPT &&
+	    control->filter->kind == FILTER_SELECT && survey_unreadable(control) == REASON_NONE &&
+	    !survey_excludes(st->survey, control);
+}
+
+/* What a filter could lose; absent if nothing.  A first option follows its parents by itself. */
 static const struct json *
 losable(struct settlement *st, struct control *control)
 {
-	struct survey *s = st->survey;
-	struct selection selection = state_selection(&s->state, control->filter);
+	struct selection selection = state_selection(&st->survey->state, control->filter);
 
-	if (settlement_of(st, control)->role != ROLE_KEPT ||
-	    control->filter->kind != FILTER_SELECT || survey_unreadable(control) != REASON_NONE ||
-	    survey_excludes(s, control) ||
+	if (!is_changeable(st, control) ||
 	    json_count(json_get(selection.filter_state, "value")) == 0)
 		return NULL;
-	return survey_effect(s, control).value;
+	return survey_effect(st->survey, control).value;
+}
+
+/* One that must have a value takes the pick, if it can; any other is cleared. */
+static void
+replace_twin(struct settlement *st, struct control *twin, struct control *picked)
+{
+	struct survey *s = st->survey;
+	const struct json *values = json_array(s->arena);
+
+	if (filter_is_required(twin->filter) &&
+	    (json_count(picked->chosen) == 1 || !filter_is_single(twin->filter)))
+		st->failure = survey_offered(s, twin, picked->chosen, &values);
+	if (json_count(values) < json_count(picked->chosen))
+		values = json_array(s->arena);
+	change(st, twin, values, (struct setting){ .role = ROLE_STALE, .cause = picked });
 }
 
 /* Filters on one column count as one, so a pick takes the place of the others' selections. */
 static void
-clear_twins(struct settlement *st, struct control *picked)
+replace_twins(struct settlement *st, struct control *picked)
 {
 	struct survey *s = st->survey;
 
@@ -197,12 +217,15 @@ clear_twins(struct settlement *st, struct control *picked)
 		return;
 	for (size_t i = 0; i < s->board->count && settlement_holds(st); i++) {
 		struct control *twin = &s->board->controls[i];
-		const struct json *values =
-		    twin->column == picked->column ? losable(st, twin) : NULL;
+		struct effect effect;
 
-		if (values != NULL && !choices_include(s->arena, values, picked->chosen))
-			change(st, twin, json_array(s->arena),
-			    (struct setting){ .role = ROLE_STALE, .cause = picked });
+		if (twin->column != picked->column || !is_changeable(st, twin))
+			continue;
+		effect = survey_effect(s, twin);
+		if (effect.blocks ||
+		    (effect.value != NULL &&
+			!choices_include(s->arena, effect.value, picked->chosen)))
+			replace_twin(st, twin, picked);
 	}
 }
 
@@ -273,7 +296,7 @@ settle_terms(struct survey *s, const struct term *terms, size_t count)
 	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++)
 		pick(&st, picks.items[i]);
 	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++)
-		clear_twins(&st, picks.items[i]);
+		replace_twins(&st, picks.items[i]);
 	for (size_t i = 0; i < picks.count && settlement_holds(&st); i++) {
 		changes_before[i] = st.change_count;
 		make_room(&st, picks.items[i]);

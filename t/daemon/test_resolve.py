@@ -356,6 +356,17 @@ def test_leaving_a_value_out_changes_no_parent(studio, places, alice):
     assert changes(alice.resolve(dashboard, ("Osaka", "city"), filter_state=state).value) == {}
 
 
+@pytest.mark.parametrize("more, changed", [
+    ({"controlValues": {"defaultToFirstItem": True}}, ([""], [])),
+    ({"controlValues": {"enableEmptyFilter": True}, "defaultDataMask": mask("city", ["Paris"])},
+     (["Paris"], ["Osaka"])),
+], ids=["first item", "required"])
+def test_another_filter_on_the_column_gives_way(studio, places, alice, more, changed):
+    dashboard = studio.dashboard(
+        definition("city", places), definition("twin", places, "city", **more))
+    assert changes(alice.resolve(dashboard, "Osaka").value) == {"twin": ("stale", "city", *changed)}
+
+
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
 def test_a_call_makes_one_query_for_a_column_and_40_in_all(studio, alice, columns, status):
     names = [f"c{n}" for n in range(columns)]
