@@ -193,11 +193,11 @@ subjects_of(const struct settlement *st, struct controls all)
 	return found;
 }
 
-void
-conflict_check_rows(struct settlement *st)
+static void
+check_rows(struct settlement *st, struct controls controls)
 {
-	struct controls all = board_all(st->survey->board), subjects = subjects_of(st, all);
-	struct trial trial = { st, NULL, selections_among(st, all), has_row };
+	struct controls subjects = subjects_of(st, board_all(st->survey->board));
+	struct trial trial = { st, NULL, selections_among(st, controls), has_row };
 
 	for (size_t i = 0; i < subjects.count && settlement_holds(st); i++) {
 		trial.subject = subjects.items[i];
@@ -210,4 +210,23 @@ conflict_check_rows(struct settlement *st)
 			for (size_t j = 0; j < st->term_count; j++)
 				conflict_add(st, st->terms[j].matches[0].control);
 	}
+}
+
+void
+conflict_check_rows(struct settlement *st)
+{
+	check_rows(st, board_all(st->survey->board));
+}
+
+void
+conflict_prefer_picks(struct settlement *st, struct controls picks)
+{
+	struct settlement alone = { .survey = st->survey,
+		.terms = st->terms,
+		.term_count = st->term_count,
+		.settings = st->settings };
+
+	check_rows(&alone, picks);
+	if (alone.conflict.count > 1)
+		*st = alone;
 }

@@ -13,3 +13,6 @@ void conflict_check_pick(struct settlement *, struct control *pick);
 void conflict_check_rows(struct settlement *);
 
 void conflict_add(struct settlement *, struct control *);
+
+/* If the picks contradict each other, they are the conflict, whatever it was taken to be. */
+void conflict_prefer_picks(struct settlement *, struct controls picks);

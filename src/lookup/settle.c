@@ -281,6 +281,15 @@ drop_all_stale_values(struct settlement *st)
 		drop_stale_values(st, selected[i].control, selected[i].ancestors);
 }
 
+static bool
+blames_a_bystander(const struct settlement *st)
+{
+	for (size_t i = 0; i < st->conflict.count; i++)
+		if (settlement_of(st, st->conflict.items[i])->role != ROLE_PICKED)
+			return true;
+	return false;
+}
+
 struct settlement
 settle_terms(struct survey *s, const struct term *terms, size_t count)
 {
@@ -308,5 +317,7 @@ settle_terms(struct survey *s, const struct term *terms, size_t count)
 		drop_all_stale_values(&st);
 	if (settlement_holds(&st))
 		conflict_check_rows(&st);
+	if (picks.count > 1 && blames_a_bystander(&st))
+		conflict_prefer_picks(&st, picks);
 	return st;
 }

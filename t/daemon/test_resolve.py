@@ -367,6 +367,15 @@ def test_another_filter_on_the_column_gives_way(studio, places, alice, more, cha
     assert changes(alice.resolve(dashboard, "Osaka").value) == {"twin": ("stale", "city", *changed)}
 
 
+def test_terms_that_pull_a_parent_two_ways_are_the_conflict(studio, alice):
+    dataset = studio.dataset(dict.fromkeys("pab", "TEXT"), sql=(
+        "SELECT * FROM (VALUES ('p1', 'a1', 'b1'), ('p2', 'a2', 'b2')) AS t (p, a, b)"))
+    dashboard = studio.dashboard(definition("p", dataset), *(
+        definition(name, dataset, parents="p") for name in "ab"))
+    answer = alice.resolve(dashboard, "a1", "b2", filter_state=selecting({"p": ["p1"]})).value
+    assert conflict(answer) == [("a", "a1"), ("b", "b2")]
+
+
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
 def test_a_call_makes_one_query_for_a_column_and_40_in_all(studio, alice, columns, status):
     names = [f"c{n}" for n in range(columns)]
