@@ -71,6 +71,11 @@ match_in_warehouse(struct quest *q)
 	/* An engine spells its times otherwise. */
 	if (column_generic_type(q->control->column) == GENERIC_TEMPORAL)
 		return REASON_ROW_LIMIT;
+
+	/* No pattern matches NULL. */
+	for (size_t i = 0; i < q->count; i++)
+		if (term_means_null(q->terms[i]))
+			mark_gap(q->terms[i], REASON_ROW_LIMIT);
 	plan->route = ROUTE_NATIVE;
 	plan->pieces = wanted;
 	if ((reason = read_matches(q)) != REASON_ROW_LIMIT)
@@ -92,8 +97,7 @@ search_plan(struct quest *q)
 	return answer.cut ? match_in_warehouse(q) : REASON_NONE;
 }
 
-/* Parents mostly narrow.  But a template may need them, and a time range replaces the filter's own.
- */
+/* Parents narrow, but a template may need them, and a time range replaces the filter's own. */
 static bool
 parents_may_widen(struct survey *s, const struct control *control)
 {
@@ -158,7 +162,7 @@ seek_in(struct survey *s, struct control *control, struct term *terms, size_t co
 			continue;
 		if (control->filter->kind == FILTER_TIME)
 			term_read_period(term);
-		else if (!is_readable || term_suits(term, control->column))
+		else if (!is_readable || term_suits(term, control))
 			q.terms[q.count++] = term;
 	}
 	if (q.count == 0)

@@ -47,9 +47,17 @@ starts_like(struct str text, const char *pattern)
 }
 
 bool
-term_suits(const struct term *term, const struct column *column)
+term_means_null(const struct term *term)
 {
-	switch (column_stored_type(column)) {
+	return str_is(term->text, "<NULL>");
+}
+
+bool
+term_suits(const struct term *term, const struct control *control)
+{
+	if (term_means_null(term))
+		return control->filter->kind == FILTER_SELECT;
+	switch (column_stored_type(control->column)) {
 	case GENERIC_NUMERIC:
 		return term->number != NULL;
 	case GENERIC_BOOLEAN:
@@ -137,7 +145,7 @@ compare(const struct term *term, const struct option *option, struct str folded,
 	const char *piece;
 
 	if (json_is(option->shown, JSON_NULL))
-		return str_is(term->text, "<NULL>") ? MATCH_EXACT : MATCH_NONE;
+		return term_means_null(term) ? MATCH_EXACT : MATCH_NONE;
 	if (json_is(option->shown, JSON_NUMBER))
 		return term->number != NULL && str_eq(term->number->text, folded) ? MATCH_EXACT :
 										    MATCH_NONE;

@@ -43,8 +43,10 @@ enum term_status {
 
 struct term term_new(struct arena *, struct str text, struct control *aim);
 
-/* Whether the column's type has values that the term could match. */
-bool term_suits(const struct term *, const struct column *);
+bool term_means_null(const struct term *);
+
+/* Whether a readable filter is of a type that has values which the term could match. */
+bool term_suits(const struct term *, const struct control *);
 
 /* `folded' is the option's text, as term_fold() gives it.  A match is copied if it is kept. */
 void term_compare(

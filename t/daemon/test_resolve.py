@@ -65,6 +65,8 @@ def test_three_words_become_a_link(alice):
     ("7", "resolved", [("quantity", 7, "exact")]),
     (("paris", "channel-city"), "resolved", [("channel-city", "Paris", "folded")]),
     (("paris", "country"), "not_found", []),
+    (("<NULL>", "returned"), "resolved", [("returned", None, "exact")]),
+    (("<NULL>", "quantity"), "not_found", []),
     ("东", "not_found", []),
     ("東", "not_found", [("city", "東京", "partial")]),
     ("Germny", "not_found", [("country", "Germany", "near")]),
@@ -416,6 +418,13 @@ def test_past_that_the_warehouse_matches(studio, alice):
     assert [term["status"] for term in answer["terms"]] == ["not_found", "resolved"]
     assert selections(alice.resolve(large(studio, 50010, "n", "INT"), "50009").value) == {
         "v": [50009]}
+
+
+def test_null_is_not_denied_in_a_large_column(studio, alice):
+    assert selections(alice.resolve(large(studio, 50010, "nullif(n, 1)", "INT"), "<NULL>").value
+                      ) == {"v": [None]}
+    assert reason(alice.resolve(large(studio, 50010, "nullif(n, 1)::text"), "<NULL>").value) == (
+        "row_limit")
 
 
 def test_heavy_values_are_matched_there_too(studio, alice):
