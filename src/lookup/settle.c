@@ -229,56 +229,68 @@ replace_twins(struct settlement *st, struct control *picked)
 	}
 }
 
-/* After the filter's own ancestors, whose stale values would make more of its own look stale. */
-static void
-drop_stale_values(struct settlement *st, struct control *control, struct controls ancestors)
+/* A filter with a selection, below one that a term has changed. */
+struct heir {
+	struct control *control, *cause;
+	size_t ancestor_count;
+};
+
+static struct heir
+heir_of(const struct settlement *st, struct arena *scratch, struct control *control)
 {
-	const struct json *values = losable(st, control), *offered;
-	struct control *cause = NULL;
+	struct controls ancestors = board_ancestors(scratch, st->survey->board, control);
+	struct heir heir = { .control = control, .ancestor_count = ancestors.count };
 
 	for (size_t i = 0; i < ancestors.count; i++) {
 		enum role role = settlement_of(st, ancestors.items[i])->role;
 
 		if (role == ROLE_PICKED || role == ROLE_EXCLUDED_A_PICK)
-			cause = ancestors.items[i];
+			heir.cause = ancestors.items[i];
 	}
-	if (cause == NULL || values == NULL)
-		return;
-	st->failure = survey_offered(st->survey, control, values, &offered);
-	if (st->failure == REASON_NONE && json_count(offered) < json_count(values))
-		change(
-		    st, control, offered, (struct setting){ .role = ROLE_STALE, .cause = cause });
+	arena_clear(scratch);
+	return heir;
 }
-
-struct lineage {
-	struct control *control;
-	struct controls ancestors;
-};
 
 static int
 compare_depths(const void *left, const void *right)
 {
-	const struct lineage *a = left, *b = right;
+	const struct heir *a = left, *b = right;
 
-	if (a->ancestors.count != b->ancestors.count)
-		return a->ancestors.count < b->ancestors.count ? -1 : 1;
+	if (a->ancestor_count != b->ancestor_count)
+		return a->ancestor_count < b->ancestor_count ? -1 : 1;
 	return a->control < b->control ? -1 : 1;
 }
 
 static void
+drop_stale_values(struct settlement *st, struct heir heir)
+{
+	const struct json *values = losable(st, heir.control), *offered;
+
+	st->failure = survey_offered(st->survey, heir.control, values, &offered);
+	if (st->failure == REASON_NONE && json_count(offered) < json_count(values))
+		change(st, heir.control, offered,
+		    (struct setting){ .role = ROLE_STALE, .cause = heir.cause });
+}
+
+/* From the top down: an ancestor's stale values would make more of a filter's own look stale. */
+static void
 drop_all_stale_values(struct settlement *st)
 {
 	struct survey *s = st->survey;
-	struct lineage *selected = arena_array(s->arena, s->board->count, sizeof(*selected));
+	struct arena *scratch = arena_child(s->arena);
+	struct heir *heirs = arena_array(s->arena, s->board->count, sizeof(*heirs));
 	size_t count = 0;
 
-	for (struct control *c = s->board->controls; c < s->board->controls + s->board->count; c++)
-		if (c->parent_count > 0 && losable(st, c) != NULL)
-			selected[count++] =
-			    (struct lineage){ c, board_ancestors(s->arena, s->board, c) };
-	qsort(selected, count, sizeof(*selected), compare_depths);
+	for (struct control *c = s->board->controls; c < s->board->controls + s->board->count;
+	     c++) {
+		if (losable(st, c) == NULL)
+			continue;
+		heirs[count] = heir_of(st, scratch, c);
+		count += heirs[count].cause != NULL;
+	}
+	qsort(heirs, count, sizeof(*heirs), compare_depths);
 	for (size_t i = 0; i < count && settlement_holds(st); i++)
-		drop_stale_values(st, selected[i].control, selected[i].ancestors);
+		drop_stale_values(st, heirs[i]);
 }
 
 static bool

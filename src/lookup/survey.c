@@ -241,6 +241,8 @@ survey_excludes(const struct survey *s, const struct control *control)
 void
 survey_choose(struct survey *s, struct control *control, const struct json *value)
 {
+	struct arena *scratch = arena_child(s->arena);
+
 	control->override = OVERRIDE_CHOSEN;
 	control->chosen = value;
 	s->took_first[control - s->board->controls] = false;
@@ -248,9 +250,10 @@ survey_choose(struct survey *s, struct control *control, const struct json *valu
 		struct control *other = &s->board->controls[i];
 
 		if (s->took_first[i] &&
-		    controls_contain(board_ancestors(s->arena, s->board, other), control)) {
+		    controls_contain(board_ancestors(scratch, s->board, other), control)) {
 			other->override = OVERRIDE_NONE;
 			s->took_first[i] = false;
 		}
+		arena_clear(scratch);
 	}
 }

@@ -378,6 +378,16 @@ def test_terms_that_pull_a_parent_two_ways_are_the_conflict(studio, alice):
     assert conflict(answer) == [("a", "a1"), ("b", "b2")]
 
 
+@pytest.mark.parametrize("more", [
+    {"controlValues": {"defaultToFirstItem": True}}, {"defaultDataMask": mask("city", ["Osaka"])}])
+@pytest.mark.parametrize("top", ["region", "region c1999"], ids=["chain", "cycle"])
+def test_a_long_chain_ends_at_the_budget(studio, places, alice, more, top):
+    dashboard = studio.dashboard(definition("region", places), *(
+        definition(f"c{n}", places, "city", parents=f"c{n - 1}" if n else top, **more)
+        for n in range(2000)))
+    assert reason(alice.resolve(dashboard, "Asia Pacific").value) == "query_budget"
+
+
 @pytest.mark.parametrize("columns, status", [(39, "resolved"), (40, "incomplete")])
 def test_a_call_makes_one_query_for_a_column_and_40_in_all(studio, alice, columns, status):
     names = [f"c{n}" for n in range(columns)]
