@@ -209,7 +209,7 @@ term_compare(struct term *term, struct control *control, const struct option *op
 		add_match(term, match);
 }
 
-/* A year, a month or a day, written as in ISO 8601; STR_NONE for anything else. */
+/* Today, yesterday, or an ISO 8601 year, month or day; STR_NONE for anything else. */
 static struct str
 calendar_period(struct arena *arena, struct str text)
 {
@@ -222,6 +222,10 @@ calendar_period(struct arena *arena, struct str text)
 		{ "9999-99-99", "", 0, 0, 1 },
 	};
 
+	if (str_is(text, "today"))
+		return STR("today : tomorrow");
+	if (str_is(text, "yesterday"))
+		return STR("yesterday : today");
 	for (size_t i = 0; i < nitems(forms); i++) {
 		const char *start =
 		    arena_printf(arena, "%.*s%s", STR_ARG(text), forms[i].first_day);
@@ -240,6 +244,16 @@ calendar_period(struct arena *arena, struct str text)
 	return STR_NONE;
 }
 
+/* Superset takes a lone time too, but as "until today", whatever it says. */
+static bool
+is_range(struct arena *arena, struct str text)
+{
+	struct time_range range;
+
+	return text.len > 0 && time_range_parse(arena, text, time_local_now(), &range) == NULL &&
+	    (range.has_start || !range.has_end || str_contains(text, " : "));
+}
+
 /* Superset's own phrases begin with a capital, as in "Last week", or have none. */
 void
 term_read_period(struct term *term)
@@ -253,9 +267,7 @@ term_read_period(struct term *term)
 	for (size_t i = 0; i < nitems(spellings) && term->match_count == 0; i++) {
 		const struct json *range = json_string(arena, spellings[i]);
 
-		if (spellings[i].len > 0 &&
-		    time_range_parse(
-			arena, spellings[i], time_local_now(), &(struct time_range){ 0 }) == NULL)
+		if (is_range(arena, spellings[i]))
 			add_match(term,
 			    (struct match){ term->aim, { range, range },
 				i == 0 || str_eq(spellings[i], term->text) ? MATCH_EXACT :

@@ -113,7 +113,15 @@ def test_a_term_aimed_at_a_time_filter_is_a_range(alice, text, period):
     assert stored(alice, answer)["period"]["extraFormData"] == {"time_range": period}
 
 
-@pytest.mark.parametrize("text", ["soon", "2023-02-30", "2023-13"])
+@pytest.mark.parametrize("text, period", [
+    ("Yesterday", "yesterday : today"), ("today", "today : tomorrow")])
+def test_a_day_by_name_is_that_day_alone(alice, text, period):
+    [term] = alice.resolve("sales", (text, "period")).value["terms"]
+    assert (term["status"], term["matches"][0]["value"]) == ("resolved", period)
+
+
+@pytest.mark.parametrize("text", [
+    "soon", "2023-02-30", "2023-13", "now", "2023-05-01 10:00", "9999"])
 def test_what_is_no_time_range_is_not_found(alice, text):
     assert found(alice.resolve("sales", (text, "period")).value) == ("not_found", [])
 
