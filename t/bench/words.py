@@ -109,7 +109,9 @@ def with_discovery(agent: Agent, task: Task) -> Selections | None:
 
 
 def is_right(task: Task, link: Selections | None) -> bool:
-    return link is None if task.is_blank else link is not None and task.meant.items() <= link.items()
+    if link is None:
+        return task.is_blank
+    return not task.is_blank and task.meant.items() <= link.items()
 
 
 def report(name: str, route: Callable[[Agent, Task], Selections | None], client: Client,

@@ -14,7 +14,7 @@ ACCENTS = "\u0300\u0301\u0302\u0303\u0308"
 
 @pytest.fixture(scope="module")
 def offered(daemon):
-    return {(user, name): [value for value in daemon.client(user).all_values("sales", name) if value]
+    return {(user, name): [one for one in daemon.client(user).all_values("sales", name) if one]
             for user in USERS for name in FILTERS}
 
 
