@@ -6,6 +6,8 @@ LDADD = libfacet.a $(DEPS_LIBS)
 
 noinst_LIBRARIES = libfacet.a
 libfacet_a_SOURCES =
+bin_SCRIPTS =
+CLEANFILES =
 dist_man_MANS = man/facetd.8 man/facetd.conf.5
 EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap docs etc/facetd.conf \
 	.ci/run .clang-format .clang-tidy .flake8

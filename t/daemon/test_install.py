@@ -12,7 +12,8 @@ def test_install_and_uninstall_keep_an_edited_configuration(tmp_path):
 
     installed = files_after("install")
     assert installed.keys() == {"facetd", "facetd.8", "facetd.conf.5", "facetd.conf",
-                                "facetd-import", "facetd-import.8"}
+                                "facetd-import", "facetd-import.8",
+                                "facetd-python-host", "facetd-python-host.8"}
     config = installed["facetd.conf"]
     usage = subprocess.check_output([installed["facetd"], "--help"], text=True)
     assert f"FILE is /{config.relative_to(tmp_path)} " in usage
