@@ -57,3 +57,10 @@ const char *config_errors(const struct config *);
 
 /* The paths of the file itself and of the secret files that it names, ended by NULL. */
 const char *const *config_files(const struct config *);
+
+/*
+ * Read a file as for CONFIG_SECRET_FILE.  Returns NULL, or the rest of a sentence about
+ * whatever names the file, which tells that relative paths start at `folder' (or here, if empty).
+ */
+const char *config_read_secret(
+    struct arena *, const char *path, const char *folder, struct str *field);

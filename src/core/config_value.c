@@ -192,8 +192,8 @@ without_suffix(struct str text, const char *suffix)
 	return str_ends(text, suffix) ? str_slice(text, 0, text.len - strlen(suffix)) : text;
 }
 
-static const char *
-store_secret_file(struct arena *arena, const char *path, const char *folder, struct str *field)
+const char *
+config_read_secret(struct arena *arena, const char *path, const char *folder, struct str *field)
 {
 	struct str secret = STR_NONE, visible;
 	const char *fault = config_load_file(arena, path, CONFIG_MAX_SECRET_BYTES, &secret);
@@ -247,7 +247,7 @@ config_store(struct arena *arena, const struct config_row *row, struct str text,
 		break;
 	case CONFIG_SECRET_FILE:
 		*file_read = resolve_path(arena, folder, value);
-		return store_secret_file(arena, *file_read, folder, field);
+		return config_read_secret(arena, *file_read, folder, field);
 	}
 	return NULL;
 }
