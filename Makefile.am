@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include \
+	-DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla \
 	$(WERROR_CFLAGS) $(SAFETY_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro,-z,now

@@ -11,6 +11,8 @@ AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_SED
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy is required])])
 
 PKG_CHECK_MODULES([DEPS],
     [libevent_core >= 2.1 libevent_extra >= 2.1 libpq >= 14 libcrypto >= 3.0 inih libutf8proc
@@ -19,6 +21,7 @@ AC_CHECK_HEADER([pg_query/pg_query.pb-c.h], [],
     [AC_MSG_ERROR([the headers of libpg_query and protobuf-c are required])])
 AC_SEARCH_LIBS([pg_query_scan], [pg_query], [], [AC_MSG_ERROR([libpg_query is required])])
 AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CRITERION], [criterion], [],
     [AC_MSG_NOTICE([Criterion is missing: "make check" will fail])])
 
@@ -28,10 +31,16 @@ AC_SUBST([WERROR_CFLAGS])
 
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 AS_IF([test "x$enable_sanitizers" = xyes],
-    [SAFETY_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"],
+    [SANITIZER_FLAGS=-fsanitize=address,undefined
+    SAFETY_CFLAGS="$SANITIZER_FLAGS -fno-sanitize-recover=all -fno-omit-frame-pointer"],
     [SAFETY_CFLAGS="-fstack-protector-strong -fstack-clash-protection"])
 AC_SUBST([SAFETY_CFLAGS])
+AC_SUBST([SANITIZER_FLAGS])
+
+PKG_INSTALLDIR
+AC_SUBST([moduledir], ['${libdir}/facetd/modules'])
 
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile facetd.pc:src/extension/facetd.pc.in
+    facetd-server.pc:src/extension/facetd-server.pc.in])
 AC_OUTPUT

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from support.facetd import Daemon, write_config
+from support.modules import Kit
 from support.postgres import Cluster
 from support.studio import Studio
 
@@ -69,3 +70,9 @@ def daemon(shared_metadata, tmp_path_factory):
     """A daemon with the usual settings, for all the tests of a file."""
     with Daemon(write_config(tmp_path_factory.mktemp("facetd"), shared_metadata)) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def kit(tmp_path_factory):
+    """An installation to build C modules against."""
+    return Kit(tmp_path_factory.mktemp("installed"))

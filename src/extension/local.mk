@@ -6,7 +6,34 @@ libfacet_a_SOURCES += \
 libfacet_a_SOURCES += src/extension/children.h
 
 # Modules.
-libfacet_a_SOURCES += src/extension/modules.h
+libfacet_a_SOURCES += \
+	src/extension/module_call.c src/extension/module_call.h \
+	src/extension/module_file.c src/extension/module_file.h \
+	src/extension/module_tables.c src/extension/module_tables.h \
+	src/extension/module_value.c \
+	src/extension/modules.c src/extension/modules.h
+pkginclude_HEADERS = include/facetd/facetd.h
+pkgconfig_DATA = facetd.pc facetd-server.pc
+facetd_LDFLAGS = $(AM_LDFLAGS) '-Wl,--export-dynamic-symbol=facetd_*'
+EXTRA_DIST += examples/module
+
+install-data-local:
+	umask 022 && $(MKDIR_P) '$(DESTDIR)$(moduledir)'
+
+# One object: main(), and as much of libfacet.a as that needs, with our own names made local.
+lib_LIBRARIES = libfacetd-server.a
+libfacetd_server_a_SOURCES =
+libfacetd_server_a_LIBADD = facetd-server.$(OBJEXT)
+EXTRA_libfacetd_server_a_SOURCES = \
+	src/extension/standalone.c \
+	src/extension/standalone_gate.c src/extension/standalone_gate.h
+standalone_parts = src/extension/standalone.$(OBJEXT) src/extension/standalone_gate.$(OBJEXT) \
+	libfacet.a
+
+facetd-server.$(OBJEXT): $(standalone_parts)
+	$(AM_V_GEN)$(CC) -r -nostdlib -o whole-$@ $(standalone_parts) && \
+	    $(OBJCOPY) --wildcard --keep-global-symbol=main '--keep-global-symbol=facetd_*' \
+	    whole-$@ $@
 
 # The host of Superset's own extensions.
 bin_SCRIPTS += facetd-python-host

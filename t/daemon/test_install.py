@@ -12,6 +12,7 @@ def test_install_and_uninstall_keep_an_edited_configuration(tmp_path):
 
     installed = files_after("install")
     assert installed.keys() == {"facetd", "facetd.8", "facetd.conf.5", "facetd.conf",
+                                "facetd.h", "facetd.pc", "facetd-server.pc", "libfacetd-server.a",
                                 "facetd-import", "facetd-import.8",
                                 "facetd-python-host", "facetd-python-host.8"}
     config = installed["facetd.conf"]

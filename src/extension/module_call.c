@@ -1,0 +1,253 @@
+/* Runs a module's handler, serves what it asks of its call, and shapes what it returns. */
+#include <poll.h>
+
+#include "core/log.h"
+#include "extension/module_call.h"
+#include "mcp/content.h"
+#include "mcp/notify.h"
+
+#define WARNINGS_MAX 100
+
+const struct facetd_value *
+module_call_blame(struct facetd_call *call, const char *mistake)
+{
+	const struct offer *offer = call->errand->offer;
+	const struct module_entry *entry = offer->data;
+
+	if (call->failure == NULL) {
+		log_error("%s: %s %s", offer->bundle->name, entry->name, mistake);
+		call->failure = arena_printf(call->arena, "The module %s.", mistake);
+	}
+	return NULL;
+}
+
+const struct facetd_value *
+facetd_caller(struct facetd_call *call)
+{
+	if (call->caller == NULL)
+		call->caller = module_value_import(call, call->errand->caller);
+	return call->caller;
+}
+
+void *
+facetd_alloc(struct facetd_call *call, size_t count, size_t size)
+{
+	return arena_array(call->arena, count, size);
+}
+
+const struct facetd_value *
+facetd_fail(struct facetd_call *call, const char *format, ...)
+{
+	const char *text;
+	va_list args;
+
+	va_start(args, format);
+	text = arena_vprintf(call->arena, format, args);
+	va_end(args);
+	if (call->failure == NULL && module_value_text(call, text) != NULL)
+		call->failure = text;
+	return NULL;
+}
+
+const char *
+facetd_recover(struct facetd_call *call)
+{
+	const char *failure = call->failure;
+
+	call->failure = NULL;
+	return failure;
+}
+
+void
+facetd_warn(struct facetd_call *call, const char *format, ...)
+{
+	const struct facetd_value *warning;
+	va_list args;
+
+	if (json_count(call->warnings) == WARNINGS_MAX)
+		return;
+	va_start(args, format);
+	warning = module_value_text(call, arena_vprintf(call->arena, format, args));
+	va_end(args);
+	if (warning != NULL)
+		json_push(call->warnings, &warning->json);
+}
+
+void
+facetd_progress(struct facetd_call *call, double done, double total, const char *message)
+{
+	if (message == NULL || module_value_text(call, message) != NULL)
+		mcp_progress(call->errand->request, done, total, message);
+}
+
+const struct facetd_value *
+facetd_query(struct facetd_call *call, const struct facetd_value *request)
+{
+	struct errand *errand = call->errand;
+	const struct json *rows, *json = module_value_export(call, request);
+	const char *fault;
+
+	/* A request that was built with a mistake may lack one of its filters. */
+	if (call->failure != NULL)
+		return NULL;
+	if (!json_is(json, JSON_OBJECT))
+		return module_call_blame(call, "gave facetd_query() no object");
+	if (errand->query == NULL)
+		return facetd_fail(
+		    call, "Only a user who has signed in to facetd can query a dataset.");
+	if ((rows = errand->query(errand, json)) != NULL)
+		return module_value_import(call, rows);
+	fault = errand->fault;
+	errand->fault = NULL;
+	call->failure = fault != NULL ? fault : "The query did not finish.";
+	return NULL;
+}
+
+bool
+facetd_is_cancelled(struct facetd_call *call)
+{
+	return task_is_interrupted(call->task);
+}
+
+bool
+facetd_sleep(struct facetd_call *call, int milliseconds)
+{
+	return task_sleep(call->task, milliseconds);
+}
+
+bool
+facetd_wait(struct facetd_call *call, int fd, unsigned events, int milliseconds)
+{
+	bool reads = events & FACETD_READABLE, writes = events & FACETD_WRITABLE;
+	struct pollfd now = { fd, (short)((reads ? POLLIN : 0) | (writes ? POLLOUT : 0)), 0 };
+
+	if (fd < 0 || now.events == 0) {
+		module_call_blame(call, "gave facetd_wait() no descriptor, or no event");
+		return false;
+	}
+
+	/* The reactor cannot watch a plain file, which is always ready.  Others still get a turn.
+	 */
+	if (poll(&now, 1, 0) > 0)
+		return task_sleep(call->task, 0);
+	return task_wait_fd(call->task, fd,
+		   (short)((reads ? EV_READ : 0) | (writes ? EV_WRITE : 0)),
+		   milliseconds < 0 ? CLOCK_NEVER : clock_ms() + milliseconds) == TASK_READY;
+}
+
+static struct str
+text_of(struct arena *arena, const struct json *answer)
+{
+	return json_is(answer, JSON_STRING) ? answer->text : json_text(arena, answer);
+}
+
+/* NULL if the answer has no place for them. */
+static const struct json *
+with_warnings(struct arena *arena, const struct json *answer, const struct json *warnings)
+{
+	const struct json *own = json_get(answer, "warnings");
+	struct json *merged, *all;
+
+	if (!json_is(answer, JSON_OBJECT) || !json_is_nothing_or(own, JSON_ARRAY))
+		return NULL;
+	merged = json_copy(arena, answer);
+	all = json_put_array(merged, "warnings");
+	JSON_FOREACH (warning, own)
+		json_push(all, warning->value);
+	JSON_FOREACH (warning, warnings)
+		json_push(all, warning->value);
+	return merged;
+}
+
+static const struct json *
+tool_result(struct facetd_call *call, const struct json *answer)
+{
+	struct arena *arena = call->arena;
+	struct json *result = json_object(arena), *content = json_put_array(result, "content");
+	const struct json *merged =
+	    json_count(call->warnings) > 0 ? with_warnings(arena, answer, call->warnings) : answer;
+
+	json_push(content, mcp_block_text(arena, text_of(arena, merged != NULL ? merged : answer)));
+	JSON_FOREACH (warning, merged == NULL ? call->warnings : NULL) {
+		const char *text = arena_printf(arena, "Warning: %s", warning->value->text.ptr);
+
+		json_push(content, mcp_block_text(arena, str_from(text)));
+	}
+	return result;
+}
+
+static const struct json *
+prompt_result(struct facetd_call *call, const struct json *answer)
+{
+	struct json *result = json_object(call->arena);
+	struct json *message = json_push_object(json_put_array(result, "messages"));
+
+	json_put_cstr(message, "role", "user");
+	json_put(message, "content", mcp_block_text(call->arena, text_of(call->arena, answer)));
+	return result;
+}
+
+static const struct json *
+resource_result(struct facetd_call *call, const struct json *answer)
+{
+	const struct module_entry *entry = call->errand->offer->data;
+	const char *usual_type = json_is(answer, JSON_STRING) ? "text/plain" : "application/json";
+	struct json *result = json_object(call->arena);
+	struct json *contents = json_put_array(result, "contents");
+
+	if (answer != NULL)
+		json_push(contents,
+		    mcp_contents_text(call->arena, call->errand->uri,
+			entry->mime_type != NULL ? entry->mime_type : usual_type,
+			text_of(call->arena, answer)));
+	return result;
+}
+
+/* C would take such a string for the part before its NUL. */
+static bool
+holds_nul(const struct json *json)
+{
+	JSON_FOREACH (member, json)
+		if (holds_nul(member->value))
+			return true;
+	return str_has_nul(json_str(json));
+}
+
+static const struct json *
+run_handler(struct facetd_call *call)
+{
+	const struct errand *errand = call->errand;
+	const struct module_entry *entry = errand->offer->data;
+	const struct facetd_value *args, *answer;
+
+	if (holds_nul(errand->arguments)) {
+		call->failure = "An argument holds a NUL character.";
+		return NULL;
+	}
+	args = module_value_import(call, errand->arguments);
+	answer = entry->run(call, args != NULL ? args : facetd_object(call));
+	if (answer == NULL && errand->offer->kind != OFFER_RESOURCE && !facetd_is_cancelled(call))
+		module_call_blame(call, "returned nothing");
+	return module_value_export(call, answer);
+}
+
+const struct json *
+module_call_serve(struct errand *errand)
+{
+	static const struct json *(*const shapes[])(struct facetd_call *, const struct json *) = {
+		[OFFER_TOOL] = tool_result,
+		[OFFER_PROMPT] = prompt_result,
+		[OFFER_RESOURCE] = resource_result,
+	};
+	struct arena *arena = errand->request->arena;
+	struct facetd_call call = { .errand = errand,
+		.arena = arena,
+		.task = errand->request->task,
+		.warnings = json_array(arena) };
+	const struct json *answer = run_handler(&call);
+
+	if (task_is_interrupted(call.task))
+		return NULL;
+	errand->fault = call.failure;
+	return call.failure == NULL ? shapes[errand->offer->kind](&call, answer) : NULL;
+}

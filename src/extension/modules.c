@@ -1,0 +1,112 @@
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "extension/module_file.h"
+#include "extension/module_tables.h"
+#include "extension/modules.h"
+
+#define SUFFIX ".so"
+
+/* With no link left in it.  NULL sets errno. */
+static const char *
+real_path(struct arena *arena, const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	if (real != NULL)
+		arena_defer(arena, free, real);
+	return real;
+}
+
+static const char *
+parent_of(struct arena *arena, const char *path)
+{
+	return dirname(arena_cstr(arena, str_from(path)));
+}
+
+/* In a sticky folder, such as /tmp, others can add files but replace none. */
+static const char *
+check_writers(struct arena *arena, const char *path, bool may_be_sticky)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return arena_printf(arena, "%s cannot be read: %s", path, strerror(errno));
+	if (status.st_uid != 0 && status.st_uid != geteuid())
+		return arena_printf(
+		    arena, "%s belongs to another user; give it to root or to facetd's user", path);
+	if ((status.st_mode & (S_IWGRP | S_IWOTH)) &&
+	    !(may_be_sticky && (status.st_mode & S_ISVTX)))
+		return arena_printf(arena, "others may write to %s; run chmod go-w on it", path);
+	return NULL;
+}
+
+/* Whoever can replace a module, or a folder above it, can read the daemon's secrets. */
+static const char *
+check_folder(struct arena *arena, const char *path)
+{
+	const char *fault = check_writers(arena, path, false);
+
+	while (fault == NULL && strcmp(path, "/") != 0)
+		fault = check_writers(arena, path = parent_of(arena, path), true);
+	return fault;
+}
+
+/* `folder' is a real path.  A module stays loaded, as it may have left threads or callbacks. */
+static const char *
+load(struct bundle *bundle, const char *folder, const char *file)
+{
+	struct arena *arena = bundle->arena;
+	const char *fault, *path = real_path(arena, arena_printf(arena, "%s/%s", folder, file));
+	const struct facetd_module *module;
+	uint32_t api_version = 0;
+	void *handle;
+
+	if (path == NULL)
+		return arena_printf(arena, "it cannot be read: %s", strerror(errno));
+	if ((fault = check_folder(arena, folder)) != NULL ||
+	    (fault = check_folder(arena, parent_of(arena, path))) != NULL ||
+	    (fault = check_writers(arena, path, false)) != NULL ||
+	    (fault = module_file_inspect(arena, path, &api_version)) != NULL ||
+	    (fault = module_tables_check_version(arena, api_version)) != NULL)
+		return fault;
+	if ((handle = dlopen(path, RTLD_NOW | RTLD_LOCAL)) == NULL ||
+	    (module = dlsym(handle, MODULE_SYMBOL)) == NULL)
+		return arena_printf(arena, "it cannot be linked: %s", dlerror());
+	module_tables_read(bundle, module);
+	return bundle->fault;
+}
+
+static int
+is_module(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' && str_ends(str_from(entry->d_name), SUFFIX);
+}
+
+const char *
+modules_load(struct shelf *shelf, struct arena *arena, const char *folder)
+{
+	const char *real = real_path(arena, folder);
+	struct dirent **entries;
+	int count;
+
+	if (real == NULL || (count = scandir(real, &entries, is_module, alphasort)) < 0)
+		return arena_printf(arena, "%s cannot be read: %s", folder, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		const char *file = entries[i]->d_name;
+		struct bundle *bundle =
+		    bundle_new("module", (struct str){ file, strlen(file) - strlen(SUFFIX) });
+
+		bundle->fault = load(bundle, real, file);
+		shelf_put(shelf, bundle);
+		free(entries[i]);
+	}
+	free(entries);
+	return NULL;
+}

@@ -1,0 +1,257 @@
+/* The main() of libfacetd-server.a: one module, linked in, as an MCP server of its own. */
+#include <errno.h>
+#include <getopt.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/config.h"
+#include "core/log.h"
+#include "extension/module_tables.h"
+#include "extension/standalone_gate.h"
+#include "mcp/transport.h"
+
+#define EXIT_USAGE 2
+#define PROGRAM program_invocation_short_name
+
+struct standalone {
+	struct arena *arena;
+	struct mcp_http_options http;
+	struct auth_options auth;
+	int64_t timeout_s, max_bytes;
+	bool wants_help;
+
+	struct standalone_door door;
+	struct reactor *reactor;
+	struct mcp_server *server, *public_server;
+};
+
+static const char help[] =
+    "Serves MCP on standard input and output, or else on HTTP.\n\n"
+    "  --listen HOST:PORT          serve HTTP; without a key, only what is unprotected\n"
+    "  --jwt-secret-file FILE      verify HS256 tokens with this key\n"
+    "  --jwt-public-key-file FILE  verify RS256 or ES256 tokens with this one\n"
+    "  --jwt-audience TEXT         which tokens must name; needed with a key\n"
+    "  --jwt-issuer URL            which tokens must come from, and clients are sent to\n"
+    "  --tls-proxy URL             the https URL of /mcp at a proxy that provides TLS;\n"
+    "                              needed to listen beyond loopback\n"
+    "  --timeout SECONDS           of a call (30)\n"
+    "  --max-bytes COUNT           of a tool's result (50000)\n";
+
+static const struct option options[] = {
+	{ "listen", required_argument, NULL, 'l' },
+	{ "jwt-secret-file", required_argument, NULL, 's' },
+	{ "jwt-public-key-file", required_argument, NULL, 'k' },
+	{ "jwt-audience", required_argument, NULL, 'a' },
+	{ "jwt-issuer", required_argument, NULL, 'i' },
+	{ "tls-proxy", required_argument, NULL, 'p' },
+	{ "timeout", required_argument, NULL, 't' },
+	{ "max-bytes", required_argument, NULL, 'm' },
+	{ "help", no_argument, NULL, 'h' },
+	{ NULL, 0, NULL, 0 },
+};
+
+static const char *
+read_count(struct arena *arena, const char *text, int64_t min, int64_t max, int64_t *count)
+{
+	if (str_to_int(str_from(text), count) && *count >= min && *count <= max)
+		return NULL;
+	return arena_printf(arena, "must be a whole number from %ld to %ld", (long)min, (long)max);
+}
+
+/* NULL, or the rest of a sentence about the option. */
+static const char *
+take_option(struct standalone *s, int option, const char *value)
+{
+	switch (option) {
+	case 'l':
+		s->http.listen = value;
+		return NULL;
+	case 's':
+		return config_read_secret(s->arena, value, "", &s->auth.jwt_secret);
+	case 'k':
+		return config_read_secret(s->arena, value, "", &s->auth.jwt_public_key);
+	case 'a':
+		s->auth.jwt_audience = value;
+		return NULL;
+	case 'i':
+		s->auth.jwt_issuer = s->http.issuer = value;
+		return NULL;
+	case 'p':
+		s->http.public_url = value;
+		return str_starts_nocase(str_from(value), "https://") ?
+		    NULL :
+		    "must be a URL such as https://HOST/mcp";
+	case 't':
+		return read_count(s->arena, value, 1, 3600, &s->timeout_s);
+	case 'm':
+		return read_count(s->arena, value, 256, 16777216, &s->max_bytes);
+	default:
+		s->wants_help = true;
+		return NULL;
+	}
+}
+
+static bool
+has_key(const struct standalone *s)
+{
+	return s->auth.jwt_secret.ptr != NULL || s->auth.jwt_public_key.ptr != NULL;
+}
+
+/* This and the functions below return NULL, or why the program cannot go on. */
+static const char *
+read_options(struct standalone *s, int argc, char **argv)
+{
+	const char *fault;
+	int option, index;
+
+	while ((option = getopt_long(argc, argv, "", options, &index)) != -1) {
+		if (option == '?')
+			return "see --help";
+		if ((fault = take_option(s, option, optarg)) != NULL)
+			return arena_printf(s->arena, "--%s %s", options[index].name, fault);
+	}
+	if (optind < argc)
+		return "it takes options only; see --help";
+	if (!has_key(s) && (s->auth.jwt_audience != NULL || s->auth.jwt_issuer != NULL))
+		return "tokens need a key; give --jwt-secret-file or --jwt-public-key-file";
+	if (has_key(s) && s->auth.jwt_audience == NULL)
+		return "a key needs --jwt-audience";
+	if (s->http.listen == NULL && (has_key(s) || s->http.public_url != NULL))
+		return "tokens and proxies are for HTTP; give --listen";
+	return NULL;
+}
+
+static const char *
+open_door(struct standalone *s, const struct bundle *bundle)
+{
+	const char *cause = NULL;
+	size_t public_count = 0;
+
+	if (s->http.listen == NULL) {
+		const struct passwd *account = getpwuid(getuid());
+
+		s->door.local_user = account != NULL ?
+		    arena_cstr(s->arena, str_from(account->pw_name)) :
+		    arena_printf(s->arena, "%u", (unsigned)getuid());
+		return NULL;
+	}
+	if (has_key(s))
+		return (s->door.auth = auth_new(s->arena, &s->auth, &cause)) != NULL ? NULL : cause;
+	for (size_t i = 0; i < bundle->count; i++)
+		public_count += bundle->offers[i].is_public;
+	if (public_count == 0)
+		return "all that it offers is protected, and nobody could sign in; give"
+		       " --jwt-secret-file or --jwt-public-key-file, and --jwt-audience";
+	if (public_count < bundle->count)
+		log_warning("there is no key to verify tokens, so what is protected is not served");
+	return NULL;
+}
+
+static const char *
+serve_stdio(struct standalone *s)
+{
+	struct mcp_stdio *stdio = mcp_stdio_new(s->server);
+
+	reactor_run(s->reactor);
+	task_cancel_all(s->reactor);
+	mcp_stdio_free(stdio);
+	return NULL;
+}
+
+/* Of an address that was bound, and so is in digits. */
+static bool
+is_loopback(struct str address)
+{
+	return str_starts(address, "127.") || str_starts(address, "[::1]:");
+}
+
+static const char *
+serve_http(struct standalone *s)
+{
+	const char *fault = NULL;
+	struct mcp_http *http = mcp_http_new(s->server, &s->http, s->arena, &fault);
+
+	if (http == NULL)
+		return fault;
+	if (s->http.public_url != NULL || is_loopback(str_from(mcp_http_address(http)))) {
+		reactor_stop_on_signals(s->reactor);
+		log_info("listening on http://%s/mcp", mcp_http_address(http));
+		reactor_run(s->reactor);
+		task_cancel_all(s->reactor);
+	} else {
+		fault = "beyond loopback, tokens and results would travel unencrypted; listen on"
+			" 127.0.0.1, or put a proxy with TLS in front and give --tls-proxy";
+	}
+	mcp_http_free(http);
+	return fault;
+}
+
+/* A server that lacked part of its one module would only seem to work. */
+static const char *
+serve_bundle(struct standalone *s, struct bundle *bundle)
+{
+	struct shelf *shelf = shelf_new(&(struct shelf_options){ .server = s->server,
+	    .gate = &standalone_gate,
+	    .public_server = s->public_server,
+	    .lists_tools = true,
+	    .max_bytes = (size_t)s->max_bytes });
+	const char *fault;
+
+	shelf_put(shelf, bundle);
+	if (json_count(json_get(json_at(shelf_describe(shelf, s->arena), 0), "refused")) > 0)
+		fault = "part of what it declares was refused";
+	else
+		fault = s->http.listen != NULL ? serve_http(s) : serve_stdio(s);
+	shelf_free(shelf);
+	return fault;
+}
+
+static const char *
+serve(struct standalone *s)
+{
+	struct bundle *bundle = bundle_new("module", str_from(PROGRAM));
+	struct mcp_host host = { .call_timeout_ms = s->timeout_s * 1000 };
+	const char *fault;
+
+	module_tables_read(bundle, &facetd_module);
+	if ((fault = bundle->fault != NULL ? bundle->fault : open_door(s, bundle)) != NULL) {
+		fault = arena_cstr(s->arena, str_from(fault));
+		bundle_release(bundle);
+		return fault;
+	}
+	host.name = bundle->prefix != NULL ? bundle->prefix : PROGRAM;
+	host.version = facetd_module.version != NULL ? facetd_module.version : "0";
+	s->reactor = reactor_new(s->http.listen != NULL ? REACTOR_SOCKETS : REACTOR_ANY_FILE);
+	if (s->http.listen != NULL)
+		s->public_server = mcp_server_new(s->reactor, &host);
+	host.context = &s->door;
+	host.admit = standalone_gate_admit;
+	s->server = mcp_server_new(s->reactor, &host);
+
+	fault = serve_bundle(s, bundle);
+	mcp_server_free(s->public_server);
+	mcp_server_free(s->server);
+	reactor_free(s->reactor);
+	return fault;
+}
+
+int
+main(int argc, char **argv)
+{
+	struct standalone s = { .arena = arena_new(), .timeout_s = 30, .max_bytes = 50000 };
+	const char *fault = read_options(&s, argc, argv);
+	int status = EXIT_SUCCESS;
+
+	if (fault != NULL)
+		status = EXIT_USAGE;
+	else if (s.wants_help)
+		printf("usage: %s [OPTION...]\n%s", PROGRAM, help);
+	else if ((fault = serve(&s)) != NULL)
+		status = EXIT_FAILURE;
+	if (fault != NULL)
+		fprintf(stderr, "%s: %s\n", PROGRAM, fault);
+	arena_free(s.arena);
+	return status;
+}
