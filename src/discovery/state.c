@@ -47,6 +47,14 @@ mask_is_valid(const struct board *board, struct str id, const struct json *mask)
 	    (value == NULL || json_is_scalar(value) || is_list_of(value, json_is_scalar));
 }
 
+/* Superset's page takes its selections from these, in place of a link's own. */
+static bool
+carries_selections(const struct json *pair)
+{
+	return json_is_text(json_at(pair, 0), "native_filters") ||
+	    json_is_text(json_at(pair, 0), "native_filters_key");
+}
+
 /* Without masks, anything that might carry a selection makes the defaults a guess. */
 static bool
 selects_nothing(const struct json *snapshot)
@@ -59,8 +67,7 @@ selects_nothing(const struct json *snapshot)
 		if (str_index(member->key, known) < 0)
 			return false;
 	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
-		if (json_is_text(json_at(pair->value, 0), "native_filters") ||
-		    json_is_text(json_at(pair->value, 0), "native_filters_key"))
+		if (carries_selections(pair->value))
 			return false;
 	return (json_is_nothing(tabs) || is_list_of(tabs, is_text_or_null)) &&
 	    is_text_or_null(json_get(snapshot, "anchor")) &&
@@ -174,4 +181,15 @@ state_selection(const struct state *state, const struct filter *filter)
 	    !is_absent_or(selection.filter_state, JSON_OBJECT) ||
 	    !is_absent_or(selection.form_data, JSON_OBJECT);
 	return selection;
+}
+
+const struct json *
+state_link_params(struct arena *arena, const struct json *snapshot)
+{
+	struct json *kept = json_array(arena);
+
+	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
+		if (!carries_selections(pair->value))
+			json_push(kept, pair->value);
+	return kept;
 }

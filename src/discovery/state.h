@@ -22,3 +22,6 @@ struct selection {
 struct state state_read(const struct board *, const struct json *snapshot, bool on_screen);
 
 struct selection state_selection(const struct state *, const struct filter *);
+
+/* The `urlParams' that a new link keeps of the snapshot's. */
+const struct json *state_link_params(struct arena *, const struct json *snapshot);

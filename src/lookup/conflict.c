@@ -193,6 +193,34 @@ subjects_of(const struct settlement *st, struct controls all)
 	return found;
 }
 
+/*
+ * Whether the selections that were kept leave no row by themselves, which is no fault of
+ * the terms.  They are then noted, and left out of the trial.
+ */
+static bool
+excuse_terms(struct trial *t)
+{
+	struct settlement *st = t->settlement, before = *st;
+	struct trial kept = { &before, t->subject, { 0 }, has_row };
+	struct controls rest = { 0 };
+
+	for (size_t i = 0; i < t->selections.count; i++) {
+		struct control *control = t->selections.items[i];
+		struct controls *side =
+		    settlement_of(st, control)->role == ROLE_KEPT ? &kept.selections : &rest;
+
+		*ARENA_PUSH(st->survey->arena, side->items, side->count) = control;
+	}
+	if (kept.selections.count == 0 || has_row(&kept) || before.failure != REASON_NONE)
+		return false;
+	t->selections = rest;
+	if (!has_row(t))
+		return false;
+	blame(&kept);
+	st->prior_conflict = before.conflict;
+	return true;
+}
+
 static void
 check_rows(struct settlement *st, struct controls controls)
 {
@@ -201,7 +229,8 @@ check_rows(struct settlement *st, struct controls controls)
 
 	for (size_t i = 0; i < subjects.count && settlement_holds(st); i++) {
 		trial.subject = subjects.items[i];
-		if (has_row(&trial) || st->failure != REASON_NONE)
+		if (has_row(&trial) || st->failure != REASON_NONE || excuse_terms(&trial) ||
+		    st->failure != REASON_NONE)
 			continue;
 		blame(&trial);
 

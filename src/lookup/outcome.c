@@ -56,6 +56,19 @@ describe_settings(struct json *selections, struct json *changes, const struct se
 	}
 }
 
+static void
+describe_untouched(struct json *parties, const struct settlement *st, struct controls controls)
+{
+	for (size_t i = 0; i < controls.count; i++) {
+		struct control *control = controls.items[i];
+
+		if (settlement_of(st, control)->role != ROLE_PICKED)
+			json_put(push_filter(parties, control), "values",
+			    option_show_all(
+				parties->arena, control, survey_effect(st->survey, control).value));
+	}
+}
+
 /* Terms in the order in which they came, and then the selections that were there before. */
 static void
 describe_conflict(struct json *parties, const struct settlement *st)
@@ -66,14 +79,7 @@ describe_conflict(struct json *parties, const struct settlement *st)
 		if (controls_contain(st->conflict, control) && !st->spared[i])
 			json_put_str(push_filter(parties, control), "text", st->terms[i].text);
 	}
-	for (size_t i = 0; i < st->conflict.count; i++) {
-		struct control *control = st->conflict.items[i];
-
-		if (settlement_of(st, control)->role != ROLE_PICKED)
-			json_put(push_filter(parties, control), "values",
-			    option_show_all(
-				parties->arena, control, survey_effect(st->survey, control).value));
-	}
+	describe_untouched(parties, st, st->conflict);
 }
 
 struct json *
@@ -102,6 +108,9 @@ outcome_describe(
 		describe_conflict(json_put_array(out, "conflict"), st);
 	} else {
 		describe_settings(selections, changes, st);
+		if (st->prior_conflict.count > 0)
+			describe_untouched(
+			    json_put_array(out, "prior_conflict"), st, st->prior_conflict);
 	}
 	return out;
 }
@@ -132,25 +141,12 @@ kept_mask(struct survey *s, struct control *control)
 	return rebuilt != NULL ? rebuilt : given;
 }
 
-/* Superset's page would take its selections from `native_filters', in place of the link's. */
-static const struct json *
-kept_url_params(struct arena *arena, const struct json *snapshot)
-{
-	struct json *kept = json_array(arena);
-
-	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
-		if (!json_is_text(json_at(pair->value, 0), "native_filters") &&
-		    !json_is_text(json_at(pair->value, 0), "native_filters_key"))
-			json_push(kept, pair->value);
-	return kept;
-}
-
 const struct json *
 outcome_state(const struct settlement *st, const struct json *snapshot)
 {
 	struct survey *s = st->survey;
 	struct json *state = json_object(s->arena), *masks = json_put_object(state, "dataMask");
-	const struct json *url_params = kept_url_params(s->arena, snapshot);
+	const struct json *url_params = state_link_params(s->arena, snapshot);
 
 	for (struct control *c = s->board->controls; c < s->board->controls + s->board->count;
 	     c++) {

@@ -28,6 +28,7 @@ struct settlement {
 
 	enum reason failure; /* why it could not be checked */
 	struct controls conflict; /* selections that no row meets together */
+	struct controls prior_conflict; /* the same, but with no term among them */
 	bool spared[TERMS_MAX]; /* terms in those filters that are not to blame */
 };
 

@@ -145,6 +145,7 @@ keep_base(struct application *a, struct str key)
 {
 	const struct permalink *base = locate_permalink(a->call->metadata, a->board.dashboard, key);
 	const struct json *masks = base != NULL ? json_get(base->state, "dataMask") : NULL;
+	const struct json *params;
 
 	/* Selections that it holds in some other form would be lost without a word. */
 	if (base == NULL || state_read(&a->board, base->state, false).failure != REASON_NONE)
@@ -156,8 +157,8 @@ keep_base(struct application *a, struct str key)
 			json_add(a->masks, mask->key, mask->value);
 
 	/* Templates read these, so the values on offer may depend on them. */
-	if (json_count(json_get(base->state, "urlParams")) > 0)
-		json_put(a->state, "urlParams", json_get(base->state, "urlParams"));
+	if (json_count(params = state_link_params(a->call->arena, base->state)) > 0)
+		json_put(a->state, "urlParams", params);
 	return NULL;
 }
 

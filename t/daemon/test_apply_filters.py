@@ -238,6 +238,16 @@ def test_a_base_keeps_the_masks_that_are_not_replaced(alice):
     assert alice.dashboard(base).value["filter_state"] == before
 
 
+def test_a_base_loses_the_parameter_that_would_replace_the_selections(alice, studio):
+    state = {"dataMask": {}, "urlParams": [["native_filters", "()"], ["a", "b"]]}
+    base = apply(alice, 1, pick("year", values=[2021])).value["permalink_key"]
+    studio.sql("UPDATE key_value SET value = convert_to(jsonb_set("
+               "convert_from(value, 'UTF8')::jsonb, '{state}', %s)::text, 'UTF8')"
+               " WHERE id = (SELECT max(id) FROM key_value)", json.dumps(state))
+    key = apply(alice, 1, AFRICA, base_permalink_key=base).value["permalink_key"]
+    assert alice.dashboard(key).value["filter_state"]["urlParams"] == [["a", "b"]]
+
+
 def test_a_base_loses_the_masks_of_deleted_filters(alice):
     result = apply(alice, 1, pick("year", values=[2023]), base_permalink_key="kZgQVA8pRO1")
     assert masks(alice, result).keys() == {"NATIVE_FILTER-region", "NATIVE_FILTER-year"}

@@ -293,12 +293,22 @@ def test_a_search_with_a_gap_resolves_nothing(studio_daemon, alice):
 
 @pytest.mark.parametrize("state", [
     {}, {"NATIVE_FILTER-region": {"filterState": {"value": None}, "extraFormData": NO_ROWS}}])
-def test_an_empty_required_filter_would_blank_the_dashboard(studio, places, alice, state):
+def test_an_empty_required_filter_is_told_of(studio, places, alice, state):
     dashboard = studio.dashboard(
         definition("region", places, controlValues={"enableEmptyFilter": True}),
         definition("city", places))
     answer = alice.resolve(dashboard, "Osaka", filter_state={"dataMask": state}, apply=True).value
-    assert conflict(answer) == [("region", [])]
+    assert selections(answer) == {"city": ["Osaka"]}
+    assert answer["prior_conflict"] == [{"filter_id": "NATIVE_FILTER-region", "values": []}]
+
+
+def test_terms_are_not_blamed_for_what_was_blank_before(alice):
+    state = selecting({"year": [2022], "customer": ["Customer 1000"], "channel": ["web"]})
+    answer = alice.resolve("sales", "Packs", filter_state=state).value
+    assert selections(answer) == {"category": ["Packs"]}
+    assert {name_of(one) for one in answer["prior_conflict"]} < {"year", "customer", "channel"}
+    assert "prior_conflict" not in alice.resolve("sales", "Packs").value
+    assert selections(alice.resolve("planning", ("osaka", "city")).value)["city"] == ["Osaka"]
 
 
 @pytest.mark.parametrize("controls, region", [
