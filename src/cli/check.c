@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/check.h"
 #include "cli/command.h"
 #include "superset/api.h"
 #include "superset/privileges.h"
@@ -10,21 +11,8 @@
 #define SQLSTATE_NO_TABLE "42P01"
 #define SQLSTATE_NO_PRIVILEGE "42501"
 
-enum verdict {
-	PASS,
-	NOTE,
-	FAIL
-};
-
-struct check {
-	struct runtime *runtime;
-	size_t failures;
-};
-
-static void report(struct check *, enum verdict, const char *format, ...) PRINTF_LIKE(3, 4);
-
-static void
-report(struct check *check, enum verdict verdict, const char *format, ...)
+void
+check_report(struct check *check, enum verdict verdict, const char *format, ...)
 {
 	static const char *const labels[] = { [PASS] = "ok", [NOTE] = "note", [FAIL] = "FAIL" };
 	va_list args;
@@ -37,8 +25,8 @@ report(struct check *check, enum verdict verdict, const char *format, ...)
 	putchar('\n');
 }
 
-static void
-advise(const char *advice)
+void
+check_advise(const char *advice)
 {
 	printf("      %s\n", advice);
 }
@@ -48,24 +36,25 @@ check_settings(struct check *check, const char *path)
 {
 	const struct settings *s = check->runtime->settings;
 
-	report(check, PASS, "configuration: %s", path);
+	check_report(check, PASS, "configuration: %s", path);
 	if (s->auth.dev_user != NULL)
-		report(check, NOTE, "sign-in: every request without a token runs as \"%s\"",
+		check_report(check, NOTE, "sign-in: every request without a token runs as \"%s\"",
 		    s->auth.dev_user);
 	else if (s->auth.jwt_secret.len > 0 || s->auth.jwt_public_key.len > 0)
-		report(check, PASS, "sign-in: tokens for the audience %s", s->auth.jwt_audience);
+		check_report(
+		    check, PASS, "sign-in: tokens for the audience %s", s->auth.jwt_audience);
 	else
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "sign-in: `serve` needs jwt_secret_file or jwt_public_key_file in [auth]");
 
 	if (s->auth.guest_secret.len > 0 && s->superset.features.embedded != FEATURE_ON)
-		report(
+		check_report(
 		    check, NOTE, "features: name EMBEDDED_SUPERSET, or guest tokens are refused");
 	if (s->superset.hooks == HOOKS_CUSTOM && s->superset.url == NULL)
-		report(check, FAIL,
+		check_report(check, FAIL,
 		    "hooks = custom: Superset must decide all access, so set url in [superset]");
 	if (s->superset.features.templates == FEATURE_UNSTATED)
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "features: name ENABLE_TEMPLATE_PROCESSING or -ENABLE_TEMPLATE_PROCESSING, or SQL"
 		    " with braces is refused");
 }
@@ -93,22 +82,22 @@ check_release(struct check *check, const struct release *release)
 	const struct traits *has = &release->traits;
 
 	if (release->name != NULL)
-		report(check, PASS, "metadata database: Superset %s, revision %.*s", release->name,
-		    STR_ARG(release->revision));
+		check_report(check, PASS, "metadata database: Superset %s, revision %.*s",
+		    release->name, STR_ARG(release->revision));
 	else
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "metadata database: revision %.*s is not known, and is served by accept_revision",
 		    STR_ARG(release->revision));
 	if (!has->subjects && features->dashboard_rbac == FEATURE_UNSTATED)
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "features: name DASHBOARD_RBAC or -DASHBOARD_RBAC, or access that depends on it is refused");
 	if (has->subjects && features->viewers != FEATURE_OFF &&
 	    features->promiscuous_viewers == FEATURE_UNSTATED)
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "features: name ENABLE_VIEWERS and VIEWER_PROMISCUOUS_MODE, or viewers need a grant on the data");
 	if ((has->trashed_dashboards || has->trashed_charts || has->trashed_datasets) &&
 	    features->soft_delete == FEATURE_UNSTATED)
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "features: name SOFT_DELETE or -SOFT_DELETE, or access that depends on it is refused");
 }
 
@@ -134,30 +123,31 @@ check_writing(struct check *check, struct metadata *m)
 	struct str grants = privileges_missing_grants(m), line;
 
 	if (m->writes_links) {
-		report(check, PASS, "metadata role: may store permalinks");
+		check_report(check, PASS, "metadata role: may store permalinks");
 	} else if (for_links.len + for_objects.len > 0) {
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "metadata role: may not store permalinks, so no tool that writes is listed%s%s",
 		    for_links.len > 0 ? ", not even " : "", for_links.ptr);
-		advise(
+		check_advise(
 		    "To offer them: GRANT INSERT, UPDATE ON key_value and USAGE ON key_value_id_seq to facetd's role.");
 	}
 	if (for_objects.len == 0)
 		return;
 	if (m->status != METADATA_OK)
-		report(check, FAIL, "metadata role: %s", m->cause);
+		check_report(check, FAIL, "metadata role: %s", m->cause);
 	else if (!m->writes_objects)
-		report(check, NOTE, "metadata role: its privileges leave out %s", for_objects.ptr);
+		check_report(
+		    check, NOTE, "metadata role: its privileges leave out %s", for_objects.ptr);
 	else if (grants.len > 0)
-		report(check, FAIL,
+		check_report(check, FAIL,
 		    "metadata role: these are listed, but can fail for want of a privilege: %s",
 		    for_objects.ptr);
 	else
-		report(check, PASS, "metadata role: may change charts and dashboards");
+		check_report(check, PASS, "metadata role: may change charts and dashboards");
 	if (grants.len > 0)
-		advise("For these tools, run as the owner:");
+		check_advise("For these tools, run as the owner:");
 	while (str_next_word(&grants, "\n", &line))
-		advise(arena_cstr(m->arena, line));
+		check_advise(arena_cstr(m->arena, line));
 }
 
 static bool
@@ -166,16 +156,16 @@ check_metadata(struct check *check, struct metadata *m, struct database **databa
 	struct str unreadable = m->status == METADATA_OK ? metadata_unreadable_tables(m) : STR_NONE;
 
 	if (unreadable.len > 0) {
-		report(check, FAIL, "metadata database: no SELECT privilege on %.*s",
+		check_report(check, FAIL, "metadata database: no SELECT privilege on %.*s",
 		    STR_ARG(unreadable));
-		advise(arena_printf(m->arena,
+		check_advise(arena_printf(m->arena,
 		    "As the owner, run: GRANT SELECT ON %.*s TO <facetd's role>",
 		    STR_ARG(unreadable)));
 		return false;
 	}
 	if (m->status != METADATA_OK || !database_list(m, databases, count)) {
-		report(check, FAIL, "metadata database: %s", m->cause);
-		advise(metadata_advice(m));
+		check_report(check, FAIL, "metadata database: %s", m->cause);
+		check_advise(metadata_advice(m));
 		return false;
 	}
 	check_release(check, m->user.release);
@@ -200,15 +190,15 @@ check_secret_key(
 		}
 	}
 	if (tried == 0) {
-		report(check, NOTE, "secret key: Superset has stored no secret to try it on");
+		check_report(check, NOTE, "secret key: Superset has stored no secret to try it on");
 	} else if (opened > 0) {
-		report(check, PASS, "secret key: decrypts Superset's stored secrets");
+		check_report(check, PASS, "secret key: decrypts Superset's stored secrets");
 	} else if (check->runtime->settings->superset.hooks == HOOKS_CUSTOM) {
-		report(check, NOTE,
+		check_report(check, NOTE,
 		    "secret key: does not decrypt Superset's stored secrets, which only Superset needs");
 	} else {
-		report(check, FAIL, "secret key: does not decrypt Superset's stored secrets");
-		advise(
+		check_report(check, FAIL, "secret key: does not decrypt Superset's stored secrets");
+		check_advise(
 		    "secret_key_file must hold the SECRET_KEY of superset_config.py, without quotes.");
 	}
 	return tried == 0 || opened > 0;
@@ -222,17 +212,18 @@ check_warehouse(struct check *check, struct task *task, const struct database *d
 	task_set_deadline(task, clock_ms() + check->runtime->settings->tools.call_timeout * 1000);
 	answer = warehouse_ping(check->runtime->service.warehouses, task, database);
 	if (answer.status == ANSWER_ROWS) {
-		report(check, PASS, "database \"%.*s\": signed in", STR_ARG(database->name));
+		check_report(check, PASS, "database \"%.*s\": signed in", STR_ARG(database->name));
 	} else if (answer.status == ANSWER_NEEDS_SUPERSET) {
-		report(check, NOTE, "database \"%.*s\": its filters %s: %s",
+		check_report(check, NOTE, "database \"%.*s\": its filters %s: %s",
 		    STR_ARG(database->name),
 		    check->runtime->settings->superset.url != NULL ?
 			"go through Superset" :
 			"get no values until url is set",
 		    answer.cause);
 	} else {
-		report(check, FAIL, "database \"%.*s\": %s", STR_ARG(database->name), answer.cause);
-		advise(
+		check_report(
+		    check, FAIL, "database \"%.*s\": %s", STR_ARG(database->name), answer.cause);
+		check_advise(
 		    "This machine must reach it by the address and login that Superset has stored.");
 	}
 }
@@ -265,12 +256,12 @@ check_api(struct task *task, void *arg)
 	enum verdict if_down = options->hooks == HOOKS_CUSTOM ? FAIL : NOTE;
 
 	if (reply.http_status == 0)
-		report(check, if_down, "API: no answer, so what needs Superset gets no values: %s",
-		    reply.cause);
+		check_report(check, if_down,
+		    "API: no answer, so what needs Superset gets no values: %s", reply.cause);
 	else if (reply.http_status == 422 || reply.http_status / 100 == 3)
-		report(check, FAIL, "API: %s", reply.cause);
+		check_report(check, FAIL, "API: %s", reply.cause);
 	else
-		report(check, PASS, "API: Superset answers at %s", options->url);
+		check_report(check, PASS, "API: Superset answers at %s", options->url);
 }
 
 static void
@@ -285,10 +276,10 @@ check_templates(struct task *task, void *arg)
 	struct rendering rendering = template_render(check->runtime->templates, task, arena, &job);
 
 	if (rendering.fault == NULL) {
-		report(check, PASS, "templates: a confined worker renders Jinja");
+		check_report(check, PASS, "templates: a confined worker renders Jinja");
 	} else {
-		report(check, FAIL, "templates: %s", rendering.fault);
-		advise(
+		check_report(check, FAIL, "templates: %s", rendering.fault);
+		check_advise(
 		    "Install python3-jinja2, or set `python` in [templates] to one that has Jinja2.");
 	}
 }
@@ -305,6 +296,8 @@ run(struct runtime *rt, const struct invocation *in)
 	if (rt->settings->superset.features.templates == FEATURE_ON &&
 	    rt->settings->superset.hooks == HOOKS_NONE)
 		runtime_run_task(rt, check_templates, &check);
+	if (rt->service.has_extensions)
+		check_extensions(&check);
 	return check.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -4,7 +4,7 @@ bin_PROGRAMS = facetd
 facetd_SOURCES = \
 	src/cli/audit.c \
 	src/cli/audit_print.c src/cli/audit_print.h \
-	src/cli/check.c \
+	src/cli/check.c src/cli/check.h src/cli/check_extensions.c \
 	src/cli/choices.c \
 	src/cli/choices_print.c src/cli/choices_print.h \
 	src/cli/command.h \

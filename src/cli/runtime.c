@@ -1,9 +1,11 @@
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "cli/runtime.h"
 #include "core/log.h"
+#include "tools/host.h"
 
 /* A server must not keep its clients waiting for a database that is stuck. */
 #define PREFLIGHT_MS 2000
@@ -60,6 +62,7 @@ runtime_init(struct runtime *rt, const char *config_path, enum reactor_kind kind
 		.warehouses = warehouses_new(rt->reactor, rt->http, &settings->warehouse,
 		    settings->superset.secret_key, rt->templates),
 		.admits_guests = settings->superset.features.embedded == FEATURE_ON,
+		.has_extensions = extension_options_name_any(&settings->extensions),
 		.started_ms = clock_ms(),
 	};
 	if (rt->service.auth == NULL)
@@ -76,12 +79,44 @@ runtime_fini(struct runtime *rt)
 {
 	if (rt->reactor != NULL)
 		task_cancel_all(rt->reactor);
+	if (rt->hangup != NULL)
+		event_free(rt->hangup);
+	extensions_free(rt->extensions);
+	mcp_server_free(rt->server);
 	warehouses_free(rt->service.warehouses);
 	templates_free(rt->templates);
 	superset_free(rt->service.superset);
 	http_client_free(rt->http);
 	reactor_free(rt->reactor);
 	arena_free(rt->arena);
+}
+
+void
+runtime_open_server(struct runtime *rt, int64_t patience_ms)
+{
+	rt->server = host_new(rt->reactor, rt->arena, &rt->service);
+	if (!rt->service.has_extensions)
+		return;
+	rt->extensions = extensions_new(
+	    rt->reactor, rt->http, rt->server, rt->service.options, &rt->settings->extensions);
+	extensions_await(rt->extensions, patience_ms);
+}
+
+static void
+on_hangup(evutil_socket_t number UNUSED, short what UNUSED, void *arg)
+{
+	struct runtime *rt = arg;
+
+	log_info("reloading");
+	if (rt->extensions != NULL)
+		extensions_reload(rt->extensions);
+}
+
+void
+runtime_reload_on_signal(struct runtime *rt)
+{
+	rt->hangup = must(evsignal_new(rt->reactor->base, SIGHUP, on_hangup, rt));
+	evsignal_add(rt->hangup, NULL);
 }
 
 static void

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "cli/settings.h"
+#include "extension/extensions.h"
 #include "tools/call.h"
+
+/* Children that take longer join in later, and clients are told. */
+#define RUNTIME_START_MS 5000
 
 struct runtime {
 	struct arena *arena;
@@ -11,11 +15,22 @@ struct runtime {
 	struct http_client *http;
 	struct templates *templates;
 	struct service service;
+
+	/* After runtime_open_server(). */
+	struct mcp_server *server;
+	struct extensions *extensions; /* NULL if the settings name none */
+	struct event *hangup;
 };
 
 /* Says on standard error what is wrong, if anything.  Call runtime_fini() either way. */
 bool runtime_init(struct runtime *, const char *config_path, enum reactor_kind);
 void runtime_fini(struct runtime *);
+
+/* Make the MCP server, and give the extensions this long to start. */
+void runtime_open_server(struct runtime *, int64_t patience_ms);
+
+/* From now on SIGHUP reloads. */
+void runtime_reload_on_signal(struct runtime *);
 
 /* Run a task to its end, under the deadline of a call. */
 void runtime_run_task(struct runtime *, void (*run)(struct task *, void *), void *arg);

@@ -3,7 +3,6 @@
 
 #include "cli/command.h"
 #include "core/log.h"
-#include "tools/host.h"
 
 /* The usual soft limit would admit only about a thousand clients. */
 static void
@@ -21,7 +20,6 @@ static int
 run(struct runtime *rt, const struct invocation *in)
 {
 	const struct auth_options *auth = &rt->settings->auth;
-	struct mcp_server *server;
 	struct mcp_http *http;
 	const char *cause;
 
@@ -34,20 +32,20 @@ run(struct runtime *rt, const struct invocation *in)
 		return EXIT_FAILURE;
 	raise_descriptor_limit();
 
-	server = host_new(rt->reactor, rt->arena, &rt->service);
-	if ((http = mcp_http_new(server, &rt->settings->http, rt->arena, &cause)) == NULL) {
-		mcp_server_free(server);
+	runtime_open_server(rt, RUNTIME_START_MS);
+	if ((http = mcp_http_new(rt->server, &rt->settings->http, rt->arena, &cause)) == NULL)
 		return complain("%s", cause);
-	}
+	if (rt->extensions != NULL)
+		mcp_http_add_public(http, extensions_public_server(rt->extensions));
 	if (auth->dev_user != NULL)
 		log_warning("every request without a token runs as \"%s\"", auth->dev_user);
 	reactor_stop_on_signals(rt->reactor);
+	runtime_reload_on_signal(rt);
 	log_info("listening on http://%s/mcp", mcp_http_address(http));
 	reactor_run(rt->reactor);
 
 	task_cancel_all(rt->reactor);
 	mcp_http_free(http);
-	mcp_server_free(server);
 	return EXIT_SUCCESS;
 }
 

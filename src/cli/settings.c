@@ -93,7 +93,11 @@ const struct config_row settings_table[] = {
 	    .min = 1, .max = 1000 },
 	{ SETTING("tools", "search_schemas", BOOLEAN, tools.search_schemas), .fallback = "yes" },
 
-	{ SETTING("extensions", "servers", PATH, extension_servers) },
+	{ SETTING("extensions", "servers", PATH, extensions.servers) },
+	{ SETTING("extensions", "modules", PATH, extensions.modules) },
+	{ SETTING("extensions", "prompts", PATH, extensions.prompts) },
+	{ SETTING("extensions", "dotted_names", BOOLEAN, extensions.dotted_names),
+	    .fallback = "no" },
 	{ 0 },
 };
 
@@ -359,17 +363,22 @@ settle_superset(struct arena *arena, struct config *config, struct settings *s)
 	settle_features(config, s);
 }
 
-/* A slip would leave the tool on. */
+/* A slip would leave the tool on.  Extensions' names are not known yet, so `check' tests those. */
 static void
-check_disabled(struct config *config, const char *const *const *field)
+check_disabled(struct config *config, const struct settings *s)
 {
-	for (size_t i = 0; *field != NULL && (*field)[i] != NULL; i++) {
-		const char *nearest = toolbox_nearest(str_from((*field)[i]));
+	const char *const *const *field = &s->tools.disabled;
 
+	for (size_t i = 0; *field != NULL && (*field)[i] != NULL; i++) {
+		const char *word = (*field)[i], *nearest = toolbox_nearest(str_from(word));
+
+		if (extension_options_name_any(&s->extensions) &&
+		    (nearest == NULL || strchr(word, '.') != NULL))
+			continue;
 		if (nearest == NULL)
 			config_refuse(config, field,
 			    "names no tool in word %zu; docs/tool-reference.md lists them", i + 1);
-		else if (strcmp(nearest, (*field)[i]) != 0)
+		else if (strcmp(nearest, word) != 0)
 			config_refuse(config, field, "has a slip in word %zu; did you mean %s?",
 			    i + 1, nearest);
 	}
@@ -384,8 +393,8 @@ settings_load(struct arena *arena, const char *path, const char **errors)
 	settle_server(arena, config, settings);
 	settle_superset(arena, config, settings);
 	settle_auth(arena, config, settings);
-	check_disabled(config, &settings->tools.disabled);
-	settings->templates.secret_paths = config_files(config);
+	check_disabled(config, settings);
+	settings->templates.secret_paths = settings->extensions.secret_paths = config_files(config);
 	*errors = config_errors(config);
 	return *errors == NULL ? settings : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "auth/auth.h"
 #include "core/config.h"
+#include "extension/options.h"
 #include "mcp/transport.h"
 #include "superset/options.h"
 #include "template/options.h"
@@ -19,7 +20,7 @@ struct settings {
 	struct warehouse_options warehouse;
 	struct template_options templates;
 	struct tool_options tools;
-	const char *extension_servers;
+	struct extension_options extensions;
 
 	const char *const *feature_words; /* what superset.features is made from */
 };

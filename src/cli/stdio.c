@@ -1,24 +1,22 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "tools/host.h"
 
 static int
 run(struct runtime *rt, const struct invocation *in)
 {
-	struct mcp_server *server;
 	struct mcp_stdio *stdio;
 
 	if (!runtime_preflight(rt, in->user))
 		return EXIT_FAILURE;
 	rt->service.fixed_user = in->user;
-	server = host_new(rt->reactor, rt->arena, &rt->service);
-	stdio = mcp_stdio_new(server);
+	runtime_open_server(rt, RUNTIME_START_MS);
+	runtime_reload_on_signal(rt);
+	stdio = mcp_stdio_new(rt->server);
 	reactor_run(rt->reactor);
 
 	task_cancel_all(rt->reactor);
 	mcp_stdio_free(stdio);
-	mcp_server_free(server);
 	return EXIT_SUCCESS;
 }
 

@@ -39,6 +39,7 @@ struct offer {
 /* One use of an offer, by someone who may. */
 struct errand {
 	const struct offer *offer;
+	const char *name; /* as it is listed */
 	struct mcp_call *request; /* for its task and arena, and mcp_progress() */
 	const struct json *arguments; /* valid ones; of a resource, its template's variables */
 	struct str uri; /* of a resource */
@@ -48,11 +49,12 @@ struct errand {
 
 	/*
 	 * The rows, as objects, of a request like query_dataset's, under the caller's row
-	 * rules; or NULL and a fault.  Unset without a caller, or without Superset.
+	 * rules; or NULL and a fault.  Unset without Superset, or a caller who may read datasets.
 	 */
 	const struct json *(*query)(struct errand *, const struct json *request);
 
-	/* A sentence for the caller.  It is not needed if the task was interrupted. */
+	/* A sentence for the caller, to follow "Error: ".  It is not needed if the task was
+	 * interrupted. */
 	const char *fault;
 };
 

@@ -1,6 +1,12 @@
 libfacet_a_SOURCES += \
 	src/extension/bundle.c src/extension/bundle.h \
-	src/extension/shelf.h
+	src/extension/extensions.c src/extension/extensions.h src/extension/options.h \
+	src/extension/mount.c src/extension/mount.h \
+	src/extension/prompt_file.c src/extension/prompt_file.h \
+	src/extension/prompt_files.c src/extension/prompt_files.h \
+	src/extension/shelf.c src/extension/shelf.h \
+	src/extension/standing.c src/extension/standing.h
+EXTRA_DIST += examples/prompts
 
 # Child servers.
 libfacet_a_SOURCES += src/extension/children.h

@@ -38,5 +38,5 @@ void shelf_free(struct shelf *);
 void shelf_put(struct shelf *, struct bundle *);
 void shelf_remove(struct shelf *, const char *bundle_name);
 
-/* [{name, fault, tools, prompts, resources, refused}], each list of them of texts. */
+/* [{name, fault, tools, prompts, resources, refused, off}], each list of them of texts. */
 const struct json *shelf_describe(const struct shelf *, struct arena *);

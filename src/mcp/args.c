@@ -14,8 +14,6 @@
 #define SEGMENTS_SHOWN 8
 #define SEGMENT_MAX 64
 
-#define INVALID "Invalid value; check the field schema"
-
 /* The last segment of a path.  The empty path is NULL. */
 struct path {
 	const struct path *parent;
@@ -121,7 +119,7 @@ clean_string(
 	if (!json_is(sent, JSON_STRING))
 		return fault(v, path, "Expected a string");
 	if (!str_is_utf8(text))
-		return fault(v, path, INVALID);
+		return fault(v, path, ARG_INVALID);
 	if (is_too_few(arg, length))
 		return fault(v, path, "String is shorter than the allowed minimum");
 	if (is_too_many(arg, length))
@@ -232,7 +230,7 @@ clean_scalar(
 		return clean_string(v, arg, sent, path);
 	if (json_is(sent, JSON_NUMBER))
 		return clean_number(v, arg, sent, path);
-	return json_is_scalar(sent) ? sent : fault(v, path, INVALID);
+	return json_is_scalar(sent) ? sent : fault(v, path, ARG_INVALID);
 }
 
 static const struct json *
@@ -245,7 +243,7 @@ clean_identifier(
 		return clean_integer(v, arg, sent, path);
 	if (json_is(sent, JSON_BOOL) && !has_flag(arg, ARG_STRICT))
 		return clean_integer(v, arg, json_int(v->arena, sent->truth), path);
-	return fault(v, path, INVALID);
+	return fault(v, path, ARG_INVALID);
 }
 
 static const struct json *
@@ -293,7 +291,7 @@ sent_for_field(const struct arg *field, const struct json *object)
 	return sent;
 }
 
-static const struct json *
+static struct json *
 clean_fields(struct validation *v, const struct arg *fields, const struct json *object,
     const struct path *path)
 {
@@ -348,7 +346,7 @@ static const struct json *
 clean_object(
     struct validation *v, const struct arg *arg, const struct json *sent, const struct path *path)
 {
-	const struct json *clean;
+	struct json *clean;
 
 	if (!json_is(sent, JSON_OBJECT))
 		return fault(v, path, "Expected an object");
@@ -357,7 +355,17 @@ clean_object(
 	clean = clean_fields(v, arg->fields, sent, path);
 	if (has_flag(arg, ARG_CLOSED))
 		refuse_unknown_keys(v, arg->fields, sent, path);
+	JSON_FOREACH (member, has_flag(arg, ARG_OPEN) ? sent : NULL)
+		if (declared_spelling(arg->fields, member->key) == NULL)
+			json_add(clean, member->key, member->value);
 	return clean;
+}
+
+static const struct json *
+clean_any(struct validation *v UNUSED, const struct arg *arg UNUSED, const struct json *sent,
+    const struct path *path UNUSED)
+{
+	return sent;
 }
 
 /* NULL past the number of values that JSON text could have brought. */
@@ -402,6 +410,7 @@ clean_value(
 		[ARG_IDENTIFIER] = clean_identifier,
 		[ARG_LIST] = clean_list,
 		[ARG_OBJECT] = clean_object,
+		[ARG_ANY] = clean_any,
 	};
 	size_t earlier_faults = v->fault_count;
 	const char *reason;
@@ -420,7 +429,10 @@ clean_value(
 	else
 		clean = cleaners[arg->type](v, arg, sent, path);
 	if (v->fault_count == earlier_faults && arg->check != NULL && !arg->check(clean, sent))
-		return fault(v, path, INVALID);
+		return fault(v, path, ARG_INVALID);
+	if (v->fault_count == earlier_faults && arg->judge != NULL &&
+	    (reason = arg->judge(v->arena, arg->schema, clean)) != NULL)
+		return fault(v, path, reason);
 	return clean;
 }
 
@@ -433,13 +445,12 @@ args_item(const struct arg *list)
 }
 
 const struct json *
-args_validate(struct arena *arena, const struct arg *fields, const struct json *arguments,
-    const char **faults)
+args_validate_root(
+    struct arena *arena, const struct arg *root, const struct json *arguments, const char **faults)
 {
-	struct arg root = { .type = ARG_OBJECT, .flags = ARG_CLOSED, .fields = fields };
 	struct validation v = { .arena = arena, .faults.arena = arena };
 	const struct json *clean = clean_object(
-	    &v, &root, json_is_nothing(arguments) ? json_object(arena) : arguments, NULL);
+	    &v, root, json_is_nothing(arguments) ? json_object(arena) : arguments, NULL);
 
 	if (v.fault_count == 0)
 		return clean;
@@ -448,4 +459,13 @@ args_validate(struct arena *arena, const struct arg *fields, const struct json *
 	*faults = has_given_up(&v) ? "arguments: Invalid arguments; check the input schema" :
 				     buf_str(&v.faults).ptr;
 	return NULL;
+}
+
+const struct json *
+args_validate(struct arena *arena, const struct arg *fields, const struct json *arguments,
+    const char **faults)
+{
+	struct arg root = { .type = ARG_OBJECT, .flags = ARG_CLOSED, .fields = fields };
+
+	return args_validate_root(arena, &root, arguments, faults);
 }

@@ -6,6 +6,8 @@
 
 #include "core/json.h"
 
+#define ARG_INVALID "Invalid value; check the field schema"
+
 enum arg_type {
 	ARG_STRING,
 	ARG_INTEGER,
@@ -15,6 +17,7 @@ enum arg_type {
 	ARG_IDENTIFIER, /* an integer or a string; a boolean passes as 0 or 1 unless strict */
 	ARG_LIST, /* of `item'; without it, of strings */
 	ARG_OBJECT, /* of `fields'; without them, any object */
+	ARG_ANY,
 };
 
 enum arg_flag {
@@ -26,6 +29,7 @@ enum arg_flag {
 	ARG_HAS_MIN = 1 << 5,
 	ARG_HAS_MAX = 1 << 6,
 	ARG_UNLISTED = 1 << 7, /* accepted, but left out of the schema */
+	ARG_OPEN = 1 << 8, /* an object that keeps unknown keys */
 };
 
 struct arg {
@@ -52,6 +56,10 @@ struct arg {
 	/* For a string that is valid so far: a constant reason to refuse it, or NULL. */
 	const char *(*screen)(struct arena *, struct str);
 
+	/* The same for a value of any type, by rules that `schema' holds. */
+	const char *(*judge)(struct arena *, const struct json *schema, const struct json *clean);
+	const struct json *schema;
+
 	/* Turns other spellings of a value into the one that the table describes. */
 	const struct json *(*respell)(struct arena *, const struct json *sent);
 
@@ -69,6 +77,10 @@ struct arg {
  */
 const struct json *args_validate(
     struct arena *, const struct arg *fields, const struct json *arguments, const char **faults);
+
+/* The same where the top level is what the ARG_OBJECT `root' says. */
+const struct json *args_validate_root(
+    struct arena *, const struct arg *root, const struct json *arguments, const char **faults);
 
 const struct json *args_schema(struct arena *, const struct arg *fields);
 

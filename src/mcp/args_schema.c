@@ -99,6 +99,8 @@ describe(struct arena *arena, const struct arg *arg)
 	case ARG_OBJECT:
 		put_object(schema, arg);
 		break;
+	case ARG_ANY:
+		break;
 	}
 	if (arg->description != NULL)
 		json_put_cstr(schema, "description", arg->description);

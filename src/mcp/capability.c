@@ -40,7 +40,7 @@ mcp_capability_has(const struct mcp_exchange *ex, enum mcp_capability capability
 	case MCP_HAS_LOGGING:
 		return can_follow && server->host.logs;
 	case MCP_HAS_LIST_CHANGES:
-		return can_follow && server->host.changes_lists;
+		return server->host.changes_lists;
 	case MCP_HAS_UPDATES:
 		return can_follow && server->host.updates_resources;
 	default:

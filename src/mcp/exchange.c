@@ -73,6 +73,7 @@ mcp_delivery_start(struct mcp_delivery *delivery, void (*serve)(struct mcp_excha
 
 	ex->call = (struct mcp_call){ .task = task,
 		.arena = task_arena(task),
+		.server = server,
 		.host = server->host.context,
 		.method = STR(""),
 		.token = delivery->token,
@@ -81,7 +82,8 @@ mcp_delivery_start(struct mcp_delivery *delivery, void (*serve)(struct mcp_excha
 	ex->delivery = delivery;
 	ex->serve = serve;
 	ex->revision = delivery->revision;
-	task_set_deadline(task, clock_ms() + server->host.call_timeout_ms);
+	ex->started_ms = clock_ms();
+	task_set_deadline(task, ex->started_ms + server->host.call_timeout_ms);
 	arena_defer(ex->call.arena, exchange_end, ex);
 	LIST_INSERT_HEAD(&endpoint->exchanges, ex, link);
 	endpoint->requests++;

@@ -54,6 +54,9 @@ struct mcp_exchange {
 	struct mcp_message message;
 	const struct json *batch; /* in place of a message */
 	enum mcp_revision revision;
+	struct str subject; /* the tool, prompt or resource that it uses, as that is listed */
+
+	int64_t started_ms;
 
 	bool admitted;
 	bool lingering; /* a long-lived stream */

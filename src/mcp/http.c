@@ -8,7 +8,7 @@ struct mcp_http {
 	struct http_listener *listener;
 	struct http_site site;
 	struct mcp_oauth oauth;
-	struct mcp_streamable streamable;
+	struct mcp_streamable streamable, public;
 };
 
 /* Beyond loopback, names are checked only if some are listed, and probes come by address. */
@@ -44,6 +44,9 @@ route(struct http_request *request, void *arg)
 		http_reply_text(request, 403, "The Host is not among the allowed hosts.");
 	else if (str_is(path, "/mcp") || str_is(path, "/mcp/"))
 		mcp_streamable_handle(&http->streamable, request);
+	else if (http->public.endpoint.server != NULL &&
+	    (str_is(path, "/public/mcp") || str_is(path, "/public/mcp/")))
+		mcp_streamable_handle(&http->public, request);
 	else if (str_is(path, "/health"))
 		serve_document(request, STR("{\"status\":\"ok\"}"));
 	else if (mcp_oauth_serves(&http->oauth, path))
@@ -100,7 +103,14 @@ mcp_http_free(struct mcp_http *http)
 		return;
 	http_listener_free(http->listener);
 	mcp_streamable_fini(&http->streamable);
+	mcp_streamable_fini(&http->public);
 	arena_free(http->arena);
+}
+
+void
+mcp_http_add_public(struct mcp_http *http, struct mcp_server *server)
+{
+	mcp_streamable_init(&http->public, server, &http->oauth);
 }
 
 const char *

@@ -22,6 +22,17 @@ struct snapshot {
 };
 
 /* The host may wait while it decides on an entry, and the list may change meanwhile. */
+static struct snapshot
+hold_from(struct arena *arena, struct mcp_entry *entry)
+{
+	struct snapshot snapshot = { 0 };
+
+	for (; entry != NULL; entry = TAILQ_NEXT(entry, link))
+		ARENA_PUSH(arena, snapshot.items, snapshot.count)->entry =
+		    mcp_entry_hold(entry, arena);
+	return snapshot;
+}
+
 static bool
 take_snapshot(struct mcp_exchange *ex, enum mcp_list list, struct snapshot *snapshot)
 {
@@ -38,10 +49,26 @@ take_snapshot(struct mcp_exchange *ex, enum mcp_list list, struct snapshot *snap
 			return false;
 		entry = TAILQ_NEXT(entry, link);
 	}
-	for (; entry != NULL; entry = TAILQ_NEXT(entry, link))
-		ARENA_PUSH(arena, snapshot->items, snapshot->count)->entry =
-		    mcp_entry_hold(entry, arena);
+	*snapshot = hold_from(arena, entry);
 	return true;
+}
+
+const struct json *
+mcp_tools_offered(struct mcp_call *call)
+{
+	struct snapshot all =
+	    hold_from(call->arena, TAILQ_FIRST(&call->exchange->server->lists[MCP_TOOLS]));
+	struct json *listings = json_array(call->arena);
+
+	for (size_t i = 0; i < all.count; i++) {
+		enum mcp_offer offer = mcp_entry_offer(all.items[i].entry, call);
+
+		if (offer == MCP_UNDECIDED)
+			return NULL;
+		if (offer == MCP_OFFERED)
+			json_push(listings, all.items[i].entry->listing);
+	}
+	return listings;
 }
 
 struct json *
@@ -58,7 +85,9 @@ mcp_method_list(struct mcp_exchange *ex)
 		return mcp_exchange_bad_params(ex, "Invalid cursor; list again from the start");
 	for (size_t i = 0; i < snapshot.count; i++) {
 		const struct mcp_entry *entry = snapshot.items[i].entry;
-		enum mcp_offer offer = mcp_entry_offer(entry, &ex->call);
+		enum mcp_offer offer = list == MCP_TOOLS && entry->tool.is_unlisted ?
+		    MCP_WITHHELD :
+		    mcp_entry_offer(entry, &ex->call);
 
 		if (offer == MCP_UNDECIDED)
 			return mcp_exchange_undecided(ex);

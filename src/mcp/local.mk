@@ -1,7 +1,9 @@
 libfacet_a_SOURCES += \
 	src/mcp/args.c src/mcp/args.h \
+	src/mcp/args_import.c src/mcp/args_import.h \
 	src/mcp/args_schema.c \
 	src/mcp/ask.h \
+	src/mcp/audit.c src/mcp/audit.h \
 	src/mcp/capability.c src/mcp/capability.h \
 	src/mcp/completion.c \
 	src/mcp/content.c src/mcp/content.h \

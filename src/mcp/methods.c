@@ -1,4 +1,5 @@
 #include "mcp/methods.h"
+#include "mcp/audit.h"
 #include "mcp/capability.h"
 #include "mcp/interview.h"
 #include "mcp/mirror.h"
@@ -145,6 +146,8 @@ mcp_methods_run(struct mcp_exchange *ex)
 	result = stateless ? run_stateless(ex, method) : method->run(ex);
 	if (result == NULL && ex->fault.status == 0)
 		result = mcp_interview_outcome(ex);
+	if (method->subject != NULL)
+		mcp_audit(ex, result);
 	if (result != NULL && stateless)
 		mcp_methods_stamp(ex, result);
 	return result;

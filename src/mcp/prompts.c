@@ -23,6 +23,8 @@ mcp_server_add_prompt(struct mcp_server *server, const struct mcp_prompt *prompt
 	    mcp_entry_new(MCP_PROMPTS, prompt->name, prompt->title, prompt->description);
 
 	entry->prompt = *prompt;
+	entry->alias = str_from(prompt->alias);
+	mcp_entry_own(entry, prompt->release, prompt->data);
 	if (prompt->args != NULL)
 		describe_arguments(entry->listing, prompt->args);
 	if (entry->key.len > 0 && mcp_entry_add_extras(entry, prompt->extras))
@@ -74,6 +76,7 @@ mcp_method_get_prompt(struct mcp_exchange *ex)
 
 	if (entry == NULL)
 		return NULL;
+	ex->subject = entry->key;
 	if (arguments == NULL)
 		arguments = json_object(ex->call.arena);
 	if ((flaw = arguments_flaw(ex->call.arena, entry->prompt.args, arguments)) != NULL)

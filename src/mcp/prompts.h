@@ -19,7 +19,7 @@ struct mcp_prompt_arg {
 struct mcp_prompt {
 	const char *name, *title, *description;
 	const struct mcp_prompt_arg *args;
-	const char *extras; /* as for a tool */
+	const char *alias, *extras; /* as for a tool */
 
 	/*
 	 * Gets an object of strings that has the required ones.  Returns a list
@@ -35,6 +35,7 @@ struct mcp_prompt {
 	/* Optional.  To its caller, a withheld prompt does not exist. */
 	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_prompt *);
 	const void *data; /* the host's own */
+	void (*release)(const void *data); /* as for a tool */
 };
 
 /* As for tools. */

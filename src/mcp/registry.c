@@ -43,6 +43,29 @@ mcp_entry_add_extras(struct mcp_entry *entry, const char *text)
 	return true;
 }
 
+struct owned {
+	void (*release)(const void *);
+	const void *data;
+};
+
+static void
+release_owned(void *arg)
+{
+	const struct owned *owned = arg;
+
+	owned->release(owned->data);
+}
+
+void
+mcp_entry_own(struct mcp_entry *entry, void (*release)(const void *), const void *data)
+{
+	struct owned *owned = ARENA_NEW(entry->arena, struct owned);
+
+	*owned = (struct owned){ release, data };
+	if (release != NULL)
+		arena_defer(entry->arena, release_owned, owned);
+}
+
 static void
 release_held(void *entry)
 {
@@ -60,11 +83,10 @@ mcp_entry_hold(struct mcp_entry *entry, struct arena *arena)
 enum mcp_offer
 mcp_entry_offer(const struct mcp_entry *entry, struct mcp_call *call)
 {
-	const struct mcp_host *host = &call->exchange->server->host;
-
 	switch (entry->list) {
 	case MCP_TOOLS:
-		return host->offers != NULL ? host->offers(call, &entry->tool) : MCP_OFFERED;
+		return entry->tool.offers != NULL ? entry->tool.offers(call, &entry->tool) :
+						    MCP_OFFERED;
 	case MCP_PROMPTS:
 		return entry->prompt.offers != NULL ? entry->prompt.offers(call, &entry->prompt) :
 						      MCP_OFFERED;
@@ -88,7 +110,8 @@ note_change(struct mcp_server *server, enum mcp_list list)
 bool
 mcp_registry_add(struct mcp_server *server, struct mcp_entry *entry)
 {
-	if (mcp_registry_find(server, entry->list, entry->key) != NULL) {
+	if (mcp_registry_find(server, entry->list, entry->key) != NULL ||
+	    mcp_registry_find(server, entry->list, entry->alias) != NULL) {
 		mcp_entry_release(entry);
 		return false;
 	}
@@ -116,7 +139,7 @@ mcp_registry_find(const struct mcp_server *server, enum mcp_list list, struct st
 	struct mcp_entry *entry;
 
 	TAILQ_FOREACH (entry, &server->lists[list], link)
-		if (str_eq(entry->key, key))
+		if (str_eq(entry->key, key) || (key.len > 0 && str_eq(entry->alias, key)))
 			return entry;
 	return NULL;
 }

@@ -21,6 +21,7 @@ struct mcp_entry {
 	size_t holders;
 	enum mcp_list list;
 	struct str key; /* the name, URI or URI template */
+	struct str alias;
 	struct json *listing; /* as the latest revision shows it */
 	const struct mcp_mirror *mirrors; /* of a tool's arguments */
 	union {
@@ -52,13 +53,16 @@ void mcp_entry_release(struct mcp_entry *);
 /* Put the members of the object in `text' into the listing.  False if it is no object. */
 bool mcp_entry_add_extras(struct mcp_entry *, const char *text);
 
+/* Have `release', unless it is NULL, called when the entry is freed. */
+void mcp_entry_own(struct mcp_entry *, void (*release)(const void *), const void *data);
+
 /* Keep the entry alive as long as the arena. */
 const struct mcp_entry *mcp_entry_hold(struct mcp_entry *, struct arena *);
 
 /* Whether the host lets the caller see it.  May wait. */
 enum mcp_offer mcp_entry_offer(const struct mcp_entry *, struct mcp_call *);
 
-/* Takes the entry, and releases it if the key is taken. */
+/* Takes the entry, and releases it if its key or alias is taken.  Either finds it. */
 bool mcp_registry_add(struct mcp_server *, struct mcp_entry *);
 bool mcp_registry_remove(struct mcp_server *, enum mcp_list, struct str key);
 struct mcp_entry *mcp_registry_find(const struct mcp_server *, enum mcp_list, struct str key);

@@ -18,6 +18,7 @@ mcp_server_add_resource(struct mcp_server *server, const struct mcp_resource *re
 	    mcp_entry_new(list, resource->name, resource->title, resource->description);
 
 	entry->resource = *resource;
+	mcp_entry_own(entry, resource->release, resource->data);
 	entry->key = str_from(resource->uri);
 	json_put_str(entry->listing, list == MCP_TEMPLATES ? "uriTemplate" : "uri", entry->key);
 	if (resource->mime_type != NULL)
@@ -74,6 +75,8 @@ claim_resource(struct mcp_exchange *ex, const struct json *uri, const struct jso
 	entry = mcp_exchange_claim(ex, find_resource(ex, uri->text, variables), "");
 	if (entry == NULL && ex->fault.code == MCP_INVALID_PARAMS)
 		not_found(ex, uri->text);
+	if (entry != NULL)
+		ex->subject = entry->key;
 	return entry != NULL ? &entry->resource : NULL;
 }
 

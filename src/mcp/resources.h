@@ -20,6 +20,7 @@ struct mcp_resource {
 	    struct mcp_call *, const struct mcp_resource *, const struct mcp_completion *);
 	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_resource *);
 	const void *data; /* the host's own */
+	void (*release)(const void *data); /* as for a tool */
 };
 
 /* As for tools. */

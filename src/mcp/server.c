@@ -48,6 +48,12 @@ mcp_server_free(struct mcp_server *server)
 	arena_free(server->arena);
 }
 
+const struct mcp_host *
+mcp_server_host(const struct mcp_server *server)
+{
+	return &server->host;
+}
+
 size_t
 mcp_call_header(const struct mcp_call *call, const char *name, struct str *value)
 {
@@ -55,4 +61,10 @@ mcp_call_header(const struct mcp_call *call, const char *name, struct str *value
 
 	*value = STR_NONE;
 	return request != NULL ? http_header(request, name, value) : 0;
+}
+
+void
+mcp_call_fail(struct mcp_call *call, const char *text)
+{
+	mcp_exchange_fail(call->exchange, 200, MCP_INTERNAL_ERROR, text);
 }

@@ -15,12 +15,14 @@ struct mcp_server;
 struct mcp_call {
 	struct task *task;
 	struct arena *arena;
+	struct mcp_server *server;
 	void *host; /* the `context' of struct mcp_host */
 	struct str method;
 	struct str token; /* the bearer token; STR_NONE without one, and on stdio */
 
 	/* Set by the admit hook. */
 	struct str principal; /* what a session is tied to */
+	struct str actor; /* who the audit log says it was */
 	void *caller;
 
 	struct mcp_exchange *exchange; /* the protocol's own state */
@@ -41,6 +43,7 @@ enum mcp_offer {
 
 struct mcp_tool {
 	const char *name, *title, *description;
+	const char *alias; /* another name to call it by; may be NULL */
 	const struct arg *args;
 	const char *output_schema; /* JSON text, or NULL */
 	bool read_only, destructive, idempotent, open_world;
@@ -53,7 +56,14 @@ struct mcp_tool {
 
 	/* Gets valid arguments only.  Returns one of the mcp_result_*(), or NULL as ask.h says. */
 	struct json *(*run)(struct mcp_call *, const struct mcp_tool *, const struct json *args);
+
+	/* Optional: whether it is shown to this caller.  A withheld tool refuses calls by itself.
+	 */
+	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_tool *);
+	bool is_unlisted; /* so only mcp_tools_offered() shows it */
+
 	const void *data; /* the host's own */
+	void (*release)(const void *data); /* optional; once it is refused, or gone and unused */
 };
 
 struct mcp_host {
@@ -69,16 +79,13 @@ struct mcp_host {
 	 */
 	enum mcp_admission (*admit)(struct mcp_call *);
 
-	/* Whether a listing shows the tool.  A withheld tool refuses calls by itself. */
-	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_tool *);
-
 	/* What the host does, and so may be advertised. */
 	bool logs; /* calls mcp_log() */
 	bool changes_lists; /* adds or removes tools, prompts or resources while serving */
 	bool updates_resources; /* calls mcp_server_touch_resource() */
 
 	/*
-	 * Clients that open with `initialize' get those three, and can be asked
+	 * Clients that open with `initialize' get logs and updates, and can be asked
 	 * questions, only in a session.  On HTTP that binds them to one copy of the
 	 * program, so sessions are kept only if this, their idle life, is not 0.
 	 */
@@ -92,6 +99,7 @@ struct mcp_host {
 /* The server copies the structs that it is given, and borrows what they point to. */
 struct mcp_server *mcp_server_new(struct reactor *, const struct mcp_host *);
 void mcp_server_free(struct mcp_server *);
+const struct mcp_host *mcp_server_host(const struct mcp_server *);
 
 /* False if the name is taken or illegal, or the JSON text is not what the protocol allows. */
 bool mcp_server_add_tool(struct mcp_server *, const struct mcp_tool *);
@@ -99,7 +107,18 @@ bool mcp_server_add_tool(struct mcp_server *, const struct mcp_tool *);
 /* False if there is none.  Calls under way go on, and still use what was borrowed. */
 bool mcp_server_remove_tool(struct mcp_server *, const char *name);
 
-const struct json *mcp_tool_annotations(struct arena *, const struct mcp_tool *);
+/* Whether a tool has this name or alias. */
+bool mcp_server_has_tool(const struct mcp_server *, struct str name);
+
+/* For tools that lead to others: the listing of each that is offered; NULL if the host cannot tell.
+ */
+const struct json *mcp_tools_offered(struct mcp_call *);
+
+/* Validate, and run it within this request.  It must exist.  `arguments' may be NULL. */
+struct json *mcp_tool_call(struct mcp_call *, struct str name, const struct json *arguments);
+
+/* End a request for a prompt or a resource with this error, by returning NULL next. */
+void mcp_call_fail(struct mcp_call *, const char *text);
 
 /* How often the request has this HTTP header, and its first value. */
 size_t mcp_call_header(const struct mcp_call *, const char *name, struct str *value);
@@ -116,3 +135,9 @@ struct json *mcp_result_json(
 
 /* A result of the blocks in the list `content': see content.h. */
 struct json *mcp_result_blocks(struct mcp_call *, const struct json *content, bool is_error);
+
+/* The error for the `faults' of args_validate(). */
+struct json *mcp_result_invalid(struct mcp_call *, const char *tool, const char *faults);
+
+/* A result that another server made, which must have a list of blocks, fitted to this client. */
+struct json *mcp_result_relayed(struct mcp_call *, const struct json *result);

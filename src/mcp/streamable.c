@@ -25,7 +25,9 @@ keeps_sessions(const struct mcp_server *server)
 static const char *
 allowed_methods(const struct mcp_server *server)
 {
-	return keeps_sessions(server) ? "GET, POST, DELETE" : "POST";
+	if (keeps_sessions(server))
+		return "GET, POST, DELETE";
+	return server->host.changes_lists ? "GET, POST" : "POST";
 }
 
 static bool
@@ -184,12 +186,37 @@ stream_session(struct mcp_exchange *ex)
 		mcp_subscriber_detach(subscriber);
 }
 
+/* That a list has changed is all the news there is, so any copy can tell it with no session. */
+static void
+stream_list_changes(struct mcp_exchange *ex)
+{
+	struct mcp_subscriber subscriber = { .lists = ~0U };
+
+	if (!mcp_exchange_linger(ex))
+		return;
+	mcp_subscriber_attach(&subscriber, ex->server, ex->delivery->outlet);
+	while (mcp_exchange_wait(ex))
+		continue;
+	mcp_subscriber_fini(&subscriber);
+}
+
+/* Clients take the refusal of a stream in their stride, but not an error. */
+static bool
+streams_without_session(const struct mcp_exchange *ex)
+{
+	return !keeps_sessions(ex->server) && ex->server->host.changes_lists &&
+	    !mcp_exchange_is_stateless(ex) && http_method(ex->delivery->request) == HTTP_GET &&
+	    ex->delivery->endpoint->streams < MCP_MAX_STREAMS;
+}
+
 static void
 serve_get_or_delete(struct mcp_exchange *ex)
 {
 	if (!mcp_exchange_admit(ex))
 		return;
-	if (!keeps_sessions(ex->server) || mcp_exchange_is_stateless(ex))
+	if (streams_without_session(ex))
+		stream_list_changes(ex);
+	else if (!keeps_sessions(ex->server) || mcp_exchange_is_stateless(ex))
 		refuse(ex, 405, "Only POST is served: there is no session");
 	else if (!join_session(ex))
 		return;

@@ -24,8 +24,8 @@ put_schema(struct mcp_entry *entry, const char *key, const char *text)
 	return json_is_text(json_get(schema, "type"), "object");
 }
 
-const struct json *
-mcp_tool_annotations(struct arena *arena, const struct mcp_tool *tool)
+static const struct json *
+annotations_of(struct arena *arena, const struct mcp_tool *tool)
 {
 	struct json *hints = json_object(arena);
 
@@ -50,7 +50,7 @@ describe_tool(struct mcp_entry *entry, const struct mcp_tool *tool)
 		return false;
 	if (tool->output_schema != NULL && !put_schema(entry, "outputSchema", tool->output_schema))
 		return false;
-	json_put(listing, "annotations", mcp_tool_annotations(entry->arena, tool));
+	json_put(listing, "annotations", annotations_of(entry->arena, tool));
 	return mcp_entry_add_extras(entry, tool->extras);
 }
 
@@ -61,6 +61,8 @@ mcp_server_add_tool(struct mcp_server *server, const struct mcp_tool *tool)
 	struct mcp_entry *entry = mcp_entry_new(MCP_TOOLS, tool->name, NULL, tool->description);
 
 	entry->tool = *tool;
+	entry->alias = str_from(tool->alias);
+	mcp_entry_own(entry, tool->release, tool->data);
 	if (is_legal_name(tool->name) && describe_tool(entry, tool))
 		return mcp_registry_add(server, entry);
 	mcp_entry_release(entry);
@@ -71,6 +73,12 @@ bool
 mcp_server_remove_tool(struct mcp_server *server, const char *name)
 {
 	return mcp_registry_remove(server, MCP_TOOLS, str_from(name));
+}
+
+bool
+mcp_server_has_tool(const struct mcp_server *server, struct str name)
+{
+	return mcp_registry_find(server, MCP_TOOLS, name) != NULL;
 }
 
 struct json *
@@ -106,30 +114,53 @@ mcp_result_json(struct mcp_call *call, const struct json *body, bool is_error, b
 }
 
 struct json *
+mcp_result_invalid(struct mcp_call *call, const char *tool, const char *faults)
+{
+	return mcp_result_text(call,
+	    str_from(arena_printf(call->arena, "Error: Validation error in %s: %s", tool, faults)),
+	    true);
+}
+
+struct json *
+mcp_result_relayed(struct mcp_call *call, const struct json *result)
+{
+	const struct json *structured = json_get(result, "structuredContent");
+	struct json *fitted = mcp_result_blocks(
+	    call, json_get(result, "content"), json_is_true(json_get(result, "isError")));
+
+	if (json_is(structured, JSON_OBJECT) && call->exchange->revision >= MCP_2025_06_18)
+		json_put(fitted, "structuredContent", structured);
+	return fitted;
+}
+
+struct json *
+mcp_tool_call(struct mcp_call *call, struct str name, const struct json *arguments)
+{
+	const struct mcp_entry *entry =
+	    mcp_entry_hold(mcp_registry_find(call->exchange->server, MCP_TOOLS, name), call->arena);
+	const struct mcp_tool *tool = &entry->tool;
+	const char *faults;
+
+	call->exchange->subject = entry->key;
+	if (tool->input_schema != NULL)
+		return tool->run(
+		    call, tool, json_is_nothing(arguments) ? json_object(call->arena) : arguments);
+	if ((arguments = args_validate(call->arena, tool->args, arguments, &faults)) != NULL)
+		return tool->run(call, tool, arguments);
+	return mcp_result_invalid(call, tool->name, faults);
+}
+
+struct json *
 mcp_method_call_tool(struct mcp_exchange *ex)
 {
 	const struct json *name = mcp_exchange_param(ex, "name");
 	const struct json *arguments = mcp_exchange_param(ex, "arguments");
-	struct mcp_call *call = &ex->call;
-	struct mcp_entry *entry;
-	const struct mcp_tool *tool;
-	const char *faults;
 
 	if (!json_is(name, JSON_STRING))
 		return mcp_exchange_bad_params(ex, "params.name must be a string");
 	if (arguments != NULL && !json_is(arguments, JSON_OBJECT))
 		return mcp_exchange_bad_params(ex, "params.arguments must be an object");
-	if ((entry = mcp_registry_find(ex->server, MCP_TOOLS, name->text)) == NULL)
+	if (!mcp_server_has_tool(ex->server, name->text))
 		return mcp_exchange_bad_params(ex, "Unknown tool; tools/list names them");
-	tool = &mcp_entry_hold(entry, call->arena)->tool;
-
-	if (tool->input_schema != NULL)
-		return tool->run(
-		    call, tool, arguments != NULL ? arguments : json_object(call->arena));
-	if ((arguments = args_validate(call->arena, tool->args, arguments, &faults)) != NULL)
-		return tool->run(call, tool, arguments);
-	return mcp_result_text(call,
-	    str_from(
-		arena_printf(call->arena, "Error: Validation error in %s: %s", tool->name, faults)),
-	    true);
+	return mcp_tool_call(&ex->call, name->text, arguments);
 }

@@ -24,6 +24,9 @@ struct mcp_http *mcp_http_new(
     struct mcp_server *, const struct mcp_http_options *, struct arena *, const char **cause);
 void mcp_http_free(struct mcp_http *);
 
+/* Serve a second server at /public/mcp. */
+void mcp_http_add_public(struct mcp_http *, struct mcp_server *);
+
 /* The address that was bound, as HOST:PORT. */
 const char *mcp_http_address(const struct mcp_http *);
 

@@ -47,5 +47,6 @@ libfacet_a_SOURCES += \
 	src/superset/layout.c src/superset/layout.h \
 	src/superset/members.c src/superset/members.h \
 	src/superset/parameters.c src/superset/parameters.h \
+	src/superset/profile.c src/superset/profile.h \
 	src/superset/privileges.c src/superset/privileges.h \
 	src/superset/tags.c src/superset/tags.h

@@ -92,9 +92,10 @@ call_deny(struct call *call, const char *method, const char *class_name)
 	    class_name, STR_ARG(user_label(call->user)), call->tool->name);
 }
 
-static struct reply
-check_and_run(struct call *call, const struct tool *tool, const struct json *args)
+struct reply
+call_check(struct call *call, const struct tool *tool)
 {
+	call->tool = tool;
 	if (call->metadata->status != METADATA_OK && !tool->needs_no_metadata)
 		return reply_metadata_failure(call);
 	if (is_closed_to_guest(call, tool))
@@ -110,17 +111,17 @@ check_and_run(struct call *call, const struct tool *tool, const struct json *arg
 		    arena_printf(call->arena, SCOPE_HEADER " is malformed: %s", call->scope_fault));
 	if (tool->needs_data_model && user_is_restricted(call->user))
 		return reply_typed_error(call, "DataModelMetadataRestricted", REPLY_RESTRICTED);
-	return guard_size(
-	    call, tool, tool->run(call, tool->is_unwrapped ? args : json_get(args, "request")));
+	return reply_ok(NULL);
 }
 
 struct reply
 call_run(struct call *call, const struct tool *tool, const struct json *args)
 {
-	struct reply reply;
+	struct reply reply = call_check(call, tool);
 
-	call->tool = tool;
-	reply = check_and_run(call, tool, args);
+	if (!reply.is_error)
+		reply = guard_size(call, tool,
+		    tool->run(call, tool->is_unwrapped ? args : json_get(args, "request")));
 	metadata_close(call->metadata);
 	return reply;
 }

@@ -3,6 +3,7 @@
 
 #include "auth/auth.h"
 #include "discovery/scope.h"
+#include "mcp/server.h"
 #include "superset/metadata.h"
 #include "tools/options.h"
 #include "tools/tool.h"
@@ -15,6 +16,7 @@ struct service {
 	struct superset *superset;
 	struct warehouses *warehouses;
 	bool admits_guests;
+	bool has_extensions;
 	const char *fixed_user; /* on stdio, who every call is made as */
 	int64_t started_ms;
 };
@@ -24,10 +26,12 @@ struct call {
 	const struct service *service;
 	struct task *task;
 	struct arena *arena;
+	struct mcp_call *request; /* unless a command makes the call */
 	int64_t started_ms;
 	struct identity identity;
 	struct metadata *metadata;
 	const struct user *user;
+	const struct json *profile; /* of the user, once an extension has needed it */
 	const struct tool *tool;
 
 	struct scope scope;
@@ -43,6 +47,9 @@ bool call_may_use(const struct call *, const struct tool *);
 
 /* The refusal of a user or token that lacks can_<method> on the class. */
 struct reply call_deny(struct call *, const char *method, const char *class_name);
+
+/* Why the call may not use the tool; a reply that is no error if it may. */
+struct reply call_check(struct call *, const struct tool *);
 
 /* The arguments must be valid.  Closes the snapshot. */
 struct reply call_run(struct call *, const struct tool *, const struct json *args);

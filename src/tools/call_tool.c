@@ -4,20 +4,15 @@
 static struct reply
 run(struct call *call, const struct json *args)
 {
-	const struct tool *tool =
-	    toolbox_find(call->service->options, json_str(json_get(args, "name")));
-	const struct json *inner = json_get(args, "arguments");
-	const char *faults;
+	struct str name = json_str(json_get(args, "name"));
+	const struct tool *built_in = toolbox_find(call->service->options, name);
 
-	if (tool == NULL)
+	if (!mcp_server_has_tool(call->request->server, name))
 		return reply_error(call, "Unknown tool; search_tools names them.");
-	if (tool->is_gateway)
-		return reply_error(call, "%s cannot be called through call_tool.", tool->name);
-	inner =
-	    args_validate(call->arena, tool->args, json_is_nothing(inner) ? NULL : inner, &faults);
-	if (inner == NULL)
-		return reply_error(call, "Validation error in %s: %s", tool->name, faults);
-	return call_run(call, tool, inner);
+	if (built_in != NULL && built_in->is_gateway)
+		return reply_error(call, "%s cannot be called through call_tool.", built_in->name);
+	return (struct reply){ .relayed = mcp_tool_call(
+				   call->request, name, json_get(args, "arguments")) };
 }
 
 const struct tool tool_call_tool = {
@@ -33,6 +28,7 @@ const struct tool tool_call_tool = {
 	.is_unwrapped = true,
 	.is_gateway = true,
 	.is_always_listed = true,
+	.lacks_output_schema = true,
 	.needs_no_metadata = true,
 	.oversize = OVERSIZE_ALLOWED,
 	.run = run,

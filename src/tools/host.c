@@ -36,10 +36,13 @@ admit(struct mcp_call *request)
 	/* Guests may share a name, with one another or with a user. */
 	request->principal = identity.guest != NULL ? request->token : identity.name;
 
+	request->actor = identity.guest != NULL ? STR("a guest") : identity.name;
+
 	/* A cancellation must get through even when the database is what is stuck. */
 	if (str_starts(request->method, "notifications/"))
 		return MCP_ADMITTED;
 	request->caller = call = call_new(service, request->task, &identity);
+	call->request = request;
 	if (!str_is(request->method, "tools/call"))
 		metadata_close(call->metadata);
 	if (call->metadata->status != METADATA_NO_USER)
@@ -58,30 +61,36 @@ offers(struct mcp_call *request, const struct mcp_tool *offer)
 		log_error("cannot read Superset's metadata: %s", call->metadata->cause);
 		return MCP_UNDECIDED;
 	}
-	if (call->service->options->search && !tool->is_always_listed)
-		return MCP_WITHHELD;
 	return call_may_use(call, tool) ? MCP_OFFERED : MCP_WITHHELD;
+}
+
+struct call *
+host_call(struct mcp_call *request)
+{
+	struct call *call = request->caller;
+	struct str scope;
+	size_t scopes = mcp_call_header(request, SCOPE_HEADER, &scope);
+
+	if (scopes > 0)
+		call->scope_fault = scopes > 1 ? "it is repeated" : scope_read(scope, &call->scope);
+	return call;
 }
 
 static struct json *
 run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *args)
 {
-	struct call *call = request->caller;
-	struct str scope;
-	size_t scopes = mcp_call_header(request, SCOPE_HEADER, &scope);
-	struct reply reply;
+	struct reply reply = call_run(host_call(request), tool->data, args);
 
-	if (scopes > 0)
-		call->scope_fault = scopes > 1 ? "it is repeated" : scope_read(scope, &call->scope);
-	reply = call_run(call, tool->data, args);
+	if (reply.relayed != NULL)
+		return reply.relayed;
 	if (reply.body == NULL)
 		return mcp_result_text(request, str_from(reply.text), reply.is_error);
 	return mcp_result_json(
 	    request, reply.body, reply.is_error, tool->output_schema != NULL && !reply.is_error);
 }
 
-struct mcp_tool
-host_describe(const struct tool_options *options, const struct tool *tool)
+static struct mcp_tool
+describe(const struct tool_options *options, const struct tool *tool)
 {
 	bool passes_writes = tool == &tool_call_tool && !options->read_only;
 	bool read_only = tool->writes == WRITES_NOTHING && !passes_writes &&
@@ -92,13 +101,15 @@ host_describe(const struct tool_options *options, const struct tool *tool)
 		.title = tool->title,
 		.description = tool->description,
 		.args = tool->args,
-		.output_schema = options->structured_output && !tool->answers_with_list ?
+		.output_schema = options->structured_output && !tool->lacks_output_schema ?
 		    "{\"type\":\"object\"}" :
 		    NULL,
 		.read_only = read_only,
 		.idempotent = read_only,
 		.destructive = tool->is_destructive || passes_writes,
+		.is_unlisted = options->search && !tool->is_always_listed,
 		.run = run,
+		.offers = offers,
 		.data = tool,
 	};
 }
@@ -115,12 +126,12 @@ host_new(struct reactor *reactor, struct arena *arena, struct service *service)
 		.context = service,
 		.call_timeout_ms = options->call_timeout * 1000,
 		.admit = admit,
-		.offers = offers,
+		.changes_lists = service->has_extensions,
 	    });
 	const struct tool *tool;
 
 	for (size_t position = 0; (tool = toolbox_next(options, &position)) != NULL;) {
-		struct mcp_tool offer = host_describe(options, tool);
+		struct mcp_tool offer = describe(options, tool);
 
 		mcp_server_add_tool(server, &offer);
 	}

@@ -6,4 +6,5 @@
 /* An MCP server that offers the built-in tools.  It borrows the service, and names in the arena. */
 struct mcp_server *host_new(struct reactor *, struct arena *, struct service *);
 
-struct mcp_tool host_describe(const struct tool_options *, const struct tool *);
+/* Of an admitted request, with its scope header read. */
+struct call *host_call(struct mcp_call *);

@@ -43,7 +43,7 @@ libfacet_a_SOURCES += \
 	src/tools/numbers.c src/tools/numbers.h \
 	src/tools/numbers_csv.c src/tools/numbers_csv.h \
 	src/tools/numbers_reply.c src/tools/numbers_reply.h \
-	src/tools/query_dataset.c
+	src/tools/query_dataset.c src/tools/query_dataset.h
 
 
 # Changing charts.

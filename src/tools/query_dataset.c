@@ -1,3 +1,4 @@
+#include "tools/query_dataset.h"
 #include "query/narrow.h"
 #include "query/object.h"
 #include "query/time_range.h"
@@ -11,9 +12,7 @@
 static const char *
 screen_range(struct arena *arena, struct str text)
 {
-	return narrow_spell_range(arena, text).ptr == NULL ?
-	    "Invalid value; check the field schema" :
-	    NULL;
+	return narrow_spell_range(arena, text).ptr == NULL ? ARG_INVALID : NULL;
 }
 
 static bool
@@ -256,40 +255,66 @@ answer(struct call *call, const struct narrowing *n, const struct numbers *numbe
 	return numbers_fit(call, result, total, fill, numbers);
 }
 
+/* Returns the error, or a reply that is none. */
 static struct reply
-run(struct call *call, const struct json *request)
+fetch(struct call *call, const struct json *request, struct narrowing *narrowing,
+    struct numbers *numbers)
 {
 	int64_t id = dataset_find_id(call->metadata, json_get(request, "dataset_id")->text);
-	struct datasets datasets = { 0 };
+	struct datasets *datasets = ARENA_NEW(call->arena, struct datasets);
 	const struct grant *grant;
-	struct narrowing narrowing;
-	struct numbers numbers;
 	struct json *query;
 	const char *fault;
 
 	if (call->metadata->status != METADATA_OK ||
-	    (id != 0 && !datasets_load(call->metadata, &id, 1, &datasets)))
+	    (id != 0 && !datasets_load(call->metadata, &id, 1, datasets)))
 		return reply_metadata_failure(call);
 	metadata_close(call->metadata);
-	if ((grant = access_grant_dataset(call->arena, call->user, &datasets, id)) == NULL)
+	if ((grant = access_grant_dataset(call->arena, call->user, datasets, id)) == NULL)
 		return numbers_plain_error(
 		    call, "NotFound", "There is no such dataset that this user may query.");
 
-	narrowing = narrow_new(call->arena, grant_dataset(grant));
-	if ((fault = add_request(&narrowing, request)) != NULL)
+	*narrowing = narrow_new(call->arena, grant_dataset(grant));
+	if ((fault = add_request(narrowing, request)) != NULL)
 		return reply_typed_error(call, "ValidationError", "%s.", fault);
 	if (call->scope.constrains &&
-	    (fault = add_scope(&narrowing, scope_chart_filters(call->arena, &call->scope))) != NULL)
+	    (fault = add_scope(narrowing, scope_chart_filters(call->arena, &call->scope))) != NULL)
 		return reply_out_of_scope(call, fault);
-	if ((fault = narrow_apply(&narrowing, query_of(call->arena, request), NULL, &query)) !=
-	    NULL)
+	if ((fault = narrow_apply(narrowing, query_of(call->arena, request), NULL, &query)) != NULL)
 		return reply_typed_error(call, "ValidationError", "%s.", fault);
 
-	numbers = numbers_run(call, grant, query,
-	    (struct numbers_origin){ .has_callers_condition = narrowing.has_sql });
-	if (numbers.status != ANSWER_ROWS)
-		return numbers_failure(call, &numbers, numbers_plain_error);
-	return answer(call, &narrowing, &numbers);
+	*numbers = numbers_run(call, grant, query,
+	    (struct numbers_origin){ .has_callers_condition = narrowing->has_sql });
+	if (numbers->status != ANSWER_ROWS)
+		return numbers_failure(call, numbers, numbers_plain_error);
+	return reply_ok(NULL);
+}
+
+static struct reply
+run(struct call *call, const struct json *request)
+{
+	struct narrowing narrowing;
+	struct numbers numbers;
+	struct reply refusal = fetch(call, request, &narrowing, &numbers);
+
+	return refusal.is_error ? refusal : answer(call, &narrowing, &numbers);
+}
+
+struct reply
+query_dataset_rows(struct call *call, const struct json *request)
+{
+	struct json *wrapper = json_object(call->arena);
+	struct narrowing narrowing;
+	struct numbers numbers;
+	const struct json *valid;
+	struct reply refusal;
+	const char *faults;
+
+	json_put(wrapper, "request", request);
+	if ((valid = args_validate(call->arena, args, wrapper, &faults)) == NULL)
+		return reply_error(call, "Invalid query in %s: %s", call->tool->name, faults);
+	refusal = fetch(call, json_get(valid, "request"), &narrowing, &numbers);
+	return refusal.is_error ? refusal : reply_ok(numbers.rows);
 }
 
 const struct tool tool_query_dataset = {

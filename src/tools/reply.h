@@ -10,6 +10,7 @@ struct reply {
 	const struct json *body; /* or else `text' */
 	const char *text;
 	bool is_error;
+	struct json *relayed; /* in place of all that: another tool's whole result */
 };
 
 struct reply reply_ok(const struct json *body);

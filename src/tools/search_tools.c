@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/fold.h"
-#include "tools/host.h"
+#include "tools/call.h"
 #include "tools/toolbox.h"
 
 #define DESCRIPTION_CHARACTERS 300
@@ -13,7 +13,8 @@
 #define LENGTH_WEIGHT 0.75
 
 struct candidate {
-	const struct tool *tool;
+	const struct json *listing;
+	struct str name;
 	size_t position;
 	struct str *words;
 	size_t word_count;
@@ -36,27 +37,41 @@ next_stem(struct arena *arena, struct str *rest, struct str *stem)
 	return true;
 }
 
+static void
+add_words(struct arena *arena, struct candidate *candidate, const struct json *text)
+{
+	struct str rest = json_str(text), stem;
+
+	while (next_stem(arena, &rest, &stem))
+		*ARENA_PUSH(arena, candidate->words, candidate->word_count) = stem;
+}
+
 static struct candidates
-gather(struct call *call)
+gather(struct call *call, const struct json *listings)
 {
 	struct candidates all = { 0 };
-	const struct tool *tool;
 
-	for (size_t position = 0;
-	     (tool = toolbox_next(call->service->options, &position)) != NULL;) {
+	JSON_FOREACH (item, listings) {
+		const struct json *listing = item->value, *name = json_get(listing, "name");
+		const struct tool *built_in = toolbox_find(call->service->options, name->text);
 		struct candidate *candidate;
-		struct str rest, stem;
 
-		if (tool->is_gateway || !call_may_use(call, tool))
+		if (built_in != NULL && built_in->is_gateway)
 			continue;
 		candidate = ARENA_PUSH(call->arena, all.items, all.count);
-		*candidate = (struct candidate){ .tool = tool, .position = position };
+		*candidate = (struct candidate){
+			.listing = listing, .name = name->text, .position = all.count
+		};
 
 		/* The name says most, so it counts twice. */
-		rest = str_from(arena_printf(call->arena, "%s %s %s %s", tool->name, tool->name,
-		    tool->title, tool->description));
-		while (next_stem(call->arena, &rest, &stem))
-			*ARENA_PUSH(call->arena, candidate->words, candidate->word_count) = stem;
+		add_words(call->arena, candidate, name);
+		add_words(call->arena, candidate, name);
+		add_words(
+		    call->arena, candidate, json_get(json_get(listing, "annotations"), "title"));
+		add_words(call->arena, candidate, json_get(listing, "description"));
+		JSON_FOREACH (
+		    tag, json_get(json_get(json_get(listing, "_meta"), "fastmcp"), "tags"))
+			add_words(call->arena, candidate, tag->value);
 	}
 	return all;
 }
@@ -107,7 +122,7 @@ keep_best(struct call *call, struct candidates *all, struct str query)
 	struct str stem;
 
 	for (size_t i = 0; i < all->count; i++)
-		if (str_is_nocase(query, all->items[i].tool->name))
+		if (str_is_nocase(query, all->items[i].name.ptr))
 			all->items[i].score = INFINITY;
 	while (next_stem(call->arena, &query, &stem))
 		score_word(*all, stem);
@@ -121,65 +136,68 @@ keep_best(struct call *call, struct candidates *all, struct str query)
 
 /* Whole sentences only, and at least one. */
 static struct str
-summary(const char *description)
+summary(struct str text)
 {
 	size_t kept = 0;
 
-	for (size_t i = 1; description[i - 1] != '\0'; i++) {
-		if (description[i] != '\0' && (description[i - 1] != '.' || description[i] != ' '))
+	for (size_t i = 1; i <= text.len; i++) {
+		if (i < text.len &&
+		    (text.ptr[i - 1] != '.' || (text.ptr[i] != ' ' && text.ptr[i] != '\n')))
 			continue;
 		if (kept > 0 && i > DESCRIPTION_CHARACTERS)
 			break;
 		kept = i;
 	}
-	return (struct str){ description, kept };
+	return (struct str){ text.ptr, kept };
 }
 
 static struct str
-parameter_names(struct arena *arena, const struct tool *tool)
+parameter_names(struct arena *arena, const struct json *schema)
 {
-	const struct arg *args = tool->args;
+	const struct json *fields = json_get(schema, "properties");
+	const struct json *wrapped = json_get(json_get(fields, "request"), "properties");
 	struct buf out = { .arena = arena };
 
-	if (args != NULL && !tool->is_unwrapped) {
+	if (json_count(fields) == 1 && wrapped != NULL) {
 		buf_puts(&out, "request: ");
-		args = args->fields;
+		fields = wrapped;
 	}
-	for (const char *gap = ""; args != NULL && args->name != NULL; args++) {
-		if ((args->flags & ARG_UNLISTED) != 0)
-			continue;
-		buf_puts(&out, gap);
-		buf_puts(&out, args->name);
-		gap = ", ";
+	JSON_FOREACH (field, fields) {
+		buf_puts(&out, field != json_first(fields) ? ", " : "");
+		buf_add(&out, field->key);
 	}
 	return out.len > 0 ? buf_str(&out) : STR("");
 }
 
 static void
-define(struct call *call, const struct tool *tool, struct json *definition)
+define(struct call *call, const struct json *listing, struct json *definition)
 {
-	struct mcp_tool offer = host_describe(call->service->options, tool);
+	const struct json *schema = json_get(listing, "inputSchema");
 
-	json_put_cstr(definition, "name", tool->name);
-	json_put_str(definition, "description", summary(tool->description));
+	json_put(definition, "name", json_get(listing, "name"));
+	json_put_str(
+	    definition, "description", summary(json_str(json_get(listing, "description"))));
 	if (call->service->options->search_schemas)
-		json_put(definition, "inputSchema", args_schema(call->arena, tool->args));
+		json_put(definition, "inputSchema", schema);
 	else
-		json_put_str(definition, "parameters_hint", parameter_names(call->arena, tool));
-	json_put(definition, "annotations", mcp_tool_annotations(call->arena, &offer));
+		json_put_str(definition, "parameters_hint", parameter_names(call->arena, schema));
+	json_put(definition, "annotations", json_get(listing, "annotations"));
 }
 
 static struct reply
 run(struct call *call, const struct json *args)
 {
 	struct str query = str_trim(json_str(json_get(args, "query")), STR_BLANKS);
+	const struct json *listings = mcp_tools_offered(call->request);
 	struct json *definitions = json_array(call->arena);
-	struct candidates found = gather(call);
+	struct candidates found = gather(call, listings);
 
+	if (listings == NULL)
+		return reply_metadata_failure(call);
 	if (query.len > 0)
 		keep_best(call, &found, query);
 	for (size_t i = 0; i < found.count; i++)
-		define(call, found.items[i].tool, json_push_object(definitions));
+		define(call, found.items[i].listing, json_push_object(definitions));
 	return reply_ok(definitions);
 }
 
@@ -198,7 +216,7 @@ const struct tool tool_search_tools = {
 	.is_unwrapped = true,
 	.is_gateway = true,
 	.is_always_listed = true,
-	.answers_with_list = true,
+	.lacks_output_schema = true,
 	.oversize = OVERSIZE_ALLOWED,
 	.run = run,
 };

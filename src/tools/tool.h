@@ -28,7 +28,7 @@ struct tool {
 	bool serves_guests;
 	bool is_gateway; /* it only leads to other tools */
 	bool is_always_listed; /* even with `search' on */
-	bool answers_with_list; /* which cannot be structured content */
+	bool lacks_output_schema; /* its result may be no object, and so no structured content */
 	enum writes writes;
 	bool may_write_links; /* if asked to, and it is offered even where it cannot */
 	bool is_destructive; /* it can overwrite what was there */

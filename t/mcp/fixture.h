@@ -31,4 +31,3 @@ void fixture_add_questions(struct mcp_server *);
 
 /* `fillers' more tools lengthen the list; every tenth is offered to nobody. */
 void fixture_add_probes(struct fixture *, int64_t fillers);
-enum mcp_offer fixture_offers(struct mcp_call *, const struct mcp_tool *);

@@ -228,8 +228,7 @@ main(int argc, char **argv)
 		    .version = PACKAGE_VERSION,
 		    .instructions = "For tests only.",
 		    .call_timeout_ms = 30000,
-		    .session_idle_ms = 600000,
-		    .offers = fixture_offers } };
+		    .session_idle_ms = 600000 } };
 	struct reactor *reactor;
 	bool served;
 

@@ -97,14 +97,25 @@ run_leave(struct mcp_call *call, const struct mcp_tool *tool, const struct json 
 	return fixture_say(call, "%s has left", tool->name);
 }
 
+static enum mcp_offer
+offers_filler(struct mcp_call *call, const struct mcp_tool *tool)
+{
+	struct str name = str_from(tool->name);
+
+	if (str_is(call->principal, "undecided"))
+		return MCP_UNDECIDED;
+	return str_starts(name, "filler_") && str_ends(name, "0") ? MCP_WITHHELD : MCP_OFFERED;
+}
+
 static struct json *
 run_register(struct mcp_call *call, const struct mcp_tool *tool UNUSED, const struct json *args)
 {
 	const struct fixture *fixture = call->host;
 	struct arena *arena = fixture->arena;
 	const char *name = arena_cstr(arena, json_str(json_get(args, "name")));
-	const struct mcp_tool added = ITEM(name, "Added by a test.", .run = run_echo,
-	    .input_schema = json_text(arena, json_get(args, "schema")).ptr);
+	const struct mcp_tool added =
+	    ITEM(name, "Added by a test.", .run = run_echo, .offers = offers_filler,
+		.input_schema = json_text(arena, json_get(args, "schema")).ptr);
 
 	return mcp_result_json(
 	    call, json_bool(mcp_server_add_tool(fixture->server, &added)), false, false);
@@ -138,18 +149,8 @@ fixture_add_probes(struct fixture *fixture, int64_t fillers)
 	fixture_add_tools(fixture->server, tools, nitems(tools));
 	for (int i = 0; i < fillers; i++) {
 		const struct mcp_tool filler = ITEM(arena_printf(fixture->arena, "filler_%d", i),
-		    "Fills the list.", .run = run_whoami);
+		    "Fills the list.", .run = run_whoami, .offers = offers_filler);
 
 		fixture_add_tools(fixture->server, &filler, 1);
 	}
-}
-
-enum mcp_offer
-fixture_offers(struct mcp_call *call, const struct mcp_tool *tool)
-{
-	struct str name = str_from(tool->name);
-
-	if (str_is(call->principal, "undecided"))
-		return MCP_UNDECIDED;
-	return str_starts(name, "filler_") && str_ends(name, "0") ? MCP_WITHHELD : MCP_OFFERED;
 }

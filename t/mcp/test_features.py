@@ -59,7 +59,8 @@ def test_what_is_withheld_does_not_exist(start, user):
 
 
 def test_a_listing_fails_if_the_host_cannot_decide(start):
-    exchange = start("--tokens").post(stateless(request("tools/list")), bearer("user:undecided"))
+    exchange = start("--tokens", "--fillers=1").post(
+        stateless(request("tools/list")), bearer("user:undecided"))
     assert exchange.outcome() == (200, -32603)
 
 

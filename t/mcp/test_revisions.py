@@ -35,7 +35,8 @@ def test_a_host_of_tools_advertises_only_tools_with_its_instructions(plain):
 def test_what_needs_a_session_is_not_advertised_without_one(start):
     server = start("--session-idle-ms=0")
     assert server.ask(initialize())["result"]["capabilities"] == {
-        "tools": {}, "prompts": {}, "resources": {}, "completions": {}}
+        "tools": {"listChanged": True}, "prompts": {"listChanged": True},
+        "resources": {"listChanged": True}, "completions": {}}
     assert server.ask(stateless(request("server/discover")))["result"]["capabilities"] == {
         "tools": {"listChanged": True}, "prompts": {"listChanged": True},
         "resources": {"listChanged": True, "subscribe": True}, "completions": {}, "logging": {}}

@@ -72,6 +72,9 @@ class Server:
             self.stop()
             raise
 
+    def send(self, number: int) -> None:
+        self._process.send_signal(number)
+
     def wait(self) -> int:
         return self._process.wait()
 

@@ -5,7 +5,7 @@ t_unit_run_SOURCES += t/unit/access.c t/unit/discovery.c t/unit/humanize.c t/uni
 	t/unit/secret.c
 t_unit_run_SOURCES += t/unit/scratch.c t/unit/scratch.h
 t_unit_run_SOURCES += t/unit/arena.c
-t_unit_run_SOURCES += t/unit/args.c
+t_unit_run_SOURCES += t/unit/args.c t/unit/args_import.c
 t_unit_run_SOURCES += t/unit/display_text.c
 t_unit_run_SOURCES += t/unit/auth.c
 t_unit_run_SOURCES += t/unit/base64.c

@@ -76,7 +76,7 @@ Test(settings, each_reaches_its_module)
 	cr_expect_eq(s->auth.jwt_secret.len, 32);
 	cr_expect_eq(s->warehouse.connections, 5);
 	cr_expect_not(s->tools.size_guard);
-	cr_expect_str_eq(s->extension_servers, scratch_path("mcp.json"));
+	cr_expect_str_eq(s->extensions.servers, scratch_path("mcp.json"));
 }
 
 Test(settings, the_audience_follows_the_public_url_which_follows_listen)
