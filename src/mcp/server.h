@@ -47,6 +47,7 @@ struct mcp_tool {
 	const struct arg *args;
 	const char *output_schema; /* JSON text, or NULL */
 	bool read_only, destructive, idempotent, open_world;
+	bool is_unlisted; /* so only mcp_tools_offered() shows it */
 
 	/* JSON text to advertise in place of `args'.  run() then gets any object, to check itself.
 	 */
@@ -60,7 +61,6 @@ struct mcp_tool {
 	/* Optional: whether it is shown to this caller.  A withheld tool refuses calls by itself.
 	 */
 	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_tool *);
-	bool is_unlisted; /* so only mcp_tools_offered() shows it */
 
 	const void *data; /* the host's own */
 	void (*release)(const void *data); /* optional; once it is refused, or gone and unused */

@@ -293,8 +293,8 @@ fetch(struct call *call, const struct json *request, struct narrowing *narrowing
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct narrowing narrowing;
-	struct numbers numbers;
+	struct narrowing narrowing = { 0 };
+	struct numbers numbers = { 0 };
 	struct reply refusal = fetch(call, request, &narrowing, &numbers);
 
 	return refusal.is_error ? refusal : answer(call, &narrowing, &numbers);
@@ -304,8 +304,8 @@ struct reply
 query_dataset_rows(struct call *call, const struct json *request)
 {
 	struct json *wrapper = json_object(call->arena);
-	struct narrowing narrowing;
-	struct numbers numbers;
+	struct narrowing narrowing = { 0 };
+	struct numbers numbers = { 0 };
 	const struct json *valid;
 	struct reply refusal;
 	const char *faults;
