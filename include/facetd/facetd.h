@@ -173,7 +173,7 @@ const struct facetd_value *facetd_string(struct facetd_call *call, const char *t
 const struct facetd_value *facetd_format(struct facetd_call *call, const char *format, ...)
     FACETD_PRINTF(2);
 const struct facetd_value *facetd_integer(struct facetd_call *call, int64_t number);
-const struct facetd_value *facetd_number(struct facetd_call *call, double number); /* if finite */
+const struct facetd_value *facetd_number(struct facetd_call *call, double number); /* NaN: NULL */
 const struct facetd_value *facetd_boolean(struct facetd_call *call, bool truth);
 struct facetd_value *facetd_list(struct facetd_call *call);
 struct facetd_value *facetd_object(struct facetd_call *call);

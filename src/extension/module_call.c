@@ -138,7 +138,7 @@ facetd_wait(struct facetd_call *call, int fd, unsigned events, int milliseconds)
 static struct str
 text_of(struct arena *arena, const struct json *answer)
 {
-	return json_is(answer, JSON_STRING) ? answer->text : json_text(arena, answer);
+	return json_is(answer, JSON_STRING) ? json_str(answer) : json_text(arena, answer);
 }
 
 /* NULL if the answer has no place for them. */
