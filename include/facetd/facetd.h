@@ -167,13 +167,16 @@ int64_t facetd_as_integer(const struct facetd_value *value, int64_t fallback);
 double facetd_as_number(const struct facetd_value *value, double fallback);
 bool facetd_as_boolean(const struct facetd_value *value, bool fallback);
 
-/* Making values.  A mistake, such as text that is not UTF-8, fails the call. */
+/*
+ * Making values.  A null pointer for text, or a number that is not finite, gives NULL.
+ * A mistake, such as text that is not UTF-8, fails the call.
+ */
 
-const struct facetd_value *facetd_string(struct facetd_call *call, const char *text); /* or NULL */
+const struct facetd_value *facetd_string(struct facetd_call *call, const char *text);
 const struct facetd_value *facetd_format(struct facetd_call *call, const char *format, ...)
     FACETD_PRINTF(2);
 const struct facetd_value *facetd_integer(struct facetd_call *call, int64_t number);
-const struct facetd_value *facetd_number(struct facetd_call *call, double number); /* NaN: NULL */
+const struct facetd_value *facetd_number(struct facetd_call *call, double number);
 const struct facetd_value *facetd_boolean(struct facetd_call *call, bool truth);
 struct facetd_value *facetd_list(struct facetd_call *call);
 struct facetd_value *facetd_object(struct facetd_call *call);
@@ -212,8 +215,8 @@ void facetd_progress(struct facetd_call *call, double done, double total, const 
 /*
  * The rows of a dataset that the caller may see, as a list of objects.  `request' is an object
  * like that of the tool query_dataset: dataset_id, columns, metrics, filters [{col, op, val}],
- * order_by, row_limit (1000 by default) and so on.  Otherwise fails the call and returns NULL,
- * as it always does without a caller, and in a stand-alone server.
+ * order_by, row_limit and so on.  Or it fails the call and returns NULL, as it does past 1000
+ * rows without a row_limit, without a caller, and in a stand-alone server.
  */
 const struct facetd_value *facetd_query(
     struct facetd_call *call, const struct facetd_value *request);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "extension/extensions.h"
+#include "extension/modules.h"
 #include "extension/prompt_files.h"
 #include "extension/standing.h"
 #include "tools/toolbox.h"
@@ -44,6 +45,17 @@ extensions_reload(struct extensions *all)
 	arena_free(scratch);
 }
 
+static void
+load_modules(struct extensions *all)
+{
+	struct arena *scratch = arena_new();
+
+	if (all->options->modules != NULL)
+		note_outcome(
+		    all, "modules", modules_load(all->shelf, scratch, all->options->modules));
+	arena_free(scratch);
+}
+
 struct extensions *
 extensions_new(struct reactor *reactor, struct http_client *http UNUSED, struct mcp_server *server,
     const struct tool_options *tools, const struct extension_options *options)
@@ -68,6 +80,7 @@ extensions_new(struct reactor *reactor, struct http_client *http UNUSED, struct 
 	    .is_reserved = is_built_in,
 	    .max_bytes = tools->size_guard ? (size_t)tools->max_bytes : 0 });
 	all->prompts = (struct prompt_files){ .shelf = all->shelf, .folder = options->prompts };
+	load_modules(all);
 	extensions_reload(all);
 	return all;
 }

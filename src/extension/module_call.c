@@ -7,6 +7,7 @@
 #include "mcp/notify.h"
 
 #define WARNINGS_MAX 100
+#define USUAL_ROWS_MAX 1000 /* of a query without a row_limit */
 
 const struct facetd_value *
 module_call_blame(struct facetd_call *call, const char *mistake)
@@ -80,27 +81,40 @@ facetd_progress(struct facetd_call *call, double done, double total, const char 
 		mcp_progress(call->errand->request, done, total, message);
 }
 
+/* Rows are cut only where the module asked for that, or it would take a part for the whole. */
+static const struct facetd_value *
+fetch_rows(struct facetd_call *call, struct json *request)
+{
+	bool has_limit = !json_is_nothing(json_get(request, "row_limit"));
+	struct errand *errand = call->errand;
+	const struct json *rows;
+
+	if (!has_limit)
+		json_put_int(request, "row_limit", USUAL_ROWS_MAX + 1);
+	if ((rows = errand->query(errand, request)) == NULL) {
+		call->failure = errand->fault != NULL ? errand->fault : "The query did not finish.";
+		return NULL;
+	}
+	if (!has_limit && json_count(rows) > USUAL_ROWS_MAX)
+		return facetd_fail(
+		    call, "The query has more than %d rows, and no row_limit.", USUAL_ROWS_MAX);
+	return module_value_import(call, rows);
+}
+
 const struct facetd_value *
 facetd_query(struct facetd_call *call, const struct facetd_value *request)
 {
-	struct errand *errand = call->errand;
-	const struct json *rows, *json = module_value_export(call, request);
-	const char *fault;
+	const struct json *json = module_value_export(call, request);
 
 	/* A request that was built with a mistake may lack one of its filters. */
 	if (call->failure != NULL)
 		return NULL;
 	if (!json_is(json, JSON_OBJECT))
 		return module_call_blame(call, "gave facetd_query() no object");
-	if (errand->query == NULL)
-		return facetd_fail(
-		    call, "Only a user who has signed in to facetd can query a dataset.");
-	if ((rows = errand->query(errand, json)) != NULL)
-		return module_value_import(call, rows);
-	fault = errand->fault;
-	errand->fault = NULL;
-	call->failure = fault != NULL ? fault : "The query did not finish.";
-	return NULL;
+	if (call->errand->query == NULL)
+		return facetd_fail(call,
+		    "A query needs a user who has signed in to facetd and may read datasets.");
+	return fetch_rows(call, json_copy(call->arena, json));
 }
 
 bool

@@ -176,6 +176,7 @@ serve_http(struct standalone *s)
 	if (http == NULL)
 		return fault;
 	if (s->http.public_url != NULL || is_loopback(str_from(mcp_http_address(http)))) {
+		mcp_http_add_public(http, s->public_server);
 		reactor_stop_on_signals(s->reactor);
 		log_info("listening on http://%s/mcp", mcp_http_address(http));
 		reactor_run(s->reactor);

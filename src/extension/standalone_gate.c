@@ -15,7 +15,7 @@ standalone_gate_admit(struct mcp_call *request)
 	else if (auth_identify(door->auth, request->arena, request->token, identity) !=
 	    AUTH_ACCEPTED)
 		return request->token.ptr == NULL ? MCP_NO_TOKEN : MCP_BAD_TOKEN;
-	request->principal = identity->name;
+	request->principal = request->actor = identity->name;
 	request->caller = identity;
 	return MCP_ADMITTED;
 }

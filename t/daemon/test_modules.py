@@ -68,7 +68,7 @@ def test_hello_world_is_short_listed_and_called(emma):
     assert emma.call("hello.greet", name='"%s\\ é').text == 'Hello, "%s\\ é!'
 
 
-def test_cxx_and_the_defaults_of_a_bare_declaration(daemon, emma):
+def test_cxx_and_the_defaults_of_a_bare_declaration(emma):
     assert listed(emma, "tools")["bare"]["description"] == "Tool: bare"
     assert emma.call("bare").text == "42"
     prompt = listed(emma, "prompts")["probe_whoami"]
@@ -136,6 +136,13 @@ def test_a_failed_query_fails_the_call_unless_the_handler_recovers(emma):
     recovered = emma.call("probe_query", query=missing, recover=True)
     assert not recovered.is_error and "no such dataset" in recovered.text
     assert emma.call("probe_query", query=missing | {"dataset_id": ORDERS}).text == "1 rows"
+
+
+def test_rows_are_cut_only_at_a_limit_that_the_handler_gave(daemon):
+    admin = daemon.client("admin")
+    request = {"dataset_id": ORDERS, "columns": ["order_id"]}
+    assert "more than 1000 rows" in admin.call("probe_query", query=request).error
+    assert admin.call("probe_query", query=request | {"row_limit": 1002}).text == "1002 rows"
 
 
 def test_entries_are_protected_unless_they_say_otherwise(daemon, emma):
@@ -224,8 +231,7 @@ def test_prompts_and_resources(emma):
 
 def test_the_daemon_exports_the_headers_functions_and_no_other(kit):
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", FACETD], text=True)
-    declared = set(re.findall(r"(facetd_\w+)\(", kit.file("facetd.h").read_text()))
-    assert set(re.findall(r" [TW] (\w+)", symbols)) == declared - {"facetd_handler"}
+    assert set(re.findall(r" [TW] (\w+)", symbols)) == kit.functions()
 
 
 def with_argument(declaration):

@@ -39,8 +39,7 @@ def call_on_stdio(program, tool, *options, **arguments):
 def test_the_library_shows_only_the_api_and_holds_nothing_of_superset(kit):
     library = kit.file("libfacetd-server.a")
     symbols = subprocess.check_output(["nm", library], text=True)
-    declared = set(re.findall(r"(facetd_\w+)\(", kit.file("facetd.h").read_text()))
-    assert set(re.findall(r"\w [A-TV-Z] (\S+)", symbols)) == declared | {"main"}
+    assert set(re.findall(r"\w [A-TV-Z] (\S+)", symbols)) == kit.functions() | {"main"}
     assert not re.findall(r" (?:PQ|pg_|curl_|superset_|metadata_|warehouse_)\w+", symbols)
 
 

@@ -28,6 +28,11 @@ class Kit:
         [found] = [path for path in self.root.rglob(name) if path.is_file()]
         return found
 
+    def functions(self) -> set[str]:
+        """Those that the header declares."""
+        return set(re.findall(r"(facetd_\w+)\(", self.file("facetd.h").read_text())) - {
+            "facetd_handler"}
+
     def pkg_config(self, *arguments: str) -> list[str]:
         return subprocess.check_output(
             ["pkg-config", *arguments], env=self._environment, text=True).split()
