@@ -140,7 +140,7 @@ def test_a_failed_query_fails_the_call_unless_the_handler_recovers(emma):
 
 def test_rows_are_cut_only_at_a_limit_that_the_handler_gave(daemon):
     admin = daemon.client("admin")
-    request = {"dataset_id": ORDERS, "columns": ["order_id"]}
+    request = {"dataset_id": ORDERS, "columns": ["id"]}
     assert "more than 1000 rows" in admin.call("probe_query", query=request).error
     assert admin.call("probe_query", query=request | {"row_limit": 1002}).text == "1002 rows"
 
