@@ -255,14 +255,15 @@ answer(struct call *call, const struct narrowing *n, const struct numbers *numbe
 	return numbers_fit(call, result, total, fill, numbers);
 }
 
-/* Returns the error, or a reply that is none. */
 static struct reply
-fetch(struct call *call, const struct json *request, struct narrowing *narrowing,
-    struct numbers *numbers)
+fetch(struct call *call, const struct json *request,
+    struct reply (*word)(struct call *, const struct narrowing *, const struct numbers *))
 {
 	int64_t id = dataset_find_id(call->metadata, json_get(request, "dataset_id")->text);
 	struct datasets *datasets = ARENA_NEW(call->arena, struct datasets);
 	const struct grant *grant;
+	struct narrowing narrowing;
+	struct numbers numbers;
 	struct json *query;
 	const char *fault;
 
@@ -274,47 +275,49 @@ fetch(struct call *call, const struct json *request, struct narrowing *narrowing
 		return numbers_plain_error(
 		    call, "NotFound", "There is no such dataset that this user may query.");
 
-	*narrowing = narrow_new(call->arena, grant_dataset(grant));
-	if ((fault = add_request(narrowing, request)) != NULL)
+	narrowing = narrow_new(call->arena, grant_dataset(grant));
+	if ((fault = add_request(&narrowing, request)) != NULL)
 		return reply_typed_error(call, "ValidationError", "%s.", fault);
 	if (call->scope.constrains &&
-	    (fault = add_scope(narrowing, scope_chart_filters(call->arena, &call->scope))) != NULL)
+	    (fault = add_scope(&narrowing, scope_chart_filters(call->arena, &call->scope))) != NULL)
 		return reply_out_of_scope(call, fault);
-	if ((fault = narrow_apply(narrowing, query_of(call->arena, request), NULL, &query)) != NULL)
+	if ((fault = narrow_apply(&narrowing, query_of(call->arena, request), NULL, &query)) !=
+	    NULL)
 		return reply_typed_error(call, "ValidationError", "%s.", fault);
 
-	*numbers = numbers_run(call, grant, query,
-	    (struct numbers_origin){ .has_callers_condition = narrowing->has_sql });
-	if (numbers->status != ANSWER_ROWS)
-		return numbers_failure(call, numbers, numbers_plain_error);
-	return reply_ok(NULL);
+	numbers = numbers_run(call, grant, query,
+	    (struct numbers_origin){ .has_callers_condition = narrowing.has_sql });
+	if (numbers.status != ANSWER_ROWS)
+		return numbers_failure(call, &numbers, numbers_plain_error);
+	return word(call, &narrowing, &numbers);
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct narrowing narrowing = { 0 };
-	struct numbers numbers = { 0 };
-	struct reply refusal = fetch(call, request, &narrowing, &numbers);
-
-	return refusal.is_error ? refusal : answer(call, &narrowing, &numbers);
+	return fetch(call, request, answer);
 }
 
+static struct reply
+bare_rows(struct call *call UNUSED, const struct narrowing *n UNUSED, const struct numbers *numbers)
+{
+	return reply_ok(numbers->rows);
+}
+
+/* A misspelt key is refused: it may have been meant to narrow the rows. */
 struct reply
 query_dataset_rows(struct call *call, const struct json *request)
 {
+	struct arg closed[] = { args[0], { NULL } };
 	struct json *wrapper = json_object(call->arena);
-	struct narrowing narrowing = { 0 };
-	struct numbers numbers = { 0 };
 	const struct json *valid;
-	struct reply refusal;
 	const char *faults;
 
+	closed[0].flags |= ARG_CLOSED;
 	json_put(wrapper, "request", request);
-	if ((valid = args_validate(call->arena, args, wrapper, &faults)) == NULL)
+	if ((valid = args_validate(call->arena, closed, wrapper, &faults)) == NULL)
 		return reply_error(call, "Invalid query in %s: %s", call->tool->name, faults);
-	refusal = fetch(call, json_get(valid, "request"), &narrowing, &numbers);
-	return refusal.is_error ? refusal : reply_ok(numbers.rows);
+	return fetch(call, json_get(valid, "request"), bare_rows);
 }
 
 const struct tool tool_query_dataset = {
