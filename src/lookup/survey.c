@@ -60,7 +60,8 @@ survey_run(struct survey *s, size_t limit, struct answer *answer)
 	task_set_deadline(s->task, deadline);
 
 	s->query_count += answer->status != ANSWER_NEEDS_SUPERSET;
-	if (answer->status == ANSWER_INTERRUPTED && !task_is_interrupted(s->task))
+	if (answer->status == ANSWER_INTERRUPTED && s->until < deadline &&
+	    !task_is_cancelled(s->task))
 		return REASON_SCHEDULING_BUDGET;
 	if (answer->status >= ANSWER_BUSY)
 		s->fatal = (struct answer){ .status = answer->status,
