@@ -12,13 +12,16 @@
 
 #include "core/child.h"
 #include "core/confine.h"
+#include "core/keeper.h"
 
 #define STREAMS 3
 #define CHUNK 16384
 
 struct child {
 	pid_t pid; /* 0 once it is reaped */
-	bool killed;
+	bool killed, stopping;
+	bool is_keeper;
+	int status;
 	int pidfd;
 	struct event *ended;
 	int pipes[STREAMS]; /* our ends, by the child's descriptor numbers */
@@ -45,17 +48,13 @@ open_pipes(int ours[STREAMS], int theirs[STREAMS])
 		theirs[i] = ends[i != STDIN_FILENO];
 		fcntl(ours[i], F_SETFL, O_NONBLOCK);
 	}
-
-	/* Nobody reads its complaints while it runs, so they must not hold it up. */
-	return fcntl(theirs[STDERR_FILENO], F_SETFL, O_NONBLOCK) == 0;
+	return true;
 }
 
 /* Everything is first moved out of the way, in case the daemon lacks a standard stream. */
 static bool
-take_descriptors(int pipes[STREAMS], int *rules)
+take_descriptors(int pipes[STREAMS])
 {
-	if ((*rules = fcntl(*rules, F_DUPFD, STREAMS)) < 0)
-		return false;
 	for (int i = 0; i < STREAMS; i++) {
 		if ((pipes[i] = fcntl(pipes[i], F_DUPFD, STREAMS)) < 0)
 			return false;
@@ -79,22 +78,49 @@ limit(int resource, rlim_t most)
 }
 
 static _Noreturn void
-become(const struct child_options *options, pid_t daemon, int pipes[STREAMS], int rules)
+give_up(const int pipes[STREAMS], const char *step, const char *cause)
+{
+	_exit(dprintf(pipes[STDERR_FILENO], "%s: %s\n", step, cause) < 0 ? 126 : 127);
+}
+
+static _Noreturn void
+become_worker(const struct child_options *options, pid_t daemon, int pipes[STREAMS], int rules)
 {
 	static char *const no_environment[] = { NULL };
 	const char *step = "cannot be confined";
-	char words[128];
-	int length;
+	sigset_t none;
 
-	/* A session of its own keeps it from the daemon's terminal. */
-	if (take_descriptors(pipes, &rules) && setsid() >= 0 &&
+	/*
+	 * Nobody reads its complaints while it runs, so they must not hold it up.
+	 * A session of its own keeps it from the daemon's terminal.
+	 */
+	sigemptyset(&none);
+	if (fcntl(pipes[STDERR_FILENO], F_SETFL, O_NONBLOCK) == 0 &&
+	    (rules = fcntl(rules, F_DUPFD, STREAMS)) >= 0 && take_descriptors(pipes) &&
+	    setsid() >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
 	    prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == daemon && limit(RLIMIT_CORE, 0) &&
 	    limit(RLIMIT_AS, options->memory) && confine_enter(rules)) {
 		execve(options->argv[0], (char *const *)options->argv, no_environment);
 		step = "cannot be run";
 	}
-	length = snprintf(words, sizeof(words), "%s: %s\n", step, strerrordesc_np(errno));
-	_exit(write(pipes[STDERR_FILENO], words, (size_t)length) < 0 ? 126 : 127);
+	give_up(pipes, step, strerrordesc_np(errno));
+}
+
+/* Its rules take a walk through folders of any size, which the daemon is spared. */
+static _Noreturn void
+become_program(const struct child_program *program, pid_t daemon, int pipes[STREAMS])
+{
+	const char *fault;
+
+	if (!keeper_fork(daemon) || !take_descriptors(pipes))
+		give_up(pipes, "cannot be started", strerrordesc_np(errno));
+	if ((fault = confine_program(arena_new(), program->secret_paths)) != NULL)
+		give_up(pipes, "cannot be confined", fault);
+	if (chdir(program->folder) < 0)
+		give_up(pipes, "cannot enter its folder", strerrordesc_np(errno));
+	environ = (char **)program->environment;
+	execvp(program->argv[0], (char *const *)program->argv);
+	give_up(pipes, "its command cannot be run", strerrordesc_np(errno));
 }
 
 static void
@@ -105,7 +131,7 @@ reap(struct child *child, int flags)
 	if (child->pid <= 0)
 		return;
 	do
-		found = waitpid(child->pid, NULL, flags);
+		found = waitpid(child->pid, &child->status, flags);
 	while (found < 0 && errno == EINTR);
 	if (found != 0)
 		child->pid = 0;
@@ -117,32 +143,27 @@ on_ended(evutil_socket_t fd UNUSED, short what UNUSED, void *child)
 	reap(child, WNOHANG);
 }
 
-static bool
-launch(struct child *child, const struct child_options *options, int theirs[STREAMS], int rules)
+/* Returns in both processes, like fork().  In the new one, all signals are blocked. */
+static struct child *
+split(int theirs[STREAMS])
 {
-	pid_t daemon = getpid();
+	struct child *child = xcalloc(1, sizeof(*child));
+	sigset_t all, before;
 
-	if (!open_pipes(child->pipes, theirs) || (child->pid = fork()) < 0)
-		return false;
-	if (child->pid == 0)
-		become(options, daemon, theirs, rules);
-	child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
-	return child->pidfd >= 0;
+	*child = (struct child){ .pid = -1, .pidfd = -1, .pipes = { -1, -1, -1 } };
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	if (open_pipes(child->pipes, theirs))
+		child->pid = fork();
+	if (child->pid != 0)
+		sigprocmask(SIG_SETMASK, &before, NULL);
+	return child;
 }
 
-struct child *
-child_start(struct reactor *reactor, struct arena *arena, const struct child_options *options,
-    const char **fault)
+static struct child *
+adopt(struct reactor *reactor, struct child *child, int theirs[STREAMS], const char **fault)
 {
-	int rules = confine_prepare(arena, options->argv[0], options->secret_paths, fault);
-	int theirs[STREAMS] = { -1, -1, -1 };
-	struct child *child;
-
-	if (rules < 0)
-		return NULL;
-	child = xcalloc(1, sizeof(*child));
-	*child = (struct child){ .pidfd = -1, .pipes = { -1, -1, -1 } };
-	if (launch(child, options, theirs, rules)) {
+	if (child->pid > 0 && (child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0)) >= 0) {
 		child->ended =
 		    must(event_new(reactor->base, child->pidfd, EV_READ, on_ended, child));
 		event_add(child->ended, NULL);
@@ -152,8 +173,62 @@ child_start(struct reactor *reactor, struct arena *arena, const struct child_opt
 		child = NULL;
 	}
 	close_all(theirs, STREAMS);
+	return child;
+}
+
+struct child *
+child_start(struct reactor *reactor, struct arena *arena, const struct child_options *options,
+    const char **fault)
+{
+	int rules = confine_prepare(arena, options->argv[0], options->secret_paths, fault);
+	int theirs[STREAMS] = { -1, -1, -1 };
+	pid_t daemon = getpid();
+	struct child *child;
+
+	if (rules < 0)
+		return NULL;
+	if ((child = split(theirs))->pid == 0)
+		become_worker(options, daemon, theirs, rules);
+	child = adopt(reactor, child, theirs, fault);
 	close(rules);
 	return child;
+}
+
+struct child *
+child_start_program(
+    struct reactor *reactor, const struct child_program *program, const char **fault)
+{
+	int theirs[STREAMS] = { -1, -1, -1 };
+	pid_t daemon = getpid();
+	struct child *child = split(theirs);
+
+	if (child->pid == 0)
+		become_program(program, daemon, theirs);
+	child->is_keeper = true;
+	return adopt(reactor, child, theirs, fault);
+}
+
+void
+child_stop_program(struct child *child)
+{
+	close_all(&child->pipes[STDIN_FILENO], 1);
+	child->pipes[STDIN_FILENO] = -1;
+	child->stopping = true;
+	if (child->pid > 0)
+		kill(child->pid, KEEPER_STOP);
+}
+
+int
+child_pipe(const struct child *child, int number)
+{
+	return child->pipes[number];
+}
+
+int
+child_status(const struct child *child)
+{
+	return WIFEXITED(child->status) ? WEXITSTATUS(child->status) :
+					  128 + WTERMSIG(child->status);
 }
 
 void
@@ -161,7 +236,8 @@ child_free(struct child *child)
 {
 	if (child == NULL)
 		return;
-	child_kill(child);
+	if (!child->stopping)
+		child_kill(child);
 	reap(child, 0);
 	if (child->ended != NULL)
 		event_free(child->ended);
@@ -240,7 +316,7 @@ void
 child_kill(struct child *child)
 {
 	if (child->pid > 0)
-		kill(child->pid, SIGKILL);
+		kill(child->pid, child->is_keeper ? KEEPER_KILL : SIGKILL);
 	child->killed = true;
 }
 

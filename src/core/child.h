@@ -1,7 +1,7 @@
 /*
- * A child process, spoken to through its standard input and output.  It has an
- * empty environment and none of the daemon's descriptors, is confined as
- * core/confine.h says, and dies with the daemon.  It is reaped when it ends.
+ * A child process, spoken to through its standard input and output.  It has none
+ * of the daemon's environment or descriptors, is confined as core/confine.h says,
+ * and dies with the daemon, as does all that it starts.  It is reaped when it ends.
  */
 #pragma once
 
@@ -16,6 +16,14 @@ struct child_options {
 	size_t memory; /* bytes of address space */
 };
 
+/* An ordinary program, which may start others. */
+struct child_program {
+	const char *const *argv; /* the first is searched on the environment's PATH */
+	const char *const *environment; /* "NAME=value" */
+	const char *const *secret_paths; /* like those two, ended by NULL */
+	const char *folder; /* where it starts */
+};
+
 enum child_io {
 	CHILD_DONE,
 	CHILD_GONE, /* it has closed its end */
@@ -24,13 +32,30 @@ enum child_io {
 };
 
 /*
- * On failure returns NULL and sets `*fault', in the arena.  A program that turns
- * out not to run is a child that ends at once, with the cause as its last words.
+ * Start a worker, which can only compute.  On failure returns NULL and sets
+ * `*fault', in the arena.  A program that turns out not to run is a child that
+ * ends at once, with the cause as its last words.
  */
 struct child *child_start(
     struct reactor *, struct arena *, const struct child_options *, const char **fault);
 
-/* Kills it, and blocks until it is reaped: but for shutting down, child_await_end() first. */
+/* The same.  It waits when its standard error is full, so that must be read. */
+struct child *child_start_program(
+    struct reactor *, const struct child_program *, const char **fault);
+
+/* Close a program's input; unless it ends, SIGTERM follows, and then SIGKILL. */
+void child_stop_program(struct child *);
+
+/* Our end, which never blocks, of the child's descriptor 0, 1 or 2. */
+int child_pipe(const struct child *, int number);
+
+/* Once a program has ended: its exit status, or 128 plus the signal that ended it. */
+int child_status(const struct child *);
+
+/*
+ * Kills it, unless it is being stopped, and blocks until it is reaped: but for
+ * shutting down, child_await_end() first.
+ */
 void child_free(struct child *);
 
 /* Write all of the text. */

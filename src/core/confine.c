@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -21,6 +22,16 @@
 #define ACCESS_FILE (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE)
 #define ACCESS_LIST LANDLOCK_ACCESS_FS_READ_DIR
 
+/* What came after Landlock's first version, and the version that brought it. */
+#define ACCESS_REFER (1ULL << 13)
+#define REFER_SINCE 2
+#define ACCESS_TRUNCATE (1ULL << 14)
+#define TRUNCATE_SINCE 3
+#define SCOPE_SIGNAL (1ULL << 1)
+#define SCOPE_SINCE 6
+
+#define MAX_LINKS 40 /* on the way to one file, as in the kernel */
+
 static const char *const system_paths[] = { "/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib",
 	"/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib",
 	"/etc/ld.so.cache" };
@@ -36,6 +47,9 @@ static const char *const installation_paths[] = { ".", "../lib", "../lib64", "..
 struct rules {
 	struct arena *arena;
 	int fd;
+	uint64_t file_access, folder_access;
+	bool allows_devices; /* but for disks */
+	int links_left;
 	struct stat *withheld; /* the secrets, and the folders above them */
 	size_t withheld_count;
 };
@@ -82,21 +96,42 @@ withhold_target(struct rules *rules, const char *path)
 	}
 }
 
-/* Each step of the path counts: a secret may later be put where a link, or nothing, is now. */
-static const char *
-withhold(struct rules *rules, const char *secret)
+/*
+ * Each step of the path counts, and each step of a link on it: a secret may later
+ * be put where a link, or nothing, is now.
+ */
+static void
+withhold_steps(struct rules *rules, char *path)
 {
-	char *path = arena_cstr(rules->arena, str_from(secret));
+	char *target = arena_array(rules->arena, PATH_MAX, 1);
+
+	for (;; path = dirname(path)) {
+		ssize_t length = readlink(path, target, PATH_MAX);
+
+		withhold_target(rules, path);
+		if (length > 0 && rules->links_left-- > 0)
+			withhold_steps(rules,
+			    arena_printf(rules->arena, "%s/%.*s",
+				target[0] == '/' ? "" : folder_of(rules->arena, path), (int)length,
+				target));
+		if (path[strspn(path, "/")] == '\0' || strcmp(path, ".") == 0)
+			return;
+	}
+}
+
+static const char *
+withhold(struct rules *rules, const char *const *secrets)
+{
 	struct stat file;
 
-	if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink > 1)
-		return arena_printf(
-		    rules->arena, "%s has another hard link, which cannot be hidden", secret);
-	for (;; path = dirname(path)) {
-		withhold_target(rules, path);
-		if (strcmp(path, "/") == 0 || strcmp(path, ".") == 0)
-			return NULL;
+	for (; *secrets != NULL; secrets++) {
+		if (stat(*secrets, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink > 1)
+			return arena_printf(rules->arena,
+			    "%s has another hard link, which cannot be hidden", *secrets);
+		rules->links_left = MAX_LINKS;
+		withhold_steps(rules, arena_cstr(rules->arena, str_from(*secrets)));
 	}
+	return NULL;
 }
 
 static bool
@@ -128,7 +163,7 @@ allow_entries(const struct rules *rules, int folder)
 	return ok;
 }
 
-/* What is missing, or is neither a file nor a folder, stays forbidden. */
+/* What is missing, or is of any other kind, stays forbidden. */
 static bool
 allow(const struct rules *rules, int folder, const char *path, int flags)
 {
@@ -142,9 +177,10 @@ allow(const struct rules *rules, int folder, const char *path, int flags)
 	if (ok && S_ISDIR(file.st_mode) && is_withheld(rules, &file))
 		ok = add_rule(rules, fd, ACCESS_LIST) && allow_entries(rules, fd);
 	else if (ok && S_ISDIR(file.st_mode))
-		ok = add_rule(rules, fd, ACCESS_LIST | ACCESS_FILE);
-	else if (ok && S_ISREG(file.st_mode) && !is_withheld(rules, &file))
-		ok = add_rule(rules, fd, ACCESS_FILE);
+		ok = add_rule(rules, fd, rules->folder_access);
+	else if (ok && !is_withheld(rules, &file) &&
+	    (S_ISREG(file.st_mode) || (rules->allows_devices && S_ISCHR(file.st_mode))))
+		ok = add_rule(rules, fd, rules->file_access);
 	close(fd);
 	return ok;
 }
@@ -170,10 +206,8 @@ fill(struct rules *rules, const char *program, const char *const *secret_paths)
 
 	if (target == NULL)
 		return strerror(errno);
-	for (; *secret_paths != NULL; secret_paths++) {
-		if ((fault = withhold(rules, *secret_paths)) != NULL)
-			return fault;
-	}
+	if ((fault = withhold(rules, secret_paths)) != NULL)
+		return fault;
 	for (size_t i = 0; ok && i < nitems(system_paths); i++)
 		ok = allow(rules, AT_FDCWD, system_paths[i], 0);
 
@@ -188,7 +222,9 @@ confine_prepare(
     struct arena *arena, const char *program, const char *const *secret_paths, const char **fault)
 {
 	struct landlock_ruleset_attr handled = { .handled_access_fs = ACCESS_ALL };
-	struct rules rules = { .arena = arena };
+	struct rules rules = { .arena = arena,
+		.file_access = ACCESS_FILE,
+		.folder_access = ACCESS_LIST | ACCESS_FILE };
 
 	rules.fd = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0);
 	if (rules.fd < 0) {
@@ -234,6 +270,8 @@ static const struct {
 	{ SYS_prlimit64, 0, UINT32_MAX }, /* another process's limits */
 };
 
+#define X32_CALL 0x40000000 /* the bit of a second numbering of the calls */
+
 #define LOAD(offset) ((struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset))
 #define SKIP(test, value, if_so, if_not) \
 	((struct sock_filter)BPF_JUMP(BPF_JMP | (test) | BPF_K, value, if_so, if_not))
@@ -267,6 +305,18 @@ restrict_calls(void)
 	return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
+/* For a Landlock that cannot refuse truncate(), which needs no open file. */
+static bool
+refuse_truncate(void)
+{
+	struct sock_filter code[] = { LOAD(offsetof(struct seccomp_data, arch)),
+		SKIP(BPF_JEQ, OWN_ARCHITECTURE, 0, 4), LOAD(offsetof(struct seccomp_data, nr)),
+		SKIP(BPF_JSET, X32_CALL, 2, 0), SKIP(BPF_JEQ, SYS_truncate, 1, 0), ALLOW, REFUSE };
+	struct sock_fprog program = { .len = nitems(code), .filter = code };
+
+	return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
 #else
 
 static bool
@@ -276,10 +326,16 @@ restrict_calls(void)
 	return false;
 }
 
+static bool
+refuse_truncate(void)
+{
+	return restrict_calls();
+}
+
 #endif
 
-bool
-confine_enter(int rules)
+static bool
+enter(int rules)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -287,5 +343,40 @@ confine_enter(int rules)
 	/* With no new privileges, root does not get its capabilities back from execve(). */
 	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
 	    syscall(SYS_capset, &header, none) == 0 &&
-	    syscall(SYS_landlock_restrict_self, rules, 0) == 0 && restrict_calls();
+	    syscall(SYS_landlock_restrict_self, rules, 0) == 0;
+}
+
+bool
+confine_enter(int rules)
+{
+	return enter(rules) && restrict_calls();
+}
+
+const char *
+confine_program(struct arena *arena, const char *const *secret_paths)
+{
+	long version =
+	    syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+	uint64_t truncation = version >= TRUNCATE_SINCE ? ACCESS_TRUNCATE : 0;
+	struct rules rules = { .arena = arena,
+		.file_access = ACCESS_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | truncation,
+		.folder_access =
+		    ACCESS_ALL | truncation | (version >= REFER_SINCE ? ACCESS_REFER : 0),
+		.allows_devices = true };
+	const struct {
+		uint64_t files, network, scopes;
+	} handled = { rules.folder_access, 0, version >= SCOPE_SINCE ? SCOPE_SIGNAL : 0 };
+	const char *fault;
+
+	rules.fd = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0);
+	if (rules.fd < 0)
+		return arena_printf(arena, "the kernel offers no Landlock: %s", strerror(errno));
+	if ((fault = withhold(&rules, secret_paths)) != NULL)
+		return fault;
+	withhold_target(&rules, "/");
+	withhold_target(&rules, "/dev");
+	if (allow(&rules, AT_FDCWD, "/", 0) && enter(rules.fd) &&
+	    (truncation != 0 || refuse_truncate()))
+		return NULL;
+	return strerror(errno);
 }

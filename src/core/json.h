@@ -57,6 +57,10 @@ struct json_limits {
 struct json *json_read_within(
     struct arena *, struct str text, struct json_limits, const char **cause);
 
+/* The same as json_read(), for a file: on failure `*rest' is the text from the fault on. */
+struct json *json_read_locating(
+    struct arena *, struct str text, const char **cause, struct str *rest);
+
 /* For JSON that is part of the program: a mistake is fatal. */
 struct json *json_literal(struct arena *, const char *text);
 

@@ -259,9 +259,9 @@ read_value(struct reader *r, int depth)
 	return ok ? value : NULL;
 }
 
-struct json *
-json_read_within(
-    struct arena *arena, struct str text, struct json_limits limits, const char **cause)
+static struct json *
+read_text(struct arena *arena, struct str text, struct json_limits limits, const char **cause,
+    struct str *unread)
 {
 	const char *start = text.len > 0 ? text.ptr : "";
 	struct reader r = {
@@ -276,7 +276,22 @@ json_read_within(
 	}
 	if (value == NULL && cause != NULL)
 		*cause = r.cause;
+	*unread = rest(&r);
 	return value;
+}
+
+struct json *
+json_read_within(
+    struct arena *arena, struct str text, struct json_limits limits, const char **cause)
+{
+	return read_text(arena, text, limits, cause, &(struct str){ 0 });
+}
+
+struct json *
+json_read_locating(struct arena *arena, struct str text, const char **cause, struct str *rest)
+{
+	return read_text(
+	    arena, text, (struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES }, cause, rest);
 }
 
 struct json *

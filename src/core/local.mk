@@ -14,6 +14,7 @@ libfacet_a_SOURCES += \
 	src/core/json.c src/core/json.h \
 	src/core/json_read.c \
 	src/core/json_write.c \
+	src/core/keeper.c src/core/keeper.h \
 	src/core/log.c src/core/log.h \
 	src/core/reactor.c src/core/reactor.h \
 	src/core/spelling.c src/core/spelling.h \

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "extension/children.h"
 #include "extension/extensions.h"
 #include "extension/modules.h"
 #include "extension/prompt_files.h"
@@ -12,6 +13,8 @@ struct extensions {
 	struct mcp_server *public_server;
 	struct shelf *shelf;
 	struct prompt_files prompts;
+	struct children *children;
+	int64_t patience_ms;
 };
 
 static bool
@@ -42,6 +45,8 @@ extensions_reload(struct extensions *all)
 
 	if (all->options->prompts != NULL)
 		note_outcome(all, "prompts", prompt_files_load(&all->prompts, scratch));
+	if (all->children != NULL)
+		note_outcome(all, "servers", children_reload(all->children, scratch));
 	arena_free(scratch);
 }
 
@@ -57,7 +62,7 @@ load_modules(struct extensions *all)
 }
 
 struct extensions *
-extensions_new(struct reactor *reactor, struct http_client *http UNUSED, struct mcp_server *server,
+extensions_new(struct reactor *reactor, struct http_client *http, struct mcp_server *server,
     const struct tool_options *tools, const struct extension_options *options)
 {
 	struct extensions *all = xcalloc(1, sizeof(*all));
@@ -80,6 +85,9 @@ extensions_new(struct reactor *reactor, struct http_client *http UNUSED, struct 
 	    .is_reserved = is_built_in,
 	    .max_bytes = tools->size_guard ? (size_t)tools->max_bytes : 0 });
 	all->prompts = (struct prompt_files){ .shelf = all->shelf, .folder = options->prompts };
+	if (options->servers != NULL)
+		all->children = children_new(reactor, http, all->shelf,
+		    &(struct children_options){ options->servers, options->secret_paths });
 	load_modules(all);
 	extensions_reload(all);
 	return all;
@@ -90,15 +98,27 @@ extensions_free(struct extensions *all)
 {
 	if (all == NULL)
 		return;
+	children_free(all->children);
 	prompt_files_fini(&all->prompts);
 	shelf_free(all->shelf);
 	mcp_server_free(all->public_server);
 	free(all);
 }
 
-void
-extensions_await(struct extensions *all UNUSED, int64_t patience_ms UNUSED)
+static void
+await_children(struct task *task, void *arg)
 {
+	const struct extensions *all = arg;
+
+	children_await(all->children, task, clock_ms() + all->patience_ms);
+}
+
+void
+extensions_await(struct extensions *all, int64_t patience_ms)
+{
+	all->patience_ms = patience_ms;
+	if (all->children != NULL)
+		task_run(all->reactor, await_children, all);
 }
 
 struct mcp_server *

@@ -9,7 +9,11 @@ libfacet_a_SOURCES += \
 EXTRA_DIST += examples/prompts
 
 # Child servers.
-libfacet_a_SOURCES += src/extension/children.h
+libfacet_a_SOURCES += \
+	src/extension/children.c src/extension/children.h \
+	src/extension/forward.c src/extension/forward.h \
+	src/extension/servers_file.c src/extension/servers_file.h \
+	src/extension/ward.c src/extension/ward.h
 
 # Modules.
 libfacet_a_SOURCES += \

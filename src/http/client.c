@@ -16,9 +16,10 @@ struct http_client {
 
 struct transfer {
 	struct task *task;
+	const struct http_fetch *fetch;
+	CURL *easy;
 	struct buf body;
-	size_t max_bytes;
-	bool done;
+	bool sent, done;
 	CURLcode code;
 	char error[CURL_ERROR_SIZE];
 };
@@ -34,7 +35,8 @@ drive(struct http_client *client, curl_socket_t fd, int events)
 		struct transfer *transfer;
 
 		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, (void **)&transfer);
-		transfer->code = message->data.result;
+		if (!transfer->done)
+			transfer->code = message->data.result;
 		transfer->done = true;
 		task_wake(transfer->task);
 	}
@@ -115,15 +117,47 @@ http_client_free(struct http_client *client)
 	free(client);
 }
 
+static int
+on_sending(
+    void *arg, char *peer UNUSED, char *own UNUSED, int peer_port UNUSED, int own_port UNUSED)
+{
+	struct transfer *transfer = arg;
+
+	if (transfer->sent && transfer->fetch->is_sent_once)
+		return CURL_PREREQFUNC_ABORT;
+	transfer->sent = true;
+	return CURL_PREREQFUNC_OK;
+}
+
+static const char *
+header_of(CURL *easy, const char *name)
+{
+	struct curl_header *header;
+
+	if (name == NULL || curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+		return NULL;
+	return header->value;
+}
+
 static size_t
 on_body(const char *bytes, size_t size, size_t count, void *arg)
 {
 	struct transfer *transfer = arg;
+	const struct http_fetch *fetch = transfer->fetch;
+	struct str piece = { bytes, size * count };
 
-	if (transfer->body.len + size * count > transfer->max_bytes)
-		return 0;
-	buf_add(&transfer->body, (struct str){ bytes, size * count });
-	return size * count;
+	if (fetch->on_stream == NULL ||
+	    !str_starts_nocase(
+		str_from(header_of(transfer->easy, "Content-Type")), "text/event-stream")) {
+		if (transfer->body.len + piece.len > fetch->max_bytes)
+			return 0;
+		buf_add(&transfer->body, piece);
+	} else if (!transfer->done && !fetch->on_stream(fetch->context, piece)) {
+		/* Not an abort: if the stream's end has come too, the connection is kept. */
+		transfer->done = true;
+		task_wake(transfer->task);
+	}
+	return piece.len;
 }
 
 static void
@@ -178,7 +212,10 @@ response_of(CURL *easy, const struct transfer *t)
 	long status = 0, sent = 0;
 	curl_off_t retry_after = 0;
 	const char *cause = t->error[0] != '\0' ? t->error : curl_easy_strerror(t->code);
+	const char *wanted = header_of(easy, t->fetch->wanted_header);
 
+	if (wanted != NULL)
+		wanted = arena_cstr(t->body.arena, str_from(wanted));
 	curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
 	curl_easy_getinfo(easy, CURLINFO_RETRY_AFTER, &retry_after);
 	curl_easy_getinfo(easy, CURLINFO_REQUEST_SIZE, &sent);
@@ -186,6 +223,7 @@ response_of(CURL *easy, const struct transfer *t)
 		return (struct http_response){ .status = (int)status,
 			.body = buf_str(&t->body),
 			.cookies = cookies_of(easy, t->body.arena),
+			.wanted_header = wanted,
 			.retry_after_s = retry_after };
 	if (task_is_interrupted(t->task))
 		return (struct http_response){ .outcome = HTTP_INTERRUPTED,
@@ -194,6 +232,8 @@ response_of(CURL *easy, const struct transfer *t)
 		cause = "it did not answer in time";
 	else if (t->code == CURLE_WRITE_ERROR)
 		cause = "its answer is too large";
+	else if (t->code == CURLE_ABORTED_BY_CALLBACK)
+		cause = "it closed the connection without an answer";
 	return (struct http_response){ .outcome = sent > 0 ? HTTP_BROKEN : HTTP_UNREACHED,
 		.cause = arena_cstr(t->body.arena, str_from(cause)) };
 }
@@ -202,9 +242,7 @@ struct http_response
 http_fetch(struct http_client *client, struct task *task, struct arena *arena,
     const struct http_fetch *fetch)
 {
-	struct transfer transfer = {
-		.task = task, .body.arena = arena, .max_bytes = fetch->max_bytes
-	};
+	struct transfer transfer = { .task = task, .body.arena = arena, .fetch = fetch };
 	struct curl_slist *headers;
 	struct http_response response;
 	CURL *easy;
@@ -218,12 +256,14 @@ http_fetch(struct http_client *client, struct task *task, struct arena *arena,
 	headers = must(curl_slist_append(NULL, "Expect:"));
 	for (size_t i = 0; fetch->headers != NULL && fetch->headers[i] != NULL; i++)
 		headers = must(curl_slist_append(headers, fetch->headers[i]));
-	set_request(easy = must(curl_easy_init()), fetch);
+	set_request(transfer.easy = easy = must(curl_easy_init()), fetch);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, &transfer);
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer.error);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, &transfer);
+	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
+	curl_easy_setopt(easy, CURLOPT_PREREQDATA, &transfer);
 
 	curl_multi_add_handle(client->multi, easy);
 	while (!transfer.done && task_park(task, fetch->until) == TASK_READY)

@@ -17,6 +17,17 @@ struct http_fetch {
 
 	struct str ca_pem; /* to trust in place of the system's authorities */
 	bool skips_verification;
+
+	/* Else libcurl sends it again if a kept connection closes without an answer. */
+	bool is_sent_once;
+	const char *wanted_header; /* of the response; may be NULL */
+
+	/*
+	 * If set, a text/event-stream comes here piece by piece, from the event loop,
+	 * and not into the body.  Returning false ends the fetch, as answered.
+	 */
+	bool (*on_stream)(void *context, struct str piece);
+	void *context;
 };
 
 enum http_outcome {
@@ -32,6 +43,7 @@ struct http_response {
 	int status;
 	struct str body;
 	const char *cookies; /* those it set, as "a=1; b=2"; or NULL */
+	const char *wanted_header; /* its value, or NULL */
 	int64_t retry_after_s; /* 0 without that header */
 };
 

@@ -5,6 +5,12 @@ libfacet_a_SOURCES += \
 	src/mcp/ask.h \
 	src/mcp/audit.c src/mcp/audit.h \
 	src/mcp/capability.c src/mcp/capability.h \
+	src/mcp/client.c src/mcp/client.h \
+	src/mcp/client_http.c \
+	src/mcp/client_link.h \
+	src/mcp/client_open.c \
+	src/mcp/client_stderr.c src/mcp/client_stderr.h \
+	src/mcp/client_stdio.c \
 	src/mcp/completion.c \
 	src/mcp/content.c src/mcp/content.h \
 	src/mcp/exchange.c src/mcp/exchange.h \

@@ -1,0 +1,22 @@
+/*
+ * A keeper is a process between the daemon and a program that may start others.
+ * All of them stay its descendants, wherever they move, and it kills them all when
+ * the program ends, when it is told to, and when the daemon dies, however that dies.
+ * It then exits with the program's status, or with 128 plus the program's last signal.
+ */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* What a keeper is told.  Stopping is a wait, SIGTERM, another wait, and SIGKILL. */
+#define KEEPER_STOP SIGTERM
+#define KEEPER_KILL SIGUSR2
+#define KEEPER_WAIT_MS 2000
+
+/*
+ * In a new child of the daemon, with all signals blocked: become the keeper, and
+ * return true in a child of that.  False, with errno set, if there is no such child.
+ */
+bool keeper_fork(pid_t daemon);

@@ -1,0 +1,430 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/spelling.h"
+#include "extension/servers_file.h"
+
+#define MAX_FILE_BYTES ((size_t)1 << 20)
+#define MAX_SERVERS 64
+
+#define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define HEADER_BYTES WORD_BYTES "!#$%&'*+-.^`|~"
+
+enum key {
+	KEY_TYPE,
+	KEY_COMMAND,
+	KEY_ARGS,
+	KEY_ENV,
+	KEY_URL,
+	KEY_HEADERS,
+	KEY_ENABLED,
+	KEY_DISABLED,
+	KEY_PROTECT,
+	KEY_PREFIX,
+	KEYS,
+};
+
+/* Those after ours are other hosts', and change nothing that a server does. */
+static const char *const key_names[] = { "type", "command", "args", "env", "url", "headers",
+	"enabled", "disabled", "protect", "prefix", "description", "timeout", "autoApprove",
+	"alwaysAllow", NULL };
+
+static const char *const inherited_variables[] = { "HOME", "LOGNAME", "PATH", "SHELL", "TERM",
+	"USER" };
+
+struct reader {
+	struct arena *arena;
+	const struct json *values[KEYS]; /* null counts as absent */
+	const char *fault; /* the first */
+};
+
+static PRINTF_LIKE(2, 3) void complain(struct reader *r, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (r->fault == NULL)
+		r->fault = arena_vprintf(r->arena, format, args);
+	va_end(args);
+}
+
+static struct str
+trimmed(struct str text)
+{
+	return str_trim(text, STR_BLANKS);
+}
+
+/* Its position, whatever its case and the spaces around it; or -1. */
+static int
+find_word(struct str word, const char *const *list)
+{
+	for (int i = 0; list[i] != NULL; i++)
+		if (str_is_nocase(trimmed(word), list[i]))
+			return i;
+	return -1;
+}
+
+static void
+refuse_key(struct reader *r, struct str key)
+{
+	size_t best = SPELLING_FAR;
+	const char *meant = NULL;
+
+	for (size_t i = 0; i < KEYS; i++) {
+		size_t distance = spelling_distance(key, key_names[i]);
+
+		if (distance < best) {
+			best = distance;
+			meant = key_names[i];
+		}
+	}
+	if (meant != NULL)
+		complain(r, "\"%.*s\" is not a key; did you mean \"%s\"?", STR_ARG(key), meant);
+	else
+		complain(r, "\"%.*s\" is not a key that " PACKAGE_NAME " knows", STR_ARG(key));
+}
+
+static void
+read_keys(struct reader *r, const struct json *entry)
+{
+	if (!json_is(entry, JSON_OBJECT)) {
+		complain(r, "its entry must be an object");
+		return;
+	}
+	JSON_FOREACH (member, entry) {
+		int key = find_word(member->key, key_names);
+
+		if (key < 0)
+			refuse_key(r, trimmed(member->key));
+		else if (key >= KEYS || json_is_nothing(member->value))
+			continue;
+		else if (r->values[key] != NULL)
+			complain(r, "\"%s\" is given twice", key_names[key]);
+		else
+			r->values[key] = member->value;
+	}
+}
+
+static bool
+is_switched_off(const struct reader *r)
+{
+	return json_is_false(r->values[KEY_ENABLED]) || json_is_true(r->values[KEY_DISABLED]);
+}
+
+/* The key's value, unless it is absent or of another type. */
+static const struct json *
+value_of(struct reader *r, enum key key, enum json_type type)
+{
+	static const char *const forms[] = { [JSON_BOOL] = "true or false, without quotes",
+		[JSON_STRING] = "a string",
+		[JSON_ARRAY] = "a list of strings",
+		[JSON_OBJECT] = "an object of strings" };
+
+	if (r->values[key] == NULL || json_is(r->values[key], type))
+		return r->values[key];
+	complain(r, "\"%s\" must be %s", key_names[key], forms[type]);
+	return NULL;
+}
+
+/* Take what follows a "${" off `rest', and return what it stands for. */
+static struct str
+take_variable(struct reader *r, struct str *rest, const char *place)
+{
+	struct str inside, name, fallback;
+	bool is_closed = str_cut(*rest, "}", &inside, rest);
+	bool has_fallback = str_cut(inside, ":-", &name, &fallback);
+	struct str value = str_from(getenv(arena_cstr(r->arena, name = trimmed(name))));
+
+	if (!is_closed || name.len == 0 || str_trim(name, WORD_BYTES).len > 0 ||
+	    str_contains(inside, "${"))
+		complain(r, "%s has a ${ that is neither ${NAME} nor ${NAME:-default}", place);
+	else if (value.ptr == NULL && !has_fallback)
+		complain(r, "%s needs the variable %.*s, which is not set", place, STR_ARG(name));
+	return value.len == 0 && has_fallback ? fallback : value;
+}
+
+static struct str
+expand(struct reader *r, const struct json *value, const char *place)
+{
+	struct buf out = { .arena = r->arena };
+	struct str rest = json_str(value), before;
+
+	if (!json_is(value, JSON_STRING))
+		complain(r, "%s must be a string, in quotes", place);
+	else if (str_has_nul(rest))
+		complain(r, "%s holds a NUL", place);
+	while (r->fault == NULL && str_cut(rest, "${", &before, &rest)) {
+		buf_add(&out, before);
+		buf_add(&out, take_variable(r, &rest, place));
+		if (out.len > MAX_FILE_BYTES)
+			complain(r, "%s is too long", place);
+	}
+	if (r->fault == NULL)
+		buf_add(&out, before);
+	return buf_str(&out);
+}
+
+static const char *
+place_of(const struct reader *r, enum key key, struct str name)
+{
+	return arena_printf(r->arena, "\"%.*s\" in \"%s\"", STR_ARG(name), key_names[key]);
+}
+
+static const char **
+read_argv(struct reader *r)
+{
+	struct str command = trimmed(expand(r, r->values[KEY_COMMAND], "\"command\""));
+	const char **argv = NULL;
+	size_t count = 0;
+
+	if (command.len == 0)
+		complain(r, "\"command\" is empty");
+	else if (str_contains(command, " ") && !str_contains(command, "/"))
+		complain(r, "\"command\" is the program alone; its arguments go in \"args\"");
+	*ARENA_PUSH(r->arena, argv, count) = arena_cstr(r->arena, command);
+	JSON_FOREACH (arg, value_of(r, KEY_ARGS, JSON_ARRAY)) {
+		const char *place = arena_printf(r->arena, "item %zu of \"args\"", count);
+
+		*ARENA_PUSH(r->arena, argv, count) = expand(r, arg->value, place).ptr;
+	}
+	*ARENA_PUSH(r->arena, argv, count) = NULL;
+	return argv;
+}
+
+static const char **
+read_environment(struct reader *r)
+{
+	struct json *all = json_object(r->arena);
+	const char **list = NULL;
+	size_t count = 0;
+
+	JSON_FOREACH (variable, value_of(r, KEY_ENV, JSON_OBJECT)) {
+		struct str name = trimmed(variable->key);
+
+		if (name.len == 0 || str_contains(name, "="))
+			complain(r, "a name in \"env\" is empty or holds a =");
+		else if (json_find(all, name) != NULL)
+			complain(r, "%s is given twice", place_of(r, KEY_ENV, name));
+		json_add(all, name,
+		    json_string(r->arena, expand(r, variable->value, place_of(r, KEY_ENV, name))));
+	}
+	for (size_t i = 0; i < nitems(inherited_variables); i++) {
+		const char *name = inherited_variables[i], *value = getenv(name);
+
+		if (value != NULL && json_get(all, name) == NULL)
+			json_put_cstr(all, name, value);
+	}
+	JSON_FOREACH (variable, all)
+		*ARENA_PUSH(r->arena, list, count) = arena_printf(
+		    r->arena, "%.*s=%.*s", STR_ARG(variable->key), STR_ARG(variable->value->text));
+	*ARENA_PUSH(r->arena, list, count) = NULL;
+	return list;
+}
+
+static const char **
+read_headers(struct reader *r)
+{
+	static const char *const protocols_own[] = { "Accept", "Content-Type", "Content-Length",
+		"MCP-Protocol-Version", "Mcp-Session-Id", NULL };
+	const char **list = NULL;
+	size_t count = 0;
+
+	JSON_FOREACH (header, value_of(r, KEY_HEADERS, JSON_OBJECT)) {
+		struct str name = trimmed(header->key), value;
+		const char *place = place_of(r, KEY_HEADERS, name);
+
+		if (name.len == 0 || str_trim(name, HEADER_BYTES).len > 0)
+			complain(r, "a name in \"headers\" is not that of a header");
+		value = trimmed(expand(r, header->value, place));
+		if (str_contains(value, "\n") || str_contains(value, "\r"))
+			complain(r, "%s holds a line break", place);
+		if (find_word(name, protocols_own) < 0)
+			*ARENA_PUSH(r->arena, list, count) =
+			    arena_printf(r->arena, "%.*s: %.*s", STR_ARG(name), STR_ARG(value));
+	}
+	*ARENA_PUSH(r->arena, list, count) = NULL;
+	return list;
+}
+
+static const char *
+read_url(struct reader *r)
+{
+	struct str url = trimmed(expand(r, r->values[KEY_URL], "\"url\""));
+
+	if (!str_starts_nocase(url, "http://") && !str_starts_nocase(url, "https://"))
+		complain(r, "\"url\" must start with http:// or https://");
+	return arena_cstr(r->arena, url);
+}
+
+static bool
+is_remote(struct reader *r)
+{
+	static const char *const types[] = { "stdio", "http", "streamable-http", "streamable_http",
+		"streamableHttp", NULL };
+	struct str type = json_str(value_of(r, KEY_TYPE, JSON_STRING));
+	bool has_url = r->values[KEY_URL] != NULL;
+
+	if (str_is_nocase(trimmed(type), "sse"))
+		complain(r,
+		    "\"type\" names the old HTTP+SSE transport, which is not spoken; use \"http\""
+		    " and the server's Streamable HTTP address");
+	else if (type.ptr != NULL && find_word(type, types) < 0)
+		complain(r, "\"type\" must be \"stdio\" or \"http\"");
+	else if (has_url == (r->values[KEY_COMMAND] != NULL))
+		complain(r, "it needs either \"command\" or \"url\"");
+	else if (type.ptr != NULL && has_url != (find_word(type, types) > 0))
+		complain(r, "\"type\" does not go with \"%s\"", has_url ? "url" : "command");
+	else if (has_url && json_count(r->values[KEY_ARGS]) + json_count(r->values[KEY_ENV]) > 0)
+		complain(r, "\"args\" and \"env\" do not go with \"url\"");
+	else if (!has_url && json_count(r->values[KEY_HEADERS]) > 0)
+		complain(r, "\"headers\" does not go with \"command\"");
+	return has_url;
+}
+
+static enum server_protection
+read_protection(struct reader *r)
+{
+	const struct json *protect = r->values[KEY_PROTECT];
+
+	if (json_is_false(protect))
+		return SERVER_PUBLIC;
+	if (str_is_nocase(trimmed(json_str(protect)), "declared"))
+		return SERVER_AS_DECLARED;
+	if (protect != NULL && !json_is_true(protect))
+		complain(r, "\"protect\" must be true or false, without quotes, or \"declared\"");
+	return SERVER_PROTECTED;
+}
+
+static const char *
+read_prefix(struct reader *r, struct str name)
+{
+	const struct json *given = value_of(r, KEY_PREFIX, JSON_STRING);
+	struct str prefix = given != NULL ? trimmed(given->text) : name;
+
+	if (name.len == 0)
+		complain(r, "its name is empty");
+	if (str_trim(prefix, WORD_BYTES ".-").len > 0)
+		complain(r, "%s may hold only ASCII letters, digits, _, - and dots",
+		    given != NULL ? "\"prefix\"" : "without a \"prefix\", its name");
+	return prefix.len > 0 ? arena_cstr(r->arena, prefix) : NULL;
+}
+
+struct server_entry
+servers_file_entry(struct arena *arena, const struct json_member *member)
+{
+	struct server_entry entry = { .name = arena_cstr(arena, member->key) };
+	struct reader r = { .arena = arena };
+
+	read_keys(&r, member->value);
+	value_of(&r, KEY_ENABLED, JSON_BOOL);
+	value_of(&r, KEY_DISABLED, JSON_BOOL);
+	entry.protection = read_protection(&r);
+	entry.prefix = read_prefix(&r, member->key);
+	if (is_remote(&r)) {
+		entry.url = read_url(&r);
+		entry.headers = read_headers(&r);
+	} else {
+		entry.argv = read_argv(&r);
+		entry.environment = read_environment(&r);
+	}
+	entry.fault = r.fault;
+	return entry;
+}
+
+static struct str
+read_text(struct reader *r, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct buf text = { .arena = r->arena };
+	ssize_t count = -1;
+	char chunk[4096];
+
+	while (
+	    fd >= 0 && text.len <= MAX_FILE_BYTES && (count = read(fd, chunk, sizeof(chunk))) > 0)
+		buf_add(&text, (struct str){ chunk, (size_t)count });
+	if (count < 0)
+		complain(r, "%s", strerror(errno));
+	else if (count > 0)
+		complain(r, "it is larger than 1 MiB");
+	else if (str_has_nul(buf_str(&text)))
+		complain(r, "it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+	if (fd >= 0)
+		close(fd);
+	return str_slice(
+	    buf_str(&text), str_starts(buf_str(&text), "\xef\xbb\xbf") ? 3 : 0, text.len);
+}
+
+static const struct json *
+parse(struct reader *r, struct str text)
+{
+	const char *cause, *hint = "";
+	struct str rest;
+	const struct json *document = json_read_locating(r->arena, text, &cause, &rest);
+	size_t line = 1;
+
+	if (document != NULL)
+		return document;
+	for (size_t i = 0; i < text.len - rest.len; i++)
+		line += text.ptr[i] == '\n' || (text.ptr[i] == '\r' && text.ptr[i + 1] != '\n');
+	if (str_contains(str_from(cause), "repeats"))
+		hint = " (it is the one that ends here)";
+	else if (str_starts(rest, "/") || str_starts(rest, "#"))
+		hint = " (JSON has no comments)";
+	else if (str_starts(rest, "}") || str_starts(rest, "]"))
+		hint = " (JSON allows no comma before a closing bracket)";
+	complain(r, "line %zu: %s%s", line, cause, hint);
+	return NULL;
+}
+
+static const struct json *
+find_servers(struct reader *r, const struct json *document)
+{
+	const struct json *servers = NULL;
+
+	JSON_FOREACH (member, document) {
+		struct str key = trimmed(member->key);
+
+		if (!str_is_nocase(key, "mcpServers")) {
+			if (spelling_distance(key, "mcpServers") != SPELLING_FAR)
+				complain(r, "\"%.*s\" is not a key; did you mean \"mcpServers\"?",
+				    STR_ARG(key));
+		} else if (servers != NULL) {
+			complain(r, "\"mcpServers\" is given twice");
+		} else {
+			servers = member->value;
+		}
+	}
+	if (!json_is(servers, JSON_OBJECT))
+		complain(r, "it must be an object in which \"mcpServers\" is an object of servers");
+	return r->fault == NULL ? servers : NULL;
+}
+
+const struct json *
+servers_file_read(struct arena *arena, const char *path, const char **cause)
+{
+	struct reader file = { .arena = arena };
+	struct json *enabled = json_object(arena);
+	const struct json *servers = find_servers(&file, parse(&file, read_text(&file, path)));
+
+	JSON_FOREACH (member, servers) {
+		struct reader entry = { .arena = arena };
+		struct str name = trimmed(member->key);
+
+		read_keys(&entry, member->value);
+		if (is_switched_off(&entry))
+			continue;
+		if (json_find(enabled, name) != NULL)
+			complain(&file, "the server \"%.*s\" is given twice", STR_ARG(name));
+		else if (json_count(enabled) == MAX_SERVERS)
+			complain(&file, "it has more than %d enabled servers", MAX_SERVERS);
+		else
+			json_add(enabled, name, member->value);
+	}
+	if (file.fault == NULL)
+		return enabled;
+	*cause = arena_printf(arena, "%s: %s", path, file.fault);
+	return NULL;
+}

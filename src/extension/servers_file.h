@@ -1,0 +1,27 @@
+/* A .mcp.json: the servers to start or reach.  No message quotes one of its values. */
+#pragma once
+
+#include "core/json.h"
+
+enum server_protection {
+	SERVER_PROTECTED,
+	SERVER_PUBLIC,
+	SERVER_AS_DECLARED, /* by each item that it lists */
+};
+
+/* Its lists end with NULL. */
+struct server_entry {
+	const char *name;
+	const char *fault; /* why it will not do; then nothing below counts */
+	const char *prefix; /* may be NULL */
+	enum server_protection protection;
+
+	const char **argv, **environment; /* of a program */
+	const char *url, **headers; /* or these */
+};
+
+/* The enabled entries as an object, or NULL and the cause.  All belongs to the arena. */
+const struct json *servers_file_read(struct arena *, const char *path, const char **cause);
+
+/* One of those, with variables taken from our environment.  It borrows nothing. */
+struct server_entry servers_file_entry(struct arena *, const struct json_member *);
