@@ -2,16 +2,19 @@
 
 import itertools
 import json
+import os
 import re
 import subprocess
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from support import BUILD, CACHE, FIXTURES, TOP
-from support.client import ToolResult
-from support.process import PATIENCE
+from support.client import Client, ToolResult
+from support.facetd import Daemon, run, write_config
+from support.process import PATIENCE, wait_for
 
 HERE = Path(__file__).parent
 EXAMPLE = TOP / "examples" / "python"
@@ -309,3 +312,109 @@ def test_a_module_that_does_not_load_is_named_with_the_cause(tmp_path, source, l
                           text=True, timeout=PATIENCE)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[-1] == f"facetd-python-host: {last_line}"
+
+
+def servers_file(folder, *modules):
+    """The example's entry, with these modules as well."""
+    servers = json.loads((EXAMPLE / "mcp.json").read_text())
+    servers["mcpServers"]["python"]["args"] += map(str, modules)
+    write_files(folder, {".mcp.json": json.dumps(servers),
+                         "example_extension.py": (EXAMPLE / "example_extension.py").read_text()})
+    return str(folder / ".mcp.json")
+
+
+@pytest.fixture(scope="module")
+def host_on_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", f"{Path(HOST[0]).parent}:{BUILD}:{os.environ['PATH']}")
+        yield
+
+
+@pytest.fixture(scope="module")
+def daemon(shared_metadata, tmp_path_factory, host_on_path):
+    servers = servers_file(tmp_path_factory.mktemp("servers"), AWKWARD)
+    with Daemon(write_config(tmp_path_factory.mktemp("facetd"), shared_metadata,
+                             extensions={"servers": servers})) as running:
+        admin = running.client("admin")
+        running.server.wait_until("list the host's tools", lambda: "count_words" in admin.tools())
+        yield running
+
+
+@pytest.fixture
+def emma(daemon):
+    return daemon.client("emma")
+
+
+def test_the_example_runs_through_the_daemon(emma):
+    assert emma.call("count_words", text="one two").value == {"words": 2}
+    for name in ("example_extension.random_number", "example_extension_random_number"):
+        assert emma.call(name, request={"low": 4, "high": 4}).value == \
+            {"status": "success", "result": 4}
+        assert emma.call(name, request={"low": 4, "high": 3}).value["status"] == "error"
+
+
+def test_the_prompt_greets_who_signed_in(emma, shared_metadata):
+    [(name,)] = shared_metadata.sql("SELECT first_name FROM ab_user WHERE username = 'emma'")
+    [message] = emma.request("prompts/get", name="example_extension.welcome").result["messages"]
+    assert message == {"role": "user", "content": {
+        "type": "text", "text": f"Greet {name}, then offer a tour of dashboards."}}
+
+
+@pytest.mark.parametrize("arguments, detail", [
+    ({"request": {"low": -7, "high": 7777777}},
+     "request.low: Must be at least the allowed minimum;"
+     " request.high: Must be at most the allowed maximum"),
+    ({"request": {"low": "SECRET"}},
+     "request.low: Expected an integer; request.high: Field required"),
+    ({"low": 7, "SECRET": 7}, "request: Field required; request.low: Unexpected top-level argument"
+                              " (place under request); [field]: Unexpected argument"),
+], ids=["out of range", "wrong type", "unwrapped"])
+def test_the_daemon_refuses_what_the_schema_rules_out(emma, arguments, detail):
+    assert emma.call("example_extension_random_number", **arguments).error == \
+        f"Error: Validation error in example_extension_random_number: {detail}"
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_a_refusal_reads_the_same_through_the_daemon(emma, case):
+    request, detail = REFUSED[case]
+    assert emma.call("order", request=request).error == \
+        f"Error: Validation error in order: {detail}"
+
+
+def test_only_what_is_declared_unprotected_is_public(daemon, emma):
+    with closing(Client(daemon.url.replace("/mcp", "/public/mcp"), None)) as anyone:
+        assert anyone.tools() == {"example_extension_support_hours", "public"}
+        assert anyone.call("example_extension.support_hours").text.startswith("Monday")
+        assert anyone.call("public").value == {"user": None}
+        refused = anyone.request("tools/call", name="count_words", arguments={"text": "a"})
+        assert "Unknown tool" in refused.json["error"]["message"]
+        assert [each["name"] for each in anyone.request("prompts/list").result["prompts"]] == \
+            ["a_plan"]
+    assert emma.call("public").value == {"user": "emma"}
+    assert daemon.client_with(None).request("tools/list").status == 401
+
+
+def test_a_declared_permission_is_enforced(daemon, emma):
+    assert emma.call("a.keywords").error.startswith(
+        "Error: Permission denied: can_write on Database for user emma")
+    admin = daemon.client("admin")
+    assert admin.request("tools/call", name="a.keywords").result["content"] == []
+    assert admin.call("wrapped", number=1).value["roles"] == ["Admin"]
+
+
+def test_an_errors_id_is_in_the_daemons_log(daemon, emma):
+    found = re.fullmatch(r"Error: Internal error in fail: (error ID \w+)",
+                         emma.call("fail", how="plainly").error)
+    wait_for("the traceback", lambda: "RuntimeError" in daemon.server.log.partition(found[1])[2])
+
+
+def test_a_prompts_refusal_reaches_the_caller(emma):
+    error = emma.request("prompts/get", name="a.plan", arguments={"days": "SECRET"}).json["error"]
+    assert "Validation error in a.plan: days: Expected an integer" in error["message"]
+
+
+def test_check_says_why_a_module_did_not_load(configure, tmp_path, host_on_path):
+    write_files(tmp_path, {"acme.py": "from superset.extensions import db"})
+    done = run(configure(extensions={"servers": servers_file(tmp_path, "acme.py")}), "check")
+    assert done.returncode == 1
+    assert re.search(f"cannot load acme.py: .*superset.extensions.*{ONLY}", done.stdout)
