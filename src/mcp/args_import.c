@@ -3,13 +3,14 @@
 
 #include "mcp/args_import.h"
 
-/* References can make a small schema endless.  Past either limit, anything passes. */
+/* References can make a small schema endless.  Below the levels that fit, anything passes. */
 #define DEPTH_MAX 16
 #define ARGS_MAX 2000
 
 struct import {
 	struct arena *arena;
 	const struct json *root;
+	int depth_max;
 	size_t count;
 };
 
@@ -50,14 +51,19 @@ judge_bounds(struct arena *arena, const struct json *schema, const struct json *
 	return NULL;
 }
 
+/* Each comparison of numbers takes memory, and a list may need millions. */
 static bool
-is_among(struct arena *arena, const struct json *choices, const struct json *value)
+is_among(const struct json *choices, const struct json *value)
 {
-	JSON_FOREACH (choice, choices)
-		if (json_is_scalar(value) ? json_scalar_eq(arena, choice->value, value) :
-					    !json_is_scalar(choice->value))
-			return true;
-	return false;
+	struct arena *scratch = arena_new();
+	bool found = false;
+
+	for (size_t i = 0; i < json_count(choices) && !found; i++)
+		found = json_is_scalar(value) ?
+		    json_scalar_eq(scratch, json_at(choices, i), value) :
+		    !json_is_scalar(json_at(choices, i));
+	arena_free(scratch);
+	return found;
 }
 
 /* Loosely, since the tool's own reader may take more spellings than the standard has. */
@@ -83,7 +89,7 @@ judge(struct arena *arena, const struct json *schema, const struct json *value)
 {
 	const struct json *choices = json_get(schema, "enum"), *only = json_get(schema, "const");
 
-	if ((json_is(choices, JSON_ARRAY) && !is_among(arena, choices, value)) ||
+	if ((json_is(choices, JSON_ARRAY) && !is_among(choices, value)) ||
 	    (json_is_scalar(only) && !json_scalar_eq(arena, only, value)))
 		return "Expected one of the allowed values";
 	if (json_is(value, JSON_NUMBER))
@@ -150,21 +156,28 @@ static void
 import_object(struct import *im, struct arg *arg, const struct json *schema, int depth)
 {
 	const struct json *properties = json_get(schema, "properties");
+	const struct json *required = json_get(schema, "required");
 	bool is_closed = json_is_false(json_get(schema, "additionalProperties")) &&
 	    json_get(schema, "patternProperties") == NULL;
 	struct arg *field;
 
 	arg->flags |= is_closed ? ARG_CLOSED : ARG_OPEN;
-	if (!json_is(properties, JSON_OBJECT))
-		return;
-	arg->fields = field = arena_array(im->arena, json_count(properties) + 1, sizeof(*field));
-	JSON_FOREACH (property, properties) {
+	arg->fields = field = arena_array(
+	    im->arena, json_count(properties) + json_count(required) + 1, sizeof(*field));
+	JSON_FOREACH (property, json_is(properties, JSON_OBJECT) ? properties : NULL) {
 		*field = import_value(im, property->value, depth + 1);
 		field->name = arena_cstr(im->arena, property->key);
-		field->flags |=
-		    json_lists(json_get(schema, "required"), property->key) ? ARG_REQUIRED : 0;
+		field->flags |= json_lists(required, property->key) ? ARG_REQUIRED : 0;
 		field++;
 	}
+
+	/* A key may be required without being described. */
+	JSON_FOREACH (key, json_is(required, JSON_ARRAY) ? required : NULL)
+		if (json_is(key->value, JSON_STRING) &&
+		    json_find(properties, key->value->text) == NULL)
+			*field++ = (struct arg){ .name = arena_cstr(im->arena, key->value->text),
+				.type = ARG_ANY,
+				.flags = ARG_REQUIRED };
 }
 
 static void
@@ -185,7 +198,7 @@ import_value(struct import *im, const struct json *schema, int depth)
 	const struct json *inner = follow(im->root, json_str(json_get(schema, "$ref")));
 	bool nullable = false;
 
-	if (depth > DEPTH_MAX || ++im->count > ARGS_MAX)
+	if (depth > im->depth_max || ++im->count > ARGS_MAX)
 		return (struct arg){ .type = ARG_ANY };
 	if (json_get(schema, "type") == NULL &&
 	    (inner != NULL || (inner = only_alternative(schema, &nullable)) != NULL)) {
@@ -208,7 +221,7 @@ static bool
 takes_other_keys(const struct json *schema)
 {
 	static const char *const openings[] = { "patternProperties", "anyOf", "oneOf", "allOf",
-		"if", "$ref" };
+		"if", "$ref", "dependentSchemas", "dependentRequired", "dependencies" };
 	const struct json *others = json_get(schema, "additionalProperties");
 
 	for (size_t i = 0; i < nitems(openings); i++)
@@ -217,13 +230,27 @@ takes_other_keys(const struct json *schema)
 	return others != NULL ? !json_is_false(others) : json_get(schema, "properties") == NULL;
 }
 
+/* All branches are cut at one depth, or an endless one would leave the later ones unchecked. */
+static bool
+fits(const struct json *schema, int depth_max)
+{
+	struct import trial = { .arena = arena_new(), .root = schema, .depth_max = depth_max };
+
+	import_object(&trial, &(struct arg){ 0 }, schema, 0);
+	arena_free(trial.arena);
+	return trial.count <= ARGS_MAX;
+}
+
 const struct arg *
 args_import(struct arena *arena, const struct json *schema)
 {
+	struct import im = { .arena = arena, .root = schema, .depth_max = DEPTH_MAX };
 	struct arg *root = ARENA_NEW(arena, struct arg);
 
+	while (im.depth_max > 1 && !fits(schema, im.depth_max))
+		im.depth_max--;
 	root->type = ARG_OBJECT;
-	import_object(&(struct import){ .arena = arena, .root = schema }, root, schema, 0);
+	import_object(&im, root, schema, 0);
 	root->flags = takes_other_keys(schema) ? ARG_OPEN : ARG_CLOSED;
 	return root;
 }

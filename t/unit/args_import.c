@@ -59,6 +59,13 @@ Test(args_import, a_schema_gives_the_usual_diagnostics_and_lets_the_unknown_pass
 		{ "{'type':'object','properties':{'a':true}}", "{'b':1,'a':2}", "{'a':2,'b':1}" },
 		{ "{'type':'object','additionalProperties':false}", "{'b':1}",
 		    "v.[field]: Unexpected field" },
+		{ "{'type':'object','required':['a']}", "{'b':1}", "v.a: Field required" },
+		{ "{'type':'object','properties':{'a':{'$ref':'#/properties/v'},"
+		  "'b':{'$ref':'#/properties/v'},'c':{'$ref':'#/properties/v'},"
+		  "'last':{'$ref':'#/$defs/small'}}}",
+		    "{'last':4}", "v.last: Must be at most the allowed maximum" },
+		{ "{'type':'number'}", "'.5'", "v: Expected a number" },
+		{ "{'type':'number'}", "'007'", "v: Expected a number" },
 		{ "true", "1,'w':2", "[field]: Unexpected argument" },
 	};
 
@@ -66,5 +73,22 @@ Test(args_import, a_schema_gives_the_usual_diagnostics_and_lets_the_unknown_pass
 		const char *got = outcome(rows[i][0], rows[i][1]);
 
 		cr_expect_str_eq(got, rows[i][2], "%s with %s: %s", rows[i][0], rows[i][1], got);
+	}
+}
+
+Test(args_import, a_key_that_the_schema_names_anywhere_is_no_stray)
+{
+	static const char *const schemas[] = {
+		"{'type':'object','properties':{'a':true},'required':['b']}",
+		"{'type':'object','properties':{'a':true},'dependentRequired':{'a':['b']}}",
+	};
+
+	for (size_t i = 0; i < nitems(schemas); i++) {
+		const struct arg *root = args_import(test_arena(), test_json(schemas[i]));
+		const char *faults;
+
+		cr_expect_not_null(
+		    args_validate_root(test_arena(), root, test_json("{'a':1,'b':2}"), &faults),
+		    "%s", schemas[i]);
 	}
 }
