@@ -36,7 +36,9 @@ is_admitted(const struct mount *mount, struct errand *errand)
 static bool
 has_block(const struct json *item)
 {
-	return json_is(json_get(item, "type"), JSON_STRING);
+	const struct json *type = json_get(item, "type");
+
+	return json_is(json_is_text(type, "text") ? json_get(item, "text") : type, JSON_STRING);
 }
 
 static bool

@@ -116,7 +116,8 @@ def test_a_result_is_guarded_and_checked(daemon):
         assert result.is_error != fits
     assert result.error.startswith("Error: Response too large: 50,001 bytes (limit: 50,000)")
     assert "The tool did run" in result.error
-    for malformed in {"content": "x"}, {"content": [1]}, {"other": 1}:
+    for malformed in ({"content": "x"}, {"content": [1]}, {"other": 1},
+                      {"content": [{"type": "text", "text": ["x" * 60000]}]}):
         assert "its answer is malformed" in emma.call("anything", result=malformed).error
 
 
