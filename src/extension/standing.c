@@ -103,6 +103,7 @@ admits(struct errand *errand)
 	}
 	errand->caller = call->profile;
 	if (call->profile != NULL && call->scope_fault == NULL &&
+	    user_can(call->user, "read", "Dataset") &&
 	    identity_may(&call->identity, "dataset", "read"))
 		errand->query = query;
 	return true;

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support import tokens
 from support.client import Client, encode_request
 from support.facetd import FACETD, Daemon, run, write_config
 from support.modules import EXAMPLES, PROBE
@@ -128,6 +129,13 @@ def test_a_query_gives_the_caller_only_her_rows(daemon, emma, cluster):
         == hers[:1]
     answer = emma.call("ranking_top", **TOP, count=1).value
     assert (answer["user"], answer["warnings"]) == ("emma", ["There are more than these 1."])
+
+
+def test_a_query_needs_a_role_and_a_scope_that_may_read_datasets(daemon):
+    narrow = daemon.client_with(tokens.mint("admin", scope="superset:chart:read"))
+    for client in daemon.client("zed"), narrow:
+        assert "may read datasets" in client.call(
+            "probe_query", query={"dataset_id": ORDERS, "metrics": ["count"]}).error
 
 
 def test_a_failed_query_fails_the_call_unless_the_handler_recovers(emma):
