@@ -20,6 +20,8 @@ mcp_server_add_resource(struct mcp_server *server, const struct mcp_resource *re
 	entry->resource = *resource;
 	mcp_entry_own(entry, resource->release, resource->data);
 	entry->key = str_from(resource->uri);
+	if (list == MCP_TEMPLATES)
+		entry->alias = mcp_uri_template_shape(entry->arena, entry->key);
 	json_put_str(entry->listing, list == MCP_TEMPLATES ? "uriTemplate" : "uri", entry->key);
 	if (resource->mime_type != NULL)
 		json_put_cstr(entry->listing, "mimeType", resource->mime_type);
@@ -38,15 +40,23 @@ mcp_server_remove_resource(struct mcp_server *server, const char *uri)
 static struct mcp_entry *
 find_resource(struct mcp_exchange *ex, struct str uri, const struct json **variables)
 {
-	struct mcp_entry *entry = mcp_registry_find(ex->server, MCP_RESOURCES, uri);
+	struct mcp_entry *best = mcp_registry_find(ex->server, MCP_RESOURCES, uri), *entry;
 
 	*variables = json_object(ex->call.arena);
-	if (entry != NULL || uri.len > MCP_MAX_URI)
-		return entry;
-	TAILQ_FOREACH (entry, &ex->server->lists[MCP_TEMPLATES], link)
-		if ((*variables = mcp_uri_template_match(ex->call.arena, entry->key, uri)) != NULL)
-			return entry;
-	return NULL;
+	if (best != NULL || uri.len > MCP_MAX_URI)
+		return best;
+	TAILQ_FOREACH (entry, &ex->server->lists[MCP_TEMPLATES], link) {
+		const struct json *matched;
+
+		if (best != NULL &&
+		    mcp_uri_template_rank(entry->key) <= mcp_uri_template_rank(best->key))
+			continue;
+		if ((matched = mcp_uri_template_match(ex->call.arena, entry->key, uri)) != NULL) {
+			best = entry;
+			*variables = matched;
+		}
+	}
+	return best;
 }
 
 static struct json *

@@ -86,3 +86,29 @@ mcp_uri_template_match(struct arena *arena, struct str template, struct str uri)
 	} while (!part.is_last);
 	return variables;
 }
+
+struct str
+mcp_uri_template_shape(struct arena *arena, struct str template)
+{
+	struct buf shape = { .arena = arena };
+	struct str start, rest;
+	struct part part = { .is_last = !str_cut(template, "{", &start, &rest) };
+
+	buf_add(&shape, start);
+	while (!part.is_last && take_part(&rest, &part)) {
+		buf_puts(&shape, part.spans_slashes ? "{+}" : "{}");
+		buf_add(&shape, part.literal);
+	}
+	return buf_str(&shape);
+}
+
+size_t mcp_uri_template_rank(struct str template)
+{
+	struct str start, rest;
+	struct part part = { .is_last = !str_cut(template, "{", &start, &rest) };
+	size_t fixed = start.len;
+
+	while (!part.is_last && take_part(&rest, &part))
+		fixed += part.literal.len;
+	return 2 * fixed + !str_contains(template, "{+");
+}

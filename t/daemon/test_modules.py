@@ -237,6 +237,29 @@ def test_prompts_and_resources(emma):
         read(emma, "nothing://here").json["error"]["message"]
 
 
+TEMPLATES = """
+#include <facetd/facetd.h>
+#define SAYS(word) static const struct facetd_value * \\
+    word(struct facetd_call *call, const struct facetd_value *args) \\
+    { (void)args; return facetd_string(call, #word); }
+SAYS(wide) SAYS(flat) SAYS(narrow) SAYS(twin)
+static const struct facetd_resource resources[] = {
+    { FACETD_RUN(wide), .uri = "doc://{+path}" }, { FACETD_RUN(flat), .uri = "doc://{name}" },
+    { FACETD_RUN(narrow), .uri = "doc://pay/{year}" },
+    { FACETD_RUN(twin), .uri = "doc://pay/{month}" }, { 0 } };
+FACETD_MODULE(.resources = resources);
+"""
+
+
+def test_a_wide_template_does_not_shadow_a_narrow_one(kit, serve, tmp_path):
+    kit.module(TEMPLATES, tmp_path / "docs.so")
+    daemon = serve(extensions={"modules": str(tmp_path)})
+    emma = daemon.client("emma")
+    for uri, text in ("doc://a/b", "wide"), ("doc://a", "flat"), ("doc://pay/2024", "narrow"):
+        assert read(emma, uri).result["contents"][0]["text"] == text
+    assert '"twin" is refused: its URI is taken' in daemon.server.log
+
+
 def test_the_daemon_exports_the_headers_functions_and_no_other(kit):
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", FACETD], text=True)
     assert set(re.findall(r" [TW] (\w+)", symbols)) == kit.functions()
