@@ -144,12 +144,13 @@ add_rule(const struct rules *rules, int fd, uint64_t access)
 
 static bool allow(const struct rules *, int folder, const char *path, int flags);
 
+/* In a folder that cannot be listed, such as one for private keys, all stays forbidden. */
 static bool
 allow_entries(const struct rules *rules, int folder)
 {
 	struct dirent **entries;
 	int count = scandirat(folder, ".", &entries, NULL, NULL);
-	bool ok = count >= 0;
+	bool ok = count >= 0 || errno == EACCES;
 
 	for (int i = 0; i < count; i++) {
 		const char *name = entries[i]->d_name;

@@ -10,6 +10,7 @@
  * An ordinary program has no capabilities either, and Landlock hides the same of other
  * processes.  It may do all else but open, move or replace the secret files, or open
  * a disk.  The price: it cannot add or remove entries in the folders above a secret.
+ * Landlock does not govern modes and times, which stay open to a file's owner.
  */
 #pragma once
 
