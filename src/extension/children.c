@@ -54,8 +54,7 @@ children_reload(struct children *children, struct arena *arena)
 
 	if (entries == NULL)
 		return cause;
-	for (struct ward *ward = LIST_FIRST(&children->site.wards); ward != NULL;
-	     ward = next) {
+	for (struct ward *ward = LIST_FIRST(&children->site.wards); ward != NULL; ward = next) {
 		next = LIST_NEXT(ward, link);
 		if (ward->is_retired)
 			continue;

@@ -98,6 +98,7 @@ ask(struct ward *ward, struct errand *errand)
 		.params = params_of(errand),
 		.input_schema = json_get(errand->offer->listing, "inputSchema"),
 		.until = CLOCK_NEVER,
+		.patience_ms = mcp_server_host(call->server)->call_timeout_ms,
 		.on_progress = on_progress,
 		.context = call });
 }
@@ -113,7 +114,7 @@ serve(struct errand *errand)
 
 	if (lane != NULL) {
 		reply = ward->client != NULL ? ask(ward, errand) :
-						(struct mcp_reply){ .fault = "was stopped" };
+					       (struct mcp_reply){ .fault = "was stopped" };
 		admission_leave(&ward->admission, lane);
 	}
 	if (reply.result != NULL)

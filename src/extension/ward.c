@@ -45,7 +45,7 @@ ward_retire(struct ward *ward)
 	}
 
 	/* It has no calls to finish, and may never finish starting. */
-	if (ward->listed.len == 0)
+	if (ward->listed.len == 0 || mcp_client_fault(ward->client) != NULL)
 		mcp_client_fail(ward->client, "was stopped");
 	task_wake(ward->task);
 }
@@ -130,8 +130,7 @@ watch(struct ward *ward, struct arena *arena)
 	while (is_needed(ward) && mcp_client_fault(ward->client) == NULL) {
 		const char *fault;
 
-		is_stale =
-		    (mcp_client_take_change(ward->client) || is_stale) && !ward->is_retired;
+		is_stale = (mcp_client_take_change(ward->client) || is_stale) && !ward->is_retired;
 		if (!is_stale || clock_ms() < not_before) {
 			task_park(ward->task, is_stale ? not_before : CLOCK_NEVER);
 			continue;
@@ -221,8 +220,8 @@ ward_start(struct ward_site *site, const struct json_member *member)
 		ward_show_fault(ward, entry->fault);
 		return;
 	}
-	ward->program = (struct child_program){ entry->argv, entry->environment,
-		site->secret_paths, site->folder };
+	ward->program = (struct child_program){ entry->argv, entry->environment, site->secret_paths,
+		site->folder };
 	ward->client = entry->url != NULL ?
 	    mcp_client_of_url(site->reactor, site->http, ward->name, entry->url, entry->headers) :
 	    mcp_client_of_program(site->reactor, ward->name, &ward->program);

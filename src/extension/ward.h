@@ -41,7 +41,7 @@ struct ward {
 };
 
 /* When it settles, it retires the older wards of its name. */
-void ward_start(struct ward_site *, const struct json_member *entry);
+void ward_start(struct ward_site *, const struct json_member *);
 
 /* It leaves the shelf alone from now on, and may be freed at once. */
 void ward_retire(struct ward *);

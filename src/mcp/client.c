@@ -175,8 +175,8 @@ mcp_client_cancel(struct mcp_client *client, const struct mcp_flight *flight)
 	    mcp_message_request(flight->arena, NULL, "notifications/cancelled", params));
 }
 
-struct mcp_reply
-mcp_client_request(struct mcp_client *client, struct task *task, struct arena *arena,
+static struct mcp_reply
+fly(struct mcp_client *client, struct task *task, struct arena *arena,
     const struct mcp_request *request)
 {
 	struct mcp_flight flight = { .task = task,
@@ -208,6 +208,19 @@ mcp_client_request(struct mcp_client *client, struct task *task, struct arena *a
 	if (!json_is_nothing(type) && !json_is_text(type, "complete"))
 		return (struct mcp_reply){ .fault = "gave a result of an unknown type" };
 	return flight.reply;
+}
+
+/* The owner of a client that has failed may free it before the requests have woken. */
+struct mcp_reply
+mcp_client_request(struct mcp_client *client, struct task *task, struct arena *arena,
+    const struct mcp_request *request)
+{
+	struct mcp_reply reply;
+
+	client->holders++;
+	reply = fly(client, task, arena, request);
+	mcp_client_release(client);
+	return reply;
 }
 
 static struct mcp_flight *
@@ -280,6 +293,14 @@ mcp_client_receive(struct mcp_client *client, struct str text)
 		arena_defer(flight->arena, free_arena, arena);
 		task_wake(flight->task);
 		return message.kind;
+	}
+
+	/* It is plain which request this is meant for, so the others need not suffer. */
+	if (message.kind == MCP_MALFORMED && json_get(document, "method") == NULL &&
+	    (flight = find_flight(client, message.id)) != NULL) {
+		flight->reply.fault = MCP_CLIENT_GARBAGE;
+		task_wake(flight->task);
+		message.kind = MCP_RESPONSE;
 	}
 	if (message.kind == MCP_REQUEST)
 		answer(client, arena, &message);

@@ -19,6 +19,7 @@ struct mcp_request {
 	const struct json *params; /* may be NULL; the protocol's part of _meta is added */
 	const struct json *input_schema; /* of a tool, for the arguments that headers repeat */
 	int64_t until; /* the task's deadline binds too */
+	int64_t patience_ms; /* past a call's deadline, after which a silent program has hung */
 
 	/* Gets the params of a notice of progress, from the event loop.  May be NULL. */
 	void (*on_progress)(void *context, const struct json *params);

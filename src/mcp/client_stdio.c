@@ -3,7 +3,7 @@
  *
  * One that works on a call at a time answers nothing else meanwhile, so silence alone
  * proves no hang.  It is doubted only once a call is given up.  It is then pinged,
- * and has as long again as that call was allowed to answer anything at all.
+ * and must answer anything at all before the request's patience runs out.
  */
 #include <errno.h>
 #include <string.h>
@@ -140,9 +140,8 @@ static void
 abandon(struct mcp_client *client, const struct mcp_flight *flight)
 {
 	struct pipes *p = client->transport;
-	int64_t allowed = MIN(task_deadline(flight->task) - flight->started, LONGEST_CALL_MS);
-	struct timeval patience =
-	    clock_timeval(MAX(flight->started + allowed - clock_ms(), 0) + allowed);
+	int64_t left = MIN(task_deadline(flight->task) - clock_ms(), LONGEST_CALL_MS);
+	struct timeval patience = clock_timeval(MAX(left, 0) + flight->request->patience_ms);
 
 	mcp_client_cancel(client, flight);
 	if (!mcp_flight_is_call(flight) || evtimer_pending(p->doubt, NULL))
