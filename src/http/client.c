@@ -175,6 +175,9 @@ set_request(CURL *easy, const struct http_fetch *fetch)
 	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CONNECT_TIMEOUT_MS);
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
 
+	/* Or a quiet stream would never learn that its peer has vanished. */
+	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+
 	/* Or giving up would block until a pending name look-up has ended. */
 	curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
 	if (fetch->body.ptr != NULL) {

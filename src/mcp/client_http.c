@@ -142,7 +142,9 @@ end_line(struct trip *trip)
 
 	if (line.len == 0) {
 		end_event(trip);
-	} else if (str_cut(line, ":", &field, &value) && str_is(field, "data")) {
+	} else if (str_cut(str_slice(line, str_starts(line, "\xef\xbb\xbf") ? 3 : 0, line.len), ":",
+		       &field, &value) &&
+	    str_is(field, "data")) {
 		evbuffer_add(trip->data, value.ptr, value.len);
 		evbuffer_add(trip->data, "\n", 1);
 	} else if (str_is(field, "event")) {
@@ -272,7 +274,8 @@ carry(struct mcp_client *client, struct mcp_flight *flight)
 		flight->reply = (struct mcp_reply){ .fault = breach };
 		if (is_current(trip))
 			mcp_client_fail(client, breach);
-	} else if (!mcp_flight_has_landed(flight) && response.outcome != HTTP_INTERRUPTED) {
+	} else if (!mcp_flight_has_landed(flight) && response.outcome != HTTP_INTERRUPTED &&
+	    clock_ms() < request->until) {
 		flight->reply.fault = fault_of(trip, &response);
 	}
 }
