@@ -9,6 +9,7 @@
 
 #define MAX_FILE_BYTES ((size_t)1 << 20)
 #define MAX_SERVERS 64
+#define MAX_HEADERS 100
 
 #define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define HEADER_BYTES WORD_BYTES "!#$%&'*+-.^`|~"
@@ -224,11 +225,20 @@ read_environment(struct reader *r)
 	return list;
 }
 
+static bool
+has_header(const char *const *list, size_t count, const char *start)
+{
+	for (size_t i = 0; i < count; i++)
+		if (str_starts_nocase(str_from(list[i]), start))
+			return true;
+	return false;
+}
+
 static const char **
 read_headers(struct reader *r)
 {
 	static const char *const protocols_own[] = { "Accept", "Content-Type", "Content-Length",
-		"MCP-Protocol-Version", "Mcp-Session-Id", NULL };
+		"MCP-Protocol-Version", "Mcp-Session-Id", "Mcp-Method", "Mcp-Name", NULL };
 	const char **list = NULL;
 	size_t count = 0;
 
@@ -238,6 +248,12 @@ read_headers(struct reader *r)
 
 		if (name.len == 0 || str_trim(name, HEADER_BYTES).len > 0)
 			complain(r, "a name in \"headers\" is not that of a header");
+		if (count == MAX_HEADERS)
+			complain(r, "it has more than %d headers", MAX_HEADERS);
+		if (r->fault != NULL)
+			break;
+		if (has_header(list, count, arena_printf(r->arena, "%.*s:", STR_ARG(name))))
+			complain(r, "%s is given twice", place);
 		value = trimmed(expand(r, header->value, place));
 		if (str_contains(value, "\n") || str_contains(value, "\r"))
 			complain(r, "%s holds a line break", place);
@@ -342,6 +358,8 @@ read_text(struct reader *r, const char *path)
 	ssize_t count = -1;
 	char chunk[4096];
 
+	if (fd < 0 && errno == ENOENT)
+		return STR("{\"mcpServers\":{}}");
 	while (
 	    fd >= 0 && text.len <= MAX_FILE_BYTES && (count = read(fd, chunk, sizeof(chunk))) > 0)
 		buf_add(&text, (struct str){ chunk, (size_t)count });

@@ -20,7 +20,7 @@ struct server_entry {
 	const char *url, **headers; /* or these */
 };
 
-/* The enabled entries as an object, or NULL and the cause.  All belongs to the arena. */
+/* The enabled entries, in the arena, or NULL and the cause.  A missing file is empty. */
 const struct json *servers_file_read(struct arena *, const char *path, const char **cause);
 
 /* One of those, with variables taken from our environment.  It borrows nothing. */
