@@ -14,6 +14,7 @@ libfacet_a_SOURCES += \
 	src/extension/forward.c src/extension/forward.h \
 	src/extension/servers_file.c src/extension/servers_file.h \
 	src/extension/ward.c src/extension/ward.h
+EXTRA_DIST += examples/server/server.mjs examples/server/package.json examples/server/mcp.json
 
 # Modules.
 libfacet_a_SOURCES += \
