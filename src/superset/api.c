@@ -173,6 +173,7 @@ exchange(const struct api *api, const char *method, const char *path, const stru
 		    headers[3], NULL },
 		.body = body != NULL ? json_text(api->arena, body) : STR_NONE,
 		.max_bytes = REPLY_MAX_BYTES,
+		.is_sent_once = session->is_writing,
 		.until = patience < last ? patience : last,
 	    });
 

@@ -8,6 +8,7 @@ struct api_session {
 	 */
 	const char *cookie, *token, *referrer;
 
+	bool is_writing; /* so the request is never sent twice */
 	const char *cookies_set; /* by the answer */
 };
 

@@ -7,6 +7,8 @@ api_write(const struct api *api, const char *method, const char *path, const str
 	struct api_session session = { 0 };
 	struct api_reply reply = api_send(api, "GET", "security/csrf_token/", NULL, &session);
 
+	session.is_writing = true;
+
 	/* A user who may not fetch a token can still write where Superset asks for none. */
 	if (reply.status == API_DENIED)
 		return api_send(api, method, path, body, &session);
