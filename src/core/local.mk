@@ -16,6 +16,7 @@ libfacet_a_SOURCES += \
 	src/core/json_write.c \
 	src/core/keeper.c src/core/keeper.h \
 	src/core/log.c src/core/log.h \
+	src/core/metrics.c src/core/metrics.h \
 	src/core/reactor.c src/core/reactor.h \
 	src/core/spelling.c src/core/spelling.h \
 	src/core/str.c src/core/str.h \

@@ -9,6 +9,8 @@ struct mcp_http {
 	struct http_site site;
 	struct mcp_oauth oauth;
 	struct mcp_streamable streamable, public;
+	bool (*serve_page)(struct http_request *, void *);
+	void *page_arg;
 };
 
 /* Beyond loopback, names are checked only if some are listed, and probes come by address. */
@@ -16,7 +18,8 @@ static bool
 checks_host(const struct mcp_http *http, struct str path)
 {
 	return http_listener_is_loopback(http->listener) ||
-	    (http->site.hosts != NULL && http->site.hosts[0] != NULL && !str_is(path, "/health"));
+	    (http->site.hosts != NULL && http->site.hosts[0] != NULL && !str_is(path, "/health") &&
+		!str_is(path, "/ready"));
 }
 
 static void
@@ -51,7 +54,7 @@ route(struct http_request *request, void *arg)
 		serve_document(request, STR("{\"status\":\"ok\"}"));
 	else if (mcp_oauth_serves(&http->oauth, path))
 		serve_document(request, http->oauth.metadata);
-	else
+	else if (http->serve_page == NULL || !http->serve_page(request, http->page_arg))
 		http_reply_text(request, 404, "Not found. The MCP endpoint is /mcp.");
 }
 
@@ -105,6 +108,13 @@ mcp_http_free(struct mcp_http *http)
 	mcp_streamable_fini(&http->streamable);
 	mcp_streamable_fini(&http->public);
 	arena_free(http->arena);
+}
+
+void
+mcp_http_add_pages(struct mcp_http *http, bool (*serve)(struct http_request *, void *), void *arg)
+{
+	http->serve_page = serve;
+	http->page_arg = arg;
 }
 
 void

@@ -14,6 +14,7 @@ struct mcp_http_options {
 	int64_t idle_timeout_ms; /* of a silent connection; 0 for the default */
 };
 
+struct http_request;
 struct mcp_http;
 
 /*
@@ -23,6 +24,9 @@ struct mcp_http;
 struct mcp_http *mcp_http_new(
     struct mcp_server *, const struct mcp_http_options *, struct arena *, const char **cause);
 void mcp_http_free(struct mcp_http *);
+
+/* Offer it each request for another path.  It returns whether it has taken the request. */
+void mcp_http_add_pages(struct mcp_http *, bool (*serve)(struct http_request *, void *), void *arg);
 
 /* Serve a second server at /public/mcp. */
 void mcp_http_add_public(struct mcp_http *, struct mcp_server *);
