@@ -158,6 +158,19 @@ set_default(struct pg_login *login, const char *keyword, const char *value)
 		pg_login_set(login, str_from(keyword), str_from(value));
 }
 
+/*
+ * A host that vanishes sends no reset, so its connections would hold their seats until each call
+ * timed out.  The kernel gives them up after three seconds of silence, whether idle or awaiting an
+ * answer.  A server that is merely slow still acknowledges.
+ */
+static void
+watch_peer(struct pg_login *login)
+{
+	set_default(login, "keepalives_idle", "1");
+	set_default(login, "keepalives_interval", "1");
+	set_default(login, "tcp_user_timeout", "3000");
+}
+
 static int64_t
 timeout_of(const struct pg_login *login)
 {
@@ -186,6 +199,10 @@ pg_connect(struct task *task, const struct pg_login *login, const char **cause)
 	pg_login_set(a.login, STR("client_encoding"), STR("UTF8"));
 	set_default(a.login, "fallback_application_name", PACKAGE_NAME);
 	set_default(a.login, "gssencmode", "disable"); /* asking Kerberos would block */
+	watch_peer(a.login);
+
+	/* Without this, OpenSSL would ask the terminal for the password of a client key. */
+	PQsetSSLKeyPassHook_OpenSSL(PQdefaultSSLKeyPassHook_OpenSSL);
 
 	for (bool more = true; more && pg == NULL;) {
 		more = take_item(a.login, "host", &hosts);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/metrics.h"
 #include "pg/connect.h"
 #include "pg/pool.h"
 
@@ -12,6 +13,7 @@
 
 struct pg_pool {
 	struct reactor *reactor;
+	const char *name;
 	const struct pg_login *login;
 	struct admission admission;
 	TAILQ_HEAD(conn_list, pg_conn) idle; /* the most recently used first */
@@ -20,9 +22,20 @@ struct pg_pool {
 	char *last_failure;
 };
 
+static struct metric_family open_now = { .name = "facetd_postgres_connections",
+	.help = "Open connections to PostgreSQL.",
+	.kind = METRIC_GAUGE,
+	.labels = { "pool" } };
+
+static struct metric_family attempts = { .name = "facetd_postgres_connects_total",
+	.help = "Attempts to connect to PostgreSQL.",
+	.kind = METRIC_COUNTER,
+	.labels = { "pool", "outcome" } };
+
 static void
 conn_close(struct pg_conn *conn)
 {
+	metric_add(&open_now, -1, str_from(conn->pool->name), STR_NONE);
 	if (conn->idle)
 		TAILQ_REMOVE(&conn->pool->idle, conn, entry);
 	event_free(conn->readable);
@@ -61,12 +74,14 @@ on_sweep(evutil_socket_t fd UNUSED, short what UNUSED, void *pool)
 }
 
 struct pg_pool *
-pg_pool_new(struct reactor *reactor, const struct pg_login *login, struct admission_limits limits)
+pg_pool_new(struct reactor *reactor, const char *name, const struct pg_login *login,
+    struct admission_limits limits)
 {
 	struct pg_pool *pool = xcalloc(1, sizeof(*pool));
 	struct timeval interval = clock_timeval(IDLE_LIFETIME_MS / 2);
 
 	pool->reactor = reactor;
+	pool->name = name;
 	pool->login = login;
 	admission_init(&pool->admission, limits);
 	TAILQ_INIT(&pool->idle);
@@ -96,7 +111,9 @@ conn_open(struct pg_pool *pool, struct task *task, const char **cause)
 		*cause = arena_cstr(task_arena(task), str_from(pool->last_failure));
 		return NULL;
 	}
-	if ((pg = pg_connect(task, pool->login, cause)) == NULL) {
+	pg = pg_connect(task, pool->login, cause);
+	metric_count(&attempts, pool->name, pg != NULL ? "ok" : "failed");
+	if (pg == NULL) {
 		if (!task_is_interrupted(task)) {
 			free(pool->last_failure);
 			pool->last_failure = must(strdup(*cause));
@@ -104,6 +121,7 @@ conn_open(struct pg_pool *pool, struct task *task, const char **cause)
 		}
 		return NULL;
 	}
+	metric_add(&open_now, 1, str_from(pool->name), STR_NONE);
 	conn = xcalloc(1, sizeof(*conn));
 	conn->pg = pg;
 	conn->pool = pool;

@@ -24,6 +24,9 @@ struct pg_conn {
 	PGconn *pg;
 	bool reused;
 
+	/* The server process is ours alone, with no pooler in between: see pg/session.c. */
+	bool direct;
+
 	/* Each statement is named after its place here. */
 	const char *prepared[PG_MAX_PREPARED];
 	size_t prepared_count;
@@ -38,8 +41,9 @@ struct pg_conn {
 	int64_t idle_since;
 };
 
-/* Borrows the login.  It has a connection for each seat. */
-struct pg_pool *pg_pool_new(struct reactor *, const struct pg_login *, struct admission_limits);
+/* Borrows the login, and the name under which it is counted.  It has a connection for each seat. */
+struct pg_pool *pg_pool_new(
+    struct reactor *, const char *name, const struct pg_login *, struct admission_limits);
 
 /* Only when no task holds or awaits a connection. */
 void pg_pool_free(struct pg_pool *);

@@ -1,6 +1,9 @@
 #include <stdio.h>
 
+#include <openssl/ssl.h>
+
 #include "pg/connect.h"
+#include "pg/rows.h"
 #include "pg/session.h"
 
 static enum pg_status
@@ -26,7 +29,7 @@ queue_statement(struct pg_conn *conn, const struct pg_statement *statement, bool
 
 	while (slot < conn->prepared_count && conn->prepared[slot] != statement->sql)
 		slot++;
-	if (!statement->prepare || slot == nitems(conn->prepared))
+	if (!statement->prepare || !conn->direct || slot == nitems(conn->prepared))
 		return PQsendQueryParams(
 		    conn->pg, statement->sql, count, NULL, statement->params, NULL, NULL, 0);
 
@@ -55,19 +58,24 @@ flush(struct pg_session *s)
 	return left == 0;
 }
 
+/* libpq may read part of a TLS record, and leave the rest where no poll would see it. */
+static bool
+has_unread_record(PGconn *pg)
+{
+	const SSL *tls = PQsslStruct(pg, "OpenSSL");
+
+	return tls != NULL && SSL_pending(tls) > 0;
+}
+
 static bool
 receive(struct pg_session *s)
 {
 	PGconn *pg = s->conn->pg;
 
-	while (PQisBusy(pg)) {
-		if (!pg_conn_wait_readable(s->conn, s->task) || !PQconsumeInput(pg))
+	while (PQisBusy(pg))
+		if (!(has_unread_record(pg) || pg_conn_wait_readable(s->conn, s->task)) ||
+		    !PQconsumeInput(pg))
 			return false;
-
-		/* The rest of a TLS record can be left where no poll would see it. */
-		if (PQsslInUse(pg) && PQisBusy(pg) && !PQconsumeInput(pg))
-			return false;
-	}
 	return true;
 }
 
@@ -122,7 +130,7 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 			batch[i].rows = result;
 		else
 			failed = true;
-		prepared |= batch[i].prepare;
+		prepared |= batch[i].prepare && s->conn->direct;
 	}
 	if (PQresultStatus(next_result(s)) != PGRES_PIPELINE_SYNC || (failed && s->cause == NULL))
 		return lose(s);
@@ -130,6 +138,25 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 	/* A failure leaves it unclear which statements the server has prepared. */
 	s->broken |= failed && prepared;
 	return failed ? PG_REJECTED : PG_OK;
+}
+
+/*
+ * A pooler gives each transaction to any of its server processes, where a name may mean no
+ * statement, or another client's.  It betrays itself by making up the handshake's process ID.
+ */
+static enum pg_status
+look_for_pooler(struct pg_session *s)
+{
+	struct pg_statement statement = { .sql = "SELECT pg_catalog.pg_backend_pid()" };
+	enum pg_status status = exchange(s, &statement, 1);
+	struct pg_rows row;
+
+	/* A server that will not say is not taken to be direct. */
+	if (status != PG_OK)
+		return status == PG_REJECTED ? PG_OK : status;
+	row = pg_rows(statement.rows);
+	s->conn->direct = pg_next_row(&row) && pg_take_int(&row) == PQbackendPID(s->conn->pg);
+	return PG_OK;
 }
 
 enum pg_status
@@ -140,6 +167,8 @@ pg_session_run(struct pg_session *s, struct pg_statement *batch, size_t count)
 	for (;;) {
 		enum pg_status status = pg_pool_acquire(s->pool, s->task, &s->conn, &s->cause);
 
+		if (status == PG_OK && !s->conn->reused)
+			status = look_for_pooler(s);
 		if (status != PG_OK)
 			return status;
 		status = exchange(s, batch, count);

@@ -15,7 +15,7 @@ struct pg_statement {
 	const char *sql;
 	const char *const *params; /* as text; NULL is SQL's NULL */
 	size_t param_count;
-	bool prepare; /* `sql' is a constant, to be planned once per connection */
+	bool prepare; /* `sql' is a constant, to be planned once if the connection is direct */
 
 	const PGresult *rows; /* the answer, which belongs to the session's arena */
 };

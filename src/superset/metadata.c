@@ -52,7 +52,7 @@ superset_new(
 	superset->arena = arena;
 	superset->http = http;
 	superset->options = options;
-	superset->pool = pg_pool_new(reactor, login,
+	superset->pool = pg_pool_new(reactor, "metadata", login,
 	    (struct admission_limits){ .seats = (size_t)options->connections,
 		.queue_length = QUEUE_LENGTH,
 		.wait_ms = QUEUE_TIMEOUT_MS });

@@ -55,7 +55,7 @@ open_link(struct arena *arena, const struct link_request *request, const char **
 		return NULL;
 
 	/* Queries wait in the queue of their warehouse, which lets in no more than this. */
-	pool = pg_pool_new(request->reactor, login,
+	pool = pg_pool_new(request->reactor, "warehouse", login,
 	    (struct admission_limits){ .seats = (size_t)options->connections });
 	arena_defer(arena, free_pool, pool);
 	return pool;

@@ -60,8 +60,6 @@ apply_server_cert(struct pg_login *login, struct str pem)
 		return "its server certificate cannot be handed to libpq";
 	pg_login_set(login, STR("sslrootcert"),
 	    str_from(arena_printf(login->arena, "/proc/self/fd/%d", *fd)));
-	if (pg_login_get(login, "sslmode") == NULL)
-		pg_login_set(login, STR("sslmode"), STR("verify-full"));
 	return NULL;
 }
 
@@ -79,11 +77,19 @@ postgres_login(struct arena *arena, const struct link_request *request, const ch
 	}
 	if (request->catalog.len > 0)
 		pg_login_set(login, STR("dbname"), request->catalog);
+
+	/* As in Superset, only connect_args can ask for less of a stored certificate; the URI
+	 * cannot. */
+	if (credentials->server_cert.len > 0)
+		pg_login_set(login, STR("sslmode"), STR("verify-full"));
 	*cause = apply_engine_params(login, credentials->engine_params);
 	if (*cause == NULL && credentials->server_cert.len > 0)
 		*cause = apply_server_cert(login, credentials->server_cert);
 
-	/* The daemon's own ~/.pgpass is not for a host that Superset names. */
+	/* The daemon's own ~/.pgpass and client certificate are not for a host that Superset names.
+	 */
 	pg_login_set(login, STR("passfile"), STR("/nonexistent"));
+	if (pg_login_get(login, "sslcert") == NULL)
+		pg_login_set(login, STR("sslcert"), STR("/nonexistent"));
 	return *cause == NULL ? login : NULL;
 }

@@ -95,12 +95,12 @@ class Cluster:
         self._server: Server | None = None
         # PostgreSQL refuses to run as root. Its own user needs no access to the checkout.
         owner = pwd.getpwnam("postgres") if os.geteuid() == 0 else None
-        self._owner = (owner.pw_uid, owner.pw_gid) if owner else None
+        self.owner = (owner.pw_uid, owner.pw_gid) if owner else None
 
     def __enter__(self) -> "Cluster":
         # Root's TMPDIR may be closed to others.
-        parent = "/tmp" if self._owner else None
-        self._folder = Path(tempfile.mkdtemp(prefix="facetd-postgres-", dir=parent))
+        parent = "/tmp" if self.owner else None
+        self.folder = Path(tempfile.mkdtemp(prefix="facetd-postgres-", dir=parent))
         try:
             self._initialise()
             self.start()
@@ -115,14 +115,14 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
 
     def _initialise(self) -> None:
-        password = self._folder / "password"
+        password = self.folder / "password"
         password.write_text(self.password)
-        if self._owner:
-            os.chown(self._folder, *self._owner)
-            os.chown(password, *self._owner)
+        if self.owner:
+            os.chown(self.folder, *self.owner)
+            os.chown(password, *self.owner)
         # The locale fixes the order of the recorded lists.
         initdb = self._run("initdb", "--no-sync", "--locale=C.UTF-8", "--username=postgres",
                            "--auth=scram-sha-256", f"--pwfile={password}")
@@ -131,8 +131,8 @@ class Cluster:
 
     def _run(self, name: str, *arguments: str) -> Server:
         self._server = Server(
-            [program(name), "-D", self._folder / "data", *arguments], self._folder / "log",
-            stop_signal=signal.SIGINT, env={"PATH": os.defpath}, user=self._owner)
+            [program(name), "-D", self.folder / "data", *arguments], self.folder / "log",
+            stop_signal=signal.SIGINT, env={"PATH": os.defpath}, user=self.owner)
         return self._server
 
     def start(self) -> None:
