@@ -1,35 +1,41 @@
 #include <errno.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/http.h>
 #include <event2/listener.h>
 
 #include "core/clock.h"
 #include "core/log.h"
+#include "http/connection.h"
 #include "http/listener.h"
 
-#define BACKLOG 4096
 #define ACCEPT_PAUSE_MS 100
 #define WARNING_INTERVAL_MS 10000
 #define HEARTBEATS_PER_TIMEOUT 5
-#define MAX_UNREAD (HTTP_MAX_BODY + 2 * HTTP_MAX_HEAD)
+#define DEFAULT_MODE 0660
+
+static const struct http_limits defaults = {
+	.connections = 64,
+	.buffered_bytes = (int64_t)32 * 1024 * 1024,
+	.idle_timeout_ms = 75000, /* outlasts the 60 seconds usual in load balancers */
+	.request_timeout_ms = 30000,
+	.reply_timeout_ms = 60000,
+};
 
 struct http_listener {
 	LIST_ENTRY(http_listener) entry;
 	struct http_options options;
+	struct http_socket bound;
 	struct evhttp *http;
-	struct evconnlistener *socket; /* owned by `http' */
+	struct evconnlistener *socket; /* owned by `door'; NULL once draining */
+	struct evhttp_bound_socket *door;
+	struct http_connections *connections;
 	struct event *resume;
 	int64_t next_warning;
-	char address[NI_MAXHOST + NI_MAXSERV + 3];
-	bool loopback;
 };
 
 /* evhttp takes the socket's one callback argument, so the error callback has to search. */
@@ -39,8 +45,8 @@ static void
 on_request(struct evhttp_request *raw, void *arg)
 {
 	const struct http_listener *listener = arg;
-	struct http_request *request =
-	    http_request_new(raw, listener->options.idle_timeout_ms / HEARTBEATS_PER_TIMEOUT);
+	struct http_request *request = http_request_new(listener->connections, raw,
+	    listener->options.limits.idle_timeout_ms / HEARTBEATS_PER_TIMEOUT);
 	struct str value;
 	size_t lengths = http_header(request, "Content-Length", &value) +
 	    http_header(request, "Transfer-Encoding", &value);
@@ -54,22 +60,16 @@ on_request(struct evhttp_request *raw, void *arg)
 	listener->options.handle(request, listener->options.arg);
 }
 
-/* evhttp's limits miss bytes sent during a streamed reply, and an unending chunk header. */
-static void
-on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *connection)
-{
-	if (change->n_added > 0 && evbuffer_get_length(input) > MAX_UNREAD)
-		http_cut_connection(connection);
-}
-
 static struct bufferevent *
-on_connection(struct event_base *base, void *arg UNUSED)
+on_connection(struct event_base *base, void *arg)
 {
-	struct bufferevent *connection =
+	struct http_listener *listener = arg;
+	struct bufferevent *stream = listener->options.tls != NULL ?
+	    http_tls_accept(listener->options.tls, base) :
 	    must(bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
 
-	must(evbuffer_add_cb(bufferevent_get_input(connection), on_input, connection));
-	return connection;
+	http_connections_add(listener->connections, stream, listener->socket);
+	return stream;
 }
 
 static void
@@ -102,89 +102,18 @@ on_accept_error(struct evconnlistener *socket, void *http UNUSED)
 			pause_accepting(listener, errno);
 }
 
-static struct addrinfo *
-resolve(struct arena *arena, const char *listen, const char **cause)
-{
-	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
-	const char *colon = strrchr(listen, ':');
-	struct str host = { listen, colon != NULL ? (size_t)(colon - listen) : 0 };
-	struct addrinfo *found;
-	int64_t port;
-	int error;
-
-	if (str_starts(host, "[") && str_ends(host, "]"))
-		host = str_slice(host, 1, host.len - 1);
-	else if (str_contains(host, ":"))
-		host = STR_NONE;
-	if (host.len == 0 || !str_to_int(str_from(colon + 1), &port) || port < 0 ||
-	    port > UINT16_MAX) {
-		*cause = "expected HOST:PORT or [HOST]:PORT";
-		return NULL;
-	}
-	if ((error = getaddrinfo(arena_cstr(arena, host), colon + 1, &hints, &found)) != 0) {
-		*cause = gai_strerror(error);
-		return NULL;
-	}
-	return found;
-}
-
-static struct evconnlistener *
-open_socket(struct event_base *base, struct arena *arena, const char *listen, const char **cause)
-{
-	struct addrinfo *found = resolve(arena, listen, cause);
-	struct evconnlistener *socket;
-
-	if (found == NULL)
-		return NULL;
-	socket = evconnlistener_new_bind(base, NULL, NULL,
-	    LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, BACKLOG,
-	    found->ai_addr, (int)found->ai_addrlen);
-	if (socket == NULL)
-		*cause = strerror(errno);
-	else /* Accepted sockets inherit it.  Without it a reply of two writes takes 40 ms. */
-		setsockopt(evconnlistener_get_fd(socket), IPPROTO_TCP, TCP_NODELAY, &(int){ 1 },
-		    sizeof(int));
-	freeaddrinfo(found);
-	return socket;
-}
-
-static void
-note_address(struct http_listener *listener)
-{
-	union {
-		struct sockaddr any;
-		struct sockaddr_in v4;
-		struct sockaddr_in6 v6;
-	} bound = { .v6 = { 0 } };
-	socklen_t size = sizeof(bound);
-	char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
-	bool v6;
-
-	getsockname(evconnlistener_get_fd(listener->socket), &bound.any, &size);
-	getnameinfo(&bound.any, size, host, sizeof(host), port, sizeof(port),
-	    NI_NUMERICHOST | NI_NUMERICSERV);
-	v6 = bound.any.sa_family == AF_INET6;
-	snprintf(
-	    listener->address, sizeof(listener->address), v6 ? "[%s]:%s" : "%s:%s", host, port);
-	listener->loopback = v6 ? IN6_IS_ADDR_LOOPBACK(&bound.v6.sin6_addr) :
-				  ntohl(bound.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-}
-
 static struct evhttp *
 new_evhttp(struct event_base *base, struct http_listener *listener)
 {
 	struct evhttp *http = must(evhttp_new(base));
-	struct timeval idle = clock_timeval(listener->options.idle_timeout_ms);
 
 	evhttp_set_max_body_size(http, HTTP_MAX_BODY);
 	evhttp_set_max_headers_size(http, HTTP_MAX_HEAD);
 	evhttp_set_flags(http, EVHTTP_SERVER_LINGERING_CLOSE);
-	evhttp_set_timeout_tv(http, &idle);
 	evhttp_set_allowed_methods(http, UINT16_MAX);
 	evhttp_set_default_content_type(http, NULL);
-	evhttp_set_bevcb(http, on_connection, NULL);
+	evhttp_set_bevcb(http, on_connection, listener);
 	evhttp_set_gencb(http, on_request, listener);
-	must(evhttp_bind_listener(http, listener->socket));
 	return http;
 }
 
@@ -192,24 +121,35 @@ struct http_listener *
 http_listener_new(struct reactor *reactor, const struct http_options *options, struct arena *arena,
     const char **cause)
 {
-	struct evconnlistener *socket = open_socket(reactor->base, arena, options->listen, cause);
-	struct http_listener *listener;
+	struct http_listener *listener = xcalloc(1, sizeof(*listener));
+	const char *flaw = http_socket_open(&listener->bound, arena, options->listen,
+	    options->socket_mode != 0 ? options->socket_mode : DEFAULT_MODE);
 
-	if (socket == NULL) {
-		*cause = arena_printf(arena, "cannot listen on %s: %s", options->listen, *cause);
+	if (flaw != NULL) {
+		*cause = arena_printf(arena, "cannot listen on %s: %s", options->listen, flaw);
+		free(listener);
 		return NULL;
 	}
-	listener = xcalloc(1, sizeof(*listener));
 	listener->options = *options;
-	if (options->idle_timeout_ms == 0)
-		listener->options.idle_timeout_ms = HTTP_IDLE_TIMEOUT_MS;
-	listener->socket = socket;
+	listener->connections = http_connections_new(reactor->base, &listener->options.limits);
 	listener->http = new_evhttp(reactor->base, listener);
-	listener->resume = must(evtimer_new(reactor->base, on_resume, socket));
-	evconnlistener_set_error_cb(socket, on_accept_error);
-	note_address(listener);
+	listener->socket = must(evconnlistener_new(reactor->base, NULL, NULL,
+	    LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, listener->bound.fd));
+	listener->door = must(evhttp_bind_listener(listener->http, listener->socket));
+	listener->resume = must(evtimer_new(reactor->base, on_resume, listener->socket));
+	evconnlistener_set_error_cb(listener->socket, on_accept_error);
+	http_listener_reconfigure(listener, options->limits, options->tls);
 	LIST_INSERT_HEAD(&listeners, listener, entry);
 	return listener;
+}
+
+static void
+close_socket(struct http_listener *listener)
+{
+	event_del(listener->resume);
+	http_socket_unlink(&listener->bound);
+	evhttp_del_accept_socket(listener->http, listener->door);
+	listener->socket = NULL;
 }
 
 void
@@ -218,19 +158,77 @@ http_listener_free(struct http_listener *listener)
 	if (listener == NULL)
 		return;
 	LIST_REMOVE(listener, entry);
+	if (listener->socket != NULL)
+		close_socket(listener);
 	event_free(listener->resume);
+	http_connections_free(listener->connections);
 	evhttp_free(listener->http);
 	free(listener);
+}
+
+static int64_t
+or_default(int64_t value, int64_t fallback)
+{
+	return value != 0 ? value : fallback;
+}
+
+/* A quarter of the descriptors is left for databases, children and files. */
+static int64_t
+affordable(int64_t connections)
+{
+	struct rlimit limit;
+	rlim_t room;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+	    (room = limit.rlim_cur / 4 * 3) >= (rlim_t)connections)
+		return connections;
+	log_info("taking at most %ju connections, not %" PRId64 ": the limit on open files is %ju",
+	    (uintmax_t)room, connections, (uintmax_t)limit.rlim_cur);
+	return (int64_t)room;
+}
+
+void
+http_listener_reconfigure(
+    struct http_listener *listener, struct http_limits limits, struct http_tls *tls)
+{
+	struct timeval idle;
+
+	listener->options.tls = tls;
+	listener->options.limits = (struct http_limits){
+		.connections = affordable(or_default(limits.connections, defaults.connections)),
+		.buffered_bytes = or_default(limits.buffered_bytes, defaults.buffered_bytes),
+		.idle_timeout_ms = or_default(limits.idle_timeout_ms, defaults.idle_timeout_ms),
+		.request_timeout_ms =
+		    or_default(limits.request_timeout_ms, defaults.request_timeout_ms),
+		.reply_timeout_ms = or_default(limits.reply_timeout_ms, defaults.reply_timeout_ms),
+	};
+	idle = clock_timeval(listener->options.limits.idle_timeout_ms);
+	evhttp_set_timeout_tv(listener->http, &idle);
+}
+
+void
+http_listener_drain(struct http_listener *listener)
+{
+	if (listener->socket == NULL)
+		return;
+	close_socket(listener);
+	http_connections_drain(listener->connections);
+}
+
+bool
+http_listener_is_drained(const struct http_listener *listener)
+{
+	return http_connections_count(listener->connections) == 0;
 }
 
 const char *
 http_listener_address(const struct http_listener *listener)
 {
-	return listener->address;
+	return listener->bound.address;
 }
 
 bool
 http_listener_is_loopback(const struct http_listener *listener)
 {
-	return listener->loopback;
+	return listener->bound.is_local;
 }

@@ -1,19 +1,20 @@
 /*
- * An HTTP/1.1 server socket.  It refuses what is too large or ambiguously
+ * An HTTP/1.1 server socket.  It refuses what is too large, too slow or ambiguously
  * framed, and hands every other request, read whole, to one handler.
  */
 #pragma once
 
 #include "core/reactor.h"
+#include "http/limits.h"
 #include "http/request.h"
-
-#define HTTP_MAX_BODY ((size_t)1024 * 1024)
-#define HTTP_MAX_HEAD ((size_t)128 * 1024) /* the request line and all headers */
-#define HTTP_IDLE_TIMEOUT_MS 75000 /* outlasts the 60 seconds usual in load balancers */
+#include "http/socket.h"
+#include "http/tls.h"
 
 struct http_options {
-	const char *listen; /* HOST:PORT or [HOST]:PORT; port 0 takes any free one */
-	int64_t idle_timeout_ms; /* 0 for HTTP_IDLE_TIMEOUT_MS */
+	const char *listen; /* HOST:PORT, [HOST]:PORT or unix:PATH; port 0 takes any free one */
+	mode_t socket_mode; /* of a Unix socket; 0 for 0660 */
+	struct http_tls *tls; /* borrowed; NULL for plain text */
+	struct http_limits limits; /* by default, few connections: enough for a side door */
 
 	/* Runs from the event loop, and owns the request until it ends it. */
 	void (*handle)(struct http_request *, void *arg);
@@ -29,6 +30,15 @@ struct http_listener *http_listener_new(
 /* Closes every connection.  All requests must have been ended. */
 void http_listener_free(struct http_listener *);
 
-/* The address that was bound, as HOST:PORT. */
+/* Take other limits, and another certificate for the connections to come. */
+void http_listener_reconfigure(struct http_listener *, struct http_limits, struct http_tls *);
+
+/* Close the socket and the idle connections, and each other connection after its reply. */
+void http_listener_drain(struct http_listener *);
+bool http_listener_is_drained(const struct http_listener *);
+
+/* The address that was bound, in the form of `listen'. */
 const char *http_listener_address(const struct http_listener *);
+
+/* Whether only this machine can connect. */
 bool http_listener_is_loopback(const struct http_listener *);

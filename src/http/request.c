@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/queue.h>
-#include <sys/socket.h>
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -12,12 +11,14 @@
 #include <event2/keyvalq_struct.h>
 
 #include "core/clock.h"
+#include "http/connection.h"
 #include "http/request.h"
 
 #define WATCH_INTERVAL_MS 100
 
 struct http_request {
 	struct evhttp_request *raw;
+	struct http_connection *connection; /* NULL once closed */
 	int64_t heartbeat_ms;
 	struct event *tick; /* looks for a departed client; in a stream, sends heartbeats */
 	void (*gone)(void *);
@@ -26,35 +27,68 @@ struct http_request {
 	bool writing;
 };
 
+static void
+report_gone(struct http_request *request)
+{
+	void (*gone)(void *) = request->gone;
+
+	request->gone = NULL;
+	if (gone != NULL)
+		gone(request->gone_arg);
+}
+
+static void
+on_close(void *arg)
+{
+	struct http_request *request = arg;
+
+	request->connection = NULL;
+	report_gone(request);
+}
+
 struct http_request *
-http_request_new(struct evhttp_request *raw, int64_t heartbeat_ms)
+http_request_new(struct http_connections *all, struct evhttp_request *raw, int64_t heartbeat_ms)
 {
 	struct http_request *request = xcalloc(1, sizeof(*request));
 
 	request->raw = raw;
+	request->connection = http_connection_serve(all, raw, on_close, request);
 	request->heartbeat_ms = heartbeat_ms;
 	return request;
+}
+
+/* evhttp reads the wish to close from the request, and repeats it in the reply. */
+static void
+close_if_ending(struct http_request *request)
+{
+	struct evkeyvalq *headers = evhttp_request_get_input_headers(request->raw);
+
+	if (request->connection == NULL || !http_connection_is_ending(request->connection))
+		return;
+	while (evhttp_remove_header(headers, "Connection") == 0)
+		continue;
+	evhttp_add_header(headers, "Connection", "close");
+}
+
+static void
+begin_ending(struct http_request *request)
+{
+	request->gone = NULL;
+	close_if_ending(request);
+	if (request->connection != NULL)
+		http_connection_reply(request->connection);
 }
 
 static void
 request_free(struct http_request *request)
 {
+	if (request->connection != NULL)
+		http_connection_release(request->connection);
 	if (request->tick != NULL)
 		event_free(request->tick);
 	if (request->unsent != NULL)
 		evbuffer_free(request->unsent);
 	free(request);
-}
-
-void
-http_cut_connection(struct bufferevent *connection)
-{
-	/* Closed in order, it would leave a client that is still sending stuck for minutes. */
-	static const struct linger reset = { .l_onoff = 1 };
-	int fd = bufferevent_getfd(connection);
-
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
-	shutdown(fd, SHUT_RDWR);
 }
 
 enum http_method
@@ -119,6 +153,7 @@ http_reply(struct http_request *request, int status, const char *type, struct st
 		http_set_header(request, "Content-Type", type);
 	if (body.len > 0 && http_method(request) != HTTP_HEAD)
 		evbuffer_add(evhttp_request_get_output_buffer(request->raw), body.ptr, body.len);
+	begin_ending(request);
 	evhttp_send_reply(request->raw, status, NULL, NULL);
 	request_free(request);
 }
@@ -135,19 +170,7 @@ http_reply_text(struct http_request *request, int status, const char *line)
 static struct bufferevent *
 connection_of(const struct http_request *request)
 {
-	struct evhttp_connection *connection = evhttp_request_get_connection(request->raw);
-
-	return connection != NULL ? evhttp_connection_get_bufferevent(connection) : NULL;
-}
-
-static void
-report_gone(struct http_request *request)
-{
-	void (*gone)(void *) = request->gone;
-
-	request->gone = NULL;
-	if (gone != NULL)
-		gone(request->gone_arg);
+	return request->connection != NULL ? http_connection_stream(request->connection) : NULL;
 }
 
 static bool
@@ -183,12 +206,10 @@ on_chunk_written(struct evhttp_connection *connection UNUSED, void *request)
 static bool
 send_pieces(struct http_request *request, const struct str *pieces, size_t count)
 {
-	struct bufferevent *connection = connection_of(request);
-
-	if (connection == NULL)
+	if (request->connection == NULL)
 		return false;
 	if (evbuffer_get_length(request->unsent) > HTTP_MAX_UNSENT) {
-		http_cut_connection(connection);
+		http_connection_cut(request->connection);
 		return false;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -238,22 +259,15 @@ http_watch(struct http_request *request, void (*gone)(void *), void *arg)
 		tick_every(request, WATCH_INTERVAL_MS);
 }
 
-static void
-on_close(struct evhttp_connection *connection UNUSED, void *request)
-{
-	report_gone(request);
-}
-
 void
 http_stream_start(struct http_request *request)
 {
-	struct evhttp_connection *connection = evhttp_request_get_connection(request->raw);
 	struct str persistence;
 
 	if (http_is_streaming(request))
 		return;
 	request->unsent = must(evbuffer_new());
-	if (connection == NULL)
+	if (request->connection == NULL)
 		return;
 
 	/* HTTP/1.0 can end a stream only by closing, and HTTP/1.1 persists unasked. */
@@ -264,7 +278,7 @@ http_stream_start(struct http_request *request)
 	http_set_header(request, "Content-Type", "text/event-stream");
 	http_set_header(request, "Cache-Control", "no-cache");
 	http_set_header(request, "X-Accel-Buffering", "no");
-	evhttp_connection_set_closecb(connection, on_close, request);
+	close_if_ending(request);
 	evhttp_send_reply_start(request->raw, 200, NULL);
 	tick_every(request, request->heartbeat_ms);
 }
@@ -287,10 +301,7 @@ http_stream_send(struct http_request *request, struct str line)
 void
 http_stream_end(struct http_request *request)
 {
-	struct evhttp_connection *connection = evhttp_request_get_connection(request->raw);
-
-	if (connection != NULL)
-		evhttp_connection_set_closecb(connection, NULL, NULL);
+	begin_ending(request);
 	evhttp_send_reply_chunk(request->raw, request->unsent);
 	evhttp_send_reply_end(request->raw);
 	request_free(request);

@@ -18,13 +18,13 @@ enum http_method {
 	HTTP_OTHER_METHOD,
 };
 
-struct bufferevent;
 struct evhttp_request;
+struct http_connections;
 struct http_request;
 
-/* For the listener.  A connection that is cut is closed by evhttp, as if its client had left. */
-struct http_request *http_request_new(struct evhttp_request *, int64_t heartbeat_ms);
-void http_cut_connection(struct bufferevent *);
+/* For the listener. */
+struct http_request *http_request_new(
+    struct http_connections *, struct evhttp_request *, int64_t heartbeat_ms);
 
 enum http_method http_method(const struct http_request *);
 

@@ -6,9 +6,10 @@
 
 #include "http/request.h"
 
-/* The lists end with NULL, and may be NULL.  Letter case does not matter. */
+/* The lists end with NULL, and may be NULL, as may the two names.  Letter case does not matter. */
 struct http_site {
 	const char *own_origin; /* SCHEME://HOST[:PORT]; it and its host are always allowed */
+	const char *address; /* HOST:PORT as bound, whose host is allowed too */
 	const char *const *origins;
 	const char *const *hosts; /* besides the loopback names; ports are not compared */
 	const char *exposed_headers; /* those of a reply that an allowed page may read */

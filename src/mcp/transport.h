@@ -1,17 +1,21 @@
 /* The two ways to reach an MCP server.  Free a transport only after task_cancel_all(). */
 #pragma once
 
+#include "http/limits.h"
 #include "mcp/server.h"
 
 /* The lists end with NULL, and may be NULL. */
 struct mcp_http_options {
-	const char *listen; /* HOST:PORT or [HOST]:PORT; port 0 takes any free one */
+	const char *listen; /* HOST:PORT, [HOST]:PORT or unix:PATH; port 0 takes any free one */
+	unsigned socket_mode; /* of a Unix socket; 0 for the default */
+	struct str tls_chain, tls_key; /* PEM text; absent for plain HTTP */
+	bool needs_loopback; /* these options are safe only if no other machine can connect */
 	const char *public_url; /* of the endpoint, as clients reach it; NULL to use `listen' */
 	const char *const *allowed_origins;
 	const char *const *allowed_hosts;
 	const char *issuer; /* the authorization server to advertise, or NULL */
 	const char *const *scopes; /* those that every token needs */
-	int64_t idle_timeout_ms; /* of a silent connection; 0 for the default */
+	struct http_limits limits;
 };
 
 struct http_request;
@@ -25,14 +29,30 @@ struct mcp_http *mcp_http_new(
     struct mcp_server *, const struct mcp_http_options *, struct arena *, const char **cause);
 void mcp_http_free(struct mcp_http *);
 
+/*
+ * Take all the new options or none, and stop using the old.  Returns NULL, or the cause in the
+ * arena.  The socket stays as it is: a changed `listen' is only logged.
+ */
+const char *mcp_http_reconfigure(
+    struct mcp_http *, const struct mcp_http_options *, struct arena *);
+
+/* Stop accepting, close idle connections, end long-lived streams, and answer what is in flight. */
+void mcp_http_drain(struct mcp_http *);
+
+/* After that: whether every reply has been written. */
+bool mcp_http_is_drained(const struct mcp_http *);
+
 /* Offer it each request for another path.  It returns whether it has taken the request. */
 void mcp_http_add_pages(struct mcp_http *, bool (*serve)(struct http_request *, void *), void *arg);
 
 /* Serve a second server at /public/mcp. */
 void mcp_http_add_public(struct mcp_http *, struct mcp_server *);
 
-/* The address that was bound, as HOST:PORT. */
+/* The address that was bound, in the form of `listen'. */
 const char *mcp_http_address(const struct mcp_http *);
+
+/* The endpoint at that address, as http[s]://HOST:PORT/mcp; or unix:PATH. */
+const char *mcp_http_url(const struct mcp_http *);
 
 struct mcp_stdio;
 

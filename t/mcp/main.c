@@ -161,7 +161,7 @@ set_option(struct settings *settings, struct arena *arena, int option, const cha
 		settings->host.call_timeout_ms = number(value);
 		break;
 	case 'I':
-		settings->http.idle_timeout_ms = number(value);
+		settings->http.limits.idle_timeout_ms = number(value);
 		break;
 	case 'S':
 		settings->host.session_idle_ms = number(value);

@@ -1,5 +1,6 @@
 """HTTP itself: who may call, media types, limits, and clients that misbehave."""
 
+import resource
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -218,7 +219,8 @@ def cpu_ticks(server):
 
 
 def test_running_out_of_descriptors_pauses_accepting(start):
-    server = start("--tools-only", wrapper=["prlimit", "--nofile=32"])
+    server = start("--tools-only")
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (32, 32))
     connections = [server.connect() for _ in range(64)]
     wait_for("the warning", lambda: "Too many open files" in server.process.log)
     before = cpu_ticks(server)
