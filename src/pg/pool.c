@@ -43,6 +43,31 @@ conn_close(struct pg_conn *conn)
 	free(conn);
 }
 
+static bool
+start_rollback(struct pg_conn *conn)
+{
+	conn->rolling_back = true;
+	return PQsendQueryParams(conn->pg, "ROLLBACK", 0, NULL, NULL, NULL, NULL, 0) &&
+	    PQpipelineSync(conn->pg) && PQflush(conn->pg) == 0;
+}
+
+/* Take as much of its answer as has come; false if the connection is of no more use. */
+static bool
+follow_rollback(struct pg_conn *conn)
+{
+	bool fit = PQconsumeInput(conn->pg);
+
+	while (fit && conn->rolling_back && !PQisBusy(conn->pg)) {
+		PGresult *result = PQgetResult(conn->pg);
+
+		conn->rolling_back = PQresultStatus(result) != PGRES_PIPELINE_SYNC;
+		fit = PQstatus(conn->pg) == CONNECTION_OK &&
+		    (result == NULL || PQresultStatus(result) != PGRES_FATAL_ERROR);
+		PQclear(result);
+	}
+	return fit;
+}
+
 /* The event stays added between queries, which saves two system calls on each. */
 static void
 on_readable(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
@@ -51,10 +76,10 @@ on_readable(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 
 	if (conn->reader != NULL)
 		task_wake(conn->reader);
-	else if (conn->idle)
-		conn_close(conn); /* a server speaks unasked only to say goodbye */
-	else
+	else if (!conn->idle)
 		event_del(conn->readable);
+	else if (!conn->rolling_back || !follow_rollback(conn))
+		conn_close(conn); /* a server speaks unasked only to say goodbye */
 }
 
 static void
@@ -130,6 +155,26 @@ conn_open(struct pg_pool *pool, struct task *task, const char **cause)
 	return conn;
 }
 
+/* NULL if there is none, or the task is interrupted. */
+static struct pg_conn *
+take_idle(struct pg_pool *pool, struct task *task)
+{
+	struct pg_conn *conn;
+
+	while (!task_is_interrupted(task) && (conn = TAILQ_FIRST(&pool->idle)) != NULL) {
+		bool fit = true;
+
+		TAILQ_REMOVE(&pool->idle, conn, entry);
+		conn->idle = false;
+		while (fit && conn->rolling_back)
+			fit = pg_conn_wait_readable(conn, task) && follow_rollback(conn);
+		if (fit)
+			return conn;
+		conn_close(conn);
+	}
+	return NULL;
+}
+
 enum pg_status
 pg_pool_acquire(struct pg_pool *pool, struct task *task, struct pg_conn **conn, const char **cause)
 {
@@ -138,14 +183,8 @@ pg_pool_acquire(struct pg_pool *pool, struct task *task, struct pg_conn **conn, 
 	*cause = "no connection came free";
 	if (lane == NULL)
 		return task_is_interrupted(task) ? PG_INTERRUPTED : PG_BUSY;
-	if (task_is_interrupted(task)) {
-		*conn = NULL;
-	} else if ((*conn = TAILQ_FIRST(&pool->idle)) != NULL) {
-		TAILQ_REMOVE(&pool->idle, *conn, entry);
-		(*conn)->idle = false;
-	} else {
+	if ((*conn = take_idle(pool, task)) == NULL && !task_is_interrupted(task))
 		*conn = conn_open(pool, task, cause);
-	}
 	if (*conn != NULL) {
 		(*conn)->lane = lane;
 		return PG_OK;
@@ -160,7 +199,7 @@ pg_pool_release(struct pg_conn *conn, bool reusable)
 	struct pg_pool *pool = conn->pool;
 	struct lane *lane = conn->lane;
 
-	if (reusable) {
+	if (reusable && (PQtransactionStatus(conn->pg) == PQTRANS_IDLE || start_rollback(conn))) {
 		conn->reused = true;
 		conn->idle = true;
 		conn->idle_since = clock_ms();

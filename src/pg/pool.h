@@ -37,6 +37,7 @@ struct pg_conn {
 	struct lane *lane; /* while it is lent */
 	struct event *readable;
 	struct task *reader;
+	bool rolling_back; /* the answer to a ROLLBACK is still to come */
 	bool idle;
 	int64_t idle_since;
 };
@@ -52,7 +53,10 @@ void pg_pool_free(struct pg_pool *);
 enum pg_status pg_pool_acquire(
     struct pg_pool *, struct task *, struct pg_conn **, const char **cause);
 
-/* One that is not `reusable' is closed, which is also how its query is cancelled. */
+/*
+ * One that is not `reusable' is closed, which is also how its query is cancelled.  Any other has
+ * its open transaction rolled back, without waiting.
+ */
 void pg_pool_release(struct pg_conn *, bool reusable);
 
 /* Wait for the server to say something; false if the task is interrupted. */

@@ -174,28 +174,15 @@ pg_session_run(struct pg_session *s, struct pg_statement *batch, size_t count)
 		status = exchange(s, batch, count);
 		if (status != PG_UNREACHABLE || !s->conn->reused || batch[0].rows != NULL)
 			return status;
-		pg_session_drop(s);
+		pg_session_end(s);
 	}
 }
 
 void
 pg_session_end(struct pg_session *s)
 {
-	if (s->conn != NULL && !s->broken && PQtransactionStatus(s->conn->pg) != PQTRANS_IDLE) {
-		struct pg_session ending = *s; /* so that `s' keeps its cause */
-
-		exchange(&ending, &(struct pg_statement){ .sql = "ROLLBACK" }, 1);
-		s->broken = ending.broken;
-	}
-	pg_session_drop(s);
-}
-
-void
-pg_session_drop(struct pg_session *s)
-{
 	if (s->conn != NULL)
-		pg_pool_release(
-		    s->conn, !s->broken && PQtransactionStatus(s->conn->pg) == PQTRANS_IDLE);
+		pg_pool_release(s->conn, !s->broken);
 	s->conn = NULL;
 	s->broken = false;
 }

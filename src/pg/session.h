@@ -42,8 +42,5 @@ struct pg_session {
  */
 enum pg_status pg_session_run(struct pg_session *, struct pg_statement *, size_t count);
 
-/* Roll back what is open, and give the connection back.  May wait, and may be repeated. */
+/* Roll back what is open, and give the connection back.  Never waits, and may be repeated. */
 void pg_session_end(struct pg_session *);
-
-/* The same without waiting: a connection that is in a transaction is closed. */
-void pg_session_drop(struct pg_session *);

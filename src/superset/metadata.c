@@ -136,9 +136,9 @@ metadata_stop(struct metadata *m, enum metadata_status status, const char *cause
 }
 
 static void
-drop_session(void *session)
+end_session(void *session)
 {
-	pg_session_drop(session);
+	pg_session_end(session);
 }
 
 static struct metadata *
@@ -151,7 +151,7 @@ metadata_new(struct superset *superset, struct task *task)
 	m->arena = task_arena(task);
 	m->session = (struct pg_session){ .pool = superset->pool, .task = task };
 	m->user.options = superset->options;
-	arena_defer(m->arena, drop_session, &m->session);
+	arena_defer(m->arena, end_session, &m->session);
 	return m;
 }
 

@@ -97,3 +97,22 @@ def test_a_changed_warehouse_password_is_used_at_once(metadata, serve):
     # This decrypts well, but to another text.
     metadata.sql("UPDATE dbs SET password = encrypted_extra")
     assert regions(emma) == ("unavailable", "query_failed", [])
+
+
+@pytest.mark.parametrize("tool, arguments", [
+    ("no_such_tool", {}),
+    ("get_dashboard_info", {"request": {"identifier": []}}),
+])
+def test_a_refused_call_ends_its_snapshot_and_keeps_its_connection(
+        metadata, serve, tool, arguments):
+    def idle_connections():
+        return metadata.sql("SELECT pid FROM pg_stat_activity WHERE usename = 'facetd'"
+                            " AND datname = current_database() AND state = 'idle'")
+
+    emma = serve().client("emma")
+    assert regions(emma) == REGIONS
+    before = wait_for("the connection to rest", idle_connections)
+    for _ in range(3):
+        emma.request("tools/call", name=tool, arguments=arguments)
+    assert wait_for("the snapshot to end", idle_connections) == before
+    assert regions(emma) == REGIONS
