@@ -290,6 +290,7 @@ run(struct runtime *rt, const struct invocation *in)
 	struct check check = { .runtime = rt };
 
 	check_settings(&check, in->config_path);
+	check_tls(&check);
 	runtime_run_task(rt, check_databases, &check);
 	if (rt->settings->superset.url != NULL)
 		runtime_run_task(rt, check_api, &check);

@@ -19,4 +19,5 @@ void check_report(struct check *, enum verdict, const char *format, ...) PRINTF_
 /* A line more, below the last report. */
 void check_advise(const char *advice);
 
+void check_tls(struct check *);
 void check_extensions(struct check *);

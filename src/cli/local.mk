@@ -1,10 +1,12 @@
 libfacet_a_SOURCES += src/cli/settings.c src/cli/settings.h
+libfacet_a_SOURCES += src/cli/settings_server.c src/cli/settings_server.h
 
 bin_PROGRAMS = facetd
 facetd_SOURCES = \
 	src/cli/audit.c \
 	src/cli/audit_print.c src/cli/audit_print.h \
 	src/cli/check.c src/cli/check.h src/cli/check_extensions.c \
+	src/cli/check_tls.c \
 	src/cli/choices.c \
 	src/cli/choices_print.c src/cli/choices_print.h \
 	src/cli/command.h \

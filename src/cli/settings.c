@@ -1,4 +1,3 @@
-#include <arpa/inet.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -6,6 +5,7 @@
 #include <libpq-fe.h>
 
 #include "cli/settings.h"
+#include "cli/settings_server.h"
 #include "core/log.h"
 #include "core/spelling.h"
 #include "tools/toolbox.h"
@@ -21,9 +21,21 @@ static const char *const hooks_names[] = { [HOOKS_NONE] = "none", [HOOKS_CUSTOM]
 
 const struct config_row settings_table[] = {
 	{ SETTING("server", "listen", TEXT, http.listen), .fallback = "127.0.0.1:5008" },
+	{ SETTING("server", "socket_mode", TEXT, socket.mode), .fallback = "0660" },
+	{ SETTING("server", "tls_certificate_file", SECRET_FILE, http.tls_chain) },
+	{ SETTING("server", "tls_key_file", SECRET_FILE, http.tls_key) },
+	{ SETTING("server", "tls_proxy", BOOLEAN, socket.tls_proxy), .fallback = "no" },
 	{ SETTING("server", "public_url", TEXT, http.public_url) },
 	{ SETTING("server", "allowed_origins", WORDS, http.allowed_origins) },
 	{ SETTING("server", "allowed_hosts", WORDS, http.allowed_hosts) },
+	{ SETTING("server", "max_connections", INTEGER, http.limits.connections),
+	    .fallback = "16384", .min = 1, .max = 1000000 },
+	{ SETTING("server", "request_timeout", INTEGER, socket.request_timeout), .fallback = "30",
+	    .min = 1, .max = 3600 },
+	{ SETTING("server", "reply_timeout", INTEGER, socket.reply_timeout), .fallback = "60",
+	    .min = 1, .max = 3600 },
+	{ SETTING("server", "request_memory", INTEGER, socket.request_memory), .fallback = "32",
+	    .min = 4, .max = 4096 },
 	{ SETTING("server", "log_level", CHOICE, log_level), .fallback = "info",
 	    .choices = log_level_names },
 
@@ -101,41 +113,10 @@ const struct config_row settings_table[] = {
 	{ 0 },
 };
 
-struct address {
-	const char *host; /* without brackets */
-	int64_t port;
-};
-
 static bool
 is_made_of(const char *text, const char *bytes)
 {
 	return text[0] != '\0' && text[strspn(text, bytes)] == '\0';
-}
-
-static bool
-parse_address(struct arena *arena, const char *text, struct address *address)
-{
-	bool bracketed = text[0] == '[';
-	struct str host, port;
-
-	if (!str_cut(str_from(text + bracketed), bracketed ? "]:" : ":", &host, &port))
-		return false;
-	address->host = arena_cstr(arena, host);
-	return is_made_of(address->host, LETTERS DIGITS "._-:%") &&
-	    str_to_int(port, &address->port) && address->port >= 0 && address->port <= UINT16_MAX;
-}
-
-static bool
-is_loopback(const char *host)
-{
-	struct in6_addr v6;
-	struct in_addr v4;
-
-	if (inet_pton(AF_INET, host, &v4) == 1)
-		return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-	if (inet_pton(AF_INET6, host, &v6) == 1)
-		return IN6_IS_ADDR_LOOPBACK(&v6);
-	return strcasecmp(host, "localhost") == 0;
 }
 
 /* These URLs go to callers, in links and in headers, so they hold no password and no quote. */
@@ -188,27 +169,12 @@ check_words(struct config *config, const char *const *const *field, bool (*is_va
 static void
 settle_server(struct arena *arena, struct config *config, struct settings *s)
 {
-	struct address address;
-	const char *own_url = arena_printf(arena, "http://%s/mcp", s->http.listen);
-
 	check_url(config, &s->http.public_url);
 	check_words(config, &s->http.allowed_origins, is_origin,
 	    "origins such as https://app.example:8443, with no path, final slash or wildcard");
 	check_words(config, &s->http.allowed_hosts, is_host,
 	    "host names such as mcp.example, with no scheme, path or wildcard");
-	if (!parse_address(arena, s->http.listen, &address)) {
-		config_refuse(config, &s->http.listen,
-		    "must be HOST:PORT, such as 127.0.0.1:5008 or [::1]:5008, with a port up to 65535");
-		return;
-	}
-	if (s->auth.dev_user != NULL && !is_loopback(address.host))
-		config_refuse(config, &s->auth.dev_user,
-		    "lets anyone in who can connect, and listen is not a loopback address; "
-		    "remove it, or listen on 127.0.0.1");
-	if (s->auth.jwt_audience == NULL)
-		s->auth.jwt_audience = s->http.public_url != NULL ? s->http.public_url : own_url;
-	if (s->http.public_url == NULL && address.port != 0)
-		s->http.public_url = own_url;
+	settings_settle_socket(arena, config, s);
 }
 
 static void

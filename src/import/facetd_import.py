@@ -426,7 +426,11 @@ def import_server(site: Site, draft: Draft) -> None:
         draft.put("server.public_url", f"{parts.scheme}://{address}{path}/mcp", "MCP_SERVICE_URL")
     if config.get("MCP_DEBUG"):
         draft.put("server.log_level", "debug", "MCP_DEBUG")
-    if config.get("MCP_DEV_USERNAME") and not re.fullmatch(r"127(\.\d+){3}|\[::1\]", host):
+    if re.fullmatch(r"127(\.\d+){3}|\[::1\]", host):
+        return
+    draft.note("server", "Beyond loopback, set tls_certificate_file and tls_key_file, "
+               "or tls_proxy = yes if a proxy provides TLS.")
+    if config.get("MCP_DEV_USERNAME"):
         draft.refuse("MCP_DEV_USERNAME", "facetd allows it only if MCP_SERVICE_HOST is loopback")
 
 

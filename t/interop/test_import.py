@@ -364,6 +364,9 @@ def constant(name):
 
 # Superset has nothing that corresponds to these.
 FACETDS_OWN = {
+    "server.socket_mode", "server.tls_certificate_file", "server.tls_key_file", "server.tls_proxy",
+    "server.max_connections", "server.request_timeout", "server.reply_timeout",
+    "server.request_memory",
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
     "templates.workers", "tools.call_timeout", "extensions.servers", "superset.accept_revision",

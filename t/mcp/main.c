@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "core/base64.h"
+#include "core/config.h"
 #include "core/log.h"
 #include "fixture.h"
 #include "mcp/transport.h"
@@ -27,6 +28,11 @@ static const struct option long_options[] = {
 	{ "host", required_argument, NULL, 'h' },
 	{ "call-timeout-ms", required_argument, NULL, 'T' },
 	{ "idle-timeout-ms", required_argument, NULL, 'I' },
+	{ "request-timeout-ms", required_argument, NULL, 'R' },
+	{ "reply-timeout-ms", required_argument, NULL, 'W' },
+	{ "connections", required_argument, NULL, 'C' },
+	{ "buffered-bytes", required_argument, NULL, 'B' },
+	{ "tls-pair", required_argument, NULL, 'P' },
 	{ "session-idle-ms", required_argument, NULL, 'S' },
 	{ "state-key", required_argument, NULL, 'k' },
 	{ "fillers", required_argument, NULL, 'f' },
@@ -124,6 +130,35 @@ words(struct arena *arena, const char *text)
 }
 
 static void
+apply_to_socket(struct mcp_http_options *http, struct arena *arena, int option, const char *value)
+{
+	switch (option) {
+	case 'I':
+		http->limits.idle_timeout_ms = number(value);
+		break;
+	case 'R':
+		http->limits.request_timeout_ms = number(value);
+		break;
+	case 'W':
+		http->limits.reply_timeout_ms = number(value);
+		break;
+	case 'C':
+		http->limits.connections = number(value);
+		break;
+	case 'B':
+		http->limits.buffered_bytes = number(value);
+		break;
+	case 'P':
+		if (config_read_secret(arena, value, "", &http->tls_chain) != NULL)
+			exit(2);
+		http->tls_key = http->tls_chain;
+		break;
+	default:
+		exit(2);
+	}
+}
+
+static void
 set_option(struct settings *settings, struct arena *arena, int option, const char *value)
 {
 	switch (option) {
@@ -160,9 +195,6 @@ set_option(struct settings *settings, struct arena *arena, int option, const cha
 	case 'T':
 		settings->host.call_timeout_ms = number(value);
 		break;
-	case 'I':
-		settings->http.limits.idle_timeout_ms = number(value);
-		break;
 	case 'S':
 		settings->host.session_idle_ms = number(value);
 		break;
@@ -173,7 +205,7 @@ set_option(struct settings *settings, struct arena *arena, int option, const cha
 		settings->fillers = number(value);
 		break;
 	default:
-		exit(2);
+		apply_to_socket(&settings->http, arena, option, value);
 	}
 }
 

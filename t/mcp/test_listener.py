@@ -107,6 +107,14 @@ def test_only_listed_origins_get_as_far_as_the_token(guarded):
             assert (exchange.status, exchange.header("Access-Control-Allow-Origin")) == (403, None)
 
 
+def test_a_default_port_in_a_listed_origin_means_what_browsers_send(start):
+    server = start("--tools-only", "--origin=http://a.example:80",
+                   "--public-url=https://b.example:443/mcp")
+    for origin, status in [("http://a.example", 200), ("https://b.example", 200),
+                           ("https://a.example", 403), ("http://b.example", 403)]:
+        assert server.post(PING, {"Origin": origin}).status == status, origin
+
+
 def test_a_listed_page_may_ask_what_it_can_send(guarded):
     exchange = guarded.send("OPTIONS", headers={
         "Origin": "https://app.example", "Access-Control-Request-Method": "POST",
@@ -138,7 +146,9 @@ def test_a_port_in_use_is_named(plain):
 
 @pytest.mark.parametrize("size, status", [(MIB, 200), (MIB + 1, 413), (20 * MIB, 413)])
 def test_a_body_past_the_limit_is_refused_and_its_sender_sees_why(plain, size, status):
-    assert plain.post(encode(PING).ljust(size)).status == status
+    exchange = plain.post(encode(PING).ljust(size))
+    assert exchange.status == status
+    assert (b"limit of 1048576 bytes" in exchange.response.read()) == (status == 413)
 
 
 @pytest.mark.parametrize("size, status", [(MIB, b"200"), (MIB + 1, b"413")])
@@ -152,7 +162,9 @@ def test_the_limit_holds_for_a_chunked_body(plain, size, status):
 
 @pytest.mark.parametrize("size, status", [(120_000, 200), (132_000, 400)])
 def test_headers_are_bounded(plain, size, status):
-    assert plain.post(PING, {"X-Probe": "x" * size}).status == status
+    exchange = plain.post(PING, {"X-Probe": "x" * size})
+    assert exchange.status == status
+    assert (b"limit of 131072 bytes" in exchange.response.read()) == (status == 400)
 
 
 @pytest.mark.parametrize("extra", [b"Content-Length: 0\r\n", b"Host: else.example\r\n"])

@@ -85,7 +85,7 @@ class Daemon:
         self._clients: list[Client] = []
         self.server = Server([FACETD, "-c", config, "serve"], config.with_name("facetd.log"))
         self.url: str = self.server.wait_until(
-            "listen", lambda: re.search(r"listening on (http://\S+)\n", self.server.log))[1]
+            "listen", lambda: re.search(r"listening on (\S+)\n", self.server.log))[1]
 
     def __enter__(self) -> "Daemon":
         return self

@@ -1,0 +1,69 @@
+#include <event2/http.h>
+
+#include "cli/check.h"
+#include "http/tls.h"
+
+#define DAY_S ((time_t)24 * 60 * 60)
+#define WARNING_DAYS 14
+#define DATE_SIZE 32
+
+static const char *
+date(char text[DATE_SIZE], time_t when)
+{
+	struct tm utc;
+
+	strftime(text, DATE_SIZE, "%Y-%m-%d %H:%M UTC", gmtime_r(&when, &utc));
+	return text;
+}
+
+static void
+check_validity(struct check *check, const struct http_tls *tls)
+{
+	time_t now = time(NULL), from, until;
+	char text[DATE_SIZE];
+
+	http_tls_validity(tls, &from, &until);
+	if (now < from)
+		check_report(
+		    check, FAIL, "TLS: a certificate is not valid before %s", date(text, from));
+	else if (now > until)
+		check_report(check, FAIL, "TLS: a certificate expired on %s", date(text, until));
+	else
+		check_report(check, until - now < WARNING_DAYS * DAY_S ? NOTE : PASS,
+		    "TLS: the key matches the certificate, which expires on %s", date(text, until));
+}
+
+static void
+check_name(struct check *check, const struct http_tls *tls, const char *url)
+{
+	struct evhttp_uri *parts = evhttp_uri_parse(url);
+	const char *host;
+
+	if (parts == NULL)
+		return;
+	host =
+	    arena_cstr(check->runtime->arena, str_trim(str_from(evhttp_uri_get_host(parts)), "[]"));
+	evhttp_uri_free(parts);
+	if (!http_tls_names_host(tls, host)) {
+		check_report(check, NOTE, "TLS: the certificate does not name %s", host);
+		check_advise("public_url must be the URL by which clients come.");
+	}
+}
+
+void
+check_tls(struct check *check)
+{
+	const struct mcp_http_options *http = &check->runtime->settings->http;
+	struct http_tls *tls;
+	const char *cause;
+
+	if (http->tls_chain.ptr == NULL)
+		return;
+
+	/* The settings would not have loaded otherwise. */
+	tls = must(http_tls_new(http->tls_chain, http->tls_key, &cause));
+	check_validity(check, tls);
+	if (http->public_url != NULL)
+		check_name(check, tls, http->public_url);
+	http_tls_free(tls);
+}
