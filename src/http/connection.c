@@ -15,7 +15,7 @@
 #include "http/tls.h"
 
 #define SWEEP_INTERVAL_MS 100
-#define GRACE_MS 1000 /* for a reply at the limit of connections, and a request in a drain */
+#define GRACE_MS 1000 /* for what is under way when room is short, or in a drain */
 #define MAX_UNREAD (HTTP_MAX_BODY + 2 * HTTP_MAX_HEAD)
 
 /* evhttp takes a line off its input in two pieces, and makes three small blocks of a header. */
@@ -40,6 +40,7 @@ struct http_connection {
 	struct evhttp_connection *raw;
 	struct event *chore; /* for what cannot be done from within evhttp */
 	enum state state;
+	bool is_new_to_tls; /* until its handshake is seen to have ended */
 	int fd;
 	int64_t since;
 	size_t taken, pieces; /* what evhttp has parsed of the unfinished request */
@@ -55,7 +56,7 @@ struct http_connections {
 	const struct http_limits *limits;
 	struct queue in[STATES];
 	struct queue holders; /* those with any weight */
-	size_t count, weight;
+	size_t count, handshakes, weight;
 	struct http_connection **by_fd; /* evhttp keeps no pointer of ours */
 	size_t fds;
 	struct event *sweep;
@@ -87,12 +88,34 @@ sweep_soon(struct http_connections *all)
 }
 
 static void
+accept_again(struct http_connections *all)
+{
+	if (all->paused == NULL || !TAILQ_EMPTY(&all->in[ARRIVING]) ||
+	    all->handshakes >= HTTP_MAX_HANDSHAKES)
+		return;
+	evconnlistener_enable(all->paused);
+	all->paused = NULL;
+}
+
+static void
+end_handshake(struct http_connection *c)
+{
+	if (!c->is_new_to_tls)
+		return;
+	c->is_new_to_tls = false;
+	c->all->handshakes--;
+	accept_again(c->all);
+}
+
+static void
 enter(struct http_connection *c, enum state state)
 {
 	TAILQ_REMOVE(&c->all->in[c->state], c, in_state);
 	TAILQ_INSERT_TAIL(&c->all->in[state], c, in_state);
 	c->state = state;
 	c->since = clock_ms();
+	if (state != HANDSHAKING)
+		end_handshake(c);
 	if (state == HANDSHAKING || state == READING || state == WRITING)
 		sweep_soon(c->all);
 }
@@ -187,6 +210,7 @@ forget(struct http_connection *c)
 	set_weight(c, 0);
 	TAILQ_REMOVE(&c->all->in[c->state], c, in_state);
 	c->all->count--;
+	end_handshake(c);
 	metric_add(&open_metric, -1, STR_NONE, STR_NONE);
 	bufferevent_decref(c->stream);
 	event_free(c->chore);
@@ -231,7 +255,7 @@ adopt(struct http_connection *c)
 	c->fd = bufferevent_getfd(c->stream);
 	index_by_fd(c);
 	evhttp_connection_set_closecb(c->raw, on_close, c);
-	enter(c, http_tls_is_shaking_hands(c->stream) ? HANDSHAKING : IDLE);
+	enter(c, c->is_new_to_tls ? HANDSHAKING : IDLE);
 	return true;
 }
 
@@ -263,10 +287,7 @@ welcome(struct http_connection *c)
 
 	if (adopt(c) && is_last && all->count > (size_t)all->limits->connections)
 		drop(longest_idle(all, c), "connections");
-	if (is_last && all->paused != NULL) {
-		evconnlistener_enable(all->paused);
-		all->paused = NULL;
-	}
+	accept_again(all);
 }
 
 static void
@@ -325,6 +346,9 @@ rest(struct http_connection *c)
 static void
 sweep_handshakes(struct http_connections *all, int64_t cutoff)
 {
+	int64_t crowded_cutoff =
+	    all->handshakes >= HTTP_MAX_HANDSHAKES ? clock_ms() - GRACE_MS : INT64_MIN;
+
 	for (struct http_connection *c = TAILQ_FIRST(&all->in[HANDSHAKING]), *next; c != NULL;
 	     c = next) {
 		next = TAILQ_NEXT(c, in_state);
@@ -332,6 +356,8 @@ sweep_handshakes(struct http_connections *all, int64_t cutoff)
 			rest(c);
 		else if (c->since <= cutoff)
 			drop(c, "request_timeout");
+		else if (c->since <= crowded_cutoff)
+			drop(c, "handshakes");
 	}
 }
 
@@ -395,6 +421,7 @@ adopt_all(struct http_connections *all)
 void
 http_connections_free(struct http_connections *all)
 {
+	all->paused = NULL;
 	adopt_all(all);
 	for (size_t state = 0; state < STATES; state++)
 		while (!TAILQ_EMPTY(&all->in[state]))
@@ -412,6 +439,8 @@ http_connections_add(
 
 	c->all = all;
 	c->stream = stream;
+	c->is_new_to_tls = http_tls_is_shaking_hands(stream);
+	all->handshakes += c->is_new_to_tls;
 	bufferevent_incref(stream);
 	must(evbuffer_add_cb(bufferevent_get_input(stream), on_input, c));
 	must(evbuffer_add_cb(bufferevent_get_output(stream), on_output, c));
@@ -423,7 +452,8 @@ http_connections_add(
 	event_active(c->chore, 0, 0);
 
 	/* Otherwise the whole backlog would be accepted before a descriptor is given back. */
-	if (++all->count > (size_t)all->limits->connections) {
+	if (++all->count > (size_t)all->limits->connections ||
+	    all->handshakes >= HTTP_MAX_HANDSHAKES) {
 		evconnlistener_disable(socket);
 		all->paused = socket;
 	}

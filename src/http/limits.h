@@ -7,6 +7,7 @@
 #define HTTP_MAX_BODY ((size_t)1024 * 1024)
 #define HTTP_MAX_HEAD ((size_t)128 * 1024) /* the request line and all headers */
 #define HTTP_MAX_LINES 8192 /* of one request: a header is one, and a chunk two */
+#define HTTP_MAX_HANDSHAKES 1024 /* unfinished; a client can make each take about 200 KiB */
 
 /* Whoever passes these on to a listener may leave any at 0, for its default. */
 struct http_limits {

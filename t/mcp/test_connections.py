@@ -183,6 +183,15 @@ def test_a_handshake_has_a_deadline_that_ends_with_it(start_tls):
         assert is_served(finished)
 
 
+def test_stalled_handshakes_give_way(start_tls):
+    server = start_tls("--request-timeout-ms=600000")
+    stalled = [server.connect() for _ in range(1100)]
+    stalled[0].settimeout(30)
+    assert read_to_end(stalled[0]) == b""
+    with secure(server) as connection:
+        assert is_served(connection)
+
+
 def test_streams_over_tls_end_whole(start_tls):
     with secure(start_tls("--idle-timeout-ms=400")) as connection:
         for tool, count in [("sleep", 600), ("flood", 20), *[("sleep", 0), ("sleep", 1)] * 50]:
