@@ -92,6 +92,9 @@ class Client:
 
     def post(self, body: bytes, headers: Mapping[str, str] | None = None) -> Reply:
         self.send(body, headers)
+        return self.receive()
+
+    def receive(self) -> Reply:
         response = self._connection.getresponse()
         return Reply(response.status, response.headers, response.read())
 

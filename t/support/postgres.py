@@ -141,6 +141,10 @@ class Cluster:
         server.wait_until("start", lambda: "ready to accept connections" in server.log)
 
     @property
+    def pid(self) -> int:
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
+    @property
     def log(self) -> str:
         return self._server.log if self._server else ""
 
