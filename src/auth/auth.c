@@ -1,6 +1,7 @@
 #include <time.h>
 
 #include "auth/auth.h"
+#include "auth/keyring.h"
 #include "core/log.h"
 
 #define SCOPE_PREFIX "superset:"
@@ -8,12 +9,27 @@
 struct auth {
 	const struct auth_options *options;
 	const char *user_claim;
-	const struct jwt_key *key; /* without one, every token is bad */
+	const struct jwt_key *key; /* without this or a keyring, every token is bad */
+	struct keyring *keyring;
 	const struct jwt_key *guest_key;
 };
 
+struct provider
+auth_provider(const struct auth_options *options, const struct provider_link *link)
+{
+	return (struct provider){ options->jwt_issuer, options->jwks_url, options->jwks_ca, *link };
+}
+
+bool
+auth_admits_users(const struct auth_options *options)
+{
+	return options->jwt_secret.len > 0 || options->jwt_public_key.len > 0 ||
+	    options->uses_jwks || options->accepts_api_keys || options->dev_user != NULL;
+}
+
 struct auth *
-auth_new(struct arena *arena, const struct auth_options *options, const char **cause)
+auth_new(struct arena *arena, const struct auth_options *options, const struct provider_link *link,
+    const char **cause)
 {
 	bool has_secret = options->jwt_secret.ptr != NULL;
 	bool has_public_key = options->jwt_public_key.ptr != NULL;
@@ -24,6 +40,14 @@ auth_new(struct arena *arena, const struct auth_options *options, const char **c
 	if (options->guest_secret.ptr != NULL &&
 	    (auth->guest_key = jwt_key_from_secret(arena, options->guest_secret, cause)) == NULL)
 		return NULL;
+	if (options->uses_jwks) {
+		struct provider provider = auth_provider(options, link);
+
+		auth->keyring = keyring_new(arena, &provider,
+		    (struct keyring_limits){
+			options->jwks_max_age * 1000, options->jwks_grace * 1000 });
+		return auth;
+	}
 	if (!has_secret && !has_public_key)
 		return auth;
 	if (has_secret && has_public_key)
@@ -77,23 +101,42 @@ read_scopes(struct arena *arena, const struct json *claims, const struct json **
 	return true;
 }
 
-/* Returns why the token is refused, or NULL. */
-static const char *
-read_identity(
-    const struct auth *auth, struct arena *arena, struct str token, struct identity *identity)
+/* Sets `*cause' for a bad token. */
+static enum auth_verdict
+verify(const struct auth *auth, struct task *task, struct arena *arena, struct str token,
+    const struct json **claims, const char **cause)
 {
 	struct jwt_demands demands = {
 		.issuer = auth->options->jwt_issuer,
 		.audience = auth->options->jwt_audience,
 		.now = time(NULL),
 	};
-	const struct json *claims, *verified;
-	const char *cause;
+	const struct jwt_key *key = auth->key;
+	struct jwt_header header;
 
-	if (auth->key == NULL)
-		return "no JWT key is configured";
-	if ((claims = jwt_verify(arena, auth->key, token, &demands, &cause)) == NULL)
-		return cause;
+	if (auth->keyring != NULL) {
+		if ((*cause = jwt_preview(arena, token, &demands, &header)) != NULL)
+			return AUTH_BAD_TOKEN;
+		if (keyring_find(auth->keyring, task, &header, &key) == KEYRING_UNAVAILABLE)
+			return AUTH_UNAVAILABLE;
+		demands.now = time(NULL);
+	}
+	if (key == NULL) {
+		*cause = auth->keyring != NULL ? "the provider has no key of its ID and algorithm" :
+						 "no JWT key is configured";
+		return AUTH_BAD_TOKEN;
+	}
+	*claims = jwt_verify(arena, key, token, &demands, cause);
+	return *claims != NULL ? AUTH_ACCEPTED : AUTH_BAD_TOKEN;
+}
+
+/* Returns why the token is refused, or NULL. */
+static const char *
+read_identity(const struct auth *auth, struct arena *arena, const struct json *claims,
+    struct identity *identity)
+{
+	const struct json *verified;
+
 	identity->name = json_str(json_get(claims, auth->user_claim));
 	if (identity->name.len == 0 || !str_is_utf8(identity->name) || str_has_nul(identity->name))
 		return "its user claim is missing, or is not a name";
@@ -174,13 +217,52 @@ scopes_satisfy(const struct json *scopes, const char *required)
 	    scopes_allow(scopes, resource, action);
 }
 
-enum auth_verdict
-auth_identify(
-    const struct auth *auth, struct arena *arena, struct str token, struct identity *identity)
+static bool
+has_superset_scope(const struct json *scopes)
 {
-	const char *const *required = auth->options->required_scopes;
+	JSON_FOREACH (item, scopes)
+		if (str_starts(json_str(item->value), SCOPE_PREFIX))
+			return true;
+	return false;
+}
+
+/* Returns a scope that the token lacks, or NULL. */
+static const char *
+settle_scopes(const struct auth_options *options, struct identity *identity)
+{
+	const char *const *required = options->required_scopes;
+
+	for (; required != NULL && *required != NULL; required++)
+		if (!scopes_satisfy(identity->scopes, *required))
+			return *required;
+	if (identity->scopes == NULL || has_superset_scope(identity->scopes))
+		return NULL;
+	if (options->needs_superset_scope)
+		return SCOPE_PREFIX
+		    "read; if the provider cannot issue that, see needs_superset_scope";
+	identity->scopes = NULL;
+	return NULL;
+}
+
+bool
+auth_is_api_key(const struct auth *auth, struct str token)
+{
+	const struct auth_options *options = auth->options;
+
+	for (size_t i = 0; options->accepts_api_keys && options->api_key_prefixes[i] != NULL; i++)
+		if (str_starts(token, options->api_key_prefixes[i]))
+			return true;
+	return false;
+}
+
+enum auth_verdict
+auth_identify(const struct auth *auth, struct task *task, struct arena *arena, struct str token,
+    struct identity *identity)
+{
 	struct identity claimed = { 0 };
-	const char *cause, *guest_cause;
+	const struct json *claims = NULL;
+	const char *cause = NULL, *guest_cause;
+	enum auth_verdict verdict;
 
 	*identity = (struct identity){ 0 };
 	if (token.ptr == NULL) {
@@ -189,20 +271,44 @@ auth_identify(
 	}
 	if ((guest_cause = read_guest(auth, arena, token, identity)) == NULL)
 		return AUTH_ACCEPTED;
-	if ((cause = read_identity(auth, arena, token, &claimed)) != NULL) {
+	if ((verdict = verify(auth, task, arena, token, &claims, &cause)) == AUTH_UNAVAILABLE)
+		return verdict;
+	if (verdict != AUTH_ACCEPTED ||
+	    (cause = read_identity(auth, arena, claims, &claimed)) != NULL) {
 		if (auth->guest_key != NULL)
 			cause = arena_printf(arena, "%s; as a guest token, %s", cause, guest_cause);
 		log_info("a token was refused: %s", cause);
 		return AUTH_BAD_TOKEN;
 	}
-	for (; required != NULL && *required != NULL; required++) {
-		if (!scopes_satisfy(claimed.scopes, *required)) {
-			log_info("a token was refused: it lacks the scope %s", *required);
-			return AUTH_INSUFFICIENT_SCOPE;
-		}
+	if ((cause = settle_scopes(auth->options, &claimed)) != NULL) {
+		log_info("a token was refused: it lacks the scope %s", cause);
+		return AUTH_INSUFFICIENT_SCOPE;
 	}
 	*identity = claimed;
 	return AUTH_ACCEPTED;
+}
+
+/* An operator who requires Superset's scopes has chosen among them, but all clients must read. */
+const char *const *
+auth_client_scopes(struct arena *arena, const struct auth_options *options, bool writes)
+{
+	const char *const *required = options->required_scopes;
+	const char **scopes = NULL;
+	bool is_chosen = false, reads = false;
+	size_t count = 0;
+
+	for (; required != NULL && *required != NULL; required++) {
+		bool is_supersets = str_starts(str_from(*required), SCOPE_PREFIX);
+
+		is_chosen |= is_supersets;
+		reads |= is_supersets && str_ends(str_from(*required), ":read");
+		*ARENA_PUSH(arena, scopes, count) = *required;
+	}
+	if (!reads && (is_chosen || options->needs_superset_scope))
+		*ARENA_PUSH(arena, scopes, count) = SCOPE_PREFIX "read";
+	if (writes && !is_chosen && options->needs_superset_scope)
+		*ARENA_PUSH(arena, scopes, count) = SCOPE_PREFIX "write";
+	return arena_extend(arena, scopes, count, sizeof(*scopes));
 }
 
 /* Any scope at all limits a token, so the two widest go with the required ones. */

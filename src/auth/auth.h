@@ -1,14 +1,24 @@
 /* A credential becomes an identity.  Whether that user exists is for the host to say. */
 #pragma once
 
-#include "auth/jwt.h"
+#include "auth/provider.h"
 
 struct auth_options {
 	struct str jwt_secret, jwt_public_key; /* the files' contents; at most one */
 	const char *jwt_issuer, *jwt_audience;
 	const char *user_claim;
 	const char *const *required_scopes; /* ended by NULL; may be NULL */
+	bool needs_superset_scope; /* of a token that has scopes; else foreign ones limit nothing */
 	const char *dev_user; /* stands in for a missing token, never for a bad one */
+
+	/* In place of those two files, the keys that the provider publishes. */
+	bool uses_jwks;
+	const char *jwks_url; /* NULL to find it from the issuer */
+	struct str jwks_ca;
+	int64_t jwks_max_age, jwks_grace; /* seconds */
+
+	bool accepts_api_keys;
+	const char *const *api_key_prefixes; /* ended by NULL */
 
 	/* Superset's own, for the guests of embedded dashboards. */
 	struct str guest_secret;
@@ -18,6 +28,7 @@ struct auth_options {
 struct identity {
 	struct str name;
 	bool is_email;
+	struct str user_id; /* if known, the user of that name must be this one */
 	const struct json *scopes; /* a list of strings; NULL when the token limits nothing */
 	const struct json *guest; /* a guest token's claims, whose shape has been checked */
 	struct str guest_token; /* which is Superset's own, and is passed on to it alone */
@@ -28,19 +39,36 @@ enum auth_verdict {
 	AUTH_NO_TOKEN,
 	AUTH_BAD_TOKEN,
 	AUTH_INSUFFICIENT_SCOPE,
+	AUTH_UNAVAILABLE, /* the credential may be good, but cannot be verified just now */
 };
 
 struct auth;
 
 /*
  * Belongs to the arena, and borrows the options.  Without a key every token is
- * bad.  On failure: NULL and `*cause'.
+ * bad.  The link is copied, and may be NULL unless `uses_jwks'.  On failure: NULL and `*cause'.
  */
-struct auth *auth_new(struct arena *, const struct auth_options *, const char **cause);
+struct auth *auth_new(
+    struct arena *, const struct auth_options *, const struct provider_link *, const char **cause);
 
-/* `token' is STR_NONE when the request has none.  Why one is refused goes to the log. */
+/* The provider that the options name. */
+struct provider auth_provider(const struct auth_options *, const struct provider_link *);
+
+/* Whether any of Superset's users could sign in with these options. */
+bool auth_admits_users(const struct auth_options *);
+
+/* Whether the token is one for the host to look up, and not for auth_identify(). */
+bool auth_is_api_key(const struct auth *, struct str token);
+
+/*
+ * `token' is STR_NONE when the request has none.  Why one is refused goes to the log.
+ * The task may have to wait for the provider's keys; without those it may be NULL.
+ */
 enum auth_verdict auth_identify(
-    const struct auth *, struct arena *, struct str token, struct identity *);
+    const struct auth *, struct task *, struct arena *, struct str token, struct identity *);
+
+/* What a client should ask its provider for, to use the tools.  Ended by NULL. */
+const char *const *auth_client_scopes(struct arena *, const struct auth_options *, bool writes);
 
 /*
  * A token that auth_identify() accepts for `name', limited by that user's roles

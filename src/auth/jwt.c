@@ -6,6 +6,11 @@
 /* How far the issuer's clock may be ahead of ours.  Expiry gets no such grace. */
 #define CLOCK_SKEW_S 10
 
+/* Still encoded. */
+struct parts {
+	struct str header, payload, signature;
+};
+
 /* NULL unless `part' encodes a JSON object. */
 static const struct json *
 decode_object(struct arena *arena, struct str part)
@@ -32,24 +37,32 @@ header_fault(const struct json *header, const struct jwt_key *key)
 	return NULL;
 }
 
-/* On success `*payload' is the part that was signed, still encoded. */
 static const char *
-envelope_fault(
-    struct arena *arena, const struct jwt_key *key, struct str token, struct str *payload)
+form_fault(struct str token, struct parts *parts)
 {
-	struct str header, rest, encoded_signature, signature;
-	const char *fault;
+	struct str rest;
 
 	if (token.len > JWT_MAX_BYTES)
 		return "it is too long";
-	if (!str_cut(token, ".", &header, &rest) ||
-	    !str_cut(rest, ".", payload, &encoded_signature))
+	if (!str_cut(token, ".", &parts->header, &rest) ||
+	    !str_cut(rest, ".", &parts->payload, &parts->signature))
 		return "it is not a JWT";
-	if ((fault = header_fault(decode_object(arena, header), key)) != NULL)
+	return NULL;
+}
+
+static const char *
+envelope_fault(
+    struct arena *arena, const struct jwt_key *key, struct str token, struct parts *parts)
+{
+	struct str signature;
+	const char *fault;
+
+	if ((fault = form_fault(token, parts)) != NULL ||
+	    (fault = header_fault(decode_object(arena, parts->header), key)) != NULL)
 		return fault;
-	if (!base64_decode(arena, encoded_signature, BASE64_URL, &signature) ||
-	    !jwt_key_verifies(
-		arena, key, str_slice(token, 0, header.len + 1 + payload->len), signature))
+	if (!base64_decode(arena, parts->signature, BASE64_URL, &signature) ||
+	    !jwt_key_verifies(arena, key,
+		str_slice(token, 0, parts->header.len + 1 + parts->payload.len), signature))
 		return "its signature does not match the key";
 	return NULL;
 }
@@ -115,13 +128,33 @@ jwt_verify(struct arena *arena, const struct jwt_key *key, struct str token,
     const struct jwt_demands *demands, const char **cause)
 {
 	const struct json *claims;
-	struct str payload;
+	struct parts parts;
 
-	if ((*cause = envelope_fault(arena, key, token, &payload)) != NULL)
+	if ((*cause = envelope_fault(arena, key, token, &parts)) != NULL)
 		return NULL;
-	claims = decode_object(arena, payload);
+	claims = decode_object(arena, parts.payload);
 	*cause = claims_fault(arena, claims, demands);
 	return *cause == NULL ? claims : NULL;
+}
+
+const char *
+jwt_preview(struct arena *arena, struct str token, const struct jwt_demands *demands,
+    struct jwt_header *wanted)
+{
+	const struct json *header;
+	struct parts parts;
+	const char *fault;
+
+	if ((fault = form_fault(token, &parts)) != NULL)
+		return fault;
+	header = decode_object(arena, parts.header);
+	if (header == NULL || !json_is_nothing_or(json_get(header, "kid"), JSON_STRING))
+		return "its header is malformed";
+	wanted->algorithm = json_str(json_get(header, "alg"));
+	wanted->key_id = json_str(json_get(header, "kid"));
+	if (!jwt_key_is_public_algorithm(wanted->algorithm))
+		return "its algorithm is not that of a public key";
+	return claims_fault(arena, decode_object(arena, parts.payload), demands);
 }
 
 struct str

@@ -14,7 +14,7 @@ struct jwt_key *jwt_key_from_secret(struct arena *, struct str secret, const cha
 /* Another program's secret, whose strength is not ours to judge. */
 struct jwt_key *jwt_key_for_signing(struct arena *, struct str secret);
 
-/* A public key or a certificate: RSA gives RS256, and P-256 gives ES256. */
+/* A public key or a certificate: RSA gives RS256, and a curve its own algorithm. */
 struct jwt_key *jwt_key_from_pem(struct arena *, struct str pem, const char **cause);
 
 const char *jwt_key_algorithm(const struct jwt_key *);
@@ -29,6 +29,17 @@ struct jwt_demands {
 /* Returns the claims; or NULL, and a constant `*cause' that is fit for the log. */
 const struct json *jwt_verify(struct arena *, const struct jwt_key *, struct str token,
     const struct jwt_demands *, const char **cause);
+
+struct jwt_header {
+	struct str algorithm, key_id;
+};
+
+/*
+ * Learn which public key a token needs.  Returns why no such key could make it good, or NULL.
+ * This proves nothing: jwt_verify() must follow.
+ */
+const char *jwt_preview(
+    struct arena *, struct str token, const struct jwt_demands *, struct jwt_header *);
 
 /* The key must be a secret. */
 struct str jwt_sign(struct arena *, const struct jwt_key *, const struct json *claims);

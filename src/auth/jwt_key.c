@@ -3,6 +3,7 @@
 #include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <openssl/sha.h>
 #include <openssl/x509.h>
 
@@ -13,19 +14,42 @@
 #define SECRET_MIN_BYTES 32
 #define RSA_MIN_BITS 2048
 
-#define P256_NUMBER_BYTES ((size_t)32)
+enum scheme {
+	SCHEME_HMAC,
+	SCHEME_PKCS1,
+	SCHEME_PSS,
+	SCHEME_ECDSA,
+	SCHEME_EDDSA,
+};
 
-enum algorithm {
-	HS256,
-	RS256,
-	ES256,
+struct algorithm {
+	const char *name;
+	enum scheme scheme;
+	const char *key_type, *digest, *curve;
+};
+
+static const struct algorithm hs256 = { .name = "HS256", .scheme = SCHEME_HMAC };
+
+/* A key that names no algorithm has the first that suits it. */
+static const struct algorithm public_algorithms[] = {
+	{ "RS256", SCHEME_PKCS1, "RSA", "SHA256", NULL },
+	{ "RS384", SCHEME_PKCS1, "RSA", "SHA384", NULL },
+	{ "RS512", SCHEME_PKCS1, "RSA", "SHA512", NULL },
+	{ "PS256", SCHEME_PSS, "RSA", "SHA256", NULL },
+	{ "PS384", SCHEME_PSS, "RSA", "SHA384", NULL },
+	{ "PS512", SCHEME_PSS, "RSA", "SHA512", NULL },
+	{ "ES256", SCHEME_ECDSA, "EC", "SHA256", SN_X9_62_prime256v1 },
+	{ "ES384", SCHEME_ECDSA, "EC", "SHA384", SN_secp384r1 },
+	{ "ES512", SCHEME_ECDSA, "EC", "SHA512", SN_secp521r1 },
+	{ "EdDSA", SCHEME_EDDSA, "ED25519", NULL, NULL },
+	{ "Ed25519", SCHEME_EDDSA, "ED25519", NULL, NULL },
 };
 
 struct jwt_key {
-	enum algorithm algorithm;
+	const struct algorithm *algorithm;
 	EVP_MAC_CTX *keyed_mac; /* of a secret */
 	EVP_PKEY_CTX *verifier; /* of a public key */
-	EVP_MD *sha256;
+	EVP_MD *digest;
 };
 
 static void
@@ -35,11 +59,11 @@ key_fini(void *arg)
 
 	EVP_MAC_CTX_free(key->keyed_mac);
 	EVP_PKEY_CTX_free(key->verifier);
-	EVP_MD_free(key->sha256);
+	EVP_MD_free(key->digest);
 }
 
 static struct jwt_key *
-key_new(struct arena *arena, enum algorithm algorithm)
+key_new(struct arena *arena, const struct algorithm *algorithm)
 {
 	struct jwt_key *key = ARENA_NEW(arena, struct jwt_key);
 
@@ -66,7 +90,7 @@ jwt_key_for_signing(struct arena *arena, struct str secret)
 	struct jwt_key *key;
 	EVP_MAC *hmac;
 
-	key = key_new(arena, HS256);
+	key = key_new(arena, &hs256);
 	hmac = must(EVP_MAC_fetch(NULL, "HMAC", NULL));
 	key->keyed_mac = must(EVP_MAC_CTX_new(hmac));
 	EVP_MAC_free(hmac);
@@ -124,30 +148,59 @@ read_public_key(struct str pem)
 }
 
 static bool
-is_p256(const EVP_PKEY *public_key)
+suits(const struct algorithm *algorithm, const EVP_PKEY *public_key)
 {
 	char curve[64];
 
-	return EVP_PKEY_is_a(public_key, "EC") &&
-	    EVP_PKEY_get_group_name(public_key, curve, sizeof(curve), NULL) == 1 &&
-	    str_is(str_from(curve), SN_X9_62_prime256v1);
+	return EVP_PKEY_is_a(public_key, algorithm->key_type) &&
+	    (algorithm->curve == NULL ||
+		(EVP_PKEY_get_group_name(public_key, curve, sizeof(curve), NULL) == 1 &&
+		    str_is(str_from(curve), algorithm->curve)));
 }
 
-static struct jwt_key *
-key_from_public(struct arena *arena, EVP_PKEY *public_key, const char **cause)
+/* Without a name, or without a key, the other alone decides. */
+static const struct algorithm *
+find_algorithm(struct str name, const EVP_PKEY *public_key)
 {
-	bool rsa = EVP_PKEY_is_a(public_key, "RSA");
+	for (size_t i = 0; i < nitems(public_algorithms); i++)
+		if ((name.ptr == NULL || str_is(name, public_algorithms[i].name)) &&
+		    (public_key == NULL || suits(&public_algorithms[i], public_key)))
+			return &public_algorithms[i];
+	return NULL;
+}
+
+bool
+jwt_key_is_public_algorithm(struct str name)
+{
+	return name.ptr != NULL && find_algorithm(name, NULL) != NULL;
+}
+
+static bool
+prepare_verifier(struct jwt_key *key)
+{
+	key->digest = must(EVP_MD_fetch(NULL, key->algorithm->digest, NULL));
+	if (EVP_PKEY_verify_init(key->verifier) != 1 ||
+	    EVP_PKEY_CTX_set_signature_md(key->verifier, key->digest) != 1)
+		return false;
+	return key->algorithm->scheme != SCHEME_PSS ||
+	    (EVP_PKEY_CTX_set_rsa_padding(key->verifier, RSA_PKCS1_PSS_PADDING) == 1 &&
+		EVP_PKEY_CTX_set_rsa_pss_saltlen(key->verifier, RSA_PSS_SALTLEN_DIGEST) == 1);
+}
+
+struct jwt_key *
+jwt_key_from_public(struct arena *arena, EVP_PKEY *public_key, struct str name, const char **cause)
+{
+	const struct algorithm *algorithm = find_algorithm(name, public_key);
 	struct jwt_key *key;
 
-	if (!rsa && !is_p256(public_key))
-		return refuse(cause, "the JWT public key is neither RSA (RS256) nor P-256 (ES256)");
-	if (rsa && EVP_PKEY_get_bits(public_key) < RSA_MIN_BITS)
+	if (algorithm == NULL)
+		return refuse(
+		    cause, "the JWT public key is neither RSA, P-256, P-384, P-521 nor Ed25519");
+	if (EVP_PKEY_is_a(public_key, "RSA") && EVP_PKEY_get_bits(public_key) < RSA_MIN_BITS)
 		return refuse(cause, "the JWT public key is too weak; RSA needs 2048 bits or more");
-	key = key_new(arena, rsa ? RS256 : ES256);
-	key->sha256 = must(EVP_MD_fetch(NULL, "SHA256", NULL));
+	key = key_new(arena, algorithm);
 	key->verifier = must(EVP_PKEY_CTX_new_from_pkey(NULL, public_key, NULL));
-	if (EVP_PKEY_verify_init(key->verifier) != 1 ||
-	    EVP_PKEY_CTX_set_signature_md(key->verifier, key->sha256) != 1)
+	if (algorithm->scheme != SCHEME_EDDSA && !prepare_verifier(key))
 		return refuse(cause, "OpenSSL cannot verify signatures with the JWT public key");
 	return key;
 }
@@ -169,7 +222,7 @@ jwt_key_from_pem(struct arena *arena, struct str pem, const char **cause)
 		return refuse(cause,
 		    "the JWT public key is not PEM; it must begin -----BEGIN PUBLIC KEY----- "
 		    "or -----BEGIN CERTIFICATE-----");
-	key = key_from_public(arena, public_key, cause);
+	key = jwt_key_from_public(arena, public_key, STR_NONE, cause);
 	EVP_PKEY_free(public_key);
 	return key;
 }
@@ -177,11 +230,7 @@ jwt_key_from_pem(struct arena *arena, struct str pem, const char **cause)
 const char *
 jwt_key_algorithm(const struct jwt_key *key)
 {
-	static const char *const names[] = {
-		[HS256] = "HS256", [RS256] = "RS256", [ES256] = "ES256"
-	};
-
-	return names[key->algorithm];
+	return key->algorithm->name;
 }
 
 struct str
@@ -191,7 +240,7 @@ jwt_key_sign(struct arena *arena, const struct jwt_key *key, struct str message)
 	EVP_MAC_CTX *mac;
 	size_t len;
 
-	if (key->algorithm != HS256)
+	if (key->algorithm != &hs256)
 		log_fatal("a public key cannot sign");
 	mac = must(EVP_MAC_CTX_dup(key->keyed_mac));
 	if (EVP_MAC_update(mac, (const uint8_t *)message.ptr, message.len) != 1 ||
@@ -205,14 +254,14 @@ jwt_key_sign(struct arena *arena, const struct jwt_key *key, struct str message)
 static struct str
 ecdsa_to_der(struct arena *arena, struct str pair)
 {
-	const uint8_t *r = (const uint8_t *)pair.ptr, *s = r + P256_NUMBER_BYTES;
+	const int half = (int)pair.len / 2;
+	const uint8_t *r = (const uint8_t *)pair.ptr, *s = r + half;
 	ECDSA_SIG *signature = must(ECDSA_SIG_new());
 	uint8_t *der = NULL;
 	struct str copy;
 	int len;
 
-	ECDSA_SIG_set0(signature, must(BN_bin2bn(r, P256_NUMBER_BYTES, NULL)),
-	    must(BN_bin2bn(s, P256_NUMBER_BYTES, NULL)));
+	ECDSA_SIG_set0(signature, must(BN_bin2bn(r, half, NULL)), must(BN_bin2bn(s, half, NULL)));
 	len = i2d_ECDSA_SIG(signature, &der);
 	copy = arena_str(arena, (struct str){ must(der), (size_t)len });
 	OPENSSL_free(der);
@@ -221,16 +270,42 @@ ecdsa_to_der(struct arena *arena, struct str pair)
 }
 
 static bool
-public_key_verifies(const struct jwt_key *key, struct str message, struct str signature)
+digest_verifies(const struct jwt_key *key, struct str message, struct str signature)
 {
-	uint8_t digest[SHA256_DIGEST_LENGTH];
+	uint8_t digest[EVP_MAX_MD_SIZE];
+	unsigned int len;
 
-	if (EVP_Digest(message.ptr, message.len, digest, NULL, key->sha256, NULL) == 1 &&
-	    EVP_PKEY_verify(key->verifier, (const uint8_t *)signature.ptr, signature.len, digest,
-		sizeof(digest)) == 1)
-		return true;
-	ERR_clear_error();
-	return false;
+	return EVP_Digest(message.ptr, message.len, digest, &len, key->digest, NULL) == 1 &&
+	    EVP_PKEY_verify(
+		key->verifier, (const uint8_t *)signature.ptr, signature.len, digest, len) == 1;
+}
+
+/* EdDSA signs the message itself, not a digest of it. */
+static bool
+message_verifies(EVP_PKEY *public_key, struct str message, struct str signature)
+{
+	EVP_MD_CTX *context = must(EVP_MD_CTX_new());
+	bool verifies = EVP_DigestVerifyInit(context, NULL, NULL, NULL, public_key) == 1 &&
+	    EVP_DigestVerify(context, (const uint8_t *)signature.ptr, signature.len,
+		(const uint8_t *)message.ptr, message.len) == 1;
+
+	EVP_MD_CTX_free(context);
+	return verifies;
+}
+
+static bool
+public_key_verifies(
+    struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
+{
+	EVP_PKEY *public_key = EVP_PKEY_CTX_get0_pkey(key->verifier);
+	size_t number_bytes = ((size_t)EVP_PKEY_get_bits(public_key) + 7) / 8;
+
+	if (key->algorithm->scheme == SCHEME_EDDSA)
+		return message_verifies(public_key, message, signature);
+	if (key->algorithm->scheme != SCHEME_ECDSA)
+		return digest_verifies(key, message, signature);
+	return signature.len == 2 * number_bytes &&
+	    digest_verifies(key, message, ecdsa_to_der(arena, signature));
 }
 
 bool
@@ -239,11 +314,12 @@ jwt_key_verifies(
 {
 	struct str expected;
 
-	if (key->algorithm == RS256)
-		return public_key_verifies(key, message, signature);
-	if (key->algorithm == ES256)
-		return signature.len == 2 * P256_NUMBER_BYTES &&
-		    public_key_verifies(key, message, ecdsa_to_der(arena, signature));
+	if (key->algorithm != &hs256) {
+		if (public_key_verifies(arena, key, message, signature))
+			return true;
+		ERR_clear_error();
+		return false;
+	}
 	expected = jwt_key_sign(arena, key, message);
 	return signature.len == expected.len &&
 	    CRYPTO_memcmp(signature.ptr, expected.ptr, expected.len) == 0;

@@ -37,16 +37,7 @@ check_settings(struct check *check, const char *path)
 	const struct settings *s = check->runtime->settings;
 
 	check_report(check, PASS, "configuration: %s", path);
-	if (s->auth.dev_user != NULL)
-		check_report(check, NOTE, "sign-in: every request without a token runs as \"%s\"",
-		    s->auth.dev_user);
-	else if (s->auth.jwt_secret.len > 0 || s->auth.jwt_public_key.len > 0)
-		check_report(
-		    check, PASS, "sign-in: tokens for the audience %s", s->auth.jwt_audience);
-	else
-		check_report(check, NOTE,
-		    "sign-in: `serve` needs jwt_secret_file or jwt_public_key_file in [auth]");
-
+	check_sign_in(check);
 	if (s->auth.guest_secret.len > 0 && s->superset.features.embedded != FEATURE_ON)
 		check_report(
 		    check, NOTE, "features: name EMBEDDED_SUPERSET, or guest tokens are refused");

@@ -20,4 +20,5 @@ void check_report(struct check *, enum verdict, const char *format, ...) PRINTF_
 void check_advise(const char *advice);
 
 void check_tls(struct check *);
+void check_sign_in(struct check *);
 void check_extensions(struct check *);

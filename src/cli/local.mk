@@ -7,6 +7,7 @@ facetd_SOURCES = \
 	src/cli/audit_print.c src/cli/audit_print.h \
 	src/cli/check.c src/cli/check.h src/cli/check_extensions.c \
 	src/cli/check_tls.c \
+	src/cli/check_sign_in.c \
 	src/cli/choices.c \
 	src/cli/choices_print.c src/cli/choices_print.h \
 	src/cli/command.h \

@@ -57,7 +57,8 @@ runtime_init(struct runtime *rt, const char *config_path, enum reactor_kind kind
 	rt->templates = templates_new(rt->reactor, &settings->templates);
 	rt->service = (struct service){
 		.options = &settings->tools,
-		.auth = auth_new(rt->arena, &settings->auth, &cause),
+		.auth = auth_new(rt->arena, &settings->auth,
+		    &(struct provider_link){ http_fetch, rt->http }, &cause),
 		.superset = superset_new(rt->reactor, rt->http, &settings->superset),
 		.warehouses = warehouses_new(rt->reactor, rt->http, &settings->warehouse,
 		    settings->superset.secret_key, rt->templates),

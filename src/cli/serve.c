@@ -23,9 +23,8 @@ run(struct runtime *rt, const struct invocation *in)
 	struct mcp_http *http;
 	const char *cause;
 
-	if (auth->jwt_secret.len == 0 && auth->jwt_public_key.len == 0 &&
-	    auth->guest_secret.len == 0 && auth->dev_user == NULL)
-		return complain("%s: nobody could sign in; set jwt_secret_file or"
+	if (!auth_admits_users(auth) && auth->guest_secret.len == 0)
+		return complain("%s: nobody could sign in; set jwt_issuer, jwt_secret_file or"
 				" jwt_public_key_file in [auth]",
 		    in->config_path);
 	if (!runtime_preflight(rt, auth->dev_user))

@@ -71,10 +71,21 @@ const struct config_row settings_table[] = {
 
 	{ SETTING("auth", "jwt_secret_file", SECRET_FILE, auth.jwt_secret) },
 	{ SETTING("auth", "jwt_public_key_file", SECRET_FILE, auth.jwt_public_key) },
+	{ SETTING("auth", "jwks_url", TEXT, auth.jwks_url) },
+	{ SETTING("auth", "jwks_ca_file", SECRET_FILE, auth.jwks_ca) },
+	{ SETTING("auth", "jwks_max_age", INTEGER, auth.jwks_max_age), .fallback = "300", .min = 1,
+	    .max = 86400 },
+	{ SETTING("auth", "jwks_grace", INTEGER, auth.jwks_grace), .fallback = "3600", .min = 0,
+	    .max = 604800 },
 	{ SETTING("auth", "jwt_issuer", TEXT, auth.jwt_issuer) },
 	{ SETTING("auth", "jwt_audience", TEXT, auth.jwt_audience) },
 	{ SETTING("auth", "user_claim", TEXT, auth.user_claim), .fallback = "sub" },
 	{ SETTING("auth", "required_scopes", WORDS, auth.required_scopes) },
+	{ SETTING("auth", "needs_superset_scope", BOOLEAN, auth.needs_superset_scope),
+	    .fallback = "yes" },
+	{ SETTING("auth", "client_scopes", WORDS, http.scopes) },
+	{ SETTING("auth", "api_keys", BOOLEAN, auth.accepts_api_keys), .fallback = "no" },
+	{ SETTING("auth", "api_key_prefixes", WORDS, auth.api_key_prefixes), .fallback = "sst_" },
 	{ SETTING("auth", "dev_user", TEXT, auth.dev_user) },
 
 	{ SETTING("warehouse", "connections", INTEGER, warehouse.connections), .fallback = "8",
@@ -177,6 +188,33 @@ settle_server(struct arena *arena, struct config *config, struct settings *s)
 	settings_settle_socket(arena, config, s);
 }
 
+/* An issuer's URL is enough to find its keys, unless something else signs users in. */
+static void
+settle_jwks(struct config *config, struct auth_options *auth)
+{
+	bool has_file = config_mentions(config, &auth->jwt_secret) ||
+	    config_mentions(config, &auth->jwt_public_key);
+	const char *const *url = auth->jwks_url != NULL ? &auth->jwks_url : &auth->jwt_issuer;
+
+	auth->uses_jwks = auth->jwks_url != NULL ||
+	    (!has_file && auth->dev_user == NULL && str_contains(str_from(*url), "://"));
+	if (auth->jwks_ca.ptr != NULL &&
+	    !str_contains(auth->jwks_ca, "-----BEGIN CERTIFICATE-----"))
+		config_refuse(config, &auth->jwks_ca, "must name a file of certificates in PEM");
+	if (!auth->uses_jwks)
+		return;
+	if (has_file || auth->dev_user != NULL)
+		config_refuse(config, url, "cannot be set together with %s; keep one of the two",
+		    has_file ? "a JWT secret or public key" : "dev_user");
+	else if (!provider_url_is_safe(str_from(*url)))
+		config_refuse(config, url,
+		    "must be an https URL with no user, since keys are fetched from it; "
+		    "http will do only on loopback");
+	else if (auth->jwt_issuer == NULL)
+		config_refuse(config, url,
+		    "needs jwt_issuer beside it, since a provider's tenants may share their keys");
+}
+
 static void
 settle_auth(struct arena *arena, struct config *config, struct settings *s)
 {
@@ -197,7 +235,13 @@ settle_auth(struct arena *arena, struct config *config, struct settings *s)
 		    has_secret ? "jwt_secret_file" : "jwt_public_key_file");
 	check_words(config, &auth->required_scopes, is_scope, "scopes such as superset:read");
 	s->http.issuer = auth->jwt_issuer;
-	s->http.scopes = auth->required_scopes;
+	check_words(config, &s->http.scopes, is_scope, "scopes such as superset:read");
+	if (s->http.scopes == NULL)
+		s->http.scopes = auth_client_scopes(arena, auth, !s->tools.read_only);
+	if (auth->dev_user != NULL && auth->accepts_api_keys)
+		config_refuse(config, &auth->dev_user,
+		    "would let callers do without the keys that api_keys asks for; keep one of the two");
+	settle_jwks(config, &s->auth);
 }
 
 static const char *

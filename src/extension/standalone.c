@@ -138,7 +138,8 @@ open_door(struct standalone *s, const struct bundle *bundle)
 		return NULL;
 	}
 	if (has_key(s))
-		return (s->door.auth = auth_new(s->arena, &s->auth, &cause)) != NULL ? NULL : cause;
+		return (s->door.auth = auth_new(s->arena, &s->auth, NULL, &cause)) != NULL ? NULL :
+											     cause;
 	for (size_t i = 0; i < bundle->count; i++)
 		public_count += bundle->offers[i].is_public;
 	if (public_count == 0)

@@ -12,8 +12,8 @@ standalone_gate_admit(struct mcp_call *request)
 		identity->name = str_from(door->local_user);
 	else if (door->auth == NULL)
 		return MCP_ADMITTED;
-	else if (auth_identify(door->auth, request->arena, request->token, identity) !=
-	    AUTH_ACCEPTED)
+	else if (auth_identify(door->auth, request->task, request->arena, request->token,
+		     identity) != AUTH_ACCEPTED)
 		return request->token.ptr == NULL ? MCP_NO_TOKEN : MCP_BAD_TOKEN;
 	request->principal = request->actor = identity->name;
 	request->caller = identity;

@@ -434,18 +434,31 @@ def import_server(site: Site, draft: Draft) -> None:
         draft.refuse("MCP_DEV_USERNAME", "facetd allows it only if MCP_SERVICE_HOST is loopback")
 
 
+def import_jwks(config: Mapping[str, Any], draft: Draft) -> None:
+    url = config["MCP_JWKS_URI"]
+    if not re.match(r"https://[^/@]+(/|$)|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", url):
+        draft.refuse("MCP_JWKS_URI", "facetd fetches keys only by https, or from loopback")
+    elif not config.get("MCP_JWT_ISSUER"):
+        draft.refuse("MCP_JWKS_URI", "facetd needs MCP_JWT_ISSUER beside it")
+    else:
+        draft.put("auth.jwks_url", url, "MCP_JWKS_URI")
+
+
 def import_tokens(config: Mapping[str, Any], draft: Draft) -> None:
     algorithm = config.get("MCP_JWT_ALGORITHM") or "RS256"
+    key = config.get("MCP_JWT_PUBLIC_KEY")
     if algorithm == "HS256":
         draft.put_secret("auth.jwt_secret_file", config.get("MCP_JWT_SECRET"), "MCP_JWT_SECRET",
                          SECRET_MIN_BYTES)
-    elif algorithm not in ("RS256", "ES256"):
-        draft.refuse("MCP_JWT_ALGORITHM", "facetd verifies only HS256, RS256 and ES256")
-    elif key := config.get("MCP_JWT_PUBLIC_KEY"):
+    elif config.get("MCP_JWKS_URI") and not key and re.fullmatch(r"[REP]S\d+|Ed\w+", algorithm):
+        import_jwks(config, draft)
+    elif algorithm not in ("RS256", "ES256", "ES384", "ES512", "EdDSA"):
+        draft.refuse("MCP_JWT_ALGORITHM", "facetd verifies only HS256 with a secret, and RS256, "
+                     "ES256, ES384, ES512 and EdDSA with a key in a file")
+    elif key:
         draft.put_secret("auth.jwt_public_key_file", key, "MCP_JWT_PUBLIC_KEY")
     else:
-        draft.refuse("MCP_JWKS_URI" if config.get("MCP_JWKS_URI") else "MCP_AUTH_ENABLED",
-                     "facetd needs the key itself, in MCP_JWT_PUBLIC_KEY")
+        draft.refuse("MCP_AUTH_ENABLED", "facetd needs MCP_JWKS_URI or MCP_JWT_PUBLIC_KEY")
 
     for setting, name in (("auth.jwt_issuer", "MCP_JWT_ISSUER"),
                           ("auth.jwt_audience", "MCP_JWT_AUDIENCE")):
@@ -464,18 +477,22 @@ def import_tokens(config: Mapping[str, Any], draft: Draft) -> None:
 def import_auth(site: Site, draft: Draft) -> None:
     config = site.config
     user = config.get("MCP_DEV_USERNAME")
+    if (keys := config.get("MCP_API_KEY_ENABLED")) is None:
+        keys = config.get("FAB_API_KEY_ENABLED")
     if config.get("MCP_AUTH_ENABLED"):
         import_tokens(config, draft)
+    if keys:
+        draft.put("auth.api_keys", True, "MCP_API_KEY_ENABLED")
+        draft.put("auth.api_key_prefixes", " ".join(words(config.get("FAB_API_KEY_PREFIXES"))),
+                  "FAB_API_KEY_PREFIXES")
+    if config.get("MCP_AUTH_ENABLED") or keys:
         if user:
             draft.refuse("MCP_DEV_USERNAME", "it would let callers do without a token")
     elif user:
         draft.put("auth.dev_user", user, "MCP_DEV_USERNAME")
     else:
-        draft.note("auth", "MCP_AUTH_ENABLED is off; to serve, set jwt_secret_file or "
+        draft.note("auth", "MCP_AUTH_ENABLED is off; to serve, set jwt_issuer, jwt_secret_file or "
                    "jwt_public_key_file")
-    keys = config.get("MCP_API_KEY_ENABLED")
-    if config.get("FAB_API_KEY_ENABLED") if keys is None else keys:
-        draft.note("auth", "facetd accepts no API keys, whatever MCP_API_KEY_ENABLED says")
     if not config.get("MCP_RBAC_ENABLED", True):
         draft.note("auth", "facetd checks role permissions, though MCP_RBAC_ENABLED is off")
 

@@ -142,6 +142,9 @@ mcp_exchange_admit(struct mcp_exchange *ex)
 		ex->refusal = host->admit(&ex->call);
 	if (ex->refusal == MCP_INSUFFICIENT_SCOPE)
 		mcp_exchange_fail(ex, 403, MCP_NOT_ADMITTED, "The token lacks a required scope");
+	else if (ex->refusal == MCP_UNVERIFIED)
+		mcp_exchange_fail(
+		    ex, 503, MCP_BUSY, "The token cannot be verified just now; try again");
 	else if (ex->refusal != MCP_ADMITTED)
 		mcp_exchange_fail(ex, 401, MCP_NOT_ADMITTED, "Unauthorized");
 	ex->admitted = ex->refusal == MCP_ADMITTED;

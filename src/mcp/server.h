@@ -33,6 +33,7 @@ enum mcp_admission {
 	MCP_NO_TOKEN,
 	MCP_BAD_TOKEN,
 	MCP_INSUFFICIENT_SCOPE,
+	MCP_UNVERIFIED, /* the host cannot tell just now, so the client should try again */
 };
 
 enum mcp_offer {

@@ -80,7 +80,7 @@ finish(const struct mcp_exchange *last, struct str reply)
 
 	if (last->fault.status != 0 && !delivery->is_batch && !last->silent) {
 		status = last->fault.status;
-		if (last->refusal != MCP_ADMITTED)
+		if (last->refusal != MCP_ADMITTED && last->refusal != MCP_UNVERIFIED)
 			http_set_header(request, "WWW-Authenticate",
 			    streamable->oauth->challenges[last->refusal]);
 	} else if (http_method(request) == HTTP_DELETE) {

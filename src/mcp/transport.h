@@ -14,7 +14,7 @@ struct mcp_http_options {
 	const char *const *allowed_origins;
 	const char *const *allowed_hosts;
 	const char *issuer; /* the authorization server to advertise, or NULL */
-	const char *const *scopes; /* those that every token needs */
+	const char *const *scopes; /* those that clients should ask for */
 	struct http_limits limits;
 };
 

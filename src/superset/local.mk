@@ -50,3 +50,4 @@ libfacet_a_SOURCES += \
 	src/superset/profile.c src/superset/profile.h \
 	src/superset/privileges.c src/superset/privileges.h \
 	src/superset/tags.c src/superset/tags.h
+libfacet_a_SOURCES += src/superset/api_key.c src/superset/api_key.h

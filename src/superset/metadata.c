@@ -287,6 +287,8 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 	}
 	user_take(&m->user, &row);
 	m->user.key = m->user.id;
+	if (identity->user_id.ptr != NULL && !str_eq(m->user.id, identity->user_id))
+		fail(m, METADATA_NO_USER, "the username has passed to another user");
 	if ((m->user.guest = identity->guest) == NULL)
 		return;
 	m->user.username = identity->name;
@@ -329,15 +331,12 @@ metadata_open(struct superset *superset, struct task *task, const struct identit
 bool
 metadata_refresh_user(struct metadata *m)
 {
-	const struct identity identity = { .name = m->user.username };
+	const struct identity identity = { .name = m->user.username, .user_id = m->user.id };
 	struct pg_statement statement = user_statement(m, m->user.release, &identity);
-	struct str id = m->user.id;
 
 	if (!metadata_run(m, &statement, 1))
 		return false;
 	take_user(m, statement.rows, &identity);
-	if (!str_eq(m->user.id, id))
-		metadata_stop(m, METADATA_NO_USER, "the username has passed to another user");
 	return m->status == METADATA_OK;
 }
 

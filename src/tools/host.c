@@ -1,5 +1,6 @@
 #include "tools/host.h"
 #include "core/log.h"
+#include "superset/api_key.h"
 #include "tools/model_schema.h"
 #include "tools/prompts.h"
 #include "tools/toolbox.h"
@@ -18,6 +19,7 @@ admit(struct mcp_call *request)
 		[AUTH_NO_TOKEN] = MCP_NO_TOKEN,
 		[AUTH_BAD_TOKEN] = MCP_BAD_TOKEN,
 		[AUTH_INSUFFICIENT_SCOPE] = MCP_INSUFFICIENT_SCOPE,
+		[AUTH_UNAVAILABLE] = MCP_UNVERIFIED,
 	};
 	const struct service *service = request->host;
 	struct identity identity = { .name = str_from(service->fixed_user) };
@@ -25,7 +27,10 @@ admit(struct mcp_call *request)
 	struct call *call;
 
 	if (service->fixed_user == NULL)
-		verdict = auth_identify(service->auth, request->arena, request->token, &identity);
+		verdict = auth_is_api_key(service->auth, request->token) ?
+		    api_key_identify(service->superset, request->task, request->token, &identity) :
+		    auth_identify(
+			service->auth, request->task, request->arena, request->token, &identity);
 	if (verdict != AUTH_ACCEPTED)
 		return refusals[verdict];
 	if (identity.guest != NULL && !service->admits_guests) {

@@ -106,7 +106,7 @@ def test_a_read_scope_allows_reading(daemon, scope):
     assert regions(daemon.client_with(mint("emma", scope=scope))) == EMMAS
 
 
-@pytest.mark.parametrize("scope", ["superset:write", "superset:chart:read", "openid"])
+@pytest.mark.parametrize("scope", ["superset:write", "superset:chart:read"])
 def test_other_scopes_hide_and_refuse_the_tool(daemon, scope):
     client = daemon.client_with(mint("emma", scope=scope))
     listed = [tool["name"] for tool in client.request("tools/list").result["tools"]]

@@ -108,7 +108,7 @@ def test_files_saved_on_windows_read_the_same(configure):
 
 
 def test_serve_needs_a_way_to_sign_in(configure):
-    config = configure(auth={"jwt_secret_file": None}, superset=NO_GUESTS)
+    config = configure(auth={"jwt_secret_file": None, "jwt_issuer": None}, superset=NO_GUESTS)
     assert "jwt_secret_file" in complaint(config, "serve")
 
 
@@ -136,7 +136,7 @@ def test_token_prints_a_short_lived_jwt_that_the_daemon_accepts(daemon):
 
 
 def test_token_needs_a_secret(configure):
-    config = configure(auth={"jwt_secret_file": None})
+    config = configure(auth={"jwt_secret_file": None, "jwt_issuer": None})
     assert "jwt_secret_file" in complaint(config, "token", "emma")
 
 

@@ -59,7 +59,7 @@ def test_no_guest_is_let_in_unless_the_site_embeds(serve, settings):
 
 
 def test_a_site_may_serve_guests_alone(serve):
-    daemon = serve(auth={"jwt_secret_file": None})
+    daemon = serve(auth={"jwt_secret_file": None, "jwt_issuer": None})
     assert regions(daemon.guest(PARTNERS)) == REGIONS
     assert daemon.client("admin").request("tools/list").status == 401
 

@@ -328,7 +328,9 @@ def test_what_changes_no_answer_leaves_hooks_none(imported, settings):
     ("", "MCP_RESTRICTED_TOOL_POLICY", "lambda user: None"),
     ("", "MCP_FACTORY_CONFIG", "{'exclude_tags': ['mutate']}"),
     ("", "MCP_WRITING_ENABLED", "False"),
-    (TOKENS + "MCP_JWT_ALGORITHM = 'RS256'", "MCP_JWKS_URI", "'https://idp.example/keys'"),
+    (TOKENS + "MCP_JWT_ALGORITHM = 'RS256'", "MCP_JWKS_URI", "'http://idp.example/keys'"),
+    ("MCP_AUTH_ENABLED = True", "MCP_JWKS_URI", "'https://idp.example/keys'"),
+    ("MCP_API_KEY_ENABLED = True", "MCP_DEV_USERNAME", "'alice'"),
     (TOKENS, "MCP_JWT_ALGORITHM", "'HS512'"),
     (TOKENS, "MCP_JWT_SECRET", "'short'"),
     (TOKENS, "MCP_JWT_ISSUER", "['https://a.example', 'https://b.example']"),
@@ -356,6 +358,21 @@ def test_what_facetd_cannot_enforce_or_serve_stops_the_import(
     assert not folder.exists()
 
 
+PUBLISHED_KEYS = TOKENS + """
+MCP_JWT_ALGORITHM = "PS256"
+MCP_JWKS_URI = "https://idp.example/keys"
+FAB_API_KEY_ENABLED = True
+FAB_API_KEY_PREFIXES = ["sst_", "bi_"]
+"""
+
+
+def test_published_keys_and_api_keys_carry_over(imported):
+    settings = imported(PUBLISHED_KEYS).settings
+    assert [settings[f"auth.{name}"] for name in ("jwks_url", "api_keys", "api_key_prefixes")] == [
+        "https://idp.example/keys", "yes", "sst_ bi_"]
+    assert "auth.api_keys" not in imported(PUBLISHED_KEYS + "MCP_API_KEY_ENABLED = False").settings
+
+
 def constant(name):
     """One of the importer's lists of what facetd has."""
     return re.findall(r'"(\w+)"', re.search(
@@ -367,6 +384,8 @@ FACETDS_OWN = {
     "server.socket_mode", "server.tls_certificate_file", "server.tls_key_file", "server.tls_proxy",
     "server.max_connections", "server.request_timeout", "server.reply_timeout",
     "server.request_memory",
+    "auth.jwks_ca_file", "auth.jwks_max_age", "auth.jwks_grace", "auth.needs_superset_scope",
+    "auth.client_scopes",
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
     "templates.workers", "tools.call_timeout", "extensions.servers", "superset.accept_revision",
@@ -377,7 +396,7 @@ FACETDS_OWN = {
 def test_the_importer_knows_every_setting_flag_and_macro_of_the_daemon(imported):
     source = (TOP / "src/cli/settings.c").read_text()
     written = set().union(*(imported(settings).settings for settings in [
-        EVERYTHING, "MCP_DEV_USERNAME = 'alice'",
+        EVERYTHING, "MCP_DEV_USERNAME = 'alice'", PUBLISHED_KEYS,
         "MCP_AUTH_ENABLED = True; MCP_JWT_PUBLIC_KEY = 'key'",
         "EXTRA_EDITORS_RESOLVER = lambda resource: []; MCP_DISABLED_TOOLS = {'get_schema'}\n"
         "MCP_TOOL_SEARCH_CONFIG = {'enabled': True, 'max_results': 3, 'include_schemas': False}"]))

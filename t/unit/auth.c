@@ -15,7 +15,7 @@ static const struct auth *
 auth_of(const struct auth_options *options)
 {
 	const char *cause = NULL;
-	const struct auth *auth = auth_new(test_arena(), options, &cause);
+	const struct auth *auth = auth_new(test_arena(), options, NULL, &cause);
 
 	cr_assert_not_null(auth, "%s", cause);
 	return auth;
@@ -36,7 +36,7 @@ token_with(const char *claims_text)
 static enum auth_verdict
 identify(const struct auth_options *options, struct str token, struct identity *identity)
 {
-	return auth_identify(auth_of(options), test_arena(), token, identity);
+	return auth_identify(auth_of(options), NULL, test_arena(), token, identity);
 }
 
 Test(auth, the_user_is_the_one_claim_named_and_must_be_a_name)
@@ -78,7 +78,7 @@ token_with_scopes(const char *members)
 	return token_with(arena_printf(test_arena(), "{'sub':'emma',%s}", members));
 }
 
-Test(auth, scopes_limit_a_token_that_has_any)
+Test(auth, supersets_scopes_limit_a_token_that_has_any)
 {
 	static const struct {
 		const char *members;
@@ -86,14 +86,13 @@ Test(auth, scopes_limit_a_token_that_has_any)
 	} rows[] = {
 		{ "'roles':['x']", true, true },
 		{ "'scope':''", true, true },
-		{ "'scope':'openid profile'", false, false },
+		{ "'scope':'openid profile'", true, true },
 		{ "'scope':' openid  superset:read'", true, false },
 		{ "'scope':'superset:write'", false, true },
 		{ "'scp':'superset:dashboard:read superset:chart:write'", true, false },
 		{ "'scopes':['superset:dashboard:write']", false, true },
-		{ "'scope':'','scp':['openid']", false, false },
-		{ "'scope':'openid','scp':['superset:read']", false, false },
-		{ "'scp':['']", false, false },
+		{ "'scope':'','scp':['superset:read']", true, false },
+		{ "'scope':'superset:write','scp':['superset:read']", false, true },
 		{ "'scope':'superset superset: superset:dashboard superset::read read'", false,
 		    false },
 		{ "'scope':'superset:reader superset:read:x xsuperset:read superset:*'", false,
@@ -109,6 +108,30 @@ Test(auth, scopes_limit_a_token_that_has_any)
 		cr_expect_eq(identity_may(&identity, "dashboard", "read"), rows[i].reads, "%s",
 		    rows[i].members);
 		cr_expect_eq(identity_may(&identity, "dashboard", "write"), rows[i].writes, "%s",
+		    rows[i].members);
+	}
+}
+
+Test(auth, a_token_with_only_foreign_scopes_is_refused_where_supersets_are_needed)
+{
+	static const struct {
+		const char *members;
+		bool enough;
+	} rows[] = {
+		{ "'scope':'openid profile'", false },
+		{ "'scope':'','scp':['openid']", false },
+		{ "'scope':'openid','scp':['superset:read']", false },
+		{ "'scp':['']", false },
+		{ "'scope':'openid superset:chart:read'", true },
+		{ "'scope':''", true },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		struct auth_options options = { KEYED, .needs_superset_scope = true };
+		struct identity identity;
+
+		cr_expect_eq(identify(&options, token_with_scopes(rows[i].members), &identity),
+		    rows[i].enough ? AUTH_ACCEPTED : AUTH_INSUFFICIENT_SCOPE, "%s",
 		    rows[i].members);
 	}
 }
@@ -197,7 +220,7 @@ Test(auth, a_key_must_be_alone_and_have_an_audience)
 	for (size_t i = 0; i < nitems(rows); i++) {
 		const char *cause = NULL;
 
-		cr_expect_null(auth_new(test_arena(), &rows[i].options, &cause));
+		cr_expect_null(auth_new(test_arena(), &rows[i].options, NULL, &cause));
 		cr_expect(str_contains(str_from(cause), rows[i].cause), "%s", rows[i].cause);
 	}
 }

@@ -262,7 +262,7 @@ Test(jwt, a_pem_is_one_strong_public_key_or_a_chain_of_certificates)
 		{ arena_printf(test_arena(), "%s%s", rsa_pem, ec_pem), "several keys" },
 		{ pem_of(EVP_RSA_gen(1024), PUBLIC_KEY), "too weak" },
 		{ pem_of(EVP_EC_gen("secp256k1"), PUBLIC_KEY), "neither RSA" },
-		{ pem_of(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519"), PUBLIC_KEY), "neither RSA" },
+		{ pem_of(EVP_PKEY_Q_keygen(NULL, NULL, "X25519"), PUBLIC_KEY), "neither RSA" },
 		{ pem_of(EVP_EC_gen("P-256"), PRIVATE_KEY), "a private key" },
 		{ "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n", "not PEM" },
 		{ "{\"keys\":[]}", "not PEM" },

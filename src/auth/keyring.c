@@ -1,0 +1,162 @@
+#include "auth/keyring.h"
+#include "core/admission.h"
+#include "core/log.h"
+#include "core/metrics.h"
+
+/* Tokens that name unknown keys cause one fetch in each interval, after a first few. */
+#define UNKNOWN_INTERVAL_MS 10000
+#define UNKNOWN_BURST 3
+
+/* Between a fetch that failed, or was abandoned, and the next. */
+#define RETRY_MS 2000
+#define TAKE_OVER_MS 1000
+
+#define QUEUE_LENGTH 10000
+#define QUEUE_TIMEOUT_MS 10000
+
+struct keyring {
+	struct provider provider;
+	struct keyring_limits limits;
+	struct admission turn; /* to fetch */
+
+	struct arena *keys_arena;
+	struct jwks keys;
+	int64_t fetched_ms;
+
+	uint64_t fetches; /* that came to an end, good or bad */
+	bool is_failing;
+	int64_t resume_ms; /* no fetch starts before */
+	int64_t unknown_debt_ms; /* when the fetches for unknown keys are paid off */
+};
+
+static struct metric_family fetch_count = { .name = "facetd_jwks_fetches_total",
+	.help = "Fetches of the identity provider's keys.",
+	.kind = METRIC_COUNTER,
+	.labels = { "outcome" } };
+
+static void
+keyring_fini(void *arg)
+{
+	struct keyring *ring = arg;
+
+	arena_free(ring->keys_arena);
+}
+
+struct keyring *
+keyring_new(struct arena *arena, const struct provider *provider, struct keyring_limits limits)
+{
+	struct keyring *ring = ARENA_NEW(arena, struct keyring);
+
+	ring->provider = *provider;
+	ring->limits = limits;
+	ring->keys_arena = arena_new();
+	admission_init(&ring->turn,
+	    (struct admission_limits){
+		.seats = 1, .queue_length = QUEUE_LENGTH, .wait_ms = QUEUE_TIMEOUT_MS });
+	arena_defer(arena, keyring_fini, ring);
+	return ring;
+}
+
+static bool
+is_fresh(const struct keyring *ring)
+{
+	return ring->keys.count > 0 && clock_ms() - ring->fetched_ms < ring->limits.max_age_ms;
+}
+
+/* Old keys serve only once a fetch has failed, so a quiet spell revives no withdrawn key. */
+static const struct jwt_key *
+held_key(const struct keyring *ring, const struct jwt_header *header)
+{
+	bool in_grace = ring->is_failing &&
+	    clock_ms() - ring->fetched_ms < ring->limits.max_age_ms + ring->limits.grace_ms;
+
+	return is_fresh(ring) || in_grace ? jwks_find(&ring->keys, header) : NULL;
+}
+
+static bool
+wants_fetch(const struct keyring *ring, bool has_key)
+{
+	if (has_key && (is_fresh(ring) || !admission_is_idle(&ring->turn)))
+		return false;
+	if (ring->is_failing)
+		return clock_ms() >= ring->resume_ms;
+	return !is_fresh(ring) || !admission_is_idle(&ring->turn) ||
+	    ring->unknown_debt_ms - clock_ms() <=
+	    (int64_t)(UNKNOWN_BURST - 1) * UNKNOWN_INTERVAL_MS;
+}
+
+static void
+record_fetch(struct keyring *ring, const char *fault)
+{
+	if (fault != NULL)
+		log_warning("cannot get the identity provider's keys: %s", fault);
+	else if (ring->is_failing)
+		log_info("the identity provider's keys can be fetched again");
+	metric_count(&fetch_count, fault != NULL ? "failed" : "ok", NULL);
+	ring->fetches++;
+	ring->is_failing = fault != NULL;
+	ring->resume_ms = fault != NULL ? clock_ms() + RETRY_MS : 0;
+}
+
+static void
+fetch(struct keyring *ring, struct task *task)
+{
+	bool is_early = is_fresh(ring) && !ring->is_failing;
+	struct arena *arena = arena_new();
+	struct jwks keys;
+	const char *fault = provider_read_keys(&ring->provider, task, arena, &keys);
+	int64_t now = clock_ms();
+
+	/* This does not count, or callers who hang up could keep the keys from being renewed. */
+	if (fault != NULL && task_is_cancelled(task)) {
+		metric_count(&fetch_count, "abandoned", NULL);
+		ring->resume_ms = now + TAKE_OVER_MS;
+		arena_free(arena);
+		return;
+	}
+	if (is_early)
+		ring->unknown_debt_ms =
+		    (ring->unknown_debt_ms > now ? ring->unknown_debt_ms : now) +
+		    UNKNOWN_INTERVAL_MS;
+	if (fault != NULL) {
+		record_fetch(ring, fault);
+		arena_free(arena);
+		return;
+	}
+	arena_free(ring->keys_arena);
+	ring->keys_arena = arena;
+	ring->keys = keys;
+	ring->fetched_ms = now;
+	record_fetch(ring, keys.count == 0 ? "none of them can verify a signature" : NULL);
+}
+
+/* False if the task left before any fetch came to an end. */
+static bool
+await_fetch(struct keyring *ring, struct task *task)
+{
+	uint64_t before = ring->fetches;
+	struct lane *lane = admission_enter(&ring->turn, task, STR(""));
+
+	if (lane != NULL) {
+		int64_t pause = ring->resume_ms - clock_ms();
+
+		if (ring->fetches == before && !task_is_interrupted(task) &&
+		    (pause <= 0 || task_sleep(task, pause)))
+			fetch(ring, task);
+		admission_leave(&ring->turn, lane);
+	}
+	return ring->fetches != before;
+}
+
+enum keyring_answer
+keyring_find(struct keyring *ring, struct task *task, const struct jwt_header *header,
+    const struct jwt_key **key)
+{
+	bool is_informed =
+	    !wants_fetch(ring, held_key(ring, header) != NULL) || await_fetch(ring, task);
+
+	if ((*key = held_key(ring, header)) != NULL)
+		return KEYRING_FOUND;
+	return is_informed && !ring->is_failing && is_fresh(ring) ? KEYRING_NO_SUCH_KEY :
+								    KEYRING_UNAVAILABLE;
+}
