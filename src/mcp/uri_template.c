@@ -33,7 +33,7 @@ bool mcp_uri_template_is_valid(struct str template)
 	while (!part.is_last)
 		if (!take_part(&rest, &part))
 			return false;
-	return template.len > 0;
+	return template.len > 0 && !str_has_nul(template);
 }
 
 static bool

@@ -26,3 +26,4 @@ t_unit_run_CPPFLAGS += -DTOP_SRCDIR='"$(abs_top_srcdir)"'
 t_unit_run_SOURCES += t/unit/time_range.c
 t_unit_run_SOURCES += t/unit/admission.c t/unit/hashid.c
 t_unit_run_SOURCES += t/unit/trino.c
+t_unit_run_SOURCES += t/unit/uri_template.c
