@@ -1,0 +1,60 @@
+/*
+ * The input is tried as a cursor, and then as a purpose, a newline and a payload,
+ * which is signed here so that the code behind the signature is reached.
+ */
+#include <openssl/hmac.h>
+
+#include "core/base64.h"
+#include "fuzz.h"
+#include "lookup/page.h"
+#include "mcp/seal.h"
+
+#define KEY STR("key")
+
+/* For the purpose null. */
+static struct str
+sign(struct arena *arena, struct str payload)
+{
+	const char *encoded = base64_encode(arena, payload, BASE64_URL).ptr;
+	struct str text = str_from(arena_printf(arena, "%s.null", encoded));
+	unsigned char mac[EVP_MAX_MD_SIZE];
+	unsigned size;
+
+	must(HMAC(EVP_sha256(), KEY.ptr, (int)KEY.len, (const unsigned char *)text.ptr, text.len,
+	    mac, &size));
+	return str_from(arena_printf(arena, "%s.%s", encoded,
+	    base64_encode(arena, (struct str){ (char *)mac, size }, BASE64_URL).ptr));
+}
+
+static void
+check_round_trip(
+    struct arena *arena, const struct json *purpose, struct place place, struct str input)
+{
+	struct str cursor = mcp_seal(arena, KEY, purpose, place_write(arena, place), 600);
+	const struct json *opened = mcp_seal_open(arena, KEY, purpose, fuzz_exact(arena, cursor));
+	struct place back = place_read(opened);
+	struct json *other_purpose = json_array(arena);
+
+	REQUIRE(opened != NULL && fuzz_same_json(back.after, place.after));
+	REQUIRE(back.skip == place.skip && back.dropped == place.dropped &&
+	    back.through_superset == place.through_superset);
+
+	json_push(other_purpose, purpose);
+	REQUIRE(mcp_seal_open(arena, KEY, other_purpose, cursor) == NULL);
+	REQUIRE(mcp_seal_open(arena, KEY, purpose, fuzz_altered(arena, cursor, input)) == NULL);
+}
+
+void
+fuzz(struct arena *arena, struct str input)
+{
+	struct str payload = input;
+	const struct json *purpose = json_read(arena, fuzz_line(arena, &payload), NULL);
+	const struct json *state = mcp_seal_open(arena, KEY, json_null(), sign(arena, payload));
+
+	REQUIRE(mcp_seal_open(arena, KEY, json_null(), input) == NULL);
+	if (state == NULL)
+		return;
+	REQUIRE(fuzz_same_json(state, json_at(json_read(arena, payload, NULL), 1)));
+	if (purpose != NULL)
+		check_round_trip(arena, purpose, place_read(state), input);
+}

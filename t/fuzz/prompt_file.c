@@ -1,0 +1,33 @@
+/* A prompt file gives one prompt or a fault, and the same with Windows' line ends. */
+#include "extension/prompt_file.h"
+#include "fuzz.h"
+
+static void
+release(void *bundle)
+{
+	bundle_release(bundle);
+}
+
+static const struct json *
+listing_of(struct arena *arena, struct str text)
+{
+	struct bundle *bundle = bundle_new("prompt", STR("review"));
+
+	arena_defer(arena, release, bundle);
+	prompt_file_read(bundle, STR("review"), text);
+	REQUIRE(bundle->count == (bundle->fault == NULL ? 1 : 0));
+	return bundle->count > 0 ? bundle->offers[0].listing : NULL;
+}
+
+void
+fuzz(struct arena *arena, struct str input)
+{
+	const struct json *listing = listing_of(arena, input);
+	struct buf crlf = { .arena = arena };
+
+	if (str_contains(input, "\r"))
+		return;
+	for (size_t i = 0; i < input.len; i++)
+		buf_add(&crlf, input.ptr[i] == '\n' ? STR("\r\n") : str_slice(input, i, i + 1));
+	REQUIRE(fuzz_same_json(listing_of(arena, buf_str(&crlf)), listing));
+}

@@ -1,0 +1,135 @@
+/*
+ * The input is a snapshot, for a dashboard with a filter of each kind.  Whatever
+ * it says, no SQL, column or operator of its own reaches a dropdown's plan.
+ */
+#include "discovery/parents.h"
+#include "discovery/scalar.h"
+#include "fuzz.h"
+
+static const struct {
+	const char *id, *kind, *column, *type, *more;
+} filters[] = {
+	{ "A", "select", "zone", "TEXT", "\"controlValues\":{}" },
+	{ "B", "select", "bay", "BIGINT", "\"controlValues\":{\"inverseSelection\":true}" },
+	{ "C", "select", "cold", "BOOLEAN", "\"controlValues\":{\"multiSelect\":false}" },
+	{ "D", "select", "depot", "TEXT",
+	    "\"controlValues\":{\"enableEmptyFilter\":true},\"defaultDataMask\":"
+	    "{\"filterState\":{\"value\":[\"Pier\"]},\"extraFormData\":{\"filters\":[]}}" },
+	{ "E", "select", "load", "REAL", "\"controlValues\":{\"defaultToFirstItem\":true}" },
+	{ "R", "range", "weight", "REAL", "\"controlValues\":{}" },
+	{ "S", "range", "height", "REAL", "\"controlValues\":{\"enableSingleValue\":1}" },
+	{ "T", "time", "day", "DATE", "\"controlValues\":{}" },
+	{ "G", "timegrain", "day", "DATE", "\"controlValues\":{}" },
+	{ "K", "timecolumn", "day", "DATE", "\"controlValues\":{}" },
+	{ "Z", "select", "zone", "TEXT",
+	    "\"cascadeParentIds\":[\"A\",\"B\",\"C\",\"D\",\"R\",\"S\",\"T\",\"G\",\"K\"]" },
+	{ "Y", "select", "zone", "TEXT", "\"cascadeParentIds\":[\"E\",\"Y\",\"gone\"]" },
+};
+
+static struct dashboard *
+make_dashboard(struct arena *arena)
+{
+	struct dashboard *dashboard = ARENA_NEW(arena, struct dashboard);
+	struct buf text = { .arena = arena };
+
+	buf_puts(&text, "{\"native_filter_configuration\":[");
+	for (size_t i = 0; i < nitems(filters); i++)
+		buf_printf(&text,
+		    "%s{\"id\":\"%s\",\"filterType\":\"filter_%s\",%s,"
+		    "\"targets\":[{\"datasetId\":3,\"column\":{\"name\":\"%s\"}}]}",
+		    i > 0 ? "," : "", filters[i].id, filters[i].kind, filters[i].more,
+		    filters[i].column);
+	buf_puts(&text, "]}");
+	dashboard_read_settings(arena, dashboard, buf_str(&text));
+	return dashboard;
+}
+
+static struct datasets *
+make_datasets(struct arena *arena)
+{
+	struct datasets *datasets = ARENA_NEW(arena, struct datasets);
+	struct dataset *d = ARENA_PUSH(arena, datasets->items, datasets->count);
+
+	*d = (struct dataset){ .id = 3, .name = STR("stock"), .granted = true };
+	d->database.uri = STR("postgresql://reader@db/warehouse");
+	for (size_t i = 0; i < nitems(filters); i++)
+		*ARENA_PUSH(arena, d->columns, d->column_count) =
+		    (struct column){ .name = str_from(filters[i].column),
+			    .type = str_from(filters[i].type) };
+	return datasets;
+}
+
+static struct board *
+make_board(struct arena *arena)
+{
+	struct superset_options *options = ARENA_NEW(arena, struct superset_options);
+	struct user *user = ARENA_NEW(arena, struct user);
+	struct board *board = ARENA_NEW(arena, struct board);
+
+	user->permissions = STR("can_read on Chart,can_read on Dashboard");
+	user->options = options;
+	user->release =
+	    release_new(arena, STR("48cbb571fa3a"), &(struct traits){ 0 }, &options->features);
+	REQUIRE(board_init(board, arena, make_dashboard(arena)) && board->count == nitems(filters));
+	board_bind(board, user, make_datasets(arena));
+	REQUIRE(control_unlistable(&board->controls[0]) == REASON_NONE);
+	return board;
+}
+
+static void
+check_predicate(const struct board *board, const struct json *predicate)
+{
+	static const char *const operators[] = { "IN", "NOT IN", "==", "<=", ">=", NULL };
+	const struct column *column = NULL;
+
+	for (size_t i = 0; i < board->count; i++)
+		if (str_eq(board->controls[i].filter->column, json_str(json_get(predicate, "col"))))
+			column = board->controls[i].column;
+	REQUIRE(column != NULL);
+	REQUIRE(str_index(json_str(json_get(predicate, "op")), operators) >= 0);
+	JSON_FOREACH (item, json_get(predicate, "val"))
+		REQUIRE(scalar_suits(item->value, column_generic_type(column)));
+}
+
+static void
+check_plan(const struct board *board, const struct plan *plan)
+{
+	JSON_FOREACH (sql, plan->where)
+		REQUIRE(json_is_text(sql->value, "1 = 0"));
+	REQUIRE(json_count(plan->having) == 0);
+	JSON_FOREACH (predicate, plan->filters)
+		check_predicate(board, predicate->value);
+
+	/* Text that was taken for a number is written without quotes. */
+	REQUIRE(fuzz_same_json(
+	    json_read(plan->arena, json_text(plan->arena, plan->filters), NULL), plan->filters));
+}
+
+void
+fuzz(struct arena *arena, struct str input)
+{
+	static const struct board *saved;
+	const struct json *snapshot = json_read(arena, input, NULL);
+	struct plan plan = { .arena = arena };
+	struct control *awaited;
+	struct board board;
+	struct state state;
+
+	if (saved == NULL)
+		saved = make_board(arena_new());
+	if (snapshot == NULL)
+		return;
+	board = *saved;
+	board.arena = arena;
+	state = state_read(&board, snapshot, input.len % 2 == 0);
+	if (state.failure != REASON_NONE)
+		return;
+	state_link_params(arena, snapshot);
+	for (size_t i = 0; i < board.count; i++)
+		if (board.controls[i].parent_count > 0 &&
+		    parents_plan(&board, &state, &board.controls[i], &plan, &awaited) ==
+			REASON_NONE)
+			check_plan(&board, &plan);
+	if (parents_select(&state, board_all(&board), &plan, &awaited) == REASON_NONE)
+		check_plan(&board, &plan);
+}
