@@ -48,7 +48,7 @@ run(struct runtime *rt, const struct invocation *in)
 {
 	struct audit audit = { .arena = rt->arena,
 		.reactor = rt->reactor,
-		.service = &rt->service,
+		.service = rt->service,
 		.slow_ms = DEFAULT_SLOW_MS,
 		.progress = isatty(STDERR_FILENO) ? show_progress : NULL };
 	struct report report = { &audit, &rt->settings->superset, .json = in->json };

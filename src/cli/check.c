@@ -201,7 +201,7 @@ check_warehouse(struct check *check, struct task *task, const struct database *d
 	struct answer answer;
 
 	task_set_deadline(task, clock_ms() + check->runtime->settings->tools.call_timeout * 1000);
-	answer = warehouse_ping(check->runtime->service.warehouses, task, database);
+	answer = warehouse_ping(check->runtime->service->warehouses, task, database);
 	if (answer.status == ANSWER_ROWS) {
 		check_report(check, PASS, "database \"%.*s\": signed in", STR_ARG(database->name));
 	} else if (answer.status == ANSWER_NEEDS_SUPERSET) {
@@ -223,7 +223,7 @@ static void
 check_databases(struct task *task, void *arg)
 {
 	struct check *check = arg;
-	struct metadata *m = metadata_open_anonymous(check->runtime->service.superset, task);
+	struct metadata *m = metadata_open_anonymous(check->runtime->service->superset, task);
 	struct database *databases = NULL;
 	size_t count = 0;
 	bool readable = check_metadata(check, m, &databases, &count);
@@ -264,7 +264,8 @@ check_templates(struct task *task, void *arg)
 		.context = json_literal(arena,
 		    "{\"variables\":{},\"user\":{},\"url_params\":{},\"filters\":[],"
 		    "\"time_range\":null,\"engine\":\"postgresql\"}") };
-	struct rendering rendering = template_render(check->runtime->templates, task, arena, &job);
+	struct rendering rendering =
+	    template_render(check->runtime->setup->templates, task, arena, &job);
 
 	if (rendering.fault == NULL) {
 		check_report(check, PASS, "templates: a confined worker renders Jinja");
@@ -288,7 +289,7 @@ run(struct runtime *rt, const struct invocation *in)
 	if (rt->settings->superset.features.templates == FEATURE_ON &&
 	    rt->settings->superset.hooks == HOOKS_NONE)
 		runtime_run_task(rt, check_templates, &check);
-	if (rt->service.has_extensions)
+	if (rt->service->has_extensions)
 		check_extensions(&check);
 	return check.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

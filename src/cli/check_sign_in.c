@@ -151,7 +151,7 @@ static void
 check_api_keys(struct task *task, void *arg)
 {
 	struct check *check = arg;
-	struct metadata *m = metadata_open_anonymous(check->runtime->service.superset, task);
+	struct metadata *m = metadata_open_anonymous(check->runtime->service->superset, task);
 
 	switch (api_key_try_table(m)) {
 	case API_KEYS_READABLE:

@@ -36,7 +36,7 @@ ask(struct inquiry *q, struct json *request)
 	}
 	task_set_deadline(q->task, clock_ms() + q->runtime->settings->tools.call_timeout * 1000);
 	call = call_new(
-	    &q->runtime->service, q->task, &(struct identity){ .name = str_from(q->in->user) });
+	    q->runtime->service, q->task, &(struct identity){ .name = str_from(q->in->user) });
 	call->explanation = q->explanation;
 	reply = call_run(call, &tool_get_dashboard_info, valid);
 	if (!reply.is_error)

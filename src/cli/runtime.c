@@ -1,11 +1,9 @@
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/runtime.h"
 #include "core/log.h"
-#include "tools/host.h"
+#include "core/log_output.h"
 
 /* A server must not keep its clients waiting for a database that is stuck. */
 #define PREFLIGHT_MS 2000
@@ -17,7 +15,7 @@ struct timed_task {
 };
 
 struct preflight {
-	struct superset *superset;
+	const struct service *service;
 	const char *user;
 	bool passed;
 };
@@ -35,89 +33,78 @@ complain(const char *format, ...)
 	return EXIT_FAILURE;
 }
 
+static void
+adopt(struct runtime *rt, struct setup *setup)
+{
+	rt->setup = setup;
+	rt->settings = setup->settings;
+	rt->service = &setup->service;
+	setup_adopt(setup);
+}
+
 bool
 runtime_init(struct runtime *rt, const char *config_path, enum reactor_kind kind)
 {
-	struct settings *settings;
-	const char *cause;
+	struct setup *setup;
+	const char *errors;
 
-	*rt = (struct runtime){ .arena = arena_new() };
-	if ((settings = rt->settings = settings_load(rt->arena, config_path, &cause)) == NULL) {
-		fprintf(stderr, "%.*s\n", STR_ARG(str_trim(str_from(cause), "\n")));
+	*rt = (struct runtime){
+		.arena = arena_new(), .config_path = config_path, .reactor = reactor_new(kind)
+	};
+	pg_login_ignore_environment();
+	rt->http = http_client_new(rt->reactor);
+	if ((setup = setup_new(rt->reactor, rt->http, config_path, rt->arena, &errors)) == NULL) {
+		fprintf(stderr, "%s\n", errors);
 		return false;
 	}
-	log_set_level((enum log_level)settings->log_level);
-	pg_login_ignore_environment();
-	if (settings->superset.time_zone != NULL)
-		setenv("TZ", settings->superset.time_zone, 1);
-	tzset();
-
-	rt->reactor = reactor_new(kind);
-	rt->http = http_client_new(rt->reactor);
-	rt->templates = templates_new(rt->reactor, &settings->templates);
-	rt->service = (struct service){
-		.options = &settings->tools,
-		.auth = auth_new(rt->arena, &settings->auth,
-		    &(struct provider_link){ http_fetch, rt->http }, &cause),
-		.superset = superset_new(rt->reactor, rt->http, &settings->superset),
-		.warehouses = warehouses_new(rt->reactor, rt->http, &settings->warehouse,
-		    settings->superset.secret_key, rt->templates),
-		.admits_guests = settings->superset.features.embedded == FEATURE_ON,
-		.has_extensions = extension_options_name_any(&settings->extensions),
-		.started_ms = clock_ms(),
-	};
-	if (rt->service.auth == NULL)
-		complain("%s: [auth]: %s", config_path, cause);
-	if (rt->service.superset == NULL)
-		complain("%s: [superset] metadata is not a PostgreSQL connection; write it as"
-			 " postgresql://USER@HOST:PORT/DATABASE, without SQLAlchemy's +psycopg2",
-		    config_path);
-	return rt->service.auth != NULL && rt->service.superset != NULL;
+	adopt(rt, setup);
+	return true;
 }
 
 void
 runtime_fini(struct runtime *rt)
 {
-	if (rt->reactor != NULL)
-		task_cancel_all(rt->reactor);
-	if (rt->hangup != NULL)
-		event_free(rt->hangup);
+	task_cancel_all(rt->reactor);
 	extensions_free(rt->extensions);
-	mcp_server_free(rt->server);
-	warehouses_free(rt->service.warehouses);
-	templates_free(rt->templates);
-	superset_free(rt->service.superset);
+	mcp_server_free(rt->host.server);
+	if (rt->service != NULL)
+		service_release(rt->service);
 	http_client_free(rt->http);
+	log_output_detach();
 	reactor_free(rt->reactor);
 	arena_free(rt->arena);
+}
+
+static void
+serve_settings(struct runtime *rt)
+{
+	const struct settings *s = rt->settings;
+
+	host_serve(&rt->host, rt->reactor, rt->service);
+	if (rt->extensions != NULL)
+		extensions_reload(rt->extensions, &s->tools, &s->extensions);
+	else if (rt->service->has_extensions)
+		rt->extensions = extensions_new(
+		    rt->reactor, rt->http, rt->host.server, &s->tools, &s->extensions);
 }
 
 void
 runtime_open_server(struct runtime *rt, int64_t patience_ms)
 {
-	rt->server = host_new(rt->reactor, rt->arena, &rt->service);
-	if (!rt->service.has_extensions)
-		return;
-	rt->extensions = extensions_new(
-	    rt->reactor, rt->http, rt->server, rt->service.options, &rt->settings->extensions);
-	extensions_await(rt->extensions, patience_ms);
-}
-
-static void
-on_hangup(evutil_socket_t number UNUSED, short what UNUSED, void *arg)
-{
-	struct runtime *rt = arg;
-
-	log_info("reloading");
+	serve_settings(rt);
 	if (rt->extensions != NULL)
-		extensions_reload(rt->extensions);
+		extensions_await(rt->extensions, patience_ms);
 }
 
 void
-runtime_reload_on_signal(struct runtime *rt)
+runtime_switch(struct runtime *rt, struct setup *next)
 {
-	rt->hangup = must(evsignal_new(rt->reactor->base, SIGHUP, on_hangup, rt));
-	evsignal_add(rt->hangup, NULL);
+	struct service *old = rt->service;
+
+	adopt(rt, next);
+	serve_settings(rt);
+	if (old != rt->service)
+		service_release(old);
 }
 
 static void
@@ -136,17 +123,26 @@ runtime_run_task(struct runtime *rt, void (*run)(struct task *, void *), void *a
 	    &(struct timed_task){ run, arg, clock_ms() + rt->settings->tools.call_timeout * 1000 });
 }
 
+const struct metadata *
+runtime_try_metadata(struct task *task, const struct service *service, const char *user)
+{
+	struct metadata *m;
+
+	task_set_deadline(task, clock_ms() + PREFLIGHT_MS);
+	m = user != NULL ?
+	    metadata_open(service->superset, task, &(struct identity){ .name = str_from(user) }) :
+	    metadata_open_anonymous(service->superset, task);
+	metadata_close(m);
+	m->cause = arena_cstr(task_arena(task), str_from(m->cause));
+	return m;
+}
+
 static void
 run_preflight(struct task *task, void *arg)
 {
 	struct preflight *p = arg;
-	struct metadata *m;
+	const struct metadata *m = runtime_try_metadata(task, p->service, p->user);
 
-	task_set_deadline(task, clock_ms() + PREFLIGHT_MS);
-	m = p->user != NULL ?
-	    metadata_open(p->superset, task, &(struct identity){ .name = str_from(p->user) }) :
-	    metadata_open_anonymous(p->superset, task);
-	metadata_close(m);
 	p->passed = m->status != METADATA_UNTRUSTED && m->status != METADATA_NO_USER;
 	if (m->status == METADATA_NO_USER)
 		complain("Superset has no active user \"%s\"", p->user);
@@ -159,7 +155,7 @@ run_preflight(struct task *task, void *arg)
 bool
 runtime_preflight(struct runtime *rt, const char *user)
 {
-	struct preflight preflight = { .superset = rt->service.superset, .user = user };
+	struct preflight preflight = { .service = rt->service, .user = user };
 
 	task_run(rt->reactor, run_preflight, &preflight);
 	return preflight.passed;

@@ -1,25 +1,27 @@
-/* All that a command works with, made from the settings.  Nothing connects until it is used. */
+/* All that a command works with.  Nothing connects until it is used. */
 #pragma once
 
-#include "cli/settings.h"
+#include "cli/setup.h"
 #include "extension/extensions.h"
-#include "tools/call.h"
+#include "tools/host.h"
 
 /* Children that take longer join in later, and clients are told. */
 #define RUNTIME_START_MS 5000
 
 struct runtime {
 	struct arena *arena;
-	struct settings *settings;
+	const char *config_path;
 	struct reactor *reactor;
 	struct http_client *http;
-	struct templates *templates;
-	struct service service;
+
+	/* The one in force, and its parts.  A reload replaces them. */
+	struct setup *setup;
+	struct settings *settings;
+	struct service *service;
 
 	/* After runtime_open_server(). */
-	struct mcp_server *server;
-	struct extensions *extensions; /* NULL if the settings name none */
-	struct event *hangup;
+	struct host host;
+	struct extensions *extensions; /* NULL until the settings name some */
 };
 
 /* Says on standard error what is wrong, if anything.  Call runtime_fini() either way. */
@@ -29,11 +31,15 @@ void runtime_fini(struct runtime *);
 /* Make the MCP server, and give the extensions this long to start. */
 void runtime_open_server(struct runtime *, int64_t patience_ms);
 
-/* From now on SIGHUP reloads. */
-void runtime_reload_on_signal(struct runtime *);
+/* Take this setup, which may be the present one, for the open server; reload the extensions. */
+void runtime_switch(struct runtime *, struct setup *);
 
 /* Run a task to its end, under the deadline of a call. */
 void runtime_run_task(struct runtime *, void (*run)(struct task *, void *), void *arg);
+
+/* A snapshot that is closed again, with or without a user, in at most two seconds. */
+const struct metadata *runtime_try_metadata(
+    struct task *, const struct service *, const char *user);
 
 /*
  * Complain and return false if Superset's schema cannot be trusted, or has no

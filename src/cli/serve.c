@@ -2,7 +2,24 @@
 #include <sys/resource.h>
 
 #include "cli/command.h"
+#include "cli/monitor.h"
+#include "cli/reload.h"
+#include "cli/systemd.h"
 #include "core/log.h"
+#include "core/log_output.h"
+
+#define DRAIN_CHECK_MS 10
+
+/* For the last replies to be written, once their calls have ended. */
+#define DRAIN_MARGIN_MS 2000
+
+struct serving {
+	struct runtime *runtime;
+	struct mcp_http *http;
+	struct monitor monitor;
+	struct reload reload;
+	bool serves_public;
+};
 
 /* The usual soft limit would admit only about a thousand clients. */
 static void
@@ -16,36 +33,123 @@ raise_descriptor_limit(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static const char *
+sign_in_fault(const struct settings *settings)
+{
+	const struct auth_options *auth = &settings->auth;
+
+	if (!auth_admits_users(auth) && auth->guest_secret.len == 0)
+		return "nobody could sign in; set jwt_issuer, jwt_secret_file or jwt_public_key_file in [auth]";
+	return NULL;
+}
+
+static bool
+differ(const char *a, const char *b)
+{
+	return !str_eq(str_from(a), str_from(b));
+}
+
+/* The new settings were judged by their own `listen', which is not the one in use. */
+static const char *
+prepare_reload(void *arg, const struct settings *next, struct arena *arena)
+{
+	const struct serving *s = arg;
+	const struct settings *now = s->runtime->settings;
+	const char *fault = sign_in_fault(next);
+
+	if (fault != NULL)
+		return fault;
+	if (differ(next->http.listen, now->http.listen) ||
+	    differ(next->metrics_listen, now->metrics_listen) ||
+	    (s->runtime->extensions != NULL &&
+		differ(next->extensions.modules, now->extensions.modules)))
+		return "a change of listen, metrics_listen or modules needs a restart";
+	return mcp_http_reconfigure(s->http, &next->http, arena);
+}
+
+static void
+follow_settings(void *arg)
+{
+	struct serving *s = arg;
+	const struct runtime *rt = s->runtime;
+
+	if (rt->extensions != NULL && !s->serves_public)
+		mcp_http_add_public(s->http, extensions_public_server(rt->extensions));
+	s->serves_public = rt->extensions != NULL;
+	if (rt->settings->auth.dev_user != NULL)
+		log_warning(
+		    "every request without a token runs as \"%s\"", rt->settings->auth.dev_user);
+}
+
+static void
+await_last_reply(struct task *task, void *arg)
+{
+	const struct serving *s = arg;
+
+	task_set_deadline(
+	    task, clock_ms() + s->runtime->service->options->call_timeout * 1000 + DRAIN_MARGIN_MS);
+	while (!mcp_http_is_drained(s->http) && task_sleep(task, DRAIN_CHECK_MS))
+		continue;
+	if (!task_is_cancelled(task))
+		reactor_stop(task_reactor(task));
+}
+
+/* A second signal ends it at once. */
+static void
+drain(struct serving *s)
+{
+	log_info("stopping, once the calls in flight have ended");
+	systemd_notify("STOPPING=1");
+	reload_ignore_signal(&s->reload);
+	s->monitor.is_draining = true;
+	mcp_http_drain(s->http);
+	task_spawn(s->runtime->reactor, await_last_reply, s);
+	reactor_run(s->runtime->reactor);
+}
+
+static void
+serve(struct serving *s)
+{
+	struct reactor *reactor = s->runtime->reactor;
+	struct event *watchdog = systemd_feed_watchdog(reactor);
+
+	mcp_http_add_pages(s->http, monitor_serve_public, &s->monitor);
+	follow_settings(s);
+	reactor_stop_on_signals(reactor);
+	reload_on_signal(&s->reload);
+	log_info("listening on %s", mcp_http_url(s->http));
+	log_output_attach(reactor);
+	systemd_notify("READY=1");
+	reactor_run(reactor);
+
+	drain(s);
+	task_cancel_all(reactor);
+	if (watchdog != NULL)
+		event_free(watchdog);
+}
+
 static int
 run(struct runtime *rt, const struct invocation *in)
 {
-	const struct auth_options *auth = &rt->settings->auth;
-	struct mcp_http *http;
-	const char *cause;
+	struct serving s = { .runtime = rt,
+		.monitor.runtime = rt,
+		.reload = { rt, prepare_reload, follow_settings, &s } };
+	const char *cause = sign_in_fault(rt->settings);
 
-	if (!auth_admits_users(auth) && auth->guest_secret.len == 0)
-		return complain("%s: nobody could sign in; set jwt_issuer, jwt_secret_file or"
-				" jwt_public_key_file in [auth]",
-		    in->config_path);
-	if (!runtime_preflight(rt, auth->dev_user))
+	if (cause != NULL)
+		return complain("%s: %s", in->config_path, cause);
+	if (!runtime_preflight(rt, rt->settings->auth.dev_user))
 		return EXIT_FAILURE;
 	raise_descriptor_limit();
 
 	runtime_open_server(rt, RUNTIME_START_MS);
-	if ((http = mcp_http_new(rt->server, &rt->settings->http, rt->arena, &cause)) == NULL)
-		return complain("%s", cause);
-	if (rt->extensions != NULL)
-		mcp_http_add_public(http, extensions_public_server(rt->extensions));
-	if (auth->dev_user != NULL)
-		log_warning("every request without a token runs as \"%s\"", auth->dev_user);
-	reactor_stop_on_signals(rt->reactor);
-	runtime_reload_on_signal(rt);
-	log_info("listening on http://%s/mcp", mcp_http_address(http));
-	reactor_run(rt->reactor);
-
-	task_cancel_all(rt->reactor);
-	mcp_http_free(http);
-	return EXIT_SUCCESS;
+	if ((s.http = mcp_http_new(rt->host.server, &rt->settings->http, rt->arena, &cause)) !=
+		NULL &&
+	    (cause = monitor_listen(&s.monitor)) == NULL)
+		serve(&s);
+	monitor_fini(&s.monitor);
+	mcp_http_free(s.http);
+	return cause == NULL ? EXIT_SUCCESS : complain("%s", cause);
 }
 
 const struct command command_serve = {

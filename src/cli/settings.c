@@ -38,6 +38,9 @@ const struct config_row settings_table[] = {
 	    .min = 4, .max = 4096 },
 	{ SETTING("server", "log_level", CHOICE, log_level), .fallback = "info",
 	    .choices = log_level_names },
+	{ SETTING("server", "log_format", CHOICE, log_format), .fallback = "text",
+	    .choices = log_format_names },
+	{ SETTING("server", "metrics_listen", TEXT, metrics_listen) },
 
 	{ SETTING("superset", "metadata", TEXT, superset.metadata),
 	    .required = "the URI of Superset's own database, postgresql://USER@HOST/DATABASE" },
@@ -102,6 +105,8 @@ const struct config_row settings_table[] = {
 	{ SETTING("tools", "app_name", TEXT, tools.app_name), .fallback = "Superset" },
 	{ SETTING("tools", "call_timeout", INTEGER, tools.call_timeout), .fallback = "30", .min = 1,
 	    .max = 3600 },
+	{ SETTING("tools", "calls_per_user", INTEGER, tools.calls_per_user), .fallback = "1024",
+	    .min = 1, .max = 2048 },
 	{ SETTING("tools", "size_guard", BOOLEAN, tools.size_guard), .fallback = "yes" },
 	{ SETTING("tools", "max_bytes", INTEGER, tools.max_bytes), .fallback = "50000", .min = 256,
 	    .max = 16777216 },

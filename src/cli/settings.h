@@ -20,6 +20,8 @@ struct socket_settings {
 
 struct settings {
 	int log_level; /* enum log_level */
+	int log_format; /* enum log_format */
+	const char *metrics_listen;
 
 	/* Unless it is set, public_url is NULL when `listen' names no fixed port. */
 	struct mcp_http_options http;

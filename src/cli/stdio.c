@@ -1,21 +1,26 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/reload.h"
+#include "core/log_output.h"
 
 static int
 run(struct runtime *rt, const struct invocation *in)
 {
+	struct reload reload = { .runtime = rt };
 	struct mcp_stdio *stdio;
 
 	if (!runtime_preflight(rt, in->user))
 		return EXIT_FAILURE;
-	rt->service.fixed_user = in->user;
+	rt->service->fixed_user = in->user;
 	runtime_open_server(rt, RUNTIME_START_MS);
-	runtime_reload_on_signal(rt);
-	stdio = mcp_stdio_new(rt->server);
+	log_output_attach(rt->reactor);
+	reload_on_signal(&reload);
+	stdio = mcp_stdio_new(rt->host.server);
 	reactor_run(rt->reactor);
 
 	task_cancel_all(rt->reactor);
+	reload_ignore_signal(&reload);
 	mcp_stdio_free(stdio);
 	return EXIT_SUCCESS;
 }

@@ -12,7 +12,7 @@ run(struct runtime *rt, const struct invocation *in)
 
 	if (name.len == 0 || !str_is_utf8(name))
 		return complain("the user's name is empty, or is not UTF-8");
-	if ((token = auth_issue(rt->service.auth, rt->arena, name, LIFETIME_S)).len == 0)
+	if ((token = auth_issue(rt->service->auth, rt->arena, name, LIFETIME_S)).len == 0)
 		return complain(
 		    "%s: tokens can be made only with [auth] jwt_secret_file", in->config_path);
 	printf("%.*s\n", STR_ARG(token));

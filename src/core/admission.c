@@ -2,6 +2,15 @@
 #include <string.h>
 
 #include "core/admission.h"
+#include "core/metrics.h"
+
+static struct metric_family seated_gauge = { "facetd_queue_running",
+	"Calls that have a connection or a worker.", .kind = METRIC_GAUGE, { "queue" } };
+static struct metric_family waiting_gauge = { "facetd_queue_waiting", "Calls that wait for one.",
+	.kind = METRIC_GAUGE, { "queue" } };
+static struct metric_family refusals = { "facetd_queue_refusals_total",
+	"Calls that waited in vain, or found the queue full.", .kind = METRIC_COUNTER,
+	{ "queue" } };
 
 struct waiter {
 	TAILQ_ENTRY(waiter) entry;
@@ -17,6 +26,13 @@ struct lane {
 	size_t user_len;
 	char user[];
 };
+
+static void
+count(const struct admission *a, struct metric_family *metric, double change)
+{
+	if (a->limits.name != NULL)
+		metric_add(metric, change, str_from(a->limits.name), STR_NONE);
+}
 
 void
 admission_init(struct admission *a, struct admission_limits limits)
@@ -73,6 +89,7 @@ static void
 seat(struct admission *a, struct lane *lane)
 {
 	a->seated++;
+	count(a, &seated_gauge, 1);
 	lane->seated++;
 	TAILQ_REMOVE(&a->lanes, lane, entry);
 	TAILQ_INSERT_TAIL(&a->lanes, lane, entry);
@@ -85,6 +102,7 @@ dequeue(struct admission *a, struct lane *lane, struct waiter *waiter)
 	waiter->queued = false;
 	lane->waiting--;
 	a->waiting--;
+	count(a, &waiting_gauge, -1);
 }
 
 /* A full queue turns away the newest of the longest backlog, which may be the newcomer. */
@@ -121,12 +139,14 @@ admission_enter(struct admission *a, struct task *task, struct str user)
 		TAILQ_INSERT_TAIL(&lane->waiters, &waiter, entry);
 		lane->waiting++;
 		a->waiting++;
+		count(a, &waiting_gauge, 1);
 		task_park(task, clock_ms() + a->limits.wait_ms);
 		if (waiter.queued)
 			dequeue(a, lane, &waiter);
 	}
 	if (waiter.seated)
 		return lane;
+	count(a, &refusals, !task_is_cancelled(task));
 	quit_lane(a, lane);
 	return NULL;
 }
@@ -137,6 +157,7 @@ admission_leave(struct admission *a, struct lane *own)
 	struct lane *next = NULL, *lane;
 
 	a->seated--;
+	count(a, &seated_gauge, -1);
 	own->seated--;
 	TAILQ_FOREACH (lane, &a->lanes, entry)
 		if (lane->waiting > 0 && has_seat_for(a, lane) &&

@@ -14,6 +14,7 @@ struct admission_limits {
 	size_t queue_length;
 	int64_t wait_ms;
 	bool keeps_last_seat; /* from any one user, whose slow work could otherwise hold them all */
+	const char *name; /* under which it is counted; NULL if it is not */
 };
 
 struct admission {

@@ -8,6 +8,7 @@
 
 /* Milliseconds on a clock that never goes back.  Every deadline is a reading of it. */
 int64_t clock_ms(void);
+int64_t clock_us(void);
 
 struct timeval clock_timeval(int64_t ms);
 

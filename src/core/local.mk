@@ -11,11 +11,13 @@ libfacet_a_SOURCES += \
 	src/core/decimal.c src/core/decimal.h \
 	src/core/fiber.c src/core/fiber.h \
 	src/core/fold.c src/core/fold.h \
+	src/core/hash.c src/core/hash.h \
 	src/core/json.c src/core/json.h \
 	src/core/json_read.c \
 	src/core/json_write.c \
 	src/core/keeper.c src/core/keeper.h \
 	src/core/log.c src/core/log.h \
+	src/core/log_output.c src/core/log_output.h \
 	src/core/metrics.c src/core/metrics.h \
 	src/core/reactor.c src/core/reactor.h \
 	src/core/spelling.c src/core/spelling.h \

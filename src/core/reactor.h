@@ -30,7 +30,7 @@ struct reactor *reactor_new(enum reactor_kind);
 /* No task may be left: see task_cancel_all(). */
 void reactor_free(struct reactor *);
 
-/* Serve events until reactor_stop(), SIGINT or SIGTERM. */
+/* Serve events until reactor_stop(), SIGINT or SIGTERM.  It may then be run again. */
 void reactor_run(struct reactor *);
 void reactor_stop(struct reactor *);
 

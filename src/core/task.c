@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "core/fiber.h"
+#include "core/log.h"
 #include "core/task.h"
 
 /* Only the pages that a task touches take memory. */
@@ -14,6 +15,7 @@ struct task {
 	struct event *resume; /* activated to go on now, or added as a timer */
 	void (*run)(struct task *, void *);
 	void *arg;
+	const char *call_id;
 	int64_t deadline;
 	bool parked, woken, cancelled, expired;
 };
@@ -45,9 +47,13 @@ static void
 on_resume(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 {
 	struct task *task = arg;
+	bool has_ended;
 
 	task->parked = false;
-	if (fiber_resume(task->fiber))
+	log_set_call(task->call_id);
+	has_ended = fiber_resume(task->fiber);
+	log_set_call(NULL);
+	if (has_ended)
 		task_free(task);
 }
 
@@ -97,6 +103,12 @@ struct reactor *
 task_reactor(const struct task *task)
 {
 	return task->reactor;
+}
+
+void
+task_set_call_id(struct task *task, const char *id)
+{
+	task->call_id = id;
 }
 
 void

@@ -1,5 +1,6 @@
 #include <stddef.h>
 
+#include "core/metrics.h"
 #include "discovery/reason.h"
 
 static const struct {
@@ -49,4 +50,14 @@ reason_for_answer(enum answer_status status, const struct plan *plan)
 	default:
 		return REASON_QUERY_NOT_EXECUTED;
 	}
+}
+
+void
+reason_count(enum reason reason)
+{
+	static struct metric_family answers = { "facetd_filter_answers_total",
+		"Lists of a filter's values, by their status and its reason.",
+		.kind = METRIC_COUNTER, { "status", "reason" } };
+
+	metric_count(&answers, reason_status(reason), reason_name(reason));
 }

@@ -36,3 +36,6 @@ const char *reason_name(enum reason);
 
 /* Of an answer without rows. */
 enum reason reason_for_answer(enum answer_status, const struct plan *);
+
+/* For the metrics: a filter was answered so. */
+void reason_count(enum reason);

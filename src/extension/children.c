@@ -1,37 +1,43 @@
 #include <libgen.h>
+#include <stdlib.h>
 
 #include "extension/children.h"
 #include "extension/ward.h"
 
 struct children {
-	struct arena *arena;
-	const char *path;
+	struct arena *arena; /* for the paths, until the next reload */
 	struct ward_site site;
 };
 
 struct children *
-children_new(struct reactor *reactor, struct http_client *http, struct shelf *shelf,
-    const struct children_options *options)
+children_new(struct reactor *reactor, struct http_client *http, struct shelf *shelf)
 {
-	struct arena *arena = arena_new();
-	struct children *children = ARENA_NEW(arena, struct children);
+	struct children *children = xcalloc(1, sizeof(*children));
+
+	children->arena = arena_new();
+	children->site = (struct ward_site){ .reactor = reactor, .http = http, .shelf = shelf };
+	return children;
+}
+
+/* The file holds each server's keys, and says what is run.  Old servers that restart are bound too.
+ */
+static void
+take_paths(struct children *children, const struct children_options *options)
+{
+	struct arena *arena = children->arena;
 	const char **secrets = NULL;
+	struct ward *ward;
 	size_t count = 0;
 
-	/* The file holds each server's keys, and says what is run. */
-	*ARENA_PUSH(arena, secrets, count) = options->path;
+	arena_clear(arena);
+	*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(options->path));
 	for (const char *const *path = options->secret_paths; *path != NULL; path++)
-		*ARENA_PUSH(arena, secrets, count) = *path;
+		*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(*path));
 	*ARENA_PUSH(arena, secrets, count) = NULL;
-
-	children->arena = arena;
-	children->path = options->path;
-	children->site = (struct ward_site){ .reactor = reactor,
-		.http = http,
-		.shelf = shelf,
-		.folder = dirname(arena_cstr(arena, str_from(options->path))),
-		.secret_paths = secrets };
-	return children;
+	children->site.secret_paths = secrets;
+	children->site.folder = dirname(arena_cstr(arena, str_from(options->path)));
+	LIST_FOREACH (ward, &children->site.wards, link)
+		ward->program.secret_paths = secrets;
 }
 
 /* A server goes on serving until its successor is ready, unless its terms have changed. */
@@ -46,12 +52,17 @@ may_stand_in(const struct ward *ward, const struct json *entries, struct arena *
 }
 
 const char *
-children_reload(struct children *children, struct arena *arena)
+children_reload(
+    struct children *children, const struct children_options *options, struct arena *arena)
 {
-	const char *cause;
-	const struct json *entries = servers_file_read(arena, children->path, &cause);
+	const struct json *entries = json_object(arena);
+	const char *cause = NULL;
 	struct ward *next;
 
+	if (options->path != NULL) {
+		take_paths(children, options);
+		entries = servers_file_read(arena, options->path, &cause);
+	}
 	if (entries == NULL)
 		return cause;
 	for (struct ward *ward = LIST_FIRST(&children->site.wards); ward != NULL; ward = next) {
@@ -104,4 +115,5 @@ children_free(struct children *children)
 		ward_remove(ward);
 	}
 	arena_free(children->arena);
+	free(children);
 }

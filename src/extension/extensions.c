@@ -9,8 +9,7 @@
 
 struct extensions {
 	struct reactor *reactor;
-	const struct extension_options *options;
-	struct mcp_server *public_server;
+	struct mcp_server *server, *public_server;
 	struct shelf *shelf;
 	struct prompt_files prompts;
 	struct children *children;
@@ -38,26 +37,56 @@ note_outcome(struct extensions *all, const char *setting, const char *fault)
 	shelf_put(all->shelf, bundle);
 }
 
-void
-extensions_reload(struct extensions *all)
+static struct mcp_host
+public_terms(const struct extensions *all)
 {
-	struct arena *scratch = arena_new();
+	const struct mcp_host *host = mcp_server_host(all->server);
 
-	if (all->options->prompts != NULL)
-		note_outcome(all, "prompts", prompt_files_load(&all->prompts, scratch));
-	if (all->children != NULL)
-		note_outcome(all, "servers", children_reload(all->children, scratch));
-	arena_free(scratch);
+	return (struct mcp_host){ .name = host->name,
+		.version = host->version,
+		.call_timeout_ms = host->call_timeout_ms,
+		.changes_lists = true };
+}
+
+static struct shelf_options
+shelf_terms(const struct extensions *all, const struct tool_options *tools,
+    const struct extension_options *options)
+{
+	return (struct shelf_options){ .server = all->server,
+		.gate = &standing_gate,
+		.public_server = all->public_server,
+		.lists_dots = options->dotted_names,
+		.lists_tools = !tools->search,
+		.read_only = tools->read_only,
+		.disabled = tools->disabled,
+		.is_reserved = is_built_in,
+		.max_bytes = tools->size_guard ? (size_t)tools->max_bytes : 0 };
 }
 
 static void
-load_modules(struct extensions *all)
+load_files(struct extensions *all, const struct extension_options *options, struct arena *scratch)
 {
+	const struct children_options servers = { options->servers, options->secret_paths };
+
+	all->prompts.folder = options->prompts;
+	if (options->prompts == NULL)
+		prompt_files_fini(&all->prompts);
+	note_outcome(all, "prompts",
+	    options->prompts != NULL ? prompt_files_load(&all->prompts, scratch) : NULL);
+	note_outcome(all, "servers", children_reload(all->children, &servers, scratch));
+}
+
+void
+extensions_reload(struct extensions *all, const struct tool_options *tools,
+    const struct extension_options *options)
+{
+	const struct shelf_options shelving = shelf_terms(all, tools, options);
+	const struct mcp_host terms = public_terms(all);
 	struct arena *scratch = arena_new();
 
-	if (all->options->modules != NULL)
-		note_outcome(
-		    all, "modules", modules_load(all->shelf, scratch, all->options->modules));
+	mcp_server_change_host(all->public_server, &terms);
+	shelf_change(all->shelf, &shelving);
+	load_files(all, options, scratch);
 	arena_free(scratch);
 }
 
@@ -66,30 +95,21 @@ extensions_new(struct reactor *reactor, struct http_client *http, struct mcp_ser
     const struct tool_options *tools, const struct extension_options *options)
 {
 	struct extensions *all = xcalloc(1, sizeof(*all));
-	const struct mcp_host *host = mcp_server_host(server);
+	struct arena *scratch = arena_new();
+	struct shelf_options shelving;
+	struct mcp_host terms;
 
 	all->reactor = reactor;
-	all->options = options;
-	all->public_server = mcp_server_new(reactor,
-	    &(struct mcp_host){ .name = host->name,
-		.version = host->version,
-		.call_timeout_ms = host->call_timeout_ms,
-		.changes_lists = true });
-	all->shelf = shelf_new(&(struct shelf_options){ .server = server,
-	    .gate = &standing_gate,
-	    .public_server = all->public_server,
-	    .lists_dots = options->dotted_names,
-	    .lists_tools = !tools->search,
-	    .read_only = tools->read_only,
-	    .disabled = tools->disabled,
-	    .is_reserved = is_built_in,
-	    .max_bytes = tools->size_guard ? (size_t)tools->max_bytes : 0 });
-	all->prompts = (struct prompt_files){ .shelf = all->shelf, .folder = options->prompts };
-	if (options->servers != NULL)
-		all->children = children_new(reactor, http, all->shelf,
-		    &(struct children_options){ options->servers, options->secret_paths });
-	load_modules(all);
-	extensions_reload(all);
+	all->server = server;
+	terms = public_terms(all);
+	all->public_server = mcp_server_new(reactor, &terms);
+	shelving = shelf_terms(all, tools, options);
+	all->prompts.shelf = all->shelf = shelf_new(&shelving);
+	all->children = children_new(reactor, http, all->shelf);
+	if (options->modules != NULL)
+		note_outcome(all, "modules", modules_load(all->shelf, scratch, options->modules));
+	load_files(all, options, scratch);
+	arena_free(scratch);
 	return all;
 }
 
@@ -117,8 +137,7 @@ void
 extensions_await(struct extensions *all, int64_t patience_ms)
 {
 	all->patience_ms = patience_ms;
-	if (all->children != NULL)
-		task_run(all->reactor, await_children, all);
+	task_run(all->reactor, await_children, all);
 }
 
 struct mcp_server *

@@ -18,8 +18,9 @@ void extensions_free(struct extensions *);
 /* Serve events until the children have started, for at most this long. */
 void extensions_await(struct extensions *, int64_t patience_ms);
 
-/* Children and prompt files.  Modules stay, since calls may be running in them. */
-void extensions_reload(struct extensions *);
+/* Children and prompt files, under these settings.  Modules stay: calls may be running in them. */
+void extensions_reload(
+    struct extensions *, const struct tool_options *, const struct extension_options *);
 
 /* It has what needs no credential, alone. */
 struct mcp_server *extensions_public_server(const struct extensions *);

@@ -9,7 +9,8 @@
 /* In its bundle's arena. */
 struct slot {
 	TAILQ_ENTRY(slot) link;
-	struct bundle *bundle;
+	struct bundle *given;
+	struct bundle *bundle; /* a copy that holds it, so that each shelving has its own memory */
 	struct mount **mounts;
 	size_t mount_count;
 	struct json *description;
@@ -191,12 +192,38 @@ shelve_all(struct shelf *shelf, struct slot *slot)
 	}
 }
 
-void
-shelf_put(struct shelf *shelf, struct bundle *bundle)
+static void
+release_given(void *bundle)
 {
+	bundle_release(bundle);
+}
+
+static struct bundle *
+copy_of(struct bundle *given)
+{
+	struct bundle *copy = bundle_new("", STR_NONE);
+
+	arena_defer(copy->arena, release_given, given);
+	copy->name = given->name;
+	copy->prefix = given->prefix;
+	copy->fault = given->fault;
+	for (size_t i = 0; i < given->count; i++) {
+		struct offer *offer = bundle_add(copy, given->offers[i].kind, NULL);
+
+		*offer = given->offers[i];
+		offer->bundle = copy;
+	}
+	return copy;
+}
+
+void
+shelf_put(struct shelf *shelf, struct bundle *given)
+{
+	struct bundle *bundle = copy_of(given);
 	struct slot *slot = ARENA_NEW(bundle->arena, struct slot);
 
 	shelf_remove(shelf, bundle->name);
+	slot->given = given;
 	slot->bundle = bundle;
 	slot->description = json_object(bundle->arena);
 	json_put_cstr(slot->description, "name", bundle->name);
@@ -205,6 +232,24 @@ shelf_put(struct shelf *shelf, struct bundle *bundle)
 	if (bundle->fault != NULL)
 		log_error("%s: %s", bundle->name, bundle->fault);
 	shelve_all(shelf, slot);
+}
+
+/* Each goes from the head to the tail in turn. */
+void
+shelf_change(struct shelf *shelf, const struct shelf_options *options)
+{
+	const struct slot *slot;
+	size_t count = 0;
+
+	shelf->options = *options;
+	TAILQ_FOREACH (slot, &shelf->slots, link)
+		count++;
+	while (count-- > 0) {
+		struct bundle *given = TAILQ_FIRST(&shelf->slots)->given;
+
+		given->holders++;
+		shelf_put(shelf, given);
+	}
 }
 
 const struct json *

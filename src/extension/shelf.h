@@ -34,6 +34,9 @@ struct shelf;
 struct shelf *shelf_new(const struct shelf_options *);
 void shelf_free(struct shelf *);
 
+/* Shelve all anew under other options, for the same servers. */
+void shelf_change(struct shelf *, const struct shelf_options *);
+
 /* Takes the bundle, in place of any of its name.  Its fault and what is refused are logged. */
 void shelf_put(struct shelf *, struct bundle *);
 void shelf_remove(struct shelf *, const char *bundle_name);

@@ -99,6 +99,7 @@ admits(struct errand *errand)
 		    reply_out_of_scope(call, "an extension cannot apply the dashboard's filters");
 	if (refusal.is_error) {
 		errand->fault = fault_of(call, refusal);
+		errand->request->is_denied = reply_is_denial(refusal);
 		return false;
 	}
 	errand->caller = call->profile;

@@ -13,9 +13,11 @@
 #define LONGEST_BACK_OFF_MS 30000
 #define STABLE_MS 10000 /* of running, after which the back-off starts over */
 
-static const struct admission_limits call_limits = {
-	.seats = 64, .queue_length = 256, .wait_ms = 10000, .keeps_last_seat = true
-};
+static const struct admission_limits call_limits = { .seats = 64,
+	.queue_length = 256,
+	.wait_ms = 10000,
+	.keeps_last_seat = true,
+	.name = "children" };
 
 static void
 release(struct ward *ward)
@@ -221,7 +223,7 @@ ward_start(struct ward_site *site, const struct json_member *member)
 		return;
 	}
 	ward->program = (struct child_program){ entry->argv, entry->environment, site->secret_paths,
-		site->folder };
+		arena_cstr(arena, str_from(site->folder)) };
 	ward->client = entry->url != NULL ?
 	    mcp_client_of_url(site->reactor, site->http, ward->name, entry->url, entry->headers) :
 	    mcp_client_of_program(site->reactor, ward->name, &ward->program);

@@ -1,25 +1,48 @@
-#include <inttypes.h>
-
-#include "core/log.h"
 #include "mcp/audit.h"
+#include "core/log.h"
+#include "core/metrics.h"
 
-static const char *
+static struct metric_family calls = { "facetd_calls_total",
+	"Uses of each tool, prompt and resource, by how they ended.", .kind = METRIC_COUNTER,
+	{ "name", "outcome" } };
+static struct metric_family latency = { "facetd_call_seconds",
+	"From a call's arrival to its result.", .kind = METRIC_SECONDS, { "name" } };
+
+static struct str
 outcome_of(const struct mcp_exchange *ex, const struct json *result)
 {
 	if (task_is_cancelled(ex->call.task))
-		return "cancelled";
+		return STR("cancelled");
 	if (result != NULL && !json_is_true(json_get(result, "isError")))
-		return "ok";
-	return task_is_interrupted(ex->call.task) ? "timeout" : "error";
+		return STR("ok");
+	if (task_is_interrupted(ex->call.task))
+		return STR("timeout");
+	return ex->call.is_denied ? STR("denied") : STR("error");
 }
 
 void
 mcp_audit(const struct mcp_exchange *ex, const struct json *result)
 {
-	struct arena *arena = ex->call.arena;
+	struct json *fields = json_object(ex->call.arena);
+	struct str outcome = outcome_of(ex, result);
+	int64_t elapsed_us = clock_us() - ex->started_us;
 
-	log_info("audit user=%s method=%.*s name=%s outcome=%s ms=%" PRId64,
-	    json_text(arena, json_string(arena, ex->call.actor)).ptr, STR_ARG(ex->message.method),
-	    json_text(arena, json_string(arena, ex->subject)).ptr, outcome_of(ex, result),
-	    clock_ms() - ex->started_ms);
+	metric_add(&calls, 1, ex->subject, outcome);
+	metric_add(&latency, (double)elapsed_us / 1e6, ex->subject, STR_NONE);
+	json_put_str(fields, "user", ex->call.actor);
+	json_put_str(fields, "method", ex->message.method);
+	json_put_str(fields, "name", ex->subject);
+	JSON_FOREACH (note, ex->call.notes)
+		json_add(fields, note->key, note->value);
+	json_put_str(fields, "outcome", outcome);
+	json_put_int(fields, "ms", elapsed_us / 1000);
+	log_record("audit", fields);
+}
+
+void
+mcp_call_note(struct mcp_call *call, const char *key, const struct json *value)
+{
+	if (call->notes == NULL)
+		call->notes = json_object(call->arena);
+	json_put(call->notes, key, value);
 }

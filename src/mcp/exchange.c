@@ -1,8 +1,17 @@
+#include <sys/random.h>
+
+#include "core/log.h"
+#include "core/metrics.h"
 #include "mcp/exchange.h"
 #include "mcp/interview.h"
 #include "mcp/limits.h"
 #include "mcp/methods.h"
+#include "mcp/quota.h"
 #include "mcp/session.h"
+
+static struct metric_family refusals = { "facetd_refusals_total",
+	"Requests that were turned away before they ran, by their HTTP status.",
+	.kind = METRIC_COUNTER, { "status" } };
 
 struct mcp_delivery *
 mcp_delivery_new(struct mcp_endpoint *endpoint)
@@ -47,6 +56,7 @@ exchange_end(void *arg)
 	struct buf *replies = &delivery->batch_reply;
 
 	LIST_REMOVE(ex, link);
+	mcp_quota_leave(ex);
 	if (ex->lingering)
 		endpoint->streams--;
 	else
@@ -61,6 +71,20 @@ exchange_end(void *arg)
 		buf_putc(replies, ']');
 	endpoint->finish(ex, delivery->is_batch ? buf_str(replies) : ex->reply);
 	arena_free(delivery->arena);
+}
+
+/* From a random start, so that copies and restarts share none. */
+static void
+give_id(struct mcp_exchange *ex)
+{
+	static uint64_t last;
+
+	if (last == 0 && getrandom(&last, sizeof(last), 0) != sizeof(last))
+		log_fatal("no source of random numbers");
+	last++;
+	for (size_t i = 0; i < sizeof(ex->id) - 1; i++)
+		ex->id[i] = "0123456789abcdef"[last >> (60 - 4 * i) & 15];
+	task_set_call_id(ex->call.task, ex->id);
 }
 
 struct mcp_exchange *
@@ -82,8 +106,9 @@ mcp_delivery_start(struct mcp_delivery *delivery, void (*serve)(struct mcp_excha
 	ex->delivery = delivery;
 	ex->serve = serve;
 	ex->revision = delivery->revision;
-	ex->started_ms = clock_ms();
-	task_set_deadline(task, ex->started_ms + server->host.call_timeout_ms);
+	give_id(ex);
+	ex->started_us = clock_us();
+	task_set_deadline(task, ex->started_us / 1000 + server->host.call_timeout_ms);
 	arena_defer(ex->call.arena, exchange_end, ex);
 	LIST_INSERT_HEAD(&endpoint->exchanges, ex, link);
 	endpoint->requests++;
@@ -147,7 +172,12 @@ mcp_exchange_admit(struct mcp_exchange *ex)
 		    ex, 503, MCP_BUSY, "The token cannot be verified just now; try again");
 	else if (ex->refusal != MCP_ADMITTED)
 		mcp_exchange_fail(ex, 401, MCP_NOT_ADMITTED, "Unauthorized");
-	ex->admitted = ex->refusal == MCP_ADMITTED;
+	else if (ex->is_over_quota)
+		mcp_exchange_fail(ex, 429, MCP_BUSY,
+		    "MCP server busy: this user has too many requests in flight");
+	ex->admitted = ex->refusal == MCP_ADMITTED && !ex->is_over_quota;
+	if (!ex->admitted)
+		metric_count(&refusals, arena_printf(ex->call.arena, "%d", ex->fault.status), NULL);
 	return ex->admitted;
 }
 
@@ -340,13 +370,14 @@ mcp_exchange_linger(struct mcp_exchange *ex)
 {
 	struct mcp_endpoint *endpoint = ex->delivery->endpoint;
 
-	if (endpoint->streams >= MCP_MAX_STREAMS) {
+	if (!mcp_quota_allows_stream(ex)) {
 		mcp_exchange_busy(ex, "too many streams are open");
 		return false;
 	}
 	if (!endpoint->linger(ex))
 		return false;
 	ex->lingering = true;
+	mcp_quota_start_stream(ex);
 	endpoint->requests--;
 	endpoint->streams++;
 	task_set_deadline(ex->call.task, CLOCK_NEVER);

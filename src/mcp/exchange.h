@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "core/hash.h"
 #include "http/request.h"
 #include "mcp/message.h"
 #include "mcp/registry.h"
@@ -56,9 +57,11 @@ struct mcp_exchange {
 	enum mcp_revision revision;
 	struct str subject; /* the tool, prompt or resource that it uses, as that is listed */
 
-	int64_t started_ms;
+	char id[17]; /* by which the log knows it */
+	int64_t started_us;
+	struct tally *tally; /* of its principal, on HTTP */
 
-	bool admitted;
+	bool admitted, is_over_quota;
 	bool lingering; /* a long-lived stream */
 	bool waiting; /* in mcp_exchange_wait() */
 	bool silent; /* nothing more is sent for it */
@@ -78,6 +81,7 @@ struct mcp_endpoint {
 	LIST_HEAD(, mcp_exchange) exchanges;
 	size_t requests, streams; /* the exchanges that do not linger, and those that do */
 	size_t max_requests;
+	struct hash_table tallies;
 	bool hung_up;
 
 	/* The exchange is about to linger.  False, with a fault, if it cannot. */

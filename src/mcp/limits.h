@@ -8,9 +8,11 @@
 
 /* Requests in flight.  Past the bound HTTP refuses, and stdio stops reading for a while. */
 #define MCP_MAX_HTTP_REQUESTS 2048
+#define MCP_MODEST_REQUESTS 16 /* of one principal, who then finds room even when it is short */
 #define MCP_MAX_STDIO_REQUESTS 64
 
 #define MCP_MAX_STREAMS 1024 /* long-lived ones, which do not count as requests */
+#define MCP_MAX_STREAMS_EACH 256 /* of one principal */
 #define MCP_MAX_SESSIONS 4096
 #define MCP_MAX_SUBSCRIPTIONS 64 /* resources, for each session or stream */
 #define MCP_MAX_URI 2048

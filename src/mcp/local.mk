@@ -25,6 +25,7 @@ libfacet_a_SOURCES += \
 	src/mcp/notify.c src/mcp/notify.h \
 	src/mcp/oauth.c src/mcp/oauth.h \
 	src/mcp/prompts.c src/mcp/prompts.h \
+	src/mcp/quota.c src/mcp/quota.h \
 	src/mcp/registry.c src/mcp/registry.h \
 	src/mcp/resources.c src/mcp/resources.h \
 	src/mcp/revision.c src/mcp/revision.h \

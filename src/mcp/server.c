@@ -12,6 +12,21 @@ on_announce(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 	mcp_subscribers_announce(server, changed);
 }
 
+void
+mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
+{
+	struct str key = server->host.state_key;
+
+	server->host = *host;
+	server->host.state_key = key;
+	if (!json_is_text(json_get(server->identity, "name"), host->name)) {
+		json_put_str(
+		    server->identity, "name", arena_str(server->arena, str_from(host->name)));
+		json_put_cstr(server->identity, "version", host->version);
+	}
+	server->host.name = json_get(server->identity, "name")->text.ptr;
+}
+
 struct mcp_server *
 mcp_server_new(struct reactor *reactor, const struct mcp_host *host)
 {
@@ -20,12 +35,9 @@ mcp_server_new(struct reactor *reactor, const struct mcp_host *host)
 
 	server->reactor = reactor;
 	server->arena = arena;
-	server->host = *host;
-	if (host->state_key.len == 0)
-		server->host.state_key = mcp_seal_random(arena);
+	server->host.state_key = host->state_key.len > 0 ? host->state_key : mcp_seal_random(arena);
 	server->identity = json_object(arena);
-	json_put_cstr(server->identity, "name", host->name);
-	json_put_cstr(server->identity, "version", host->version);
+	mcp_server_change_host(server, host);
 	for (size_t i = 0; i < MCP_LISTS; i++)
 		TAILQ_INIT(&server->lists[i]);
 	server->announce = must(evtimer_new(reactor->base, on_announce, server));

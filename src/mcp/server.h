@@ -25,6 +25,10 @@ struct mcp_call {
 	struct str actor; /* who the audit log says it was */
 	void *caller;
 
+	/* For the audit log. */
+	bool is_denied; /* so its error is a refusal */
+	struct json *notes;
+
 	struct mcp_exchange *exchange; /* the protocol's own state */
 };
 
@@ -71,6 +75,7 @@ struct mcp_host {
 	const char *name, *version, *instructions;
 	void *context;
 	int64_t call_timeout_ms; /* the deadline of each request's task, admission included */
+	size_t calls_per_principal; /* in flight on HTTP; 0 for no limit */
 
 	/*
 	 * Runs first, in the task, and may wait.  Without the hook all are admitted.
@@ -102,6 +107,9 @@ struct mcp_server *mcp_server_new(struct reactor *, const struct mcp_host *);
 void mcp_server_free(struct mcp_server *);
 const struct mcp_host *mcp_server_host(const struct mcp_server *);
 
+/* For the requests to come.  The key that signs states stays. */
+void mcp_server_change_host(struct mcp_server *, const struct mcp_host *);
+
 /* False if the name is taken or illegal, or the JSON text is not what the protocol allows. */
 bool mcp_server_add_tool(struct mcp_server *, const struct mcp_tool *);
 
@@ -120,6 +128,15 @@ struct json *mcp_tool_call(struct mcp_call *, struct str name, const struct json
 
 /* End a request for a prompt or a resource with this error, by returning NULL next. */
 void mcp_call_fail(struct mcp_call *, const char *text);
+
+/*
+ * For the admit hook, once it has set the principal and before it does any work for them.
+ * If they have too many requests in flight: false, and the hook returns MCP_ADMITTED at once.
+ */
+bool mcp_call_take_turn(struct mcp_call *);
+
+/* Add to its line in the audit log what it acts on, but nothing that a caller typed. */
+void mcp_call_note(struct mcp_call *, const char *key, const struct json *);
 
 /* How often the request has this HTTP header, and its first value. */
 size_t mcp_call_header(const struct mcp_call *, const char *name, struct str *value);

@@ -2,6 +2,7 @@
 #include "http/fields.h"
 #include "http/site.h"
 #include "mcp/limits.h"
+#include "mcp/quota.h"
 #include "mcp/seal.h"
 
 #define JSON_TYPE "application/json"
@@ -65,7 +66,7 @@ reply_with_status(const struct mcp_streamable *streamable, struct http_request *
 {
 	if (status == 405)
 		http_set_header(request, "Allow", allowed_methods(streamable->endpoint.server));
-	if (status == 503)
+	if (status == 429 || status == 503)
 		http_set_header(request, "Retry-After", "1");
 	http_reply(request, status, reply.len > 0 ? JSON_TYPE : NULL, reply);
 }
@@ -206,7 +207,7 @@ streams_without_session(const struct mcp_exchange *ex)
 {
 	return !keeps_sessions(ex->server) && ex->server->host.changes_lists &&
 	    !mcp_exchange_is_stateless(ex) && http_method(ex->delivery->request) == HTTP_GET &&
-	    ex->delivery->endpoint->streams < MCP_MAX_STREAMS;
+	    mcp_quota_allows_stream(ex);
 }
 
 static void
@@ -244,8 +245,10 @@ deliver(struct mcp_streamable *streamable, struct http_request *request, struct 
 	http_header(request, "MCP-Protocol-Version", &version);
 	mcp_revision_parse(version, &delivery->revision);
 
-	mcp_delivery_start(
-	    delivery, http_method(request) == HTTP_POST ? serve_post : serve_get_or_delete);
+	http_set_header(request, "X-Call-Id",
+	    mcp_delivery_start(
+		delivery, http_method(request) == HTTP_POST ? serve_post : serve_get_or_delete)
+		->id);
 }
 
 static void
@@ -302,4 +305,5 @@ void
 mcp_streamable_fini(struct mcp_streamable *streamable)
 {
 	mcp_sessions_fini(&streamable->sessions);
+	hash_fini(&streamable->endpoint.tallies);
 }

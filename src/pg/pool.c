@@ -176,9 +176,10 @@ take_idle(struct pg_pool *pool, struct task *task)
 }
 
 enum pg_status
-pg_pool_acquire(struct pg_pool *pool, struct task *task, struct pg_conn **conn, const char **cause)
+pg_pool_acquire(struct pg_pool *pool, struct task *task, struct str user, struct pg_conn **conn,
+    const char **cause)
 {
-	struct lane *lane = admission_enter(&pool->admission, task, STR_NONE);
+	struct lane *lane = admission_enter(&pool->admission, task, user);
 
 	*cause = "no connection came free";
 	if (lane == NULL)

@@ -51,7 +51,7 @@ void pg_pool_free(struct pg_pool *);
 
 /* Unless PG_OK, `*cause' is set and lives as long as the task. */
 enum pg_status pg_pool_acquire(
-    struct pg_pool *, struct task *, struct pg_conn **, const char **cause);
+    struct pg_pool *, struct task *, struct str user, struct pg_conn **, const char **cause);
 
 /*
  * One that is not `reusable' is closed, which is also how its query is cancelled.  Any other has

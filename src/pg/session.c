@@ -165,7 +165,8 @@ pg_session_run(struct pg_session *s, struct pg_statement *batch, size_t count)
 	if (s->conn != NULL)
 		return exchange(s, batch, count);
 	for (;;) {
-		enum pg_status status = pg_pool_acquire(s->pool, s->task, &s->conn, &s->cause);
+		enum pg_status status =
+		    pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->cause);
 
 		if (status == PG_OK && !s->conn->reused)
 			status = look_for_pooler(s);

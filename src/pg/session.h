@@ -28,6 +28,7 @@ struct pg_session {
 	struct pg_pool *pool;
 	struct task *task;
 	struct arena *arena; /* for the answers, if not the task's */
+	struct str user; /* in whose lane it waits; may be absent */
 	struct pg_conn *conn;
 	bool broken;
 

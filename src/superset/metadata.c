@@ -55,7 +55,8 @@ superset_new(
 	superset->pool = pg_pool_new(reactor, "metadata", login,
 	    (struct admission_limits){ .seats = (size_t)options->connections,
 		.queue_length = QUEUE_LENGTH,
-		.wait_ms = QUEUE_TIMEOUT_MS });
+		.wait_ms = QUEUE_TIMEOUT_MS,
+		.name = "metadata" });
 	return superset;
 }
 
@@ -306,6 +307,7 @@ metadata_open(struct superset *superset, struct task *task, const struct identit
 	const struct release *expected = superset->release;
 	struct pg_statement batch[3] = { { .sql = begin_sql }, { .sql = revision_sql } };
 
+	m->session.user = identity->name;
 	if (expected != NULL)
 		batch[2] = user_statement(m, expected, identity);
 	if (!metadata_run(m, batch, expected != NULL ? 3 : 2)) {

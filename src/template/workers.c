@@ -35,8 +35,8 @@ workers_new(struct reactor *reactor, const struct template_options *options)
 	workers->options = options;
 	workers->slots = xcalloc((size_t)options->workers, sizeof(*workers->slots));
 	admission_init(&workers->admission,
-	    (struct admission_limits){
-		(size_t)options->workers, WORKERS_QUEUE_LENGTH, WORKERS_QUEUE_MS, true });
+	    (struct admission_limits){ (size_t)options->workers, WORKERS_QUEUE_LENGTH,
+		WORKERS_QUEUE_MS, true, "templates" });
 	return workers;
 }
 

@@ -173,6 +173,7 @@ collect_masks(struct application *a, const struct json *request)
 
 	if (dashboard == NULL)
 		return "The dashboard was not found.";
+	call_note(a->call, "dashboard", dashboard->id);
 	if (dashboard->damage != NULL)
 		return dashboard->damage;
 	if (!board_init(&a->board, a->call->arena, dashboard))

@@ -54,6 +54,8 @@ asked_board_find(struct call *call, const struct json *request, bool for_values,
 					   asked_text(json_get(request, "permalink_key"))) };
 	asked->snapshot = snapshot_of(&asked->at, request);
 	dashboard = asked->at.dashboard;
+	if (dashboard != NULL)
+		call_note(call, "dashboard", dashboard->id);
 	if (call->metadata->status != METADATA_OK)
 		*refusal = reply_metadata_failure(call);
 	else if (for_values && call->scope.dashboard_id != 0 &&

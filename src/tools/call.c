@@ -3,6 +3,26 @@
 #include "tools/call.h"
 #include "tools/guard.h"
 
+void
+service_release(struct service *service)
+{
+	if (--service->holders == 0)
+		arena_free(service->arena);
+}
+
+static void
+release_held(void *service)
+{
+	service_release(service);
+}
+
+void
+service_hold(struct service *service, struct arena *arena)
+{
+	service->holders++;
+	arena_defer(arena, release_held, service);
+}
+
 struct call *
 call_new(const struct service *service, struct task *task, const struct identity *identity)
 {
@@ -16,6 +36,13 @@ call_new(const struct service *service, struct task *task, const struct identity
 	call->metadata = metadata_open(service->superset, task, identity);
 	call->user = &call->metadata->user;
 	return call;
+}
+
+void
+call_note(struct call *call, const char *kind, int64_t id)
+{
+	if (call->request != NULL)
+		mcp_call_note(call->request, kind, json_int(call->arena, id));
 }
 
 static bool

@@ -9,8 +9,10 @@
 #include "tools/tool.h"
 #include "warehouse/warehouse.h"
 
-/* What all calls share.  Its owner keeps each part alive. */
+/* What all calls under one reading of the settings share. */
 struct service {
+	struct arena *arena; /* holds it and its parts, and is freed with the last holder */
+	size_t holders;
 	const struct tool_options *options;
 	const struct auth *auth;
 	struct superset *superset;
@@ -20,6 +22,10 @@ struct service {
 	const char *fixed_user; /* on stdio, who every call is made as */
 	int64_t started_ms;
 };
+
+/* As long as the arena lasts. */
+void service_hold(struct service *, struct arena *);
+void service_release(struct service *);
 
 /* In its task's arena. */
 struct call {
@@ -44,6 +50,9 @@ struct call *call_new(const struct service *, struct task *, const struct identi
 
 /* Whether the user's roles, the token and facetd's own privileges allow the tool. */
 bool call_may_use(const struct call *, const struct tool *);
+
+/* For the audit log: the call acts on this dashboard, chart or dataset. */
+void call_note(struct call *, const char *kind, int64_t id);
 
 /* The refusal of a user or token that lacks can_<method> on the class. */
 struct reply call_deny(struct call *, const char *method, const char *class_name);

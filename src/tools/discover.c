@@ -77,6 +77,8 @@ answer(struct call *call, const struct dashboard_view *view, struct discovery *d
 
 	if (last.status != ANSWER_ROWS)
 		return reply_gave_up(call, &last);
+	for (size_t i = 0; i < d->request->question_count; i++)
+		reason_count(d->request->questions[i].reason);
 	envelope_init(&envelope, d, !user_is_restricted(call->user));
 	return fit(call, dashboard_view_fields(view), &envelope);
 }

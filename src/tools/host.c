@@ -13,7 +13,7 @@ static const char instructions[] =
     " include_filter_values shows those of all. Arguments go inside `request`.";
 
 static enum mcp_admission
-admit(struct mcp_call *request)
+admit_to(const struct service *service, struct mcp_call *request)
 {
 	static const enum mcp_admission refusals[] = {
 		[AUTH_NO_TOKEN] = MCP_NO_TOKEN,
@@ -21,7 +21,6 @@ admit(struct mcp_call *request)
 		[AUTH_INSUFFICIENT_SCOPE] = MCP_INSUFFICIENT_SCOPE,
 		[AUTH_UNAVAILABLE] = MCP_UNVERIFIED,
 	};
-	const struct service *service = request->host;
 	struct identity identity = { .name = str_from(service->fixed_user) };
 	enum auth_verdict verdict = AUTH_ACCEPTED;
 	struct call *call;
@@ -39,12 +38,12 @@ admit(struct mcp_call *request)
 	}
 
 	/* Guests may share a name, with one another or with a user. */
-	request->principal = identity.guest != NULL ? request->token : identity.name;
-
-	request->actor = identity.guest != NULL ? STR("a guest") : identity.name;
+	request->principal =
+	    identity.guest != NULL ? request->token : arena_str(request->arena, identity.name);
+	request->actor = identity.guest != NULL ? STR("a guest") : request->principal;
 
 	/* A cancellation must get through even when the database is what is stuck. */
-	if (str_starts(request->method, "notifications/"))
+	if (str_starts(request->method, "notifications/") || !mcp_call_take_turn(request))
 		return MCP_ADMITTED;
 	request->caller = call = call_new(service, request->task, &identity);
 	call->request = request;
@@ -54,6 +53,23 @@ admit(struct mcp_call *request)
 		return MCP_ADMITTED;
 	log_info("refused \"%.*s\": %s", STR_ARG(identity.name), call->metadata->cause);
 	return MCP_BAD_TOKEN;
+}
+
+/* A stream may last for days, and must not keep old settings and their connections alive. */
+static enum mcp_admission
+admit(struct mcp_call *request)
+{
+	struct service *service = ((struct host *)request->host)->service;
+	struct arena *hold = arena_child(request->arena);
+	enum mcp_admission admission;
+
+	service_hold(service, hold);
+	admission = admit_to(service, request);
+	if (request->method.len == 0 || str_is(request->method, "subscriptions/listen")) {
+		request->caller = NULL;
+		arena_clear(hold);
+	}
+	return admission;
 }
 
 static enum mcp_offer
@@ -88,6 +104,7 @@ run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *ar
 
 	if (reply.relayed != NULL)
 		return reply.relayed;
+	request->is_denied = reply_is_denial(reply);
 	if (reply.body == NULL)
 		return mcp_result_text(request, str_from(reply.text), reply.is_error);
 	return mcp_result_json(
@@ -119,29 +136,41 @@ describe(const struct tool_options *options, const struct tool *tool)
 	};
 }
 
-struct mcp_server *
-host_new(struct reactor *reactor, struct arena *arena, struct service *service)
+static void
+offer_tools(struct mcp_server *server, const struct tool_options *options)
 {
-	const struct tool_options *options = service->options;
-	struct mcp_server *server = mcp_server_new(reactor,
-	    &(struct mcp_host){
-		.name = arena_printf(arena, "%s MCP Server", options->app_name),
-		.version = PACKAGE_VERSION,
-		.instructions = instructions,
-		.context = service,
-		.call_timeout_ms = options->call_timeout * 1000,
-		.admit = admit,
-		.changes_lists = service->has_extensions,
-	    });
 	const struct tool *tool;
 
-	for (size_t position = 0; (tool = toolbox_next(options, &position)) != NULL;) {
+	for (size_t position = 0;
+	     (tool = toolbox_next(&(struct tool_options){ 0 }, &position)) != NULL;) {
 		struct mcp_tool offer = describe(options, tool);
 
-		mcp_server_add_tool(server, &offer);
+		mcp_server_remove_tool(server, tool->name);
+		if (toolbox_find(options, str_from(tool->name)) != NULL)
+			mcp_server_add_tool(server, &offer);
 	}
-	prompts_add(server);
-	if (toolbox_find(options, STR("get_schema")) != NULL)
-		model_schema_add_resources(server);
-	return server;
+	model_schema_offer_resources(server, toolbox_find(options, STR("get_schema")) != NULL);
+}
+
+void
+host_serve(struct host *host, struct reactor *reactor, struct service *service)
+{
+	const struct tool_options *options = service->options;
+	const struct mcp_host terms = {
+		.name = arena_printf(service->arena, "%s MCP Server", options->app_name),
+		.version = PACKAGE_VERSION,
+		.instructions = instructions,
+		.context = host,
+		.call_timeout_ms = options->call_timeout * 1000,
+		.calls_per_principal = (size_t)options->calls_per_user,
+		.admit = admit,
+		.changes_lists = service->has_extensions,
+	};
+
+	if (host->server == NULL)
+		prompts_add(host->server = mcp_server_new(reactor, &terms));
+	else
+		mcp_server_change_host(host->server, &terms);
+	host->service = service;
+	offer_tools(host->server, options);
 }

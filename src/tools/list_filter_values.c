@@ -61,6 +61,7 @@ result_of(struct call *call, const struct control *control, const struct page *p
 {
 	struct json *result = json_object(call->arena);
 
+	reason_count(page->reason);
 	json_put_str(result, "filter_id", control->filter->id);
 	json_put_cstr(result, "status", reason_status(page->reason));
 	json_put_cstr(result, "reason", reason_name(page->reason));

@@ -131,7 +131,7 @@ read_schema(struct mcp_call *request, const struct mcp_resource *resource, struc
 	}
 
 void
-model_schema_add_resources(struct mcp_server *server)
+model_schema_offer_resources(struct mcp_server *server, bool offered)
 {
 	static const struct mcp_resource resources[] = {
 		RESOURCE("chart", "charts", &model_chart),
@@ -140,6 +140,9 @@ model_schema_add_resources(struct mcp_server *server)
 		RESOURCE("all", "charts, datasets and dashboards", NULL),
 	};
 
-	for (size_t i = 0; i < nitems(resources); i++)
-		mcp_server_add_resource(server, &resources[i]);
+	for (size_t i = 0; i < nitems(resources); i++) {
+		mcp_server_remove_resource(server, resources[i].uri);
+		if (offered)
+			mcp_server_add_resource(server, &resources[i]);
+	}
 }

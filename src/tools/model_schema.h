@@ -11,4 +11,5 @@ bool model_schema_may_read(const struct call *, const struct model *);
 
 const struct json *model_schema_describe(const struct call *, const struct model *);
 
-void model_schema_add_resources(struct mcp_server *);
+/* Add them, or take them away. */
+void model_schema_offer_resources(struct mcp_server *, bool offered);

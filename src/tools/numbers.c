@@ -226,6 +226,9 @@ numbers_run(struct call *call, const struct grant *grant, const struct json *que
 	const char *fault;
 	struct answer answer;
 
+	call_note(call, "dataset", grant_dataset(grant)->id);
+	if (origin.chart_id != 0)
+		call_note(call, "chart", origin.chart_id);
 	if (reading.mistake == NULL && !origin.is_saved)
 		reading.mistake = vet_query(call->arena, grant_dataset(grant), query);
 	if (reading.mistake != NULL)

@@ -7,6 +7,7 @@
 struct tool_options {
 	const char *app_name; /* Superset's APP_NAME, default Superset */
 	int64_t call_timeout; /* seconds; 1 to 3600, default 30 */
+	int64_t calls_per_user; /* in flight; 1 to 2048, default 1024 */
 	bool size_guard; /* default yes */
 	int64_t max_bytes; /* of a result; 256 to 16777216, default 50000 */
 	int64_t max_list_items; /* that a shrunk result keeps; 1 to 100000, default 100 */

@@ -119,3 +119,11 @@ reply_gave_up(struct call *call, const struct answer *answer)
 		return reply_timed_out(call);
 	}
 }
+
+bool
+reply_is_denial(struct reply reply)
+{
+	return reply.is_error &&
+	    (str_starts(str_from(reply.text), "Error: Permission denied") ||
+		json_is_true(json_get(reply.body, "permission_denied")));
+}

@@ -40,3 +40,6 @@ struct reply reply_metadata_failure(struct call *);
 
 /* The same for a warehouse's answer that ends the whole call. */
 struct reply reply_gave_up(struct call *, const struct answer *);
+
+/* Whether it tells the caller that they lack a permission. */
+bool reply_is_denial(struct reply);

@@ -37,10 +37,10 @@ struct warehouses {
 };
 
 static struct admission_limits
-limits_of(const struct warehouse_options *options)
+limits_of(const struct warehouse_options *options, const char *name)
 {
 	return (struct admission_limits){ (size_t)options->connections,
-		(size_t)options->queue_length, options->queue_timeout * 1000, true };
+		(size_t)options->queue_length, options->queue_timeout * 1000, true, name };
 }
 
 struct warehouses *
@@ -54,7 +54,7 @@ warehouses_new(struct reactor *reactor, struct http_client *http,
 	all->options = options;
 	all->secret_key = secret_key;
 	all->templates = templates;
-	admission_init(&all->superset, limits_of(options));
+	admission_init(&all->superset, limits_of(options, "superset"));
 	TAILQ_INIT(&all->links);
 	return all;
 }
@@ -134,7 +134,7 @@ open_link(struct warehouses *all, struct arena *arena, const struct driver *driv
 	struct link *link = ARENA_NEW(own, struct link);
 
 	link->arena = own;
-	admission_init(&link->admission, limits_of(all->options));
+	admission_init(&link->admission, limits_of(all->options, "warehouse"));
 	*cause = database_credentials(own, request.database, all->secret_key, &request.credentials);
 	if (*cause != NULL || (link->handle = driver->open(own, &request, cause)) == NULL) {
 		*cause = arena_cstr(arena, str_from(*cause));

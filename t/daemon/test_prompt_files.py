@@ -145,7 +145,7 @@ def test_the_audit_log_says_who_and_what_but_no_argument(serve, tmp_path):
     daemon.guest(1).call("list_filter_values", request={"Confidential": 1})
     daemon.client("sam").call("call_tool", name="health_check")
     log = daemon.server.log
-    assert 'audit user="emma" method=prompts/get name="hello" outcome=ok' in log
-    assert 'user="a guest" method=tools/call name="list_filter_values" outcome=error' in log
-    assert 'user="sam" method=tools/call name="health_check" outcome=ok' in log
+    assert 'audit user="emma" method="prompts/get" name="hello" outcome="ok"' in log
+    assert 'user="a guest" method="tools/call" name="list_filter_values" outcome="error"' in log
+    assert 'user="sam" method="tools/call" name="health_check" outcome="ok"' in log
     assert "Confidential" not in log

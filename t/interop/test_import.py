@@ -389,6 +389,7 @@ FACETDS_OWN = {
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
     "templates.workers", "tools.call_timeout", "extensions.servers", "superset.accept_revision",
+    "server.log_format", "server.metrics_listen", "tools.calls_per_user",
     "tools.read_only", "extensions.modules", "extensions.prompts", "extensions.dotted_names",
 }
 

@@ -31,7 +31,7 @@ play(const char *arrivals, size_t seats, size_t queue_length)
 	struct reactor *reactor = reactor_new(REACTOR_SOCKETS);
 
 	admission_init(
-	    &scene.admission, (struct admission_limits){ seats, queue_length, 60000, true });
+	    &scene.admission, (struct admission_limits){ seats, queue_length, 60000, true, NULL });
 	for (size_t i = 0; i < strlen(arrivals); i++)
 		task_spawn(reactor, visit, &scene);
 	while (!LIST_EMPTY(&reactor->tasks))

@@ -1,0 +1,147 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "cli/monitor.h"
+#include "core/log.h"
+#include "core/metrics.h"
+
+/* Anyone may ask, so all who do within this time share one look. */
+#define LOOK_LIFE_MS 500
+
+struct asker {
+	LIST_ENTRY(asker) link;
+	struct http_request *request;
+};
+
+static void
+reply_ready(const struct monitor *monitor, struct http_request *request)
+{
+	if (monitor->is_draining)
+		http_reply(request, 503, "application/json", STR("{\"status\":\"stopping\"}"));
+	else if (monitor->is_ready)
+		http_reply(request, 200, "application/json", STR("{\"status\":\"ok\"}"));
+	else
+		http_reply(request, 503, "application/json", STR("{\"status\":\"no metadata\"}"));
+}
+
+/* A warehouse that is down fails only its own filters, and would for every copy alike. */
+static void
+look(struct task *task, void *arg)
+{
+	struct monitor *monitor = arg;
+	const struct metadata *m;
+
+	service_hold(monitor->runtime->service, task_arena(task));
+	m = runtime_try_metadata(task, monitor->runtime->service, NULL);
+	if (m->status != METADATA_OK && (monitor->is_ready || monitor->looked_at == 0))
+		log_warning("not ready: %s", m->cause);
+	monitor->is_ready = m->status == METADATA_OK;
+	monitor->looked_at = clock_ms();
+	for (struct asker *asker = LIST_FIRST(&monitor->askers), *next; asker != NULL;
+	     asker = next) {
+		next = LIST_NEXT(asker, link);
+		reply_ready(monitor, asker->request);
+		free(asker);
+	}
+	LIST_INIT(&monitor->askers);
+}
+
+static void
+serve_ready(struct monitor *monitor, struct http_request *request)
+{
+	struct asker *asker;
+
+	if (monitor->is_draining ||
+	    (monitor->looked_at != 0 && clock_ms() < monitor->looked_at + LOOK_LIFE_MS)) {
+		reply_ready(monitor, request);
+		return;
+	}
+	if (LIST_EMPTY(&monitor->askers))
+		task_spawn(monitor->runtime->reactor, look, monitor);
+	asker = xcalloc(1, sizeof(*asker));
+	asker->request = request;
+	LIST_INSERT_HEAD(&monitor->askers, asker, link);
+}
+
+static void
+write_process_figures(struct buf *out)
+{
+	FILE *memory = fopen("/proc/self/statm", "re");
+	char line[128] = "", *resident;
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	buf_printf(out,
+	    "# TYPE process_cpu_seconds_total counter\nprocess_cpu_seconds_total %.6f\n",
+	    (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+		(double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
+	if (memory == NULL)
+		return;
+	if (fgets(line, sizeof(line), memory) != NULL && strtol(line, &resident, 10) > 0)
+		buf_printf(out,
+		    "# TYPE process_resident_memory_bytes gauge\nprocess_resident_memory_bytes %ld\n",
+		    strtol(resident, NULL, 10) * sysconf(_SC_PAGESIZE));
+	fclose(memory);
+}
+
+static void
+serve_metrics(struct http_request *request)
+{
+	struct buf out = { .arena = arena_new() };
+
+	write_process_figures(&out);
+	metrics_write(&out);
+	http_reply(request, 200, "text/plain; version=0.0.4; charset=utf-8", buf_str(&out));
+	arena_free(out.arena);
+}
+
+static void
+serve_private(struct http_request *request, void *monitor)
+{
+	if (str_is(http_path(request), "/metrics"))
+		serve_metrics(request);
+	else if (str_is(http_path(request), "/health"))
+		http_reply(request, 200, "application/json", STR("{\"status\":\"ok\"}"));
+	else if (!monitor_serve_public(request, monitor))
+		http_reply_text(request, 404, "Not found. Here are /metrics, /health and /ready.");
+}
+
+bool
+monitor_serve_public(struct http_request *request, void *monitor)
+{
+	if (str_is(http_path(request), "/ready"))
+		serve_ready(monitor, request);
+	else if (str_is(http_path(request), "/metrics"))
+		http_reply_text(request, 404, "Metrics are served only at metrics_listen.");
+	else
+		return false;
+	return true;
+}
+
+const char *
+monitor_listen(struct monitor *monitor)
+{
+	struct runtime *rt = monitor->runtime;
+	const char *cause = NULL;
+
+	if (rt->settings->metrics_listen == NULL)
+		return NULL;
+	monitor->listener = http_listener_new(rt->reactor,
+	    &(struct http_options){
+		.listen = arena_cstr(rt->arena, str_from(rt->settings->metrics_listen)),
+		.handle = serve_private,
+		.arg = monitor },
+	    rt->arena, &cause);
+	if (monitor->listener == NULL)
+		return cause;
+	log_info("metrics are at %s", http_listener_address(monitor->listener));
+	return NULL;
+}
+
+void
+monitor_fini(struct monitor *monitor)
+{
+	http_listener_free(monitor->listener);
+}

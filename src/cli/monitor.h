@@ -1,0 +1,25 @@
+/* The pages that operators' programs read: /ready and /metrics. */
+#pragma once
+
+#include "cli/runtime.h"
+#include "http/listener.h"
+
+/* Start one with its runtime, and all else zero. */
+struct monitor {
+	struct runtime *runtime;
+	bool is_draining;
+
+	struct http_listener *listener;
+	LIST_HEAD(, asker) askers; /* of /ready, who await a look at the database */
+	int64_t looked_at;
+	bool is_ready;
+};
+
+/* Listen at metrics_listen, if that is set.  Returns NULL, or the cause in the runtime's arena. */
+const char *monitor_listen(struct monitor *);
+
+/* After task_cancel_all(). */
+void monitor_fini(struct monitor *);
+
+/* For mcp_http_add_pages(). */
+bool monitor_serve_public(struct http_request *, void *monitor);

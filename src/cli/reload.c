@@ -1,0 +1,114 @@
+#include <signal.h>
+
+#include "cli/reload.h"
+#include "cli/systemd.h"
+#include "core/log.h"
+#include "core/metrics.h"
+
+static struct metric_family reloads = { "facetd_reloads_total",
+	"Reloads, by whether the new settings were taken.", .kind = METRIC_COUNTER, { "outcome" } };
+
+/* While the database is down for both, the new settings are no worse, and may be urgent. */
+static const char *
+try_metadata(struct task *task, const struct setup *next, const struct setup *current)
+{
+	const struct metadata *tried =
+	    runtime_try_metadata(task, &next->service, next->service.fixed_user);
+
+	if (tried->status == METADATA_OK ||
+	    runtime_try_metadata(task, &current->service, current->service.fixed_user)->status !=
+		METADATA_OK)
+		return NULL;
+	return arena_printf(task_arena(task),
+	    "with the new settings, Superset's metadata cannot be used: %s", tried->cause);
+}
+
+static void
+refuse(const char *errors)
+{
+	struct str rest = str_from(errors), line;
+
+	while (str_next_word(&rest, "\n", &line))
+		log_error("%.*s", STR_ARG(line));
+	log_error("not reloaded: the old settings stay");
+}
+
+static void
+reload_once(struct task *task, struct reload *reload)
+{
+	struct runtime *rt = reload->runtime;
+	const char *errors = NULL;
+	struct setup *next =
+	    setup_new(rt->reactor, rt->http, rt->config_path, task_arena(task), &errors);
+
+	if (next != NULL) {
+		next->service.fixed_user = rt->service->fixed_user;
+		next->service.started_ms = rt->service->started_ms;
+		errors = task_is_cancelled(task) ? "the server is stopping" :
+						   try_metadata(task, next, rt->setup);
+	}
+	if (next != NULL && errors == NULL && reload->prepare != NULL)
+		errors = reload->prepare(reload->arg, next->settings, task_arena(task));
+	metric_count(&reloads, errors == NULL ? "ok" : "refused", NULL);
+	if (errors != NULL)
+		refuse(errors);
+	if (errors != NULL && next != NULL)
+		service_release(&next->service);
+
+	/* Extensions have files of their own, which are read again either way. */
+	runtime_switch(rt, errors == NULL ? next : rt->setup);
+	if (reload->follow != NULL)
+		reload->follow(reload->arg);
+	if (errors == NULL)
+		log_info("reloaded");
+}
+
+static void start(struct reload *);
+
+static void
+run(struct task *task, void *arg)
+{
+	struct reload *reload = arg;
+
+	systemd_notify_reloading();
+	reload_once(task, reload);
+	if (reload->signal != NULL)
+		systemd_notify("READY=1");
+	reload->is_running = false;
+	if (reload->is_wanted && !task_is_cancelled(task))
+		start(reload);
+}
+
+/* A signal that comes meanwhile may tell of a later change, so it gets a reload of its own. */
+static void
+start(struct reload *reload)
+{
+	reload->is_wanted = reload->is_running;
+	if (reload->is_running)
+		return;
+	reload->is_running = true;
+	task_spawn(reload->runtime->reactor, run, reload);
+}
+
+static void
+on_signal(evutil_socket_t number UNUSED, short what UNUSED, void *reload)
+{
+	start(reload);
+}
+
+void
+reload_on_signal(struct reload *reload)
+{
+	reload->signal =
+	    must(evsignal_new(reload->runtime->reactor->base, SIGHUP, on_signal, reload));
+	evsignal_add(reload->signal, NULL);
+}
+
+void
+reload_ignore_signal(struct reload *reload)
+{
+	event_free(reload->signal);
+	reload->signal = NULL;
+	reload->is_wanted = false;
+	signal(SIGHUP, SIG_IGN);
+}

@@ -1,0 +1,77 @@
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/setup.h"
+#include "core/log.h"
+
+static void
+close_setup(void *arg)
+{
+	struct setup *setup = arg;
+
+	warehouses_free(setup->service.warehouses);
+	templates_free(setup->templates);
+	superset_free(setup->service.superset);
+}
+
+/* Returns NULL, or what is wrong. */
+static const char *
+fill(struct setup *setup, struct reactor *reactor, struct http_client *http, const char *path)
+{
+	struct service *service = &setup->service;
+	struct settings *settings;
+	const char *cause;
+
+	if ((settings = setup->settings = settings_load(service->arena, path, &cause)) == NULL)
+		return cause;
+	arena_defer(service->arena, close_setup, setup);
+	setup->templates = templates_new(reactor, &settings->templates);
+	service->options = &settings->tools;
+	service->warehouses = warehouses_new(
+	    reactor, http, &settings->warehouse, settings->superset.secret_key, setup->templates);
+	service->admits_guests = settings->superset.features.embedded == FEATURE_ON;
+	service->has_extensions = extension_options_name_any(&settings->extensions);
+	if ((service->auth = auth_new(service->arena, &settings->auth,
+		 &(struct provider_link){ http_fetch, http }, &cause)) == NULL)
+		return arena_printf(service->arena, "%s: [auth]: %s", path, cause);
+	if ((service->superset = superset_new(reactor, http, &settings->superset)) == NULL)
+		return arena_printf(service->arena,
+		    "%s: [superset] metadata is not a PostgreSQL connection; write it as"
+		    " postgresql://USER@HOST:PORT/DATABASE, without SQLAlchemy's +psycopg2",
+		    path);
+	return NULL;
+}
+
+struct setup *
+setup_new(struct reactor *reactor, struct http_client *http, const char *path, struct arena *arena,
+    const char **errors)
+{
+	struct arena *own = arena_new();
+	struct setup *setup = ARENA_NEW(own, struct setup);
+
+	setup->service = (struct service){ .arena = own, .holders = 1, .started_ms = clock_ms() };
+	if ((*errors = fill(setup, reactor, http, path)) == NULL)
+		return setup;
+	*errors = arena_cstr(arena, str_trim(str_from(*errors), "\n"));
+	arena_free(own);
+	return NULL;
+}
+
+void
+setup_adopt(const struct setup *setup)
+{
+	static const char *inherited_zone;
+	static bool has_begun;
+	const char *zone = setup->settings->superset.time_zone;
+
+	if (!has_begun)
+		inherited_zone = getenv("TZ");
+	has_begun = true;
+	if (zone != NULL || (zone = inherited_zone) != NULL)
+		setenv("TZ", zone, 1);
+	else
+		unsetenv("TZ");
+	tzset();
+	log_set_level((enum log_level)setup->settings->log_level);
+	log_set_format((enum log_format)setup->settings->log_format);
+}

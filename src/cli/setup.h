@@ -1,0 +1,22 @@
+/* All that is made from one reading of the settings.  A reload makes another beside it. */
+#pragma once
+
+#include "cli/settings.h"
+#include "tools/call.h"
+
+/* In its service's arena, so it is freed when the last holder of that lets go. */
+struct setup {
+	struct settings *settings;
+	struct templates *templates;
+	struct service service;
+};
+
+/*
+ * Nothing connects until it is used.  The caller holds the service.  On failure: NULL,
+ * and `*errors' in the arena, one to a line.
+ */
+struct setup *setup_new(
+    struct reactor *, struct http_client *, const char *path, struct arena *, const char **errors);
+
+/* Apply what binds the whole process: the log's settings, and the time zone. */
+void setup_adopt(const struct setup *);
