@@ -25,7 +25,8 @@ struct keyring {
 
 	uint64_t fetches; /* that came to an end, good or bad */
 	bool is_failing;
-	int64_t resume_ms; /* no fetch starts before */
+	int64_t retry_ms; /* while failing, when a fetch is next due */
+	int64_t take_over_ms; /* no fetch starts before */
 	int64_t unknown_debt_ms; /* when the fetches for unknown keys are paid off */
 };
 
@@ -73,16 +74,24 @@ held_key(const struct keyring *ring, const struct jwt_header *header)
 	return is_fresh(ring) || in_grace ? jwks_find(&ring->keys, header) : NULL;
 }
 
+/* For a call that has no fresh key. */
 static bool
-wants_fetch(const struct keyring *ring, bool has_key)
+is_fetch_due(const struct keyring *ring)
 {
-	if (has_key && (is_fresh(ring) || !admission_is_idle(&ring->turn)))
-		return false;
+	const int64_t credit_ms = (int64_t)(UNKNOWN_BURST - 1) * UNKNOWN_INTERVAL_MS;
+
 	if (ring->is_failing)
-		return clock_ms() >= ring->resume_ms;
-	return !is_fresh(ring) || !admission_is_idle(&ring->turn) ||
-	    ring->unknown_debt_ms - clock_ms() <=
-	    (int64_t)(UNKNOWN_BURST - 1) * UNKNOWN_INTERVAL_MS;
+		return clock_ms() >= ring->retry_ms;
+	return !is_fresh(ring) || ring->unknown_debt_ms - clock_ms() <= credit_ms;
+}
+
+/* With an old key that may still serve, only one call at a time waits on a failing provider. */
+static bool
+needs_fetch(const struct keyring *ring, const struct jwt_header *header)
+{
+	if (held_key(ring, header) != NULL && (is_fresh(ring) || !admission_is_idle(&ring->turn)))
+		return false;
+	return is_fetch_due(ring);
 }
 
 static void
@@ -95,7 +104,7 @@ record_fetch(struct keyring *ring, const char *fault)
 	metric_count(&fetch_count, fault != NULL ? "failed" : "ok", NULL);
 	ring->fetches++;
 	ring->is_failing = fault != NULL;
-	ring->resume_ms = fault != NULL ? clock_ms() + RETRY_MS : 0;
+	ring->retry_ms = clock_ms() + RETRY_MS;
 }
 
 static void
@@ -110,7 +119,7 @@ fetch(struct keyring *ring, struct task *task)
 	/* This does not count, or callers who hang up could keep the keys from being renewed. */
 	if (fault != NULL && task_is_cancelled(task)) {
 		metric_count(&fetch_count, "abandoned", NULL);
-		ring->resume_ms = now + TAKE_OVER_MS;
+		ring->take_over_ms = now + TAKE_OVER_MS;
 		arena_free(arena);
 		return;
 	}
@@ -138,7 +147,7 @@ await_fetch(struct keyring *ring, struct task *task)
 	struct lane *lane = admission_enter(&ring->turn, task, STR(""));
 
 	if (lane != NULL) {
-		int64_t pause = ring->resume_ms - clock_ms();
+		int64_t pause = ring->take_over_ms - clock_ms();
 
 		if (ring->fetches == before && !task_is_interrupted(task) &&
 		    (pause <= 0 || task_sleep(task, pause)))
@@ -152,8 +161,7 @@ enum keyring_answer
 keyring_find(struct keyring *ring, struct task *task, const struct jwt_header *header,
     const struct jwt_key **key)
 {
-	bool is_informed =
-	    !wants_fetch(ring, held_key(ring, header) != NULL) || await_fetch(ring, task);
+	bool is_informed = !needs_fetch(ring, header) || await_fetch(ring, task);
 
 	if ((*key = held_key(ring, header)) != NULL)
 		return KEYRING_FOUND;

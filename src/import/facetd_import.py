@@ -436,7 +436,7 @@ def import_server(site: Site, draft: Draft) -> None:
 
 def import_jwks(config: Mapping[str, Any], draft: Draft) -> None:
     url = config["MCP_JWKS_URI"]
-    if not re.match(r"https://[^/@]+(/|$)|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", url):
+    if not re.match(r"(https://[^/@]+|http://(localhost|127[.\d]+|\[::1\])(:\d+)?)(/|$)", url):
         draft.refuse("MCP_JWKS_URI", "facetd fetches keys only by https, or from loopback")
     elif not config.get("MCP_JWT_ISSUER"):
         draft.refuse("MCP_JWKS_URI", "facetd needs MCP_JWT_ISSUER beside it")

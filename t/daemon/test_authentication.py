@@ -115,6 +115,21 @@ def test_other_scopes_hide_and_refuse_the_tool(daemon, scope):
         "Error: Permission denied: can_read on Dashboard for user emma")
 
 
+def test_a_token_with_only_the_providers_own_scopes_is_told_what_to_ask_for(daemon):
+    reply = try_call(daemon.client_with(mint("emma", scope="openid profile")))
+    assert reply.status == 403
+    assert reply.headers["WWW-Authenticate"].endswith(
+        'scope="superset:read superset:write", error="insufficient_scope"')
+
+
+def test_a_provider_that_lacks_supersets_scopes_can_do_without(serve):
+    daemon = serve(auth={"needs_superset_scope": "no", "client_scopes": "openid email"})
+    assert regions(daemon.client_with(mint("emma", scope="openid email"))) == EMMAS
+    narrowed = daemon.client_with(mint("emma", scope="openid superset:chart:read"))
+    assert "get_dashboard_info" not in narrowed.tools()
+    assert 'scope="openid email"' in try_call(daemon.client_with(None)).headers["WWW-Authenticate"]
+
+
 def test_a_token_without_the_required_scopes_is_told_which(serve):
     daemon = serve(auth={"required_scopes": "mcp superset:read"})
     assert regions(daemon.client_with(mint("emma", scope="superset:read mcp"))) == EMMAS

@@ -174,6 +174,60 @@ Test(auth, every_required_scope_is_held_or_implied)
 	}
 }
 
+Test(auth, clients_are_told_to_ask_for_enough_to_use_the_tools)
+{
+	static const struct {
+		const char *required[3];
+		bool needs_superset_scope, writes;
+		const char *asked;
+	} rows[] = {
+		{ { NULL }, true, true, " superset:read superset:write" },
+		{ { "mcp" }, true, false, " mcp superset:read" },
+		{ { "mcp" }, false, true, " mcp" },
+		{ { "superset:chart:read" }, true, true, " superset:chart:read" },
+		{ { "superset:write" }, false, true, " superset:write superset:read" },
+		{ { NULL }, false, true, "" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		struct auth_options options = { .required_scopes = rows[i].required,
+			.needs_superset_scope = rows[i].needs_superset_scope };
+		const char *const *scope =
+		    auth_client_scopes(test_arena(), &options, rows[i].writes);
+		struct buf asked = { .arena = test_arena() };
+
+		for (; *scope != NULL; scope++)
+			buf_printf(&asked, " %s", *scope);
+		cr_expect(str_is(buf_str(&asked), rows[i].asked), "row %zu", i);
+	}
+}
+
+Test(auth, keys_come_only_by_https_or_from_loopback)
+{
+	static const struct {
+		const char *url;
+		bool is_safe;
+	} rows[] = {
+		{ "HTTPS://idp.example/keys?p=1", true },
+		{ "http://127.0.0.2:80/keys", true },
+		{ "http://localhost", true },
+		{ "http://[::1]:80/", true },
+		{ "http://idp.example/127.0.0.1", false },
+		{ "http://127.0.0.1.example/", false },
+		{ "http://localhost.example/", false },
+		{ "http://127.0.0.1:80@idp.example/", false },
+		{ "http://idp.example#127.0.0.1", false },
+		{ "https://idp.example/a b", false },
+		{ "https:///keys", false },
+		{ "file:///keys", false },
+		{ "idp.example", false },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_eq(provider_url_is_safe(str_from(rows[i].url)), rows[i].is_safe, "%s",
+		    rows[i].url);
+}
+
 Test(auth, the_dev_user_stands_in_for_no_token_but_never_for_a_bad_one)
 {
 	struct auth_options dev = { .dev_user = "admin" }, none = { 0 };
