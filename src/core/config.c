@@ -4,6 +4,8 @@
  * section and whatever follows a heading.
  */
 #include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <ini.h>
@@ -394,6 +396,20 @@ config_errors(const struct config *c)
 	return c->error_count > 0 ? buf_str(&out).ptr : NULL;
 }
 
+/* A file among the credentials is a secret though no setting names it: an old key, say. */
+static void
+add_entries(struct arena *arena, const char *folder, const char ***paths, size_t *count)
+{
+	DIR *entries = folder != NULL ? opendir(folder) : NULL;
+
+	if (entries == NULL)
+		return;
+	for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+		*ARENA_PUSH(arena, *paths, *count) =
+		    arena_printf(arena, "%s/%s", folder, entry->d_name);
+	closedir(entries);
+}
+
 const char *const *
 config_files(const struct config *c)
 {
@@ -404,6 +420,8 @@ config_files(const struct config *c)
 	for (size_t i = 0; c->table[i].section != NULL; i++)
 		if (c->sightings[i].file != NULL)
 			*ARENA_PUSH(c->arena, paths, count) = c->sightings[i].file;
+	add_entries(c->arena, arena_printf(c->arena, "%scredentials", c->folder), &paths, &count);
+	add_entries(c->arena, getenv("CREDENTIALS_DIRECTORY"), &paths, &count);
 	*ARENA_PUSH(c->arena, paths, count) = NULL;
 	return paths;
 }

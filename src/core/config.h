@@ -55,7 +55,7 @@ void config_refuse(struct config *, const void *field, const char *format, ...) 
 /* Lines of "FILE:LINE: cause; fix" in the file's order, with no final line end; NULL if none. */
 const char *config_errors(const struct config *);
 
-/* The paths of the file itself and of the secret files that it names, ended by NULL. */
+/* The paths of the file itself, the secret files that it names and all credentials; then NULL. */
 const char *const *config_files(const struct config *);
 
 /*

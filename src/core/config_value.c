@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -186,6 +187,19 @@ resolve_path(struct arena *arena, const char *folder, struct str value)
 	return arena_printf(arena, "%s%.*s", str_starts(value, "/") ? "" : folder, STR_ARG(value));
 }
 
+/* The unit has systemd copy credentials/NAME, which only root may read, to facetd_NAME. */
+static const char *
+prefer_credential(struct arena *arena, const char *folder, const char *path)
+{
+	const char *copies = getenv("CREDENTIALS_DIRECTORY");
+	const char *originals = arena_printf(arena, "%scredentials/", folder), *copy;
+
+	if (copies == NULL || !str_starts(str_from(path), originals))
+		return path;
+	copy = arena_printf(arena, "%s/facetd_%s", copies, path + strlen(originals));
+	return access(copy, F_OK) == 0 ? copy : path;
+}
+
 static struct str
 without_suffix(struct str text, const char *suffix)
 {
@@ -246,7 +260,7 @@ config_store(struct arena *arena, const struct config_row *row, struct str text,
 		*(const char **)field = resolve_path(arena, folder, value);
 		break;
 	case CONFIG_SECRET_FILE:
-		*file_read = resolve_path(arena, folder, value);
+		*file_read = prefer_credential(arena, folder, resolve_path(arena, folder, value));
 		return config_read_secret(arena, *file_read, folder, field);
 	}
 	return NULL;
