@@ -11,6 +11,8 @@
 #define SQLSTATE_NO_TABLE "42P01"
 #define SQLSTATE_NO_PRIVILEGE "42501"
 
+#define GRANT_ADVICE "As the tables' owner, run role.sql with psql; see FILES in facetd(8)."
+
 void
 check_report(struct check *check, enum verdict verdict, const char *format, ...)
 {
@@ -62,7 +64,7 @@ metadata_advice(const struct metadata *m)
 	if (str_is(sqlstate, SQLSTATE_NO_TABLE))
 		return "This is not Superset's database. Correct the name in `metadata`, or its role's search_path.";
 	if (str_is(sqlstate, SQLSTATE_NO_PRIVILEGE))
-		return "As the owner, run: GRANT SELECT ON ALL TABLES IN SCHEMA public TO <facetd's role>";
+		return GRANT_ADVICE;
 	return "Start the server, or correct `metadata` and `metadata_password_file` in [superset].";
 }
 
@@ -149,9 +151,7 @@ check_metadata(struct check *check, struct metadata *m, struct database **databa
 	if (unreadable.len > 0) {
 		check_report(check, FAIL, "metadata database: no SELECT privilege on %.*s",
 		    STR_ARG(unreadable));
-		check_advise(arena_printf(m->arena,
-		    "As the owner, run: GRANT SELECT ON %.*s TO <facetd's role>",
-		    STR_ARG(unreadable)));
+		check_advise(GRANT_ADVICE);
 		return false;
 	}
 	if (m->status != METADATA_OK || !database_list(m, databases, count)) {

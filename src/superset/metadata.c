@@ -347,7 +347,7 @@ metadata_unreadable_tables(struct metadata *m)
 {
 	static const char sql[] =
 	    "SELECT string_agg(name, ', ') FROM unnest(string_to_array($1, ' ')) AS name"
-	    " WHERE has_table_privilege(to_regclass(name), 'SELECT') IS NOT TRUE";
+	    " WHERE has_any_column_privilege(to_regclass(name), 'SELECT') IS NOT TRUE";
 	const char *params[] = { m->user.release->sql.tables };
 	struct pg_statement statement = PG_STATEMENT(sql, params);
 	struct pg_rows row;

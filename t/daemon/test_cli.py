@@ -77,7 +77,7 @@ def test_check_names_an_unreachable_warehouse(configure, metadata, cluster, clos
 def test_check_names_a_missing_privilege_and_its_cure(configure, metadata, table):
     metadata.sql(f"REVOKE SELECT ON {table} FROM facetd")
     text = complaint(configure(), "check")
-    assert table in text and "GRANT SELECT ON" in text
+    assert table in text and "role.sql" in text
 
 
 @pytest.mark.parametrize("command", ["check", "serve"])

@@ -16,12 +16,12 @@ from typing import Any
 
 import psycopg2
 
-from . import FIXTURES
+from . import FIXTURES, TOP
 from .process import Server, free_port
 
 WAREHOUSE_PASSWORD = "wh-p@ss/w0rd:2024"
 
-# facetd reads the metadata as this role, which starts with nothing but SELECT.
+# facetd reads the metadata as this role, which starts as etc/role.sql makes it by default.
 METADATA_ROLE = "facetd"
 METADATA_PASSWORD = "fixture-metadata-password"
 
@@ -66,12 +66,16 @@ class Database:
             cursor.execute(statement, parameters or None)
             return list(cursor) if cursor.description else []
 
-    def load(self, script: Path) -> None:
+    def load(self, script: Path, **variables: str) -> None:
         subprocess.run(
             [program("psql"), "-X", "-q", "-v", "ON_ERROR_STOP=1", "-f", script,
+             *(f"--set={name}={value}" for name, value in variables.items()),
              self.uri("postgres")],
             env={"PGPASSWORD": self.cluster.password, "PGCLIENTENCODING": "UTF8"},
             stdout=subprocess.DEVNULL, check=True)
+
+    def make_role(self, **variables: str) -> None:
+        self.load(TOP / "etc" / "role.sql", **variables)
 
     def allow_permalinks(self) -> None:
         """Gives facetd's role the little that it needs to store permalinks."""
@@ -169,6 +173,6 @@ class Cluster:
         database.load(FIXTURES / f"superset-{release}" / "metadata.sql")
         database.sql(
             "UPDATE dbs SET sqlalchemy_uri = replace(sqlalchemy_uri, ':5432/', %s);"
-            f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {METADATA_ROLE};"
             "ANALYZE", f":{self.port}/")
+        database.make_role()
         return database

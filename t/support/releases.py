@@ -1,7 +1,7 @@
 """The fixture on the schemas of later releases."""
 
 from . import FIXTURES
-from .postgres import METADATA_ROLE, Database
+from .postgres import Database
 
 NEXT = FIXTURES / "superset-next"
 
@@ -24,5 +24,5 @@ def own_orders(user: str | None) -> str:
 
 def add_subjects(metadata: Database) -> None:
     """Takes 6.0's schema to that of Superset's development branch, in one transaction."""
-    metadata.sql((NEXT / "subjects.sql").read_text(encoding="utf-8")
-                 + f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {METADATA_ROLE}")
+    metadata.sql((NEXT / "subjects.sql").read_text(encoding="utf-8"))
+    metadata.make_role()
