@@ -10,22 +10,11 @@ libfacet_a_SOURCES =
 bin_SCRIPTS =
 CLEANFILES =
 dist_man_MANS = man/facetd.8 man/facetd.conf.5
-EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap docs etc/facetd.conf \
+EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap debian docs \
 	.ci/run .clang-format .clang-tidy .flake8
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
-# Once the operator has edited it, neither target touches the configuration.
-config_folder = $(DESTDIR)$(sysconfdir)/facetd
-
-install-exec-local:
-	$(MKDIR_P) '$(config_folder)'
-	test -e '$(config_folder)/facetd.conf' || \
-	    $(INSTALL_DATA) $(srcdir)/etc/facetd.conf '$(config_folder)'
-
-uninstall-local:
-	if cmp -s $(srcdir)/etc/facetd.conf '$(config_folder)/facetd.conf'; then \
-	    rm '$(config_folder)/facetd.conf'; fi
-
+include etc/local.mk
 include src/core/local.mk
 include src/pg/local.mk
 include src/http/local.mk

@@ -8,16 +8,19 @@ from support import BUILD
 def test_install_and_uninstall_keep_an_edited_configuration(tmp_path):
     def files_after(target):
         subprocess.run(["make", "--silent", "-C", BUILD, target, f"DESTDIR={tmp_path}"], check=True)
-        return {path.name: path for path in tmp_path.rglob("*") if path.is_file()}
+        return {path.name: path for path in tmp_path.rglob("*")
+                if path.is_file() and path.parent.name != "sysusers.d"}
 
     installed = files_after("install")
     assert installed.keys() == {"facetd", "facetd.8", "facetd.conf.5", "facetd.conf",
                                 "facetd.h", "facetd.pc", "facetd-server.pc", "libfacetd-server.a",
                                 "facetd-import", "facetd-import.8",
-                                "facetd-python-host", "facetd-python-host.8"}
+                                "facetd-python-host", "facetd-python-host.8",
+                                "facetd.service", "role.sql", "facetd.bash", "_facetd"}
     config = installed["facetd.conf"]
     usage = subprocess.check_output([installed["facetd"], "--help"], text=True)
     assert f"FILE is /{config.relative_to(tmp_path)} " in usage
+    assert config.with_name("credentials").stat().st_mode & 0o777 == 0o700
 
     config.write_text("edited")
     assert files_after("install") == installed

@@ -80,10 +80,10 @@ def run(config: Path, *arguments: str, stdin: str = "") -> "subprocess.Completed
 class Daemon:
     """A running `facetd serve`. Leaving its `with` block demands a clean exit."""
 
-    def __init__(self, config: Path) -> None:
+    def __init__(self, config: Path, program: Path = FACETD) -> None:
         self.config = config
         self._clients: list[Client] = []
-        self.server = Server([FACETD, "-c", config, "serve"], config.with_name("facetd.log"))
+        self.server = Server([program, "-c", config, "serve"], config.with_name("facetd.log"))
         self.url: str = self.server.wait_until(
             "listen", lambda: re.search(r"listening on (\S+)\n", self.server.log))[1]
 

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Completion of facetd(8) for bash.
+
+_facetd() {
+	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+	local command='' words i
+
+	# Bash makes three words of --config=FILE.
+	if [[ $current == = ]]; then
+		current=
+	elif [[ $previous == = ]]; then
+		previous=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+	COMPREPLY=()
+	case $previous in
+	-c | --config)
+		compopt -o filenames 2>/dev/null
+		mapfile -t COMPREPLY < <(compgen -f -- "$current")
+		return
+		;;
+	--user | --slow) return ;;
+	esac
+
+	for ((i = 1; i < COMP_CWORD && ${#command} == 0; i++)); do
+		case ${COMP_WORDS[i]} in
+		-c | --config | --user | --slow | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
+		-*) ;;
+		*) command=${COMP_WORDS[i]} ;;
+		esac
+	done
+	case $command in
+	'') words='serve stdio check token choices audit --help --version' ;;
+	stdio) words='--user' ;;
+	choices) words='--user --explain --json' ;;
+	audit) words='--user --slow --json' ;;
+	*) words= ;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$words --config" -- "$current")
+}
+
+complete -F _facetd facetd

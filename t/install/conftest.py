@@ -1,0 +1,59 @@
+"""The last commit, installed in each of three ways into a root whose sources are then removed."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support import TOP
+
+# Nothing that is tested here depends on the optimiser.
+QUICK = {"DEB_BUILD_OPTIONS": "noopt noautodbgsym", "DEB_CFLAGS_STRIP": "-g",
+         "MAKEFLAGS": f"--silent --jobs={os.cpu_count()}"}
+CONFIGURE = "configure -q --enable-werror --disable-dependency-tracking CFLAGS=-O0"
+
+
+def shell(folder, script):
+    return subprocess.check_output(["sh", "-ec", script], cwd=folder, env=os.environ | QUICK,
+                                   text=True, timeout=900)
+
+
+@dataclass
+class Installs:
+    folder: Path  # holds the packages, and the roots "clone", "tarball" and "package"
+    tracked: set
+    distributed: set
+
+
+@pytest.fixture(scope="session")
+def installs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installs")
+    work = folder / "work"
+    subprocess.run(["git", "clone", "--quiet", TOP.as_uri(), work / "clone"], check=True)
+    tracked = shell(work / "clone", "git ls-files")
+    shell(work / "clone", f"""
+        ./bootstrap package
+        mv build/package/* ../..
+        rm -r build
+        ./{CONFIGURE} --prefix="$PWD/../../clone"
+        make install dist
+        mv facetd-*.tar.gz ..""")
+    shutil.rmtree(work / "clone")
+    distributed = shell(work, "tar -xf facetd-*.tar.gz; cd facetd-*/; find * .[!.]* ! -type d")
+    shell(work, f"""
+        mkdir build
+        cd build
+        ../facetd-*/{CONFIGURE} --prefix=/usr --sysconfdir=/etc
+        make install DESTDIR="$PWD/../../tarball"
+        make distcleancheck""")
+    shutil.rmtree(work)
+    shell(folder, 'for deb in *.deb; do dpkg-deb --extract "$deb" package; done')
+    return Installs(folder, set(tracked.splitlines()), set(distributed.splitlines()))
+
+
+@pytest.fixture(scope="session")
+def package(installs):
+    return installs.folder / "package"
