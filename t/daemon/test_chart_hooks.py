@@ -114,7 +114,7 @@ def test_a_save_made_during_the_trial_is_not_overwritten(write, superset, databa
 def test_with_subjects_a_save_goes_through_superset(cluster, superset, tmp_path):
     later = cluster.metadata("next")
     add_subjects(later)
-    allow_chart_writes(later)
+    later.make_role(access="write")
     superset.gives(Answer(body={"id": 4}))
     superset.doors[TOKEN] = 403
     with Daemon(write_config(tmp_path, later, superset={"url": superset.url})) as daemon:

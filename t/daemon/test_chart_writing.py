@@ -487,7 +487,7 @@ def test_later_schemas_are_written_unless_they_keep_a_history(cluster, tmp_path)
         assert later.save(chart, user="admin", config=xy()).value["success"]
         database.sql("DELETE FROM slices WHERE id = %s", chart)
         add_subjects(database)
-        allow_chart_writes(database)
+        database.make_role(access="write")
         chart = BY_CHANNEL
         refusal = later.save(chart, user="admin", config=PIE)
         assert failure(refusal) == "chart_generation_error" and "set url" in refusal.text
