@@ -2,9 +2,9 @@
 
 import sys
 
-from . import dropdown, words
+from . import dropdown, soak, words
 
-BENCHMARKS = {"dropdown": dropdown.main, "words": words.main}
+BENCHMARKS = {"dropdown": dropdown.main, "soak": soak.main, "words": words.main}
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"bench: no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")

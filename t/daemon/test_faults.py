@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import signal
 import threading
@@ -115,6 +116,16 @@ class Site:
             folder, self._metadata, superset={"metadata": self._uri, "connections": 4},
             warehouse={"connections": 4}, templates={"workers": 2}, **more))
 
+    def reload(self, load, verdict="reloaded"):
+        server = self.daemon.server
+
+        def count():
+            return len(re.findall(rf"(?<!not ){verdict}", server.log))
+
+        before = count()
+        server.send(signal.SIGHUP)
+        load.wait_for(f"the log to say {verdict}", lambda: count() > before)
+
     @contextmanager
     def load(self, *allowed, daemon=None):
         """The fault is over when the block ends. Only these errors may come of it."""
@@ -157,6 +168,7 @@ def test_a_database_restarts(site, database, error):
     with site.load(error) as load:
         site.clusters[database].stop()
         load.wait_for_error(error)
+        site.reload(load)
         site.clusters[database].start()
 
 
@@ -211,7 +223,7 @@ def test_descriptors_run_out(site):
                 load.wait_for_error(QUERY_FAILED)
                 site.relays["metadata"].cut()
                 load.wait_for_error(METADATA_ERROR)
-                site.daemon.server.send(signal.SIGHUP)
+                site.reload(load, "not reloaded")
             finally:
                 resource.prlimit(site.pid, resource.RLIMIT_NOFILE, limits)
             judge("sales/region-as-emma", ToolResult.of(newcomer.receive().result))
@@ -220,7 +232,7 @@ def test_descriptors_run_out(site):
 def test_reloads_fail_no_call(site):
     with site.load() as load:
         for _ in range(3):
-            site.daemon.server.send(signal.SIGHUP)
+            site.reload(load)
             load.serve_all()
 
 

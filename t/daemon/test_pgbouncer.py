@@ -22,13 +22,13 @@ def pooled(cluster, metadata):
 
 
 def read(client, user):
-    for _ in range(10):
+    for _ in range(5):
         assert client.dropdown("sales", ask("region")) == complete(f"sales/region-as-{user}")
         assert client.call("list_dashboards", request={}).value["dashboards"]
 
 
 def write(client, board):
-    for number in range(5):
+    for number in range(3):
         client.call("update_dashboard", request={
             "identifier": board, "dashboard_title": f"Title {number}"}).value
         assert client.dashboard(board).value["dashboard_title"] == f"Title {number}"

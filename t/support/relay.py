@@ -102,5 +102,5 @@ class Relay:
                 for key, _ in ready:
                     if key.fileobj is self._listener:
                         self._accept()
-                    elif key.fileobj in self._peers:
+                    elif isinstance(key.fileobj, socket.socket) and key.fileobj in self._peers:
                         self._pass_on(key.fileobj)
