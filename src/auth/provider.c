@@ -127,7 +127,7 @@ provider_read_metadata(const struct provider *provider, struct task *task, struc
 static const char *
 discover_keys(struct visit *visit, const char **url)
 {
-	const struct json *metadata;
+	const struct json *metadata = NULL;
 	const char *fault = discover(visit, "jwks_uri", &metadata);
 	struct str named;
 

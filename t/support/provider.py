@@ -43,10 +43,10 @@ class Key:
                 name: jwt.utils.base64url_encode(number.to_bytes((size + 7) // 8)).decode()
                 for name, number in (("x", point.x), ("y", point.y))}
         else:
-            writer: Any = jwt.algorithms.get_default_algorithms()[self.algorithm]
+            writer: Any = jwt.get_algorithm_by_name(self.algorithm)
             numbers = json.loads(writer.to_jwk(public))
-        usual = {**numbers, "kid": self.kid, "alg": self.algorithm, **members}
-        return {name: value for name, value in usual.items() if value is not None}
+        usual: Json = {**numbers, "kid": self.kid, "alg": self.algorithm}
+        return {name: value for name, value in (usual | members).items() if value is not None}
 
 
 class Handler(BaseHTTPRequestHandler):
