@@ -2,9 +2,10 @@
 
 import sys
 
-from . import dropdown, soak, words
+from . import dropdown, sessions, soak, words
 
-BENCHMARKS = {"dropdown": dropdown.main, "soak": soak.main, "words": words.main}
+BENCHMARKS = {"dropdown": dropdown.main, "sessions": sessions.main, "soak": soak.main,
+              "words": words.main}
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"bench: no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")

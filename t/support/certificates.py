@@ -16,7 +16,7 @@ NAMES = x509.SubjectAlternativeName([
 
 class Holder(NamedTuple):
     certificate: x509.Certificate
-    key: ec.EllipticCurvePrivateKey
+    key: ec.EllipticCurvePrivateKeyWithSerialization
 
 
 def _issue(name: str, issuer: Holder | None, extension: x509.ExtensionType,
