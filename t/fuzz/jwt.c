@@ -25,6 +25,7 @@ verify(struct arena *arena, const struct jwt_key *key, struct str token)
 	    jwt_verify(arena, key, fuzz_exact(arena, token), &demands, &cause);
 
 	REQUIRE((claims == NULL) == (cause != NULL));
+	jwt_preview(arena, fuzz_exact(arena, token), &demands, &(struct jwt_header){ 0 });
 	return claims;
 }
 

@@ -4,7 +4,7 @@ FUZZ_TARGETS = $(notdir $(basename $(wildcard $(srcdir)/t/fuzz/*.seeds)))
 FUZZED = t/fuzz/fuzz \
 	$(addprefix src/core/,arena base64 buf config config_value decimal json json_read json_write) \
 	$(addprefix src/core/,spelling str) \
-	$(addprefix src/auth/,jwt jwt_key) \
+	$(addprefix src/auth/,jwks jwt jwt_key) \
 	$(addprefix src/discovery/,board parents predicates scalar scope state) \
 	$(addprefix src/query/,time_range time_range_calendar time_range_call time_range_phrase) \
 	$(addprefix src/superset/,explore filter hashid permalink) \
