@@ -3,7 +3,7 @@
 import ssl
 from datetime import datetime, timedelta, timezone
 from ipaddress import ip_address
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -16,7 +16,7 @@ NAMES = x509.SubjectAlternativeName([
 
 class Holder(NamedTuple):
     certificate: x509.Certificate
-    key: ec.EllipticCurvePrivateKeyWithSerialization
+    key: Any
 
 
 def _issue(name: str, issuer: Holder | None, extension: x509.ExtensionType,
