@@ -407,3 +407,10 @@ def test_the_importer_knows_every_setting_flag_and_macro_of_the_daemon(imported)
     assert set(flags) == set(re.findall(r'"([A-Z]+(?:_[A-Z]+)+)"', source))
     macros = re.search(r" NAMES = \((.*?)\)", (TOP / "src/template/worker.py").read_text(), re.S)
     assert set(re.findall(r'"(\w+)"', macros[1])) < set(constant("TEMPLATE_NAMES"))
+
+
+def test_the_operations_page_maps_each_setting_of_the_python_service():
+    known, mapped = (set(re.findall(pattern, (TOP / path).read_text())) for pattern, path in [
+        (r'"(MCP_[A-Z_]+)"', "src/import/facetd_import.py"),
+        (r"`(MCP_[A-Z_]+)`", "docs/operations.md")])
+    assert known == mapped
