@@ -13,7 +13,7 @@ from support import tokens
 from support.client import Client, encode_request
 from support.facetd import FACETD, Daemon, run, write_config
 from support.modules import EXAMPLES, PROBE
-from support.numbers import ORDERS, show_data_model
+from support.numbers import ORDERS, hide_data_model, show_data_model
 from support.process import wait_for
 from support.releases import own_orders
 
@@ -44,6 +44,7 @@ def daemon(studio, folder, tmp_path_factory):
     with Daemon(write_config(tmp_path_factory.mktemp("facetd"), studio.metadata,
                              extensions={"modules": str(folder)})) as running:
         yield running
+    hide_data_model(studio.metadata)
 
 
 @pytest.fixture

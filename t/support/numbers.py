@@ -81,3 +81,9 @@ def show_data_model(metadata: Database, user: str) -> None:
         " SELECT 90000, pv.id, 900 FROM ab_permission_view pv"
         " JOIN ab_permission p ON p.id = permission_id AND p.name = 'can_write'"
         " JOIN ab_view_menu v ON v.id = view_menu_id AND v.name = 'Dataset'", user)
+
+
+def hide_data_model(metadata: Database) -> None:
+    metadata.sql("DELETE FROM ab_permission_view_role WHERE role_id = 900;"
+                 "DELETE FROM ab_user_role WHERE role_id = 900;"
+                 "DELETE FROM ab_role WHERE id = 900")
