@@ -38,7 +38,7 @@ def installs(tmp_path_factory):
         ./bootstrap package
         mv build/package/* ../..
         rm -r build
-        ./{CONFIGURE} --prefix="$PWD/../../clone"
+        ./{CONFIGURE} --prefix="$(realpath ../../clone)"
         make install dist
         mv facetd-*.tar.gz ..""")
     shutil.rmtree(work / "clone")
