@@ -30,6 +30,7 @@ struct standalone {
 static const char help[] =
     "Serves MCP on standard input and output, or else on HTTP.\n\n"
     "  --listen HOST:PORT          serve HTTP; without a key, only what is unprotected\n"
+    "  --listen unix:PATH          the same on a Unix socket, of mode 0660\n"
     "  --jwt-secret-file FILE      verify HS256 tokens with this key\n"
     "  --jwt-public-key-file FILE  verify RS256 or ES256 tokens with this one\n"
     "  --jwt-audience TEXT         which tokens must name; needed with a key\n"
@@ -163,9 +164,10 @@ serve_stdio(struct standalone *s)
 
 /* Of an address that was bound, and so is in digits. */
 static bool
-is_loopback(struct str address)
+is_local(struct str address)
 {
-	return str_starts(address, "127.") || str_starts(address, "[::1]:");
+	return str_starts(address, "unix:") || str_starts(address, "127.") ||
+	    str_starts(address, "[::1]:");
 }
 
 static const char *
@@ -176,10 +178,10 @@ serve_http(struct standalone *s)
 
 	if (http == NULL)
 		return fault;
-	if (s->http.public_url != NULL || is_loopback(str_from(mcp_http_address(http)))) {
+	if (s->http.public_url != NULL || is_local(str_from(mcp_http_address(http)))) {
 		mcp_http_add_public(http, s->public_server);
 		reactor_stop_on_signals(s->reactor);
-		log_info("listening on http://%s/mcp", mcp_http_address(http));
+		log_info("listening on %s", mcp_http_url(http));
 		reactor_run(s->reactor);
 		task_cancel_all(s->reactor);
 	} else {

@@ -3,7 +3,9 @@
 import getpass
 import json
 import re
+import socket
 import subprocess
+import tempfile
 from contextlib import closing
 
 import pytest
@@ -90,6 +92,16 @@ def test_beyond_loopback_it_listens_only_behind_a_proxy(probe):
     with listening(probe, "--listen", "0.0.0.0:0", "--tls-proxy", "https://mcp.example/mcp") as url:
         with closing(Client(url.replace("0.0.0.0", "127.0.0.1"), None)) as client:
             assert client.call("probe_open").text == "nobody"
+
+
+def test_a_unix_socket_needs_no_proxy(probe):
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as client:
+        with listening(probe, "--listen", f"unix:{folder}/socket") as address:
+            assert address == f"unix:{folder}/socket"
+            client.settimeout(PATIENCE)
+            client.connect(f"{folder}/socket")
+            client.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert client.recv(99).startswith(b"HTTP/1.1 200")
 
 
 @pytest.mark.parametrize("options, complaint", [

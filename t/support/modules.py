@@ -72,7 +72,7 @@ def listening(program: Path, *options: str) -> Iterator[str]:
     server = Server([program, "--listen", "127.0.0.1:0", *options], program.with_suffix(".log"))
     try:
         yield server.wait_until(
-            "listen", lambda: re.search(r"listening on (http://\S+)\n", server.log))[1]
+            "listen", lambda: re.search(r"listening on (\S+)\n", server.log))[1]
     finally:
         status = server.stop()
     assert_no_sanitizer_report(server.log)
