@@ -277,11 +277,11 @@ auth_identify(const struct auth *auth, struct task *task, struct arena *arena, s
 	    (cause = read_identity(auth, arena, claims, &claimed)) != NULL) {
 		if (auth->guest_key != NULL)
 			cause = arena_printf(arena, "%s; as a guest token, %s", cause, guest_cause);
-		log_info("a token was refused: %s", cause);
+		log_sparingly(LOG_LEVEL_INFO, "a token was refused: %s", cause);
 		return AUTH_BAD_TOKEN;
 	}
 	if ((cause = settle_scopes(auth->options, &claimed)) != NULL) {
-		log_info("a token was refused: it lacks the scope %s", cause);
+		log_sparingly(LOG_LEVEL_INFO, "a token was refused: it lacks the scope %s", cause);
 		return AUTH_INSUFFICIENT_SCOPE;
 	}
 	*identity = claimed;

@@ -8,6 +8,8 @@
 #include "core/log_output.h"
 
 #define MESSAGE_MAX 2048
+#define RATION_LINES 50
+#define RATION_MS 10000
 
 const char *const log_level_names[] = { "debug", "info", "warning", "error", NULL };
 const char *const log_format_names[] = { "text", "json", NULL };
@@ -114,6 +116,38 @@ log_at(enum log_level level, const char *format, ...)
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	write_line(level, message, NULL);
+}
+
+static bool
+take_ration(struct log_ration *ration)
+{
+	if (clock_ms() >= ration->renewal_ms) {
+		ration->renewal_ms = clock_ms() + RATION_MS;
+		ration->written = 0;
+	}
+	return ration->written++ < RATION_LINES || threshold == LOG_LEVEL_DEBUG;
+}
+
+void
+log_rationed(struct log_ration *ration, enum log_level level, const char *format, ...)
+{
+	char message[MESSAGE_MAX];
+	va_list args;
+
+	if (level < threshold)
+		return;
+	if (!take_ration(ration)) {
+		ration->left_out++;
+		return;
+	}
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	if (ration->left_out > 0)
+		log_at(level, "%s (%zu such lines were left out)", message, ration->left_out);
+	else
+		write_line(level, message, NULL);
+	ration->left_out = 0;
 }
 
 void

@@ -36,6 +36,22 @@ void log_at(enum log_level, const char *format, ...) PRINTF_LIKE(2, 3);
 #define log_warning(...) log_at(LOG_LEVEL_WARNING, __VA_ARGS__)
 #define log_error(...) log_at(LOG_LEVEL_ERROR, __VA_ARGS__)
 
+/* For lines that any client can cause.  Zeroed, it is ready. */
+struct log_ration {
+	int64_t renewal_ms;
+	size_t written, left_out;
+};
+
+/* Past the ration, lines are left out, unless debugging; the next one written counts them. */
+void log_rationed(struct log_ration *, enum log_level, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* With a ration for this place in the source. */
+#define log_sparingly(...) \
+	do { \
+		static struct log_ration ration; \
+		log_rationed(&ration, __VA_ARGS__); \
+	} while (0)
+
 /* A line with the members of the object `fields', at level info but whatever the level set. */
 struct json;
 void log_record(const char *message, const struct json *fields);

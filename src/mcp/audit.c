@@ -1,12 +1,17 @@
-#include "mcp/audit.h"
+#include <stdio.h>
+
 #include "core/log.h"
 #include "core/metrics.h"
+#include "mcp/audit.h"
 
 static struct metric_family calls = { "facetd_calls_total",
 	"Uses of each tool, prompt and resource, by how they ended.", .kind = METRIC_COUNTER,
 	{ "name", "outcome" } };
 static struct metric_family latency = { "facetd_call_seconds",
 	"From a call's arrival to its result.", .kind = METRIC_SECONDS, { "name" } };
+static struct metric_family refusals = { "facetd_refusals_total",
+	"Requests that were turned away before they ran, by their HTTP status.",
+	.kind = METRIC_COUNTER, { "status" } };
 
 static struct str
 outcome_of(const struct mcp_exchange *ex, const struct json *result)
@@ -37,6 +42,25 @@ mcp_audit(const struct mcp_exchange *ex, const struct json *result)
 	json_put_str(fields, "outcome", outcome);
 	json_put_int(fields, "ms", elapsed_us / 1000);
 	log_record("audit", fields);
+}
+
+/* Each status has a ration of its own, so that junk tokens hide no user who is over quota. */
+void
+mcp_audit_refusal(int status, struct str user, const char *cause)
+{
+	static const char *const statuses[] = { "401", "403", "429", "503", NULL };
+	static struct log_ration rations[nitems(statuses)];
+	char text[sizeof("-2147483648")];
+	struct log_ration *ration;
+
+	snprintf(text, sizeof(text), "%d", status);
+	metric_count(&refusals, text, NULL);
+	ration = &rations[str_index(str_from(text), statuses) + 1];
+	if (user.len > 0)
+		log_rationed(ration, LOG_LEVEL_INFO, "refused with %d, for \"%.*s\": %s", status,
+		    STR_ARG(user), cause);
+	else
+		log_rationed(ration, LOG_LEVEL_INFO, "refused with %d: %s", status, cause);
 }
 
 void

@@ -1,17 +1,13 @@
 #include <sys/random.h>
 
 #include "core/log.h"
-#include "core/metrics.h"
+#include "mcp/audit.h"
 #include "mcp/exchange.h"
 #include "mcp/interview.h"
 #include "mcp/limits.h"
 #include "mcp/methods.h"
 #include "mcp/quota.h"
 #include "mcp/session.h"
-
-static struct metric_family refusals = { "facetd_refusals_total",
-	"Requests that were turned away before they ran, by their HTTP status.",
-	.kind = METRIC_COUNTER, { "status" } };
 
 struct mcp_delivery *
 mcp_delivery_new(struct mcp_endpoint *endpoint)
@@ -177,7 +173,8 @@ mcp_exchange_admit(struct mcp_exchange *ex)
 		    "MCP server busy: this user has too many requests in flight");
 	ex->admitted = ex->refusal == MCP_ADMITTED && !ex->is_over_quota;
 	if (!ex->admitted)
-		metric_count(&refusals, arena_printf(ex->call.arena, "%d", ex->fault.status), NULL);
+		mcp_audit_refusal(ex->fault.status, ex->call.actor,
+		    ex->refusal == MCP_NO_TOKEN ? "It has no token" : ex->fault.message);
 	return ex->admitted;
 }
 
@@ -265,6 +262,7 @@ dispatch_batch(struct mcp_exchange *ex)
 		mcp_exchange_fail(ex, 400, MCP_INVALID_REQUEST, flaw);
 	} else if (endpoint->requests + json_count(ex->batch) > endpoint->max_requests) {
 		mcp_exchange_busy(ex, "too many requests are in flight");
+		mcp_audit_refusal(ex->fault.status, ex->call.actor, ex->fault.message);
 	} else {
 		ex->delivery->is_batch = true;
 		JSON_FOREACH (member, ex->batch)

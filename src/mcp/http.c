@@ -4,6 +4,7 @@
 #include "core/log.h"
 #include "http/listener.h"
 #include "http/site.h"
+#include "mcp/audit.h"
 #include "mcp/streamable.h"
 
 #define DEFAULT_CONNECTIONS 16384
@@ -57,15 +58,22 @@ serve_document(struct http_request *request, struct str json)
 }
 
 static void
+forbid(struct http_request *request, const char *cause)
+{
+	mcp_audit_refusal(403, STR_NONE, cause);
+	http_reply_text(request, 403, cause);
+}
+
+static void
 route(struct http_request *request, void *arg)
 {
 	struct mcp_http *http = arg;
 	struct str path = http_path(request);
 
 	if (!http_site_admit_origin(&http->setup.site, request))
-		http_reply_text(request, 403, "The Origin is not among the allowed origins.");
+		forbid(request, "The Origin is not among the allowed origins.");
 	else if (checks_host(http, path) && !http_site_knows_host(&http->setup.site, request))
-		http_reply_text(request, 403, "The Host is not among the allowed hosts.");
+		forbid(request, "The Host is not among the allowed hosts.");
 	else if (str_is(path, "/mcp") || str_is(path, "/mcp/"))
 		mcp_streamable_handle(&http->streamable, request);
 	else if (http->public.endpoint.server != NULL &&

@@ -1,6 +1,7 @@
 #include "mcp/streamable.h"
 #include "http/fields.h"
 #include "http/site.h"
+#include "mcp/audit.h"
 #include "mcp/limits.h"
 #include "mcp/quota.h"
 #include "mcp/seal.h"
@@ -281,8 +282,10 @@ mcp_streamable_handle(struct mcp_streamable *streamable, struct http_request *re
 	} else if (credential == HTTP_OTHER_SCHEME) {
 		/* Not passed on as "no token", for which a host may have a stand-in. */
 		http_set_header(request, "WWW-Authenticate", oauth->challenges[MCP_NO_TOKEN]);
+		mcp_audit_refusal(401, STR_NONE, "Its Authorization is not Bearer");
 		turn_away(streamable, request, 401, MCP_NOT_ADMITTED, "Unauthorized");
 	} else if (streamable->endpoint.requests >= MCP_MAX_HTTP_REQUESTS) {
+		mcp_audit_refusal(503, STR_NONE, "Too many requests are in flight");
 		turn_away(streamable, request, 503, MCP_BUSY,
 		    "MCP server busy: too many requests are in flight");
 	} else {

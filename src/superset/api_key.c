@@ -81,7 +81,7 @@ scope_list(struct arena *arena, struct str text)
 static enum auth_verdict
 refuse(const char *cause)
 {
-	log_info("an API key was refused: %s", cause);
+	log_sparingly(LOG_LEVEL_INFO, "an API key was refused: %s", cause);
 	return AUTH_BAD_TOKEN;
 }
 
@@ -101,7 +101,7 @@ api_key_identify(
 	case API_KEYS_ABSENT:
 		return refuse("this release of Superset has no API keys");
 	case API_KEYS_UNREADABLE:
-		log_error("cannot read Superset's API keys: %s", m->cause);
+		log_sparingly(LOG_LEVEL_ERROR, "cannot read Superset's API keys: %s", m->cause);
 		return AUTH_UNAVAILABLE;
 	case API_KEYS_READABLE:
 		break;

@@ -33,7 +33,8 @@ admit_to(const struct service *service, struct mcp_call *request)
 	if (verdict != AUTH_ACCEPTED)
 		return refusals[verdict];
 	if (identity.guest != NULL && !service->admits_guests) {
-		log_warning("a guest token was refused: features does not name EMBEDDED_SUPERSET");
+		log_sparingly(LOG_LEVEL_WARNING,
+		    "a guest token was refused: features does not name EMBEDDED_SUPERSET");
 		return MCP_BAD_TOKEN;
 	}
 
@@ -51,7 +52,8 @@ admit_to(const struct service *service, struct mcp_call *request)
 		metadata_close(call->metadata);
 	if (call->metadata->status != METADATA_NO_USER)
 		return MCP_ADMITTED;
-	log_info("refused \"%.*s\": %s", STR_ARG(identity.name), call->metadata->cause);
+	log_sparingly(
+	    LOG_LEVEL_INFO, "refused \"%.*s\": %s", STR_ARG(identity.name), call->metadata->cause);
 	return MCP_BAD_TOKEN;
 }
 

@@ -136,7 +136,8 @@ def test_metrics_are_counted_and_served_apart(serve, gate):
     emma.call("query_dataset")
     daemon.client_with("junk").request("tools/list")
     held = [gate.send(daemon.client("alice")) for _ in range(3)]
-    wait_for("the queue", lambda: figures(daemon).get('facetd_queue_waiting{queue="warehouse"}') == 2)
+    wait_for("the queue", lambda: figures(daemon).get(
+        'facetd_queue_waiting{queue="warehouse"}') == 2)
     assert figures(daemon).items() >= {
         'facetd_calls_total{name="get_dashboard_info",outcome="ok"}': 1,
         'facetd_calls_total{name="query_dataset",outcome="error"}': 1,
@@ -174,6 +175,20 @@ def test_each_line_of_a_call_bears_its_id_and_no_value(configure):
     assert audit.items() >= {"message": "audit", "user": "admin", "name": "list_filter_values",
                              "dashboard": 9, "outcome": "ok"}.items()
     assert denial["outcome"] == "denied" and "confidential" not in log.lower()
+
+
+def test_refusals_are_logged_but_cannot_flood_the_log(serve):
+    daemon = serve()
+    call = daemon.client_with(None).request("tools/list").headers["X-Call-Id"]
+    junk, foreign = daemon.client_with("junk"), daemon.client("emma")
+    for _ in range(300):
+        assert junk.request("tools/list").status == 401
+    foreign.headers["Origin"] = "https://other.example"
+    assert foreign.request("tools/list").status == 403
+    wait_for("the line", lambda: "refused with 403: The Origin" in daemon.server.log)
+    assert f"refused with 401: It has no token call={call}" in daemon.server.log
+    for line in "refused with 401", "a token was refused":
+        assert 50 <= daemon.server.log.count(line) <= 200
 
 
 def test_a_log_that_nobody_reads_holds_up_no_call(configure):
@@ -217,6 +232,7 @@ def test_one_user_has_only_so_many_calls_in_flight(serve, gate):
     gate.wait_until_holding(2)
     refusal = daemon.client("alice").request("tools/list")
     assert (refusal.status, refusal.headers["Retry-After"]) == (429, "1")
+    wait_for("the line", lambda: 'refused with 429, for "alice"' in daemon.server.log)
     assert daemon.client("emma").dropdown("sales", ask("region"))[0] == "complete"
     gate.open()
     assert all(one.result().value for one in held) and daemon.client("alice").tools()
