@@ -44,8 +44,15 @@ reload_once(struct task *task, struct reload *reload)
 	if (next != NULL) {
 		next->service.fixed_user = rt->service->fixed_user;
 		next->service.started_ms = rt->service->started_ms;
-		errors = task_is_cancelled(task) ? "the server is stopping" :
-						   try_metadata(task, next, rt->setup);
+		errors = try_metadata(task, next, rt->setup);
+	}
+
+	/* Cut short, both tries fail, which says nothing for the new settings. */
+	if (task_is_cancelled(task)) {
+		refuse("the server is stopping");
+		if (next != NULL)
+			service_release(&next->service);
+		return;
 	}
 	if (next != NULL && errors == NULL && reload->prepare != NULL)
 		errors = reload->prepare(reload->arg, next->settings, task_arena(task));

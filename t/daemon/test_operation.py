@@ -110,6 +110,18 @@ def test_sigterm_lets_calls_end_and_takes_no_more(serve, gate):
     assert daemon.server.wait() == 0
 
 
+def test_a_reload_that_a_stop_cuts_short_is_not_taken(serve, metadata):
+    daemon = serve()
+    with metadata.session() as holder:
+        holder.execute("BEGIN; LOCK alembic_version")
+        daemon.server.send(signal.SIGHUP)
+        wait_for("the reload", lambda: metadata.sql(
+            "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'alembic_version'::regclass"))
+        daemon.server.send(signal.SIGTERM)
+        assert daemon.server.wait() == 0
+    assert re.findall(r"(?:not )?reloaded", daemon.server.log) == ["not reloaded"]
+
+
 def test_a_second_signal_does_not_wait(serve, gate):
     daemon = serve(tools={"call_timeout": 3600})
     gate.send(daemon.client("alice"))
