@@ -298,6 +298,27 @@ on_refusal_written(struct bufferevent *stream, void *c)
 }
 
 static void
+discard_input(struct bufferevent *stream, void *arg)
+{
+	struct http_connection *c = arg;
+
+	evbuffer_drain(bufferevent_get_input(stream), unread(c));
+	set_weight(c, 0);
+}
+
+/* Closing on a client that still sends its body would reset it before it reads the reason. */
+static void
+linger(struct bufferevent *stream, void *arg)
+{
+	struct http_connection *c = arg;
+
+	if (evbuffer_get_length(bufferevent_get_output(stream)) > 0)
+		return;
+	http_tls_say_goodbye(stream);
+	shutdown(c->fd, SHUT_WR);
+}
+
+static void
 on_refusal_lost(struct bufferevent *stream UNUSED, short what UNUSED, void *c)
 {
 	close_soon(c);
@@ -325,6 +346,10 @@ on_chore(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 	} else if (c->state == READING && http_refusal_reword(bufferevent_get_output(c->stream))) {
 		metric_count(&dropped_metric, "request_form", NULL);
 		finish_refusal(c);
+		evbuffer_remove_cb(bufferevent_get_input(c->stream), on_input, c);
+		bufferevent_setcb(c->stream, discard_input, linger, on_refusal_lost, c);
+		discard_input(c->stream, c);
+		bufferevent_enable(c->stream, EV_READ);
 	}
 }
 

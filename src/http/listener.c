@@ -109,7 +109,6 @@ new_evhttp(struct event_base *base, struct http_listener *listener)
 
 	evhttp_set_max_body_size(http, HTTP_MAX_BODY);
 	evhttp_set_max_headers_size(http, HTTP_MAX_HEAD);
-	evhttp_set_flags(http, EVHTTP_SERVER_LINGERING_CLOSE);
 	evhttp_set_allowed_methods(http, UINT16_MAX);
 	evhttp_set_default_content_type(http, NULL);
 	evhttp_set_bevcb(http, on_connection, listener);

@@ -67,6 +67,9 @@ def refusal(reply):
 def test_a_body(capped):
     assert capped.client("alice").post(PING.ljust(MIB)).status == 200
     assert capped.client("alice").post(PING.ljust(MIB + 1)).status == 413
+    for size in MIB + 1, 1 << 40:
+        announced = {"Content-Length": str(size), "Expect": "100-continue"}
+        assert capped.client("alice").post(b"", announced).status == 413
     with suppress(ConnectionError):
         assert capped.client("alice").post(bytes(300 * MIB)).status == 413
 
