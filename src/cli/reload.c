@@ -8,16 +8,22 @@
 static struct metric_family reloads = { "facetd_reloads_total",
 	"Reloads, by whether the new settings were taken.", .kind = METRIC_COUNTER, { "outcome" } };
 
+static const struct metadata *
+try_setup(struct task *task, const struct setup *setup)
+{
+	const char *user = setup->service.fixed_user;
+
+	return runtime_try_metadata(
+	    task, &setup->service, user != NULL ? user : setup->settings->auth.dev_user);
+}
+
 /* While the database is down for both, the new settings are no worse, and may be urgent. */
 static const char *
 try_metadata(struct task *task, const struct setup *next, const struct setup *current)
 {
-	const struct metadata *tried =
-	    runtime_try_metadata(task, &next->service, next->service.fixed_user);
+	const struct metadata *tried = try_setup(task, next);
 
-	if (tried->status == METADATA_OK ||
-	    runtime_try_metadata(task, &current->service, current->service.fixed_user)->status !=
-		METADATA_OK)
+	if (tried->status == METADATA_OK || try_setup(task, current)->status != METADATA_OK)
 		return NULL;
 	return arena_printf(task_arena(task),
 	    "with the new settings, Superset's metadata cannot be used: %s", tried->cause);

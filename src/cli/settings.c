@@ -8,6 +8,7 @@
 #include "cli/settings_server.h"
 #include "core/log.h"
 #include "core/spelling.h"
+#include "http/socket.h"
 #include "tools/toolbox.h"
 
 #define SETTING(in, called, kind, field) \
@@ -399,6 +400,21 @@ check_disabled(struct config *config, const struct settings *s)
 	}
 }
 
+/* A child that could put its own socket in the place of ours would be sent callers' tokens. */
+static const char *const *
+paths_to_withhold(struct arena *arena, const struct config *config, const char *listen)
+{
+	const char **paths = NULL;
+	size_t count = 0;
+
+	for (const char *const *file = config_files(config); *file != NULL; file++)
+		*ARENA_PUSH(arena, paths, count) = *file;
+	if (str_starts(str_from(listen), HTTP_UNIX_PREFIX))
+		*ARENA_PUSH(arena, paths, count) = listen + strlen(HTTP_UNIX_PREFIX);
+	*ARENA_PUSH(arena, paths, count) = NULL;
+	return paths;
+}
+
 struct settings *
 settings_load(struct arena *arena, const char *path, const char **errors)
 {
@@ -409,7 +425,8 @@ settings_load(struct arena *arena, const char *path, const char **errors)
 	settle_superset(arena, config, settings);
 	settle_auth(arena, config, settings);
 	check_disabled(config, settings);
-	settings->templates.secret_paths = settings->extensions.secret_paths = config_files(config);
+	settings->templates.secret_paths = settings->extensions.secret_paths =
+	    paths_to_withhold(arena, config, settings->http.listen);
 	*errors = config_errors(config);
 	return *errors == NULL ? settings : NULL;
 }

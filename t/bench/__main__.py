@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or all. docs/performance.md has their methods."""
+"""Runs the benchmarks that are named, or all but the soak. See docs/performance.md."""
 
 import sys
 
@@ -9,4 +9,5 @@ BENCHMARKS = {"dropdown": dropdown.main, "sessions": sessions.main, "soak": soak
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"bench: no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
-sys.exit(max([BENCHMARKS[name]() for name in sys.argv[1:] or BENCHMARKS]))
+chosen = sys.argv[1:] or [name for name in BENCHMARKS if name != "soak"]
+sys.exit(max([BENCHMARKS[name]() for name in chosen]))

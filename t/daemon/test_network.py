@@ -15,6 +15,7 @@ from support import certificates, tokens
 from support.client import encode_request
 from support.facetd import run
 from support.nursery import Nursery
+from support.nursery import Nursery
 from support.process import PATIENCE, free_port, wait_for
 
 
@@ -230,3 +231,14 @@ def test_beyond_loopback_needs_tls_and_the_ipv6_wildcard_takes_ipv4(serve, confi
     for host in "127.0.0.1", "::1":
         with closing(http.client.HTTPConnection(host, port)) as connection:
             assert status(connection) == 200
+
+
+def test_a_child_cannot_take_the_sockets_place(serve, path, tmp_path):
+    nursery = Nursery(tmp_path)
+    serve(server={"listen": f"unix:{path}"}, extensions=nursery.write(nursery.entry("kid")))
+    body, mirrored = encode_request("tools/call", {"name": "kid.run", "arguments": {"code": (
+        f"try: os.unlink('{path}')\nexcept OSError as error: value = error.strerror")}})
+    with over_unix(path) as connection:
+        connection.request("POST", "/mcp", body, mirrored | signed_in())
+        assert b"Permission denied" in connection.getresponse().read()
+    assert path.exists()

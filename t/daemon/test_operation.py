@@ -78,7 +78,9 @@ def test_a_reload_binds_new_calls_and_spares_those_in_flight(serve, metadata, ga
     ({"auth": {"jwt_secret_file": b"short"}}, "jwt_secret_file will not do"),
     ({"superset": {"metadata_password_file": b"wrong"}}, "metadata cannot be used"),
     ({"server": {"listen": "127.0.0.1:1"}}, "needs a restart"),
-], ids=["typo", "key", "password", "listen"])
+    ({"auth": {"dev_user": "nobody", "jwt_secret_file": None, "jwt_issuer": None,
+               "jwt_audience": None}}, "cannot be used"),
+], ids=["typo", "key", "password", "listen", "dev_user"])
 def test_bad_settings_leave_the_old(serve, shared_metadata, sections, cause):
     daemon = serve()
     assert not reload(daemon, shared_metadata, **sections)
