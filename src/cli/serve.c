@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "cli/command.h"
@@ -19,6 +20,7 @@ struct serving {
 	struct monitor monitor;
 	struct reload reload;
 	bool serves_public;
+	int64_t longest_call_timeout; /* a call keeps the settings that it began with */
 };
 
 /* The usual soft limit would admit only about a thousand clients. */
@@ -76,6 +78,7 @@ follow_settings(void *arg)
 	if (rt->extensions != NULL && !s->serves_public)
 		mcp_http_add_public(s->http, extensions_public_server(rt->extensions));
 	s->serves_public = rt->extensions != NULL;
+	s->longest_call_timeout = MAX(s->longest_call_timeout, rt->service->options->call_timeout);
 	if (rt->settings->auth.dev_user != NULL)
 		log_warning(
 		    "every request without a token runs as \"%s\"", rt->settings->auth.dev_user);
@@ -86,8 +89,7 @@ await_last_reply(struct task *task, void *arg)
 {
 	const struct serving *s = arg;
 
-	task_set_deadline(
-	    task, clock_ms() + s->runtime->service->options->call_timeout * 1000 + DRAIN_MARGIN_MS);
+	task_set_deadline(task, clock_ms() + s->longest_call_timeout * 1000 + DRAIN_MARGIN_MS);
 	while (!mcp_http_is_drained(s->http) && task_sleep(task, DRAIN_CHECK_MS))
 		continue;
 	if (!task_is_cancelled(task))

@@ -15,7 +15,6 @@ from support import certificates, tokens
 from support.client import encode_request
 from support.facetd import run
 from support.nursery import Nursery
-from support.nursery import Nursery
 from support.process import PATIENCE, free_port, wait_for
 
 

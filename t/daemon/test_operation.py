@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 import subprocess
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -112,6 +113,19 @@ def test_sigterm_lets_calls_end_and_takes_no_more(serve, gate):
     assert daemon.server.wait() == 0
 
 
+@pytest.mark.slow
+def test_a_drain_grants_a_call_the_time_that_it_began_with(serve, metadata, gate):
+    daemon = serve()
+    held = gate.send(daemon.client("alice"))
+    gate.wait_until_holding(1)
+    assert reload(daemon, metadata, tools={"call_timeout": 1})
+    daemon.server.send(signal.SIGTERM)
+    time.sleep(3.2)  # Past the new timeout and the drain's margin.
+    gate.open()
+    assert outcomes(held.result().value) == [complete(gate.RECORDING)]
+    assert daemon.server.wait() == 0
+
+
 def test_a_reload_that_a_stop_cuts_short_is_not_taken(serve, metadata):
     daemon = serve()
     with metadata.session() as holder:
@@ -158,6 +172,8 @@ def test_metrics_are_counted_and_served_apart(serve, gate):
         'facetd_call_seconds_bucket{name="get_dashboard_info",le="+Inf"}': 1,
         'facetd_filter_answers_total{status="unavailable",reason="permission_denied"}': 1,
         'facetd_refusals_total{status="401"}': 1, 'facetd_queue_running{queue="warehouse"}': 1,
+        'facetd_postgres_connections{pool="warehouse"}': 1,
+        'facetd_postgres_connects_total{pool="warehouse",outcome="ok"}': 1,
         'facetd_queue_running{queue="metadata"}': 0}.items()
     assert figures(daemon)["process_resident_memory_bytes"] > 1e6
     assert get(daemon.url, "/metrics")[0] == get(metrics_url(daemon), "/mcp")[0] == 404

@@ -16,6 +16,7 @@ t_unit_run_SOURCES += t/unit/fold.c t/unit/term.c
 t_unit_run_SOURCES += t/unit/guard.c
 t_unit_run_SOURCES += t/unit/json.c
 t_unit_run_SOURCES += t/unit/jwt.c
+t_unit_run_SOURCES += t/unit/log.c
 t_unit_run_SOURCES += t/unit/seal.c
 t_unit_run_SOURCES += t/unit/settings.c
 t_unit_run_SOURCES += t/unit/spelling.c

@@ -1,0 +1,35 @@
+#include <string.h>
+
+#include <criterion/criterion.h>
+#include <criterion/redirect.h>
+
+#include "core/log.h"
+
+static size_t
+count_lines(const char *holding)
+{
+	char line[256];
+	size_t count = 0;
+
+	fclose(stderr);
+	while (fgets(line, sizeof(line), cr_get_redirected_stderr()) != NULL)
+		count += strstr(line, holding) != NULL;
+	return count;
+}
+
+static void
+flood(struct log_ration *ration)
+{
+	for (int i = 0; i < 70; i++)
+		log_rationed(ration, LOG_LEVEL_WARNING, "knock");
+}
+
+Test(log, a_renewed_ration_says_once_how_many_lines_were_left_out, .init = cr_redirect_stderr)
+{
+	struct log_ration ration = { 0 };
+
+	flood(&ration);
+	ration.renewal_ms = 0;
+	flood(&ration);
+	cr_assert_eq(count_lines("knock (20 such lines were left out)"), 1);
+}
