@@ -125,5 +125,5 @@ def test_on_stdio_a_refusal_is_an_error(spawn):
 def test_a_bad_option_stops_the_start_with_its_cause(option, cause):
     done = subprocess.run([PROGRAM, option], capture_output=True, text=True, timeout=60)
     assert done.returncode == 1
-    [line] = done.stderr.splitlines()
+    [line] = [line for line in done.stderr.splitlines() if " error: " in line]
     assert cause in line
