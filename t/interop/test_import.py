@@ -140,7 +140,9 @@ def test_facetd_accepts_the_output_and_serves_by_it(imported, folder, superset):
     with Daemon(config) as daemon:
         assert daemon.client("emma").dropdown("sales", ask("region")) == complete(
             "sales/region-as-emma")
-        assert daemon.guest(1).tools() == set(constant("GUEST_TOOLS"))
+        # Superset has no names for these two, which give what get_dashboard_info gives.
+        assert daemon.guest(1).tools() == {
+            *constant("GUEST_TOOLS"), "list_filter_values", "resolve_dashboard_filters"}
     reference = (TOP / "docs/tool-reference.md").read_text(encoding="utf-8")
     assert set(re.findall("^## `(.*)`", reference, re.MULTILINE)) == set(constant("TOOLS"))
 
