@@ -161,7 +161,7 @@ weigh(struct http_connection *c)
 {
 	struct http_connections *all = c->all;
 
-	/* The rest of a body that is too long is taken only to be thrown away. */
+	/* The lines that frame chunks may add up to more, but are not kept. */
 	size_t kept = c->taken < MAX_UNREAD ? c->taken : MAX_UNREAD;
 
 	set_weight(
@@ -499,9 +499,19 @@ http_connections_count(const struct http_connections *all)
 	return all->count;
 }
 
+/* A client sends nothing while it takes a reply, so only the other direction can be silent. */
+static void
+time_silence(struct http_connection *c, bool expects_input)
+{
+	struct timeval idle = clock_timeval(c->all->limits->idle_timeout_ms);
+
+	bufferevent_set_timeouts(c->stream, expects_input ? &idle : NULL, &idle);
+}
+
 static void
 on_written(struct evhttp_request *raw UNUSED, void *c)
 {
+	time_silence(c, true);
 	rest(c);
 }
 
@@ -525,6 +535,7 @@ http_connection_serve(
 void
 http_connection_reply(struct http_connection *c)
 {
+	time_silence(c, false);
 	enter(c, WRITING);
 }
 

@@ -4,6 +4,7 @@ import http.client
 import re
 import select
 import ssl
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -198,6 +199,18 @@ def test_streams_over_tls_end_whole(start_tls):
             connection.sendall(raw(with_progress(call(tool, count=count))))
             status, events = reply_on(connection)
             assert status == 200 and re.search(rb'"result".*\n\n$', events[-200:])
+
+
+def test_a_client_that_keeps_taking_a_reply_is_not_silent(start_tls):
+    with secure(start_tls("--idle-timeout-ms=1000")) as connection:
+        connection.sendall(raw(call("pad", count=16 * MIB)))
+        response, taken = http.client.HTTPResponse(connection), 0
+        response.begin()
+        while piece := response.read(MIB):
+            taken += len(piece)
+            time.sleep(0.12 if taken < 12 * MIB else 0)
+        assert taken > 16 * MIB and is_served(connection)
+        assert read_to_end(connection) == b""
 
 
 def test_over_tls_a_limit_is_named_and_a_departure_ends_the_call(start_tls):
