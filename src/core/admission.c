@@ -19,11 +19,11 @@ struct waiter {
 };
 
 struct lane {
+	struct hash_entry slot;
 	TAILQ_ENTRY(lane) entry;
 	TAILQ_HEAD(waiter_list, waiter) waiters;
 	size_t seated, waiting;
 	size_t visitors; /* tasks between entering and leaving, which keep it alive */
-	size_t user_len;
 	char user[];
 };
 
@@ -50,17 +50,15 @@ admission_is_idle(const struct admission *a)
 static struct lane *
 join_lane(struct admission *a, struct str user)
 {
-	struct lane *lane;
+	struct lane *lane = (struct lane *)hash_find(&a->by_user, user);
 
-	TAILQ_FOREACH (lane, &a->lanes, entry)
-		if (str_eq((struct str){ lane->user, lane->user_len }, user))
-			break;
 	if (lane == NULL) {
 		lane = xcalloc(1, sizeof(*lane) + user.len);
 		TAILQ_INIT(&lane->waiters);
 		if (user.len > 0)
 			memcpy(lane->user, user.ptr, user.len);
-		lane->user_len = user.len;
+		lane->slot.key = (struct str){ lane->user, user.len };
+		hash_add(&a->by_user, &lane->slot);
 		TAILQ_INSERT_TAIL(&a->lanes, lane, entry);
 	}
 	lane->visitors++;
@@ -73,7 +71,10 @@ quit_lane(struct admission *a, struct lane *lane)
 	if (--lane->visitors > 0)
 		return;
 	TAILQ_REMOVE(&a->lanes, lane, entry);
+	hash_remove(&a->by_user, &lane->slot);
 	free(lane);
+	if (admission_is_idle(a))
+		hash_fini(&a->by_user);
 }
 
 static bool
@@ -159,10 +160,13 @@ admission_leave(struct admission *a, struct lane *own)
 	a->seated--;
 	count(a, &seated_gauge, -1);
 	own->seated--;
-	TAILQ_FOREACH (lane, &a->lanes, entry)
+	TAILQ_FOREACH (lane, &a->lanes, entry) {
 		if (lane->waiting > 0 && has_seat_for(a, lane) &&
 		    (next == NULL || lane->seated < next->seated))
 			next = lane;
+		if (next != NULL && next->seated == 0)
+			break;
+	}
 	if (next != NULL) {
 		struct waiter *waiter = TAILQ_FIRST(&next->waiters);
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "core/hash.h"
 #include "core/task.h"
 
 struct lane;
@@ -22,6 +23,7 @@ struct admission {
 	size_t seated, waiting;
 	TAILQ_HEAD(, lane)
 	lanes; /* of users who are seated or waiting; the last served comes last */
+	struct hash_table by_user;
 };
 
 void admission_init(struct admission *, struct admission_limits);

@@ -30,7 +30,7 @@ struct arena {
 	struct block *blocks;
 	struct deferred *deferred;
 	char *unused;
-	size_t left;
+	size_t left, size;
 };
 
 static char *
@@ -40,6 +40,7 @@ add_block(struct arena *arena, size_t size)
 
 	block->next = arena->blocks;
 	arena->blocks = block;
+	arena->size += sizeof(*block) + size;
 	return block->bytes;
 }
 
@@ -101,6 +102,12 @@ arena_child(struct arena *parent)
 
 	arena_defer(parent, free_child, child);
 	return child;
+}
+
+size_t
+arena_size(const struct arena *arena)
+{
+	return arena->size;
 }
 
 void

@@ -3,6 +3,7 @@ libfacet_a_SOURCES += \
 	src/core/arena.c src/core/arena.h \
 	src/core/base64.c src/core/base64.h \
 	src/core/buf.c src/core/buf.h \
+	src/core/cache.c src/core/cache.h \
 	src/core/child.c src/core/child.h \
 	src/core/clock.c src/core/clock.h \
 	src/core/config.c src/core/config.h \

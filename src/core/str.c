@@ -18,21 +18,9 @@ starts_character(char byte)
 }
 
 struct str
-str_from(const char *text)
-{
-	return text != NULL ? (struct str){ text, strlen(text) } : STR_NONE;
-}
-
-struct str
 str_slice(struct str s, size_t start, size_t end)
 {
 	return s.ptr != NULL ? (struct str){ s.ptr + start, end - start } : s;
-}
-
-bool
-str_eq(struct str a, struct str b)
-{
-	return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
 bool

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct str {
 	const char *ptr;
@@ -21,10 +22,20 @@ struct str {
 #define STR_ARG(s) (int)(s).len, (s).ptr != NULL ? (s).ptr : ""
 
 /* NULL gives STR_NONE. */
-struct str str_from(const char *);
+static inline struct str
+str_from(const char *text)
+{
+	return text != NULL ? (struct str){ text, strlen(text) } : STR_NONE;
+}
+
 struct str str_slice(struct str, size_t start, size_t end);
 
-bool str_eq(struct str, struct str);
+static inline bool
+str_eq(struct str a, struct str b)
+{
+	return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+}
+
 bool str_is(struct str, const char *);
 bool str_is_nocase(struct str, const char *);
 int str_cmp(struct str, struct str);

@@ -9,6 +9,7 @@ t_unit_run_SOURCES += t/unit/args.c t/unit/args_import.c
 t_unit_run_SOURCES += t/unit/display_text.c
 t_unit_run_SOURCES += t/unit/auth.c
 t_unit_run_SOURCES += t/unit/base64.c
+t_unit_run_SOURCES += t/unit/cache.c
 t_unit_run_SOURCES += t/unit/child.c
 t_unit_run_SOURCES += t/unit/config.c
 t_unit_run_SOURCES += t/unit/decimal.c
