@@ -155,13 +155,24 @@ conn_open(struct pg_pool *pool, struct task *task, const char **cause)
 	return conn;
 }
 
+static struct pg_conn *
+readiest(const struct pg_pool *pool)
+{
+	struct pg_conn *conn;
+
+	TAILQ_FOREACH (conn, &pool->idle, entry)
+		if (!conn->rolling_back)
+			return conn;
+	return TAILQ_FIRST(&pool->idle);
+}
+
 /* NULL if there is none, or the task is interrupted. */
 static struct pg_conn *
 take_idle(struct pg_pool *pool, struct task *task)
 {
 	struct pg_conn *conn;
 
-	while (!task_is_interrupted(task) && (conn = TAILQ_FIRST(&pool->idle)) != NULL) {
+	while (!task_is_interrupted(task) && (conn = readiest(pool)) != NULL) {
 		bool fit = true;
 
 		TAILQ_REMOVE(&pool->idle, conn, entry);

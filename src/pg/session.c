@@ -87,13 +87,15 @@ clear_result(void *result)
 
 /* The next result, past the NULL that ends each command; NULL if there will be none. */
 static const PGresult *
-next_result(struct pg_session *s)
+next_result(struct pg_session *s, bool gives_rows_away)
 {
 	for (int tries = 0; tries < 2 && receive(s); tries++) {
 		PGresult *result = PQgetResult(s->conn->pg);
 
 		if (result == NULL)
 			continue;
+		if (gives_rows_away && PQresultStatus(result) == PGRES_TUPLES_OK)
+			return result;
 		arena_defer(
 		    s->arena != NULL ? s->arena : task_arena(s->task), clear_result, result);
 		if (PQresultStatus(result) == PGRES_FATAL_ERROR && s->cause == NULL) {
@@ -109,7 +111,7 @@ static enum pg_status
 exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 {
 	bool *extra = arena_array(task_arena(s->task), count, sizeof(*extra));
-	bool failed = false, prepared = false;
+	bool failed = false;
 
 	s->cause = s->sqlstate = NULL;
 	for (size_t i = 0; i < count; i++) {
@@ -123,20 +125,19 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const PGresult *result;
 
-		if ((extra[i] && next_result(s) == NULL) || (result = next_result(s)) == NULL)
+		if ((extra[i] && next_result(s, false) == NULL) || (result = next_result(s, batch[i].gives_rows_away)) == NULL)
 			return lose(s);
 		if (PQresultStatus(result) == PGRES_TUPLES_OK ||
 		    PQresultStatus(result) == PGRES_COMMAND_OK)
 			batch[i].rows = result;
 		else
 			failed = true;
-		prepared |= batch[i].prepare && s->conn->direct;
-	}
-	if (PQresultStatus(next_result(s)) != PGRES_PIPELINE_SYNC || (failed && s->cause == NULL))
-		return lose(s);
 
-	/* A failure leaves it unclear which statements the server has prepared. */
-	s->broken |= failed && prepared;
+		/* It is then unclear whether the server has the statement. */
+		s->broken |= batch[i].rows == NULL && batch[i].prepare && s->conn->direct;
+	}
+	if (PQresultStatus(next_result(s, false)) != PGRES_PIPELINE_SYNC || (failed && s->cause == NULL))
+		return lose(s);
 	return failed ? PG_REJECTED : PG_OK;
 }
 

@@ -16,8 +16,9 @@ struct pg_statement {
 	const char *const *params; /* as text; NULL is SQL's NULL */
 	size_t param_count;
 	bool prepare; /* `sql' is a constant, to be planned once if the connection is direct */
+	bool gives_rows_away; /* the caller frees them, even if a later statement fails */
 
-	const PGresult *rows; /* the answer, which belongs to the session's arena */
+	const PGresult *rows; /* the answer, which otherwise belongs to the session's arena */
 };
 
 #define PG_STATEMENT(text, array) \

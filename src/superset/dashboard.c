@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "core/cache.h"
 #include "superset/access.h"
 #include "superset/dashboard.h"
 #include "superset/uuid.h"
@@ -12,11 +13,21 @@
 /* Cross-filter scopes list every chart for every chart, so a thousand charts need a million. */
 #define SETTINGS_MAX_VALUES 2000000
 
+#define PARSED_MAX_BYTES ((size_t)16 * 1024 * 1024)
+#define PARSED_TEXT_MAX_BYTES ((size_t)1024 * 1024)
+
+/* What one text of json_metadata gives, in the fields of a dashboard. */
+struct parsed {
+	struct arena *arena;
+	struct dashboard fields;
+};
+
 void
 dashboard_read_settings(struct arena *arena, struct dashboard *dashboard, struct str json_metadata)
 {
 	const char *cause = "it is not an object";
 	const struct json *filters;
+	struct filter *read = NULL;
 
 	if (str_trim(json_metadata, STR_BLANKS).len == 0)
 		return;
@@ -32,8 +43,8 @@ dashboard_read_settings(struct arena *arena, struct dashboard *dashboard, struct
 		JSON_FOREACH (saved, filters)
 			if (json_is(saved->value, JSON_OBJECT))
 				filter_read(
-				    ARENA_PUSH(arena, dashboard->filters, dashboard->filter_count),
-				    saved->value);
+				    ARENA_PUSH(arena, read, dashboard->filter_count), saved->value);
+		dashboard->filters = read;
 	}
 }
 
@@ -46,12 +57,65 @@ dashboard_has_customization(const struct dashboard *dashboard, struct str id)
 	return false;
 }
 
-/* Returns its json_metadata, which is not worth parsing before access is decided. */
-static struct str
+static void
+free_parsed(void *parsed)
+{
+	arena_free(((struct parsed *)parsed)->arena);
+}
+
+struct cache *
+dashboard_settings_cache_new(struct arena *arena)
+{
+	return cache_new(arena, "dashboards", PARSED_MAX_BYTES, free_parsed);
+}
+
+static const struct dashboard *
+parse_once(struct metadata *m, struct str json_metadata)
+{
+	struct cache *cache = metadata_settings_cache(m);
+	struct parsed *parsed = cache_get(cache, json_metadata, m->arena);
+	struct arena *arena;
+
+	cache_count(cache, parsed != NULL);
+	if (parsed != NULL)
+		return &parsed->fields;
+	parsed = ARENA_NEW(arena = arena_new(), struct parsed);
+	parsed->arena = arena;
+	dashboard_read_settings(arena, &parsed->fields, arena_str(arena, json_metadata));
+	cache_put(cache, json_metadata, parsed, arena_size(arena), m->arena);
+	return &parsed->fields;
+}
+
+/* Read apart, they are remembered once for all users. */
+static bool
+load_settings(struct metadata *m, struct dashboard *d)
+{
+	const char *id[] = { arena_printf(m->arena, "%" PRId64, d->id) };
+	struct pg_statement statement = PG_STATEMENT(m->user.release->sql.dashboard_settings, id);
+	const struct dashboard *parsed;
+	struct pg_rows row;
+	struct str text;
+
+	if (!metadata_recall(m, &statement, 1))
+		return false;
+	row = pg_rows(statement.rows);
+	if (!pg_next_row(&row))
+		return false;
+	if ((text = pg_take_str(&row)).len == 0 || text.len > PARSED_TEXT_MAX_BYTES) {
+		dashboard_read_settings(m->arena, d, text);
+		return true;
+	}
+	parsed = parse_once(m, text);
+	d->damage = parsed->damage;
+	d->settings = parsed->settings;
+	d->filters = parsed->filters;
+	d->filter_count = parsed->filter_count;
+	return true;
+}
+
+static void
 take_dashboard(struct dashboard *d, struct pg_rows *row)
 {
-	struct str json_metadata;
-
 	d->id = pg_take_int(row);
 	d->uuid = pg_take_str(row);
 	d->slug = pg_take_str(row);
@@ -65,7 +129,6 @@ take_dashboard(struct dashboard *d, struct pg_rows *row)
 	d->created_on = pg_take_str(row);
 	d->changed_on = pg_take_str(row);
 	d->embedded_uuid = pg_take_str(row);
-	json_metadata = pg_take_str(row);
 	d->standing.published = pg_take_bool(row);
 	d->standing.is_owner = pg_take_bool(row);
 	d->standing.has_roles = pg_take_bool(row);
@@ -73,7 +136,6 @@ take_dashboard(struct dashboard *d, struct pg_rows *row)
 	d->standing.has_datasets = pg_take_bool(row);
 	d->standing.has_granted_chart = pg_take_bool(row);
 	d->standing.has_readable_dataset = pg_take_bool(row);
-	return json_metadata;
 }
 
 /* The first of the statement's dashboards that the user may open. */
@@ -82,19 +144,18 @@ first_open(struct metadata *m, struct pg_statement statement, const char *uuid)
 {
 	struct dashboard *d = ARENA_NEW(m->arena, struct dashboard);
 
-	if (!metadata_run(m, &statement, 1))
+	if (!metadata_recall(m, &statement, 1))
 		return NULL;
 	d->standing.is_admin = m->user.is_admin;
 	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
-		struct str json_metadata = take_dashboard(d, &row);
-		bool by_uuid = uuid != NULL && str_is(d->uuid, uuid);
+		bool by_uuid;
 
+		take_dashboard(d, &row);
+		by_uuid = uuid != NULL && str_is(d->uuid, uuid);
 		if (m->user.options->hooks == HOOKS_CUSTOM ?
 			verdict_opens_dashboard(m, d, by_uuid) :
-			access_opens_dashboard(&m->user, d, by_uuid)) {
-			dashboard_read_settings(m->arena, d, json_metadata);
-			return d;
-		}
+			access_opens_dashboard(&m->user, d, by_uuid))
+			return load_settings(m, d) ? d : NULL;
 	}
 	return NULL;
 }
@@ -193,7 +254,7 @@ dashboard_load_contents(struct metadata *m, struct dashboard *d)
 		PG_STATEMENT(m->user.release->sql.tags, id),
 	};
 
-	if (!metadata_run(m, batch, nitems(batch)))
+	if (!metadata_recall(m, batch, nitems(batch)))
 		return false;
 	for (struct pg_rows row = pg_rows(batch[0].rows); pg_next_row(&row);) {
 		struct chart *chart = ARENA_PUSH(m->arena, d->charts, d->chart_count);

@@ -27,10 +27,10 @@ struct dashboard {
 	struct str embedded_uuid;
 	struct standing standing;
 
-	/* From json_metadata, unless `damage' says why that cannot be read. */
+	/* From json_metadata, unless `damage' says why that cannot be read.  Calls share them. */
 	const char *damage;
 	const struct json *settings;
-	struct filter *filters; /* in saved order, with the dividers */
+	const struct filter *filters; /* in saved order, with the dividers */
 	size_t filter_count;
 
 	/* After dashboard_load_contents(). */
@@ -60,3 +60,5 @@ bool dashboard_has_customization(const struct dashboard *, struct str id);
 
 /* Set `settings' and `filters', or `damage'. */
 void dashboard_read_settings(struct arena *, struct dashboard *, struct str json_metadata);
+
+struct cache *dashboard_settings_cache_new(struct arena *);

@@ -48,6 +48,7 @@ take_dataset(struct dataset *dataset, const struct release *release, struct pg_r
 	dataset->main_time_column = pg_take_str(row);
 	dataset->always_filters_main_time = pg_take_bool(row);
 	dataset->shifts_times = pg_take_bool(row);
+	dataset->cache_timeout = pg_take_int(row);
 	dataset->granted = pg_take_bool(row);
 	dataset->owned = pg_take_bool(row);
 	database_take(&dataset->database, row);
@@ -144,7 +145,7 @@ load_more(struct metadata *m, const int64_t *ids, size_t count, struct datasets 
 		PG_STATEMENT(release->sql.row_rules, for_rules),
 	};
 
-	if (!metadata_run(m, batch, nitems(batch)))
+	if (!metadata_recall(m, batch, nitems(batch)))
 		return false;
 	for (struct pg_rows row = pg_rows(batch[0].rows); pg_next_row(&row);)
 		take_dataset(ARENA_PUSH(m->arena, datasets->items, datasets->count), release, &row);
@@ -181,7 +182,7 @@ load_guarded_columns(struct metadata *m, const struct datasets *guarded)
 	if (count == 0)
 		return true;
 	params[0] = id_array(m->arena, ids, count);
-	if (!metadata_run(m, &statement, 1))
+	if (!metadata_recall(m, &statement, 1))
 		return false;
 	take_parts(m->arena, guarded, statement.rows, take_column);
 	return true;
@@ -198,7 +199,7 @@ load_guarded(struct metadata *m, const struct database *database, struct dataset
 	struct dataset *last = NULL;
 	size_t first = all->guarded_count;
 
-	if (!metadata_run(m, &statement, 1))
+	if (!metadata_recall(m, &statement, 1))
 		return false;
 	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
 		struct dataset named = { .database = *database };

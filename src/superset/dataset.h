@@ -41,6 +41,7 @@ struct dataset {
 	bool always_filters_main_time;
 	bool shifts_times; /* by some hours, on the axis of a chart */
 	bool has_more_grains; /* its release of Superset offers them */
+	int64_t cache_timeout; /* seconds; 0 for the default, and negative for no caching */
 	struct database database;
 	struct column *columns;
 	size_t column_count;

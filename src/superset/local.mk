@@ -9,6 +9,7 @@ libfacet_a_SOURCES += \
 	src/superset/filter.c src/superset/filter.h \
 	src/superset/guest.c src/superset/guest.h \
 	src/superset/hashid.c src/superset/hashid.h \
+	src/superset/memo.c src/superset/memo.h \
 	src/superset/metadata.c src/superset/metadata.h \
 	src/superset/options.h \
 	src/superset/permalink.c src/superset/permalink.h \

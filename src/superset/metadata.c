@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "superset/dashboard.h"
 #include "superset/guest.h"
 #include "superset/metadata.h"
 
@@ -13,6 +14,8 @@ struct superset {
 	const struct superset_options *options;
 	struct pg_pool *pool;
 	struct http_client *http;
+	struct memo *memo;
+	struct cache *settings;
 	const struct release *release; /* as the last call found it */
 
 	/* Each schema that was met.  Calls and prepared statements point into them. */
@@ -22,7 +25,16 @@ struct superset {
 
 static const char begin_sql[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
-/* Planning the statements of a call would take longer than running them. */
+/*
+ * Describes the snapshot, unless it is a standby's, which does not show each commit.
+ * Planning the statements of a call would take longer than running them.
+ */
+static const char snapshot_sql[] =
+    "SELECT CASE WHEN NOT pg_is_in_recovery() THEN concat_ws(' ', txid_current_snapshot(),"
+    "  pg_postmaster_start_time(), current_setting('default_transaction_read_only')) END,"
+    " set_config('plan_cache_mode', 'force_generic_plan', true),"
+    " set_config('jit', 'off', true), " PG_WATCH_CLIENT;
+
 static const char revision_sql[] =
     "SELECT (SELECT string_agg(version_num, ' ') FROM alembic_version)," STATEMENTS_TRAITS ","
     " pg_is_in_recovery(),"
@@ -31,9 +43,7 @@ static const char revision_sql[] =
     " AND has_table_privilege(to_regclass('key_value'), 'UPDATE')"
     " AND has_sequence_privilege(to_regclass('key_value_id_seq'), 'USAGE, UPDATE'),"
     " has_table_privilege(to_regclass('dashboards'), 'UPDATE')"
-    " AND has_table_privilege(to_regclass('slices'), 'UPDATE'),"
-    " set_config('plan_cache_mode', 'force_generic_plan', true),"
-    " set_config('jit', 'off', true), " PG_WATCH_CLIENT;
+    " AND has_table_privilege(to_regclass('slices'), 'UPDATE')";
 
 struct superset *
 superset_new(
@@ -52,6 +62,8 @@ superset_new(
 	superset->arena = arena;
 	superset->http = http;
 	superset->options = options;
+	superset->memo = memo_new(arena);
+	superset->settings = dashboard_settings_cache_new(arena);
 	superset->pool = pg_pool_new(reactor, "metadata", login,
 	    (struct admission_limits){ .seats = (size_t)options->connections,
 		.queue_length = QUEUE_LENGTH,
@@ -103,10 +115,63 @@ metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
 	}
 }
 
+static void
+keep_rows(struct metadata *m, const struct batch *batch, size_t first)
+{
+	for (size_t i = first; i < batch->count; i++)
+		if (batch->items[i].rows != NULL)
+			memo_keep(m->superset->memo, m->arena, &batch->items[i], m->epoch);
+}
+
+static bool
+run_to_keep(struct metadata *m, struct batch *batch, size_t first)
+{
+	for (size_t i = first; i < batch->count; i++)
+		batch->items[i].gives_rows_away = true;
+	return batch->count == 0 || metadata_run(m, batch->items, batch->count);
+}
+
+bool
+metadata_recall(struct metadata *m, struct pg_statement *wanted, size_t count)
+{
+	struct batch unread = { 0 };
+
+	if (m->epoch == MEMO_NO_EPOCH)
+		return metadata_run(m, wanted, count);
+	for (size_t i = 0; i < count; i++) {
+		wanted[i].rows = NULL;
+		trail_add(&m->trail, &wanted[i]);
+		if (!memo_recall(m->superset->memo, m->arena, &wanted[i], m->epoch))
+			*ARENA_PUSH(m->arena, unread.items, unread.count) = wanted[i];
+	}
+	run_to_keep(m, &unread, 0);
+	keep_rows(m, &unread, 0);
+	for (size_t i = 0, next = 0; i < count && next < unread.count; i++)
+		if (wanted[i].rows == NULL)
+			wanted[i].rows = unread.items[next++].rows;
+	return m->status == METADATA_OK;
+}
+
+struct cache *
+metadata_settings_cache(const struct metadata *m)
+{
+	return m->superset->settings;
+}
+
+static void
+leave_snapshot(struct metadata *m)
+{
+	if (m->epoch != MEMO_NO_EPOCH && m->status == METADATA_OK && m->user_statement.sql != NULL)
+		memo_keep_trail(m->superset->memo, &m->user_statement, &m->trail);
+	m->epoch = MEMO_NO_EPOCH;
+}
+
 void
 metadata_close(struct metadata *m)
 {
 	const struct pg_conn *conn = m->session.conn;
+
+	leave_snapshot(m);
 
 	/* Only the statements of past schemas can fill it up, and a new one starts without them. */
 	m->session.broken |= conn != NULL && conn->prepared_count == nitems(conn->prepared);
@@ -120,6 +185,7 @@ metadata_begin_write(struct metadata *m)
 		{ .sql = "BEGIN ISOLATION LEVEL READ COMMITTED" },
 		{ .sql = "SELECT " PG_WATCH_CLIENT } };
 
+	leave_snapshot(m);
 	return metadata_run(m, batch, nitems(batch));
 }
 
@@ -152,6 +218,7 @@ metadata_new(struct superset *superset, struct task *task)
 	m->arena = task_arena(task);
 	m->session = (struct pg_session){ .pool = superset->pool, .task = task };
 	m->user.options = superset->options;
+	m->trail.keys.arena = m->arena;
 	arena_defer(m->arena, end_session, &m->session);
 	return m;
 }
@@ -195,14 +262,18 @@ is_accepted(const struct release *release, const struct superset_options *option
 		str_is(release->revision, options->accept_revision));
 }
 
-/* Learn from the snapshot's first row which rules hold, if any can be trusted. */
+/* Learn which rules hold, if any can be trusted. */
 static bool
-take_release(struct metadata *m, const PGresult *result)
+read_release(struct metadata *m)
 {
-	struct pg_rows row = pg_rows(result);
+	struct pg_statement statement = { .sql = revision_sql };
 	const struct release *release;
+	struct pg_rows row;
 	bool is_standby;
 
+	if (!metadata_recall(m, &statement, 1))
+		return false;
+	row = pg_rows(statement.rows);
 	pg_next_row(&row);
 	m->revision = pg_take_str(&row);
 	release = release_of(m->superset, m->revision, take_traits(&row));
@@ -224,14 +295,54 @@ take_release(struct metadata *m, const PGresult *result)
 	return true;
 }
 
+/*
+ * A server that crashed may use a transaction's number again.  That ends each direct
+ * connection, so a new one starts afresh; behind a pooler it would go unseen.
+ */
+static struct str
+describe_snapshot(const struct pg_conn *conn, const PGresult *result)
+{
+	struct pg_rows row = pg_rows(result);
+
+	return conn->direct && conn->reused && pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
+}
+
+static void
+add_unread(struct metadata *m, uint64_t epoch, struct batch *batch)
+{
+	if (m->user_statement.sql != NULL)
+		memo_add_unread(m->superset->memo, m->arena, &m->user_statement, epoch, batch);
+}
+
+/* Reads ahead on the guess that the epoch is the last one seen, and again if it is not. */
+static bool
+begin_snapshot(struct metadata *m)
+{
+	struct memo *memo = m->superset->memo;
+	struct batch batch = { 0 }, more = { 0 };
+	uint64_t guess = memo_latest(memo);
+
+	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = begin_sql;
+	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = snapshot_sql;
+	add_unread(m, guess, &batch);
+	if (run_to_keep(m, &batch, 2))
+		m->epoch = memo_enter(memo, describe_snapshot(m->session.conn, batch.items[1].rows));
+	keep_rows(m, &batch, 2);
+	if (m->status == METADATA_OK && m->epoch != guess) {
+		add_unread(m, m->epoch, &more);
+		run_to_keep(m, &more, 0);
+		keep_rows(m, &more, 0);
+	}
+	return m->status == METADATA_OK;
+}
+
 struct metadata *
 metadata_open_anonymous(struct superset *superset, struct task *task)
 {
 	struct metadata *m = metadata_new(superset, task);
-	struct pg_statement batch[] = { { .sql = begin_sql }, { .sql = revision_sql } };
 
-	if (metadata_run(m, batch, nitems(batch)))
-		take_release(m, batch[1].rows);
+	if (begin_snapshot(m))
+		read_release(m);
 	return m;
 }
 
@@ -299,34 +410,28 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 		fail(m, METADATA_NO_USER, "Superset has revoked the guest token");
 }
 
-/* To save a round trip, the user is read along with the revision, by the last known rules. */
 struct metadata *
 metadata_open(struct superset *superset, struct task *task, const struct identity *identity)
 {
 	struct metadata *m = metadata_new(superset, task);
-	const struct release *expected = superset->release;
-	struct pg_statement batch[3] = { { .sql = begin_sql }, { .sql = revision_sql } };
+	struct pg_statement statement;
 
 	m->session.user = identity->name;
-	if (expected != NULL)
-		batch[2] = user_statement(m, expected, identity);
-	if (!metadata_run(m, batch, expected != NULL ? 3 : 2)) {
-		/* If only those rules failed, a migration may be why. */
-		if (m->status != METADATA_FAILED || batch[1].rows == NULL || expected == NULL)
-			return m;
+	if (superset->release != NULL)
+		m->user_statement = user_statement(m, superset->release, identity);
+
+	/* What is read ahead follows the last known schema, which a migration may have changed. */
+	if (!begin_snapshot(m) && m->status == METADATA_FAILED && m->session.sqlstate != NULL &&
+	    m->user_statement.sql != NULL) {
 		m->status = METADATA_OK;
-		expected = NULL;
-		if (!metadata_run(m, batch, 2))
-			return m;
+		m->user_statement.sql = NULL;
+		begin_snapshot(m);
 	}
-	if (!take_release(m, batch[1].rows))
+	if (!read_release(m))
 		return m;
-	if (m->user.release != expected) {
-		batch[2] = user_statement(m, m->user.release, identity);
-		if (!metadata_run(m, &batch[2], 1))
-			return m;
-	}
-	take_user(m, batch[2].rows, identity);
+	statement = m->user_statement = user_statement(m, m->user.release, identity);
+	if (metadata_recall(m, &statement, 1))
+		take_user(m, statement.rows, identity);
 	return m;
 }
 

@@ -7,7 +7,7 @@
 
 #include "auth/auth.h"
 #include "http/client.h"
-#include "pg/session.h"
+#include "superset/memo.h"
 #include "superset/user.h"
 
 struct superset;
@@ -34,6 +34,11 @@ struct metadata {
 	bool writes_links,
 	    writes_objects; /* facetd's role may store permalinks; charts and dashboards */
 	struct user user;
+
+	/* Kept by metadata.c. */
+	uint64_t epoch; /* while the snapshot is open */
+	struct pg_statement user_statement;
+	struct trail trail;
 };
 
 /* Borrows the options.  NULL if libpq cannot read the `metadata' setting. */
@@ -46,6 +51,12 @@ struct metadata *metadata_open(struct superset *, struct task *, const struct id
 
 /* Run a batch in the snapshot; false if `status' is not, or no longer, METADATA_OK. */
 bool metadata_run(struct metadata *, struct pg_statement *, size_t count);
+
+/* The same for statements whose rows depend on nothing but the snapshot, and are remembered. */
+bool metadata_recall(struct metadata *, struct pg_statement *, size_t count);
+
+/* For the dashboards' settings, as parsed. */
+struct cache *metadata_settings_cache(const struct metadata *);
 
 /* The first field of the statement's first row; STR_NONE without one. */
 struct str metadata_read_one(struct metadata *, struct pg_statement);

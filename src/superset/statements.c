@@ -10,7 +10,7 @@
 	" d.certified_by, d.certification_details, d.is_managed_externally, d.external_url," \
 	ISO("d.created_on") "," ISO("d.changed_on") "," \
 	" (SELECT e.uuid FROM embedded_dashboards e WHERE e.dashboard_id = d.id LIMIT 1)," \
-	" d.json_metadata, d.published," \
+	" d.published," \
 	EDITS_DASHBOARD "," \
 	" EXISTS (SELECT FROM {dashboard_viewers} w WHERE w.dashboard_id = d.id)," \
 	" EXISTS (SELECT FROM {dashboard_viewers} w WHERE w.dashboard_id = d.id AND w.{is_viewer})," \
@@ -79,6 +79,8 @@ static const char dashboards_by_title[] =
 	"  '[^a-z0-9]+', '-', 'g'), '-')) {live_dashboard}"
 	" ORDER BY {trash_last} d.id LIMIT 100";
 
+static const char dashboard_settings[] = "SELECT json_metadata FROM dashboards WHERE id = $1";
+
 static const char charts[] =
 	"SELECT s.id, s.slice_name, s.viz_type, s.description, s.datasource_id, s.datasource_type,"
 	DATASET_NAME " FROM" FROM_CHARTS
@@ -91,6 +93,7 @@ static const char tags[] =
 static const char datasets[] =
 	"SELECT t.id, t.table_name, t.schema, t.catalog, t.sql, t.template_params,"
 	" t.main_dttm_col, t.always_filter_main_dttm, t.\"offset\" <> 0,"
+	" coalesce(t.cache_timeout, b.cache_timeout),"
 	GRANTED("t") "," OWNED "," DATABASE
 	" FROM tables t JOIN dbs b ON b.id = t.database_id"
 	" WHERE t.id = ANY ($3::bigint[]) {live_dataset}";
@@ -104,15 +107,22 @@ static const char metrics[] =
 	"SELECT table_id, metric_name, expression"
 	" FROM sql_metrics WHERE table_id = ANY ($1::bigint[]) ORDER BY id";
 
-/* A Regular rule binds those whom it names, and a Base rule all others. */
+/*
+ * A Regular rule binds those whom it names, and a Base rule all others.  The few that bind
+ * are found first, since one dataset may have a rule for each of thousands of roles.
+ */
 #define BINDING_RULES \
-	"SELECT DISTINCT ft.table_id, f.id, f.name, coalesce(f.group_key, '') AS key, f.clause" \
-	" FROM rls_filter_tables ft JOIN row_level_security_filters f ON f.id = ft.rls_filter_id" \
-	" WHERE f.filter_type::text = CASE WHEN EXISTS (SELECT FROM {rule_names} n" \
-	"   WHERE n.rls_filter_id = f.id AND n.{named} = ANY ($1::int[]))" \
-	"  THEN 'Regular' ELSE 'Base' END"
+	"WITH naming AS (SELECT rls_filter_id FROM {rule_names}" \
+	"  WHERE {named} = ANY ($1::int[]) AND rls_filter_id IS NOT NULL)," \
+	" f AS (SELECT id, name, group_key, clause FROM row_level_security_filters" \
+	"  WHERE filter_type::text = 'Regular' AND id = ANY (ARRAY(TABLE naming))" \
+	" UNION ALL SELECT id, name, group_key, clause FROM row_level_security_filters" \
+	"  WHERE filter_type::text = 'Base' AND id <> ALL (ARRAY(TABLE naming)) OFFSET 0)" \
+	" SELECT DISTINCT ft.table_id, f.id, f.name, coalesce(f.group_key, '') AS key, f.clause" \
+	" FROM rls_filter_tables ft JOIN f ON f.id = ft.rls_filter_id"
 
-static const char row_rules[] = BINDING_RULES " AND ft.table_id = ANY ($2::bigint[]) ORDER BY f.id";
+static const char row_rules[] =
+	BINDING_RULES " WHERE ft.table_id = ANY ($2::bigint[]) ORDER BY f.id";
 
 /* Putting a dataset in the trash does not open its table. */
 static const char guarded[] =
@@ -265,6 +275,7 @@ statements_write(struct arena *arena, const struct traits *traits, enum feature 
 		.guest = statements_fill(arena, &gaps, guest),
 		.dashboards_by_key = statements_fill(arena, &gaps, dashboards_by_key),
 		.dashboards_by_title = statements_fill(arena, &gaps, dashboards_by_title),
+		.dashboard_settings = statements_fill(arena, &gaps, dashboard_settings),
 		.datasets = statements_fill(arena, &gaps, datasets),
 		.charts = statements_fill(arena, &gaps, charts),
 		.tags = statements_fill(arena, &gaps, tags),

@@ -38,7 +38,7 @@ struct statements {
 	const char *dashboards_by_title; /* $3 the title as a slug, $4 as it stands */
 	const char *datasets; /* $3 an array of dataset IDs */
 
-	const char *charts, *tags; /* $1 a dashboard's ID */
+	const char *dashboard_settings, *charts, *tags; /* $1 a dashboard's ID */
 	const char *columns, *metrics; /* $1 an array of dataset IDs */
 	const char *databases;
 	const char *next_user, *next_dashboard; /* $1 the ID before */

@@ -19,12 +19,13 @@ user_take(struct user *user, struct pg_rows *row)
 bool
 user_can(const struct user *user, const char *method, const char *class_name)
 {
-	struct str rest = user->permissions, held;
+	struct str rest = user->permissions, before;
 	char wanted[128];
 
 	snprintf(wanted, sizeof(wanted), "can_%s on %s", method, class_name);
-	while (str_next_word(&rest, ",", &held))
-		if (str_is(held, wanted))
+	while (str_cut(rest, wanted, &before, &rest))
+		if ((before.len == 0 ? before.ptr == user->permissions.ptr : str_ends(before, ",")) &&
+		    (rest.len == 0 || rest.ptr[0] == ','))
 			return true;
 	return false;
 }

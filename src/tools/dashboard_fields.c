@@ -99,7 +99,7 @@ native_filters(const struct dashboard_view *view)
 	bool with_targets = !user_is_restricted(view->user);
 	struct json *list = json_array(view->arena);
 
-	for (size_t i = 0; i < view->dashboard->filter_count; i++)
+	for (size_t i = 0; i < view->dashboard->filter_count && !view->leaves_filters_out; i++)
 		json_push(
 		    list, filter_describe(view->arena, &view->dashboard->filters[i], with_targets));
 	return list;

@@ -10,6 +10,7 @@ struct dashboard_view {
 	const struct json *selected; /* a list of field names; none means the defaults */
 	const struct json *state; /* the snapshot to echo, if any */
 	struct str permalink_key; /* if that is a permalink's */
+	bool leaves_filters_out; /* of their list, which the caller will replace */
 };
 
 bool dashboard_view_has(const struct dashboard_view *, const char *field);

@@ -73,6 +73,7 @@ static struct reply
 answer(struct call *call, const struct dashboard_view *view, struct discovery *d)
 {
 	struct answer last = run_queries(call, d);
+	struct dashboard_view rest = *view;
 	struct envelope envelope;
 
 	if (last.status != ANSWER_ROWS)
@@ -80,7 +81,8 @@ answer(struct call *call, const struct dashboard_view *view, struct discovery *d
 	for (size_t i = 0; i < d->request->question_count; i++)
 		reason_count(d->request->questions[i].reason);
 	envelope_init(&envelope, d, !user_is_restricted(call->user));
-	return fit(call, dashboard_view_fields(view), &envelope);
+	rest.leaves_filters_out = true;
+	return fit(call, dashboard_view_fields(&rest), &envelope);
 }
 
 struct reply
