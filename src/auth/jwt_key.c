@@ -8,6 +8,7 @@
 #include <openssl/x509.h>
 
 #include "auth/jwt_key.h"
+#include "core/cache.h"
 #include "core/log.h"
 
 /* The least that RFC 7518 allows. */
@@ -45,11 +46,14 @@ static const struct algorithm public_algorithms[] = {
 	{ "Ed25519", SCHEME_EDDSA, "ED25519", NULL, NULL },
 };
 
+#define VERIFIED_MAX_BYTES ((size_t)4 * 1024 * 1024)
+
 struct jwt_key {
 	const struct algorithm *algorithm;
 	EVP_MAC_CTX *keyed_mac; /* of a secret */
 	EVP_PKEY_CTX *verifier; /* of a public key */
 	EVP_MD *digest;
+	struct cache *verified; /* by a public key, which is slow to ask again */
 };
 
 static void
@@ -68,6 +72,7 @@ key_new(struct arena *arena, const struct algorithm *algorithm)
 	struct jwt_key *key = ARENA_NEW(arena, struct jwt_key);
 
 	key->algorithm = algorithm;
+	key->verified = cache_new(arena, "tokens", VERIFIED_MAX_BYTES, NULL);
 	arena_defer(arena, key_fini, key);
 	return key;
 }
@@ -308,18 +313,36 @@ public_key_verifies(
 	    digest_verifies(key, message, ecdsa_to_der(arena, signature));
 }
 
+/* Only digests are kept, so that the cache holds no token. */
+static bool
+verify_once(
+    struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
+{
+	unsigned char digests[2][SHA256_DIGEST_LENGTH];
+	struct str name = { (const char *)digests, sizeof(digests) };
+	bool is_known;
+
+	must(SHA256((const unsigned char *)message.ptr, message.len, digests[0]));
+	must(SHA256((const unsigned char *)signature.ptr, signature.len, digests[1]));
+	cache_count(key->verified, is_known = cache_get(key->verified, name, NULL) != NULL);
+	if (is_known)
+		return true;
+	if (!public_key_verifies(arena, key, message, signature)) {
+		ERR_clear_error();
+		return false;
+	}
+	cache_mark(key->verified, name);
+	return true;
+}
+
 bool
 jwt_key_verifies(
     struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
 {
 	struct str expected;
 
-	if (key->algorithm != &hs256) {
-		if (public_key_verifies(arena, key, message, signature))
-			return true;
-		ERR_clear_error();
-		return false;
-	}
+	if (key->algorithm != &hs256)
+		return verify_once(arena, key, message, signature);
 	expected = jwt_key_sign(arena, key, message);
 	return signature.len == expected.len &&
 	    CRYPTO_memcmp(signature.ptr, expected.ptr, expected.len) == 0;

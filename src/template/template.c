@@ -1,20 +1,24 @@
-#include <stdlib.h>
-
 #include "template/template.h"
+#include "template/renders.h"
 #include "template/workers.h"
 
 #define MAX_QUESTIONS 64
 #define MAX_FAULT_CHARACTERS 400
 
 struct templates {
+	struct arena *arena;
 	struct workers *workers;
+	struct cache *renders;
 };
 
 struct templates *
 templates_new(struct reactor *reactor, const struct template_options *options)
 {
-	struct templates *templates = xcalloc(1, sizeof(*templates));
+	struct arena *arena = arena_new();
+	struct templates *templates = ARENA_NEW(arena, struct templates);
 
+	templates->arena = arena;
+	templates->renders = renders_new(arena);
 	templates->workers = workers_new(reactor, options);
 	return templates;
 }
@@ -25,7 +29,7 @@ templates_free(struct templates *templates)
 	if (templates == NULL)
 		return;
 	workers_free(templates->workers);
-	free(templates);
+	arena_free(templates->arena);
 }
 
 bool
@@ -81,8 +85,11 @@ template_render(struct templates *templates, struct task *task, struct arena *ar
     const struct template_job *job)
 {
 	struct json *request = json_object(arena), *answers = json_put_array(request, "answers");
+	const struct json *remembered = renders_recall(templates->renders, arena, job);
 	int64_t allowed_ms = WORKERS_RENDER_MS;
 
+	if (remembered != NULL)
+		return read_outcome(arena, remembered);
 	if (!str_is_utf8(job->text))
 		return failure(arena, STR("the template is not UTF-8"));
 	json_put_str(request, "text", job->text);
@@ -98,8 +105,10 @@ template_render(struct templates *templates, struct task *task, struct arena *ar
 			return (struct rendering){ .fault = reply.fault, .busy = true };
 		if (reply.fault != NULL)
 			return (reply.unavailable ? doubt : failure)(arena, str_from(reply.fault));
-		if (question == NULL)
+		if (question == NULL) {
+			renders_keep(templates->renders, arena, job, reply.message);
 			return read_outcome(arena, reply.message);
+		}
 		if (json_count(answers) == MAX_QUESTIONS)
 			return failure(arena,
 			    STR("the template asks for too many datasets, metrics and time ranges"));

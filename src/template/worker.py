@@ -2,6 +2,7 @@
 
 Each line of standard input is a job, {text, context, answers}, and gets one line in reply:
 {text, read, removed}, {question} or {fault, unknown}. One with "spent" asks for a new worker.
+Text that follows from the context alone comes with "depends": the parts, and the variables, used.
 Nothing outlives a job but compiled templates, which a template cannot reach.
 """
 
@@ -141,6 +142,18 @@ class TimeFilter:
         self.from_expr, self.to_expr, self.time_range = from_expr, to_expr, time_range
 
 
+class Context:
+    """Notes which of its parts are read."""
+
+    def __init__(self, parts: dict[str, Any]) -> None:
+        self.parts = parts
+        self.used: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        self.used.add(name)
+        return self.parts[name]
+
+
 class Macros:
     """Superset's macros, for one job. Templates rely on the names of the parameters."""
 
@@ -150,7 +163,7 @@ class Macros:
 
     def __init__(self, job: dict[str, Any]) -> None:
         self.job = job
-        self.context = job["context"]
+        self.context = Context(job["context"])
         self.spelling = SPELLINGS[self.context["engine"]]
         self.read: dict[str, None] = {}
         self.removed: dict[str, None] = {}
@@ -334,9 +347,20 @@ def free_names(tree: nodes.Template) -> set[str]:
     return {name.name for name in names} - defined - IMPLICIT_NAMES
 
 
+def names_if_steady(tree: nodes.Template) -> list[str] | None:
+    """All names that it holds; None if it can reach chance or, through a datetime, the clock."""
+    names = {name.name for name in tree.find_all(nodes.Name)}
+    filters = {call.name for call in tree.find_all(nodes.Filter)}
+    # map calls any filter, by a name that may be computed.
+    if "lipsum" in names or filters & {"random", "to_datetime", "map"}:
+        return None
+    return sorted(names)
+
+
 class Compiled(NamedTuple):
     template: Template
     needs: set[str]
+    steady_names: list[str] | None
     size: int
 
 
@@ -351,7 +375,7 @@ def compile_template(engine: str, text: str) -> Compiled:
     source = environment.compile(tree, raw=True)
     template = Template.from_code(
         environment, compile(source, "<template>", "exec"), environment.make_globals(None))
-    return Compiled(template, needs, len(text) + len(source))
+    return Compiled(template, needs, names_if_steady(tree), len(text) + len(source))
 
 
 class Cache:
@@ -385,7 +409,12 @@ def render(job: dict[str, Any], templates: Cache) -> dict[str, object]:
         output += piece[:MAX_OUTPUT_BYTES + 1].encode()
         if len(output) > MAX_OUTPUT_BYTES:
             raise Fault(f"the template's output is longer than {MAX_OUTPUT_BYTES} bytes")
-    return {"text": output.decode(), "read": list(macros.read), "removed": list(macros.removed)}
+    reply: dict[str, object] = {
+        "text": output.decode(), "read": list(macros.read), "removed": list(macros.removed)}
+    if compiled.steady_names is not None and not job["answers"]:
+        reply["depends"] = {"parts": sorted(macros.context.used),
+                            "variables": compiled.steady_names}
+    return reply
 
 
 def describe(error: Exception) -> str:

@@ -36,10 +36,11 @@ sys.exit(f"opened {{sorted(name for name, path in paths.items() if opens(path))}
 
 @pytest.fixture
 def prefix_summary(metadata):
-    """Puts Jinja before the SQL of one dataset, for alice alone."""
+    """Puts Jinja before the SQL of one dataset, for alice alone. No render is remembered."""
     def edit(jinja):
         metadata.sql("UPDATE tables SET sql = %s WHERE table_name = 'regional_summary'",
-                     "{% if current_username() == 'alice' %}" + jinja + "{% endif %}" + SUMMARY)
+                     "{% if current_username() == ['alice'] | random %}" + jinja + "{% endif %}"
+                     + SUMMARY)
 
     return edit
 
