@@ -98,6 +98,10 @@ const struct config_row settings_table[] = {
 	    .min = 0, .max = 100000 },
 	{ SETTING("warehouse", "queue_timeout", INTEGER, warehouse.queue_timeout), .fallback = "10",
 	    .min = 1, .max = 3600 },
+	{ SETTING("warehouse", "result_cache", INTEGER, warehouse.result_cache), .fallback = "0",
+	    .min = 0, .max = 65536 },
+	{ SETTING("warehouse", "result_cache_timeout", INTEGER, warehouse.result_cache_timeout),
+	    .fallback = "300", .min = 1, .max = 31536000 },
 
 	{ SETTING("templates", "python", PATH, templates.python), .fallback = "/usr/bin/python3" },
 	{ SETTING("templates", "workers", INTEGER, templates.workers), .fallback = "4", .min = 1,

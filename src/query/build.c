@@ -13,7 +13,8 @@ write_fields(struct sql *sql, const struct plan *plan, const struct column *colu
 	const struct metric *metric = dataset_metric(grant_dataset(sql->grant), plan->sort_metric);
 
 	buf_puts(&sql->text, "SELECT ");
-	buf_add(&sql->text, sql_column(sql, column));
+	sql->list.column = sql_column(sql, column);
+	buf_add(&sql->text, sql->list.column);
 	if (sql->period.column == column &&
 	    (plan->time_grain.len > 0 || str_starts(column->date_format, "epoch")))
 		sql_leave_to_superset(
@@ -190,13 +191,51 @@ list_of(struct arena *arena, struct str name)
 	return list;
 }
 
+static struct str
+written_since(const struct sql *sql, size_t start)
+{
+	return str_slice(buf_str(&sql->text), start, sql->text.len);
+}
+
 /* Parts are written in Superset's order, since a template can take over later filters. */
+static void
+write_list(struct sql *sql, const struct plan *plan, const struct column *column)
+{
+	size_t source, conditions, probe;
+	bool reads_target;
+
+	period_resolve(sql);
+	write_fields(sql, plan, column);
+	sql->reads_target = false;
+	source = sql->text.len;
+	write_source(sql);
+	reads_target = sql->reads_target;
+
+	conditions = sql->text.len;
+	sql_begin_conditions(sql, "WHERE");
+	period_write(sql);
+	filters_write(sql);
+	query_build_rules(sql);
+	write_ad_hoc(sql, plan->where);
+	sql->list.rows = written_since(sql, source);
+	sql->list.is_narrowed = sql->text.len > conditions;
+
+	probe = sql->text.len;
+	filters_write_probe(sql, column);
+	sql->list.probe = written_since(sql, probe);
+	write_continuation(sql, plan, column);
+
+	if (!plan->wants_any_row)
+		write_grouping(sql, plan, column);
+	buf_printf(&sql->text, "\nLIMIT %zu", plan->limit);
+	sql->reads_target = reads_target;
+}
+
 const struct sql *
 query_build(const struct plan *plan, const struct dialect *dialect, const struct renderer *renderer)
 {
 	const struct column *column = dataset_column(grant_dataset(plan->grant), plan->column);
 	struct sql *sql = ARENA_NEW(plan->arena, struct sql);
-	bool reads_target;
 
 	*sql = (struct sql){ .arena = plan->arena,
 		.dialect = dialect,
@@ -215,24 +254,7 @@ query_build(const struct plan *plan, const struct dialect *dialect, const struct
 		sql_refuse(sql, "the dataset has no column \"%.*s\"", STR_ARG(plan->column));
 		return sql;
 	}
-	period_resolve(sql);
-	write_fields(sql, plan, column);
-	sql->reads_target = false;
-	write_source(sql);
-	reads_target = sql->reads_target;
-
-	sql_begin_conditions(sql, "WHERE");
-	period_write(sql);
-	filters_write(sql);
-	query_build_rules(sql);
-	write_ad_hoc(sql, plan->where);
-	filters_write_probe(sql, column);
-	write_continuation(sql, plan, column);
-
-	if (!plan->wants_any_row)
-		write_grouping(sql, plan, column);
-	buf_printf(&sql->text, "\nLIMIT %zu", plan->limit);
-	sql->reads_target = reads_target;
+	write_list(sql, plan, column);
 	return sql;
 }
 

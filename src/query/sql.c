@@ -1,3 +1,4 @@
+#include "core/cache.h"
 #include "query/inspect.h"
 #include "query/render.h"
 
@@ -62,13 +63,11 @@ sql_begin_condition(struct sql *sql)
 	sql->joiner = "  AND";
 }
 
-void
-sql_add_fragment(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
+static void
+inspect(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
 {
-	const char *fault;
+	const char *fault = sql->dialect->inspect(sql->arena, text, origin, grant_dataset(sql->grant));
 
-	text = render_fragment(sql, text, what);
-	fault = sql->dialect->inspect(sql->arena, text, origin, grant_dataset(sql->grant));
 	if (fault != NULL && origin == SQL_AD_HOC)
 		sql_leave_to_superset(sql, "%s %s", what, fault);
 	else if (fault != NULL)
@@ -78,6 +77,35 @@ sql_add_fragment(struct sql *sql, struct str text, enum sql_origin origin, const
 	else if (grant_user(sql->grant)->release->forbids_more_functions &&
 	    sql->dialect == &dialect_postgres && inspect_postgres_doubts(sql->arena, text))
 		sql_leave_to_superset(sql, "%s calls a function that Superset may forbid", what);
+}
+
+/* PostgreSQL's verdict on stored SQL depends on nothing but the text and the release. */
+static void
+inspect_once(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
+{
+	struct buf key = { .arena = sql->arena };
+	bool has_passed;
+
+	if (origin != SQL_STORED || sql->dialect != &dialect_postgres || sql->renderer == NULL) {
+		inspect(sql, text, origin, what);
+		return;
+	}
+	buf_putc(&key, grant_user(sql->grant)->release->forbids_more_functions ? '+' : '-');
+	buf_add(&key, text);
+	has_passed = cache_get(sql->renderer->passed, buf_str(&key), NULL) != NULL;
+	cache_count(sql->renderer->passed, has_passed);
+	if (has_passed)
+		return;
+	inspect(sql, text, origin, what);
+	if (sql->refusal == NULL)
+		cache_mark(sql->renderer->passed, buf_str(&key));
+}
+
+void
+sql_add_fragment(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
+{
+	text = render_fragment(sql, text, what);
+	inspect_once(sql, text, origin, what);
 	buf_putc(&sql->text, '(');
 	buf_add(&sql->text, text);
 	buf_puts(&sql->text, str_contains(text, "--") ? "\n)" : ")");

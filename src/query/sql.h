@@ -12,12 +12,21 @@
 struct renderer {
 	struct templates *templates;
 	struct task *task;
+	struct cache *passed; /* stored SQL that has passed inspection */
 };
 
 struct period {
 	struct str text;
 	struct time_range range;
 	const struct column *column; /* that it bounds, if any */
+};
+
+/* The parts of a statement that lists a column's values, for a driver that knows a quicker way. */
+struct list_parts {
+	struct str column;
+	struct str rows; /* FROM, and WHERE with all conditions but the probe */
+	bool is_narrowed; /* there are such conditions */
+	struct str probe; /* which follows them, with its own WHERE or AND */
 };
 
 struct sql {
@@ -37,6 +46,7 @@ struct sql {
 	struct buf text;
 	const char **params;
 	size_t param_count;
+	struct list_parts list;
 	const char *joiner; /* what the next condition starts with */
 
 	const char *refusal; /* for the operator: it may name rules and columns */

@@ -4,8 +4,10 @@ libfacet_a_SOURCES += \
 	src/warehouse/options.h \
 	src/warehouse/postgres.c \
 	src/warehouse/postgres_login.c src/warehouse/postgres_login.h \
+	src/warehouse/postgres_skip.c src/warehouse/postgres_skip.h \
 	src/warehouse/remote.c src/warehouse/remote.h \
 	src/warehouse/remote_query.c src/warehouse/remote_query.h \
+	src/warehouse/sharing.c src/warehouse/sharing.h \
 	src/warehouse/time_cell.c src/warehouse/time_cell.h \
 	src/warehouse/trino.c \
 	src/warehouse/trino_cancel.c src/warehouse/trino_cancel.h \

@@ -1,11 +1,38 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/cache.h"
+#include "core/metrics.h"
 #include "pg/rows.h"
 #include "pg/session.h"
 #include "warehouse/postgres_index.h"
 #include "warehouse/postgres_login.h"
+#include "warehouse/postgres_skip.h"
 #include "warehouse/time_cell.h"
+
+#define HINTS_MAX_BYTES ((size_t)256 * 1024)
+#define HINT_LIFETIME_MS 60000
+
+static struct metric_family skip_scans = { "facetd_skip_scans_total",
+	"Skip scans, by whether they gave the list.", .kind = METRIC_COUNTER, { "outcome" } };
+
+struct server {
+	struct pg_pool *pool;
+	struct cache *hints; /* by column, and by each statement whose walk has failed */
+};
+
+struct hint {
+	bool walks;
+	int64_t until;
+};
+
+/* One statement's stay on a connection. */
+struct visit {
+	struct server *server;
+	struct pg_session session;
+	const struct sql *sql;
+	const char *schema;
+};
 
 /* From pg_type; these never change. */
 enum type_oid {
@@ -49,16 +76,17 @@ open_link(struct arena *arena, const struct link_request *request, const char **
 {
 	const struct warehouse_options *options = request->options;
 	const struct pg_login *login = postgres_login(arena, request, cause);
-	struct pg_pool *pool;
+	struct server *server = ARENA_NEW(arena, struct server);
 
 	if (login == NULL)
 		return NULL;
 
 	/* Queries wait in the queue of their warehouse, which lets in no more than this. */
-	pool = pg_pool_new(request->reactor, "warehouse", login,
+	server->pool = pg_pool_new(request->reactor, "warehouse", login,
 	    (struct admission_limits){ .seats = (size_t)options->connections });
-	arena_defer(arena, free_pool, pool);
-	return pool;
+	arena_defer(arena, free_pool, server->pool);
+	server->hints = cache_new(arena, "indexes", HINTS_MAX_BYTES, free);
+	return server;
 }
 
 static struct cell
@@ -153,45 +181,149 @@ bounded_table(const struct sql *sql, size_t width)
 
 /* libpq holds a result whole, so the size of each value is bounded at the server. */
 static const char *
-bounded(const struct sql *sql)
+bounded(const struct sql *sql, const char *list)
 {
-	return arena_printf(sql->text.arena,
-	    "SELECT CASE WHEN octet_length(concat(v)) <= %d THEN v END, octet_length(concat(v)) > %d"
-	    " FROM (%s) AS options (v)",
-	    CELL_MAX_BYTES, CELL_MAX_BYTES, sql->text.data);
+	struct buf out = { .arena = sql->text.arena };
+
+	buf_printf(&out,
+	    "SELECT CASE WHEN octet_length(concat(v)) <= %d THEN v END, octet_length(concat(v)) > %d",
+	    CELL_MAX_BYTES, CELL_MAX_BYTES);
+	buf_puts(&out, " FROM (");
+	buf_puts(&out, list);
+	buf_puts(&out, ") AS options (v)");
+	return out.data;
 }
 
 /* The same, and their sum too: the row that passes the limit comes marked, and is the last. */
 static const char *
-bounded_bulk(const struct sql *sql)
+bounded_bulk(const struct sql *sql, const char *list)
 {
 	return arena_printf(sql->text.arena,
 	    "SELECT v, huge, total > %zu FROM (SELECT *, sum(weight) OVER (ROWS UNBOUNDED PRECEDING)"
 	    " AS total FROM (SELECT *, octet_length(concat(v)) + %d AS weight FROM (%s)"
 	    " AS bounded (v, huge)) AS weighed) AS summed WHERE total - weight <= %zu",
-	    TABLE_MAX_BYTES, CELL_OVERHEAD, bounded(sql), TABLE_MAX_BYTES);
+	    TABLE_MAX_BYTES, CELL_OVERHEAD, bounded(sql, list), TABLE_MAX_BYTES);
 }
 
-static const char *
-statement_of(const struct sql *sql, const struct shape *shape)
+static const struct shape *
+shape_of(const struct sql *sql)
 {
-	if (shape != NULL)
-		return bounded_table(sql, shape->width);
-	return driver_reads_bulk(sql) ? bounded_bulk(sql) : bounded(sql);
+	return sql->plan != NULL ? sql->plan->shape : NULL;
 }
 
-static const char *
+static struct pg_statement
+statement_of(const struct sql *sql, const char *text)
+{
+	struct pg_statement statement = { .params = sql->params, .param_count = sql->param_count };
+
+	if (shape_of(sql) != NULL)
+		statement.sql = bounded_table(sql, shape_of(sql)->width);
+	else
+		statement.sql = (driver_reads_bulk(sql) ? bounded_bulk : bounded)(sql, text);
+	return statement;
+}
+
+/* A moment past the deadline, so that it is the call that times out. */
+static int64_t
 time_left(struct task *task)
 {
-	/* A moment past the deadline, so that it is the call that times out. */
 	int64_t left = task_deadline(task) - clock_ms();
 
 	left = left < INT32_MAX - 1000 ? left + 1000 : INT32_MAX;
-	return arena_printf(task_arena(task), "%" PRId64, left > 0 ? left : 1);
+	return left > 0 ? left : 1;
+}
+
+static enum pg_status
+run_read_only(struct visit *v, struct pg_statement *statement, int64_t timeout_ms)
+{
+	const char *settings[] = { v->schema,
+		arena_printf(v->session.arena, "%" PRId64, timeout_ms) };
+	struct pg_statement batch[] = {
+		{ .sql = "BEGIN READ ONLY" },
+		{ .sql = settings_sql, .params = settings, .param_count = 2, .prepare = true },
+		*statement,
+		{ .sql = "ROLLBACK" },
+	};
+	enum pg_status status = pg_session_run(&v->session, batch, nitems(batch));
+
+	statement->rows = batch[2].rows;
+	pg_session_end(&v->session);
+	return status;
+}
+
+static struct str
+hint_key(const struct visit *v, const struct pg_statement *statement, const char *text)
+{
+	struct buf key = { .arena = v->sql->arena };
+
+	buf_puts(&key, text);
+	for (size_t i = 0; i < statement->param_count; i++) {
+		buf_putc(&key, '\0');
+		buf_puts(&key, statement->params[i]);
+	}
+	return buf_str(&key);
+}
+
+static const struct hint *
+find_hint(const struct visit *v, struct str key)
+{
+	const struct hint *hint = cache_get(v->server->hints, key, NULL);
+
+	return hint != NULL && clock_ms() < hint->until ? hint : NULL;
+}
+
+static void
+keep_hint(const struct visit *v, struct str key, bool walks)
+{
+	struct hint *hint = xcalloc(1, sizeof(*hint));
+
+	*hint = (struct hint){ walks, clock_ms() + HINT_LIFETIME_MS };
+	cache_put(v->server->hints, key, hint, sizeof(*hint), NULL);
+}
+
+/* A server that cannot tell, being only like PostgreSQL, has no index to walk. */
+static enum pg_status
+look_for_index(struct visit *v, bool *found)
+{
+	struct pg_statement check = skip_check(v->sql);
+	struct str key = hint_key(v, &check, "");
+	const struct hint *hint = find_hint(v, key);
+	enum pg_status status;
+
+	if (hint != NULL) {
+		*found = hint->walks;
+		return PG_OK;
+	}
+	status = run_read_only(v, &check, time_left(v->session.task));
+	if (status != PG_OK && status != PG_REJECTED)
+		return status;
+	keep_hint(v, key, *found = status == PG_OK && PQntuples(check.rows) > 0);
+	return PG_OK;
+}
+
+/* PG_REJECTED if the plain statement is to run instead. */
+static enum pg_status
+try_skip_scan(struct visit *v, struct pg_statement *walk)
+{
+	enum pg_status status;
+	bool has_index = false;
+	struct str key;
+
+	if (skip_suits(v->sql) && (status = look_for_index(v, &has_index)) != PG_OK)
+		return status;
+	if (!has_index)
+		return PG_REJECTED;
+	*walk = statement_of(v->sql, skip_text(v->sql));
+	if (find_hint(v, key = hint_key(v, walk, v->sql->text.data)) != NULL)
+		return PG_REJECTED;
+	if ((status = run_read_only(v, walk, skip_patience_ms(v->sql))) == PG_REJECTED)
+		keep_hint(v, key, false);
+	metric_count(&skip_scans, status == PG_OK ? "ok" : "given_up", NULL);
+	return status;
 }
 
 static struct answer
-run(void *pool, struct task *task, const struct sql *sql, struct str schema)
+run(void *link, struct task *task, const struct sql *sql, struct str schema)
 {
 	static const enum answer_status statuses[] = {
 		[PG_OK] = ANSWER_ROWS,
@@ -201,27 +333,24 @@ run(void *pool, struct task *task, const struct sql *sql, struct str schema)
 		[PG_INTERRUPTED] = ANSWER_INTERRUPTED,
 	};
 	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(task);
-	struct pg_session session = { .pool = pool, .task = task, .arena = arena };
-	const char *settings[] = { arena_cstr(arena, schema), time_left(task) };
-	const struct shape *shape = sql->plan != NULL ? sql->plan->shape : NULL;
-	struct pg_statement batch[] = {
-		{ .sql = "BEGIN READ ONLY" },
-		PG_STATEMENT(settings_sql, settings),
-		{ .sql = statement_of(sql, shape),
-		    .params = sql->params,
-		    .param_count = sql->param_count },
-		{ .sql = "ROLLBACK" },
-	};
-	struct answer answer = { .status =
-				     statuses[pg_session_run(&session, batch, nitems(batch))] };
+	struct server *server = link;
+	struct visit visit = { server, { .pool = server->pool, .task = task, .arena = arena }, sql,
+		arena_cstr(arena, schema) };
+	struct pg_statement statement = { 0 };
+	enum pg_status status = try_skip_scan(&visit, &statement);
+	struct answer answer;
 
-	if (answer.status == ANSWER_ROWS && shape != NULL)
-		read_table(arena, batch[2].rows, &answer);
-	else if (answer.status == ANSWER_ROWS)
-		read_cells(arena, batch[2].rows, &answer);
+	if (status == PG_REJECTED) {
+		statement = statement_of(sql, sql->text.data);
+		status = run_read_only(&visit, &statement, time_left(task));
+	}
+	answer = (struct answer){ .status = statuses[status] };
+	if (status != PG_OK)
+		answer.cause = visit.session.cause;
+	else if (shape_of(sql) != NULL)
+		read_table(arena, statement.rows, &answer);
 	else
-		answer.cause = session.cause;
-	pg_session_end(&session);
+		read_cells(arena, statement.rows, &answer);
 	return answer;
 }
 

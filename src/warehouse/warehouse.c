@@ -1,15 +1,17 @@
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "core/admission.h"
 #include "core/log.h"
 #include "query/build.h"
 #include "warehouse/driver.h"
 #include "warehouse/remote.h"
+#include "warehouse/sharing.h"
 #include "warehouse/warehouse.h"
 
 /* Past this many, the link that has gone unused the longest is closed. */
 #define LINKS_MAX 256
+
+#define PASSED_MAX_BYTES ((size_t)4 * 1024 * 1024)
 
 #define DRIVER_OF(name) &driver_##name,
 static const struct driver *const drivers[] = { ENGINES(DRIVER_OF) };
@@ -21,11 +23,14 @@ struct link {
 	TAILQ_ENTRY(link) entry;
 	struct arena *arena; /* owns the link */
 	struct str key;
+	uint64_t number; /* no other link has had it */
+	size_t visitors;
 	void *handle;
 	struct admission admission;
 };
 
 struct warehouses {
+	struct arena *arena;
 	struct reactor *reactor;
 	struct http_client *http;
 	const struct warehouse_options *options;
@@ -34,6 +39,9 @@ struct warehouses {
 	struct admission superset; /* all that is sent there shares one queue */
 	TAILQ_HEAD(link_list, link) links; /* the most recently used first */
 	size_t link_count;
+	uint64_t links_opened;
+	struct sharing *sharing;
+	struct cache *passed;
 };
 
 static struct admission_limits
@@ -47,8 +55,12 @@ struct warehouses *
 warehouses_new(struct reactor *reactor, struct http_client *http,
     const struct warehouse_options *options, struct str secret_key, struct templates *templates)
 {
-	struct warehouses *all = xcalloc(1, sizeof(*all));
+	struct arena *arena = arena_new();
+	struct warehouses *all = ARENA_NEW(arena, struct warehouses);
 
+	all->arena = arena;
+	all->passed = cache_new(arena, "inspections", PASSED_MAX_BYTES, NULL);
+	all->sharing = sharing_new(arena, (size_t)options->result_cache * 1024 * 1024);
 	all->reactor = reactor;
 	all->http = http;
 	all->options = options;
@@ -74,7 +86,7 @@ warehouses_free(struct warehouses *all)
 		return;
 	while (!TAILQ_EMPTY(&all->links))
 		close_link(all, TAILQ_FIRST(&all->links));
-	free(all);
+	arena_free(all->arena);
 }
 
 static const struct driver *
@@ -120,7 +132,7 @@ make_room(struct warehouses *all)
 
 	if (all->link_count < LINKS_MAX)
 		return;
-	while (link != NULL && !admission_is_idle(&link->admission))
+	while (link != NULL && link->visitors > 0)
 		link = TAILQ_PREV(link, link_list, entry);
 	if (link != NULL)
 		close_link(all, link);
@@ -144,37 +156,143 @@ open_link(struct warehouses *all, struct arena *arena, const struct driver *driv
 	link->key = link_key(own, request.database, request.catalog);
 	make_room(all);
 	all->link_count++;
+	link->number = ++all->links_opened;
 	return link;
 }
 
-static struct answer
-run_on(struct warehouses *all, struct task *task, const struct driver *driver,
-    const struct dataset *place, const struct sql *sql)
+/* One query on its way through a link. */
+struct errand {
+	struct warehouses *all;
+	struct task *task;
+	const struct driver *driver;
+	const struct dataset *place;
+	const struct sql *sql;
+	struct link *link;
+};
+
+static struct link *
+link_for(const struct errand *e, const char **cause)
 {
+	struct warehouses *all = e->all;
 	struct link_request request = { .reactor = all->reactor,
 		.http = all->http,
 		.options = all->options,
-		.database = &place->database,
-		.catalog = place->catalog };
-	struct str key = link_key(task_arena(task), request.database, request.catalog);
-	struct answer answer = { .status = ANSWER_NEEDS_SUPERSET };
-	struct str user = sql->grant != NULL ? grant_user(sql->grant)->key : STR_NONE;
+		.database = &e->place->database,
+		.catalog = e->place->catalog };
+	struct str key = link_key(task_arena(e->task), request.database, request.catalog);
 	struct link *link;
-	struct lane *lane;
 
 	TAILQ_FOREACH (link, &all->links, entry)
 		if (str_eq(link->key, key))
 			break;
 	if (link != NULL)
 		TAILQ_REMOVE(&all->links, link, entry);
-	else if ((link = open_link(all, task_arena(task), driver, request, &answer.cause)) == NULL)
-		return answer;
+	else if ((link = open_link(all, task_arena(e->task), e->driver, request, cause)) == NULL)
+		return NULL;
 	TAILQ_INSERT_HEAD(&all->links, link, entry);
+	return link;
+}
 
-	if ((lane = admission_enter(&link->admission, task, user)) == NULL)
-		return busy;
-	answer = driver->run(link->handle, task, sql, place->schema);
-	admission_leave(&link->admission, lane);
+static void
+add_sized(struct buf *key, struct str part)
+{
+	buf_add(key, (struct str){ (const char *)&part.len, sizeof(part.len) });
+	buf_add(key, part);
+}
+
+/* The link stands for the credentials, with the user's name where the query runs as them. */
+static struct str
+answer_key(const struct errand *e)
+{
+	const struct sql *sql = e->sql;
+	const struct shape *shape = sql->plan != NULL ? sql->plan->shape : NULL;
+	const uint64_t head[] = { e->link->number, driver_reads_bulk(sql),
+		shape != NULL ? shape->width + 1 : 0 };
+	struct buf key = { .arena = sql->text.arena };
+
+	buf_add(&key, (struct str){ (const char *)head, sizeof(head) });
+	if (e->place->database.impersonates && sql->grant != NULL) {
+		add_sized(&key, grant_user(sql->grant)->key);
+		add_sized(&key, grant_user(sql->grant)->username);
+		add_sized(&key, grant_user(sql->grant)->email);
+	}
+	add_sized(&key, e->place->schema);
+	add_sized(&key, buf_str(&sql->text));
+	for (size_t i = 0; i < sql->param_count; i++)
+		add_sized(&key, str_from(sql->params[i]));
+	return buf_str(&key);
+}
+
+/* Only a filter's values are cached. */
+static int64_t
+cache_lifetime_ms(const struct errand *e)
+{
+	const struct warehouse_options *options = e->all->options;
+	int64_t own = e->place->cache_timeout;
+
+	if (options->result_cache == 0 || e->sql->list.rows.len == 0 || own < 0)
+		return 0;
+	return 1000 * (own > 0 ? own : options->result_cache_timeout);
+}
+
+static struct answer
+lead(const struct errand *e, struct str key)
+{
+	struct sharing *sharing = e->all->sharing;
+	int64_t began_ms = clock_ms();
+	struct flight flight;
+	struct answer answer;
+
+	sharing_lead(sharing, key, &flight);
+	answer = e->driver->run(e->link->handle, e->task, e->sql, e->place->schema);
+	sharing_land(sharing, &flight,
+	    answer.status == ANSWER_ROWS || !task_is_interrupted(e->task) ? &answer : NULL);
+	if (answer.status == ANSWER_ROWS && cache_lifetime_ms(e) > 0)
+		sharing_keep(sharing, key, &answer, began_ms);
+	return answer;
+}
+
+/* Only a query that has a seat is followed, so nobody waits in another user's lane. */
+static struct answer
+share_or_run(const struct errand *e)
+{
+	const struct sql *sql = e->sql;
+	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(e->task);
+	struct str user = sql->grant != NULL ? grant_user(sql->grant)->key : STR_NONE;
+	struct sharing *sharing = e->all->sharing;
+	int64_t lifetime_ms = cache_lifetime_ms(e);
+	struct str key = answer_key(e);
+	struct answer answer;
+
+	if (lifetime_ms > 0 && sharing_recall(sharing, key, lifetime_ms, arena, &answer))
+		return answer;
+	while (!sharing_follow(sharing, key, e->task, arena, &answer)) {
+		struct lane *lane = admission_enter(&e->link->admission, e->task, user);
+		bool leads = !sharing_is_running(sharing, key);
+
+		if (lane == NULL)
+			return busy;
+		if (leads)
+			answer = lead(e, key);
+		admission_leave(&e->link->admission, lane);
+		if (leads)
+			break;
+	}
+	return answer;
+}
+
+static struct answer
+run_on(struct warehouses *all, struct task *task, const struct driver *driver,
+    const struct dataset *place, const struct sql *sql)
+{
+	struct errand errand = { all, task, driver, place, sql, NULL };
+	struct answer answer = { .status = ANSWER_NEEDS_SUPERSET };
+
+	if ((errand.link = link_for(&errand, &answer.cause)) == NULL)
+		return answer;
+	errand.link->visitors++;
+	answer = share_or_run(&errand);
+	errand.link->visitors--;
 	return answer;
 }
 
@@ -198,7 +316,7 @@ run_natively(struct warehouses *all, struct task *task, const struct plan *plan)
 	if (grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM ||
 	    (driver = driver_for(task_arena(task), &dataset->database, &answer.cause)) == NULL)
 		return answer;
-	*renderer = (struct renderer){ all->templates, task };
+	*renderer = (struct renderer){ all->templates, task, all->passed };
 	sql = query_build(plan, driver->dialect, renderer);
 	if (sql->refusal != NULL)
 		return (struct answer){ .status = status_of_refusal(sql), .cause = sql->refusal };

@@ -1,3 +1,4 @@
+import itertools
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ class Gate:
 
     def __init__(self, metadata, cursor, pool):
         self._metadata, self._cursor, self._pool = metadata, cursor, pool
+        self._limits = itertools.cycle(range(30, 100))
         self._cursor.execute("SELECT pg_advisory_lock(1)")
         self.delay(0)
 
@@ -25,8 +27,9 @@ class Gate:
             f" FROM pg_sleep({seconds})) = ''")
 
     def send(self, client, *more_items):
-        """Starts a call, and returns its future."""
-        return self._pool.submit(client.discover, self.DASHBOARD, self.ITEM, *more_items)
+        """Starts a call, and returns its future. Its limit keeps it from sharing a query."""
+        item = self.ITEM | {"limit": next(self._limits)}
+        return self._pool.submit(client.discover, self.DASHBOARD, item, *more_items)
 
     def held(self):
         """The process ids of the queries that are held."""

@@ -511,7 +511,7 @@ def test_a_busy_warehouse_takes_back_the_options_already_found(
         wait_for_a_query_behind("advisory")
         with table_locked():
             call = pool.submit(board.seen_by(daemon.client("alice")).discover,
-                               ask("zone"), ask("held"))
+                               ask("zone"), ask("held", limit=7))
             wait_for_a_query_behind("relation")
         error = call.result().error
     assert error.startswith("Error: MCP server busy:") and "East" not in error

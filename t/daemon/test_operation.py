@@ -32,12 +32,6 @@ def metrics_url(daemon):
     return "http://" + re.search(r"metrics are at ([\d.:]+)", daemon.server.log)[1]
 
 
-def figures(daemon):
-    lines = get(metrics_url(daemon), "/metrics")[1].splitlines()
-    return {name: float(value) for name, _, value in (
-        line.rpartition(" ") for line in lines if not line.startswith("#"))}
-
-
 def reload(daemon, metadata, **sections):
     """Returns whether the new settings were taken."""
     def endings():
@@ -164,9 +158,9 @@ def test_metrics_are_counted_and_served_apart(serve, gate):
     emma.call("query_dataset")
     daemon.client_with("junk").request("tools/list")
     held = [gate.send(daemon.client("alice")) for _ in range(3)]
-    wait_for("the queue", lambda: figures(daemon).get(
+    wait_for("the queue", lambda: daemon.figures().get(
         'facetd_queue_waiting{queue="warehouse"}') == 2)
-    assert figures(daemon).items() >= {
+    assert daemon.figures().items() >= {
         'facetd_calls_total{name="get_dashboard_info",outcome="ok"}': 1,
         'facetd_calls_total{name="query_dataset",outcome="error"}': 1,
         'facetd_call_seconds_bucket{name="get_dashboard_info",le="+Inf"}': 1,
@@ -175,11 +169,11 @@ def test_metrics_are_counted_and_served_apart(serve, gate):
         'facetd_postgres_connections{pool="warehouse"}': 1,
         'facetd_postgres_connects_total{pool="warehouse",outcome="ok"}': 1,
         'facetd_queue_running{queue="metadata"}': 0}.items()
-    assert figures(daemon)["process_resident_memory_bytes"] > 1e6
+    assert daemon.figures()["process_resident_memory_bytes"] > 1e6
     assert get(daemon.url, "/metrics")[0] == get(metrics_url(daemon), "/mcp")[0] == 404
     gate.open()
     assert all(one.result().value for one in held)
-    assert figures(daemon)['facetd_queue_running{queue="warehouse"}'] == 0
+    assert daemon.figures()['facetd_queue_running{queue="warehouse"}'] == 0
 
 
 def await_url(process):
@@ -278,7 +272,7 @@ def test_a_few_users_cannot_take_all_the_room(serve, gate):
     flood = [daemon.client(user) for user in ("alice", "admin") * 1024]
     for client in flood:
         client.send(*request)
-    wait_for("the refusals", lambda: figures(daemon).get(
+    wait_for("the refusals", lambda: daemon.figures().get(
         'facetd_refusals_total{status="429"}', 0) >= 512)
     assert daemon.client("emma").dashboard("sales").value["id"] == 1
     for client in flood:

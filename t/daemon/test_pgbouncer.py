@@ -73,10 +73,10 @@ def test_none_is_left_in_the_pool(pooled, metadata, serve):
 def test_a_failed_query_and_an_abandoned_one_leave_the_pool_fit(pooled, metadata, serve, gate):
     daemon = serve(**pooled)
     client, leavers = daemon.client("alice"), [daemon.client("alice") for _ in range(POOL_SIZE)]
-    for leaver in leavers:
-        leaver.send(*encode_request("tools/call", {
-            "name": "get_dashboard_info",
-            "arguments": {"request": request_of(recorded(gate.RECORDING))}}))
+    for limit, leaver in enumerate(leavers, 1):
+        leaver.send(*encode_request("tools/call", {"name": "get_dashboard_info", "arguments": {
+            "request": request_of(recorded(gate.RECORDING)) | {
+                "filter_value_requests": [gate.ITEM | {"limit": limit}]}}}))
     gate.wait_until_holding(POOL_SIZE)
     for leaver in leavers:
         leaver.close()

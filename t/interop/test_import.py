@@ -390,6 +390,7 @@ FACETDS_OWN = {
     "auth.client_scopes",
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
+    "warehouse.result_cache", "warehouse.result_cache_timeout",
     "templates.workers", "tools.call_timeout", "extensions.servers", "superset.accept_revision",
     "server.log_format", "server.metrics_listen", "tools.calls_per_user",
     "tools.read_only", "extensions.modules", "extensions.prompts", "extensions.dotted_names",

@@ -1,9 +1,11 @@
 """The program under test: its configuration, its commands, and the daemon."""
 
+import http.client
 import re
 import socket
 import subprocess
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 
 from . import BUILD, tokens
@@ -21,6 +23,7 @@ SUPERSET_URL = f"http://127.0.0.1:{_NO_SUPERSET.getsockname()[1]}"
 
 Section = Mapping[str, str | int | bytes | None]
 
+MEASURED: Section = {"metrics_listen": "127.0.0.1:0"}
 NO_GUESTS: Section = dict.fromkeys(["guest_secret_file", "guest_audience", "guest_role"])
 
 
@@ -80,10 +83,11 @@ def run(config: Path, *arguments: str, stdin: str = "") -> "subprocess.Completed
 class Daemon:
     """A running `facetd serve`. Leaving its `with` block demands a clean exit."""
 
-    def __init__(self, config: Path, program: Path = FACETD) -> None:
+    def __init__(self, config: Path, program: Path = FACETD, *options: str) -> None:
         self.config = config
         self._clients: list[Client] = []
-        self.server = Server([program, "-c", config, "serve"], config.with_name("facetd.log"))
+        self.server = Server(
+            [program, "-c", config, "serve", *options], config.with_name("facetd.log"))
         self.url: str = self.server.wait_until(
             "listen", lambda: re.search(r"listening on (\S+)\n", self.server.log))[1]
 
@@ -99,6 +103,19 @@ class Daemon:
             client.close()
         assert_no_sanitizer_report(self.server.log)
         assert status == 0, f"facetd ended with status {status}:\n{self.server.log}"
+
+    def figures(self) -> dict[str, float]:
+        """Its metrics, if it has a metrics_listen."""
+        [address] = re.findall(r"metrics are at (\S+)", self.server.log)
+        with closing(http.client.HTTPConnection(address, timeout=PATIENCE)) as connection:
+            connection.request("GET", "/metrics")
+            lines = connection.getresponse().read().decode().splitlines()
+        return {name: float(value) for name, _, value in (
+            line.rpartition(" ") for line in lines if not line.startswith("#"))}
+
+    def lookups(self, cache: str, outcome: str) -> float:
+        return self.figures().get(
+            f'facetd_cache_lookups_total{{cache="{cache}",outcome="{outcome}"}}', 0)
 
     def client(self, user: str) -> Client:
         return self.client_with(tokens.mint(user))

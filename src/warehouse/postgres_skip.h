@@ -1,0 +1,20 @@
+/*
+ * The skip scan: instead of grouping all rows, step from one value of an index to the next.
+ * It gives the same list as the plain statement, so a wrong guess costs only time.
+ */
+#pragma once
+
+#include "pg/session.h"
+#include "query/sql.h"
+
+/* Whether the statement is of a kind that could be walked.  No I/O. */
+bool skip_suits(const struct sql *);
+
+/* Gives a row if the column has an index to walk, and few values for the table's size. */
+struct pg_statement skip_check(const struct sql *);
+
+/* The walk, which takes the statement's parameters. */
+const char *skip_text(const struct sql *);
+
+/* After this long the walk is given up for the plain statement. */
+int64_t skip_patience_ms(const struct sql *);

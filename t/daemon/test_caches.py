@@ -1,0 +1,196 @@
+"""What is remembered between calls saves work, and never outlasts a change in Superset."""
+
+import json
+import random
+import time
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from support import tokens
+from support.client import ask, listing, outcomes, unavailable
+from support.facetd import MEASURED, Daemon, write_config
+from support.process import wait_for
+from support.studio import Studio, definition
+
+READER, GAMMA, GROUP, RULE = 6, 4, 900, 900
+PERMISSION = "[Warehouse].[orders](id:1)"
+
+
+class World:
+    """One user, dataset, rule and dashboard, and a model of what the dropdown then holds."""
+
+    CHOICES = {"active": [True, True, True, False], "direct": [True, False],
+               "member": [True, False], "group_reads": [True, False], "named": [True, False],
+               "kind": ["Regular", "Base"], "least": [1, 2, 3], "column": ["a", "b"],
+               "owns": [True, True, True, False], "most": [4, 5, 6],
+               "perm": [PERMISSION, PERMISSION, "other"], "offset": [10, 20]}
+
+    def __init__(self, studio):
+        self.dataset = studio.dataset({"a": "INTEGER", "b": "INTEGER"})
+        self.dashboard = studio.dashboard()
+        [(self.user,)] = studio.sql("SELECT id FROM ab_user WHERE username = 'dana'")
+        studio.sql(f"""
+            DELETE FROM sqlatable_user; DELETE FROM dashboard_user; DELETE FROM ab_user_group;
+            UPDATE dashboards SET published = false;
+            INSERT INTO ab_group (id, name) VALUES ({GROUP}, 'Made to order');
+            INSERT INTO row_level_security_filters (id, name, clause) VALUES ({RULE}, 'Made', '');
+            INSERT INTO rls_filter_tables (id, table_id, rls_filter_id)
+                VALUES ({RULE}, {self.dataset}, {RULE})""")
+        self.state = {name: values[0] for name, values in self.CHOICES.items()}
+        for name, value in self.state.items():
+            studio.sql(self.change(name, value))
+
+    def change(self, name, value):
+        def link(table, **ends):
+            pair = f"({', '.join(ends)}) = {tuple(ends.values())}"
+            return (f"DELETE FROM {table} WHERE {pair}; INSERT INTO {table} (id, {', '.join(ends)})"
+                    f" SELECT 900, {', '.join(map(str, ends.values()))} WHERE {value}")
+
+        rule = f"UPDATE row_level_security_filters SET %s WHERE id = {RULE}"
+        dataset = f"UPDATE tables SET %s WHERE id = {self.dataset}"
+        dashboard = f"UPDATE dashboards SET %s WHERE id = {self.dashboard}"
+        saved = json.dumps({"native_filter_configuration": [definition("f", self.dataset, value)]})
+        return {
+            "active": f"UPDATE ab_user SET active = {value} WHERE id = {self.user}",
+            "direct": link("ab_user_role", user_id=self.user, role_id=READER),
+            "member": link("ab_user_group", user_id=self.user, group_id=GROUP),
+            "group_reads": link("ab_group_role", group_id=GROUP, role_id=READER),
+            "named": link("rls_filter_roles", rls_filter_id=RULE, role_id=GAMMA),
+            "kind": rule % f"filter_type = '{value}'",
+            "least": rule % f"clause = 'a > {{{{ {value} }}}}'",
+            "column": dashboard % f"json_metadata = '{saved}'",
+            "owns": link("dashboard_user", dashboard_id=self.dashboard, user_id=self.user),
+            "most": dataset % f"sql = 'SELECT a FROM generate_series(1, {value}) AS a'",
+            "perm": dataset % f"perm = '{value}'",
+            "offset": f"UPDATE table_columns SET expression = 'a + {value}'"
+                      f" WHERE table_id = {self.dataset} AND column_name = 'b'",
+        }[name]
+
+    def expected(self):
+        s = self.state
+        if not s["active"]:
+            return "no user"
+        if not s["owns"]:
+            return "no dashboard"
+        if s["perm"] != PERMISSION or not (s["direct"] or s["member"] and s["group_reads"]):
+            return unavailable("permission_denied")
+        least = s["least"] if s["named"] == (s["kind"] == "Regular") else 0
+        return listing(*(a + s["offset"] * (s["column"] == "b")
+                         for a in range(least + 1, s["most"] + 1)))
+
+    def seen(self, client):
+        reply = client.request("tools/call", name="get_dashboard_info", arguments={"request": {
+            "identifier": self.dashboard, "include_filter_values": True}})
+        if reply.status == 401:
+            return "no user"
+        if reply.result.get("isError"):
+            return "no dashboard"
+        return outcomes(json.loads(reply.result["content"][0]["text"]))[0]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_call_sees_what_a_commit_has_changed(cluster, tmp_path, seed):
+    chance, metadata, kinds = random.Random(seed), cluster.metadata("next"), set()
+    config = write_config(tmp_path, metadata, server=MEASURED, warehouse={"result_cache": 1})
+    with metadata.session() as other, metadata.session() as writer, Daemon(config) as daemon:
+        world, dana = World(Studio(metadata, writer)), daemon.client("dana")
+
+        def check():
+            for _ in range(chance.randint(1, 2)):
+                assert world.seen(dana) == world.expected(), world.state
+            kinds.add(str(world.expected()))
+
+        for _ in range(150):
+            name = chance.choice(list(world.CHOICES))
+            value = chance.choice(world.CHOICES[name])
+            writer.execute("BEGIN;" + world.change(name, value))
+            # A later transaction that ends first leaves this one behind the snapshot's horizon.
+            if chance.random() < 0.5:
+                other.execute("INSERT INTO logs (action) VALUES ('test')")
+            check()
+            if commits := chance.random() < 0.9:
+                world.state[name] = value
+            writer.execute("COMMIT" if commits else "ROLLBACK")
+            check()
+        assert len(kinds) >= 8
+        assert all(daemon.lookups(cache, "hit") > 0
+                   for cache in ["metadata", "dashboards", "templates", "inspections", "results"])
+    metadata.drop()
+
+
+def test_while_nothing_is_written_nothing_is_read_again(serve):
+    daemon = serve(server=MEASURED)
+
+    def call_reads_nothing():
+        before = daemon.lookups("metadata", "miss")
+        assert daemon.client("emma").dropdown("sales", ask("region"))[0] == "complete"
+        return daemon.lookups("metadata", "miss") == before
+
+    assert not call_reads_nothing()
+    wait_for("a quiet moment", call_reads_nothing)
+
+
+def test_a_remembered_signature_vouches_only_for_its_token_and_until_that_expires(serve):
+    key = ec.generate_private_key(ec.SECP256R1())
+    daemon = serve(server=MEASURED, auth={
+        "jwt_secret_file": None, "jwt_public_key_file": key.public_key().public_bytes(
+            serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)})
+
+    def status(token):
+        return daemon.client_with(token).request("tools/list").status
+
+    good, other = (tokens.mint(user, key, "ES256").rpartition(".") for user in ["emma", "admin"])
+    assert [status("".join(good)) for _ in range(3)] == [200] * 3
+    assert daemon.lookups("tokens", "hit") == 2
+    assert status(f"{other[0]}.{good[2]}") == status(f"{good[0]}.{other[2]}") == 401
+    expired = tokens.mint("emma", key, "ES256", exp=int(time.time()) - 1)
+    assert [status(expired) for _ in range(2)] == [401] * 2
+
+
+def printing(studio, jinja, **fields):
+    return studio.dashboard(definition("v", studio.dataset(
+        {"v": "TEXT"}, sql=f"SELECT '{jinja}'::text AS v", **fields)))
+
+
+def test_a_render_serves_only_calls_that_agree_on_what_it_read(serve, studio):
+    daemon = serve(server=MEASURED)
+    jinja = "{{ current_username() if url_param('who') else range }}"
+    one, two = (printing(studio, jinja, template_params=json.dumps({"range": n})) for n in (1, 2))
+    cases = [("emma", one, "", "1"), ("emma", two, "", "2"), ("dana", two, "", "2"),
+             ("emma", one, "x", "emma"), ("dana", one, "x", "dana"), ("emma", one, "x", "emma"),
+             ("dana", one, "", "1")]
+    for user, dashboard, who, text in cases:
+        assert daemon.client(user).dropdown(dashboard, ask("v"), filter_state={
+            "dataMask": {}, "urlParams": [["who", who]]}) == listing(text)
+    assert daemon.lookups("templates", "hit") == 2
+
+
+@pytest.mark.parametrize("jinja", [
+    "{{ range(99999) | random }}", "{{ lipsum(1, false, 9, 10) }}",
+    "{{ [range(99999)] | map('ran' ~ 'dom') | first }}",
+    "{{ ('2020-01-01 00:00:00' | to_datetime).now() }}"])
+def test_chance_and_the_clock_are_asked_each_time(studio, studio_daemon, jinja):
+    emma, dashboard = studio_daemon.client("emma"), printing(studio, jinja)
+    assert len({emma.dropdown(dashboard, ask("v"))[2][0] for _ in range(3)}) > 1
+
+
+@pytest.mark.parametrize("room, dataset, database, is_kept", [
+    (None, 60, 60, False), (1, None, None, True), (1, 0, -1, True), (1, 60, -1, True),
+    (1, -1, 60, False), (1, None, -1, False)])
+def test_lists_are_kept_only_if_all_agree(serve, metadata, room, dataset, database, is_kept):
+    with metadata.session() as cursor:
+        dashboard = printing(Studio(metadata, cursor), "' || random() || '", cache_timeout=dataset)
+    metadata.sql("UPDATE dbs SET cache_timeout = %s", database)
+    daemon = serve(warehouse={"result_cache": room})
+    first, second = (daemon.client(user).dropdown(dashboard, ask("v")) for user in ["emma", "dana"])
+    assert first[0] == second[0] == "complete" and (first == second) == is_kept
+
+
+@pytest.mark.parametrize("own, usual", [(1, 3600), (None, 1)])
+def test_a_kept_list_ends_with_its_timeout(serve, studio, own, usual):
+    dashboard = printing(studio, "' || random() || '", cache_timeout=own)
+    emma = serve(warehouse={"result_cache": 1, "result_cache_timeout": usual}).client("emma")
+    first = emma.dropdown(dashboard, ask("v"))
+    wait_for("a new list", lambda: emma.dropdown(dashboard, ask("v"))[2] not in ([], first[2]))

@@ -1,0 +1,73 @@
+"""A walk along an index gives the list that grouping gives."""
+
+import itertools
+
+import pytest
+
+from support.client import ask
+from support.facetd import MEASURED
+from support.studio import definition, mask
+
+COLUMNS = {"word": "TEXT", "phrase": "TEXT", "number": "INTEGER", "size": "TEXT", "plain": "TEXT",
+           "serial": "INTEGER", "caseless": "TEXT"}
+WALKED = ["word", "phrase", "number", "size"]
+
+
+@pytest.fixture(scope="module")
+def dataset(cluster, studio):
+    cluster.warehouse.sql("""
+        CREATE SCHEMA walks;
+        CREATE EXTENSION citext SCHEMA public;
+        CREATE TYPE walks.size AS ENUM ('small', 'medium', 'large');
+        CREATE TABLE walks.many AS
+            SELECT n AS serial, nullif(n % 37, 5) - 9 AS number, word, word AS plain,
+                word COLLATE "en-x-icu" AS phrase, word::citext AS caseless,
+                (enum_range(NULL::walks.size))[1 + n % 4] AS size
+            FROM generate_series(1, 50000) AS n,
+                LATERAL (SELECT (ARRAY['', 'a', 'B', 'ä', 'ab', 'Ac', 'z z'])[1 + n % 8]) AS w (word);
+        GRANT USAGE ON SCHEMA walks TO warehouse_reader;
+        GRANT SELECT ON walks.many TO warehouse_reader;""" + "".join(
+        f"CREATE INDEX ON walks.many ({column});" for column in COLUMNS if column != "plain")
+        + "ANALYZE walks.many")
+    number = studio.dataset(COLUMNS, table_name="many", schema="walks")
+    studio.rule(number, "Orders Reader", "serial % 8 <> 1 OR number > 100")
+    yield number
+    cluster.warehouse.sql("DROP SCHEMA walks CASCADE; DROP EXTENSION citext")
+
+
+def walks(daemon):
+    return sum(count for name, count in daemon.figures().items() if "skip_scans" in name)
+
+
+@pytest.mark.parametrize("column", COLUMNS)
+def test_the_list_is_the_same(serve, cluster, studio, dataset, column):
+    daemon, calls = serve(server=MEASURED), 0
+    for ascends in True, False:
+        dashboard = studio.dashboard(definition("parent", dataset, "number"), definition(
+            "f", dataset, column, parents="parent", controlValues={"sortAscending": ascends}))
+        for user, parent, limit, search in itertools.product(
+                ["alice", "dana"], [[], [3, 20]], [3, 100],
+                ["", "A"] if COLUMNS[column] == "TEXT" else [""]):
+            tests = ["true", *["(serial % 8 <> 1 OR number > 100)"] * (user == "dana"),
+                     *["number IN (3, 20)"] * bool(parent),
+                     *[f"{column}::text ILIKE '%a%'"] * bool(search)]
+            expected = [value for value, in cluster.warehouse.sql(
+                f"SELECT {column} FROM walks.many WHERE {' AND '.join(tests)} GROUP BY 1"
+                f" ORDER BY 1 {'ASC' if ascends else 'DESC'} LIMIT {limit + 1}")]
+            status, _, values = daemon.client(user).dropdown(
+                dashboard, ask("f", limit=limit) | ({"search": search} if search else {}),
+                filter_state={"dataMask": {"NATIVE_FILTER-parent": mask("number", parent)}
+                              if parent else {}})
+            assert (values, status == "complete") == (expected[:limit], len(expected) <= limit)
+            calls += 1
+    assert walks(daemon) == (calls if column in WALKED else 0)
+    assert ('facetd_skip_scans_total{outcome="ok"}' in daemon.figures()) == (column in WALKED)
+
+
+def test_a_slow_walk_gives_way_and_is_not_tried_again(serve, studio, dataset):
+    studio.rule(dataset, "Online Only", "(SELECT pg_sleep(0.05)::text) = ''")
+    daemon, dashboard = serve(server=MEASURED), studio.dashboard(definition("size", dataset))
+    for _ in range(2):
+        assert daemon.client("emma").dropdown(dashboard, ask("size"))[2] == [
+            "small", "medium", "large", None]
+    assert daemon.figures()['facetd_skip_scans_total{outcome="given_up"}'] == walks(daemon) == 1
