@@ -4,17 +4,21 @@ sysusersdir = $(prefix)/lib/sysusers.d
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 
-unit_DATA = facetd.service
+unit_DATA = facetd.service facetd@.service
 dist_sysusers_DATA = etc/sysusers/facetd.conf
 dist_bashcompletion_DATA = etc/completion/facetd.bash
 dist_zshcompletion_DATA = etc/completion/_facetd
 dist_pkgdata_DATA = etc/role.sql
 EXTRA_DIST += etc/facetd.conf etc/facetd.service.in
-CLEANFILES += facetd.service
+CLEANFILES += $(unit_DATA)
 
 facetd.service: etc/facetd.service.in Makefile
 	$(AM_V_GEN)$(SED) -e 's|@bindir[@]|$(bindir)|' -e 's|@sysconfdir[@]|$(sysconfdir)|' \
 	    $(srcdir)/etc/facetd.service.in >$@
+
+facetd@.service: facetd.service
+	$(AM_V_GEN)$(SED) -e 's|^Description=.*|&, instance %i|' -e 's|^ExecStart=.*|& --instance %i|' \
+	    -e '/^RuntimeDirectory=/d' facetd.service >$@
 
 # Once the operator has edited it, neither target touches the configuration.
 config_folder = $(DESTDIR)$(sysconfdir)/facetd

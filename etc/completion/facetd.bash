@@ -18,18 +18,21 @@ _facetd() {
 		mapfile -t COMPREPLY < <(compgen -f -- "$current")
 		return
 		;;
-	--user | --slow) return ;;
+	--user | --slow | --instance) return ;;
 	esac
 
 	for ((i = 1; i < COMP_CWORD && ${#command} == 0; i++)); do
 		case ${COMP_WORDS[i]} in
-		-c | --config | --user | --slow | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
+		-c | --config | --user | --slow | --instance | =)
+			[[ ${COMP_WORDS[i + 1]} == = ]] || ((i++))
+			;;
 		-*) ;;
 		*) command=${COMP_WORDS[i]} ;;
 		esac
 	done
 	case $command in
 	'') words='serve stdio check token choices audit --help --version' ;;
+	serve) words='--instance' ;;
 	stdio) words='--user' ;;
 	choices) words='--user --explain --json' ;;
 	audit) words='--user --slow --json' ;;

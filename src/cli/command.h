@@ -11,6 +11,7 @@ enum command_option {
 	OPTION_JSON = 1 << 2,
 	OPTION_USERS = 1 << 3, /* any number of them */
 	OPTION_SLOW = 1 << 4,
+	OPTION_INSTANCE = 1 << 5,
 };
 
 struct invocation {
@@ -20,7 +21,7 @@ struct invocation {
 	const char **users;
 	int user_count;
 	const char *user; /* the last of them */
-	const char *slow;
+	const char *slow, *instance;
 	bool explain, json;
 };
 

@@ -17,6 +17,7 @@ static const struct option long_options[] = {
 	{ "explain", no_argument, NULL, 'e' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "slow", required_argument, NULL, 's' },
+	{ "instance", required_argument, NULL, 'i' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 	{ NULL, 0, NULL, 0 },
@@ -50,6 +51,7 @@ suits(const struct command *command, const struct invocation *in)
 	    (in->user_count == ((command->options & OPTION_USER) != 0) ||
 		(command->options & OPTION_USERS) != 0) &&
 	    (in->slow == NULL || (command->options & OPTION_SLOW) != 0) &&
+	    (in->instance == NULL || (command->options & OPTION_INSTANCE) != 0) &&
 	    (!in->explain || (command->options & OPTION_EXPLAIN) != 0) &&
 	    (!in->json || (command->options & OPTION_JSON) != 0);
 }
@@ -88,6 +90,9 @@ interpret(int argc, char **argv, const char **users)
 			break;
 		case 's':
 			in.slow = optarg;
+			break;
+		case 'i':
+			in.instance = optarg;
 			break;
 		case 'e':
 			in.explain = true;

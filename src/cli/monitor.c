@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -120,8 +121,22 @@ monitor_serve_public(struct http_request *request, void *monitor)
 	return true;
 }
 
+/* What has no port to move is left for the listener to take or refuse. */
+static const char *
+move_port(struct arena *arena, const char *address, int64_t distance)
+{
+	const char *colon = strrchr(address, ':');
+	int64_t port;
+
+	if (colon == NULL || !str_to_int(str_from(colon + 1), &port) || port <= 0 ||
+	    port > UINT16_MAX)
+		return arena_cstr(arena, str_from(address));
+	return arena_printf(
+	    arena, "%.*s:%d", (int)(colon - address), address, (int)(port + distance));
+}
+
 const char *
-monitor_listen(struct monitor *monitor)
+monitor_listen(struct monitor *monitor, int64_t instance)
 {
 	struct runtime *rt = monitor->runtime;
 	const char *cause = NULL;
@@ -130,7 +145,7 @@ monitor_listen(struct monitor *monitor)
 		return NULL;
 	monitor->listener = http_listener_new(rt->reactor,
 	    &(struct http_options){
-		.listen = arena_cstr(rt->arena, str_from(rt->settings->metrics_listen)),
+		.listen = move_port(rt->arena, rt->settings->metrics_listen, instance),
 		.handle = serve_private,
 		.arg = monitor },
 	    rt->arena, &cause);

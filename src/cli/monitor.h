@@ -16,7 +16,7 @@ struct monitor {
 };
 
 /* Listen at metrics_listen, if that is set.  Returns NULL, or the cause in the runtime's arena. */
-const char *monitor_listen(struct monitor *);
+const char *monitor_listen(struct monitor *, int64_t instance);
 
 /* After task_cancel_all(). */
 void monitor_fini(struct monitor *);

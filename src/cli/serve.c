@@ -8,18 +8,21 @@
 #include "cli/systemd.h"
 #include "core/log.h"
 #include "core/log_output.h"
+#include "http/socket.h"
 
 #define DRAIN_CHECK_MS 10
 
 /* For the last replies to be written, once their calls have ended. */
 #define DRAIN_MARGIN_MS 2000
 
+#define INSTANCE_MAX 999
+
 struct serving {
 	struct runtime *runtime;
 	struct mcp_http *http;
 	struct monitor monitor;
 	struct reload reload;
-	bool serves_public;
+	bool serves_public, shares_port;
 	int64_t longest_call_timeout; /* a call keeps the settings that it began with */
 };
 
@@ -36,10 +39,15 @@ raise_descriptor_limit(void)
 }
 
 static const char *
-sign_in_fault(const struct settings *settings)
+settings_fault(const struct serving *s, const struct settings *settings)
 {
 	const struct auth_options *auth = &settings->auth;
 
+	if (s->shares_port && str_starts(str_from(settings->http.listen), HTTP_UNIX_PREFIX))
+		return "instances share a port, and cannot share a Unix socket";
+	if (s->shares_port && settings->extensions.servers != NULL)
+		return "a child server could join a shared port and read callers' tokens; remove"
+		       " servers, or give each process a port of its own instead of --instance";
 	if (!auth_admits_users(auth) && auth->guest_secret.len == 0)
 		return "nobody could sign in; set jwt_issuer, jwt_secret_file or jwt_public_key_file in [auth]";
 	return NULL;
@@ -57,7 +65,7 @@ prepare_reload(void *arg, const struct settings *next, struct arena *arena)
 {
 	const struct serving *s = arg;
 	const struct settings *now = s->runtime->settings;
-	const char *fault = sign_in_fault(next);
+	const char *fault = settings_fault(s, next);
 
 	if (fault != NULL)
 		return fault;
@@ -135,9 +143,16 @@ run(struct runtime *rt, const struct invocation *in)
 {
 	struct serving s = { .runtime = rt,
 		.monitor.runtime = rt,
-		.reload = { rt, prepare_reload, follow_settings, &s } };
-	const char *cause = sign_in_fault(rt->settings);
+		.reload = { rt, prepare_reload, follow_settings, &s },
+		.shares_port = in->instance != NULL };
+	const char *cause = settings_fault(&s, rt->settings);
+	struct mcp_http_options options = rt->settings->http;
+	int64_t instance = 0;
 
+	if (in->instance != NULL &&
+	    (!str_to_int(str_from(in->instance), &instance) || instance < 0 ||
+		instance > INSTANCE_MAX))
+		return complain("--instance takes a number from 0 to %d", INSTANCE_MAX);
 	if (cause != NULL)
 		return complain("%s: %s", in->config_path, cause);
 	if (!runtime_preflight(rt, rt->settings->auth.dev_user))
@@ -145,9 +160,9 @@ run(struct runtime *rt, const struct invocation *in)
 	raise_descriptor_limit();
 
 	runtime_open_server(rt, RUNTIME_START_MS);
-	if ((s.http = mcp_http_new(rt->host.server, &rt->settings->http, rt->arena, &cause)) !=
-		NULL &&
-	    (cause = monitor_listen(&s.monitor)) == NULL)
+	options.shares_port = s.shares_port;
+	if ((s.http = mcp_http_new(rt->host.server, &options, rt->arena, &cause)) != NULL &&
+	    (cause = monitor_listen(&s.monitor, instance)) == NULL)
 		serve(&s);
 	monitor_fini(&s.monitor);
 	mcp_http_free(s.http);
@@ -156,7 +171,8 @@ run(struct runtime *rt, const struct invocation *in)
 
 const struct command command_serve = {
 	.name = "serve",
-	.synopsis = "",
+	.synopsis = " [--instance N]",
 	.summary = "Serve MCP over HTTP.",
+	.options = OPTION_INSTANCE,
 	.run = run,
 };

@@ -122,7 +122,7 @@ http_listener_new(struct reactor *reactor, const struct http_options *options, s
 {
 	struct http_listener *listener = xcalloc(1, sizeof(*listener));
 	const char *flaw = http_socket_open(&listener->bound, arena, options->listen,
-	    options->socket_mode != 0 ? options->socket_mode : DEFAULT_MODE);
+	    options->socket_mode != 0 ? options->socket_mode : DEFAULT_MODE, options->shares_port);
 
 	if (flaw != NULL) {
 		*cause = arena_printf(arena, "cannot listen on %s: %s", options->listen, flaw);

@@ -13,6 +13,7 @@
 struct http_options {
 	const char *listen; /* HOST:PORT, [HOST]:PORT or unix:PATH; port 0 takes any free one */
 	mode_t socket_mode; /* of a Unix socket; 0 for 0660 */
+	bool shares_port; /* with other processes of this user */
 	struct http_tls *tls; /* borrowed; NULL for plain text */
 	struct http_limits limits; /* by default, few connections: enough for a side door */
 

@@ -65,11 +65,12 @@ set_option(int fd, int level, int name, int value)
 }
 
 static bool
-bind_address(struct http_socket *s, const struct addrinfo *address)
+bind_address(struct http_socket *s, const struct addrinfo *address, bool is_shared)
 {
 	if ((s->fd = socket(address->ai_family, STREAM, 0)) < 0)
 		return false;
 	set_option(s->fd, SOL_SOCKET, SO_REUSEADDR, 1);
+	set_option(s->fd, SOL_SOCKET, SO_REUSEPORT, is_shared);
 
 	/* Accepted sockets inherit these.  With delay, a reply of two writes takes 40 ms. */
 	set_option(s->fd, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -82,14 +83,14 @@ bind_address(struct http_socket *s, const struct addrinfo *address)
 }
 
 static const char *
-bind_port(struct http_socket *s, struct arena *arena, const char *listen)
+bind_port(struct http_socket *s, struct arena *arena, const char *listen, bool is_shared)
 {
 	const char *cause = NULL;
 	struct addrinfo *found = resolve(arena, listen, &cause);
 
 	if (found == NULL)
 		return cause;
-	if (bind_address(s, found))
+	if (bind_address(s, found, is_shared))
 		note_address(s);
 	else
 		cause = strerror(errno);
@@ -140,14 +141,15 @@ bind_path(struct http_socket *s, const char *path, mode_t mode)
 }
 
 const char *
-http_socket_open(struct http_socket *s, struct arena *arena, const char *where, mode_t mode)
+http_socket_open(
+    struct http_socket *s, struct arena *arena, const char *where, mode_t mode, bool shares_port)
 {
 	const char *cause;
 
 	*s = (struct http_socket){ .fd = -1 };
 	cause = str_starts(str_from(where), HTTP_UNIX_PREFIX) ?
 	    bind_path(s, where + strlen(HTTP_UNIX_PREFIX), mode) :
-	    bind_port(s, arena, where);
+	    bind_port(s, arena, where, shares_port);
 	if (cause == NULL && listen(s->fd, BACKLOG) != 0)
 		cause = strerror(errno);
 	if (cause != NULL && s->fd >= 0)

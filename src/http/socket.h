@@ -20,7 +20,8 @@ struct http_socket {
  * `where' is HOST:PORT, [HOST]:PORT or unix:PATH, where the file gets `mode' and replaces
  * only a socket that nobody listens on.  Blocks to resolve a name.  Returns NULL, or the cause.
  */
-const char *http_socket_open(struct http_socket *, struct arena *, const char *where, mode_t mode);
+const char *http_socket_open(
+    struct http_socket *, struct arena *, const char *where, mode_t mode, bool shares_port);
 
 /* Remove its file, if it has one and no other has taken the name. */
 void http_socket_unlink(const struct http_socket *);

@@ -159,6 +159,7 @@ start(struct mcp_http *http, const struct mcp_http_options *options, struct aren
 	const char *cause = setup_init(&http->setup, options, arena);
 	const struct http_options listening = { .listen = options->listen,
 		.socket_mode = options->socket_mode,
+		.shares_port = options->shares_port,
 		.tls = http->setup.tls,
 		.limits = limits_of(options),
 		.handle = route,

@@ -8,6 +8,7 @@
 struct mcp_http_options {
 	const char *listen; /* HOST:PORT, [HOST]:PORT or unix:PATH; port 0 takes any free one */
 	unsigned socket_mode; /* of a Unix socket; 0 for the default */
+	bool shares_port; /* with other processes of this user */
 	struct str tls_chain, tls_key; /* PEM text; absent for plain HTTP */
 	bool needs_loopback; /* these options are safe only if no other machine can connect */
 	const char *public_url; /* of the endpoint, as clients reach it; NULL to use `listen' */

@@ -16,7 +16,8 @@ def test_install_and_uninstall_keep_an_edited_configuration(tmp_path):
                                 "facetd.h", "facetd.pc", "facetd-server.pc", "libfacetd-server.a",
                                 "facetd-import", "facetd-import.8",
                                 "facetd-python-host", "facetd-python-host.8",
-                                "facetd.service", "role.sql", "facetd.bash", "_facetd"}
+                                "facetd.service", "facetd@.service", "role.sql",
+                                "facetd.bash", "_facetd"}
     config = installed["facetd.conf"]
     usage = subprocess.check_output([installed["facetd"], "--help"], text=True)
     assert f"FILE is /{config.relative_to(tmp_path)} " in usage

@@ -1,0 +1,97 @@
+"""Identical queries in flight run once, and several processes serve one port."""
+
+import pytest
+
+from support.client import ToolResult, encode_request, outcomes
+from support.facetd import FACETD, MEASURED, Daemon, run
+from support.process import free_port, wait_for
+from support.recordings import complete
+from support.studio import Studio
+
+
+def start(daemon, gate, user):
+    client = daemon.client(user)
+    client.send(*encode_request("tools/call", {"name": "get_dashboard_info", "arguments": {
+        "request": {"identifier": gate.DASHBOARD, "include_filter_values": True,
+                    "filter_value_requests": [gate.ITEM]}}}))
+    return client
+
+
+def outcome_of(client):
+    [outcome] = outcomes(ToolResult.of(client.receive().result).value)
+    return outcome
+
+
+def join(daemon, gate, count):
+    """The client whose query runs, and those that wait for it."""
+    leader = start(daemon, gate, "alice")
+    gate.wait_until_holding(1)
+    followers = [start(daemon, gate, "alice") for _ in range(count)]
+    wait_for("all to wait", lambda: daemon.figures().get("facetd_queries_shared_total") == count)
+    return leader, followers
+
+
+def test_two_hundred_sessions_cause_one_query(serve, gate):
+    leader, followers = join(serve(server=MEASURED), gate, 199)
+    assert len(gate.held()) == 1
+    gate.open()
+    assert [outcome_of(one) for one in [leader, *followers]] == 200 * [complete(gate.RECORDING)]
+
+
+def test_other_rules_or_credentials_make_another_query(serve, gate, metadata):
+    daemon = serve()
+    [(dataset,)] = metadata.sql("SELECT id FROM tables WHERE table_name = 'regional_summary'")
+    with metadata.session() as cursor:
+        Studio(metadata, cursor).rule(dataset, "Admin", "country = 'Kenya'")
+    clients = [start(daemon, gate, "alice"), start(daemon, gate, "admin")]
+    gate.wait_until_holding(2)
+    metadata.sql("UPDATE dbs SET sqlalchemy_uri = sqlalchemy_uri || '?application_name=other'")
+    clients.append(start(daemon, gate, "alice"))
+    gate.wait_until_holding(3)
+    gate.open()
+    assert list(map(outcome_of, clients)) == [
+        complete(gate.RECORDING), ("complete", None, ["Kenya"]), complete(gate.RECORDING)]
+
+
+def test_those_who_leave_take_nothing_from_the_others(serve, gate):
+    daemon = serve(server=MEASURED)
+    leader, (quitter, *others) = join(daemon, gate, 3)
+    [first] = gate.held()
+    quitter.close()
+    leader.close()
+    wait_for("a new query", lambda: len(held := gate.held()) == 1 and held != [first])
+    gate.open()
+    assert list(map(outcome_of, others)) == 2 * [complete(gate.RECORDING)]
+
+
+def test_a_failure_reaches_all_and_is_not_kept(serve, gate, cluster):
+    daemon = serve(server=MEASURED, warehouse={"result_cache": 1})
+    leader, followers = join(daemon, gate, 2)
+    cluster.admin.sql("SELECT pg_cancel_backend(%s)", *gate.held())
+    assert {outcome_of(one)[:2] for one in [leader, *followers]} == {
+        ("unavailable", "query_failed")}
+    gate.open()
+    assert outcome_of(start(daemon, gate, "alice")) == complete(gate.RECORDING)
+
+
+def test_instances_share_a_port_and_count_apart(configure):
+    port = free_port()
+    settings = {"listen": f"127.0.0.1:{port}"}
+    with (Daemon(configure(server=settings | MEASURED), FACETD, "--instance=0") as first,
+          Daemon(configure(server=settings | {"metrics_listen": f"127.0.0.1:{free_port() - 7}"}),
+                 FACETD, "--instance=7") as second):
+        for _ in range(40):
+            first.client("emma").call("health_check")
+        counts = [one.figures()['facetd_calls_total{name="health_check",outcome="ok"}']
+                  for one in (first, second)]
+        assert sum(counts) == 40
+        assert "Address already in use" in run(configure(server=settings), "serve").stderr
+
+
+@pytest.mark.parametrize("number, sections, cause", [
+    ("x", {}, "from 0 to 999"), ("1000", {}, "from 0 to 999"),
+    ("1", {"server": {"listen": "unix:/nowhere/socket"}}, "cannot share a Unix socket"),
+    ("1", {"extensions": {"servers": b'{"mcpServers": {}}'}}, "child server could join")])
+def test_an_instance_that_cannot_be_is_refused(configure, number, sections, cause):
+    done = run(configure(**sections), "serve", "--instance", number)
+    assert done.returncode == 1 and cause in done.stderr
