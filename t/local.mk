@@ -10,7 +10,11 @@ include t/unit/local.mk
 EXTRA_DIST += t/conftest.py t/demo.py t/lint t/mypy.ini t/pytest.ini t/fixtures t/fuzz t/module \
 	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.*
 
-bench: all
+EXTRA_PROGRAMS = t/bench/floor
+CLEANFILES += $(EXTRA_PROGRAMS)
+EXTRA_DIST += t/bench/load.lua
+
+bench: all t/bench/floor
 	FACETD_BUILD='$(abs_builddir)' PYTHONPATH='$(srcdir)/t' /usr/bin/python3 -m bench $(BENCH)
 .PHONY: bench
 include t/mcp/local.mk

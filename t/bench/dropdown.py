@@ -1,115 +1,172 @@
-"""Times one dropdown in facetd and in the real Superset."""
+"""One dropdown in facetd, in the real Superset, and against the floor."""
 
-import os
 import re
-import statistics
-import sys
+import resource
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
+from support import BUILD
 from support.browser import Browser
+from support.client import ask, listing
 from support.facetd import Daemon, write_config
 from support.postgres import Cluster
-from support.recordings import recorded, request_of
+from support.process import Server
+from support.studio import Studio, definition
 from support.superset import Superset
 
-# emma has four row rules on this dataset, and has selected regions and countries.
-CASE = recorded("sales/city-rls-and-parents")
+from .load import Call, Figures, by_browsers, by_wrk, median, memory_mb, write_calls
+from .report import Report, draw
+from .retailer import Site
 
-WARM_UP_CALLS = 20
-ROUNDS = 5
-ROUND_SECONDS = 4
+CLIENTS = 32
+ROUNDS = 3
+SIGNED_IN = 8
 
-CPU_RATIO_TARGET = 50
-MEMORY_TARGET_MB = 30
-
-
-def cpu_seconds(pid: int) -> float:
-    """User and kernel time of all threads."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+Load = Callable[[int], Figures]
 
 
-def peak_memory_mb(pid: int) -> float:
-    [kib] = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    return int(kib) * 1024 / 1e6
+class Bench(ExitStack):
+    """Starts servers, which end with it. Each comes as a function of the number of clients."""
+
+    def folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="facetd-bench-")))
+
+    def daemon(self, site: Site) -> Daemon:
+        return self.enter_context(Daemon(write_config(self.folder(), site.metadata)))
+
+    def facetd(self, site: Site, calls: list[Call] | None = None) -> Load:
+        daemon, file = self.daemon(site), write_calls(self.folder() / "calls", calls or site.calls())
+        by_wrk(daemon.url, daemon.server.pid, file, CLIENTS, seconds=1)
+        return lambda clients: by_wrk(daemon.url, daemon.server.pid, file, clients)
+
+    def superset(self, site: Site) -> Load:
+        superset = self.enter_context(Superset(self.folder(), site.metadata, workers=2))
+        browser, cases = Browser(superset.url), site.cases(SIGNED_IN)
+        by_browsers(browser, superset.server.pid, cases, 4, seconds=1)
+        return lambda clients: by_browsers(browser, superset.server.pid, cases, clients)
+
+    def floor(self, site: Site) -> Load:
+        folder = self.folder()
+        server = Server([BUILD / "t/bench/floor", site.metadata.superuser_uri], folder / "log")
+        self.callback(server.stop)
+        url = server.wait_until("listen", lambda: re.search(r"on (\S+)\n", server.log))[1]
+        file = write_calls(folder / "calls", [Call("admin", site.calls()[0].request, "admin")])
+        return lambda clients: by_wrk(url, server.pid, file, clients)
 
 
-@dataclass
-class Contender:
-    name: str
-    pid: int
-    dropdown: Callable[[], Any]
-    cpu: float = 0
-    latencies: list[float] = field(default_factory=list)
-
-    def call(self) -> float:
-        start = time.perf_counter()
-        values = self.dropdown()
-        if values != CASE["values"]:
-            sys.exit(f"bench: {self.name} answered {values}, not {CASE['values']}")
-        return time.perf_counter() - start
-
-    def run_round(self) -> None:
-        before, end = cpu_seconds(self.pid), time.monotonic() + ROUND_SECONDS
-        while time.monotonic() < end:
-            self.latencies.append(self.call())
-        self.cpu += cpu_seconds(self.pid) - before
-
-    @property
-    def cpu_per_call(self) -> float:
-        return self.cpu / len(self.latencies)
+def in_turns(*loads: Callable[[], Figures]) -> list[Figures]:
+    """Taking turns spreads any other load on the machine over all."""
+    return list(map(median, zip(*([load() for load in loads] for _ in range(ROUNDS)))))
 
 
-def facetd_contender(daemon: Daemon) -> Contender:
-    client = daemon.client(CASE["user"])
-
-    def dropdown() -> Any:
-        answer = client.call("get_dashboard_info", request=request_of(CASE)).value
-        return answer["native_filters"][0]["available_values"]["values"]
-
-    return Contender("facetd", daemon.server.pid, dropdown)
+def cost(ours: Figures, theirs: Figures) -> str:
+    return (f"{ours.cpu * 1e6:.0f} µs, 1/{theirs.cpu / ours.cpu:.0f} of Superset's"
+            f" {theirs.cpu * 1e3:.1f} ms")
 
 
-def superset_contender(superset: Superset) -> Contender:
-    page = Browser(superset.url).open(CASE)
-    return Contender("Superset 4.1.2", superset.worker_pid,
-                     lambda: page.options(CASE["filter_id"]).get("values"))
+def plain(report: Report, bench: Bench, site: Site, facetd: Load, superset: Load) -> None:
+    floor = bench.floor(site)
+    ours, theirs, least = in_turns(
+        lambda: facetd(CLIENTS), lambda: superset(2), lambda: floor(CLIENTS))
+    report.row("CPU of one dropdown", cost(ours, theirs), "1/200", theirs.cpu >= 200 * ours.cpu)
+    report.row("The same against the floor",
+               f"{ours.cpu / least.cpu:.1f} times its {least.cpu * 1e6:.0f} µs", "2.5 times",
+               ours.cpu <= 2.5 * least.cpu)
+    report.row("The same for a single client", cost(facetd(1), theirs))
+    draw(BUILD / "performance.svg", "Dropdowns for one second of CPU", {
+        "Superset 4.1.2": 1 / theirs.cpu, "facetd": 1 / ours.cpu, "The floor": 1 / least.cpu})
+
+    ours, theirs, crowd = facetd(64), superset(64), facetd(1000)
+    report.row("Calls a second at 64 clients", f"{ours.rate:.0f}, {ours.rate / theirs.rate:.0f}"
+               f" times Superset's {theirs.rate:.1f}", "100 times", ours.rate >= 100 * theirs.rate)
+    report.row("Wait at 1,000 clients", f"p99 {crowd.p99 * 1e3:.0f} ms, p50 {crowd.p50 * 1e3:.0f}"
+               " ms; no errors", "under 3 times p50", crowd.p99 < 3 * crowd.p50)
 
 
-def report(facetd: Contender, superset: Contender) -> bool:
-    """Prints the figures, and returns whether they meet the targets."""
-    print(f"\n{'':16}{'calls':>8}{'CPU per call':>16}{'median wait':>15}{'peak memory':>15}")
-    for one in facetd, superset:
-        print(f"{one.name:16}{len(one.latencies):8}{one.cpu_per_call * 1e3:13.3f} ms"
-              f"{statistics.median(one.latencies) * 1e3:12.1f} ms"
-              f"{peak_memory_mb(one.pid):12.1f} MB")
-    ratio, memory = superset.cpu_per_call / facetd.cpu_per_call, peak_memory_mb(facetd.pid)
-    verdicts = {
-        f"CPU: 1/{ratio:.0f} of Superset's; at most 1/{CPU_RATIO_TARGET}":
-            ratio >= CPU_RATIO_TARGET,
-        f"Memory: {memory:.1f} MB; at most {MEMORY_TARGET_MB} MB": memory <= MEMORY_TARGET_MB,
-    }
-    print()
-    for target, met in verdicts.items():
-        print(f"{target}: {'met' if met else 'MISSED'}")
-    return all(verdicts.values())
+def templated(report: Report, cluster: Cluster) -> None:
+    with Bench() as bench:
+        site = Site(cluster, 1000, templated=True)
+        facetd, superset = bench.facetd(site), bench.superset(site)
+        ours, theirs = in_turns(lambda: facetd(CLIENTS), lambda: superset(2))
+    report.row("CPU with a templated rule", cost(ours, theirs), "1/150",
+               theirs.cpu >= 150 * ours.cpu)
+
+
+def scaled(report: Report, bench: Bench, site: Site, facetd: Load) -> None:
+    large = Site(site.metadata.cluster, 10 * site.size)
+    on_large = bench.facetd(large)
+
+    def with_logs(where: Site, load: Load) -> Figures:
+        with where.writing_logs():
+            return load(CLIENTS)
+
+    quiet, busy, grown = in_turns(
+        lambda: facetd(CLIENTS), lambda: with_logs(site, facetd), lambda: with_logs(large, on_large))
+    report.row("CPU while logs are written", f"{busy.cpu * 1e6:.0f} µs,"
+               f" {busy.cpu / quiet.cpu - 1:+.0%}; {busy.rate:.0f} calls a second")
+    report.row("That with 10 times the site", f"{grown.cpu * 1e6:.0f} µs,"
+               f" {grown.cpu / quiet.cpu - 1:+.0%}; {grown.rate:.0f} calls a second",
+               "within 20%", grown.cpu <= 1.2 * quiet.cpu)
+
+
+def page(report: Report, bench: Bench, site: Site) -> None:
+    one, many = (bench.facetd(site, site.page_calls(width))(CLIENTS) for width in (1, 20))
+    report.row("CPU of a page of 20 filters", f"{many.cpu / one.cpu:.1f} times one filter's",
+               "12 times", many.cpu <= 12 * one.cpu)
+
+
+def start(report: Report, bench: Bench, site: Site) -> None:
+    [case], began = site.cases(1), time.monotonic()
+    daemon = bench.daemon(site)
+    assert daemon.client(case["user"]).dropdown(
+        case["dashboard"], ask("country"), filter_state={"dataMask": case["dataMask"]}
+    ) == listing(*case["values"])
+    wait, memory = time.monotonic() - began, memory_mb(daemon.server.pid)
+    report.row("Memory at rest", f"{memory:.1f} MB", "25 MB", memory < 25)
+    report.row("From start to first answer", f"{wait * 1e3:.0f} ms", "200 ms", wait < 0.2)
+
+
+def stampede(report: Report, bench: Bench, site: Site) -> None:
+    """Each query writes a line to the server's log."""
+    cluster = site.metadata.cluster
+    cluster.warehouse.sql("CREATE FUNCTION slow() RETURNS text LANGUAGE plpgsql AS"
+                          " $$BEGIN RAISE LOG 'slow query'; PERFORM pg_sleep(2); RETURN 'x'; END$$")
+    with site.metadata.session() as cursor:
+        studio = Studio(site.metadata, cursor)
+        dashboard = studio.dashboard(definition("v", studio.dataset(
+            {"v": "TEXT"}, sql="SELECT slow() AS v")))
+    daemon = bench.daemon(site)
+    clients = [daemon.client(user) for user in ["alice", "dana", "emma", "ravi"] * 50]
+    with ThreadPoolExecutor(len(clients)) as pool:
+        for answer in pool.map(lambda client: client.dropdown(dashboard, ask("v")), clients):
+            assert answer == listing("x")
+    queries = cluster.log.count("LOG:  slow query")
+    report.row("Queries for 200 identical calls", str(queries), "1", queries == 1)
 
 
 def main() -> int:
-    print(f"==> Timing {CASE['name']} for {2 * ROUNDS * ROUND_SECONDS} seconds", file=sys.stderr)
-    with Cluster() as cluster, tempfile.TemporaryDirectory(prefix="facetd-bench-") as folder:
-        metadata = cluster.metadata()
-        with (Superset(Path(folder), metadata) as superset,
-              Daemon(write_config(Path(folder), metadata)) as daemon):
-            contenders = superset_contender(superset), facetd_contender(daemon)
-            for one in contenders * WARM_UP_CALLS:
-                one.call()
-            # Taking turns spreads any other load on the machine over both.
-            for one in contenders * ROUNDS:
-                one.run_round()
-            return 0 if report(*reversed(contenders)) else 1
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with Cluster() as cluster, Bench() as bench:
+        site, report = Site(cluster, 1000), Report()
+        with Bench() as full:
+            ours, theirs = full.facetd(site)(CLIENTS), full.superset(site)(2)
+            report.row("CPU on the full table", f"{cost(ours, theirs)}; {ours.rate:.0f} calls a"
+                       f" second against {theirs.rate:.1f}")
+        cluster.warehouse.sql("DELETE FROM orders WHERE ctid NOT IN"
+                              " (SELECT ctid FROM orders ORDER BY md5(orders::text) LIMIT 350)")
+        cluster.warehouse.sql("VACUUM FULL ANALYZE orders")
+
+        site = Site(cluster, 1000)
+        facetd = bench.facetd(site)
+        with Bench() as rivals:
+            plain(report, rivals, site, facetd, rivals.superset(site))
+        templated(report, cluster)
+        scaled(report, bench, site, facetd)
+        for work in page, start, stampede:
+            work(report, bench, site)
+        return report.status

@@ -25,11 +25,12 @@ def environment(folder: Path, metadata: Database, settings: str = "") -> dict[st
 
 
 class Superset:
-    """One gunicorn worker; use it in a `with` block."""
+    """Under gunicorn; use it in a `with` block."""
 
-    def __init__(self, folder: Path, metadata: Database, settings: str = "") -> None:
+    def __init__(self, folder: Path, metadata: Database, settings: str = "",
+                 workers: int = 1) -> None:
         self.server = Server(
-            [program("gunicorn"), "--bind=127.0.0.1:0", "--timeout=120",
+            [program("gunicorn"), "--bind=127.0.0.1:0", "--timeout=120", f"--workers={workers}",
              "superset.app:create_app()"],
             folder / "superset.log", env=environment(folder, metadata, settings))
         # From here on, a request waits in the socket's queue until the worker has loaded.

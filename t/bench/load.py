@@ -1,0 +1,107 @@
+"""Loads a server, checks each answer, and reads what it cost from /proc."""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import Json, tokens
+from support.browser import Browser
+from support.client import encode_request
+
+SECONDS = 4
+
+
+@dataclass
+class Call:
+    user: str
+    request: Json
+    expected: str
+
+
+@dataclass
+class Figures:
+    cpu: float
+    rate: float
+    p50: float
+    p99: float
+
+
+def cpu_seconds(pid: int) -> float:
+    """User and kernel time of a process and of the children that it has now."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()
+    return ((int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+            + sum(cpu_seconds(int(child)) for child in children))
+
+
+def memory_mb(pid: int, field: str = "VmRSS") -> float:
+    [kib] = re.findall(field + r":\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(kib) * 1024 / 1e6
+
+
+def as_in_reply(values: object) -> str:
+    """A list of values as it stands in the text of a tool's result."""
+    text = '"values":' + json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def write_calls(file: Path, calls: Iterable[Call]) -> Path:
+    with file.open("wb") as out:
+        for number, call in enumerate(calls, 1):
+            encoded, headers = encode_request("tools/call", {
+                "name": "get_dashboard_info", "arguments": {"request": call.request}})
+            body = json.dumps(json.loads(encoded) | {"id": number}, separators=(",", ":"))
+            headers |= {"Host": "localhost", "Content-Type": "application/json",
+                        "Accept": "application/json, text/event-stream",
+                        "Authorization": f"Bearer {tokens.mint(call.user)}",
+                        "Content-Length": str(len(body))}
+            head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+            out.write(f"POST /mcp HTTP/1.1\r\n{head}\r\n{body}\0{call.expected}\0".encode())
+    return file
+
+
+def by_wrk(url: str, pid: int, calls: Path, clients: int, seconds: int = SECONDS) -> Figures:
+    before = cpu_seconds(pid)
+    done = subprocess.run(
+        ["wrk", "-t1", f"-c{clients}", f"-d{seconds}s", "--timeout=30s",
+         "-s", Path(__file__).with_suffix(".lua"), url, "--", calls],
+        capture_output=True, text=True, errors="replace", check=True)
+    count, duration, p50, p99, faults = map(float, done.stdout.splitlines()[-1].split())
+    if faults:
+        sys.exit(f"bench: {faults:.0f} calls failed or were answered wrongly: {done.stderr}")
+    return Figures((cpu_seconds(pid) - before) / count, count / duration * 1e6, p50 / 1e6,
+                   p99 / 1e6)
+
+
+def by_browsers(browser: Browser, pid: int, cases: Sequence[Json], clients: int,
+                seconds: int = SECONDS) -> Figures:
+    """Signing in and opening the dashboard are not counted."""
+    pages = [(browser.open(case), case) for case in cases]
+    before, start = cpu_seconds(pid), time.monotonic()
+
+    def browse(number: int) -> list[float]:
+        waits: list[float] = []
+        while (sent := time.monotonic()) < start + seconds:
+            page, case = pages[(number + len(waits)) % len(pages)]
+            if (answer := page.options(case["filter_id"])).get("values") != case["values"]:
+                sys.exit(f"bench: Superset answered {answer}, not {case['values']}")
+            waits.append(time.monotonic() - sent)
+        return waits
+
+    with ThreadPoolExecutor(clients) as pool:
+        waits = [wait for some in pool.map(browse, range(clients)) for wait in some]
+    return Figures((cpu_seconds(pid) - before) / len(waits),
+                   len(waits) / (time.monotonic() - start), statistics.median(waits),
+                   statistics.quantiles(waits, n=100)[98])
+
+
+def median(rounds: Sequence[Figures]) -> Figures:
+    return Figures(*map(statistics.median, zip(*(vars(one).values() for one in rounds))))
