@@ -11,6 +11,7 @@ EXTRA_DIST += t/conftest.py t/demo.py t/lint t/mypy.ini t/pytest.ini t/fixtures 
 	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.*
 
 EXTRA_PROGRAMS = t/bench/floor
+t_bench_floor_LDADD = $(LDADD) -ljson-c
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += t/bench/load.lua
 

@@ -131,6 +131,7 @@ admission_enter(struct admission *a, struct task *task, struct str user)
 {
 	struct lane *lane = join_lane(a, user);
 	struct waiter waiter = { .task = task, .queued = true };
+	bool is_called_away = false;
 
 	if (has_seat_for(a, lane)) {
 		seat(a, lane);
@@ -141,13 +142,14 @@ admission_enter(struct admission *a, struct task *task, struct str user)
 		lane->waiting++;
 		a->waiting++;
 		count(a, &waiting_gauge, 1);
-		task_park(task, clock_ms() + a->limits.wait_ms);
+		is_called_away =
+		    task_park(task, clock_ms() + a->limits.wait_ms) == TASK_READY && waiter.queued;
 		if (waiter.queued)
 			dequeue(a, lane, &waiter);
 	}
 	if (waiter.seated)
 		return lane;
-	count(a, &refusals, !task_is_cancelled(task));
+	count(a, &refusals, !task_is_cancelled(task) && !is_called_away);
 	quit_lane(a, lane);
 	return NULL;
 }

@@ -28,7 +28,8 @@ struct admission {
 
 void admission_init(struct admission *, struct admission_limits);
 
-/* Wait for a seat.  NULL if the queue is full, the wait too long, or the task interrupted. */
+/* Wait for a seat.  NULL if the queue is full, the wait too long, or the task interrupted or woken.
+ */
 struct lane *admission_enter(struct admission *, struct task *, struct str user);
 void admission_leave(struct admission *, struct lane *);
 

@@ -12,6 +12,7 @@
 
 #define HINTS_MAX_BYTES ((size_t)256 * 1024)
 #define HINT_LIFETIME_MS 60000
+#define QUERY_CANCELED "57014"
 
 static struct metric_family skip_scans = { "facetd_skip_scans_total",
 	"Skip scans, by whether they gave the list.", .kind = METRIC_COUNTER, { "outcome" } };
@@ -301,6 +302,14 @@ look_for_index(struct visit *v, bool *found)
 	return PG_OK;
 }
 
+static const char *
+outcome_of_walk(const struct visit *v, enum pg_status status)
+{
+	if (status == PG_OK)
+		return "ok";
+	return str_is(str_from(v->session.sqlstate), QUERY_CANCELED) ? "slow" : "failed";
+}
+
 /* PG_REJECTED if the plain statement is to run instead. */
 static enum pg_status
 try_skip_scan(struct visit *v, struct pg_statement *walk)
@@ -318,7 +327,7 @@ try_skip_scan(struct visit *v, struct pg_statement *walk)
 		return PG_REJECTED;
 	if ((status = run_read_only(v, walk, skip_patience_ms(v->sql))) == PG_REJECTED)
 		keep_hint(v, key, false);
-	metric_count(&skip_scans, status == PG_OK ? "ok" : "given_up", NULL);
+	metric_count(&skip_scans, outcome_of_walk(v, status), NULL);
 	return status;
 }
 

@@ -5,8 +5,9 @@
 #define PLAIN_PATIENCE_MS 500
 
 /*
- * $1 is the schema, $2 the table and $3 the column.  Only for built-in types and enums is ">"
- * sure to agree with ORDER BY: an extension's operators may lie off the search path.
+ * $1 is the schema, $2 the table, $3 the column and $4 the use.  Only for built-in types and
+ * enums is ">" sure to agree with ORDER BY: an extension's operators may lie off the search
+ * path.  Equal values must be spelt alike, since a search sees only one of them.
  */
 static const char check_sql[] =
     "SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
@@ -15,6 +16,9 @@ static const char check_sql[] =
     " WHERE c.oid = to_regclass(concat_ws('.', quote_ident(nullif($1, '')), quote_ident($2)))"
     " AND c.reltuples >= 50000 AND NOT c.relrowsecurity"
     " AND (t.typtype = 'e' OR t.typtype = 'b' AND t.typnamespace = 'pg_catalog'::regnamespace)"
+    " AND NOT EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation"
+    "  AND NOT collisdeterministic)"
+    " AND ($4 = 'list' OR t.typtype = 'e' OR t.typname IN ('text', 'varchar'))"
     " AND EXISTS (SELECT FROM pg_index i JOIN pg_opclass o ON o.oid = i.indclass[0]"
     "  JOIN pg_am m ON m.oid = o.opcmethod"
     "  WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL AND i.indkey[0] = a.attnum"
@@ -40,12 +44,13 @@ struct pg_statement
 skip_check(const struct sql *sql)
 {
 	const struct dataset *dataset = grant_dataset(sql->grant);
-	const char **params = arena_array(sql->arena, 3, sizeof(*params));
+	const char **params = arena_array(sql->arena, 4, sizeof(*params));
 
 	params[0] = arena_cstr(sql->arena, dataset->schema);
 	params[1] = arena_cstr(sql->arena, dataset->name);
 	params[2] = arena_cstr(sql->arena, sql->plan->column);
-	return (struct pg_statement){ .sql = check_sql, .params = params, .param_count = 3 };
+	params[3] = sql->list.probe.len > 0 ? "search" : "list";
+	return (struct pg_statement){ .sql = check_sql, .params = params, .param_count = 4 };
 }
 
 /* The first value of the rows that passes the test. */
@@ -74,8 +79,8 @@ skip_text(const struct sql *sql)
 		sql->plan->descending ? '<' : '>', order));
 	buf_printf(&out,
 	    " FROM \"#steps\" WHERE \"#value\" IS NOT NULL)"
-	    "\n(SELECT * FROM (SELECT * FROM \"#steps\" WHERE \"#value\" IS NOT NULL) AS walk (%.*s)"
-	    "%s%.*s LIMIT %zu)",
+	    "\nSELECT * FROM (SELECT * FROM (SELECT * FROM \"#steps\" WHERE \"#value\" IS NOT NULL) AS walk (%.*s)"
+	    "%s%.*s LIMIT %zu) AS found",
 	    STR_ARG(list->column), list->is_narrowed ? " WHERE true" : "", STR_ARG(list->probe),
 	    sql->plan->limit);
 	if (list->probe.len == 0) {

@@ -19,8 +19,15 @@ struct follower {
 	bool has_landed;
 };
 
+/* All who wait to run one query. */
+struct line {
+	struct hash_entry slot;
+	LIST_HEAD(, ticket) tickets;
+	char key[];
+};
+
 struct sharing {
-	struct hash_table flights;
+	struct hash_table flights, lines;
 	struct cache *results;
 };
 
@@ -71,9 +78,9 @@ copy_release(void *copy)
 }
 
 static void
-free_flights(void *flights)
+free_table(void *table)
 {
-	hash_fini(flights);
+	hash_fini(table);
 }
 
 struct sharing *
@@ -82,7 +89,8 @@ sharing_new(struct arena *arena, size_t cache_bytes)
 	struct sharing *sharing = ARENA_NEW(arena, struct sharing);
 
 	sharing->results = cache_new(arena, "results", cache_bytes, copy_release);
-	arena_defer(arena, free_flights, &sharing->flights);
+	arena_defer(arena, free_table, &sharing->flights);
+	arena_defer(arena, free_table, &sharing->lines);
 	return sharing;
 }
 
@@ -140,10 +148,40 @@ sharing_follow(struct sharing *sharing, struct str key, struct task *task, struc
 }
 
 void
+sharing_line_up(struct sharing *sharing, struct str key, struct task *task, struct ticket *ticket)
+{
+	struct line *line = (struct line *)hash_find(&sharing->lines, key);
+
+	if (line == NULL) {
+		line = xcalloc(1, sizeof(*line) + key.len);
+		line->slot.key = (struct str){ memcpy(line->key, key.ptr, key.len), key.len };
+		hash_add(&sharing->lines, &line->slot);
+	}
+	*ticket = (struct ticket){ .line = line, .task = task };
+	LIST_INSERT_HEAD(&line->tickets, ticket, entry);
+}
+
+void
+sharing_step_out(struct sharing *sharing, struct ticket *ticket)
+{
+	LIST_REMOVE(ticket, entry);
+	if (!LIST_EMPTY(&ticket->line->tickets))
+		return;
+	hash_remove(&sharing->lines, &ticket->line->slot);
+	free(ticket->line);
+}
+
+void
 sharing_lead(struct sharing *sharing, struct str key, struct flight *flight)
 {
+	const struct line *line = (struct line *)hash_find(&sharing->lines, key);
+	struct ticket *ticket;
+
 	*flight = (struct flight){ .slot.key = key };
 	hash_add(&sharing->flights, &flight->slot);
+	if (line != NULL)
+		LIST_FOREACH (ticket, &line->tickets, entry)
+			ticket->is_called |= task_wake(ticket->task);
 }
 
 /* Without an answer, the followers ask again, and one of them leads. */

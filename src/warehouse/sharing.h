@@ -16,6 +16,14 @@ struct flight {
 	LIST_HEAD(, follower) followers;
 };
 
+/* A task that waits for a seat, to run a query. */
+struct ticket {
+	LIST_ENTRY(ticket) entry;
+	struct line *line;
+	struct task *task;
+	bool is_called; /* it was woken, since another has begun to run that query */
+};
+
 /* It belongs to the arena. */
 struct sharing *sharing_new(struct arena *, size_t cache_bytes);
 
@@ -33,6 +41,10 @@ bool sharing_is_running(const struct sharing *, struct str key);
 /* Wait for the running query.  False if there is none, or its leader gave it up. */
 bool sharing_follow(
     struct sharing *, struct str key, struct task *, struct arena *, struct answer *);
+
+/* Before and after the wait for a seat. */
+void sharing_line_up(struct sharing *, struct str key, struct task *, struct ticket *);
+void sharing_step_out(struct sharing *, struct ticket *);
 
 /* Before and after a query that was not running.  The key is borrowed. */
 void sharing_lead(struct sharing *, struct str key, struct flight *);

@@ -267,11 +267,18 @@ share_or_run(const struct errand *e)
 	if (lifetime_ms > 0 && sharing_recall(sharing, key, lifetime_ms, arena, &answer))
 		return answer;
 	while (!sharing_follow(sharing, key, e->task, arena, &answer)) {
-		struct lane *lane = admission_enter(&e->link->admission, e->task, user);
-		bool leads = !sharing_is_running(sharing, key);
+		struct ticket ticket;
+		struct lane *lane;
+		bool leads;
 
+		sharing_line_up(sharing, key, e->task, &ticket);
+		lane = admission_enter(&e->link->admission, e->task, user);
+		sharing_step_out(sharing, &ticket);
+		if (lane == NULL && ticket.is_called)
+			continue;
 		if (lane == NULL)
 			return busy;
+		leads = !sharing_is_running(sharing, key);
 		if (leads)
 			answer = lead(e, key);
 		admission_leave(&e->link->admission, lane);

@@ -59,6 +59,7 @@ def compare(cluster: Cluster, client: Client, dashboard: int, condition: str) ->
 def against_superset(report: Report, folder: Path, studio: Studio, client: Client,
                      dashboard: int) -> None:
     expected = [f"value {number:03}" for number in range(200)]
+    studio.sql("UPDATE dashboards SET created_on = now(), changed_on = now()")
     with Superset(folder, studio.metadata) as superset:
         page = Browser(superset.url).open(
             {"user": "admin", "dashboard": dashboard, "dataMask": None, "urlParams": []})

@@ -18,7 +18,7 @@ from support.process import Server
 from support.studio import Studio, definition
 from support.superset import Superset
 
-from .load import Call, Figures, by_browsers, by_wrk, median, memory_mb, write_calls
+from .load import CROWD, Call, Figures, by_browsers, by_wrk, median, memory_mb, write_calls
 from .report import Report, draw
 from .retailer import Site
 
@@ -80,7 +80,7 @@ def plain(report: Report, bench: Bench, site: Site, facetd: Load, superset: Load
     draw(BUILD / "performance.svg", "Dropdowns for one second of CPU", {
         "Superset 4.1.2": 1 / theirs.cpu, "facetd": 1 / ours.cpu, "The floor": 1 / least.cpu})
 
-    ours, theirs, crowd = facetd(64), superset(64), facetd(1000)
+    ours, theirs, crowd = facetd(64), superset(64), facetd(CROWD)
     report.row("Calls a second at 64 clients", f"{ours.rate:.0f}, {ours.rate / theirs.rate:.0f}"
                f" times Superset's {theirs.rate:.1f}", "100 times", ours.rate >= 100 * theirs.rate)
     report.row("Wait at 1,000 clients", f"p99 {crowd.p99 * 1e3:.0f} ms, p50 {crowd.p50 * 1e3:.0f}"

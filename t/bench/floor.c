@@ -1,6 +1,7 @@
 /*
- * The least that an authenticated call with one query can cost: libevent takes the request,
- * OpenSSL signs its token, and libpq runs one prepared lookup.  Usage: floor URI
+ * The least that an authenticated call with one query costs with the usual libraries: libevent
+ * takes the request, json-c reads it and its token and writes a reply of 3 KB, OpenSSL signs
+ * the token, and libpq runs one prepared lookup.  Usage: floor URI
  */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -12,11 +13,14 @@
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>
+#include <json-c/json.h>
 #include <libpq-fe.h>
 #include <openssl/hmac.h>
 
 #define CONNECTIONS 4
 #define QUEUE_LENGTH 4096
+#define REPLY_VALUES 100
+#define PART_MAX 512
 
 struct connection {
 	PGconn *pg;
@@ -50,15 +54,62 @@ dispatch(void)
 }
 
 static void
+parse(const char *text)
+{
+	struct json_object *tree = json_tokener_parse(text);
+
+	demand(tree != NULL, "parse");
+	json_object_put(tree);
+}
+
+/* Returns what follows the part. */
+static const char *
+parse_token_part(const char *part)
+{
+	unsigned char encoded[PART_MAX + 4], text[PART_MAX] = "";
+	size_t length = strcspn(part, ".");
+
+	demand(length <= PART_MAX, "read the token");
+	memset(encoded, '=', sizeof(encoded));
+	for (size_t i = 0; i < length; i++)
+		encoded[i] = part[i] == '-' ? '+' : part[i] == '_' ? '/' : part[i];
+	EVP_DecodeBlock(text, encoded, (int)(length + 3) / 4 * 4);
+	parse((const char *)text);
+	return part + length + 1;
+}
+
+static void
+write_reply(struct evbuffer *out, const char *user)
+{
+	struct json_object *reply = json_object_new_object(), *values = json_object_new_array();
+	const char *text;
+	size_t length;
+
+	for (int i = 0; i < REPLY_VALUES; i++)
+		json_object_array_add(
+		    values, json_object_new_string("a value of the usual length"));
+	json_object_object_add(reply, "id", json_object_new_int(1));
+	json_object_object_add(reply, "user", json_object_new_string(user));
+	json_object_object_add(reply, "values", values);
+	text = json_object_to_json_string_length(reply, JSON_C_TO_STRING_PLAIN, &length);
+	evbuffer_add(out, text, length);
+	json_object_put(reply);
+}
+
+static void
 on_request(struct evhttp_request *request, void *arg)
 {
 	static const char secret[] = "a secret of the usual length, 0123456789";
 	const char *token =
 	    evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
+	struct evbuffer *body = evhttp_request_get_input_buffer(request);
 	unsigned char mac[EVP_MAX_MD_SIZE];
 
 	(void)arg;
 	demand(token != NULL && queued - taken < QUEUE_LENGTH, "take the request");
+	evbuffer_add(body, "", 1);
+	parse((const char *)evbuffer_pullup(body, -1));
+	parse_token_part(parse_token_part(token + strlen("Bearer ")));
 	HMAC(EVP_sha256(), secret, sizeof(secret), (const unsigned char *)token, strlen(token), mac,
 	    NULL);
 	queue[queued++ % QUEUE_LENGTH] = request;
@@ -81,8 +132,7 @@ on_readable(evutil_socket_t fd, short what, void *arg)
 			dispatch();
 			return;
 		}
-		evbuffer_add_printf(evhttp_request_get_output_buffer(c->request),
-		    "{\"id\":1,\"user\":\"%s\"}%1000s", PQgetvalue(result, 0, 0), "");
+		write_reply(evhttp_request_get_output_buffer(c->request), PQgetvalue(result, 0, 0));
 		PQclear(result);
 	}
 }
@@ -102,7 +152,8 @@ main(int argc, char **argv)
 		PQclear(PQprepare(
 		    c->pg, "lookup", "SELECT username FROM ab_user WHERE id = $1", 0, NULL));
 		demand(PQstatus(c->pg) == CONNECTION_OK, "connect");
-		event_add(event_new(base, PQsocket(c->pg), EV_READ | EV_PERSIST, on_readable, c), NULL);
+		event_add(
+		    event_new(base, PQsocket(c->pg), EV_READ | EV_PERSIST, on_readable, c), NULL);
 	}
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 	getsockname(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof(address) });

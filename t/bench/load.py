@@ -17,6 +17,7 @@ from support.browser import Browser
 from support.client import encode_request
 
 SECONDS = 4
+CROWD, CROWD_SECONDS = 1000, 10
 
 
 @dataclass
@@ -69,7 +70,8 @@ def write_calls(file: Path, calls: Iterable[Call]) -> Path:
 
 
 def by_wrk(url: str, pid: int, calls: Path, clients: int, seconds: int = SECONDS) -> Figures:
-    before = cpu_seconds(pid)
+    """A crowd runs longer, or its first calls, which all connect at once, would be the p99."""
+    before, seconds = cpu_seconds(pid), CROWD_SECONDS if clients >= CROWD else seconds
     done = subprocess.run(
         ["wrk", "-t1", f"-c{clients}", f"-d{seconds}s", "--timeout=30s",
          "-s", Path(__file__).with_suffix(".lua"), url, "--", calls],

@@ -3,6 +3,7 @@
 import json
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -118,6 +119,25 @@ def test_no_call_sees_what_a_commit_has_changed(cluster, tmp_path, seed):
         assert all(daemon.lookups(cache, "hit") > 0
                    for cache in ["metadata", "dashboards", "templates", "inspections", "results"])
     metadata.drop()
+
+
+def test_a_commit_binds_the_next_call_amid_other_calls(serve, metadata):
+    with metadata.session() as cursor, ThreadPoolExecutor(4) as pool:
+        dashboard, daemon = printing(Studio(metadata, cursor), "0"), serve()
+        committed = 0
+
+        def ask_until_the_last(user):
+            client, least = daemon.client(user), 0
+            while least < 200:
+                least = committed
+                assert int(client.dropdown(dashboard, ask("v"))[2][0]) >= least
+
+        askers = pool.map(ask_until_the_last, ["emma", "emma", "dana", "alice"])
+        for number in range(1, 201):
+            cursor.execute(f"UPDATE tables SET sql = 'SELECT {number}::text AS v'"
+                           " WHERE table_name LIKE 'made_%'")
+            committed = number
+        list(askers)
 
 
 def test_while_nothing_is_written_nothing_is_read_again(serve):

@@ -38,6 +38,19 @@ def test_two_hundred_sessions_cause_one_query(serve, gate):
     assert [outcome_of(one) for one in [leader, *followers]] == 200 * [complete(gate.RECORDING)]
 
 
+def test_those_who_queue_together_share_too(serve, gate):
+    daemon = serve(server=MEASURED, warehouse={"connections": 1})
+    first = gate.send(daemon.client("alice"))
+    gate.wait_until_holding(1)
+    clients = [start(daemon, gate, "alice") for _ in range(5)]
+    wait_for("the queue", lambda: daemon.figures().get(
+        'facetd_queue_waiting{queue="warehouse"}') == 5)
+    gate.open()
+    assert first.result().value and list(map(outcome_of, clients)) == 5 * [complete(gate.RECORDING)]
+    assert daemon.figures()["facetd_queries_shared_total"] == 4
+    assert not daemon.figures().get('facetd_queue_refusals_total{queue="warehouse"}')
+
+
 def test_other_rules_or_credentials_make_another_query(serve, gate, metadata):
     daemon = serve()
     [(dataset,)] = metadata.sql("SELECT id FROM tables WHERE table_name = 'regional_summary'")

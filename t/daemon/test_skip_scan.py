@@ -9,7 +9,7 @@ from support.facetd import MEASURED
 from support.studio import definition, mask
 
 COLUMNS = {"word": "TEXT", "phrase": "TEXT", "number": "INTEGER", "size": "TEXT", "plain": "TEXT",
-           "serial": "INTEGER", "caseless": "TEXT"}
+           "serial": "INTEGER", "caseless": "TEXT", "blind": "TEXT"}
 WALKED = ["word", "phrase", "number", "size"]
 
 
@@ -19,12 +19,16 @@ def dataset(cluster, studio):
         CREATE SCHEMA walks;
         CREATE EXTENSION citext SCHEMA public;
         CREATE TYPE walks.size AS ENUM ('small', 'medium', 'large');
+        CREATE COLLATION walks.blind (
+            provider = icu, locale = 'und-u-ks-level1', deterministic = false);
         CREATE TABLE walks.many AS
             SELECT n AS serial, nullif(n % 37, 5) - 9 AS number, word, word AS plain,
                 word COLLATE "en-x-icu" AS phrase, word::citext AS caseless,
+                (ARRAY['a', 'b'])[1 + n % 2] COLLATE walks.blind AS blind,
                 (enum_range(NULL::walks.size))[1 + n % 4] AS size
             FROM generate_series(1, 50000) AS n,
-                LATERAL (SELECT (ARRAY['', 'a', 'B', 'ä', 'ab', 'Ac', 'z z'])[1 + n % 8]) AS w (word);
+                LATERAL (SELECT (ARRAY['', 'a', 'B', 'ä', 'ab', 'Ac', 'z z'])[1 + n % 8])
+                    AS words (word);
         GRANT USAGE ON SCHEMA walks TO warehouse_reader;
         GRANT SELECT ON walks.many TO warehouse_reader;""" + "".join(
         f"CREATE INDEX ON walks.many ({column});" for column in COLUMNS if column != "plain")
@@ -36,7 +40,10 @@ def dataset(cluster, studio):
 
 
 def walks(daemon):
-    return sum(count for name, count in daemon.figures().items() if "skip_scans" in name)
+    """How many gave the list, were too slow, and failed."""
+    figures = daemon.figures()
+    return [figures.get(f'facetd_skip_scans_total{{outcome="{outcome}"}}', 0)
+            for outcome in ["ok", "slow", "failed"]]
 
 
 @pytest.mark.parametrize("column", COLUMNS)
@@ -50,7 +57,7 @@ def test_the_list_is_the_same(serve, cluster, studio, dataset, column):
                 ["", "A"] if COLUMNS[column] == "TEXT" else [""]):
             tests = ["true", *["(serial % 8 <> 1 OR number > 100)"] * (user == "dana"),
                      *["number IN (3, 20)"] * bool(parent),
-                     *[f"{column}::text ILIKE '%a%'"] * bool(search)]
+                     *[f"{column}::text COLLATE \"C\" ILIKE '%a%'"] * bool(search)]
             expected = [value for value, in cluster.warehouse.sql(
                 f"SELECT {column} FROM walks.many WHERE {' AND '.join(tests)} GROUP BY 1"
                 f" ORDER BY 1 {'ASC' if ascends else 'DESC'} LIMIT {limit + 1}")]
@@ -60,8 +67,9 @@ def test_the_list_is_the_same(serve, cluster, studio, dataset, column):
                               if parent else {}})
             assert (values, status == "complete") == (expected[:limit], len(expected) <= limit)
             calls += 1
-    assert walks(daemon) == (calls if column in WALKED else 0)
-    assert ('facetd_skip_scans_total{outcome="ok"}' in daemon.figures()) == (column in WALKED)
+    ok, slow, failed = walks(daemon)
+    assert (ok + slow, failed) == (calls if column in WALKED else 0, 0)
+    assert ok > slow or column not in WALKED
 
 
 def test_a_slow_walk_gives_way_and_is_not_tried_again(serve, studio, dataset):
@@ -70,4 +78,4 @@ def test_a_slow_walk_gives_way_and_is_not_tried_again(serve, studio, dataset):
     for _ in range(2):
         assert daemon.client("emma").dropdown(dashboard, ask("size"))[2] == [
             "small", "medium", "large", None]
-    assert daemon.figures()['facetd_skip_scans_total{outcome="given_up"}'] == walks(daemon) == 1
+    assert walks(daemon) == [0, 1, 0]

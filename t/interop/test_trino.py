@@ -276,7 +276,7 @@ def session_of(metadata, serve):
             {"v": "VARCHAR"}, catalog="warehouse", schema="finance", sql=(
                 "SELECT concat_ws(' ', current_user, current_catalog, current_schema,"
                 " current_timezone()) AS v"))))
-    daemon = serve(superset=ALONE | {"time_zone": "Asia/Tokyo"})
+    daemon = serve(superset=ALONE | {"time_zone": "Asia/Tokyo"}, warehouse={"result_cache": 1})
     return lambda user: daemon.client(user).dropdown(dashboard, ask("v"))
 
 
