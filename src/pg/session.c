@@ -125,7 +125,8 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const PGresult *result;
 
-		if ((extra[i] && next_result(s, false) == NULL) || (result = next_result(s, batch[i].gives_rows_away)) == NULL)
+		if ((extra[i] && next_result(s, false) == NULL) ||
+		    (result = next_result(s, batch[i].gives_rows_away)) == NULL)
 			return lose(s);
 		if (PQresultStatus(result) == PGRES_TUPLES_OK ||
 		    PQresultStatus(result) == PGRES_COMMAND_OK)
@@ -136,7 +137,8 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 		/* It is then unclear whether the server has the statement. */
 		s->broken |= batch[i].rows == NULL && batch[i].prepare && s->conn->direct;
 	}
-	if (PQresultStatus(next_result(s, false)) != PGRES_PIPELINE_SYNC || (failed && s->cause == NULL))
+	if (PQresultStatus(next_result(s, false)) != PGRES_PIPELINE_SYNC ||
+	    (failed && s->cause == NULL))
 		return lose(s);
 	return failed ? PG_REJECTED : PG_OK;
 }

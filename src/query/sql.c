@@ -66,7 +66,8 @@ sql_begin_condition(struct sql *sql)
 static void
 inspect(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
 {
-	const char *fault = sql->dialect->inspect(sql->arena, text, origin, grant_dataset(sql->grant));
+	const char *fault =
+	    sql->dialect->inspect(sql->arena, text, origin, grant_dataset(sql->grant));
 
 	if (fault != NULL && origin == SQL_AD_HOC)
 		sql_leave_to_superset(sql, "%s %s", what, fault);

@@ -14,7 +14,10 @@ struct key_head {
 	size_t param_count;
 };
 
-enum mark { MARK_NULL = 'n', MARK_TEXT = 't' };
+enum mark {
+	MARK_NULL = 'n',
+	MARK_TEXT = 't'
+};
 
 struct reading {
 	PGresult *rows;

@@ -326,7 +326,8 @@ begin_snapshot(struct metadata *m)
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = snapshot_sql;
 	add_unread(m, guess, &batch);
 	if (run_to_keep(m, &batch, 2))
-		m->epoch = memo_enter(memo, describe_snapshot(m->session.conn, batch.items[1].rows));
+		m->epoch =
+		    memo_enter(memo, describe_snapshot(m->session.conn, batch.items[1].rows));
 	keep_rows(m, &batch, 2);
 	if (m->status == METADATA_OK && m->epoch != guess) {
 		add_unread(m, m->epoch, &more);

@@ -24,7 +24,8 @@ user_can(const struct user *user, const char *method, const char *class_name)
 
 	snprintf(wanted, sizeof(wanted), "can_%s on %s", method, class_name);
 	while (str_cut(rest, wanted, &before, &rest))
-		if ((before.len == 0 ? before.ptr == user->permissions.ptr : str_ends(before, ",")) &&
+		if ((before.len == 0 ? before.ptr == user->permissions.ptr :
+				       str_ends(before, ",")) &&
 		    (rest.len == 0 || rest.ptr[0] == ','))
 			return true;
 	return false;

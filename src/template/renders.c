@@ -36,7 +36,8 @@ key_of(struct arena *arena, const struct template_job *job, const struct json *d
 	if (depends != NULL) {
 		json_push(list, depends);
 		add_values(list, job->context, json_get(depends, "parts"));
-		add_values(list, json_get(job->context, "variables"), json_get(depends, "variables"));
+		add_values(
+		    list, json_get(job->context, "variables"), json_get(depends, "variables"));
 	}
 	json_write(&key, list);
 	buf_add(&key, job->text);

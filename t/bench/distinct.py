@@ -27,7 +27,7 @@ ALTER DATABASE warehouse SET jit = off
 
 # The indexes, and the conditions that are tried with them. The last of "v" is a search.
 SEARCH = "v ILIKE '%199%'"
-ROWS = [
+ROWS: list[tuple[list[str], list[str]]] = [
     ([], [""]),
     (["v"], ["", "tenant < 1000", "tenant = 77", "v || '' >= 'value 180'", "tenant < 0", SEARCH]),
     (["v", "tenant"], ["tenant = 77"]),
@@ -41,7 +41,8 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, answer
 
 
-def compare(cluster: Cluster, client: Client, dashboard: int, condition: str) -> tuple[float, float]:
+def compare(cluster: Cluster, client: Client, dashboard: int,
+            condition: str) -> tuple[float, float]:
     """Each try has another limit, so that facetd learns nothing from the one before."""
     ours, plain = [], []
     with cluster.warehouse.session() as cursor:

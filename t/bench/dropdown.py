@@ -39,7 +39,8 @@ class Bench(ExitStack):
         return self.enter_context(Daemon(write_config(self.folder(), site.metadata)))
 
     def facetd(self, site: Site, calls: list[Call] | None = None) -> Load:
-        daemon, file = self.daemon(site), write_calls(self.folder() / "calls", calls or site.calls())
+        daemon = self.daemon(site)
+        file = write_calls(self.folder() / "calls", calls or site.calls())
         by_wrk(daemon.url, daemon.server.pid, file, CLIENTS, seconds=1)
         return lambda clients: by_wrk(daemon.url, daemon.server.pid, file, clients)
 
@@ -104,8 +105,8 @@ def scaled(report: Report, bench: Bench, site: Site, facetd: Load) -> None:
         with where.writing_logs():
             return load(CLIENTS)
 
-    quiet, busy, grown = in_turns(
-        lambda: facetd(CLIENTS), lambda: with_logs(site, facetd), lambda: with_logs(large, on_large))
+    quiet, busy, grown = in_turns(lambda: facetd(CLIENTS), lambda: with_logs(site, facetd),
+                                  lambda: with_logs(large, on_large))
     report.row("CPU while logs are written", f"{busy.cpu * 1e6:.0f} µs,"
                f" {busy.cpu / quiet.cpu - 1:+.0%}; {busy.rate:.0f} calls a second")
     report.row("That with 10 times the site", f"{grown.cpu * 1e6:.0f} µs,"
@@ -142,8 +143,8 @@ def stampede(report: Report, bench: Bench, site: Site) -> None:
     daemon = bench.daemon(site)
     clients = [daemon.client(user) for user in ["alice", "dana", "emma", "ravi"] * 50]
     with ThreadPoolExecutor(len(clients)) as pool:
-        for answer in pool.map(lambda client: client.dropdown(dashboard, ask("v")), clients):
-            assert answer == listing("x")
+        for call in [pool.submit(client.dropdown, dashboard, ask("v")) for client in clients]:
+            assert call.result() == listing("x")
     queries = cluster.log.count("LOG:  slow query")
     report.row("Queries for 200 identical calls", str(queries), "1", queries == 1)
 
@@ -169,4 +170,4 @@ def main() -> int:
         scaled(report, bench, site, facetd)
         for work in page, start, stampede:
             work(report, bench, site)
-        return report.status
+    return report.status

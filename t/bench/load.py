@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from support import Json, tokens
@@ -70,7 +70,7 @@ def write_calls(file: Path, calls: Iterable[Call]) -> Path:
 
 
 def by_wrk(url: str, pid: int, calls: Path, clients: int, seconds: int = SECONDS) -> Figures:
-    """A crowd runs longer, or its first calls, which all connect at once, would be the p99."""
+    """A crowd runs longer, since it takes a second to connect."""
     before, seconds = cpu_seconds(pid), CROWD_SECONDS if clients >= CROWD else seconds
     done = subprocess.run(
         ["wrk", "-t1", f"-c{clients}", f"-d{seconds}s", "--timeout=30s",
@@ -106,4 +106,4 @@ def by_browsers(browser: Browser, pid: int, cases: Sequence[Json], clients: int,
 
 
 def median(rounds: Sequence[Figures]) -> Figures:
-    return Figures(*map(statistics.median, zip(*(vars(one).values() for one in rounds))))
+    return Figures(*(statistics.median(column) for column in zip(*map(astuple, rounds))))

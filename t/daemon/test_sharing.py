@@ -46,7 +46,8 @@ def test_those_who_queue_together_share_too(serve, gate):
     wait_for("the queue", lambda: daemon.figures().get(
         'facetd_queue_waiting{queue="warehouse"}') == 5)
     gate.open()
-    assert first.result().value and list(map(outcome_of, clients)) == 5 * [complete(gate.RECORDING)]
+    assert first.result().value
+    assert list(map(outcome_of, clients)) == 5 * [complete(gate.RECORDING)]
     assert daemon.figures()["facetd_queries_shared_total"] == 4
     assert not daemon.figures().get('facetd_queue_refusals_total{queue="warehouse"}')
 
