@@ -194,7 +194,7 @@ prefer_credential(struct arena *arena, const char *folder, const char *path)
 	const char *copies = getenv("CREDENTIALS_DIRECTORY");
 	const char *originals = arena_printf(arena, "%scredentials/", folder), *copy;
 
-	if (copies == NULL || !str_starts(str_from(path), originals))
+	if (copies == NULL || !str_starts((struct str){ path, strlen(path) }, originals))
 		return path;
 	copy = arena_printf(arena, "%s/facetd_%s", copies, path + strlen(originals));
 	return access(copy, F_OK) == 0 ? copy : path;

@@ -35,7 +35,8 @@ TOOLS = {
     "get_chart_type_schema", "get_dashboard_info", "get_dataset_info", "get_instance_info",
     "get_schema", "health_check", "list_charts", "list_dashboards", "list_datasets",
     "manage_dashboard_certification", "manage_dashboard_owners", "manage_dashboard_roles",
-    "query_dataset", "search_tools", "update_chart", "update_dashboard",
+    "query_dataset", "search_tools", "update_chart", "update_dashboard", "list_filter_values",
+    "resolve_dashboard_filters",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards"}

@@ -275,8 +275,9 @@ Test(json, damaged_text_is_refused_or_read_as_something_that_can_be_written)
 	int accepted = 0;
 
 	for (int round = 0; round < 3000; round++) {
-		char *text = arena_cstr(test_arena(), json_text(test_arena(), random_value(2)));
-		struct str damaged = str_from(text);
+		struct str whole = json_text(test_arena(), random_value(2));
+		char *text = arena_cstr(test_arena(), whole);
+		struct str damaged = { text, whole.len };
 		const struct json *value;
 
 		text[pick(damaged.len)] = (char)pick(256);

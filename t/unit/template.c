@@ -325,7 +325,7 @@ Test(template, the_queue_is_bounded_and_can_be_left)
 {
 	static struct call stuck, waiting[WORKERS_QUEUE_LENGTH];
 
-	expect_text("{{ 1 }}", "1");
+	expect_text("{{ -1 }}", "-1");
 	begin(&stuck, ENDLESS);
 	for (size_t i = 0; i < nitems(waiting); i++)
 		begin(&waiting[i], arena_printf(test_arena(), "{{ %zu }}", i));
