@@ -106,6 +106,9 @@ class Site:
         port = f":{metadata.cluster.port}/"
         metadata.sql("UPDATE dbs SET sqlalchemy_uri = replace(sqlalchemy_uri, %s, %s)",
                      port, f":{self.relays['warehouse'].port}/")
+        # A render that is remembered would need no worker.
+        metadata.sql("UPDATE tables SET sql = %s || sql WHERE sql LIKE '%%{{%%'",
+                     "{{ [''] | random }}")
         self._uri = metadata.uri("facetd").replace(port, f":{self.relays['metadata'].port}/")
         self.daemon = stack.enter_context(self.serve(folder))
         self.pid = self.daemon.server.pid
