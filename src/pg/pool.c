@@ -8,6 +8,9 @@
 
 #define IDLE_LIFETIME_MS 60000
 
+/* A connection that is taken again this soon ends its transaction in the next round trip. */
+#define LEFT_OPEN_MS 5
+
 /* After a failure, callers share its cause for this long instead of dialling again. */
 #define RETRY_PAUSE_MS 200
 
@@ -17,7 +20,7 @@ struct pg_pool {
 	const struct pg_login *login;
 	struct admission admission;
 	TAILQ_HEAD(conn_list, pg_conn) idle; /* the most recently used first */
-	struct event *sweep;
+	struct event *sweep, *roll_back;
 	int64_t retry_at;
 	char *last_failure;
 };
@@ -46,6 +49,7 @@ conn_close(struct pg_conn *conn)
 static bool
 start_rollback(struct pg_conn *conn)
 {
+	conn->left_open = false;
 	conn->rolling_back = true;
 	return PQsendQueryParams(conn->pg, "ROLLBACK", 0, NULL, NULL, NULL, NULL, 0) &&
 	    PQpipelineSync(conn->pg) && PQflush(conn->pg) == 0;
@@ -98,6 +102,18 @@ on_sweep(evutil_socket_t fd UNUSED, short what UNUSED, void *pool)
 	close_idle_since(pool, clock_ms() - IDLE_LIFETIME_MS);
 }
 
+static void
+on_roll_back(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
+{
+	const struct pg_pool *pool = arg;
+
+	for (struct pg_conn *conn = TAILQ_FIRST(&pool->idle), *next; conn != NULL; conn = next) {
+		next = TAILQ_NEXT(conn, entry);
+		if (conn->left_open && !start_rollback(conn))
+			conn_close(conn);
+	}
+}
+
 struct pg_pool *
 pg_pool_new(struct reactor *reactor, const char *name, const struct pg_login *login,
     struct admission_limits limits)
@@ -112,6 +128,7 @@ pg_pool_new(struct reactor *reactor, const char *name, const struct pg_login *lo
 	TAILQ_INIT(&pool->idle);
 	pool->sweep = must(event_new(reactor->base, -1, EV_PERSIST, on_sweep, pool));
 	event_add(pool->sweep, &interval);
+	pool->roll_back = must(evtimer_new(reactor->base, on_roll_back, pool));
 	return pool;
 }
 
@@ -122,6 +139,7 @@ pg_pool_free(struct pg_pool *pool)
 		return;
 	close_idle_since(pool, CLOCK_NEVER);
 	event_free(pool->sweep);
+	event_free(pool->roll_back);
 	free(pool->last_failure);
 	free(pool);
 }
@@ -205,13 +223,29 @@ pg_pool_acquire(struct pg_pool *pool, struct task *task, struct str user, struct
 	return task_is_interrupted(task) ? PG_INTERRUPTED : PG_UNREACHABLE;
 }
 
+/* Behind a pooler, an open transaction would keep a server process from others. */
+static bool
+end_transaction(struct pg_conn *conn)
+{
+	struct timeval soon = clock_timeval(LEFT_OPEN_MS);
+
+	if (PQtransactionStatus(conn->pg) == PQTRANS_IDLE)
+		return true;
+	if (!conn->direct)
+		return start_rollback(conn);
+	conn->left_open = true;
+	if (!evtimer_pending(conn->pool->roll_back, NULL))
+		evtimer_add(conn->pool->roll_back, &soon);
+	return true;
+}
+
 void
 pg_pool_release(struct pg_conn *conn, bool reusable)
 {
 	struct pg_pool *pool = conn->pool;
 	struct lane *lane = conn->lane;
 
-	if (reusable && (PQtransactionStatus(conn->pg) == PQTRANS_IDLE || start_rollback(conn))) {
+	if (reusable && end_transaction(conn)) {
 		conn->reused = true;
 		conn->idle = true;
 		conn->idle_since = clock_ms();

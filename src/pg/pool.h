@@ -27,6 +27,9 @@ struct pg_conn {
 	/* The server process is ours alone, with no pooler in between: see pg/session.c. */
 	bool direct;
 
+	/* Its last transaction is still open, and the next batch must roll that back first. */
+	bool left_open;
+
 	/* Each statement is named after its place here. */
 	const char *prepared[PG_MAX_PREPARED];
 	size_t prepared_count;
@@ -55,7 +58,7 @@ enum pg_status pg_pool_acquire(
 
 /*
  * One that is not `reusable' is closed, which is also how its query is cancelled.  Any other has
- * its open transaction rolled back, without waiting.
+ * its open transaction rolled back within moments, and without waiting.
  */
 void pg_pool_release(struct pg_conn *, bool reusable);
 

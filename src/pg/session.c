@@ -107,6 +107,23 @@ next_result(struct pg_session *s, bool gives_rows_away)
 	return NULL;
 }
 
+/* Send the batch, behind the end of the last borrower's transaction if that is still due. */
+static bool
+send_batch(struct pg_session *s, struct pg_statement *batch, size_t count, bool *extra)
+{
+	bool rolls_back = s->conn->left_open;
+	PGconn *pg = s->conn->pg;
+
+	s->conn->left_open = false;
+	if (rolls_back && !PQsendQueryParams(pg, "ROLLBACK", 0, NULL, NULL, NULL, NULL, 0))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (!queue_statement(s->conn, &batch[i], &extra[i]))
+			return false;
+	return PQpipelineSync(pg) && flush(s) &&
+	    (!rolls_back || PQresultStatus(next_result(s, false)) == PGRES_COMMAND_OK);
+}
+
 static enum pg_status
 exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 {
@@ -114,12 +131,9 @@ exchange(struct pg_session *s, struct pg_statement *batch, size_t count)
 	bool failed = false;
 
 	s->cause = s->sqlstate = NULL;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		batch[i].rows = NULL;
-		if (!queue_statement(s->conn, &batch[i], &extra[i]))
-			return lose(s);
-	}
-	if (!PQpipelineSync(s->conn->pg) || !flush(s))
+	if (!send_batch(s, batch, count, extra))
 		return lose(s);
 
 	for (size_t i = 0; i < count; i++) {
