@@ -34,5 +34,19 @@ driver_reads_bulk(const struct sql *sql)
 	return sql->plan != NULL && sql->plan->is_bulk;
 }
 
+/* NULL for a list of values. */
+static inline const struct shape *
+driver_shape(const struct sql *sql)
+{
+	return sql->plan != NULL ? sql->plan->shape : NULL;
+}
+
+/* Where the answer lives. */
+static inline struct arena *
+driver_arena(const struct sql *sql, const struct task *task)
+{
+	return driver_reads_bulk(sql) ? sql->arena : task_arena(task);
+}
+
 #define DECLARE_DRIVER(name) extern const struct driver driver_##name;
 ENGINES(DECLARE_DRIVER)

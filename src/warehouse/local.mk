@@ -1,8 +1,10 @@
 libfacet_a_SOURCES += \
 	src/warehouse/answer.h \
 	src/warehouse/driver.h \
+	src/warehouse/errand.c src/warehouse/errand.h \
 	src/warehouse/options.h \
 	src/warehouse/postgres.c \
+	src/warehouse/postgres_index.c src/warehouse/postgres_index.h \
 	src/warehouse/postgres_login.c src/warehouse/postgres_login.h \
 	src/warehouse/postgres_skip.c src/warehouse/postgres_skip.h \
 	src/warehouse/remote.c src/warehouse/remote.h \
@@ -15,4 +17,3 @@ libfacet_a_SOURCES += \
 	src/warehouse/trino_login.c src/warehouse/trino_login.h \
 	src/warehouse/trino_request.c src/warehouse/trino_request.h \
 	src/warehouse/warehouse.c src/warehouse/warehouse.h
-libfacet_a_SOURCES += src/warehouse/postgres_index.c src/warehouse/postgres_index.h

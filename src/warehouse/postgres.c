@@ -206,19 +206,13 @@ bounded_bulk(const struct sql *sql, const char *list)
 	    TABLE_MAX_BYTES, CELL_OVERHEAD, bounded(sql, list), TABLE_MAX_BYTES);
 }
 
-static const struct shape *
-shape_of(const struct sql *sql)
-{
-	return sql->plan != NULL ? sql->plan->shape : NULL;
-}
-
 static struct pg_statement
 statement_of(const struct sql *sql, const char *text)
 {
 	struct pg_statement statement = { .params = sql->params, .param_count = sql->param_count };
 
-	if (shape_of(sql) != NULL)
-		statement.sql = bounded_table(sql, shape_of(sql)->width);
+	if (driver_shape(sql) != NULL)
+		statement.sql = bounded_table(sql, driver_shape(sql)->width);
 	else
 		statement.sql = (driver_reads_bulk(sql) ? bounded_bulk : bounded)(sql, text);
 	return statement;
@@ -341,7 +335,7 @@ run(void *link, struct task *task, const struct sql *sql, struct str schema)
 		[PG_BUSY] = ANSWER_BUSY,
 		[PG_INTERRUPTED] = ANSWER_INTERRUPTED,
 	};
-	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(task);
+	struct arena *arena = driver_arena(sql, task);
 	struct server *server = link;
 	struct visit visit = { server, { .pool = server->pool, .task = task, .arena = arena }, sql,
 		arena_cstr(arena, schema) };
@@ -356,7 +350,7 @@ run(void *link, struct task *task, const struct sql *sql, struct str schema)
 	answer = (struct answer){ .status = statuses[status] };
 	if (status != PG_OK)
 		answer.cause = visit.session.cause;
-	else if (shape_of(sql) != NULL)
+	else if (driver_shape(sql) != NULL)
 		read_table(arena, statement.rows, &answer);
 	else
 		read_cells(arena, statement.rows, &answer);

@@ -185,11 +185,11 @@ run(void *link, struct task *task, const struct sql *sql, struct str schema)
 {
 	const struct trino *trino = link;
 	const struct trino_login *login = trino->login;
-	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(task);
+	struct arena *arena = driver_arena(sql, task);
 	const char *cause = NULL;
 	const char *const *headers = trino_login_headers(
 	    arena, login, sql->grant != NULL ? grant_user(sql->grant) : NULL, schema, &cause);
-	const struct shape *shape = sql->plan != NULL ? sql->plan->shape : NULL;
+	const struct shape *shape = driver_shape(sql);
 	struct query q = {
 		.trino = trino,
 		.arena = arena,

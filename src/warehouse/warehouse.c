@@ -1,11 +1,9 @@
 #include <inttypes.h>
 
-#include "core/admission.h"
 #include "core/log.h"
 #include "query/build.h"
-#include "warehouse/driver.h"
+#include "warehouse/errand.h"
 #include "warehouse/remote.h"
-#include "warehouse/sharing.h"
 #include "warehouse/warehouse.h"
 
 /* Past this many, the link that has gone unused the longest is closed. */
@@ -16,17 +14,12 @@
 #define DRIVER_OF(name) &driver_##name,
 static const struct driver *const drivers[] = { ENGINES(DRIVER_OF) };
 
-static const struct answer busy = { .status = ANSWER_BUSY,
-	.cause = "too many queries are waiting" };
-
 struct link {
 	TAILQ_ENTRY(link) entry;
 	struct arena *arena; /* owns the link */
 	struct str key;
-	uint64_t number; /* no other link has had it */
 	size_t visitors;
-	void *handle;
-	struct admission admission;
+	struct door door;
 };
 
 struct warehouses {
@@ -146,9 +139,9 @@ open_link(struct warehouses *all, struct arena *arena, const struct driver *driv
 	struct link *link = ARENA_NEW(own, struct link);
 
 	link->arena = own;
-	admission_init(&link->admission, limits_of(all->options, "warehouse"));
+	admission_init(&link->door.admission, limits_of(all->options, "warehouse"));
 	*cause = database_credentials(own, request.database, all->secret_key, &request.credentials);
-	if (*cause != NULL || (link->handle = driver->open(own, &request, cause)) == NULL) {
+	if (*cause != NULL || (link->door.handle = driver->open(own, &request, cause)) == NULL) {
 		*cause = arena_cstr(arena, str_from(*cause));
 		arena_free(own);
 		return NULL;
@@ -156,24 +149,13 @@ open_link(struct warehouses *all, struct arena *arena, const struct driver *driv
 	link->key = link_key(own, request.database, request.catalog);
 	make_room(all);
 	all->link_count++;
-	link->number = ++all->links_opened;
+	link->door.number = ++all->links_opened;
 	return link;
 }
 
-/* One query on its way through a link. */
-struct errand {
-	struct warehouses *all;
-	struct task *task;
-	const struct driver *driver;
-	const struct dataset *place;
-	const struct sql *sql;
-	struct link *link;
-};
-
 static struct link *
-link_for(const struct errand *e, const char **cause)
+link_for(struct warehouses *all, const struct errand *e, const char **cause)
 {
-	struct warehouses *all = e->all;
 	struct link_request request = { .reactor = all->reactor,
 		.http = all->http,
 		.options = all->options,
@@ -193,113 +175,20 @@ link_for(const struct errand *e, const char **cause)
 	return link;
 }
 
-static void
-add_sized(struct buf *key, struct str part)
-{
-	buf_add(key, (struct str){ (const char *)&part.len, sizeof(part.len) });
-	buf_add(key, part);
-}
-
-/* The link stands for the credentials, with the user's name where the query runs as them. */
-static struct str
-answer_key(const struct errand *e)
-{
-	const struct sql *sql = e->sql;
-	const struct shape *shape = sql->plan != NULL ? sql->plan->shape : NULL;
-	const uint64_t head[] = { e->link->number, driver_reads_bulk(sql),
-		shape != NULL ? shape->width + 1 : 0 };
-	struct buf key = { .arena = sql->text.arena };
-
-	buf_add(&key, (struct str){ (const char *)head, sizeof(head) });
-	if (e->place->database.impersonates && sql->grant != NULL) {
-		add_sized(&key, grant_user(sql->grant)->key);
-		add_sized(&key, grant_user(sql->grant)->username);
-		add_sized(&key, grant_user(sql->grant)->email);
-	}
-	add_sized(&key, e->place->schema);
-	add_sized(&key, buf_str(&sql->text));
-	for (size_t i = 0; i < sql->param_count; i++)
-		add_sized(&key, str_from(sql->params[i]));
-	return buf_str(&key);
-}
-
-/* Only a filter's values are cached. */
-static int64_t
-cache_lifetime_ms(const struct errand *e)
-{
-	const struct warehouse_options *options = e->all->options;
-	int64_t own = e->place->cache_timeout;
-
-	if (options->result_cache == 0 || e->sql->list.rows.len == 0 || own < 0)
-		return 0;
-	return 1000 * (own > 0 ? own : options->result_cache_timeout);
-}
-
-static struct answer
-lead(const struct errand *e, struct str key)
-{
-	struct sharing *sharing = e->all->sharing;
-	int64_t began_ms = clock_ms();
-	struct flight flight;
-	struct answer answer;
-
-	sharing_lead(sharing, key, &flight);
-	answer = e->driver->run(e->link->handle, e->task, e->sql, e->place->schema);
-	sharing_land(sharing, &flight,
-	    answer.status == ANSWER_ROWS || !task_is_interrupted(e->task) ? &answer : NULL);
-	if (answer.status == ANSWER_ROWS && cache_lifetime_ms(e) > 0)
-		sharing_keep(sharing, key, &answer, began_ms);
-	return answer;
-}
-
-/* Only a query that has a seat is followed, so nobody waits in another user's lane. */
-static struct answer
-share_or_run(const struct errand *e)
-{
-	const struct sql *sql = e->sql;
-	struct arena *arena = driver_reads_bulk(sql) ? sql->arena : task_arena(e->task);
-	struct str user = sql->grant != NULL ? grant_user(sql->grant)->key : STR_NONE;
-	struct sharing *sharing = e->all->sharing;
-	int64_t lifetime_ms = cache_lifetime_ms(e);
-	struct str key = answer_key(e);
-	struct answer answer;
-
-	if (lifetime_ms > 0 && sharing_recall(sharing, key, lifetime_ms, arena, &answer))
-		return answer;
-	while (!sharing_follow(sharing, key, e->task, arena, &answer)) {
-		struct ticket ticket;
-		struct lane *lane;
-		bool leads;
-
-		sharing_line_up(sharing, key, e->task, &ticket);
-		lane = admission_enter(&e->link->admission, e->task, user);
-		sharing_step_out(sharing, &ticket);
-		if (lane == NULL && ticket.is_called)
-			continue;
-		if (lane == NULL)
-			return busy;
-		leads = !sharing_is_running(sharing, key);
-		if (leads)
-			answer = lead(e, key);
-		admission_leave(&e->link->admission, lane);
-		if (leads)
-			break;
-	}
-	return answer;
-}
-
 static struct answer
 run_on(struct warehouses *all, struct task *task, const struct driver *driver,
     const struct dataset *place, const struct sql *sql)
 {
-	struct errand errand = { all, task, driver, place, sql, NULL };
+	struct errand errand = { all->sharing, all->options, task, driver, place, sql, NULL };
 	struct answer answer = { .status = ANSWER_NEEDS_SUPERSET };
+	struct link *link = link_for(all, &errand, &answer.cause);
 
-	if ((errand.link = link_for(&errand, &answer.cause)) == NULL)
+	if (link == NULL)
 		return answer;
-	errand.link->visitors++;
-	answer = share_or_run(&errand);
-	errand.link->visitors--;
+	errand.door = &link->door;
+	link->visitors++;
+	answer = errand_run(&errand);
+	link->visitors--;
 	return answer;
 }
 
@@ -344,7 +233,7 @@ run_remotely(struct warehouses *all, struct task *task, const struct plan *plan)
 	struct answer answer;
 
 	if (lane == NULL)
-		return busy;
+		return ANSWER_QUEUE_FULL;
 	answer = remote_run(&api, plan);
 	admission_leave(&all->superset, lane);
 	for (size_t i = 0; i < answer.count && !plan->is_bulk; i++)
@@ -395,7 +284,7 @@ warehouse_ask_superset(struct warehouses *all, struct task *task, const struct g
 {
 	struct api api = { all->http, task, task_arena(task), grant_user(grant) };
 	struct lane *lane = admission_enter(&all->superset, task, api.user->key);
-	struct answer answer = busy;
+	struct answer answer = ANSWER_QUEUE_FULL;
 
 	if (lane != NULL) {
 		answer = remote_ask(&api, request, result);
