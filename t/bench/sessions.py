@@ -20,6 +20,8 @@ from support.postgres import Cluster, Database
 from support.process import PATIENCE
 from support.recordings import complete, recorded, request_of
 
+from .load import memory_mb
+
 TARGET_MB = 100
 SECONDS = 10
 REVISION = "2025-11-25"
@@ -93,11 +95,6 @@ def probe(connection: socket.socket) -> None:
         received += more
 
 
-def peak_mb(daemon: Daemon) -> float:
-    status = Path(f"/proc/{daemon.server.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
-
-
 def measure(name: str, metadata: Database, pair: Mapping[str, bytes], idle: int,
             active: int) -> float:
     with ExitStack() as stack:
@@ -111,11 +108,11 @@ def measure(name: str, metadata: Database, pair: Mapping[str, bytes], idle: int,
                 connection = tls.wrap_socket(connection, server_hostname=address[0])
             connections.append(stack.enter_context(connection))
             probe(connection)
-        when_idle = peak_mb(daemon)
+        when_idle = memory_mb(daemon.server.pid, "VmHWM")
         calls = asyncio.run(asyncio.wait_for(crowd(address, tls, active), PATIENCE))
         for connection in connections:
             probe(connection)
-        peak = peak_mb(daemon)
+        peak = memory_mb(daemon.server.pid, "VmHWM")
     print(f"{name:12}{idle:7}{active:10}{calls:8}{when_idle:10.1f}{peak:10.1f}")
     return peak
 

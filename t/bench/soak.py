@@ -21,6 +21,8 @@ from support.facetd import Daemon, write_config
 from support.postgres import Cluster
 from support.process import PATIENCE
 
+from .load import memory_mb
+
 CALLS = 1_000_000
 BASELINE_CALLS = 100_000
 RELOAD_EVERY = 20_000
@@ -106,11 +108,6 @@ def keep_calling(url: str, seed: int, count: int) -> None:
                 sys.exit(f"bench: {kind.tool} of {json.dumps(kind.request)} got {reply!r}")
 
 
-def resident_mb(pid: int) -> float:
-    [kib] = re.findall(r"VmRSS:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    return int(kib) * 1024 / 1e6
-
-
 def soak(daemon: Daemon) -> dict[int, float]:
     """Resident memory by the number of calls made. Each round has new clients, and a reload."""
     memory, start = {}, time.monotonic()
@@ -122,7 +119,7 @@ def soak(daemon: Daemon) -> dict[int, float]:
             daemon.server.send(signal.SIGHUP)
             for client in clients:
                 client.result()
-            memory[made] = resident_mb(daemon.server.pid)
+            memory[made] = memory_mb(daemon.server.pid)
             print(f"{made:9} calls{memory[made]:8.2f} MB{time.monotonic() - start:7.0f} s",
                   flush=True)
     return memory

@@ -1,7 +1,6 @@
 """Writing charts where Superset decides access. A stand-in gives its answers."""
 
 import json
-import threading
 
 import pytest
 
@@ -23,9 +22,7 @@ CALLS = [NEW, ("generate_chart", NEW[1] | {"save_chart": True}),
 @pytest.fixture(scope="module")
 def superset():
     with StandIn() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """How facetd takes a Superset that is slow, busy or broken. A stand-in gives the answers."""
 
 import json
-import threading
 
 import jwt
 import pytest
@@ -30,9 +29,7 @@ ANY_CHART = "/api/v1/chart/0"
 @pytest.fixture(scope="module")
 def superset():
     with StandIn() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")

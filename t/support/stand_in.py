@@ -1,6 +1,7 @@
 """A server in Superset's place, which gives the answers that a test sets."""
 
 import json
+import threading
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Callable, NamedTuple
@@ -65,6 +66,14 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def __enter__(self) -> "StandIn":
+        threading.Thread(target=self.serve_forever, args=[0.01]).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
 
     def gives(self, *answers: Answer | None) -> None:
         """In turn, and the last from then on."""
