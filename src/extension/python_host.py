@@ -386,7 +386,8 @@ def load(target: str) -> None:
         missing = error.name if isinstance(error, ImportError) else None
         if missing and missing.partition(".")[0] in ("superset", "superset_core"):
             cause += "; of Superset, only superset_core.mcp.decorators is provided"
-        sys.exit(f"{PROGRAM}: cannot load {target}: {cause}")
+        print(f"{PROGRAM}: cannot load {target}: {cause}", file=sys.stderr)
+        sys.exit(1)
 
 
 def take_stdio() -> tuple[TextIO, TextIO]:

@@ -21,6 +21,7 @@
 #define MAX_UNSENT ((size_t)16 << 20)
 #define MAX_BANNER_LINES 100
 #define LONGEST_CALL_MS ((int64_t)3600 * 1000)
+#define LAST_WORDS_MS 1000
 #define END_MS (2 * KEEPER_WAIT_MS + 1000)
 
 struct pipes {
@@ -30,6 +31,7 @@ struct pipes {
 	struct evbuffer *unsent, *line;
 	struct event *readable, *writable, *doubt;
 	int banner_lines;
+	bool has_closed_output;
 };
 
 static void
@@ -89,6 +91,7 @@ on_readable(evutil_socket_t fd, short what UNUSED, void *arg)
 	if (count > 0) {
 		take_chunk(client, (struct str){ chunk, (size_t)count });
 	} else if (count == 0 || errno != EAGAIN) {
+		p->has_closed_output = true;
 		mcp_client_fail(client, "has ended");
 		event_del(p->readable);
 	}
@@ -215,6 +218,10 @@ stop(struct mcp_client *client, struct arena *arena, bool has_failed)
 		return NULL;
 	event_del(p->writable);
 	evtimer_del(p->doubt);
+
+	/* A program may close its output on the way out, before it says why it is going. */
+	if (p->has_closed_output)
+		child_await_end(p->child, client->owner, clock_ms() + LAST_WORDS_MS);
 	if (has_failed)
 		child_kill(p->child);
 	else

@@ -195,6 +195,12 @@ def test_sighup_ends_a_child_that_is_stuck_in_a_restart(serve, tmp_path):
     assert time.monotonic() - stuck["time"] < 55, "it lasted until the limit for starting"
 
 
+def test_a_child_that_closes_its_output_first_still_has_its_last_words(configure, tmp_path):
+    entry = {"command": "sh", "args": ["-c", "exec >&-; sleep 0.2; echo no licence >&2; exit 3"]}
+    result = run(configure(extensions=Nursery(tmp_path).write({"slow": entry})), "check")
+    assert "it has ended (status 3; its last words: no licence)" in result.stdout
+
+
 def test_check_lists_a_child_or_why_it_did_not_load(configure, tmp_path):
     nursery = Nursery(tmp_path)
     entries = (nursery.entry("kid") | nursery.entry("dead", "stillborn")
