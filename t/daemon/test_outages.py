@@ -64,7 +64,7 @@ def test_the_metadata_database_goes_down_and_comes_back(spare, tmp_path):
 def test_the_warehouse_goes_down_and_comes_back(spare, cluster, metadata, serve):
     metadata.sql("UPDATE dbs SET sqlalchemy_uri = replace(sqlalchemy_uri, %s, %s)",
                  f":{cluster.port}/", f":{spare.port}/")
-    emma = serve().client("emma")
+    emma = serve(warehouse={"result_cache": 0}).client("emma")
     assert regions(emma) == REGIONS
     with stopped(spare):
         for _ in range(3):

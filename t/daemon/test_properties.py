@@ -174,7 +174,8 @@ def table_of(cluster, studio):
         cluster.warehouse.sql(
             f"CREATE TABLE cells AS SELECT v::{kind} FROM unnest(%s::text[]) AS v;"
             "GRANT SELECT ON cells TO warehouse_reader", cells)
-        return studio.dataset({"v": kind}, sql="SELECT v FROM cells")
+        # A result cache would take one text for one table.
+        return studio.dataset({"v": kind}, sql=f"SELECT v::{kind} FROM cells")
 
     yield make
     cluster.warehouse.sql("DROP TABLE cells")

@@ -1,6 +1,7 @@
 """The program under test: its configuration, its commands, and the daemon."""
 
 import http.client
+import os
 import re
 import socket
 import subprocess
@@ -50,6 +51,7 @@ def write_config(folder: Path, metadata: Database, **overrides: Section) -> Path
             "jwt_issuer": tokens.ISSUER,
             "jwt_audience": tokens.AUDIENCE,
         },
+        "warehouse": {"result_cache": os.environ.get("FACETD_RESULT_CACHE")},
     }
     lines = []
     for section in sections | overrides:
