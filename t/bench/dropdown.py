@@ -110,7 +110,9 @@ def scaled(report: Report, bench: Bench, site: Site, facetd: Load) -> None:
     report.row("CPU while logs are written", f"{busy.cpu * 1e6:.0f} µs,"
                f" {busy.cpu / quiet.cpu - 1:+.0%}; {busy.rate:.0f} calls a second")
     report.row("That with 10 times the site", f"{grown.cpu * 1e6:.0f} µs,"
-               f" {grown.cpu / quiet.cpu - 1:+.0%}; {grown.rate:.0f} calls a second",
+               f" {grown.cpu / busy.cpu - 1:+.0%}; {grown.rate:.0f} calls a second",
+               "within 20%", grown.cpu <= 1.2 * busy.cpu)
+    report.row("The same against the small site without logs", f"{grown.cpu / quiet.cpu - 1:+.0%}",
                "within 20%", grown.cpu <= 1.2 * quiet.cpu)
 
 

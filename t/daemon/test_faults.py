@@ -114,10 +114,13 @@ class Site:
         self.pid = self.daemon.server.pid
 
     def serve(self, folder, **more):
-        """Its pools are smaller than the load, so that faults meet queued calls too."""
+        """Its pools are smaller than the load, so that faults meet queued calls too.
+
+        A result cache would hide the warehouse's.
+        """
         return Daemon(write_config(
             folder, self._metadata, superset={"metadata": self._uri, "connections": 4},
-            warehouse={"connections": 4}, templates={"workers": 2}, **more))
+            warehouse={"connections": 4, "result_cache": 0}, templates={"workers": 2}, **more))
 
     def reload(self, load, verdict="reloaded"):
         server = self.daemon.server
