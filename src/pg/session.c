@@ -177,18 +177,27 @@ look_for_pooler(struct pg_session *s)
 }
 
 enum pg_status
+pg_session_connect(struct pg_session *s)
+{
+	enum pg_status status;
+
+	if (s->conn != NULL)
+		return PG_OK;
+	status = pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->cause);
+	return status == PG_OK && !s->conn->reused ? look_for_pooler(s) : status;
+}
+
+enum pg_status
 pg_session_run(struct pg_session *s, struct pg_statement *batch, size_t count)
 {
-	if (s->conn != NULL)
+	if (s->has_begun)
 		return exchange(s, batch, count);
 	for (;;) {
-		enum pg_status status =
-		    pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->cause);
+		enum pg_status status = pg_session_connect(s);
 
-		if (status == PG_OK && !s->conn->reused)
-			status = look_for_pooler(s);
 		if (status != PG_OK)
 			return status;
+		s->has_begun = true;
 		status = exchange(s, batch, count);
 		if (status != PG_UNREACHABLE || !s->conn->reused || batch[0].rows != NULL)
 			return status;
@@ -202,5 +211,5 @@ pg_session_end(struct pg_session *s)
 	if (s->conn != NULL)
 		pg_pool_release(s->conn, !s->broken);
 	s->conn = NULL;
-	s->broken = false;
+	s->has_begun = s->broken = false;
 }

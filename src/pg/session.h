@@ -31,12 +31,15 @@ struct pg_session {
 	struct arena *arena; /* for the answers, if not the task's */
 	struct str user; /* in whose lane it waits; may be absent */
 	struct pg_conn *conn;
-	bool broken;
+	bool has_begun, broken;
 
 	/* Of the last failure.  The server's own words: for the operator, never for a caller. */
 	const char *cause;
 	const char *sqlstate;
 };
+
+/* Wait for a connection, unless it has one.  Only for a first batch that depends on the moment. */
+enum pg_status pg_session_connect(struct pg_session *);
 
 /*
  * Run the statements in one round trip.  The first batch takes a connection,

@@ -98,12 +98,10 @@ metadata_run(struct metadata *m, struct pg_statement *batch, size_t count)
 	return metadata_run_once(m, batch, count);
 }
 
-bool
-metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
+static bool
+judge(struct metadata *m, enum pg_status status)
 {
-	if (m->status != METADATA_OK)
-		return false;
-	switch (pg_session_run(&m->session, batch, count)) {
+	switch (status) {
 	case PG_OK:
 		return true;
 	case PG_BUSY:
@@ -113,6 +111,12 @@ metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
 	default:
 		return fail(m, METADATA_FAILED, m->session.cause);
 	}
+}
+
+bool
+metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
+{
+	return m->status == METADATA_OK && judge(m, pg_session_run(&m->session, batch, count));
 }
 
 static void
@@ -320,8 +324,12 @@ begin_snapshot(struct metadata *m)
 {
 	struct memo *memo = m->superset->memo;
 	struct batch batch = { 0 }, more = { 0 };
-	uint64_t guess = memo_latest(memo);
+	uint64_t guess;
 
+	/* The calls ahead in the queue may read just what this one lacks now. */
+	if (!judge(m, pg_session_connect(&m->session)))
+		return false;
+	guess = memo_latest(memo);
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = begin_sql;
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = snapshot_sql;
 	add_unread(m, guess, &batch);
