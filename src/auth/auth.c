@@ -4,7 +4,7 @@
 #include "auth/keyring.h"
 #include "core/log.h"
 
-#define SCOPE_PREFIX "superset:"
+#define USUAL_REALM "superset"
 
 struct auth {
 	const struct auth_options *options;
@@ -137,6 +137,7 @@ read_identity(const struct auth *auth, struct arena *arena, const struct json *c
 {
 	const struct json *verified;
 
+	identity->claims = claims;
 	identity->name = json_str(json_get(claims, auth->user_claim));
 	if (identity->name.len == 0 || !str_is_utf8(identity->name) || str_has_nul(identity->name))
 		return "its user claim is missing, or is not a name";
@@ -186,16 +187,37 @@ read_guest(
 	return NULL;
 }
 
-/* superset:ACTION covers every resource, and superset:RESOURCE:ACTION one. */
-static bool
-scopes_allow(const struct json *scopes, struct str resource, struct str action)
+static const char *
+realm_or_usual(const char *realm)
 {
-	JSON_FOREACH (item, scopes) {
-		struct str scope = json_str(item->value), first, second;
+	return realm != NULL ? realm : USUAL_REALM;
+}
 
-		if (!str_starts(scope, SCOPE_PREFIX))
+static const char *
+own_scope(struct arena *arena, const struct auth_options *options, const char *action)
+{
+	return arena_printf(arena, "%s:%s", realm_or_usual(options->realm), action);
+}
+
+/* What follows REALM: in a scope of that realm; absent for any other. */
+static struct str
+within(const char *realm, struct str scope)
+{
+	struct str head, rest;
+
+	return str_cut(scope, ":", &head, &rest) && str_is(head, realm_or_usual(realm)) ? rest :
+											  STR_NONE;
+}
+
+/* REALM:ACTION covers every resource, and REALM:RESOURCE:ACTION one. */
+static bool
+scopes_allow(const struct identity *identity, struct str resource, struct str action)
+{
+	JSON_FOREACH (item, identity->scopes) {
+		struct str scope = within(identity->realm, json_str(item->value)), first, second;
+
+		if (scope.ptr == NULL)
 			continue;
-		scope = str_slice(scope, STR(SCOPE_PREFIX).len, scope.len);
 		if (!str_cut(scope, ":", &first, &second) ?
 			str_eq(first, action) :
 			str_eq(first, resource) && str_eq(second, action))
@@ -205,41 +227,39 @@ scopes_allow(const struct json *scopes, struct str resource, struct str action)
 }
 
 static bool
-scopes_satisfy(const struct json *scopes, const char *required)
+scopes_satisfy(const struct identity *identity, const char *required)
 {
-	struct str resource, action;
+	struct str own = within(identity->realm, str_from(required)), resource, action;
 
-	JSON_FOREACH (item, scopes)
-		if (json_is_text(item->value, required))
-			return true;
-	return str_starts(str_from(required), SCOPE_PREFIX) &&
-	    str_cut(str_from(required + STR(SCOPE_PREFIX).len), ":", &resource, &action) &&
-	    scopes_allow(scopes, resource, action);
+	return json_lists(identity->scopes, str_from(required)) ||
+	    (own.ptr != NULL && str_cut(own, ":", &resource, &action) &&
+		scopes_allow(identity, resource, action));
 }
 
 static bool
-has_superset_scope(const struct json *scopes)
+has_own_scope(const struct identity *identity)
 {
-	JSON_FOREACH (item, scopes)
-		if (str_starts(json_str(item->value), SCOPE_PREFIX))
+	JSON_FOREACH (item, identity->scopes)
+		if (within(identity->realm, json_str(item->value)).ptr != NULL)
 			return true;
 	return false;
 }
 
 /* Returns a scope that the token lacks, or NULL. */
 static const char *
-settle_scopes(const struct auth_options *options, struct identity *identity)
+settle_scopes(struct arena *arena, const struct auth_options *options, struct identity *identity)
 {
 	const char *const *required = options->required_scopes;
 
 	for (; required != NULL && *required != NULL; required++)
-		if (!scopes_satisfy(identity->scopes, *required))
+		if (!scopes_satisfy(identity, *required))
 			return *required;
-	if (identity->scopes == NULL || has_superset_scope(identity->scopes))
+	if (identity->scopes == NULL || has_own_scope(identity))
 		return NULL;
-	if (options->needs_superset_scope)
-		return SCOPE_PREFIX
-		    "read; if the provider cannot issue that, see needs_superset_scope";
+	if (options->needs_own_scope)
+		return arena_printf(arena,
+		    "%1$s:read; if the provider cannot issue that, see needs_%1$s_scope",
+		    realm_or_usual(options->realm));
 	identity->scopes = NULL;
 	return NULL;
 }
@@ -259,7 +279,7 @@ enum auth_verdict
 auth_identify(const struct auth *auth, struct task *task, struct arena *arena, struct str token,
     struct identity *identity)
 {
-	struct identity claimed = { 0 };
+	struct identity claimed = { .realm = auth->options->realm };
 	const struct json *claims = NULL;
 	const char *cause = NULL, *guest_cause;
 	enum auth_verdict verdict;
@@ -280,7 +300,7 @@ auth_identify(const struct auth *auth, struct task *task, struct arena *arena, s
 		log_sparingly(LOG_LEVEL_INFO, "a token was refused: %s", cause);
 		return AUTH_BAD_TOKEN;
 	}
-	if ((cause = settle_scopes(auth->options, &claimed)) != NULL) {
+	if ((cause = settle_scopes(arena, auth->options, &claimed)) != NULL) {
 		log_sparingly(LOG_LEVEL_INFO, "a token was refused: it lacks the scope %s", cause);
 		return AUTH_INSUFFICIENT_SCOPE;
 	}
@@ -288,7 +308,7 @@ auth_identify(const struct auth *auth, struct task *task, struct arena *arena, s
 	return AUTH_ACCEPTED;
 }
 
-/* An operator who requires Superset's scopes has chosen among them, but all clients must read. */
+/* An operator who requires the realm's scopes has chosen among them, but all clients must read. */
 const char *const *
 auth_client_scopes(struct arena *arena, const struct auth_options *options, bool writes)
 {
@@ -298,24 +318,26 @@ auth_client_scopes(struct arena *arena, const struct auth_options *options, bool
 	size_t count = 0;
 
 	for (; required != NULL && *required != NULL; required++) {
-		bool is_supersets = str_starts(str_from(*required), SCOPE_PREFIX);
+		bool is_own = within(options->realm, str_from(*required)).ptr != NULL;
 
-		is_chosen |= is_supersets;
-		reads |= is_supersets && str_ends(str_from(*required), ":read");
+		is_chosen |= is_own;
+		reads |= is_own && str_ends(str_from(*required), ":read");
 		*ARENA_PUSH(arena, scopes, count) = *required;
 	}
-	if (!reads && (is_chosen || options->needs_superset_scope))
-		*ARENA_PUSH(arena, scopes, count) = SCOPE_PREFIX "read";
-	if (writes && !is_chosen && options->needs_superset_scope)
-		*ARENA_PUSH(arena, scopes, count) = SCOPE_PREFIX "write";
+	if (!reads && (is_chosen || options->needs_own_scope))
+		*ARENA_PUSH(arena, scopes, count) = own_scope(arena, options, "read");
+	if (writes && !is_chosen && options->needs_own_scope)
+		*ARENA_PUSH(arena, scopes, count) = own_scope(arena, options, "write");
 	return arena_extend(arena, scopes, count, sizeof(*scopes));
 }
 
 /* Any scope at all limits a token, so the two widest go with the required ones. */
 static struct str
-issued_scopes(struct arena *arena, const char *const *required)
+issued_scopes(struct arena *arena, const struct auth_options *options)
 {
-	static const char *const widest[] = { SCOPE_PREFIX "read", SCOPE_PREFIX "write", NULL };
+	const char *const widest[] = { own_scope(arena, options, "read"),
+		own_scope(arena, options, "write"), NULL };
+	const char *const *required = options->required_scopes;
 	struct buf scopes = { .arena = arena };
 
 	buf_printf(&scopes, "%s %s", widest[0], widest[1]);
@@ -341,7 +363,7 @@ auth_issue(const struct auth *auth, struct arena *arena, struct str name, int64_
 	json_put_int(claims, "iat", now);
 	json_put_int(claims, "exp", now + lifetime_s);
 	if (options->required_scopes != NULL && options->required_scopes[0] != NULL)
-		json_put_str(claims, "scope", issued_scopes(arena, options->required_scopes));
+		json_put_str(claims, "scope", issued_scopes(arena, options));
 	return jwt_sign(arena, auth->key, claims);
 }
 
@@ -349,5 +371,5 @@ bool
 identity_may(const struct identity *identity, const char *resource, const char *action)
 {
 	return identity->scopes == NULL ||
-	    scopes_allow(identity->scopes, str_from(resource), str_from(action));
+	    scopes_allow(identity, str_from(resource), str_from(action));
 }

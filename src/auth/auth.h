@@ -8,7 +8,8 @@ struct auth_options {
 	const char *jwt_issuer, *jwt_audience;
 	const char *user_claim;
 	const char *const *required_scopes; /* ended by NULL; may be NULL */
-	bool needs_superset_scope; /* of a token that has scopes; else foreign ones limit nothing */
+	const char *realm; /* how its own scopes begin, before the colon; NULL for superset */
+	bool needs_own_scope; /* of a token that has scopes; else foreign ones limit nothing */
 	const char *dev_user; /* stands in for a missing token, never for a bad one */
 
 	/* In place of those two files, the keys that the provider publishes. */
@@ -30,6 +31,8 @@ struct identity {
 	bool is_email;
 	struct str user_id; /* if known, the user of that name must be this one */
 	const struct json *scopes; /* a list of strings; NULL when the token limits nothing */
+	const char *realm; /* as in the options */
+	const struct json *claims; /* of a user's JWT */
 	const struct json *guest; /* a guest token's claims, whose shape has been checked */
 	struct str guest_token; /* which is Superset's own, and is passed on to it alone */
 };

@@ -1,5 +1,4 @@
 libfacet_a_SOURCES += src/cli/settings.c src/cli/settings.h
-libfacet_a_SOURCES += src/cli/settings_server.c src/cli/settings_server.h
 
 bin_PROGRAMS = facetd
 facetd_SOURCES = \
@@ -18,6 +17,5 @@ facetd_SOURCES = \
 	src/cli/serve.c \
 	src/cli/setup.c src/cli/setup.h \
 	src/cli/stdio.c \
-	src/cli/systemd.c src/cli/systemd.h \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/token.c

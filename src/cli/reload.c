@@ -1,9 +1,9 @@
 #include <signal.h>
 
 #include "cli/reload.h"
-#include "cli/systemd.h"
 #include "core/log.h"
 #include "core/metrics.h"
+#include "core/systemd.h"
 
 static struct metric_family reloads = { "facetd_reloads_total",
 	"Reloads, by whether the new settings were taken.", .kind = METRIC_COUNTER, { "outcome" } };

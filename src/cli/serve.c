@@ -1,19 +1,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
 #include "cli/command.h"
 #include "cli/monitor.h"
 #include "cli/reload.h"
-#include "cli/systemd.h"
 #include "core/log.h"
 #include "core/log_output.h"
+#include "core/systemd.h"
 #include "http/socket.h"
-
-#define DRAIN_CHECK_MS 10
-
-/* For the last replies to be written, once their calls have ended. */
-#define DRAIN_MARGIN_MS 2000
 
 #define INSTANCE_MAX 999
 
@@ -25,18 +19,6 @@ struct serving {
 	bool serves_public, shares_port;
 	int64_t longest_call_timeout; /* a call keeps the settings that it began with */
 };
-
-/* The usual soft limit would admit only about a thousand clients. */
-static void
-raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 static const char *
 settings_fault(const struct serving *s, const struct settings *settings)
@@ -93,28 +75,11 @@ follow_settings(void *arg)
 }
 
 static void
-await_last_reply(struct task *task, void *arg)
-{
-	const struct serving *s = arg;
-
-	task_set_deadline(task, clock_ms() + s->longest_call_timeout * 1000 + DRAIN_MARGIN_MS);
-	while (!mcp_http_is_drained(s->http) && task_sleep(task, DRAIN_CHECK_MS))
-		continue;
-	if (!task_is_cancelled(task))
-		reactor_stop(task_reactor(task));
-}
-
-/* A second signal ends it at once. */
-static void
 drain(struct serving *s)
 {
-	log_info("stopping, once the calls in flight have ended");
-	systemd_notify("STOPPING=1");
 	reload_ignore_signal(&s->reload);
 	s->monitor.is_draining = true;
-	mcp_http_drain(s->http);
-	task_spawn(s->runtime->reactor, await_last_reply, s);
-	reactor_run(s->runtime->reactor);
+	mcp_http_finish(s->http, s->longest_call_timeout * 1000);
 }
 
 static void

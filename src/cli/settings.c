@@ -4,39 +4,19 @@
 
 #include <libpq-fe.h>
 
+#include "auth/settings.h"
 #include "cli/settings.h"
-#include "cli/settings_server.h"
 #include "core/log.h"
 #include "core/spelling.h"
 #include "http/socket.h"
 #include "tools/toolbox.h"
 
-#define SETTING(in, called, kind, field) \
-	.section = (in), .name = (called), .type = CONFIG_##kind, \
-	.offset = offsetof(struct settings, field)
-
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-#define DIGITS "0123456789"
+#define SETTING(...) CONFIG_ROW(struct settings, __VA_ARGS__)
 
 static const char *const hooks_names[] = { [HOOKS_NONE] = "none", [HOOKS_CUSTOM] = "custom", NULL };
 
 const struct config_row settings_table[] = {
-	{ SETTING("server", "listen", TEXT, http.listen), .fallback = "127.0.0.1:5008" },
-	{ SETTING("server", "socket_mode", TEXT, socket.mode), .fallback = "0660" },
-	{ SETTING("server", "tls_certificate_file", SECRET_FILE, http.tls_chain) },
-	{ SETTING("server", "tls_key_file", SECRET_FILE, http.tls_key) },
-	{ SETTING("server", "tls_proxy", BOOLEAN, socket.tls_proxy), .fallback = "no" },
-	{ SETTING("server", "public_url", TEXT, http.public_url) },
-	{ SETTING("server", "allowed_origins", WORDS, http.allowed_origins) },
-	{ SETTING("server", "allowed_hosts", WORDS, http.allowed_hosts) },
-	{ SETTING("server", "max_connections", INTEGER, http.limits.connections),
-	    .fallback = "16384", .min = 1, .max = 1000000 },
-	{ SETTING("server", "request_timeout", INTEGER, socket.request_timeout), .fallback = "30",
-	    .min = 1, .max = 3600 },
-	{ SETTING("server", "reply_timeout", INTEGER, socket.reply_timeout), .fallback = "60",
-	    .min = 1, .max = 3600 },
-	{ SETTING("server", "request_memory", INTEGER, socket.request_memory), .fallback = "32",
-	    .min = 4, .max = 4096 },
+	MCP_HTTP_ROWS(struct settings, "127.0.0.1:5008"),
 	{ SETTING("server", "log_level", CHOICE, log_level), .fallback = "info",
 	    .choices = log_level_names },
 	{ SETTING("server", "log_format", CHOICE, log_format), .fallback = "text",
@@ -73,19 +53,10 @@ const struct config_row settings_table[] = {
 	{ SETTING("superset", "guest_role", TEXT, superset.guest_role) },
 	{ SETTING("superset", "time_zone", TEXT, superset.time_zone) },
 
-	{ SETTING("auth", "jwt_secret_file", SECRET_FILE, auth.jwt_secret) },
-	{ SETTING("auth", "jwt_public_key_file", SECRET_FILE, auth.jwt_public_key) },
-	{ SETTING("auth", "jwks_url", TEXT, auth.jwks_url) },
-	{ SETTING("auth", "jwks_ca_file", SECRET_FILE, auth.jwks_ca) },
-	{ SETTING("auth", "jwks_max_age", INTEGER, auth.jwks_max_age), .fallback = "300", .min = 1,
-	    .max = 86400 },
-	{ SETTING("auth", "jwks_grace", INTEGER, auth.jwks_grace), .fallback = "3600", .min = 0,
-	    .max = 604800 },
-	{ SETTING("auth", "jwt_issuer", TEXT, auth.jwt_issuer) },
-	{ SETTING("auth", "jwt_audience", TEXT, auth.jwt_audience) },
+	AUTH_KEY_ROWS(struct settings),
 	{ SETTING("auth", "user_claim", TEXT, auth.user_claim), .fallback = "sub" },
 	{ SETTING("auth", "required_scopes", WORDS, auth.required_scopes) },
-	{ SETTING("auth", "needs_superset_scope", BOOLEAN, auth.needs_superset_scope),
+	{ SETTING("auth", "needs_superset_scope", BOOLEAN, auth.needs_own_scope),
 	    .fallback = "yes" },
 	{ SETTING("auth", "client_scopes", WORDS, http.scopes) },
 	{ SETTING("auth", "api_keys", BOOLEAN, auth.accepts_api_keys), .fallback = "no" },
@@ -135,94 +106,9 @@ const struct config_row settings_table[] = {
 };
 
 static bool
-is_made_of(const char *text, const char *bytes)
-{
-	return text[0] != '\0' && text[strspn(text, bytes)] == '\0';
-}
-
-/* These URLs go to callers, in links and in headers, so they hold no password and no quote. */
-static void
-check_url(struct config *config, const char *const *field)
-{
-	struct str scheme, rest, host, path;
-
-	if (*field == NULL)
-		return;
-	str_cut(str_from(*field), "://", &scheme, &rest);
-	str_cut(rest, "/", &host, &path);
-	if ((!str_is_nocase(scheme, "http") && !str_is_nocase(scheme, "https")) || host.len == 0 ||
-	    str_contains(host, "@") || strpbrk(*field, " \t\"\\<>?#") != NULL)
-		config_refuse(config, field,
-		    "must be a URL such as https://HOST/PATH, with no user, query or fragment");
-}
-
-static bool
-is_host(const char *word)
-{
-	return is_made_of(word, LETTERS DIGITS "._-:[]");
-}
-
-static bool
-is_origin(const char *word)
-{
-	struct str scheme, host;
-
-	return str_cut(str_from(word), "://", &scheme, &host) && scheme.len > 0 &&
-	    strchr(LETTERS, word[0]) != NULL && is_host(host.ptr);
-}
-
-static bool
 is_scope(const char *word)
 {
 	return str_is_ascii(str_from(word)) && strpbrk(word, "\\[]") == NULL;
-}
-
-static void
-check_words(struct config *config, const char *const *const *field, bool (*is_valid)(const char *),
-    const char *expected)
-{
-	for (size_t i = 0; *field != NULL && (*field)[i] != NULL; i++)
-		if (!is_valid((*field)[i]))
-			config_refuse(
-			    config, field, "has a fault in word %zu; write %s", i + 1, expected);
-}
-
-static void
-settle_server(struct arena *arena, struct config *config, struct settings *s)
-{
-	check_url(config, &s->http.public_url);
-	check_words(config, &s->http.allowed_origins, is_origin,
-	    "origins such as https://app.example:8443, with no path, final slash or wildcard");
-	check_words(config, &s->http.allowed_hosts, is_host,
-	    "host names such as mcp.example, with no scheme, path or wildcard");
-	settings_settle_socket(arena, config, s);
-}
-
-/* An issuer's URL is enough to find its keys, unless something else signs users in. */
-static void
-settle_jwks(struct config *config, struct auth_options *auth)
-{
-	bool has_file = config_mentions(config, &auth->jwt_secret) ||
-	    config_mentions(config, &auth->jwt_public_key);
-	const char *const *url = auth->jwks_url != NULL ? &auth->jwks_url : &auth->jwt_issuer;
-
-	auth->uses_jwks = auth->jwks_url != NULL ||
-	    (!has_file && auth->dev_user == NULL && str_contains(str_from(*url), "://"));
-	if (auth->jwks_ca.ptr != NULL &&
-	    !str_contains(auth->jwks_ca, "-----BEGIN CERTIFICATE-----"))
-		config_refuse(config, &auth->jwks_ca, "must name a file of certificates in PEM");
-	if (!auth->uses_jwks)
-		return;
-	if (has_file || auth->dev_user != NULL)
-		config_refuse(config, url, "cannot be set together with %s; keep one of the two",
-		    has_file ? "a JWT secret or public key" : "dev_user");
-	else if (!provider_url_is_safe(str_from(*url)))
-		config_refuse(config, url,
-		    "must be an https URL with no user, since keys are fetched from it; "
-		    "http will do only on loopback");
-	else if (auth->jwt_issuer == NULL)
-		config_refuse(config, url,
-		    "needs jwt_issuer beside it, since a provider's tenants may share their keys");
 }
 
 static void
@@ -230,28 +116,21 @@ settle_auth(struct arena *arena, struct config *config, struct settings *s)
 {
 	const struct auth_options *auth = &s->auth;
 	bool has_secret = auth->jwt_secret.ptr != NULL, has_key = auth->jwt_public_key.ptr != NULL;
-	const char *cause;
 
-	if (has_secret && has_key)
-		config_refuse(config, &auth->jwt_public_key,
-		    "cannot be set together with jwt_secret_file; keep one of the two");
-	if (has_secret && jwt_key_from_secret(arena, auth->jwt_secret, &cause) == NULL)
-		config_refuse(config, &auth->jwt_secret, "will not do: %s", cause);
-	if (has_key && jwt_key_from_pem(arena, auth->jwt_public_key, &cause) == NULL)
-		config_refuse(config, &auth->jwt_public_key, "will not do: %s", cause);
+	auth_settle_keys(arena, config, &s->auth, s->socket.endpoint_url);
 	if (auth->dev_user != NULL && (has_secret || has_key))
 		config_refuse(config, &auth->dev_user,
 		    "would let callers do without the tokens that %s verifies; keep one of the two",
 		    has_secret ? "jwt_secret_file" : "jwt_public_key_file");
-	check_words(config, &auth->required_scopes, is_scope, "scopes such as superset:read");
+	config_check_words(
+	    config, &auth->required_scopes, is_scope, "scopes such as superset:read");
 	s->http.issuer = auth->jwt_issuer;
-	check_words(config, &s->http.scopes, is_scope, "scopes such as superset:read");
+	config_check_words(config, &s->http.scopes, is_scope, "scopes such as superset:read");
 	if (s->http.scopes == NULL)
 		s->http.scopes = auth_client_scopes(arena, auth, !s->tools.read_only);
 	if (auth->dev_user != NULL && auth->accepts_api_keys)
 		config_refuse(config, &auth->dev_user,
 		    "would let callers do without the keys that api_keys asks for; keep one of the two");
-	settle_jwks(config, &s->auth);
 }
 
 static const char *
@@ -270,7 +149,8 @@ is_flag(const char *word)
 	for (size_t i = 0; i < nitems(values); i++)
 		if (strcasecmp(name, values[i]) == 0)
 			return false;
-	return is_made_of(name, LETTERS DIGITS "_-") && strchr(LETTERS, name[0]) != NULL;
+	return str_is_made_of(name, STR_LETTERS STR_DIGITS "_-") &&
+	    strchr(STR_LETTERS, name[0]) != NULL;
 }
 
 static void
@@ -295,7 +175,7 @@ settle_features(struct config *config, struct settings *s)
 
 	if (words == NULL)
 		return;
-	check_words(config, &s->feature_words, is_flag,
+	config_check_words(config, &s->feature_words, is_flag,
 	    "NAME for a flag that is on and -NAME for one that is off");
 	for (size_t i = 0; words[i] != NULL; i++)
 		for (size_t j = 0; words[i][0] == '-' && words[j] != NULL; j++)
@@ -375,7 +255,7 @@ settle_superset(struct arena *arena, struct config *config, struct settings *s)
 	if (str_has_nul(superset->metadata_password))
 		config_refuse(config, &superset->metadata_password,
 		    "names a file with NUL bytes; save the password as UTF-8");
-	check_url(config, &superset->url);
+	config_check_url(config, &superset->url);
 	if (superset->url != NULL)
 		superset->url = arena_cstr(arena, str_trim(str_from(superset->url), "/"));
 	check_time_zone(arena, config, &superset->time_zone);
@@ -425,7 +305,8 @@ settings_load(struct arena *arena, const char *path, const char **errors)
 	struct settings *settings = ARENA_NEW(arena, struct settings);
 	struct config *config = config_read(arena, path, settings_table, settings);
 
-	settle_server(arena, config, settings);
+	mcp_http_settle(
+	    arena, config, &settings->http, &settings->socket, &settings->auth.dev_user);
 	settle_superset(arena, config, settings);
 	settle_auth(arena, config, settings);
 	check_disabled(config, settings);

@@ -4,19 +4,11 @@
 #include "auth/auth.h"
 #include "core/config.h"
 #include "extension/options.h"
-#include "mcp/transport.h"
+#include "mcp/http_settings.h"
 #include "superset/options.h"
 #include "template/options.h"
 #include "tools/options.h"
 #include "warehouse/options.h"
-
-/* What parts of `http' are made from. */
-struct socket_settings {
-	const char *mode;
-	bool tls_proxy;
-	int64_t request_timeout, reply_timeout; /* in seconds */
-	int64_t request_memory; /* in MiB */
-};
 
 struct settings {
 	int log_level; /* enum log_level */
@@ -25,7 +17,7 @@ struct settings {
 
 	/* Unless it is set, public_url is NULL when `listen' names no fixed port. */
 	struct mcp_http_options http;
-	struct socket_settings socket;
+	struct mcp_socket_settings socket;
 	struct auth_options auth;
 	struct superset_options superset;
 	struct warehouse_options warehouse;

@@ -20,7 +20,7 @@
 struct child {
 	pid_t pid; /* 0 once it is reaped */
 	bool killed, stopping;
-	bool is_keeper;
+	bool is_keeper, is_free;
 	int status;
 	int pidfd;
 	struct event *ended;
@@ -106,15 +106,29 @@ become_worker(const struct child_options *options, pid_t daemon, int pipes[STREA
 	give_up(pipes, step, strerrordesc_np(errno));
 }
 
+/* A session of its own, and every signal as a new process has it. */
+static bool
+start_afresh(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	return setsid() >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0;
+}
+
 /* Its rules take a walk through folders of any size, which the daemon is spared. */
 static _Noreturn void
 become_program(const struct child_program *program, pid_t daemon, int pipes[STREAMS])
 {
 	const char *fault;
 
-	if (!keeper_fork(daemon) || !take_descriptors(pipes))
+	if ((program->leash != CHILD_FREE && !keeper_fork(daemon)) || !start_afresh() ||
+	    !take_descriptors(pipes))
 		give_up(pipes, "cannot be started", strerrordesc_np(errno));
-	if ((fault = confine_program(arena_new(), program->secret_paths)) != NULL)
+	if (program->leash == CHILD_CONFINED &&
+	    (fault = confine_program(arena_new(), program->secret_paths)) != NULL)
 		give_up(pipes, "cannot be confined", fault);
 	if (chdir(program->folder) < 0)
 		give_up(pipes, "cannot enter its folder", strerrordesc_np(errno));
@@ -204,8 +218,17 @@ child_start_program(
 
 	if (child->pid == 0)
 		become_program(program, daemon, theirs);
-	child->is_keeper = true;
+	child->is_free = program->leash == CHILD_FREE;
+	child->is_keeper = !child->is_free;
 	return adopt(reactor, child, theirs, fault);
+}
+
+/* A free program has no group of its own until it has begun to run. */
+static void
+send_signal(const struct child *child, int number)
+{
+	if (child->pid > 0 && !(child->is_free && kill(-child->pid, number) == 0))
+		kill(child->pid, number);
 }
 
 void
@@ -214,8 +237,7 @@ child_stop_program(struct child *child)
 	close_all(&child->pipes[STDIN_FILENO], 1);
 	child->pipes[STDIN_FILENO] = -1;
 	child->stopping = true;
-	if (child->pid > 0)
-		kill(child->pid, KEEPER_STOP);
+	send_signal(child, child->is_keeper ? KEEPER_STOP : SIGTERM);
 }
 
 int
@@ -315,8 +337,7 @@ child_is_running(struct child *child)
 void
 child_kill(struct child *child)
 {
-	if (child->pid > 0)
-		kill(child->pid, child->is_keeper ? KEEPER_KILL : SIGKILL);
+	send_signal(child, child->is_keeper ? KEEPER_KILL : SIGKILL);
 	child->killed = true;
 }
 

@@ -1,7 +1,8 @@
 /*
- * A child process, spoken to through its standard input and output.  It has none
- * of the daemon's environment or descriptors, is confined as core/confine.h says,
- * and dies with the daemon, as does all that it starts.  It is reaped when it ends.
+ * A child process, spoken to through its standard input and output.  It has none of
+ * the daemon's environment or descriptors, and is reaped when it ends.  Unless it is given
+ * a longer leash, it is confined as core/confine.h says, and dies with the daemon, as does
+ * all that it starts.
  */
 #pragma once
 
@@ -16,12 +17,19 @@ struct child_options {
 	size_t memory; /* bytes of address space */
 };
 
+enum child_leash {
+	CHILD_CONFINED,
+	CHILD_KEPT, /* not confined, for a program that builds a sandbox of its own */
+	CHILD_FREE, /* nor bound to the daemon's life, so what it starts may stay */
+};
+
 /* An ordinary program, which may start others. */
 struct child_program {
 	const char *const *argv; /* the first is searched on the environment's PATH */
 	const char *const *environment; /* "NAME=value" */
 	const char *const *secret_paths; /* like those two, ended by NULL */
 	const char *folder; /* where it starts */
+	enum child_leash leash;
 };
 
 enum child_io {
@@ -43,7 +51,10 @@ struct child *child_start(
 struct child *child_start_program(
     struct reactor *, const struct child_program *, const char **fault);
 
-/* Close a program's input; unless it ends, SIGTERM follows, and then SIGKILL. */
+/*
+ * Close a program's input; unless it ends, SIGTERM follows, and then SIGKILL.  A free
+ * one's process group gets SIGTERM at once, and no more.
+ */
 void child_stop_program(struct child *);
 
 /* Our end, which never blocks, of the child's descriptor 0, 1 or 2. */

@@ -396,6 +396,32 @@ config_errors(const struct config *c)
 	return c->error_count > 0 ? buf_str(&out).ptr : NULL;
 }
 
+/* These URLs go to callers, in links and in headers, so they hold no password and no quote. */
+void
+config_check_url(struct config *config, const char *const *field)
+{
+	struct str scheme, rest, host, path;
+
+	if (*field == NULL)
+		return;
+	str_cut(str_from(*field), "://", &scheme, &rest);
+	str_cut(rest, "/", &host, &path);
+	if ((!str_is_nocase(scheme, "http") && !str_is_nocase(scheme, "https")) || host.len == 0 ||
+	    str_contains(host, "@") || strpbrk(*field, " \t\"\\<>?#") != NULL)
+		config_refuse(config, field,
+		    "must be a URL such as https://HOST/PATH, with no user, query or fragment");
+}
+
+void
+config_check_words(struct config *config, const char *const *const *field,
+    bool (*is_valid)(const char *), const char *expected)
+{
+	for (size_t i = 0; *field != NULL && (*field)[i] != NULL; i++)
+		if (!is_valid((*field)[i]))
+			config_refuse(
+			    config, field, "has a fault in word %zu; write %s", i + 1, expected);
+}
+
 /* A file among the credentials is a secret though no setting names it: an old key, say. */
 static void
 add_entries(struct arena *arena, const char *folder, const char ***paths, size_t *count)

@@ -37,6 +37,10 @@ struct config_row {
 	const char *const *choices; /* ended by NULL */
 };
 
+/* How a row begins, for a field of the struct `target'. */
+#define CONFIG_ROW(target, in, called, kind, field) \
+	.section = (in), .name = (called), .type = CONFIG_##kind, .offset = offsetof(target, field)
+
 struct config;
 
 /*
@@ -52,6 +56,13 @@ bool config_mentions(const struct config *, const void *field);
 /* Add an error of the program's own.  The sentence is begun for it, with the setting's name. */
 void config_refuse(struct config *, const void *field, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Refuse all but a plain HTTP or HTTPS URL, or no URL at all. */
+void config_check_url(struct config *, const char *const *field);
+
+/* Refuse each word that is not valid, and say what is `expected'. */
+void config_check_words(struct config *, const char *const *const *field,
+    bool (*is_valid)(const char *), const char *expected);
+
 /* Lines of "FILE:LINE: cause; fix" in the file's order, with no final line end; NULL if none. */
 const char *config_errors(const struct config *);
 
@@ -64,3 +75,6 @@ const char *const *config_files(const struct config *);
  */
 const char *config_read_secret(
     struct arena *, const char *path, const char *folder, struct str *field);
+
+/* The same for any small file.  It leaves out a byte-order mark, and adds a NUL. */
+const char *config_load_file(struct arena *, const char *path, size_t limit, struct str *contents);

@@ -3,12 +3,10 @@
 
 #include "core/config.h"
 
-/* These return NULL, or else the rest of a sentence about the file or the setting. */
-
-/* Leaves out a byte-order mark.  The contents are followed by NUL. */
-const char *config_load_file(struct arena *, const char *path, size_t limit, struct str *contents);
-
-/* `text' is all that follows the equals sign.  `folder' is empty, or ends in a slash.  A secret
- * file's path is left in `*file_read'. */
+/*
+ * Returns NULL, or else the rest of a sentence about the setting.  `text' is all that follows
+ * the equals sign.  `folder' is empty, or ends in a slash.  A secret file's path is left in
+ * `*file_read'.
+ */
 const char *config_store(struct arena *, const struct config_row *, struct str text,
     const char *folder, void *field, const char **file_read);

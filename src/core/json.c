@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/decimal.h"
@@ -95,6 +96,26 @@ struct str
 json_str(const struct json *value)
 {
 	return json_is(value, JSON_STRING) ? value->text : STR_NONE;
+}
+
+const char *
+json_cstr(struct arena *arena, const struct json *value)
+{
+	return json_is(value, JSON_STRING) ? arena_cstr(arena, value->text) : NULL;
+}
+
+double
+json_to_double(struct arena *arena, const struct json *value)
+{
+	return json_is(value, JSON_NUMBER) ? strtod(arena_cstr(arena, value->text), NULL) : 0;
+}
+
+int64_t
+json_int_or(const struct json *value, int64_t fallback)
+{
+	int64_t number;
+
+	return json_to_int(value, &number) ? number : fallback;
 }
 
 bool

@@ -69,6 +69,9 @@ void json_write(struct buf *, const struct json *);
 struct str json_text(struct arena *, const struct json *);
 size_t json_size(const struct json *);
 
+/* For people: a member on each line. */
+struct str json_indented(struct arena *, const struct json *);
+
 bool json_is(const struct json *, enum json_type);
 bool json_is_true(const struct json *);
 bool json_is_false(const struct json *);
@@ -95,8 +98,15 @@ int json_number_cmp(struct arena *, const struct json *, const struct json *);
 /* STR_NONE unless it is a string. */
 struct str json_str(const struct json *);
 
+/* A copy that ends in NUL; NULL unless it is a string. */
+const char *json_cstr(struct arena *, const struct json *);
+
+/* 0 unless it is a number. */
+double json_to_double(struct arena *, const struct json *);
+
 /* False unless it is a number written without fraction or exponent, and fits. */
 bool json_to_int(const struct json *, int64_t *);
+int64_t json_int_or(const struct json *, int64_t fallback);
 
 /* 0 unless it is an array or an object. */
 size_t json_count(const struct json *);

@@ -9,6 +9,7 @@
 struct writer {
 	struct buf *out;
 	size_t size;
+	bool indents;
 };
 
 static void
@@ -78,7 +79,17 @@ emit_string(struct writer *w, struct str text)
 }
 
 static void
-emit_value(struct writer *w, const struct json *value)
+emit_break(struct writer *w, size_t depth)
+{
+	if (!w->indents)
+		return;
+	emit(w, STR("\n"));
+	for (size_t i = 0; i < depth; i++)
+		emit(w, STR("  "));
+}
+
+static void
+emit_value(struct writer *w, const struct json *value, size_t depth)
 {
 	bool object = json_is(value, JSON_OBJECT);
 
@@ -95,12 +106,15 @@ emit_value(struct writer *w, const struct json *value)
 		for (size_t i = 0; i < value->count; i++) {
 			if (i > 0)
 				emit(w, STR(","));
+			emit_break(w, depth + 1);
 			if (object) {
 				emit_string(w, value->members[i].key);
-				emit(w, STR(":"));
+				emit(w, w->indents ? STR(": ") : STR(":"));
 			}
-			emit_value(w, value->members[i].value);
+			emit_value(w, value->members[i].value, depth + 1);
 		}
+		if (value->count > 0)
+			emit_break(w, depth);
 		emit(w, object ? STR("}") : STR("]"));
 	}
 }
@@ -108,7 +122,7 @@ emit_value(struct writer *w, const struct json *value)
 void
 json_write(struct buf *out, const struct json *value)
 {
-	emit_value(&(struct writer){ .out = out }, value);
+	emit_value(&(struct writer){ .out = out }, value, 0);
 }
 
 struct str
@@ -120,11 +134,20 @@ json_text(struct arena *arena, const struct json *value)
 	return buf_str(&out);
 }
 
+struct str
+json_indented(struct arena *arena, const struct json *value)
+{
+	struct buf out = { .arena = arena };
+
+	emit_value(&(struct writer){ .out = &out, .indents = true }, value, 0);
+	return buf_str(&out);
+}
+
 size_t
 json_size(const struct json *value)
 {
 	struct writer w = { 0 };
 
-	emit_value(&w, value);
+	emit_value(&w, value, 0);
 	return w.size;
 }

@@ -107,7 +107,6 @@ bool
 keeper_fork(pid_t daemon)
 {
 	pid_t keeper = getpid(), program;
-	sigset_t none;
 
 	/* Under a name of its own, it survives a killall of the daemon for long enough. */
 	if (setsid() < 0 || prctl(PR_SET_NAME, "mcp-keeper") < 0 ||
@@ -116,9 +115,5 @@ keeper_fork(pid_t daemon)
 		return false;
 	if (program > 0)
 		keep(program);
-	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	return setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == keeper &&
-	    sigprocmask(SIG_SETMASK, &none, NULL) == 0;
+	return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == keeper;
 }

@@ -23,5 +23,6 @@ libfacet_a_SOURCES += \
 	src/core/reactor.c src/core/reactor.h \
 	src/core/spelling.c src/core/spelling.h \
 	src/core/str.c src/core/str.h \
+	src/core/systemd.c src/core/systemd.h \
 	src/core/task.c src/core/task.h \
 	src/core/util.c src/core/util.h

@@ -17,6 +17,8 @@ struct str {
 #define STR(literal) ((struct str){ "" literal, sizeof(literal) - 1 })
 #define STR_NONE ((struct str){ NULL, 0 })
 #define STR_BLANKS " \t\r\n"
+#define STR_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+#define STR_DIGITS "0123456789"
 
 /* The two arguments of printf's "%.*s". */
 #define STR_ARG(s) (int)(s).len, (s).ptr != NULL ? (s).ptr : ""
@@ -48,6 +50,13 @@ bool str_starts_nocase(struct str, const char *prefix);
 bool str_ends(struct str, const char *suffix);
 bool str_contains(struct str, const char *piece);
 bool str_has_nul(struct str);
+
+/* Whether it has one or more of `bytes', and nothing else. */
+static inline bool
+str_is_made_of(const char *text, const char *bytes)
+{
+	return text[0] != '\0' && text[strspn(text, bytes)] == '\0';
+}
 
 /* Strip any of `bytes' from both ends. */
 struct str str_trim(struct str, const char *bytes);

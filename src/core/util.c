@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "core/log.h"
 #include "core/util.h"
@@ -15,4 +16,15 @@ void *
 xcalloc(size_t count, size_t size)
 {
 	return must(calloc(count, size));
+}
+
+void
+raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
 }

@@ -7,7 +7,6 @@
 #include "mcp/server.h"
 
 /* In _meta.  The first goes to a child with each call; it may list the others with an entry. */
-#define EXTENSION_CALLER_KEY "facetd/caller"
 #define EXTENSION_PROTECT_KEY "facetd/protect" /* a boolean */
 #define EXTENSION_PERMISSION_KEY "facetd/permission" /* {class, method} */
 

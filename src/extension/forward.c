@@ -1,7 +1,5 @@
-#include <stdlib.h>
-
-#include "core/log.h"
 #include "extension/forward.h"
+#include "core/log.h"
 #include "mcp/message.h"
 #include "mcp/notify.h"
 
@@ -24,12 +22,6 @@ static const struct {
 	{ "resourceTemplates", OFFER_RESOURCE },
 };
 
-static double
-number_of(struct arena *arena, const struct json *value)
-{
-	return json_is(value, JSON_NUMBER) ? strtod(arena_cstr(arena, value->text), NULL) : 0;
-}
-
 static void
 on_progress(void *call, const struct json *params)
 {
@@ -38,8 +30,8 @@ on_progress(void *call, const struct json *params)
 	struct arena *arena = arena_new();
 
 	if (json_is(done, JSON_NUMBER))
-		mcp_progress(call, number_of(arena, done),
-		    number_of(arena, json_get(params, "total")),
+		mcp_progress(call, json_to_double(arena, done),
+		    json_to_double(arena, json_get(params, "total")),
 		    message.len > 0 ?
 			arena_cstr(arena, str_first_characters(message, MAX_PROGRESS_CHARACTERS)) :
 			NULL);
@@ -59,7 +51,7 @@ params_of(const struct errand *errand)
 		json_put(params, "arguments",
 		    errand->arguments != NULL ? errand->arguments : json_object(params->arena));
 	}
-	json_put(json_put_object(params, "_meta"), EXTENSION_CALLER_KEY, errand->caller);
+	json_put(json_put_object(params, "_meta"), MCP_CALLER_KEY, errand->caller);
 	return params;
 }
 

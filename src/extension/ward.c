@@ -223,7 +223,7 @@ ward_start(struct ward_site *site, const struct json_member *member)
 		return;
 	}
 	ward->program = (struct child_program){ entry->argv, entry->environment, site->secret_paths,
-		arena_cstr(arena, str_from(site->folder)) };
+		arena_cstr(arena, str_from(site->folder)), CHILD_CONFINED };
 	ward->client = entry->url != NULL ?
 	    mcp_client_of_url(site->reactor, site->http, ward->name, entry->url, entry->headers) :
 	    mcp_client_of_program(site->reactor, ward->name, &ward->program);

@@ -30,6 +30,7 @@ enum arg_flag {
 	ARG_HAS_MAX = 1 << 6,
 	ARG_UNLISTED = 1 << 7, /* accepted, but left out of the schema */
 	ARG_OPEN = 1 << 8, /* an object that keeps unknown keys */
+	ARG_CLEARABLE = ARG_NULLABLE | 1 << 9, /* null has a meaning, so it is advertised */
 };
 
 struct arg {
@@ -83,6 +84,7 @@ const struct json *args_validate_root(
     struct arena *, const struct arg *root, const struct json *arguments, const char **faults);
 
 const struct json *args_schema(struct arena *, const struct arg *fields);
+const struct json *args_schema_root(struct arena *, const struct arg *root);
 
 /* What each item of an ARG_LIST must be. */
 const struct arg *args_item(const struct arg *list);

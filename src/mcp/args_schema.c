@@ -59,6 +59,17 @@ put_object(struct json *schema, const struct arg *arg)
 }
 
 static struct json *
+or_null(const struct json *schema)
+{
+	struct json *either = json_object(schema->arena);
+	struct json *alternatives = json_put_array(either, "anyOf");
+
+	json_push(alternatives, schema);
+	json_put_cstr(json_push_object(alternatives), "type", "null");
+	return either;
+}
+
+static struct json *
 describe(struct arena *arena, const struct arg *arg)
 {
 	struct json *schema = json_object(arena), *alternatives;
@@ -102,6 +113,8 @@ describe(struct arena *arena, const struct arg *arg)
 	case ARG_ANY:
 		break;
 	}
+	if ((arg->flags & ARG_CLEARABLE) == ARG_CLEARABLE)
+		schema = or_null(schema);
 	if (arg->description != NULL)
 		json_put_cstr(schema, "description", arg->description);
 	return schema;
@@ -113,4 +126,10 @@ args_schema(struct arena *arena, const struct arg *fields)
 	struct arg root = { .type = ARG_OBJECT, .flags = ARG_CLOSED, .fields = fields };
 
 	return describe(arena, &root);
+}
+
+const struct json *
+args_schema_root(struct arena *arena, const struct arg *root)
+{
+	return describe(arena, root);
 }

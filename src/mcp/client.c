@@ -127,9 +127,7 @@ mcp_client_is_flooded(const struct mcp_client *client)
 int64_t
 mcp_reply_code(const struct mcp_reply *reply)
 {
-	int64_t code;
-
-	return json_to_int(json_get(reply->error, "code"), &code) ? code : 0;
+	return json_int_or(json_get(reply->error, "code"), 0);
 }
 
 static struct str

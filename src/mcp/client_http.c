@@ -3,10 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include <event2/buffer.h>
-
 #include "core/base64.h"
 #include "core/log.h"
+#include "http/events.h"
 #include "mcp/client_link.h"
 
 #define SESSION_HEADER "Mcp-Session-Id"
@@ -40,8 +39,7 @@ struct trip {
 	size_t header_count;
 	struct str body;
 
-	struct evbuffer *line, *data;
-	bool follows_cr, is_foreign;
+	struct http_events events;
 	const char *fault;
 };
 
@@ -114,69 +112,27 @@ is_current(const struct trip *trip)
 	return trip->epoch == r->epoch;
 }
 
-static struct str
-contents(struct evbuffer *buffer)
-{
-	size_t length = evbuffer_get_length(buffer);
-
-	return length > 0 ? (struct str){ (char *)evbuffer_pullup(buffer, -1), length } : STR("");
-}
-
 static void
-end_event(struct trip *trip)
+on_message(void *arg, struct str data)
 {
-	struct str data = contents(trip->data);
+	struct trip *trip = arg;
 
-	if (trip->is_foreign || str_trim(data, STR_BLANKS).len == 0)
-		mcp_client_add_noise(trip->client, data.len);
-	else if (mcp_client_receive(trip->client, data) == MCP_MALFORMED)
+	if (mcp_client_receive(trip->client, data) == MCP_MALFORMED)
 		trip->fault = MCP_CLIENT_GARBAGE;
-	evbuffer_drain(trip->data, data.len);
-	trip->is_foreign = false;
 }
 
 static void
-end_line(struct trip *trip)
+on_noise(void *trip, size_t length)
 {
-	struct str line = contents(trip->line), field, value = STR("");
-
-	if (line.len == 0) {
-		end_event(trip);
-	} else if (str_cut(str_slice(line, str_starts(line, "\xef\xbb\xbf") ? 3 : 0, line.len), ":",
-		       &field, &value) &&
-	    str_is(field, "data")) {
-		evbuffer_add(trip->data, value.ptr, value.len);
-		evbuffer_add(trip->data, "\n", 1);
-	} else if (str_is(field, "event")) {
-		value = str_trim(value, " ");
-		trip->is_foreign = value.len > 0 && !str_is(value, "message");
-	} else if (!str_is(field, "id")) {
-		mcp_client_add_noise(trip->client, line.len);
-	}
-	evbuffer_drain(trip->line, line.len);
+	mcp_client_add_noise(((struct trip *)trip)->client, length);
 }
 
-/* A line ends with CR, LF or both. */
 static bool
 on_stream(void *arg, struct str piece)
 {
 	struct trip *trip = arg;
-	size_t start = 0;
 
-	for (size_t i = 0; i < piece.len; i++) {
-		bool is_second_half = trip->follows_cr && piece.ptr[i] == '\n';
-
-		trip->follows_cr = piece.ptr[i] == '\r';
-		if (piece.ptr[i] != '\r' && piece.ptr[i] != '\n')
-			continue;
-		evbuffer_add(trip->line, piece.ptr + start, i - start);
-		start = i + 1;
-		if (!is_second_half)
-			end_line(trip);
-	}
-	evbuffer_add(trip->line, piece.ptr + start, piece.len - start);
-	if (evbuffer_get_length(trip->line) + evbuffer_get_length(trip->data) >
-	    MCP_CLIENT_MAX_MESSAGE)
+	if (http_events_feed(&trip->events, piece) > MCP_CLIENT_MAX_MESSAGE)
 		trip->fault = MCP_CLIENT_TOO_LONG;
 	else if (mcp_client_is_flooded(trip->client))
 		trip->fault = MCP_CLIENT_FLOOD;
@@ -191,8 +147,7 @@ travel(struct trip *trip, struct task *task, struct arena *arena, int64_t until)
 	struct http_response response;
 
 	*ARENA_PUSH(trip->arena, trip->headers, trip->header_count) = NULL;
-	trip->line = must(evbuffer_new());
-	trip->data = must(evbuffer_new());
+	http_events_init(&trip->events, on_message, on_noise, trip);
 	response = http_fetch(r->http, task, arena,
 	    &(struct http_fetch){ .method = trip->verb,
 		.url = r->url,
@@ -204,8 +159,7 @@ travel(struct trip *trip, struct task *task, struct arena *arena, int64_t until)
 		.wanted_header = SESSION_HEADER,
 		.on_stream = on_stream,
 		.context = trip });
-	evbuffer_free(trip->line);
-	evbuffer_free(trip->data);
+	http_events_fini(&trip->events);
 	if (response.outcome == HTTP_UNREACHED || response.outcome == HTTP_BROKEN)
 		snprintf(r->cause, sizeof(r->cause), "%s", response.cause);
 	return response;

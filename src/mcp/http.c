@@ -2,12 +2,17 @@
 #include <string.h>
 
 #include "core/log.h"
+#include "core/systemd.h"
 #include "http/listener.h"
 #include "http/site.h"
 #include "mcp/audit.h"
 #include "mcp/streamable.h"
 
 #define DEFAULT_CONNECTIONS 16384
+#define DRAIN_CHECK_MS 10
+
+/* For the last replies to be written, once their calls have ended. */
+#define DRAIN_MARGIN_MS 2000
 
 /* All that is made from the options, and replaced as one. */
 struct setup {
@@ -227,18 +232,30 @@ mcp_http_reconfigure(
 	return NULL;
 }
 
-void
-mcp_http_drain(struct mcp_http *http)
+static void
+await_last_reply(struct task *task, void *arg)
 {
+	const struct mcp_http *http = arg;
+
+	while (!http_listener_is_drained(http->listener) && task_sleep(task, DRAIN_CHECK_MS))
+		continue;
+	if (!task_is_cancelled(task))
+		reactor_stop(task_reactor(task));
+}
+
+void
+mcp_http_finish(struct mcp_http *http, int64_t call_timeout_ms)
+{
+	struct reactor *reactor = http->streamable.endpoint.server->reactor;
+
+	log_info("stopping, once the calls in flight have ended");
+	systemd_notify("STOPPING=1");
 	http_listener_drain(http->listener);
 	mcp_endpoint_hang_up(&http->streamable.endpoint);
 	mcp_endpoint_hang_up(&http->public.endpoint);
-}
-
-bool
-mcp_http_is_drained(const struct mcp_http *http)
-{
-	return http_listener_is_drained(http->listener);
+	task_set_deadline(task_spawn(reactor, await_last_reply, http),
+	    clock_ms() + call_timeout_ms + DRAIN_MARGIN_MS);
+	reactor_run(reactor);
 }
 
 void

@@ -15,6 +15,7 @@ libfacet_a_SOURCES += \
 	src/mcp/content.c src/mcp/content.h \
 	src/mcp/exchange.c src/mcp/exchange.h \
 	src/mcp/http.c \
+	src/mcp/http_settings.c src/mcp/http_settings.h \
 	src/mcp/interview.c src/mcp/interview.h \
 	src/mcp/limits.h \
 	src/mcp/listen.c \

@@ -66,6 +66,12 @@ mcp_server_host(const struct mcp_server *server)
 	return &server->host;
 }
 
+const struct json *
+mcp_call_meta(const struct mcp_call *call, const char *key)
+{
+	return json_get(call->exchange->message.meta, key);
+}
+
 size_t
 mcp_call_header(const struct mcp_call *call, const char *name, struct str *value)
 {

@@ -141,6 +141,12 @@ void mcp_call_note(struct mcp_call *, const char *key, const struct json *);
 /* How often the request has this HTTP header, and its first value. */
 size_t mcp_call_header(const struct mcp_call *, const char *name, struct str *value);
 
+/* Under this key of a request's _meta, facetd tells a child server who is calling. */
+#define MCP_CALLER_KEY "facetd/caller"
+
+/* A member of the request's _meta; NULL if it is absent. */
+const struct json *mcp_call_meta(const struct mcp_call *, const char *key);
+
 /* A result of one text block. */
 struct json *mcp_result_text(struct mcp_call *, struct str text, bool is_error);
 

@@ -37,11 +37,11 @@ void mcp_http_free(struct mcp_http *);
 const char *mcp_http_reconfigure(
     struct mcp_http *, const struct mcp_http_options *, struct arena *);
 
-/* Stop accepting, close idle connections, end long-lived streams, and answer what is in flight. */
-void mcp_http_drain(struct mcp_http *);
-
-/* After that: whether every reply has been written. */
-bool mcp_http_is_drained(const struct mcp_http *);
+/*
+ * Stop accepting, close idle connections and end long-lived streams.  Then serve events until
+ * all that is in flight is answered, its time is up, or a signal comes.
+ */
+void mcp_http_finish(struct mcp_http *, int64_t call_timeout_ms);
 
 /* Offer it each request for another path.  It returns whether it has taken the request. */
 void mcp_http_add_pages(struct mcp_http *, bool (*serve)(struct http_request *, void *), void *arg);

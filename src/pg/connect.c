@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include <event2/dns.h>
+#include <openssl/ssl.h>
 
 #include "pg/connect.h"
 
@@ -221,4 +222,12 @@ pg_last_error(struct arena *arena, const PGconn *pg)
 
 	str_cut(str_from(PQerrorMessage(pg)), "\n", &line, &rest);
 	return line.len > 0 ? arena_cstr(arena, line) : "the connection was lost";
+}
+
+bool
+pg_has_unread_record(PGconn *pg)
+{
+	const SSL *tls = PQsslStruct(pg, "OpenSSL");
+
+	return tls != NULL && SSL_pending(tls) > 0;
 }

@@ -13,3 +13,6 @@ PGconn *pg_connect(struct task *, const struct pg_login *, const char **cause);
 
 /* The first line of what libpq last complained of. */
 const char *pg_last_error(struct arena *, const PGconn *);
+
+/* libpq may read part of a TLS record, and leave the rest where no poll would see it. */
+bool pg_has_unread_record(PGconn *);

@@ -1,5 +1,6 @@
 libfacet_a_SOURCES += \
 	src/pg/connect.c src/pg/connect.h \
+	src/pg/listen.c src/pg/listen.h \
 	src/pg/login.c src/pg/login.h \
 	src/pg/pool.c src/pg/pool.h \
 	src/pg/rows.c src/pg/rows.h \

@@ -1,7 +1,5 @@
 #include <stdio.h>
 
-#include <openssl/ssl.h>
-
 #include "pg/connect.h"
 #include "pg/rows.h"
 #include "pg/session.h"
@@ -58,22 +56,13 @@ flush(struct pg_session *s)
 	return left == 0;
 }
 
-/* libpq may read part of a TLS record, and leave the rest where no poll would see it. */
-static bool
-has_unread_record(PGconn *pg)
-{
-	const SSL *tls = PQsslStruct(pg, "OpenSSL");
-
-	return tls != NULL && SSL_pending(tls) > 0;
-}
-
 static bool
 receive(struct pg_session *s)
 {
 	PGconn *pg = s->conn->pg;
 
 	while (PQisBusy(pg))
-		if (!(has_unread_record(pg) || pg_conn_wait_readable(s->conn, s->task)) ||
+		if (!(pg_has_unread_record(pg) || pg_conn_wait_readable(s->conn, s->task)) ||
 		    !PQconsumeInput(pg))
 			return false;
 	return true;

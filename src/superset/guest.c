@@ -105,7 +105,5 @@ guest_predates(const struct json *claims, int64_t time)
 int64_t
 guest_version(const struct json *claims)
 {
-	int64_t version;
-
-	return json_to_int(json_get(claims, "rev"), &version) ? version : 0;
+	return json_int_or(json_get(claims, "rev"), 0);
 }

@@ -5,12 +5,7 @@
 #include "template/workers.h"
 
 /* worker.py as a C string.  It reaches Python through the pipe, so there is no file to find. */
-__asm__(".pushsection .rodata\n"
-	"worker_source:\n"
-	".incbin \"template/worker.py\"\n"
-	".byte 0\n"
-	".popsection");
-extern const char worker_source[] __attribute__((visibility("hidden")));
+EMBED_TEXT(worker_source, "template/worker.py");
 
 struct slot {
 	struct child *child; /* NULL until first needed */

@@ -104,9 +104,7 @@ lists_undecidable(struct call *call)
 static int64_t
 number_or(const struct json *request, const char *name, int64_t usual)
 {
-	int64_t number;
-
-	return json_to_int(json_get(request, name), &number) ? number : usual;
+	return json_int_or(json_get(request, name), usual);
 }
 
 static struct catalog_search

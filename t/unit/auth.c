@@ -127,7 +127,7 @@ Test(auth, a_token_with_only_foreign_scopes_is_refused_where_supersets_are_neede
 	};
 
 	for (size_t i = 0; i < nitems(rows); i++) {
-		struct auth_options options = { KEYED, .needs_superset_scope = true };
+		struct auth_options options = { KEYED, .needs_own_scope = true };
 		struct identity identity;
 
 		cr_expect_eq(identify(&options, token_with_scopes(rows[i].members), &identity),
@@ -178,7 +178,7 @@ Test(auth, clients_are_told_to_ask_for_enough_to_use_the_tools)
 {
 	static const struct {
 		const char *required[3];
-		bool needs_superset_scope, writes;
+		bool needs_own_scope, writes;
 		const char *asked;
 	} rows[] = {
 		{ { NULL }, true, true, " superset:read superset:write" },
@@ -191,7 +191,7 @@ Test(auth, clients_are_told_to_ask_for_enough_to_use_the_tools)
 
 	for (size_t i = 0; i < nitems(rows); i++) {
 		struct auth_options options = { .required_scopes = rows[i].required,
-			.needs_superset_scope = rows[i].needs_superset_scope };
+			.needs_own_scope = rows[i].needs_own_scope };
 		const char *const *scope =
 		    auth_client_scopes(test_arena(), &options, rows[i].writes);
 		struct buf asked = { .arena = test_arena() };

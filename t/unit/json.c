@@ -289,3 +289,11 @@ Test(json, damaged_text_is_refused_or_read_as_something_that_can_be_written)
 	}
 	cr_expect(accepted > 0 && accepted < 1500, "%d", accepted);
 }
+
+Test(json, indented_text_has_a_member_on_each_line)
+{
+	const struct json *value = json_literal(test_arena(), "{\"a\":[1,{}],\"b\":[]}");
+
+	cr_expect_str_eq(json_indented(test_arena(), value).ptr,
+	    "{\n  \"a\": [\n    1,\n    {}\n  ],\n  \"b\": []\n}");
+}

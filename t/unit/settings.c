@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "cli/settings.h"
-#include "core/config_value.h"
 #include "core/log.h"
 #include "scratch.h"
 #include "support.h"

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/settings_server.h"
 #include "http/socket.h"
 #include "http/tls.h"
+#include "mcp/http_settings.h"
 
-#define HOST_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-:%"
+#define HOST_BYTES STR_LETTERS STR_DIGITS "._-:%"
 
 struct address {
 	const char *host; /* without brackets */
@@ -47,16 +47,17 @@ is_loopback(const char *host)
 }
 
 static void
-settle_mode(struct config *config, struct settings *s)
+settle_mode(
+    struct config *config, struct mcp_http_options *http, const struct mcp_socket_settings *socket)
 {
-	const char *text = s->socket.mode;
+	const char *text = socket->mode;
 	unsigned long mode = strtoul(text, NULL, 8);
 
 	if (strspn(text, "01234567") != strlen(text) || mode > 0777 || (mode & 0222) == 0)
-		config_refuse(config, &s->socket.mode,
+		config_refuse(config, &socket->mode,
 		    "must be octal, as in 0660, and let someone write, which connecting needs");
 	else
-		s->http.socket_mode = (unsigned)mode;
+		http->socket_mode = (unsigned)mode;
 }
 
 static void
@@ -75,46 +76,74 @@ check_tls(struct config *config, const struct mcp_http_options *http)
 		    config, &http->tls_key, "needs a tls_certificate_file that can be read");
 }
 
-static void
-check_reach(struct config *config, struct settings *s, const char *host)
+static bool
+is_host(const char *word)
 {
-	bool is_private = s->http.tls_chain.ptr != NULL || s->socket.tls_proxy;
+	return str_is_made_of(word, STR_LETTERS STR_DIGITS "._-:[]");
+}
 
-	s->http.needs_loopback = s->auth.dev_user != NULL || !is_private;
+static bool
+is_origin(const char *word)
+{
+	struct str scheme, host;
+
+	return str_cut(str_from(word), "://", &scheme, &host) && scheme.len > 0 &&
+	    strchr(STR_LETTERS, word[0]) != NULL && is_host(host.ptr);
+}
+
+static void
+check_site(struct config *config, const struct mcp_http_options *http)
+{
+	config_check_url(config, &http->public_url);
+	config_check_words(config, &http->allowed_origins, is_origin,
+	    "origins such as https://app.example:8443, with no path, final slash or wildcard");
+	config_check_words(config, &http->allowed_hosts, is_host,
+	    "host names such as mcp.example, with no scheme, path or wildcard");
+}
+
+static void
+check_reach(struct config *config, struct mcp_http_options *http, bool has_proxy,
+    const char *const *open_door, const char *host)
+{
+	bool is_private = http->tls_chain.ptr != NULL || has_proxy;
+	bool is_open = open_door != NULL && *open_door != NULL;
+
+	http->needs_loopback = is_open || !is_private;
 	if (is_loopback(host))
 		return;
-	if (s->auth.dev_user != NULL)
-		config_refuse(config, &s->auth.dev_user,
+	if (is_open)
+		config_refuse(config, open_door,
 		    "lets anyone in who can connect, and listen is not a loopback address; "
 		    "remove it, or listen on 127.0.0.1");
 	else if (!is_private)
-		config_refuse(config, &s->http.listen,
+		config_refuse(config, &http->listen,
 		    "is beyond loopback, where tokens and results would travel unencrypted; set "
 		    "tls_certificate_file and tls_key_file, or tls_proxy = yes if a proxy provides TLS");
 }
 
 void
-settings_settle_socket(struct arena *arena, struct config *config, struct settings *s)
+mcp_http_settle(struct arena *arena, struct config *config, struct mcp_http_options *http,
+    struct mcp_socket_settings *socket, const char *const *open_door)
 {
 	struct address address;
-	const char *own_url;
 
-	settle_mode(config, s);
-	check_tls(config, &s->http);
-	s->http.limits.request_timeout_ms = s->socket.request_timeout * 1000;
-	s->http.limits.reply_timeout_ms = s->socket.reply_timeout * 1000;
-	s->http.limits.buffered_bytes = s->socket.request_memory * 1024 * 1024;
-	if (!parse_address(arena, s->http.listen, &address)) {
-		config_refuse(config, &s->http.listen,
+	check_site(config, http);
+	settle_mode(config, http, socket);
+	check_tls(config, http);
+	http->limits.request_timeout_ms = socket->request_timeout * 1000;
+	http->limits.reply_timeout_ms = socket->reply_timeout * 1000;
+	http->limits.buffered_bytes = socket->request_memory * 1024 * 1024;
+	if (!parse_address(arena, http->listen, &address)) {
+		config_refuse(config, &http->listen,
 		    "must be HOST:PORT, such as 127.0.0.1:5008 or [::1]:5008, with a port up to 65535; "
 		    "or unix:/PATH");
 		return;
 	}
-	check_reach(config, s, address.host);
-	own_url = arena_printf(arena, "%s://%s/mcp",
-	    s->http.tls_chain.ptr != NULL ? "https" : "http", address.authority);
-	if (s->auth.jwt_audience == NULL)
-		s->auth.jwt_audience = s->http.public_url != NULL ? s->http.public_url : own_url;
-	if (s->http.public_url == NULL && address.port != 0)
-		s->http.public_url = own_url;
+	check_reach(config, http, socket->tls_proxy, open_door, address.host);
+	socket->endpoint_url = http->public_url != NULL ?
+	    http->public_url :
+	    arena_printf(arena, "%s://%s/mcp", http->tls_chain.ptr != NULL ? "https" : "http",
+		address.authority);
+	if (address.port != 0)
+		http->public_url = socket->endpoint_url;
 }

@@ -6,9 +6,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "cli/systemd.h"
 #include "core/clock.h"
 #include "core/str.h"
+#include "core/systemd.h"
 #include "core/util.h"
 
 /* Made once, so that the watchdog is fed even when descriptors have run out. */

@@ -1,0 +1,47 @@
+#include "auth/settings.h"
+
+/* An issuer's URL is enough to find its keys, unless something else signs users in. */
+static void
+settle_jwks(struct config *config, struct auth_options *auth)
+{
+	bool has_file = config_mentions(config, &auth->jwt_secret) ||
+	    config_mentions(config, &auth->jwt_public_key);
+	const char *const *url = auth->jwks_url != NULL ? &auth->jwks_url : &auth->jwt_issuer;
+
+	auth->uses_jwks = auth->jwks_url != NULL ||
+	    (!has_file && auth->dev_user == NULL && str_contains(str_from(*url), "://"));
+	if (auth->jwks_ca.ptr != NULL &&
+	    !str_contains(auth->jwks_ca, "-----BEGIN CERTIFICATE-----"))
+		config_refuse(config, &auth->jwks_ca, "must name a file of certificates in PEM");
+	if (!auth->uses_jwks)
+		return;
+	if (has_file || auth->dev_user != NULL)
+		config_refuse(config, url, "cannot be set together with %s; keep one of the two",
+		    has_file ? "a JWT secret or public key" : "dev_user");
+	else if (!provider_url_is_safe(str_from(*url)))
+		config_refuse(config, url,
+		    "must be an https URL with no user, since keys are fetched from it; "
+		    "http will do only on loopback");
+	else if (auth->jwt_issuer == NULL)
+		config_refuse(config, url,
+		    "needs jwt_issuer beside it, since a provider's tenants may share their keys");
+}
+
+void
+auth_settle_keys(
+    struct arena *arena, struct config *config, struct auth_options *auth, const char *endpoint_url)
+{
+	bool has_secret = auth->jwt_secret.ptr != NULL, has_key = auth->jwt_public_key.ptr != NULL;
+	const char *cause;
+
+	if (has_secret && has_key)
+		config_refuse(config, &auth->jwt_public_key,
+		    "cannot be set together with jwt_secret_file; keep one of the two");
+	if (has_secret && jwt_key_from_secret(arena, auth->jwt_secret, &cause) == NULL)
+		config_refuse(config, &auth->jwt_secret, "will not do: %s", cause);
+	if (has_key && jwt_key_from_pem(arena, auth->jwt_public_key, &cause) == NULL)
+		config_refuse(config, &auth->jwt_public_key, "will not do: %s", cause);
+	if (auth->jwt_audience == NULL)
+		auth->jwt_audience = endpoint_url;
+	settle_jwks(config, auth);
+}
