@@ -232,10 +232,16 @@ send_signal(const struct child *child, int number)
 }
 
 void
-child_stop_program(struct child *child)
+child_close_input(struct child *child)
 {
 	close_all(&child->pipes[STDIN_FILENO], 1);
 	child->pipes[STDIN_FILENO] = -1;
+}
+
+void
+child_stop_program(struct child *child)
+{
+	child_close_input(child);
 	child->stopping = true;
 	send_signal(child, child->is_keeper ? KEEPER_STOP : SIGTERM);
 }

@@ -57,6 +57,8 @@ struct child *child_start_program(
  */
 void child_stop_program(struct child *);
 
+void child_close_input(struct child *);
+
 /* Our end, which never blocks, of the child's descriptor 0, 1 or 2. */
 int child_pipe(const struct child *, int number);
 

@@ -157,6 +157,9 @@ struct json *mcp_result_text(struct mcp_call *, struct str text, bool is_error);
 struct json *mcp_result_json(
     struct mcp_call *, const struct json *body, bool is_error, bool structured);
 
+/* The same as a success, laid out for people. */
+struct json *mcp_result_indented(struct mcp_call *, const struct json *body, bool structured);
+
 /* A result of the blocks in the list `content': see content.h. */
 struct json *mcp_result_blocks(struct mcp_call *, const struct json *content, bool is_error);
 

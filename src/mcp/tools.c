@@ -103,14 +103,26 @@ mcp_result_text(struct mcp_call *call, struct str text, bool is_error)
 	return mcp_result_blocks(call, content, is_error);
 }
 
+static struct json *
+with_structure(const struct mcp_call *call, struct json *result, const struct json *body)
+{
+	if (body != NULL && call->exchange->revision >= MCP_2025_06_18)
+		json_put(result, "structuredContent", body);
+	return result;
+}
+
 struct json *
 mcp_result_json(struct mcp_call *call, const struct json *body, bool is_error, bool structured)
 {
-	struct json *result = mcp_result_text(call, json_text(call->arena, body), is_error);
+	return with_structure(call, mcp_result_text(call, json_text(call->arena, body), is_error),
+	    structured ? body : NULL);
+}
 
-	if (structured && call->exchange->revision >= MCP_2025_06_18)
-		json_put(result, "structuredContent", body);
-	return result;
+struct json *
+mcp_result_indented(struct mcp_call *call, const struct json *body, bool structured)
+{
+	return with_structure(call, mcp_result_text(call, json_indented(call->arena, body), false),
+	    structured ? body : NULL);
 }
 
 struct json *
@@ -128,9 +140,7 @@ mcp_result_relayed(struct mcp_call *call, const struct json *result)
 	struct json *fitted = mcp_result_blocks(
 	    call, json_get(result, "content"), json_is_true(json_get(result, "isError")));
 
-	if (json_is(structured, JSON_OBJECT) && call->exchange->revision >= MCP_2025_06_18)
-		json_put(fitted, "structuredContent", structured);
-	return fitted;
+	return with_structure(call, fitted, json_is(structured, JSON_OBJECT) ? structured : NULL);
 }
 
 struct json *
