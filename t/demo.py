@@ -3,8 +3,6 @@
 import argparse
 import json
 import shlex
-import shutil
-import signal
 import sys
 import tempfile
 import textwrap
@@ -15,22 +13,9 @@ from support import Json, tokens
 from support.client import ask, selecting
 from support.facetd import FACETD, Daemon, write_config
 from support.postgres import Cluster
+from support.showing import WIDTH, as_json, bold, heading, stop_on_signals
 
-WIDTH = min(shutil.get_terminal_size().columns, 100)
 TOKEN_DAYS = 7
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def bold(text: str) -> str:
-    return f"\033[1m{text}\033[0m" if sys.stdout.isatty() else text
-
-
-def heading(title: str, explanation: str) -> None:
-    print(f"\n{bold(title)}\n{textwrap.fill(explanation, WIDTH)}")
-
-
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def print_values(values: list[object]) -> None:
@@ -133,19 +118,11 @@ def print_client_settings(daemon: Daemon) -> None:
     print("\nCtrl-C stops the demo and removes its data.", flush=True)
 
 
-def stop_once(number: int, _: object) -> None:
-    """Unwinds to stop the servers. A second Ctrl-C must not cut that short."""
-    for one in STOP_SIGNALS:
-        signal.signal(one, signal.SIG_IGN)
-    sys.exit(128 + number)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--serve", action="store_true", help="stay up for your own MCP client")
     serve = parser.parse_args().serve
-    for number in STOP_SIGNALS:
-        signal.signal(number, stop_once)
+    stop_on_signals()
 
     print("==> Starting a throwaway PostgreSQL with a sample retailer and its Superset metadata",
           file=sys.stderr)

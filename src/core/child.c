@@ -238,12 +238,13 @@ child_close_input(struct child *child)
 	child->pipes[STDIN_FILENO] = -1;
 }
 
+/* A free program is sent what a keeper is, which is SIGTERM. */
 void
 child_stop_program(struct child *child)
 {
 	child_close_input(child);
 	child->stopping = true;
-	send_signal(child, child->is_keeper ? KEEPER_STOP : SIGTERM);
+	send_signal(child, KEEPER_STOP);
 }
 
 int

@@ -2,10 +2,10 @@
 
 import sys
 
-from . import distinct, dropdown, sessions, soak, words
+from . import distinct, dropdown, sessions, soak, words, workspaces
 
 BENCHMARKS = {"dropdown": dropdown.main, "distinct": distinct.main, "sessions": sessions.main,
-              "soak": soak.main, "words": words.main}
+              "soak": soak.main, "words": words.main, "workspaces": workspaces.main}
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"bench: no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")

@@ -7,8 +7,7 @@ import subprocess
 
 import pytest
 
-from support.facetd import assert_no_sanitizer_report
-from support.process import PATIENCE, wait_for
+from support.process import PATIENCE, assert_no_sanitizer_report, wait_for
 
 from .wire import (FOREVER, MIB, PROGRAM, call, code_of, encode, initialize, key, request,
                    stateless, text_of, with_progress)

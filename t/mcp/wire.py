@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from support import BUILD, Json
-from support.facetd import assert_no_sanitizer_report
-from support.process import PATIENCE, Server, wait_for
+from support.process import PATIENCE, Server, assert_no_sanitizer_report, wait_for
 
 PROGRAM = BUILD / "t" / "mcp" / "fixture-server"
 STATELESS = "2026-07-28"

@@ -35,6 +35,9 @@ _ROOT = _issue("root", None, x509.BasicConstraints(True, None))
 _INTERMEDIATE = _issue("intermediate", _ROOT, x509.BasicConstraints(True, None))
 
 
+ROOT_PEM = _ROOT.certificate.public_bytes(PEM)
+
+
 def pair(name: str = "server", days: tuple[int, int] = (-1, 60)) -> dict[str, bytes]:
     """The settings of [server] for a chain that is valid from and to so many days from now."""
     own = _issue(name, _INTERMEDIATE, NAMES, days)
@@ -47,4 +50,4 @@ def pair(name: str = "server", days: tuple[int, int] = (-1, 60)) -> dict[str, by
 
 def trusting() -> ssl.SSLContext:
     """For a client that knows only the root."""
-    return ssl.create_default_context(cadata=_ROOT.certificate.public_bytes(PEM).decode())
+    return ssl.create_default_context(cadata=ROOT_PEM.decode())

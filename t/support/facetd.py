@@ -12,7 +12,7 @@ from pathlib import Path
 from . import BUILD, tokens
 from .client import Client
 from .postgres import METADATA_PASSWORD, METADATA_ROLE, Database
-from .process import PATIENCE, Server
+from .process import PATIENCE, Server, assert_no_sanitizer_report
 
 FACETD = BUILD / "facetd"
 SECRET_KEY = "fixture-secret-key-not-for-production-0123456789"
@@ -29,10 +29,7 @@ NO_GUESTS: Section = dict.fromkeys(["guest_secret_file", "guest_audience", "gues
 
 
 def write_config(folder: Path, metadata: Database, **overrides: Section) -> Path:
-    """Writes a facetd.conf for the fixture into `folder`; each keyword amends that section.
-
-    None removes a setting. Bytes go into a file of their own, which the setting then names.
-    """
+    """Writes a facetd.conf for the fixture into `folder`; each keyword amends that section."""
     sections: dict[str, Section] = {
         "server": {"listen": "127.0.0.1:0"},
         "superset": {
@@ -53,24 +50,24 @@ def write_config(folder: Path, metadata: Database, **overrides: Section) -> Path
         },
         "warehouse": {"result_cache": os.environ.get("FACETD_RESULT_CACHE")},
     }
+    return write_ini(folder / "facetd.conf", sections, overrides)
+
+
+def write_ini(config: Path, sections: dict[str, Section], overrides: dict[str, Section]) -> Path:
+    """None removes a setting. Bytes go into a file of their own, which the setting then names."""
     lines = []
     for section in sections | overrides:
         lines.append(f"[{section}]")
         for name, value in {**sections.get(section, {}), **overrides.get(section, {})}.items():
             if isinstance(value, bytes):
-                file = folder / name.removesuffix("_file")
+                file = config.with_name(name.removesuffix("_file"))
                 file.touch(0o600)
                 file.write_bytes(value)
                 value = file.name
             if value is not None:
                 lines.append(f"{name} = {value}")
-    config = folder / "facetd.conf"
     config.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return config
-
-
-def assert_no_sanitizer_report(log: str) -> None:
-    assert not re.search(r"Sanitizer|runtime error:", log), log
 
 
 def run(config: Path, *arguments: str, stdin: str = "") -> "subprocess.CompletedProcess[str]":
@@ -125,6 +122,6 @@ class Daemon:
     def guest(self, dashboard: int | str, **claims: object) -> Client:
         return self.client_with(tokens.mint_guest(tokens.guest_claims(dashboard) | claims))
 
-    def client_with(self, token: str | None) -> Client:
-        self._clients.append(Client(self.url, token))
+    def client_with(self, token: str | None, path: str = "/mcp") -> Client:
+        self._clients.append(Client(self.url.removesuffix("/mcp") + path, token))
         return self._clients[-1]

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import BUILD, tokens
-from .facetd import assert_no_sanitizer_report
-from .process import Server
+from .process import Server, assert_no_sanitizer_report
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "module"
 PROBE = Path(__file__).parents[1] / "module" / "probe.c"

@@ -30,7 +30,6 @@ SETTINGS = {
     "unix_socket_directories": "",
     "max_connections": "200",
     "timezone": "UTC",
-    "fsync": "off",
 }
 
 
@@ -89,7 +88,8 @@ class Database:
 class Cluster:
     """Use it in a `with` block. Every login needs its password, checked by SCRAM."""
 
-    def __init__(self) -> None:
+    def __init__(self, durable: bool = False) -> None:
+        self._settings = SETTINGS | {"fsync": "on" if durable else "off"}
         self.port = free_port()
         self.password = secrets.token_hex(16)
         self.admin = Database(self, "postgres")
@@ -140,7 +140,7 @@ class Cluster:
         return self._server
 
     def start(self) -> None:
-        options = [f"--{name}={value}" for name, value in SETTINGS.items()]
+        options = [f"--{name}={value}" for name, value in self._settings.items()]
         server = self._run("postgres", f"--port={self.port}", *options)
         server.wait_until("start", lambda: "ready to accept connections" in server.log)
 

@@ -1,5 +1,6 @@
 """Servers as child processes that cannot outlive their parent."""
 
+import re
 import signal
 import socket
 import subprocess
@@ -22,6 +23,10 @@ def wait_for(what: str, probe: Callable[[], T | None]) -> T:
             raise TimeoutError(f"gave up waiting for {what}")
         time.sleep(0.01)
     return found
+
+
+def assert_no_sanitizer_report(log: str) -> None:
+    assert not re.search(r"Sanitizer|runtime error:", log), log
 
 
 def free_port() -> int:
@@ -74,6 +79,14 @@ class Server:
 
     def send(self, number: int) -> None:
         self._process.send_signal(number)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    @property
+    def was_killed(self) -> bool:
+        return self._process.returncode == -signal.SIGKILL
 
     def wait(self) -> int:
         return self._process.wait()

@@ -1,0 +1,235 @@
+/* The commands that keep organizations, members, keys and devices.  Each is one statement. */
+#include <err.h>
+#include <regex.h>
+#include <stdlib.h>
+
+#include "core/fold.h"
+#include "workspaces/command.h"
+#include "workspaces/service.h"
+
+struct action {
+	const char *sql; /* gives a value to print, a list of rows, or nothing */
+	const char *miss; /* what no row means */
+	const char *key_prefix; /* of a new key, which is then all that is printed */
+	bool is_new_organization, needs_member, needs_force;
+};
+
+/* clang-format off */
+
+/* The invocation's values, as the one row of `a'. */
+#define GIVEN \
+	"WITH a AS (SELECT r.*, (SELECT id FROM organizations WHERE slug = r.org) AS organization," \
+	"  (SELECT id FROM users WHERE lower(email) = lower(r.email)) AS person" \
+	" FROM json_to_record($1) AS r (org text, email text, id text, name text, folded text, role text," \
+	"  subject text, image text, scopes text, type text, hash text))"
+#define OF_MEMBER " organization_id = a.organization AND user_id = a.person"
+#define ROWS(query) GIVEN " SELECT coalesce(json_agg(r), '[]') FROM (" query ") AS r"
+
+static const char known_sql[] = GIVEN
+	" SELECT json_build_object('organization', organization IS NOT NULL,"
+	" 'member', EXISTS (SELECT FROM colleagues WHERE" OF_MEMBER ")) FROM a";
+
+static const struct action add_organization = { GIVEN ","
+	" made AS (INSERT INTO organizations (slug, name) SELECT org, coalesce(name, org) FROM a"
+	"  ON CONFLICT DO NOTHING RETURNING id),"
+	" usual AS (INSERT INTO statuses (organization_id, name, type, color, position)"
+	"  SELECT id, s.* FROM made, (VALUES ('Backlog', 'backlog', '#95a2b3', 0),"
+	"   ('Todo', 'unstarted', '#e2e2e2', 1), ('In Progress', 'started', '#f2c94c', 2),"
+	"   ('Done', 'completed', '#0e9f6e', 3), ('Canceled', 'canceled', '#95a2b3', 4)) AS s)"
+	" SELECT to_json(id) FROM made",
+	.miss = "that organization exists already", .is_new_organization = true };
+
+static const struct action list_organizations = {
+	.sql = ROWS("SELECT slug, id, name FROM organizations ORDER BY slug") };
+
+static const struct action remove_organization = {
+	GIVEN " DELETE FROM organizations o USING a WHERE o.id = a.organization RETURNING 0",
+	.miss = "it has just been removed", .needs_force = true };
+
+static const struct action add_member = { .sql = GIVEN ","
+	" saved AS (INSERT INTO users AS u (email, name, name_folded, subject, image)"
+	"  SELECT email, name, folded, subject, image FROM a ON CONFLICT (lower(email)) DO UPDATE SET"
+	"   name = coalesce(excluded.name, u.name),"
+	"   name_folded = coalesce(excluded.name_folded, u.name_folded),"
+	"   subject = coalesce(excluded.subject, u.subject), image = coalesce(excluded.image, u.image)"
+	"  RETURNING id)"
+	" INSERT INTO members AS m SELECT organization, saved.id, coalesce(role, 'member') FROM a, saved"
+	" ON CONFLICT (organization_id, user_id) DO UPDATE"
+	"  SET removed_at = NULL, role = coalesce((SELECT role FROM a), m.role)"
+	" RETURNING to_json(user_id)" };
+
+static const struct action list_members = { .sql = ROWS(
+	"SELECT c.email, user_id AS id, c.role, c.name, c.subject FROM colleagues c, a"
+	" WHERE organization_id = a.organization ORDER BY c.email") };
+
+static const struct action remove_member = { GIVEN ","
+	" keys AS (DELETE FROM api_keys USING a WHERE" OF_MEMBER "),"
+	" machines AS (DELETE FROM devices USING a WHERE" OF_MEMBER ")"
+	" UPDATE members SET removed_at = now(), role = 'member' FROM a WHERE" OF_MEMBER " RETURNING 0",
+	.needs_member = true };
+
+static const char add_key_sql[] = GIVEN
+	" INSERT INTO api_keys (organization_id, user_id, name, hash, scopes)"
+	" SELECT organization, person, name, hash, regexp_split_to_array(scopes, '[ ,]+') FROM a"
+	" RETURNING 0";
+
+static const struct action add_key = { add_key_sql, .key_prefix = KEY_OF_MEMBER, .needs_member = true };
+static const struct action add_gateway = { add_key_sql, .key_prefix = KEY_OF_MEMBER };
+
+static const struct action list_keys = { .sql = ROWS(
+	"SELECT k.id, coalesce(u.email, '(gateway)') AS owner, k.name,"
+	" array_to_string(k.scopes, ' ') AS scopes," SQL_TIME("k.created_at") " AS created"
+	" FROM a, api_keys k LEFT JOIN users u ON u.id = k.user_id"
+	" WHERE organization_id = a.organization ORDER BY k.created_at") };
+
+static const struct action remove_key = { GIVEN
+	" DELETE FROM api_keys k USING a WHERE organization_id = a.organization"
+	" AND k.id::text = lower(a.id) RETURNING 0",
+	.miss = "the organization has no key with that ID; see admin key list" };
+
+static const struct action add_device = { GIVEN
+	" INSERT INTO devices (organization_id, user_id, device_id, name, type, hash)"
+	" SELECT organization, person, id, name, coalesce(type, 'desktop'), hash FROM a"
+	" ON CONFLICT DO NOTHING RETURNING 0",
+	.miss = "that member has a device with that ID already; for a new key, remove it first",
+	.key_prefix = KEY_OF_DEVICE, .needs_member = true };
+
+static const struct action list_devices = { .sql = ROWS(
+	"SELECT u.email AS owner, device_id AS id, d.name," SQL_IS_ONLINE " AS online,"
+	SQL_TIME("last_seen_at") " AS seen FROM a, devices d JOIN users u ON u.id = d.user_id"
+	" WHERE organization_id = a.organization ORDER BY 1, 2") };
+
+static const struct action remove_device = {
+	GIVEN " DELETE FROM devices USING a WHERE" OF_MEMBER " AND device_id = a.id RETURNING 0",
+	.miss = "that member has no device with that ID", .needs_member = true };
+
+#define SCOPE SCOPE_REALM ":((task|member|device):)?(read|write)"
+
+static const struct {
+	const char *name, *pattern, *expected;
+} forms[] = {
+	{ "org", "^[a-z0-9][a-z0-9-]{0,62}$", "up to 63 small letters, digits and hyphens" },
+	{ "email", "^[^@[:space:][:cntrl:]]{1,64}@[^@[:space:][:cntrl:]]{1,255}$", "an email address" },
+	{ "id", "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$", "up to 100 letters, digits, dots, hyphens and underscores" },
+	{ "name", "^[^[:cntrl:]]{1,255}$", "one line of up to 255 bytes" },
+	{ "subject", "^[^[:cntrl:]]{1,255}$", "one line of up to 255 bytes" },
+	{ "image", "^https?://[^[:space:][:cntrl:]]+$", "an http or https URL" },
+	{ "role", "^(owner|admin|member)$", "owner, admin or member" },
+	{ "type", "^(desktop|mobile|web)$", "desktop, mobile or web" },
+	{ "scopes", "^" SCOPE "([ ,]+" SCOPE ")*$", "a list such as workspaces:read,workspaces:task:write" },
+};
+
+/* clang-format on */
+
+struct chore {
+	const struct invocation *in;
+	struct service *service;
+	bool is_done;
+};
+
+static bool
+has_valid_values(const struct invocation *in)
+{
+	for (size_t i = 0; i < nitems(forms); i++) {
+		const char *value = invocation_value(in, forms[i].name);
+		regex_t form;
+		bool fits;
+
+		if (value == NULL)
+			continue;
+		regcomp(&form, forms[i].pattern, REG_EXTENDED | REG_NOSUB);
+		fits = regexec(&form, value, 0, NULL, 0) == 0;
+		regfree(&form);
+		if (!fits) {
+			warnx("the %s must be %s", forms[i].name, forms[i].expected);
+			return false;
+		}
+	}
+	return true;
+}
+
+static const struct json *
+perform(struct store *store, const struct action *action, const struct json *values)
+{
+	const char *given = json_text(store->session.arena, values).ptr;
+	const struct json *known = store_begin(store, STATEMENT(known_sql, given)), *answer;
+
+	if (known == NULL)
+		return NULL;
+	if (json_get(values, "org") != NULL && !action->is_new_organization &&
+	    json_is_false(json_get(known, "organization")))
+		return fail(store->failure, "",
+		    "there is no such organization; see admin organization list");
+	if (action->needs_member && json_is_false(json_get(known, "member")))
+		return fail(store->failure, "",
+		    "the organization has no such member; see admin member list");
+	if (action->needs_force && json_get(values, "force") == NULL)
+		return fail(store->failure, "", "this removes all its tasks for good; add --force");
+	if (json_is(answer = store_ask(store, STATEMENT(action->sql, given)), JSON_NULL))
+		return fail(store->failure, "", "%s",
+		    action->miss != NULL ? action->miss : "nothing was changed");
+	return answer != NULL && store_commit(store) ? answer : NULL;
+}
+
+static void
+run_chore(struct task *task, void *arg)
+{
+	struct chore *chore = arg;
+	const struct action *action = chore->in->command->data;
+	struct arena *arena = task_arena(task);
+	struct failure failure = { .arena = arena };
+	struct json *values = json_copy(arena, chore->in->values);
+	const char *key = action->key_prefix != NULL ? key_random(arena, action->key_prefix) : NULL;
+	const struct json *answer;
+
+	if (key != NULL)
+		json_put_cstr(values, "hash", key_hash(arena, str_from(key)));
+	if (json_get(values, "name") != NULL)
+		json_put_str(
+		    values, "folded", fold_text(arena, json_str(json_get(values, "name"))));
+	answer = perform(store_new(chore->service->pool, task, &failure), action, values);
+	if (!(chore->is_done = answer != NULL))
+		warnx("%s", failure.text);
+	else
+		print_answer(arena, key != NULL ? json_string(arena, str_from(key)) : answer);
+}
+
+static int
+run(const struct invocation *in)
+{
+	struct chore chore = { .in = in };
+
+	if (!has_valid_values(in) ||
+	    (chore.service = service_open(in->arena, in->config_path, REACTOR_SOCKETS)) == NULL)
+		return EXIT_FAILURE;
+	task_run(chore.service->reactor, run_chore, &chore);
+	service_close(chore.service);
+	return chore.is_done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+#define DOES(action) .run = run, .data = &(action)
+
+const struct command admin_commands[] = {
+	{ "admin organization add", "ORG", "name", "Print the ID of a new organization.",
+	    DOES(add_organization) },
+	{ "admin organization list", NULL, NULL, "List them.", DOES(list_organizations) },
+	{ "admin organization remove", "ORG", "force", "Remove one, with all that it has.",
+	    DOES(remove_organization) },
+	{ "admin member add", "ORG EMAIL", "name role subject image",
+	    "Add or change a member, and print their ID.", DOES(add_member) },
+	{ "admin member list", "ORG", NULL, "List them.", DOES(list_members) },
+	{ "admin member remove", "ORG EMAIL", NULL,
+	    "Remove one, with their keys and devices. Their tasks stay.", DOES(remove_member) },
+	{ "admin key add", "ORG EMAIL", "name scopes", "Print a new API key for a member.",
+	    DOES(add_key) },
+	{ "admin key add-gateway", "ORG", "name scopes",
+	    "Print a new API key with which facetd acts as whichever member calls it.",
+	    DOES(add_gateway) },
+	{ "admin key list", "ORG", NULL, "List them.", DOES(list_keys) },
+	{ "admin key remove", "ORG ID", NULL, "Revoke one.", DOES(remove_key) },
+	{ "admin device add", "ORG EMAIL ID", "name type",
+	    "Print the key of a member's new device.", DOES(add_device) },
+	{ "admin device list", "ORG", NULL, "List them.", DOES(list_devices) },
+	{ "admin device remove", "ORG EMAIL ID", NULL, "Revoke one.", DOES(remove_device) },
+	{ 0 },
+};

@@ -1,0 +1,128 @@
+#include "workspaces/call.h"
+#include "core/log.h"
+
+#define MEMBER " 'user', c.user_id, 'email', c.email, 'isAdmin', c.role IN ('owner', 'admin')"
+
+static const char by_key_sql[] =
+    "SELECT json_build_object('organization', k.organization_id, 'key', k.id, 'scopes', k.scopes," MEMBER
+    ")"
+    " FROM api_keys k LEFT JOIN colleagues c USING (organization_id, user_id)"
+    " WHERE k.hash = $1 AND (k.user_id IS NULL OR c.user_id IS NOT NULL)";
+
+static const char by_claims_sql[] =
+    "SELECT json_build_object('organization', c.organization_id," MEMBER ") FROM colleagues c"
+    " WHERE c.organization_id = $1 AND (c.subject = $2 OR c.subject IS NULL AND c.user_id = $3)"
+    " ORDER BY c.subject LIMIT 1";
+
+static const char by_email_sql[] = "SELECT json_build_object(" MEMBER ") FROM colleagues c"
+				   " WHERE c.organization_id = $1 AND lower(c.email) = lower($2)";
+
+static const char *
+as_id(struct arena *arena, struct str text)
+{
+	return id_is_valid(text) ? arena_cstr(arena, text) : NULL;
+}
+
+static void
+take_member(struct call *call, const struct json *found)
+{
+	call->user = json_cstr(call->arena, json_get(found, "user"));
+	call->email = json_str(json_get(found, "email"));
+	call->is_admin = json_is_true(json_get(found, "isAdmin"));
+	call->request->actor = call->user != NULL ? call->email : STR("a gateway");
+}
+
+static enum mcp_admission
+take_credential(struct call *call, const struct json *found)
+{
+	if (found == NULL)
+		return MCP_UNVERIFIED;
+	if (json_is_nothing(found)) {
+		log_sparingly(LOG_LEVEL_INFO, "a token was refused: it stands for no member");
+		return MCP_BAD_TOKEN;
+	}
+	call->organization = json_cstr(call->arena, json_get(found, "organization"));
+	take_member(call, found);
+	call->request->principal = str_from(arena_printf(call->arena, "%s %s", call->organization,
+	    call->user != NULL ? call->user : json_cstr(call->arena, json_get(found, "key"))));
+	call->store->session.user = call->request->principal;
+	return MCP_ADMITTED;
+}
+
+static enum mcp_admission
+admit_key(struct call *call, struct str key)
+{
+	const char *hash = key_hash(call->arena, key);
+	const struct json *found = store_ask(call->store, STATEMENT(by_key_sql, hash));
+
+	call->identity.realm = SCOPE_REALM;
+	if (!json_is_nothing(json_get(found, "scopes")))
+		call->identity.scopes = json_get(found, "scopes");
+	return take_credential(call, found);
+}
+
+static enum mcp_admission
+admit_jwt(struct call *call, struct str token)
+{
+	static const enum mcp_admission refusals[] = {
+		[AUTH_NO_TOKEN] = MCP_NO_TOKEN,
+		[AUTH_BAD_TOKEN] = MCP_BAD_TOKEN,
+		[AUTH_INSUFFICIENT_SCOPE] = MCP_INSUFFICIENT_SCOPE,
+		[AUTH_UNAVAILABLE] = MCP_UNVERIFIED,
+	};
+	struct identity *who = &call->identity;
+	struct arena *arena = call->arena;
+	enum auth_verdict verdict =
+	    auth_identify(call->service->auth, call->request->task, arena, token, who);
+
+	if (verdict != AUTH_ACCEPTED)
+		return refusals[verdict];
+	return take_credential(call,
+	    store_ask(call->store,
+		STATEMENT(by_claims_sql,
+		    as_id(arena, json_str(json_get(who->claims, "organizationId"))),
+		    arena_cstr(arena, who->name), as_id(arena, who->name))));
+}
+
+enum mcp_admission
+call_admit(struct mcp_call *request)
+{
+	struct service *service = request->host;
+	struct str token = service->fixed_token.ptr != NULL ? service->fixed_token : request->token;
+	struct call *call = ARENA_NEW(request->arena, struct call);
+	enum mcp_admission admission;
+
+	*call = (struct call){ .service = service,
+		.request = request,
+		.arena = request->arena,
+		.store = store_new(service->pool, request->task, &call->failure),
+		.failure.arena = request->arena };
+	request->caller = call;
+	admission = (str_starts(token, KEY_OF_MEMBER) ? admit_key : admit_jwt)(call, token);
+	if (admission == MCP_ADMITTED && !str_starts(request->method, "notifications/"))
+		mcp_call_take_turn(request);
+	return admission;
+}
+
+bool
+call_settle_user(struct call *call)
+{
+	const struct json *named = mcp_call_meta(call->request, MCP_CALLER_KEY), *found;
+	struct str email = json_str(json_get(named, "email"));
+
+	if (named == NULL && call->user != NULL)
+		return true;
+	if (email.len == 0 || !str_is_utf8(email) || str_has_nul(email))
+		return fail(&call->failure, "forbidden", "The gateway has not said who is calling");
+	found = store_ask(call->store,
+	    STATEMENT(by_email_sql, call->organization, arena_cstr(call->arena, email)));
+	if (found == NULL)
+		return false;
+	if (call->user != NULL && !json_is_text(json_get(found, "user"), call->user))
+		return fail(&call->failure, "forbidden",
+		    "This server was mounted with another person's key; it needs a gateway's");
+	if (json_is_nothing(found))
+		return fail(&call->failure, "forbidden", "No member has your email address");
+	take_member(call, found);
+	return true;
+}

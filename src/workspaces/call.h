@@ -1,0 +1,29 @@
+/* One request, and the member as whom it runs.  Membership is read afresh for each. */
+#pragma once
+
+#include "mcp/server.h"
+#include "workspaces/service.h"
+
+struct call {
+	struct service *service;
+	struct mcp_call *request;
+	struct arena *arena;
+	struct store *store;
+	struct failure failure;
+
+	struct identity identity; /* for its scopes */
+	const char *organization;
+	const char *user; /* NULL until a gateway has named one */
+	struct str email;
+	bool is_admin;
+};
+
+/* The admit hook of a server whose context is a service.  The request's caller is then a call. */
+enum mcp_admission call_admit(struct mcp_call *);
+
+/*
+ * Behind facetd, many people share one credential.  So a call on someone's behalf needs
+ * their own credential or a gateway's, and runs as them.  False, with the failure set, if it
+ * cannot.
+ */
+bool call_settle_user(struct call *);

@@ -1,0 +1,105 @@
+/* Starting an agent on a task.  The task's text is never part of any command line's syntax. */
+#include <unistd.h>
+
+#include "workspaces/device/files.h"
+#include "workspaces/device/state.h"
+#include "workspaces/device/tmux.h"
+#include "workspaces/device/work.h"
+
+/* Linux allows one argument 128 KiB, and a character may take four bytes. */
+#define DESCRIPTION_CHARACTERS 24000
+#define LOOKUP_MS 10000
+
+static struct str
+prompt_of(const struct job *job, const struct json *task)
+{
+	struct str description = json_str(json_get(task, "description"));
+	struct str shown = str_first_characters(description, DESCRIPTION_CHARACTERS);
+	struct buf prompt = { .arena = job->arena };
+
+	buf_printf(&prompt,
+	    "Work on this task from your team's tracker.\n\nTitle: %.*s\nSlug: %.*s\nPriority: %.*s\nStatus: %.*s\nLabels:",
+	    STR_ARG(json_str(json_get(task, "title"))), STR_ARG(json_str(json_get(task, "slug"))),
+	    STR_ARG(json_str(json_get(task, "priority"))),
+	    STR_ARG(json_str(json_get(task, "statusName"))));
+	JSON_FOREACH (label, json_get(task, "labels"))
+		buf_printf(&prompt, " %.*s%s", STR_ARG(json_str(label->value)),
+		    label + 1 < label_end ? "," : "");
+	if (description.len > 0)
+		buf_printf(&prompt, "\n\n%.*s%s", STR_ARG(shown),
+		    shown.len < description.len ? "\n\n(get_task has the rest.)" : "");
+	buf_printf(&prompt,
+	    "\n\nMake a plan, carry it out and verify the result, without waiting for anyone. Then"
+	    " report what you did with the update_task tool, for the taskId %.*s.",
+	    STR_ARG(json_str(json_get(task, "id"))));
+	return buf_str(&prompt);
+}
+
+/* NULL, with the failure set, unless its program is installed. */
+static const char *
+preset_of(struct job *job, const char *agent, const char *folder)
+{
+	const char *preset =
+	    job->device->settings->presets[str_index(str_from(agent), agent_names)];
+
+	if (preset == NULL)
+		return fail(&job->failure, "agent_not_found",
+		    "The device has no preset for %s; add one to [agents] in device.conf", agent);
+	if (program_run(job,
+		&(struct program){
+		    .words = WORDS("/bin/sh", "-c",
+			arena_printf(job->arena, "set -- %s\ncommand -v \"$1\"", preset)),
+		    .folder = folder,
+		    .timeout_ms = LOOKUP_MS })
+		.status != 0)
+		return fail(&job->failure, "agent_not_found",
+		    "The program of the preset %s is not installed on the device", agent);
+	return preset;
+}
+
+/* The prompt travels in a file, since tmux takes only some 16 KiB of arguments. */
+static bool
+launch(struct job *job, const struct entrance *entrance, const char *preset, struct place *place)
+{
+	const char *file =
+	    arena_printf(job->arena, "%s/prompt-%s", job->device->settings->state, job->claim);
+	const struct terminal terminal = {
+		.title = arena_cstr(job->arena, json_str(json_get(job->assignment, "slug"))),
+		.script = arena_printf(
+		    job->arena, "prompt=$(cat \"$1\") && rm \"$1\" && exec %s \"$prompt\"", preset),
+		.argument = file,
+		.beside = job_text(job, job->params, "paneId"),
+		.is_agent = true,
+	};
+
+	if (files_replace(job, file, prompt_of(job, job->assignment)) &&
+	    tmux_start(job, entrance->workspace, entrance->project, &terminal, place))
+		return true;
+	unlink(file);
+	return false;
+}
+
+const struct json *
+work_start_agent(struct job *job, const struct json *args)
+{
+	const char *agent = job_text(job, args, "agent"), *preset;
+	struct json *result = json_object(job->arena);
+	struct entrance entrance;
+	struct place place;
+
+	if (!state_enter(job, job_text(job, args, "workspaceId"), &entrance) ||
+	    (preset = preset_of(job, agent != NULL ? agent : agent_names[AGENT_CLAUDE],
+		 job_text(job, entrance.workspace, "worktreePath"))) == NULL)
+		return NULL;
+	if (job->is_unwanted)
+		return fail(&job->failure, "cancelled", "Cancelled before the agent was started");
+	if (!launch(job, &entrance, preset, &place))
+		return NULL;
+	json_put(result, "workspaceId", json_get(entrance.workspace, "id"));
+	json_put(result, "branch", json_get(entrance.workspace, "branch"));
+	json_put_cstr(result, "tabId", place.tab);
+	json_put_cstr(result, "paneId", place.pane);
+	json_put_cstr(result, "sessionId", place.session);
+	json_put_cstr(result, "status", "running");
+	return result;
+}

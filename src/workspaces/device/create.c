@@ -1,0 +1,242 @@
+/* A new workspace, or the one that its branch already has. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "workspaces/device/branch.h"
+#include "workspaces/device/files.h"
+#include "workspaces/device/git.h"
+#include "workspaces/device/hooks.h"
+#include "workspaces/device/state.h"
+#include "workspaces/device/tmux.h"
+#include "workspaces/device/work.h"
+
+struct making {
+	struct job *job;
+	const struct json *item, *project;
+	const char *repository;
+	const char *folder; /* of all the project's worktrees */
+	const char *branch, *path;
+	bool was_existing;
+};
+
+static bool
+choose_branch(struct making *m)
+{
+	struct job *job = m->job;
+	struct str given = json_str(json_get(m->item, "branchName")), name;
+	const char *prefix = job_text(job, m->project, "branchPrefix"), *refs;
+
+	if (given.ptr != NULL)
+		name = branch_clean(job->arena, given);
+	else if ((refs = git(job, m->repository,
+		      WORDS("for-each-ref", "--format=%(refname)", "refs/heads",
+			  "refs/remotes"))) != NULL)
+		name = branch_draw(job->arena, str_from(arena_printf(job->arena, "%s\n", refs)));
+	else
+		return false;
+	if (name.len == 0) {
+		fail(&job->failure, "invalid_branch",
+		    "Nothing is left of the branchName once it is tidied; use Latin letters or digits");
+		return false;
+	}
+	prefix = prefix != NULL ? arena_printf(job->arena, "%s/", prefix) : "";
+	m->branch = arena_printf(
+	    job->arena, "%s%.*s", str_starts(name, prefix) ? "" : prefix, STR_ARG(name));
+	return true;
+}
+
+/* Sets the path, if the branch is checked out, or a workspace was made for it and has left it. */
+static bool
+find_existing(struct making *m, const struct state *state)
+{
+	struct job *job = m->job;
+
+	if (!git_find_worktree(job, m->repository, m->branch, &m->path))
+		return false;
+	if (m->path != NULL && !files_is_folder(m->path)) {
+		git_remove_worktree(job, m->repository, m->path, false);
+		m->path = NULL;
+	}
+	JSON_FOREACH (record, m->path == NULL ? state->records : NULL)
+		if (json_is_text(
+			json_get(record->value, "projectId"), job_text(job, m->project, "id")) &&
+		    json_is_text(json_get(record->value, "branch"), m->branch) &&
+		    json_is_text(json_get(record->value, "type"), "worktree") &&
+		    files_is_folder(job_text(job, record->value, "worktreePath")))
+			m->path = job_text(job, record->value, "worktreePath");
+	m->was_existing = m->path != NULL;
+	return true;
+}
+
+static const char *
+base_commit(struct making *m)
+{
+	struct job *job = m->job;
+	const char *base = job_text(job, m->item, "baseBranch"), *commit;
+	const char *usual = job_text(job, m->project, "workspaceBaseBranch");
+
+	if (base == NULL && usual != NULL && (commit = git_base(job, m->repository, usual)) != NULL)
+		return commit;
+	if (base == NULL && (base = job_text(job, m->project, "defaultBranch")) == NULL)
+		base = "main";
+	if ((commit = git_base(job, m->repository, base)) == NULL)
+		fail(&job->failure, "base_not_found",
+		    "There is no branch %s to start from, here or on origin", base);
+	return commit;
+}
+
+/* A link on the way would lead out of the root, and a worktree would swallow the new one. */
+static bool
+has_clear_way(struct making *m)
+{
+	struct job *job = m->job;
+	struct stat file;
+
+	for (const char *end = m->branch; end != NULL;) {
+		const char *step;
+
+		end = strchr(end + 1, '/');
+		step = end != NULL ? arena_printf(job->arena, "%s/%.*s", m->folder,
+					 (int)(end - m->branch), m->branch) :
+				     m->path;
+		if (lstat(step, &file) == 0 &&
+		    (!S_ISDIR(file.st_mode) ||
+			access(arena_printf(job->arena, "%s/.git", step), F_OK) == 0 ||
+			(end == NULL && rmdir(step) != 0)))
+			return fail(&job->failure, "path_taken",
+			    "%s is in the way; choose another branchName", step);
+	}
+	return true;
+}
+
+/* It starts from a commit and not from a ref, so that the branch gets no upstream. */
+static bool
+add_worktree(struct making *m)
+{
+	struct job *job = m->job;
+	const char *commit;
+
+	m->path = arena_printf(job->arena, "%s/%s", m->folder, m->branch);
+	if (!has_clear_way(m))
+		return false;
+	if (!git_has_branch(job, m->repository, m->branch))
+		return (commit = base_commit(m)) != NULL &&
+		    git(job, m->repository,
+			WORDS("worktree", "add", "--quiet", "-b", m->branch, m->path, commit)) !=
+		    NULL;
+	if (json_get(m->item, "baseBranch") != NULL)
+		return fail(&job->failure, "branch_exists",
+		    "The branch %s exists already; leave out baseBranch to go on with it",
+		    m->branch);
+	return git(job, m->repository, WORDS("worktree", "add", "--quiet", m->path, m->branch)) !=
+	    NULL;
+}
+
+static struct json *
+new_record(const struct making *m, const struct state *state)
+{
+	struct arena *arena = m->job->arena;
+	const struct json *last = json_at(state->records, json_count(state->records) - 1);
+	const char *name = job_text(m->job, m->item, "name");
+	bool is_main = str_is(str_from(m->path), m->repository);
+	struct json *record = json_push_object(state->records);
+	int64_t now = job_now();
+
+	json_put_cstr(record, "id", id_random(arena));
+	json_put(record, "projectId", json_get(m->project, "id"));
+	json_put_cstr(record, "worktreeId", is_main ? NULL : id_random(arena));
+	json_put_cstr(record, "type", is_main ? "branch" : "worktree");
+	json_put_cstr(record, "branch", m->branch);
+	json_put_cstr(record, "name", name != NULL ? name : m->branch);
+	json_put_int(record, "tabOrder", json_int_or(json_get(last, "tabOrder"), -1) + 1);
+	json_put_int(record, "createdAt", now);
+	json_put_int(record, "updatedAt", now);
+	json_put_int(record, "lastOpenedAt", now);
+	json_put_bool(record, "isUnnamed", name == NULL);
+	json_put_cstr(record, "worktreePath", m->path);
+
+	/* A checkout that its owner made elsewhere is theirs to remove. */
+	json_put_bool(record, "ownsFolder",
+	    !is_main && str_starts(str_from(m->path), arena_printf(arena, "%s/", m->folder)));
+	return record;
+}
+
+static const struct json *
+record_workspace(struct making *m)
+{
+	struct job *job = m->job;
+	struct json *record;
+	struct state state;
+
+	if (!state_load(job, STATE_WORKSPACES, &state))
+		return NULL;
+	if ((record = state_find(&state, "worktreePath", m->path)) == NULL)
+		record = new_record(m, &state);
+	else if (job_is_hidden(job, json_str(json_get(record, "id"))))
+		return fail(
+		    &job->failure, "busy", "The workspace of %s is being deleted", m->branch);
+	json_put_cstr(record, "branch", m->branch);
+	return state_save(job, &state) ? record : NULL;
+}
+
+static bool
+open_terminals(const struct making *m, const struct json *workspace)
+{
+	const char *setup;
+	struct place place;
+
+	if (tmux_open(m->job, workspace, m->project) == NULL)
+		return false;
+	if (m->was_existing)
+		return true;
+	if ((setup = hooks_script(m->job, workspace, m->project, "setup")) == NULL)
+		return false;
+	return setup[0] == '\0' ||
+	    tmux_start(m->job, workspace, m->project,
+		&(struct terminal){ .title = "setup", .script = setup, .argument = "" }, &place);
+}
+
+static bool
+prepare(struct making *m)
+{
+	struct job *job = m->job;
+	const char *root = job_text(job, m->project, "worktreeRoot");
+	struct state state;
+
+	m->repository = job_text(job, m->project, "mainRepoPath");
+	m->folder = files_make_folder(job,
+	    arena_printf(job->arena, "%s/%s", root != NULL ? root : job->device->settings->root,
+		job_text(job, m->project, "name")),
+	    0777);
+	if (m->folder == NULL || !job_hold_project(job, job_text(job, m->project, "id")) ||
+	    !choose_branch(m) || !state_load(job, STATE_WORKSPACES, &state) ||
+	    !find_existing(m, &state))
+		return false;
+	if (state_find(&state, "worktreePath", m->path) == NULL &&
+	    json_count(state.records) >= STATE_MAX_RECORDS)
+		return fail(&job->failure, "too_many",
+		    "A device holds at most %d workspaces; delete some", STATE_MAX_RECORDS);
+	return m->was_existing || add_worktree(m);
+}
+
+const struct json *
+work_create_workspace(struct job *job, const struct json *item)
+{
+	struct making m = { .job = job,
+		.item = item,
+		.project = state_project(job, job_text(job, job->params, "projectId")) };
+	struct json *result = json_object(job->arena);
+	const struct json *workspace;
+
+	if (m.project == NULL || !prepare(&m) || (workspace = record_workspace(&m)) == NULL)
+		return NULL;
+	json_put(result, "workspaceId", json_get(workspace, "id"));
+	json_put(result, "workspaceName", json_get(workspace, "name"));
+	json_put_cstr(result, "branch", m.branch);
+	json_put_cstr(result, "worktreePath", m.path);
+	json_put_bool(result, "wasExisting", m.was_existing);
+	if (!open_terminals(&m, workspace))
+		json_put_cstr(result, "warning",
+		    arena_printf(job->arena, "It was made, but not set up. %s", job->failure.text));
+	return result;
+}

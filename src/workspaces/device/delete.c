@@ -1,0 +1,82 @@
+/* Removing a workspace.  It is hidden meanwhile, and is there again if any step fails. */
+#include "workspaces/device/files.h"
+#include "workspaces/device/git.h"
+#include "workspaces/device/hooks.h"
+#include "workspaces/device/state.h"
+#include "workspaces/device/tmux.h"
+#include "workspaces/device/work.h"
+
+static bool
+tear_down(
+    struct job *job, const struct json *workspace, const struct json *project, const char *script)
+{
+	struct program_end end;
+
+	if (script[0] == '\0')
+		return true;
+	end = program_run(job,
+	    &(struct program){ .words = WORDS("/bin/sh", "-c", script),
+		.variables = hooks_variables(job, workspace, project),
+		.folder = job_text(job, workspace, "worktreePath"),
+		.timeout_ms = job->device->settings->teardown_timeout * 1000 });
+	return end.status == 0 ||
+	    fail(&job->failure, "teardown_failed", "The teardown failed: %s", end.complaint) !=
+	    NULL;
+}
+
+/*
+ * Nothing is touched unless all is committed.  An agent may write until its terminal ends,
+ * and the teardown too, so git looks again after each.
+ */
+static bool
+remove_folder(struct job *job, const struct json *workspace, const struct json *project)
+{
+	const char *path = job_text(job, workspace, "worktreePath");
+	const char *script = hooks_script(job, workspace, project, "teardown");
+	bool force = json_is_true(json_get(job->params, "force"));
+
+	if (script == NULL || (!force && !git_is_committed(job, path)))
+		return false;
+	tmux_close(job, workspace);
+	if (!force && !git_is_committed(job, path))
+		return false;
+	job_release_project(job);
+	return tear_down(job, workspace, project, script) &&
+	    job_hold_project(job, job_text(job, project, "id")) &&
+	    git_remove_worktree(job, job_text(job, project, "mainRepoPath"), path, force);
+}
+
+static bool
+clear_away(struct job *job, const struct json *workspace, const struct json *project)
+{
+	const char *path = job_text(job, workspace, "worktreePath");
+	bool owns_folder = json_is_true(json_get(workspace, "ownsFolder"));
+
+	if (owns_folder && files_is_folder(path))
+		return remove_folder(job, workspace, project);
+	tmux_close(job, workspace);
+	if (owns_folder)
+		git_remove_worktree(job, job_text(job, project, "mainRepoPath"), path, false);
+	return true;
+}
+
+const struct json *
+work_delete_workspace(struct job *job, const struct json *id)
+{
+	struct json *result = json_object(job->arena);
+	const struct json *workspace, *project;
+	struct state state;
+
+	if ((workspace = state_workspace(job, &state, json_cstr(job->arena, id))) == NULL ||
+	    (project = state_project(job, job_text(job, workspace, "projectId"))) == NULL)
+		return NULL;
+	job->workspace_hidden = json_str(json_get(workspace, "id"));
+	if (!job_hold_project(job, job_text(job, project, "id")) ||
+	    !clear_away(job, workspace, project) || !state_load(job, STATE_WORKSPACES, &state))
+		return NULL;
+	state_remove(&state, state_find(&state, "id", job_text(job, workspace, "id")));
+	json_put(result, "workspaceId", json_get(workspace, "id"));
+	if (json_is_false(json_get(workspace, "ownsFolder")))
+		json_put(result, "keptPath", json_get(workspace, "worktreePath"));
+	return state_save(job, &state) ? result : NULL;
+}

@@ -1,0 +1,19 @@
+/* Small local files.  Whatever fails sets the job's failure. */
+#pragma once
+
+#include "workspaces/device/job.h"
+
+bool files_is_folder(const char *path);
+
+/* With those above it.  Returns its path without links. */
+const char *files_make_folder(struct job *, const char *path, unsigned mode);
+
+/* Null if there is no such file. */
+const struct json *files_read_json(struct job *, const char *path);
+
+/* For the owner alone.  After a crash it is the old file or the new, whole. */
+bool files_replace(struct job *, const char *path, struct str contents);
+
+/* Keep others that do the same out, as long as the job's arena lasts.  Fails at once, with that
+ * text. */
+bool files_lock(struct job *, const char *path, const char *if_taken);

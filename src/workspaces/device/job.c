@@ -1,0 +1,74 @@
+#include <time.h>
+
+#include "workspaces/device/job.h"
+
+struct job
+job_of(struct device *device, struct task *task, struct arena *arena)
+{
+	return (
+	    struct job){ .device = device, .task = task, .arena = arena, .failure.arena = arena };
+}
+
+const char *
+job_text(const struct job *job, const struct json *object, const char *key)
+{
+	return json_cstr(job->arena, json_get(object, key));
+}
+
+static bool
+is_held(const struct device *device, const char *project_id)
+{
+	const struct job *job;
+
+	LIST_FOREACH (job, &device->jobs, entry)
+		if (str_is(str_from(job->project_held), project_id))
+			return true;
+	return false;
+}
+
+bool
+job_hold_project(struct job *job, const char *project_id)
+{
+	bool is_interrupted = false;
+
+	job->project_awaited = project_id;
+	while (!is_interrupted && is_held(job->device, project_id))
+		is_interrupted = task_park(job->task, CLOCK_NEVER) == TASK_INTERRUPTED;
+	job->project_awaited = NULL;
+	if (is_interrupted)
+		return fail(&job->failure, "interrupted", "The device is stopping");
+	job->project_held = project_id;
+	return true;
+}
+
+void
+job_release_project(struct job *job)
+{
+	struct job *other;
+
+	job->project_held = NULL;
+	LIST_FOREACH (other, &job->device->jobs, entry)
+		if (other->project_awaited != NULL)
+			task_wake(other->task);
+}
+
+bool
+job_is_hidden(const struct job *job, struct str workspace_id)
+{
+	const struct job *other;
+
+	LIST_FOREACH (other, &job->device->jobs, entry)
+		if (other != job && other->workspace_hidden.len > 0 &&
+		    str_eq(other->workspace_hidden, workspace_id))
+			return true;
+	return false;
+}
+
+int64_t
+job_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

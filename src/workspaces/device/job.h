@@ -1,0 +1,49 @@
+/* The program on a member's machine, and each piece of work that it does there. */
+#pragma once
+
+#include "core/json.h"
+#include "core/task.h"
+#include "workspaces/device/settings.h"
+#include "workspaces/failure.h"
+#include "workspaces/ids.h"
+
+struct device {
+	struct reactor *reactor;
+	struct http_client *http;
+	const struct device_settings *settings;
+	const char *const *headers; /* of each request */
+	LIST_HEAD(, job) jobs; /* those of commands from the server */
+	size_t job_count;
+	bool is_stopping;
+};
+
+struct job {
+	LIST_ENTRY(job) entry;
+	struct device *device;
+	struct task *task;
+	struct arena *arena;
+	struct failure failure;
+
+	/* Of a command from the server. */
+	const char *id, *claim;
+	const struct json *params, *assignment; /* the latter is the task for an agent */
+	bool is_unwanted; /* so it starts on no further item */
+
+	const char *project_held, *project_awaited;
+	struct str workspace_hidden; /* while it is being deleted */
+};
+
+/* Without a task it can run no program. */
+struct job job_of(struct device *, struct task *, struct arena *);
+
+/* A string member of an object; NULL if it has none. */
+const char *job_text(const struct job *, const struct json *object, const char *key);
+
+/* Jobs take turns to change a project's worktrees and sessions.  False if interrupted. */
+bool job_hold_project(struct job *, const char *project_id);
+void job_release_project(struct job *);
+
+bool job_is_hidden(const struct job *, struct str workspace_id);
+
+/* Milliseconds since 1970. */
+int64_t job_now(void);

@@ -1,0 +1,119 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "core/child.h"
+#include "workspaces/device/program.h"
+
+#define CHUNK 16384
+#define OUTPUT_MAX_BYTES ((size_t)8 * 1024 * 1024)
+#define COMPLAINT_BYTES 600
+#define STOP_MS 2000
+
+/* Past the bound, what it prints is read and dropped. */
+struct stream {
+	int fd;
+	struct event *readable;
+	struct buf text;
+};
+
+/* False once there is no more for now. */
+static bool
+read_chunk(struct stream *stream)
+{
+	char chunk[CHUNK];
+	ssize_t count = read(stream->fd, chunk, sizeof(chunk));
+
+	if (count == 0 || (count < 0 && errno != EAGAIN))
+		event_del(stream->readable);
+	if (count <= 0 || stream->text.len >= OUTPUT_MAX_BYTES)
+		return false;
+	buf_add(&stream->text, (struct str){ chunk, (size_t)count });
+	return true;
+}
+
+static void
+on_readable(evutil_socket_t fd UNUSED, short what UNUSED, void *stream)
+{
+	read_chunk(stream);
+}
+
+static void
+follow(struct stream *stream, const struct job *job, int fd)
+{
+	*stream = (struct stream){ .fd = fd, .text.arena = job->arena };
+	stream->readable = must(
+	    event_new(job->device->reactor->base, fd, EV_READ | EV_PERSIST, on_readable, stream));
+	event_add(stream->readable, NULL);
+}
+
+/* What the program left running may hold the pipe open, so its end is not waited for. */
+static struct str
+finish(struct stream *stream)
+{
+	while (read_chunk(stream))
+		continue;
+	event_free(stream->readable);
+	return buf_str(&stream->text);
+}
+
+static const char *const *
+joined(struct arena *arena, const char *const *first, const char *const *second)
+{
+	const char **all = NULL;
+	size_t count = 0;
+
+	for (; first != NULL && *first != NULL; first++)
+		*ARENA_PUSH(arena, all, count) = *first;
+	for (; second != NULL && *second != NULL; second++)
+		*ARENA_PUSH(arena, all, count) = *second;
+	*ARENA_PUSH(arena, all, count) = NULL;
+	return all;
+}
+
+static int
+await_status(struct job *job, struct child *child, int64_t timeout_ms)
+{
+	if (child_await_end(child, job->task, clock_ms() + timeout_ms))
+		return child_status(child);
+	child_stop_program(child);
+	if (!child_await_end(child, job->task, clock_ms() + STOP_MS))
+		child_kill(child);
+	return PROGRAM_TIMED_OUT;
+}
+
+struct program_end
+program_run(struct job *job, const struct program *program)
+{
+	struct program_end end = { .status = 127 };
+	struct stream output, errors;
+	struct str words;
+	struct child *child = child_start_program(job->device->reactor,
+	    &(struct child_program){
+		.argv = joined(job->arena, program->words, program->more_words),
+		.environment = joined(job->arena, (const char *const *)environ, program->variables),
+		.folder = program->folder,
+		.leash = CHILD_FREE },
+	    &end.complaint);
+
+	if (child == NULL)
+		return end;
+	child_close_input(child);
+	follow(&output, job, child_pipe(child, STDOUT_FILENO));
+	follow(&errors, job, child_pipe(child, STDERR_FILENO));
+	end.status = await_status(job, child, program->timeout_ms);
+	end.output = finish(&output);
+	words = str_trim(finish(&errors), STR_BLANKS);
+	child_free(child);
+
+	if (end.status == PROGRAM_TIMED_OUT)
+		end.complaint = arena_printf(
+		    job->arena, "it was stopped after %" PRId64 " s", program->timeout_ms / 1000);
+	else if (words.len == 0)
+		end.complaint = arena_printf(job->arena, "it ended with status %d", end.status);
+	else
+		end.complaint = arena_cstr(job->arena,
+		    str_slice(words, words.len - MIN(words.len, COMPLAINT_BYTES), words.len));
+	return end;
+}

@@ -1,0 +1,26 @@
+/*
+ * Runs one of the owner's programs to its end, with their environment and no input.  It is not
+ * killed if the device is, since git is better left to finish than cut off halfway.
+ */
+#pragma once
+
+#include "workspaces/device/job.h"
+
+#define PROGRAM_TIMED_OUT (-1)
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+struct program {
+	const char *const *words,
+	    *const *more_words; /* each ended by NULL; the second may be NULL */
+	const char *const *variables; /* more of them, as "NAME=value"; may be NULL */
+	const char *folder;
+	int64_t timeout_ms;
+};
+
+struct program_end {
+	int status;
+	struct str output;
+	const char *complaint; /* the end of its standard error, or else how it ended */
+};
+
+struct program_end program_run(struct job *, const struct program *);

@@ -1,0 +1,150 @@
+#include "workspaces/device/projects.h"
+#include "workspaces/device/branch.h"
+#include "workspaces/device/files.h"
+#include "workspaces/device/git.h"
+#include "workspaces/device/state.h"
+
+#define ORIGIN "refs/remotes/origin/"
+
+static const char *const colors[] = { "#3b82f6", "#10b981", "#f59e0b", "#ef4444", "#8b5cf6",
+	"#06b6d4" };
+
+static bool
+load_for_change(struct job *job, struct state *state)
+{
+	const char *folder = files_make_folder(job, job->device->settings->state, 0700);
+
+	return folder != NULL &&
+	    files_lock(job, arena_printf(job->arena, "%s/projects.lock", folder),
+		"another command is changing the projects; try again") &&
+	    state_load(job, STATE_PROJECTS, state);
+}
+
+/* The first worktree is the main one, wherever in the repository the path leads. */
+static const char *
+main_checkout(struct job *job, const char *path)
+{
+	struct str first, rest;
+	const char *listing = git(job, path, WORDS("worktree", "list", "--porcelain"));
+
+	if (listing == NULL)
+		return fail(
+		    &job->failure, "", "%s is not a git repository (%s)", path, job->failure.text);
+	str_cut(str_from(listing), "\n", &first, &rest);
+	str_cut(first, " ", &rest, &first);
+	if (!str_is_utf8(first))
+		return fail(&job->failure, "", "the repository's path is not UTF-8");
+	return arena_cstr(job->arena, first);
+}
+
+static const char *
+default_branch(struct job *job, const char *repository)
+{
+	const char *ref = git(job, repository, WORDS("symbolic-ref", ORIGIN "HEAD"));
+
+	if (str_starts(str_from(ref), ORIGIN))
+		return ref + strlen(ORIGIN);
+	return git(job, repository, WORDS("symbolic-ref", "--short", "HEAD"));
+}
+
+/* The name becomes a folder of the root. */
+static bool
+set_name(struct job *job, const struct state *state, struct json *project, const char *repository)
+{
+	const char *name = job_text(job, job->params, "name");
+	const struct json *namesake;
+
+	if (name == NULL && (name = job_text(job, project, "name")) == NULL)
+		name = strrchr(repository, '/') + 1;
+	if (strpbrk(name, "/\n\t") != NULL || name[strspn(name, ".")] == '\0')
+		return fail(
+		    &job->failure, "", "the name must be fit for a folder; give another --name");
+	if ((namesake = state_find(state, "name", name)) != NULL && namesake != project)
+		return fail(
+		    &job->failure, "", "another project is called %s; give another --name", name);
+	json_put_cstr(project, "name", name);
+	return true;
+}
+
+static bool
+set_options(struct job *job, struct json *project)
+{
+	struct str prefix = str_trim(json_str(json_get(job->params, "branch-prefix")), "/");
+	const char *root = job_text(job, job->params, "root");
+
+	if (prefix.ptr != NULL &&
+	    (prefix.len == 0 || !str_eq(branch_clean(job->arena, prefix), prefix)))
+		return fail(&job->failure, "",
+		    "the branch prefix must be of small letters, digits and single hyphens");
+	if (root != NULL && (root = files_make_folder(job, root, 0777)) == NULL)
+		return false;
+	if (prefix.ptr != NULL)
+		json_put_str(project, "branchPrefix", prefix);
+	if (root != NULL)
+		json_put_cstr(project, "worktreeRoot", root);
+	if (json_get(job->params, "base-branch") != NULL)
+		json_put(project, "workspaceBaseBranch", json_get(job->params, "base-branch"));
+	return true;
+}
+
+const struct json *
+projects_add(struct job *job)
+{
+	const char *repository = main_checkout(job, job_text(job, job->params, "path"));
+	struct json *project;
+	struct state state;
+
+	if (repository == NULL || !load_for_change(job, &state))
+		return NULL;
+	if ((project = state_find(&state, "mainRepoPath", repository)) == NULL) {
+		if (json_count(state.records) >= STATE_MAX_RECORDS)
+			return fail(&job->failure, "", "a device holds at most %d projects",
+			    STATE_MAX_RECORDS);
+		project = json_push_object(state.records);
+		json_put_cstr(project, "id", id_random(job->arena));
+		json_put_cstr(project, "mainRepoPath", repository);
+		json_put_cstr(
+		    project, "color", colors[(json_count(state.records) - 1) % nitems(colors)]);
+		json_put_int(project, "createdAt", job_now());
+	}
+	json_put_cstr(project, "defaultBranch", default_branch(job, repository));
+	if (!set_name(job, &state, project, repository) || !set_options(job, project) ||
+	    !state_save(job, &state))
+		return NULL;
+	return json_get(project, "id");
+}
+
+const struct json *
+projects_list(struct job *job)
+{
+	struct json *rows = json_array(job->arena);
+	struct state state;
+
+	if (!state_load(job, STATE_PROJECTS, &state))
+		return NULL;
+	JSON_FOREACH (project, state.records) {
+		struct json *row = json_push_object(rows);
+
+		json_put(row, "name", json_get(project->value, "name"));
+		json_put(row, "id", json_get(project->value, "id"));
+		json_put(row, "path", json_get(project->value, "mainRepoPath"));
+	}
+	return rows;
+}
+
+const struct json *
+projects_remove(struct job *job)
+{
+	struct state projects, workspaces;
+	const struct json *project;
+
+	if (!load_for_change(job, &projects) || !state_load(job, STATE_WORKSPACES, &workspaces))
+		return NULL;
+	if ((project = state_find(&projects, "name", job_text(job, job->params, "project"))) ==
+	    NULL)
+		return fail(&job->failure, "", "no project has that name; see project list");
+	if (state_find(&workspaces, "projectId", job_text(job, project, "id")) != NULL)
+		return fail(&job->failure, "", "the project has workspaces; delete them first");
+	state_remove(&projects, project);
+	return state_save(job, &projects) ? json_array(job->arena) : NULL;
+}

@@ -1,0 +1,247 @@
+#include "workspaces/device/tmux.h"
+#include "workspaces/device/hooks.h"
+
+#define TMUX_MS 10000
+#define NO_SERVER 1 /* as tmux ends on any error of its own */
+
+/* Between two commands.  It is told from a caller's ";" by its address. */
+static const char then[] = ";";
+
+static const char tab_and_pane[] = "#{window_id} #{window_active} #{window_name}\n"
+				   "#{pane_id} #{pane_dead} #{@title} #{pane_current_command}";
+
+/* tmux takes any word that ends in a semicolon for the end of a command. */
+static const char *const *
+escaped(struct arena *arena, const char *const *words)
+{
+	const char **out = NULL;
+	size_t count = 0;
+
+	for (; *words != NULL; words++)
+		*ARENA_PUSH(arena, out, count) = *words != then && str_ends(str_from(*words), ";") ?
+		    arena_printf(arena, "%.*s\\;", (int)strlen(*words) - 1, *words) :
+		    *words;
+	*ARENA_PUSH(arena, out, count) = NULL;
+	return out;
+}
+
+/* For the options that tmux reads as formats, in which #(...) would run a command. */
+static const char *
+literal(struct arena *arena, const char *text)
+{
+	struct buf out = { .arena = arena };
+
+	for (; *text != '\0'; text++) {
+		if (*text == '#')
+			buf_putc(&out, '#');
+		buf_putc(&out, *text);
+	}
+	return buf_str(&out).ptr;
+}
+
+static struct program_end
+tmux(struct job *job, const char *const *words)
+{
+	struct program_end end = program_run(job,
+	    &(struct program){
+		.words = WORDS("tmux", "-u", "-L", job->device->settings->tmux_socket),
+		.more_words = escaped(job->arena, words),
+		.folder = "/",
+		.timeout_ms = TMUX_MS });
+
+	if (end.status != 0)
+		fail(&job->failure, "tmux_failed", "tmux %s failed: %s", words[0], end.complaint);
+	end.output = str_trim(end.output, "\n");
+	return end;
+}
+
+static struct str
+take_field(struct str *line)
+{
+	struct str field;
+
+	str_cut(*line, " ", &field, line);
+	return field;
+}
+
+/* Sets `*session', to NULL if there is none.  False on failure. */
+static bool
+find_session(struct job *job, const struct json *workspace, const char **session)
+{
+	struct program_end end =
+	    tmux(job, WORDS("list-sessions", "-F", "#{session_id} #{@workspace}"));
+	struct str line;
+
+	*session = NULL;
+	while (str_next_word(&end.output, "\n", &line)) {
+		struct str id = take_field(&line);
+
+		if (str_eq(line, json_str(json_get(workspace, "id"))))
+			*session = arena_cstr(job->arena, id);
+	}
+	return end.status == 0 || end.status == NO_SERVER;
+}
+
+static const char *
+session_name(const struct job *job, const struct json *workspace)
+{
+	char *name = arena_printf(job->arena, "%s-%.8s", job_text(job, workspace, "branch"),
+	    job_text(job, workspace, "id"));
+
+	for (char *at = name; *at != '\0'; at++)
+		if (strchr(STR_LETTERS STR_DIGITS "/_", *at) == NULL)
+			*at = '-';
+	return name;
+}
+
+const char *
+tmux_open(struct job *job, const struct json *workspace, const struct json *project)
+{
+	const char *const *variables = hooks_variables(job, workspace, project);
+	const char *session;
+
+	if (!find_session(job, workspace, &session))
+		return NULL;
+
+	/* A server that has just lost its last session turns one client away as it ends. */
+	for (int tries = 0; session == NULL && tries < 2; tries++) {
+		struct program_end end = tmux(job,
+		    WORDS("new-session", "-d", "-P", "-F", "#{session_id}", "-s",
+			session_name(job, workspace), "-c",
+			literal(job->arena, job_text(job, workspace, "worktreePath")), "-e",
+			variables[0], "-e", variables[1], then, "set-option", "@workspace",
+			job_text(job, workspace, "id")));
+
+		if (end.status == 0)
+			session = arena_cstr(job->arena, end.output);
+	}
+	return session;
+}
+
+static bool
+has_pane(struct job *job, const char *session, const char *pane)
+{
+	struct program_end end =
+	    tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", "#{pane_id}"));
+	struct str line;
+
+	while (str_next_word(&end.output, "\n", &line))
+		if (str_is(line, pane))
+			return true;
+	return fail(&job->failure, "pane_not_found", "The workspace has no pane %s", pane);
+}
+
+bool
+tmux_start(struct job *job, const struct json *workspace, const struct json *project,
+    const struct terminal *terminal, struct place *place)
+{
+	const char *folder = job_text(job, workspace, "worktreePath"), *title = terminal->title;
+	bool splits = terminal->beside != NULL;
+	struct program_end end;
+
+	if ((place->session = tmux_open(job, workspace, project)) == NULL ||
+	    (splits && !has_pane(job, place->session, terminal->beside)))
+		return false;
+
+	/* Given a folder that it cannot enter, tmux would quietly start elsewhere. */
+	end = tmux(job,
+	    WORDS(splits ? "split-window" : "new-window", "-t",
+		splits ? terminal->beside : arena_printf(job->arena, "%s:", place->session),
+		splits ? "-h" : arena_printf(job->arena, "-n%s", literal(job->arena, title)), "-P",
+		"-F", "#{window_id} #{pane_id}", "-c", literal(job->arena, folder), "--", "/bin/sh",
+		"-c", arena_printf(job->arena, "cd \"$0\" && %s", terminal->script), folder,
+		terminal->argument, then, "set-option", "-p", "remain-on-exit",
+		terminal->is_agent ? "on" : "failed", then, "set-option", "-p", "@title", title,
+		then, "select-pane", "-T", literal(job->arena, title)));
+	place->tab = arena_cstr(job->arena, take_field(&end.output));
+	place->pane = arena_cstr(job->arena, end.output);
+	return end.status == 0;
+}
+
+void
+tmux_close(struct job *job, const struct json *workspace)
+{
+	const char *session;
+
+	if (find_session(job, workspace, &session) && session != NULL)
+		tmux(job, WORDS("kill-session", "-t", session));
+}
+
+/* A pane that we started has a title.  Any other is a person's shell. */
+static void
+add_pane(struct json *panes, struct str line)
+{
+	struct json *pane = json_push_object(panes);
+	struct str id = take_field(&line), is_dead = take_field(&line), title = take_field(&line);
+
+	json_put_str(pane, "id", id);
+	json_put_cstr(pane, "type", "terminal");
+	json_put_str(pane, "name", title.len > 0 ? title : line);
+	json_put_cstr(pane, "status",
+	    title.len == 0           ? "idle" :
+		str_is(is_dead, "1") ? "review" :
+				       "working");
+}
+
+bool
+tmux_describe(struct job *job, const struct json *workspace, struct json *details)
+{
+	struct json *tabs, *panes = NULL;
+	struct str line, last_tab = STR_NONE;
+	struct program_end end = { 0 };
+	const char *session;
+
+	json_put(details, "activeTabId", NULL);
+	tabs = json_put_array(details, "tabs");
+	if (!find_session(job, workspace, &session))
+		return false;
+	if (session != NULL)
+		end = tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", tab_and_pane));
+	while (str_next_word(&end.output, "\n", &line)) {
+		if (str_starts(line, "%") && panes != NULL) {
+			add_pane(panes, line);
+		} else if (str_starts(line, "@") && !str_eq(line, last_tab)) {
+			struct json *tab = json_push_object(tabs);
+			struct str rest = last_tab = line, id = take_field(&rest);
+			bool is_active = str_is(take_field(&rest), "1");
+
+			json_put_str(tab, "id", id);
+			json_put_str(tab, "name", rest);
+			json_put_bool(tab, "isActive", is_active);
+			panes = json_put_array(tab, "panes");
+			if (is_active)
+				json_put_str(details, "activeTabId", id);
+		}
+	}
+	return end.status == 0;
+}
+
+void
+tmux_show(struct job *job, const char *session)
+{
+	struct str clients = tmux(job, WORDS("list-clients", "-F", "#{client_name}")).output,
+		   client;
+
+	while (str_next_word(&clients, "\n", &client))
+		tmux(job,
+		    WORDS("switch-client", "-c", arena_cstr(job->arena, client), "-t", session));
+}
+
+const char *
+tmux_shown(struct job *job)
+{
+	struct str clients =
+		       tmux(job, WORDS("list-clients", "-F", "#{client_activity} #{@workspace}"))
+			   .output,
+		   line;
+	const char *shown = NULL;
+	int64_t latest = -1, used;
+
+	while (str_next_word(&clients, "\n", &line)) {
+		if (str_to_int(take_field(&line), &used) && used > latest && line.len > 0) {
+			latest = used;
+			shown = arena_cstr(job->arena, line);
+		}
+	}
+	return shown;
+}

@@ -1,0 +1,35 @@
+/*
+ * A workspace's terminals: a tmux session, whose windows are its tabs.  The session is known by
+ * a mark and not by its name, which the owner may change.  What fails sets the job's failure.
+ */
+#pragma once
+
+#include "workspaces/device/program.h"
+
+struct terminal {
+	const char *title;
+	const char *script; /* for sh, which starts in the workspace's folder */
+	const char *argument; /* the script's $1 */
+	const char *beside; /* one of the workspace's panes; NULL for a new tab */
+	bool is_agent; /* so its pane stays when it ends, and not only when it fails */
+};
+
+struct place {
+	const char *session, *tab, *pane;
+};
+
+/* The session's ID.  If there is none, it is made, with a shell.  Hold the project for these three.
+ */
+const char *tmux_open(struct job *, const struct json *workspace, const struct json *project);
+bool tmux_start(struct job *, const struct json *workspace, const struct json *project,
+    const struct terminal *, struct place *);
+void tmux_close(struct job *, const struct json *workspace);
+
+/* Put `activeTabId' and `tabs' into the object. */
+bool tmux_describe(struct job *, const struct json *workspace, struct json *details);
+
+/* Turn every attached terminal to the session. */
+void tmux_show(struct job *, const char *session);
+
+/* The workspace on the terminal that was used last; NULL if none is attached. */
+const char *tmux_shown(struct job *);

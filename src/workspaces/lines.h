@@ -1,0 +1,11 @@
+/* The server's side of workspaces/protocol.h. */
+#pragma once
+
+#include "http/request.h"
+#include "workspaces/service.h"
+
+/* For mcp_http_add_pages(), with the service. */
+bool lines_serve(struct http_request *, void *service);
+
+/* Hang up on every device, so that it dials another copy. */
+void lines_end(struct service *);

@@ -1,0 +1,19 @@
+/*
+ * What a device and the server say to each other.  Each request bears the device's key, and
+ * in a header the ID of this run of its program.
+ *
+ * GET commands   A stream of {pending: [id], unwanted: [id]}, at once and after each change.
+ * POST claim     {id, claim} gives {tool, params, task}, or null if it must not run.  The claim is
+ *                the device's own random ID, so that it can ask again if the answer is lost.
+ * POST progress  {id, claim, value: [done, total]}
+ * POST outcome   {id, claim, value: {result} or {error: {code, text}}}
+ */
+#pragma once
+
+#define DEVICE_PATH "/device/"
+#define DEVICE_RUN_HEADER "X-Device-Run"
+
+/* A device dials again this often, and only then lets go of the old line. */
+#define DEVICE_REDIAL_MS 20000
+#define DEVICE_LINE_MS 30000
+#define DEVICE_MAX_JOBS 64

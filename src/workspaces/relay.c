@@ -1,0 +1,277 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "mcp/notify.h"
+#include "workspaces/relay.h"
+#include "workspaces/tasks.h"
+
+/* Results are pushed.  Only a device's absence is looked for, since a dead server tells nobody. */
+#define LOOK_MS 1000
+#define REDIAL_GRACE_MS 2000
+#define PURGE_INTERVAL_MS 3600000
+
+/* clang-format off */
+
+#define OF_KEY " organization_id = $1 AND user_id = $2 AND idempotency_key = $3"
+
+/* One whose time ran out while nobody waited for it must give up its key. */
+static const char earlier_sql[] =
+	"WITH lapsed AS (UPDATE commands SET status = 'timeout'"
+	"  WHERE" OF_KEY " AND status = 'pending' AND timeout_at <= now() RETURNING id)"
+	" SELECT json_build_object('id', id, 'isSame', tool = $4 AND params::jsonb - 'idempotencyKey'"
+	"  = $5::jsonb - 'idempotencyKey') FROM commands"
+	" WHERE" OF_KEY " AND status IN ('pending', 'running', 'done') AND id NOT IN (TABLE lapsed)";
+
+static const char submit_sql[] =
+	"WITH target AS (SELECT id, user_id = $2 AS is_own," SQL_IS_ONLINE " AS is_online FROM devices d"
+	"  WHERE organization_id = $1 AND device_id = $6 ORDER BY is_own DESC, is_online DESC LIMIT 1),"
+	" made AS (INSERT INTO commands"
+	"  (id, organization_id, user_id, device, idempotency_key, tool, params, task, timeout_at)"
+	"  SELECT $7, $1, $2, id, $3, $4, $5, $8, now() + $9 * interval '1 second'"
+	"  FROM target WHERE is_own AND is_online ON CONFLICT DO NOTHING RETURNING id)"
+	" SELECT json_build_object('isOwn', is_own, 'isOnline', is_online, 'id', (TABLE made))"
+	" FROM target";
+
+static const char look_sql[] =
+	"SELECT json_build_object('status', c.status, 'outcome', c.outcome, 'progress', c.progress,"
+	"  'isOnline'," SQL_IS_ONLINE ")"
+	" FROM commands c JOIN devices d ON d.id = c.device WHERE c.id = $1";
+
+static const char give_up_sql[] =
+	"UPDATE commands SET status = $2 WHERE id = $1 AND status = 'pending' RETURNING 0";
+
+static const char cancel_sql[] =
+	"UPDATE commands SET is_unwanted = true,"
+	"  status = CASE status WHEN 'pending' THEN 'cancelled' ELSE status END"
+	" WHERE id = $1 AND status IN ('pending', 'running')";
+
+static const char purge_sql[] = "DELETE FROM commands WHERE created_at < now() - $1::interval";
+
+/* clang-format on */
+
+struct wait {
+	struct call *call;
+	const struct order *order;
+	const char *device, *key, *id;
+	int64_t timeout_ms, began, offline_since;
+};
+
+struct cancellation {
+	struct service *service;
+	char id[ID_SIZE];
+};
+
+static void
+cancel(struct task *task, void *arg)
+{
+	struct cancellation *c = arg;
+	struct failure failure = { .arena = task_arena(task) };
+
+	task_set_deadline(task, clock_ms() + CALL_TIMEOUT_MS);
+	store_write(store_new(c->service->pool, task, &failure), STATEMENT(cancel_sql, c->id));
+	free(c);
+}
+
+/* A cancelled task can wait for nothing, so another one tells the database. */
+static void
+cancel_later(const struct wait *w)
+{
+	struct cancellation *c = xcalloc(1, sizeof(*c));
+
+	c->service = w->call->service;
+	snprintf(c->id, sizeof(c->id), "%s", w->id);
+	task_spawn(c->service->reactor, cancel, c);
+}
+
+static const struct json *
+fail_unknown(const struct wait *w, const char *cause)
+{
+	if (!w->order->tool->writes)
+		return fail(&w->call->failure, "outcome_unknown", "%s; try again", cause);
+	return fail(&w->call->failure, "outcome_unknown",
+	    "%s. It may still finish, and will not run twice. For its result, repeat the call with"
+	    " idempotencyKey \"%s\"",
+	    cause, w->key);
+}
+
+static const struct json *
+stop_waiting(const struct wait *w, const char *cause)
+{
+	if (task_is_cancelled(w->call->request->task))
+		cancel_later(w);
+	return fail_unknown(w, cause);
+}
+
+/* Sets the ID, if a command has the key. */
+static bool
+find_earlier(struct wait *w, const char *params)
+{
+	struct call *call = w->call;
+	const struct json *found = store_write(call->store,
+	    STATEMENT(
+		earlier_sql, call->organization, call->user, w->key, w->order->tool->name, params));
+
+	if (json_is_false(json_get(found, "isSame")))
+		return fail(&call->failure, "key_reused",
+		    "The idempotencyKey was already used for another call");
+	w->id = json_cstr(call->arena, json_get(found, "id"));
+	return found != NULL;
+}
+
+/* Sets the ID, unless another call has just taken the key. */
+static bool
+submit(struct wait *w, const char *params)
+{
+	struct call *call = w->call;
+	const char *id = id_random(call->arena);
+	const struct json *task = NULL, *made;
+
+	if (w->order->task_id != NULL && (task = task_read(call, w->order->task_id)) == NULL)
+		return false;
+	if (w->key == NULL)
+		w->key = id;
+	made = store_write(call->store,
+	    STATEMENT(submit_sql, call->organization, call->user, w->key, w->order->tool->name,
+		params, w->device, id, json_text(call->arena, task).ptr,
+		arena_printf(call->arena, "%" PRId64, w->timeout_ms / 1000)));
+	if (made == NULL && str_is(str_from(call->failure.code), "outcome_unknown")) {
+		w->id = id;
+		return stop_waiting(w, "The database did not confirm the command");
+	}
+	if (made == NULL)
+		return false;
+	if (!json_is_true(json_get(made, "isOnline")))
+		return fail(&call->failure, "device_offline", "Device %s is not online", w->device);
+	if (!json_is_true(json_get(made, "isOwn")))
+		return fail(&call->failure, "forbidden", "Device %s is not yours", w->device);
+	w->id = json_cstr(call->arena, json_get(made, "id"));
+	return true;
+}
+
+static const struct json *
+result_of(const struct wait *w, const struct json *outcome)
+{
+	struct call *call = w->call;
+	const struct json *error = json_get(outcome, "error");
+
+	if (error == NULL)
+		return json_get(outcome, "result");
+	return fail(&call->failure, json_cstr(call->arena, json_get(error, "code")), "%s",
+	    json_cstr(call->arena, json_get(error, "text")));
+}
+
+static const char *
+timed_out(const struct wait *w, int64_t ms)
+{
+	return arena_printf(w->call->arena, "Command timed out after %" PRId64 "ms", ms);
+}
+
+static bool
+has_left(struct wait *w, const struct json *state)
+{
+	if (!json_is_false(json_get(state, "isOnline")))
+		w->offline_since = CLOCK_NEVER;
+	else if (w->offline_since == CLOCK_NEVER)
+		w->offline_since = clock_ms();
+	return clock_ms() - REDIAL_GRACE_MS >= w->offline_since;
+}
+
+/* False if the device has claimed it after all. */
+static bool
+give_up(const struct wait *w, const char *status)
+{
+	return !json_is_nothing(store_write(w->call->store, STATEMENT(give_up_sql, w->id, status)));
+}
+
+/* True once the wait is over, with `*result' or else the failure set.  `state' may be NULL. */
+static bool
+conclude(struct wait *w, const struct json *state, const struct json **result)
+{
+	struct failure *failure = &w->call->failure;
+	const struct json *status = json_get(state, "status");
+	bool is_pending = json_is_text(status, "pending"), is_gone = has_left(w, state);
+	int64_t waited = clock_ms() - w->began, longest = w->timeout_ms + w->order->extra_ms;
+
+	if (json_is_text(status, "done"))
+		*result = result_of(w, json_get(state, "outcome"));
+	else if (json_is(state, JSON_NULL))
+		fail(failure, "outcome_unknown", "Device %s was removed while it had the command",
+		    w->device);
+	else if (json_is_text(status, "cancelled"))
+		fail(failure, "cancelled", "The command was cancelled, and did not run");
+	else if (json_is_text(status, "timeout") ||
+	    (is_pending && waited >= w->timeout_ms && give_up(w, "timeout")))
+		fail(failure, "timeout", "%s, and did not run", timed_out(w, w->timeout_ms));
+	else if (is_pending && is_gone && give_up(w, "cancelled"))
+		fail(failure, "device_offline", "Device %s is not online; the command did not run",
+		    w->device);
+	else if (is_gone)
+		fail_unknown(w, "The device went offline while running the command");
+	else if (waited >= longest)
+		fail_unknown(w, timed_out(w, longest));
+	else
+		return false;
+	return true;
+}
+
+static const struct json *
+await_outcome(struct wait *w)
+{
+	struct call *call = w->call;
+	struct task *task = call->request->task;
+	struct watch *watch = switchboard_watch(&call->service->switchboard, task, w->id);
+	const struct json *result = NULL;
+
+	w->began = clock_ms();
+	task_set_deadline(task, w->began + w->timeout_ms + w->order->extra_ms + CALL_TIMEOUT_MS);
+	do {
+		const struct json *state = store_ask(call->store, STATEMENT(look_sql, w->id));
+		const struct json *progress = json_get(state, "progress");
+
+		if (!json_is_nothing(progress))
+			mcp_progress(call->request, (double)json_int_or(json_at(progress, 0), 0),
+			    (double)json_int_or(json_at(progress, 1), 0), NULL);
+		if (conclude(w, state, &result))
+			return result;
+	} while (watch_wait(watch, clock_ms() + LOOK_MS));
+	return stop_waiting(w, "The wait for the command was cut short");
+}
+
+const struct json *
+relay(struct call *call, const struct order *order)
+{
+	const char *params = json_text(call->arena, order->args).ptr;
+	struct wait w = { .call = call,
+		.order = order,
+		.device = json_cstr(call->arena, json_get(order->args, "deviceId")),
+		.key = json_cstr(call->arena, json_get(order->args, "idempotencyKey")),
+		.timeout_ms = call->service->settings->command_timeout * 1000,
+		.offline_since = CLOCK_NEVER };
+
+	while (w.id == NULL)
+		if ((w.key != NULL && !find_earlier(&w, params)) ||
+		    (w.id == NULL && !submit(&w, params)))
+			return NULL;
+	mcp_call_note(call->request, "command", json_string(call->arena, str_from(w.id)));
+	return await_outcome(&w);
+}
+
+static void
+purge(struct task *task, void *arg)
+{
+	struct service *service = arg;
+	struct failure failure = { .arena = task_arena(task) };
+
+	task_set_deadline(task, clock_ms() + PURGE_INTERVAL_MS);
+	store_write(store_new(service->pool, task, &failure), STATEMENT(purge_sql, "1 day"));
+	task_set_deadline(task, CLOCK_NEVER);
+	if (task_sleep(task, PURGE_INTERVAL_MS))
+		relay_start_purging(service);
+}
+
+void
+relay_start_purging(struct service *service)
+{
+	task_spawn(service->reactor, purge, service);
+}

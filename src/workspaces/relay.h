@@ -1,0 +1,23 @@
+/*
+ * The caller's side of a command for a device.
+ *
+ * A command is a row.  It runs only once the device has claimed it, which one claim alone can do,
+ * and only before its time is up.  So one that is withdrawn while pending has surely not run; one
+ * that is claimed is never offered again, and its outcome is kept for whoever repeats its key.
+ */
+#pragma once
+
+#include "workspaces/tool.h"
+
+struct order {
+	const struct tool *tool;
+	const struct json *args;
+	const struct json *task_id; /* of a task to send along, or NULL */
+	int64_t extra_ms; /* to wait for the result, beyond the usual */
+};
+
+/* The device's result; or NULL, with the failure set. */
+const struct json *relay(struct call *, const struct order *);
+
+/* Keep removing old commands, until all tasks are cancelled. */
+void relay_start_purging(struct service *);

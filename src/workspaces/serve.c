@@ -1,0 +1,91 @@
+/* The two commands that serve MCP. */
+#include <err.h>
+#include <stdlib.h>
+
+#include "core/log.h"
+#include "core/log_output.h"
+#include "core/systemd.h"
+#include "workspaces/command.h"
+#include "workspaces/lines.h"
+#include "workspaces/relay.h"
+
+#define KEY_VARIABLE "FACET_WORKSPACES_KEY"
+
+static void
+serve(struct service *service, struct mcp_http *http)
+{
+	struct reactor *reactor = service->reactor;
+	struct event *watchdog = systemd_feed_watchdog(reactor);
+
+	mcp_http_add_pages(http, lines_serve, service);
+	switchboard_start(&service->switchboard, reactor, service->settings->login);
+	relay_start_purging(service);
+	reactor_stop_on_signals(reactor);
+	log_info("listening on %s", mcp_http_url(http));
+	log_output_attach(reactor);
+	systemd_notify("READY=1");
+	reactor_run(reactor);
+
+	lines_end(service);
+	mcp_http_finish(http, CALL_TIMEOUT_MS);
+	task_cancel_all(reactor);
+	if (watchdog != NULL)
+		event_free(watchdog);
+}
+
+static int
+run_http(const struct invocation *in)
+{
+	struct service *service = service_open(in->arena, in->config_path, REACTOR_SOCKETS);
+	struct mcp_server *server;
+	struct mcp_http *http;
+	const char *cause;
+
+	if (service == NULL)
+		return EXIT_FAILURE;
+	raise_descriptor_limit();
+	server = tool_server_new(service);
+	if ((http = mcp_http_new(server, &service->settings->http, in->arena, &cause)) != NULL)
+		serve(service, http);
+	else
+		warnx("%s", cause);
+	mcp_http_free(http);
+	mcp_server_free(server);
+	service_close(service);
+	return cause == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int
+run_stdio(const struct invocation *in)
+{
+	struct str key = str_trim(str_from(getenv(KEY_VARIABLE)), STR_BLANKS);
+	struct mcp_server *server;
+	struct service *service;
+	struct mcp_stdio *stdio;
+
+	if (key.len == 0) {
+		warnx("set " KEY_VARIABLE " to the API key or the JWT as which calls are to run");
+		return EXIT_FAILURE;
+	}
+	if ((service = service_open(in->arena, in->config_path, REACTOR_ANY_FILE)) == NULL)
+		return EXIT_FAILURE;
+	service->fixed_token = key;
+	switchboard_start(&service->switchboard, service->reactor, service->settings->login);
+	log_output_attach(service->reactor);
+	stdio = mcp_stdio_new(server = tool_server_new(service));
+	reactor_run(service->reactor);
+
+	task_cancel_all(service->reactor);
+	mcp_stdio_free(stdio);
+	mcp_server_free(server);
+	service_close(service);
+	return EXIT_SUCCESS;
+}
+
+const struct command server_commands[] = {
+	{ "serve", .summary = "Serve MCP and devices over HTTP.", .run = run_http },
+	{ "stdio",
+	    .summary = "Serve MCP on standard input and output, as the key in " KEY_VARIABLE ".",
+	    .run = run_stdio },
+	{ 0 },
+};

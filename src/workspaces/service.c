@@ -1,0 +1,71 @@
+#include <err.h>
+#include <stdio.h>
+
+#include "core/log.h"
+#include "core/log_output.h"
+#include "workspaces/migrate.h"
+#include "workspaces/service.h"
+
+#define QUEUE_LENGTH 4096
+#define QUEUE_TIMEOUT_MS 10000
+#define MIGRATION_MS 600000
+
+struct start {
+	struct service *service;
+	bool has_migrated;
+};
+
+static void
+prepare_schema(struct task *task, void *arg)
+{
+	struct start *start = arg;
+	struct failure failure = { .arena = task_arena(task) };
+
+	task_set_deadline(task, clock_ms() + MIGRATION_MS);
+	if (!(start->has_migrated = migrate(store_new(start->service->pool, task, &failure))))
+		warnx("cannot prepare the schema " STORE_SCHEMA ": %s", failure.text);
+}
+
+struct service *
+service_open(struct arena *arena, const char *config_path, enum reactor_kind kind)
+{
+	struct service *s = ARENA_NEW(arena, struct service);
+	struct start start = { s, false };
+	const char *cause;
+
+	pg_login_ignore_environment();
+	if ((s->settings = server_settings_load(arena, config_path, &cause)) == NULL) {
+		fprintf(stderr, "%s\n", cause);
+		return NULL;
+	}
+	log_set_level((enum log_level)s->settings->log_level);
+	log_set_format((enum log_format)s->settings->log_format);
+	s->arena = arena;
+	s->reactor = reactor_new(kind);
+	s->http = http_client_new(s->reactor);
+	s->pool = pg_pool_new(s->reactor, "workspaces", s->settings->login,
+	    (struct admission_limits){ .seats = (size_t)s->settings->connections,
+		.queue_length = QUEUE_LENGTH,
+		.wait_ms = QUEUE_TIMEOUT_MS,
+		.keeps_last_seat = true });
+	s->auth = auth_new(
+	    arena, &s->settings->auth, &(struct provider_link){ http_fetch, s->http }, &cause);
+	if (s->auth != NULL)
+		task_run(s->reactor, prepare_schema, &start);
+	else
+		warnx("%s: [auth]: %s", config_path, cause);
+	if (start.has_migrated)
+		return s;
+	service_close(s);
+	return NULL;
+}
+
+void
+service_close(struct service *s)
+{
+	task_cancel_all(s->reactor);
+	pg_pool_free(s->pool);
+	http_client_free(s->http);
+	log_output_detach();
+	reactor_free(s->reactor);
+}

@@ -1,0 +1,26 @@
+/* What all the calls of one process share. */
+#pragma once
+
+#include "workspaces/settings.h"
+#include "workspaces/store.h"
+#include "workspaces/switchboard.h"
+
+#define CALL_TIMEOUT_MS 30000
+
+struct service {
+	struct arena *arena;
+	struct reactor *reactor;
+	const struct server_settings *settings;
+	struct pg_pool *pool;
+	struct http_client *http;
+	const struct auth *auth;
+	struct switchboard switchboard;
+	struct str fixed_token; /* on stdio, the credential of every call */
+	bool is_draining;
+};
+
+/* Read the settings, connect and migrate.  It lies in the arena.  NULL, having said why. */
+struct service *service_open(struct arena *, const char *config_path, enum reactor_kind);
+
+/* Cancels every task first. */
+void service_close(struct service *);

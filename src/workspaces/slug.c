@@ -1,0 +1,51 @@
+#include <ctype.h>
+
+#include <utf8proc.h>
+
+#include "core/fold.h"
+#include "workspaces/slug.h"
+
+#define SLUG_CHARACTERS 50
+
+static bool
+has_latin_letter(struct str text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (islower((unsigned char)text.ptr[i]))
+			return true;
+	return false;
+}
+
+/* The letters come first among the categories, then the marks, and then the digits. */
+static bool
+spells(int32_t code)
+{
+	utf8proc_category_t category = utf8proc_category(code);
+
+	return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND;
+}
+
+struct str
+slug_stem(struct arena *arena, struct str title)
+{
+	struct str rest = fold_text(arena, title);
+	bool is_latin = has_latin_letter(rest), follows_gap = false;
+	struct buf stem = { .arena = arena };
+	ssize_t width;
+	int32_t code;
+
+	while (
+	    (width = utf8proc_iterate((const uint8_t *)rest.ptr, (ssize_t)rest.len, &code)) > 0) {
+		bool is_kept = spells(code) && (!is_latin || code < 0x80);
+
+		if (is_kept && follows_gap && stem.len > 0)
+			buf_putc(&stem, '-');
+		if (is_kept)
+			buf_add(&stem, str_slice(rest, 0, (size_t)width));
+		follows_gap = !is_kept;
+		rest = str_slice(rest, (size_t)width, rest.len);
+	}
+	if (stem.len == 0)
+		return STR("task");
+	return str_trim(str_first_characters(buf_str(&stem), SLUG_CHARACTERS), "-");
+}

@@ -1,0 +1,127 @@
+#include "workspaces/store.h"
+#include "core/fold.h"
+#include "core/log.h"
+#include "pg/rows.h"
+
+static void
+end_session(void *session)
+{
+	pg_session_end(session);
+}
+
+struct store *
+store_new(struct pg_pool *pool, struct task *task, struct failure *failure)
+{
+	struct store *store = ARENA_NEW(task_arena(task), struct store);
+
+	store->session =
+	    (struct pg_session){ .pool = pool, .task = task, .arena = task_arena(task) };
+	store->failure = failure;
+	arena_defer(task_arena(task), end_session, &store->session);
+	return store;
+}
+
+static const struct json *
+value_of(struct store *store, const PGresult *result)
+{
+	static const struct json_limits limits = { 2 * JSON_MAX_DEPTH, SIZE_MAX };
+	struct pg_rows row = pg_rows(result);
+	struct str text = pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
+
+	return text.len > 0 ?
+	    json_read_within(store->session.arena, text, limits, &store->session.cause) :
+	    json_null();
+}
+
+/* The value of the last one. */
+static const struct json *
+run(struct store *store, struct pg_statement *batch, size_t count)
+{
+	enum pg_status status = pg_session_run(&store->session, batch, count);
+	const struct json *value = status == PG_OK ? value_of(store, batch[count - 1].rows) : NULL;
+
+	store->in_transaction &= value != NULL;
+	if (!store->in_transaction)
+		pg_session_end(&store->session);
+	if (value != NULL)
+		return value;
+	if (status == PG_BUSY || status == PG_INTERRUPTED)
+		return fail(store->failure, "busy", "The database is too busy; try again");
+	log_sparingly(LOG_LEVEL_ERROR, "database: %s", store->session.cause);
+	return fail(store->failure, "database_error", "The database failed; the log has the cause");
+}
+
+const struct json *
+store_ask(struct store *store, struct pg_statement statement)
+{
+	return run(store, &statement, 1);
+}
+
+const struct json *
+store_begin(struct store *store, struct pg_statement statement)
+{
+	struct pg_statement batch[] = { { .sql = "BEGIN ISOLATION LEVEL READ COMMITTED" },
+		{ .sql = "SELECT " PG_WATCH_CLIENT, .prepare = true }, statement };
+
+	store->in_transaction = true;
+	return run(store, batch, nitems(batch));
+}
+
+bool
+store_commit(struct store *store)
+{
+	store->in_transaction = false;
+	if (store_ask(store, (struct pg_statement){ .sql = "COMMIT" }) != NULL)
+		return true;
+	fail(store->failure, "outcome_unknown",
+	    "The database did not confirm the change, which may or may not have been made");
+	return false;
+}
+
+const struct json *
+store_write(struct store *store, struct pg_statement statement)
+{
+	const struct json *value = store_begin(store, statement);
+
+	return value != NULL && store_commit(store) ? value : NULL;
+}
+
+static void
+add_escaped(struct buf *out, struct str text, const char *specials)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		if (strchr(specials, text.ptr[i]) != NULL)
+			buf_putc(out, '\\');
+		buf_putc(out, text.ptr[i]);
+	}
+}
+
+const char *
+store_array(struct arena *arena, const struct json *strings)
+{
+	struct buf out = { .arena = arena };
+
+	if (strings == NULL)
+		return NULL;
+	buf_putc(&out, '{');
+	JSON_FOREACH (item, strings) {
+		buf_puts(&out, out.len > 1 ? ",\"" : "\"");
+		add_escaped(&out, json_str(item->value), "\"\\");
+		buf_putc(&out, '"');
+	}
+	buf_putc(&out, '}');
+	return out.data;
+}
+
+const char *
+store_pattern(struct arena *arena, const struct json *substring)
+{
+	struct buf out = { .arena = arena };
+
+	if (substring == NULL)
+		return NULL;
+	buf_putc(&out, '%');
+	add_escaped(&out, fold_text(arena, json_str(substring)), "%_\\");
+	buf_putc(&out, '%');
+	return out.data;
+}

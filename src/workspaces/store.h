@@ -1,0 +1,45 @@
+/*
+ * One task's way to the database.  Each statement gives one JSON value: null if it has no row,
+ * and NULL, with the failure set, if it fails.  A connection is held only inside a transaction.
+ */
+#pragma once
+
+#include "core/json.h"
+#include "pg/session.h"
+#include "workspaces/failure.h"
+
+#define STORE_SCHEMA "facet_workspaces"
+
+/* A constant statement and its parameters. */
+#define STATEMENT(text, ...) \
+	((struct pg_statement){ .sql = (text), \
+	    .params = (const char *[]){ __VA_ARGS__ }, \
+	    .param_count = nitems(((const char *[]){ __VA_ARGS__ })), \
+	    .prepare = true })
+
+#define SQL_TIME(column) \
+	" to_char(" column " AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.MS\"Z\"')"
+
+struct store {
+	struct pg_session session; /* its arena holds the values */
+	struct failure *failure;
+	bool in_transaction;
+};
+
+/* It belongs to the task, whose end rolls back what was not committed. */
+struct store *store_new(struct pg_pool *, struct task *, struct failure *);
+
+/* Outside a transaction it may be sent twice, so it must not write. */
+const struct json *store_ask(struct store *, struct pg_statement);
+
+/* Begin a transaction with this statement. */
+const struct json *store_begin(struct store *, struct pg_statement);
+bool store_commit(struct store *);
+
+/* A transaction of one statement. */
+const struct json *store_write(struct store *, struct pg_statement);
+
+/* Parameters: a list of strings as an array, and a LIKE pattern for folded text.  NULL if absent.
+ */
+const char *store_array(struct arena *, const struct json *strings);
+const char *store_pattern(struct arena *, const struct json *substring);

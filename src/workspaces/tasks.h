@@ -1,0 +1,23 @@
+/* What the tools for tasks share. */
+#pragma once
+
+#include "workspaces/tool.h"
+
+/* Of a row `t' of tasks: that it is the organization $1's, and has the ID $2 or the slug $3. */
+#define SQL_IS_TASK " t.organization_id = $1 AND (t.id = $2 OR t.slug = $3)"
+
+/* Those three, for a reference that is either. */
+#define TASK_PARAMS(call, reference) \
+	(call)->organization, \
+	    id_is_valid(json_str(reference)) ? json_cstr((call)->arena, reference) : NULL, \
+	    id_is_valid(json_str(reference)) ? NULL : json_cstr((call)->arena, reference)
+
+#define ARG_REFERENCE ARG_TEXT(1, 100, ARG_REQUIRED), .description = "A task's ID or slug."
+
+extern const char *const task_priorities[];
+extern const struct arg task_label;
+
+#define ARG_LABELS .type = ARG_LIST, .flags = ARG_HAS_MAX, .max = 50, .item = &task_label
+
+/* A task that is not deleted, as get_task gives it; or NULL, with the failure set. */
+const struct json *task_read(struct call *, const struct json *reference);

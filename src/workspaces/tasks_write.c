@@ -1,0 +1,332 @@
+/* Each call is one transaction, and an organization's take turns, so slugs cannot race. */
+#include <time.h>
+
+#include "core/fold.h"
+#include "workspaces/slug.h"
+#include "workspaces/tasks.h"
+
+#define BATCH_MAX 25
+#define TO_SECONDS "%Y-%m-%dT%H:%M:%S"
+
+/* clang-format off */
+
+#define SUMMARY " RETURNING json_build_object('id', t.id, 'slug', t.slug, 'title', t.title)"
+#define OUT_SUMMARIES(key) OUT_OBJECT(OUT_LIST(key, \
+	OUT_OBJECT(OUT_TEXT("id") "," OUT_TEXT("slug") "," OUT_TEXT("title"))))
+
+/* Items come as JSON objects whose keys are columns. */
+static const char create_sql[] =
+	"INSERT INTO tasks AS t (organization_id, creator_id, slug, title, title_folded, description,"
+	"  description_folded, status_id, priority, assignee_id, labels, estimate, due_date)"
+	" SELECT $1, $2, free_slug($1, $3, $4), title, title_folded, description, description_folded,"
+	"  status_id, coalesce(priority, 'none'), assignee_id, coalesce(labels, '{}'), estimate, due_date"
+	" FROM json_populate_record(NULL::tasks, $5)" SUMMARY;
+
+#define CHANGEABLE \
+	" title, title_folded, description, description_folded, status_id, priority, assignee_id," \
+	" labels, estimate, due_date, branch, pr_url, deleted_at"
+
+static const char update_sql[] =
+	"UPDATE tasks t SET (" CHANGEABLE ") = (SELECT" CHANGEABLE " FROM json_populate_record(t, $2))"
+	" WHERE t.id = $1" SUMMARY;
+
+static const char delete_sql[] = "UPDATE tasks SET deleted_at = now() WHERE id = $1";
+
+static const char turn_sql[] = "SELECT 0 FROM organizations WHERE id = $1 FOR NO KEY UPDATE";
+
+static const char find_sql[] =
+	"SELECT json_build_object('id', t.id, 'creator', t.creator_id, 'assignee', t.assignee_id)"
+	" FROM tasks t WHERE" SQL_IS_TASK " AND ($4 OR t.deleted_at IS NULL)";
+
+static const char member_sql[] =
+	"SELECT 0 FROM colleagues WHERE organization_id = $1 AND user_id = $2";
+
+static const char status_sql[] =
+	"SELECT to_json(id) FROM statuses WHERE organization_id = $1"
+	" AND coalesce(id = $2, type = 'backlog') ORDER BY position, id LIMIT 1";
+
+/* clang-format on */
+
+static const struct {
+	const char *key, *column, *folded_column;
+} fields[] = {
+	{ "title", "title", "title_folded" },
+	{ "description", "description", "description_folded" },
+	{ "priority", "priority", NULL },
+	{ "assigneeId", "assignee_id", NULL },
+	{ "statusId", "status_id", NULL },
+	{ "labels", "labels", NULL },
+	{ "dueDate", "due_date", NULL },
+	{ "estimate", "estimate", NULL },
+	{ "branch", "branch", NULL },
+	{ "prUrl", "pr_url", NULL },
+};
+
+/* timegm() moves a day that does not exist, which then reads differently. */
+static const char *
+screen_time(struct arena *arena, struct str text)
+{
+	const char *whole = arena_cstr(arena, text), *rest;
+	char again[CLOCK_ISO_SIZE];
+	struct tm parts = { 0 };
+	size_t digits;
+
+	if (strptime(whole, TO_SECONDS, &parts) != NULL && parts.tm_year >= 0) {
+		timegm(&parts);
+		strftime(again, sizeof(again), TO_SECONDS, &parts);
+		rest = str_starts(text, again) ? whole + strlen(again) : "";
+		if (rest[0] == '.' && (digits = strspn(rest + 1, STR_DIGITS)) > 0 && digits <= 9)
+			rest += 1 + digits;
+		if (strcmp(rest, "Z") == 0 && !str_has_nul(text))
+			return NULL;
+	}
+	return "Expected a time in UTC, such as 2027-01-31T09:30:00Z";
+}
+
+static const char *
+screen_url(struct arena *arena, struct str text)
+{
+	if (!str_starts(text, "https://") && !str_starts(text, "http://"))
+		return "Expected an http or https URL";
+	return screen_text(arena, text);
+}
+
+static struct json *
+columns_of(struct arena *arena, const struct json *item)
+{
+	struct json *columns = json_object(arena);
+
+	for (size_t i = 0; i < nitems(fields); i++) {
+		const struct json *value = json_get(item, fields[i].key);
+
+		if (value == NULL)
+			continue;
+		json_put(columns, fields[i].column, value);
+		if (fields[i].folded_column != NULL)
+			json_put_str(columns, fields[i].folded_column,
+			    json_is_nothing(value) ? STR_NONE : fold_text(arena, value->text));
+	}
+	return columns;
+}
+
+/* NULL, with the failure set, unless the statement has a row. */
+static const struct json *
+demand(struct call *call, struct pg_statement statement, const char *code, const char *text)
+{
+	const struct json *found = store_ask(call->store, statement);
+
+	return json_is(found, JSON_NULL) ? fail(&call->failure, code, "%s", text) : found;
+}
+
+/* Check the assignee and the status that the columns name.  A new task always needs a status. */
+static bool
+settle_references(struct call *call, struct json *columns, bool is_new)
+{
+	const char *assignee = json_cstr(call->arena, json_get(columns, "assignee_id"));
+	const char *status = json_cstr(call->arena, json_get(columns, "status_id"));
+	const struct json *found;
+
+	if (assignee != NULL &&
+	    demand(call, STATEMENT(member_sql, call->organization, assignee), "member_not_found",
+		"assigneeId names no member; see list_members") == NULL)
+		return false;
+	if (status == NULL && !is_new)
+		return true;
+	found = demand(call, STATEMENT(status_sql, call->organization, status), "status_not_found",
+	    status != NULL ? "statusId names no status; see list_task_statuses" :
+			     "There is no backlog status; give a statusId");
+	json_put(columns, "status_id", found);
+	return found != NULL;
+}
+
+static const struct json *
+find(struct call *call, const struct json *reference, bool even_deleted)
+{
+	return demand(call,
+	    STATEMENT(find_sql, TASK_PARAMS(call, reference), even_deleted ? "true" : "false"),
+	    "task_not_found",
+	    arena_printf(call->arena, "Task not found: %.*s", STR_ARG(json_str(reference))));
+}
+
+static bool
+is_caller(const struct call *call, const struct json *id)
+{
+	return str_is_nocase(json_str(id), call->user);
+}
+
+static bool
+owns(const struct call *call, const struct json *task)
+{
+	return call->is_admin || is_caller(call, json_get(task, "creator"));
+}
+
+/* A slug that looks like an ID could never be looked up, so it starts out as taken. */
+static const struct json *
+create_one(struct call *call, const struct json *item)
+{
+	struct json *columns = columns_of(call->arena, item);
+	struct str stem = slug_stem(call->arena, json_str(json_get(item, "title")));
+
+	if (!settle_references(call, columns, true))
+		return NULL;
+	return store_ask(call->store,
+	    STATEMENT(create_sql, call->organization, call->user, arena_cstr(call->arena, stem),
+		id_is_valid(stem) ? "1" : "0", json_text(call->arena, columns).ptr));
+}
+
+static const struct json *
+update_one(struct call *call, const struct json *item)
+{
+	bool restores = json_is_true(json_get(item, "restore"));
+	struct json *columns = columns_of(call->arena, item);
+	const struct json *task, *assignee;
+
+	if (restores)
+		json_put(columns, "deleted_at", NULL);
+	if (json_count(columns) == 0)
+		return fail(&call->failure, "invalid_arguments", "No field to change was given");
+	if ((task = find(call, json_get(item, "taskId"), restores)) == NULL)
+		return NULL;
+	if (json_is_nothing(assignee = json_get(task, "assignee")))
+		assignee = json_get(item, "assigneeId");
+	if (!owns(call, task) && restores)
+		return fail(
+		    &call->failure, "forbidden", "Only its creator or an admin may restore a task");
+	if (!owns(call, task) && !is_caller(call, assignee))
+		return fail(&call->failure, "forbidden",
+		    "Only its creator, its assignee or an admin may change a task; to take one that"
+		    " has no assignee, set assigneeId to your own ID, %s",
+		    call->user);
+	if (!settle_references(call, columns, false))
+		return NULL;
+	return store_ask(call->store,
+	    STATEMENT(update_sql, json_cstr(call->arena, json_get(task, "id")),
+		json_text(call->arena, columns).ptr));
+}
+
+static const struct json *
+delete_one(struct call *call, const struct json *reference)
+{
+	const struct json *task = find(call, reference, false);
+
+	if (task == NULL)
+		return NULL;
+	if (!owns(call, task))
+		return fail(
+		    &call->failure, "forbidden", "Only its creator or an admin may delete a task");
+	if (store_ask(call->store,
+		STATEMENT(delete_sql, json_cstr(call->arena, json_get(task, "id")))) == NULL)
+		return NULL;
+	return json_get(task, "id");
+}
+
+/* The tool's first argument lists the items. */
+static const struct json *
+write_all(struct call *call, const struct tool *tool, const struct json *args, const char *key,
+    const struct json *(*write)(struct call *, const struct json *item))
+{
+	struct json *result = json_object(call->arena), *written = json_put_array(result, key);
+
+	if (store_begin(call->store, STATEMENT(turn_sql, call->organization)) == NULL)
+		return NULL;
+	JSON_FOREACH (item, json_get(args, tool->args[0].name)) {
+		const struct json *one = write(call, item->value);
+
+		if (one == NULL)
+			return fail(&call->failure, call->failure.code,
+			    "%s (at index %zu; nothing was changed)", call->failure.text,
+			    json_count(written));
+		json_push(written, one);
+	}
+	return store_commit(call->store) ? result : NULL;
+}
+
+static const struct json *
+create(struct call *call, const struct tool *tool, const struct json *args)
+{
+	return write_all(call, tool, args, "created", create_one);
+}
+
+static const struct json *
+update(struct call *call, const struct tool *tool, const struct json *args)
+{
+	return write_all(call, tool, args, "updated", update_one);
+}
+
+static const struct json *
+discard(struct call *call, const struct tool *tool, const struct json *args)
+{
+	return write_all(call, tool, args, "deleted", delete_one);
+}
+
+/* clang-format off */
+#define TASK_ARGS(title_flags, optional) \
+	{ .name = "title", ARG_TEXT(1, 500, title_flags) }, \
+	{ .name = "description", ARG_TEXT(0, 65536, optional), .description = "Markdown." }, \
+	{ .name = "priority", .choices = task_priorities }, \
+	{ .name = "assigneeId", ARG_ID(optional), .description = "From list_members." }, \
+	{ .name = "statusId", ARG_ID(0), .description = "From list_task_statuses." }, \
+	{ .name = "labels", ARG_LABELS }, \
+	{ .name = "dueDate", .flags = (optional), .screen = screen_time, \
+	    .description = "As in 2027-01-31T09:30:00Z." }, \
+	{ .name = "estimate", ARG_COUNT(1, INT32_MAX, optional) }
+/* clang-format on */
+
+static const struct arg new_task = { .type = ARG_OBJECT,
+	.fields = (const struct arg[]){ TASK_ARGS(ARG_REQUIRED, 0), { 0 } } };
+
+const struct tool tool_create_task = {
+	.name = "create_task",
+	.title = "Create tasks",
+	.description =
+	    "Create tasks: all of them, or none. They start in the backlog unless given a status.",
+	.args = (const struct arg[]){ { .name = "tasks", ARG_BATCH(BATCH_MAX, &new_task) }, { 0 } },
+	.output_schema = OUT_SUMMARIES("created"),
+	.resource = "task",
+	.writes = true,
+	.run = create,
+};
+
+static const struct arg change_fields[] = {
+	{ .name = "taskId", ARG_REFERENCE },
+	TASK_ARGS(0, ARG_CLEARABLE),
+	{ .name = "branch", ARG_TEXT(1, 255, ARG_CLEARABLE) },
+	{ .name = "prUrl",
+	    .flags = ARG_CLEARABLE | ARG_HAS_MAX,
+	    .max = 2000,
+	    .screen = screen_url },
+	{ .name = "restore", .type = ARG_BOOLEAN, .description = "Bring back a deleted task." },
+	{ 0 },
+};
+static const struct arg change = { .type = ARG_OBJECT, .fields = change_fields };
+
+const struct tool tool_update_task = {
+	.name = "update_task",
+	.title = "Update tasks",
+	.description =
+	    "Change tasks: all of them, or none. An absent field stays, null clears it, and"
+	    " labels replaces the list. Open to a task's creator, its assignee and admins;"
+	    " anyone may take a task that has no assignee.",
+	.args = (const struct arg[]){ { .name = "updates", ARG_BATCH(BATCH_MAX, &change) }, { 0 } },
+	.output_schema = OUT_SUMMARIES("updated"),
+	.resource = "task",
+	.writes = true,
+	.destructive = true,
+	.idempotent = true,
+	.run = update,
+};
+
+static const struct arg doomed = { ARG_REFERENCE };
+
+const struct tool tool_delete_task = {
+	.name = "delete_task",
+	.title = "Delete tasks",
+	.description = "Delete tasks: all of them, or none. Open to a task's creator and admins."
+		       " update_task with restore brings one back.",
+	.args = (const struct arg[]){ { .name = "taskIds", ARG_BATCH(BATCH_MAX, &doomed) }, { 0 } },
+	.output_schema = OUT_OBJECT(OUT_LIST("deleted", OUT_STRING)),
+	.resource = "task",
+	.writes = true,
+	.destructive = true,
+	.run = discard,
+};

@@ -1,0 +1,73 @@
+import itertools
+from functools import partial
+
+import pytest
+
+from support.workspaces import Machine, Site
+
+_names = (f"branch{number}" for number in itertools.count())
+
+
+@pytest.fixture(scope="session")
+def site(cluster):
+    with Site(cluster) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(site):
+    return site.serve()
+
+
+@pytest.fixture
+def own_site(cluster):
+    with Site(cluster) as running:
+        yield running
+
+
+@pytest.fixture
+def team(site):
+    return site.organization()
+
+
+@pytest.fixture
+def ada(team, server):
+    """A member, who calls as `ada.calls`."""
+    member = team.member("ada", "--name", "Ada Élan")
+    member.calls = member.at(server)
+    return member
+
+
+class Desk:
+    """A member, their running device, and calls that go to it."""
+
+    def __init__(self, site, server, **settings):
+        self.member = site.organization().member("ada")
+        self.machine = Machine(self.member, server.url, **settings).start()
+        self.use(server)
+
+    def use(self, server):
+        self.calls = self.member.at(server)
+        self.ask = partial(self.calls, deviceId="laptop")
+        self.refusal = partial(self.calls.refusal, deviceId="laptop")
+
+    def workspace(self, project, **item):
+        [made] = self.ask("create_workspace", projectId=project.id,
+                          workspaces=[{"branchName": next(_names)} | item])["created"]
+        return made
+
+    def ids(self):
+        return [workspace["id"] for workspace in self.ask("list_workspaces")["workspaces"]]
+
+
+@pytest.fixture(scope="module")
+def desk(site, server):
+    """Shared by a file's tests, each of which makes its own project."""
+    running = Desk(site, server)
+    yield running
+    running.machine.shut_down()
+
+
+@pytest.fixture
+def new_desk(own_site):
+    return partial(Desk, own_site)

@@ -1,0 +1,292 @@
+"""A command runs at most once, whatever is killed, and its caller learns what became of it."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support import certificates
+from support.process import free_port, wait_for
+from support.workspaces import Machine
+
+# Counts its runs, and then waits to be let through.
+GATE = "echo run >>~/runs; until [ -e ~/open ] || [ ! -e ~/runs ]; do sleep 0.02; done"
+
+
+class Held:
+    """A deletion whose teardown the test holds up."""
+
+    def __init__(self, desk, count=1):
+        self.desk, self.home = desk, desk.machine.home
+        project = desk.machine.project(teardown=[GATE])
+        self.made = [desk.workspace(project) for _ in range(count)]
+        self.ids = [made["workspaceId"] for made in self.made]
+        self.arguments = {"deviceId": "laptop", "workspaceIds": self.ids, "idempotencyKey": "once"}
+
+    @property
+    def runs(self):
+        return (self.home / "runs").read_text().count("run") if (self.home / "runs").exists() else 0
+
+    def start(self, pool, call):
+        future = pool.submit(call, "delete_workspace", **self.arguments)
+        wait_for("the teardown", lambda: self.runs)
+        return future
+
+    def open(self):
+        (self.home / "open").touch()
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(8) as threads:
+        yield threads
+
+
+def online(calls):
+    return [device["deviceId"] for device in calls("list_devices")["devices"]]
+
+
+def statuses(site, tool):
+    return [status for status, in site.sql(
+        "SELECT status FROM commands WHERE tool = %s ORDER BY created_at", tool)]
+
+
+def test_copies_reach_one_anothers_devices_and_presence_follows_the_line(own_site, new_desk):
+    first, second = own_site.serve(), own_site.serve()
+    desk = new_desk(first)
+    desk.use(second)
+    piped = own_site.stdio(desk.member.key())
+    made = desk.workspace(desk.machine.project())
+    assert piped.call("list_workspaces", deviceId="laptop").value["workspaces"][0]["id"] == (
+        made["workspaceId"])
+    [device] = desk.calls("list_devices")["devices"]
+    assert device == {"deviceId": "laptop", "deviceName": None, "deviceType": "desktop",
+                      "lastSeenAt": device["lastSeenAt"], "ownerId": desk.member.id,
+                      "ownerName": None, "ownerEmail": desk.member.email, "isOnline": True}
+    first.server.kill()
+    wait_for("it to be offline", lambda: not online(desk.calls))
+    assert desk.refusal("list_projects").text == "Device laptop is not online"
+
+    desk.machine.stop()
+    desk.machine.configure(second.url)
+    desk.machine.start()
+    assert online(desk.calls) == ["laptop"]
+    desk.machine.process.kill()
+    wait_for("it to be offline", lambda: not online(desk.calls))
+    own_site.sql("UPDATE devices SET last_seen_at = '2020-01-01'")
+    assert not desk.calls("list_devices", includeOffline=True)["devices"][0]["isOnline"]
+
+
+def test_a_device_trusts_only_the_certificate_that_it_should(own_site):
+    server = own_site.serve(server=certificates.pair())
+    machine = Machine(own_site.organization().member("ada"), server.url)
+    assert "connected" not in machine.start("SSL certificate problem").process.log
+    machine.stop()
+    machine.configure(server.url, server={"ca_file": certificates.ROOT_PEM})
+    machine.start()
+
+
+@pytest.mark.slow
+def test_a_device_renews_its_line_without_a_gap(own_site, new_desk):
+    desk = new_desk(own_site.serve())
+    first = own_site.sql("SELECT line FROM devices")
+    wait_for("another line",
+             lambda: desk.ids() or own_site.sql("SELECT line FROM devices") != first)
+    assert desk.ids() == [] and "no line" not in desk.machine.process.log
+
+
+def test_a_command_and_its_result_are_announced(own_site, new_desk):
+    desk = new_desk(own_site.serve())
+    with own_site.database.session() as cursor:
+        cursor.execute("LISTEN facet_workspaces")
+        desk.ask("list_projects")
+        cursor.execute("SELECT device::text, id::text FROM facet_workspaces.commands")
+        assert [notice.payload for notice in cursor.connection.notifies][:2] == [*cursor.fetchone()]
+
+
+@pytest.mark.slow
+def test_a_device_that_is_killed_in_mid_command_does_not_run_it_again(own_site, new_desk, pool):
+    held = Held(desk := new_desk(own_site.serve()))
+    call = held.start(pool, desk.calls.refusal)
+    desk.machine.process.kill()
+    assert call.result().code == "outcome_unknown"
+    assert "went offline" in call.result().text and 'idempotencyKey "once"' in call.result().text
+    held.open()
+    desk.machine.start()
+    refusal = desk.calls.refusal("delete_workspace", **held.arguments)
+    assert refusal.code == "interrupted" and "will not run it again" in refusal.text
+    assert held.runs == 1 and desk.ids() == held.ids
+
+
+def test_a_device_that_restarts_at_once_tells_the_waiting_caller(own_site, new_desk, pool):
+    held = Held(desk := new_desk(own_site.serve()))
+    call = held.start(pool, desk.calls.refusal)
+    desk.machine.process.kill()
+    desk.machine.start()
+    assert call.result().code in ("interrupted", "outcome_unknown") and held.runs == 1
+    assert statuses(own_site, "delete_workspace") == ["done"]
+
+
+def test_a_server_that_is_killed_in_mid_command_keeps_its_result(own_site, new_desk, pool):
+    address = {"listen": f"127.0.0.1:{free_port()}"}
+    held = Held(desk := new_desk(server := own_site.serve(server=address)))
+    call = held.start(pool, desk.calls)
+    server.server.kill()
+    assert isinstance(call.exception(), ConnectionError)
+    held.open()
+    wait_for("the device to finish", lambda: "delete_workspace: ok" in desk.machine.process.log)
+    desk.use(own_site.serve(server=address))
+    wait_for("the device", lambda: online(desk.calls))
+    for _ in range(2):
+        assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
+    assert held.runs == 1 and desk.ids() == []
+
+
+def test_a_caller_at_another_copy_outlasts_the_devices_server(own_site, new_desk, pool):
+    address = {"listen": f"127.0.0.1:{free_port()}"}
+    held = Held(desk := new_desk(server := own_site.serve(server=address)))
+    desk.use(own_site.serve())
+    call = held.start(pool, desk.calls.result)
+    server.stop()
+    own_site.serve(server=address)
+    held.open()
+    assert not call.result()["isError"] or call.result()["_meta"]["code"] == "outcome_unknown"
+    wait_for("the result", lambda: statuses(own_site, "delete_workspace") == ["done"])
+    assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
+    assert held.runs == 1
+
+
+def test_a_command_outlasts_the_loss_of_every_database_connection(own_site, new_desk, pool):
+    held = Held(desk := new_desk(server := own_site.serve()))
+    call = held.start(pool, desk.calls.result)
+    own_site.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = %s",
+                 own_site.database.name)
+    held.open()
+    assert not call.result()["isError"] or call.result()["_meta"]["code"] == "outcome_unknown"
+    assert "lost the database's notifications" in server.server.log
+    wait_for("the device", lambda: online(desk.calls))
+    assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
+    assert held.runs == 1
+
+
+@pytest.mark.slow
+def test_a_command_that_timed_out_never_takes_effect(own_site, new_desk):
+    desk = new_desk(server := own_site.serve())
+    creation = {"projectId": desk.machine.project().id, "workspaces": [{}], "idempotencyKey": "k"}
+    desk.use(own_site.serve(devices={"command_timeout": 1}))
+    desk.machine.process.send(signal.SIGSTOP)
+    refusal = desk.refusal("create_workspace", **creation)
+    assert (refusal.code, refusal.text) == (
+        "timeout", "Command timed out after 1000ms, and did not run")
+    desk.machine.process.send(signal.SIGCONT)
+    desk.use(server)
+    assert desk.ids() == []
+    desk.ask("create_workspace", **creation)
+    assert len(desk.ids()) == 1 and statuses(own_site, "create_workspace") == ["timeout", "done"]
+
+
+@pytest.mark.slow
+def test_a_late_result_is_fetched_by_the_key_that_the_error_gives(own_site, new_desk):
+    desk = new_desk(server := own_site.serve())
+    project = desk.machine.project()
+    desk.machine.script(project.path / ".git/hooks/post-checkout", f"#!/bin/sh\n{GATE}\n")
+    creation = {"projectId": project.id, "workspaces": [{}]}
+    desk.use(own_site.serve(devices={"command_timeout": 2}))
+    refusal = desk.refusal("create_workspace", **creation)
+    assert refusal.code == "outcome_unknown" and "timed out after 2000ms" in refusal.text
+    (desk.machine.home / "open").touch()
+    desk.use(server)
+    late = desk.ask("create_workspace", **creation, idempotencyKey=refusal.text.split('"')[1])
+    assert desk.ids() == [late["created"][0]["workspaceId"]]
+
+
+def test_calls_with_one_key_share_one_run(own_site, new_desk, pool):
+    desk = new_desk(server := own_site.serve())
+    creation = {"deviceId": "laptop", "projectId": desk.machine.project().id, "workspaces": [{}],
+                "idempotencyKey": "k"}
+    callers = [desk.member.at(server) for _ in range(8)]
+    first, *others = pool.map(lambda calls: calls("create_workspace", **creation), callers)
+    assert others == [first] * 7 and len(desk.ids()) == 1
+    assert desk.calls.refusal("create_workspace", **creation | {"workspaces": [{}, {}]}).code == (
+        "key_reused")
+    desk.machine.stop()
+    assert desk.calls("create_workspace", **creation) == first
+
+
+def test_commands_at_once_take_turns_in_one_repository(own_site, new_desk, pool):
+    desk = new_desk(server := own_site.serve())
+    project, callers = desk.machine.project(), [desk.member.at(server) for _ in range(8)]
+    made = list(pool.map(lambda calls, number: calls(
+        "create_workspace", deviceId="laptop", projectId=project.id,
+        workspaces=[{"branchName": f"b{number // 2}"}])["created"][0], callers, range(8)))
+    assert sum(one["wasExisting"] for one in made) == len(desk.ids()) == 4
+    assert not any("warning" in one for one in made)
+
+
+def test_progress_is_reported_and_cancelling_skips_what_has_not_begun(own_site, new_desk):
+    held = Held(desk := new_desk(own_site.serve()), 3)
+    Path(held.made[0]["worktreePath"], "dirty").touch()
+    piped = own_site.stdio(desk.member.key())
+    request = piped.send("tools/call", {"name": "delete_workspace", "arguments": held.arguments},
+                         progressToken="p")
+    assert piped.receive()["params"] == {"progressToken": "p", "progress": 1, "total": 3}
+    wait_for("the teardown", lambda: held.runs)
+    assert desk.ids() == [held.ids[0], held.ids[2]]
+    piped.cancel(request)
+    wait_for("the cancellation", lambda: own_site.sql("SELECT 1 FROM commands WHERE is_unwanted"))
+    desk.ids()
+    held.open()
+    result = desk.calls("delete_workspace", **held.arguments)
+    assert [error["code"] for error in result["errors"]] == ["uncommitted_work", "cancelled"]
+    assert held.runs == 1 and desk.ids() == [held.ids[0], held.ids[2]]
+
+
+def test_a_command_that_is_cancelled_before_its_claim_never_runs(own_site, new_desk):
+    held = Held(desk := new_desk(own_site.serve()))
+    piped = own_site.stdio(desk.member.key())
+    desk.machine.process.send(signal.SIGSTOP)
+    request = piped.send("tools/call", {"name": "delete_workspace", "arguments": held.arguments})
+    wait_for("the command", lambda: statuses(own_site, "delete_workspace"))
+    piped.cancel(request)
+    wait_for("its end", lambda: statuses(own_site, "delete_workspace") == ["cancelled"])
+    desk.machine.process.send(signal.SIGCONT)
+    assert desk.ids() == held.ids and held.runs == 0
+
+
+def test_a_device_that_is_stopped_finishes_its_command(own_site, new_desk, pool):
+    held = Held(desk := new_desk(own_site.serve()))
+    call = held.start(pool, desk.calls.result)
+    (process := desk.machine.process).send(signal.SIGTERM)
+    wait_for("it to say so", lambda: "stopping, once" in process.log)
+    held.open()
+    assert process.wait() == 0 and call.result()
+    assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
+
+
+@pytest.mark.slow
+def test_a_teardown_that_hangs_is_stopped(own_site, new_desk):
+    held = Held(desk := new_desk(own_site.serve(), workspaces={"teardown_timeout": 1}))
+    assert desk.calls.refusal("delete_workspace", **held.arguments).text == (
+        "The teardown failed: it was stopped after 1 s")
+    assert desk.ids() == held.ids
+
+
+def test_a_revoked_device_ends_and_a_second_one_does_not_start(own_site, new_desk):
+    desk = new_desk(own_site.serve())
+    second = desk.machine.run("device")
+    assert second.returncode == 1 and "already running" in second.stderr
+    own_site.admin("device", "remove", desk.member.organization.slug, desk.member.email, "laptop")
+    process, desk.machine.process = desk.machine.process, None
+    assert process.wait() == 1 and "does not know this device's key" in process.log
+
+
+def test_old_commands_are_purged(own_site, new_desk):
+    desk = new_desk(own_site.serve())
+    desk.ask("list_projects")
+    desk.ask("list_workspaces")
+    own_site.sql("UPDATE commands SET created_at = now() - interval '25 hours'"
+                 " WHERE tool = 'list_projects'")
+    own_site.serve()
+    wait_for("the purge", lambda: own_site.sql("SELECT tool FROM commands") == [
+        ("list_workspaces",)])

@@ -1,0 +1,337 @@
+"""Workspaces on a device, against real git and tmux."""
+
+import json
+import os
+import pty
+import re
+import shutil
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+
+from support.process import wait_for
+
+HOSTILE = '$(touch x); " `touch x` \'; touch x #(touch x) \\; -rf;'
+
+
+@pytest.fixture
+def project(desk):
+    return desk.machine.project()
+
+
+def delete(desk, workspace, **options):
+    return desk.ask("delete_workspace", workspaceIds=[workspace["workspaceId"]], **options)
+
+
+def refuse_deletion(desk, workspace):
+    return desk.refusal("delete_workspace", workspaceIds=[workspace["workspaceId"]])
+
+
+def panes(desk, workspace):
+    tabs = desk.ask("get_workspace_details", workspaceId=workspace["workspaceId"])["tabs"]
+    return [[(pane["name"], pane["status"]) for pane in tab["panes"]] for tab in tabs]
+
+
+def refuse_creation(desk, project, **item):
+    return desk.refusal("create_workspace", projectId=project.id, workspaces=[item])
+
+
+def test_a_workspace_is_a_worktree_that_exists_when_the_call_ends(desk, project):
+    made = desk.workspace(project, branchName=" Fix: the BUG/../y.lock ", name="Näme")
+    path = desk.machine.home / ".superset/worktrees" / project.path.name / "fix-the-bug/y"
+    assert made == {"workspaceId": made["workspaceId"], "workspaceName": "Näme",
+                    "branch": "fix-the-bug/y", "worktreePath": str(path), "wasExisting": False}
+    assert (path / "README").read_text() == "hello\n"
+    assert desk.machine.git(path, "status", "-sb") == "## fix-the-bug/y"
+    listed = desk.ask("list_workspaces")["workspaces"][-1]
+    assert listed.keys() >= {"worktreeId", "tabOrder", "createdAt", "updatedAt", "lastOpenedAt"}
+    assert listed.items() >= {
+        "id": made["workspaceId"], "projectId": project.id, "type": "worktree", "name": "Näme",
+        "branch": "fix-the-bug/y", "isUnread": False, "isUnnamed": False, "deletingAt": None,
+        "portBase": None}.items()
+    assert desk.ask("list_projects")["projects"][-1].items() >= {
+        "id": project.id, "name": project.path.name, "mainRepoPath": str(project.path),
+        "defaultBranch": "main", "workspaceBaseBranch": None,
+        "lastOpenedAt": listed["lastOpenedAt"]}.items()
+
+
+def test_items_go_on_after_a_failure(desk, project):
+    result = desk.ask("create_workspace", projectId=project.id, workspaces=[
+        {"branchName": "日本", "name": "n"}, {}, {"baseBranch": "none"}, {}])
+    assert result["summary"] == {"total": 4, "succeeded": 2, "failed": 2}
+    assert [(error["index"], error["code"]) for error in result["errors"]] == [
+        (0, "invalid_branch"), (2, "base_not_found")]
+    assert result["errors"][0].items() >= {"name": "n", "branchName": "日本"}.items()
+    first, second = (made["branch"] for made in result["created"])
+    assert first != second and re.fullmatch("[a-z]+", first + second)
+    assert desk.refusal("create_workspace", projectId="none", workspaces=[{}, {}]).text == (
+        "Project not found: none; Project not found: none")
+
+
+def test_the_base_is_fresh_from_origin_and_never_swapped(desk):
+    machine = desk.machine
+    origin = machine.project().path
+    machine.git(machine.home, "clone", "-q", origin, clone := machine.home / "clone")
+    machine.git(clone, "branch", "local")
+    old, new = machine.git(clone, "rev-parse", "HEAD"), machine.commit(origin, {"news": "1"})
+    project = machine.register(clone, "--base-branch", "gone", "--branch-prefix", "ada")
+
+    def head(**item):
+        made = desk.workspace(project, **item)
+        assert machine.git(made["worktreePath"], "status", "-sb") == f"## {made['branch']}"
+        assert re.fullmatch(r"ada/\w+", made["branch"])
+        return machine.git(made["worktreePath"], "rev-parse", "HEAD")
+
+    assert (head(), head(baseBranch="local"), head(branchName="ada/own")) == (new, old, new)
+    for base in "gone", "--upload-pack=touch x", "main~1", "*", "main:refs/heads/evil", HOSTILE:
+        assert refuse_creation(desk, project, baseBranch=base).code == "base_not_found"
+    assert machine.register(clone, "--base-branch", "local") == project and head() == old
+    shutil.rmtree(origin)
+    assert head(baseBranch="main") == old
+    assert not list(machine.home.rglob("x"))
+
+
+def test_a_branch_that_has_a_checkout_gets_that_one(desk, project):
+    machine, made = desk.machine, desk.workspace(project, branchName="topic")
+    assert desk.workspace(project, branchName="Topic") == made | {"wasExisting": True}
+    machine.git(made["worktreePath"], "switch", "-qc", "moved")
+    for name in "topic", "moved":
+        assert desk.workspace(project, branchName=name)["workspaceId"] == made["workspaceId"]
+
+    machine.git(project.path, "worktree", "add", "-q", "-b", "mine", own := machine.home / "own")
+    for name, path in ("mine", own), ("main", project.path):
+        adopted = desk.workspace(project, branchName=name)
+        assert (adopted["worktreePath"], adopted["wasExisting"]) == (str(path), True)
+        assert (desk.ask("list_workspaces")["workspaces"][-1]["type"] == "branch") == (
+            name == "main")
+        assert delete(desk, adopted, force=True)["deleted"][0]["keptPath"] == str(path)
+        assert (path / "README").exists()
+
+
+def test_no_path_leads_out_of_the_root_or_into_another_worktree(desk, project):
+    outer = Path(desk.workspace(project, branchName="outer")["worktreePath"])
+    desk.machine.git(outer, "branch", "-m", "renamed")
+    outer.with_name("link").symlink_to(elsewhere := desk.machine.site.folder())
+    outer.with_name("notes").mkdir()
+    outer.with_name("notes").joinpath("keep").touch()
+    for name in "outer/inner", "link/inner", "link", "notes":
+        assert refuse_creation(desk, project, branchName=name).code == "path_taken"
+    assert desk.workspace(project, branchName="../../up")["worktreePath"] == str(
+        outer.with_name("up"))
+    assert not list(elsewhere.iterdir())
+
+
+def test_a_failure_of_git_is_reported(desk, project):
+    desk.workspace(project, branchName="a/b")
+    before = desk.ids()
+    desk.machine.git(project.path, "branch", "c")
+    refusal = refuse_creation(desk, project, branchName="c/d")
+    assert refusal.code == "git_failed" and "refs/heads/c" in refusal.text and desk.ids() == before
+
+
+def test_deletion_removes_the_folder_and_terminals_and_keeps_the_branch(desk, project):
+    machine, made = desk.machine, desk.workspace(project, branchName="keep")
+    commit = machine.commit(made["worktreePath"], {"work": "done", ".gitignore": "*.o"})
+    Path(made["worktreePath"], "built.o").touch()
+    assert delete(desk, made) == {"deleted": [{"workspaceId": made["workspaceId"]}],
+                                  "summary": {"total": 1, "succeeded": 1, "failed": 0}}
+    assert not Path(made["worktreePath"]).exists() and made["workspaceId"] not in desk.ids()
+    assert made["workspaceId"] not in machine.tmux("list-sessions", "-F", "#{@workspace}")
+    assert refuse_deletion(desk, made).code == "workspace_not_found"
+    assert refuse_creation(desk, project, branchName="keep", baseBranch="main").code == (
+        "branch_exists")
+    again = desk.workspace(project, branchName="keep")
+    assert machine.git(again["worktreePath"], "rev-parse", "HEAD") == commit
+
+
+def test_a_folder_that_is_gone_is_made_again_or_forgotten(desk, project):
+    made = desk.workspace(project, branchName="lost")
+    shutil.rmtree(made["worktreePath"])
+    assert desk.refusal("switch_workspace", workspaceId=made["workspaceId"]).code == (
+        "folder_missing")
+    assert desk.workspace(project, branchName="lost") == made
+    shutil.rmtree(made["worktreePath"])
+    delete(desk, made)
+    assert len(desk.machine.git(project.path, "worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.parametrize("work", [
+    "echo more >>README", "echo new >new", "echo new >new; git add new", "rm README",
+    "git config status.showUntrackedFiles no; echo new >new",
+    "git switch -q --detach; git commit -q --allow-empty -m stray",
+    "git update-index --assume-unchanged README; echo more >>README",
+    "git update-index --skip-worktree README; echo more >>README"])
+def test_uncommitted_work_is_refused_and_nothing_is_lost(desk, work):
+    machine = desk.machine
+    made = desk.workspace(machine.project(teardown=["touch ~/torn"]))
+    path = Path(made["worktreePath"])
+    subprocess.run(["sh", "-ec", work], cwd=path, env=machine.env, check=True)
+
+    def all_of_it():
+        return ({file: file.read_bytes() for file in path.rglob("*") if file.is_file()},
+                machine.git(path, "rev-parse", "HEAD"), desk.ids(),
+                machine.tmux("list-panes", "-a", "-F", "#{pane_pid}"))
+
+    before = all_of_it()
+    assert refuse_deletion(desk, made).code == "uncommitted_work"
+    assert all_of_it() == before and not (machine.home / "torn").exists()
+    delete(desk, made, force=True)
+    (machine.home / "torn").unlink()
+    assert not path.exists()
+
+
+def test_hooks_run_in_the_worktree_and_the_first_file_wins(desk):
+    machine = desk.machine
+    report = 'echo "$PWD|$SUPERSET_WORKSPACE_NAME|$SUPERSET_ROOT_PATH" >~/%s # comment'
+    project = machine.project(setup=[report % "up", "exit 3", "touch ~/never"],
+                              teardown=["touch ~/never"])
+    made = desk.workspace(project, name=HOSTILE)
+    wait_for("the setup to fail", lambda: panes(desk, made)[1:] == [[("setup", "review")]])
+    machine.script(f".superset/projects/{project.id}/config.json",
+                   "\ufeff" + json.dumps({"teardown": [report % "down"]}, indent=1) + "\r\n")
+    delete(desk, made)
+    for name in "up", "down":
+        assert (machine.home / name).read_text() == (
+            f"{made['worktreePath']}|{HOSTILE}|{project.path}\n")
+    assert not (machine.home / "never").exists() and not list(machine.home.rglob("x"))
+
+
+@pytest.mark.parametrize("teardown, code, words", [
+    (["echo no disk >&2; false", "rm README"], "teardown_failed", "no disk"),
+    (["echo late >late"], "git_failed", "untracked files"),
+    ("rm README", "file_error", "teardown must be a list")])
+def test_a_failed_teardown_leaves_the_workspace(desk, teardown, code, words):
+    made = desk.workspace(desk.machine.project(teardown=teardown))
+    refusal = refuse_deletion(desk, made)
+    assert refusal.code == code and words in refusal.text
+    assert made["workspaceId"] in desk.ids() and Path(made["worktreePath"], "README").exists()
+
+
+def test_a_faulty_hooks_file_is_named(desk, project):
+    desk.machine.commit(project.path, {".superset/config.json": '{"setup": ["a",]}'})
+    assert ".superset/config.json is not a JSON object" in desk.workspace(project)["warning"]
+
+
+def test_renaming_and_switching(desk, project):
+    first, second = (desk.workspace(project, branchName=name)["workspaceId"]
+                     for name in ("alpha", "beta"))
+    nobody = str(uuid.uuid4())
+    result = desk.ask("update_workspace", updates=[
+        {"workspaceId": first, "name": "Über"}, {"workspaceId": nobody, "name": "x"}])
+    assert result["updated"] == [{"workspaceId": first, "name": "Über"}]
+    assert result["errors"][0]["workspaceId"] == nobody
+    for name, expected in ("üBER", first), ("BETA", second), ("alpha", first):
+        assert desk.ask("switch_workspace", workspaceName=name) == {"workspaceId": expected}
+    context = desk.ask("get_app_context")
+    assert (context["pathname"], context["currentWorkspaceId"]) == (f"/workspace/{first}", first)
+    assert context["currentWorkspace"].items() >= {
+        "name": "Über", "branch": "alpha", "isUnnamed": False}.items()
+
+    desk.ask("update_workspace", updates=[{"workspaceId": second, "name": "alpha"}])
+    assert [desk.refusal("switch_workspace", **arguments).code for arguments in (
+        {"workspaceName": "alpha"}, {"workspaceName": "alp"}, {})] == [
+        "ambiguous_name", "workspace_not_found", "invalid_arguments"]
+    desk.ask("switch_workspace", workspaceId=second, workspaceName="alpha")
+    delete(desk, {"workspaceId": second})
+    assert desk.ask("get_app_context") == {
+        "pathname": "/", "currentWorkspaceId": None, "currentWorkspace": None}
+
+
+def test_an_attached_person_is_switched_and_followed(desk, project):
+    machine = desk.machine
+    first, second = (desk.workspace(project) for _ in range(2))
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(["tmux", "-L", "facet-workspaces", "attach"], stdin=theirs, stdout=theirs,
+                          env=machine.env | {"TERM": "xterm"}) as person:
+        try:
+            client = wait_for("tmux", lambda: machine.tmux("list-clients", "-F", "#{client_name}"))
+            desk.ask("switch_workspace", workspaceId=first["workspaceId"])
+            assert machine.tmux("list-clients", "-F", "#{@workspace}") == first["workspaceId"]
+            machine.tmux("switch-client", "-c", client, "-t", f"{second['branch']}-")
+            assert desk.ask("get_app_context")["currentWorkspaceId"] == second["workspaceId"]
+        finally:
+            person.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def start_agent(desk, workspace, task, **options):
+    return desk.ask("start_agent_session", workspaceId=workspace["workspaceId"], taskId=task["id"],
+                    **options)
+
+
+def test_an_agent_gets_the_task_as_one_argument_in_a_tab_of_its_own(desk):
+    machine = desk.machine
+    made = desk.workspace(machine.project("--name", "odd #(touch x) #[a] name;"))
+    task = desk.calls.task(HOSTILE, description=HOSTILE + "\n'\n" + "🙂" * 65000, priority="high",
+                           labels=["one", HOSTILE])
+    started = start_agent(desk, made, task)
+    folder, prompt = machine.agent_run()
+    assert folder == made["worktreePath"] and not list(machine.home.rglob("x"))
+    for part in [f"Title: {HOSTILE}\nSlug: {task['slug']}\nPriority: high\nStatus: Backlog\n",
+                 f"Labels: one, {HOSTILE}\n\n{HOSTILE}\n'\n🙂", "get_task has the rest",
+                 "update_task", task["id"]]:
+        assert part in prompt
+    details = desk.ask("get_workspace_details", workspaceId=made["workspaceId"])
+    assert started == {"workspaceId": made["workspaceId"], "branch": made["branch"],
+                       "tabId": details["activeTabId"], "paneId": started["paneId"],
+                       "sessionId": started["sessionId"], "status": "running"}
+    assert details["tabs"][1] == {
+        "id": started["tabId"], "name": task["slug"], "isActive": True, "panes": [
+            {"id": started["paneId"], "type": "terminal", "name": task["slug"],
+             "status": "working"}]}
+    assert not list(machine.home.rglob("prompt-*"))
+    machine.tmux("send-keys", "-t", started["paneId"], "Enter")
+    wait_for("it to end",
+             lambda: panes(desk, made) == [[("sh", "idle")], [(task["slug"], "review")]])
+
+
+def test_an_agent_starts_beside_a_pane_of_its_own_workspace_only(desk, project):
+    made, other, task = desk.workspace(project), desk.workspace(project), desk.calls.task("side")
+    start_agent(desk, made, task)
+    desk.machine.agent_run()
+    [tab, _] = desk.ask("get_workspace_details", workspaceId=made["workspaceId"])["tabs"]
+    pane = tab["panes"][0]["id"]
+    assert start_agent(desk, made, task, paneId=pane)["tabId"] == tab["id"]
+    desk.machine.agent_run()
+    assert panes(desk, made) == [[("sh", "idle"), ("side", "working")], [("side", "working")]]
+    for options, code in [({"paneId": pane}, "pane_not_found"), ({"paneId": ":"}, "pane_not_found"),
+                          ({"agent": "codex"}, "agent_not_found"),
+                          ({"agent": "superset-chat"}, "agent_not_found"),
+                          ({"agent": "sh"}, "invalid_arguments"),
+                          ({"taskId": "side"}, "invalid_arguments"),
+                          ({"workspaceId": "none"}, "workspace_not_found")]:
+        assert desk.refusal("start_agent_session", **{
+            "workspaceId": other["workspaceId"], "taskId": task["id"]} | options).code == code
+    assert panes(desk, other) == [[("sh", "idle")]]
+    assert not list(desk.machine.home.rglob("prompt-*"))
+
+
+def test_the_owners_preset_is_what_runs_even_after_tmux_has_ended(own_site, new_desk):
+    desk = new_desk(own_site.serve(), agents={"codex": "~/bin/claude --yes 'two words'"})
+    made = desk.workspace(desk.machine.project())
+    desk.machine.tmux("kill-server")
+    assert panes(desk, made) == []
+    start_agent(desk, made, desk.calls.task(), agent="codex")
+    assert desk.machine.agent_run()[1:-1] == ["--yes", "two words"]
+
+
+def test_projects_are_registered_and_forgotten(desk, project):
+    machine = desk.machine
+    made = desk.workspace(project)
+    assert machine.register(Path(made["worktreePath"])).id == project.id
+    assert f"{project.path.name}\t{project.id}\t{project.path}\n" in machine.run(
+        "project", "list").stdout
+    for arguments, error in [(["add", machine.home / "bin"], "is not a git repository"),
+                             (["add", project.path, "--name", ".."], "fit for a folder"),
+                             (["add", machine.project().path, "--name", project.path.name],
+                              "another project is called"),
+                             (["add", project.path, "--branch-prefix", "../A"], "branch prefix"),
+                             (["remove", project.path.name], "has workspaces")]:
+        done = machine.run("project", *arguments)
+        assert done.returncode == 1 and error in done.stderr
+    delete(desk, made)
+    assert machine.run("project", "remove", project.path.name).returncode == 0
+    assert refuse_creation(desk, project).code == "project_not_found" and project.path.exists()
