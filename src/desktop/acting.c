@@ -1,0 +1,268 @@
+/* The tools that act on the page. */
+#include <sys/param.h>
+
+#include "desktop/frames.h"
+#include "desktop/keys.h"
+#include "desktop/pointer.h"
+#include "desktop/tools.h"
+
+#define USUAL_WAIT_MS 3000
+#define CHORD_MAX_KEYS 32
+#define VALUE_MAX_CHARACTERS 40000
+#define SCRIPT_MARGIN_MS 250
+
+#define ARG_WAIT \
+	{ \
+		.name = "waitMs", ARG_BETWEEN(ARG_INTEGER, 0, 20000, 0), \
+		.description = \
+		    "How long the element may take to become clickable; 3000 unless given." \
+	}
+
+/* NULL if the arguments name no element. */
+static const struct json *
+query_of(struct arena *arena, const struct json *args, const char *const *keys)
+{
+	struct json *query = json_object(arena);
+
+	while (*keys != NULL && json_get(args, *keys) == NULL)
+		keys++;
+	if (*keys == NULL)
+		return NULL;
+	json_put(query, *keys, json_get(args, *keys));
+	json_put_bool(query, "fuzzy", !json_is_false(json_get(args, "fuzzy")));
+	return query;
+}
+
+static const char *
+click_match(struct visit *v, const struct json *query, const struct json *args)
+{
+	return pointer_click(v, query, json_int_or(json_get(args, "index"), 0),
+	    json_int_or(json_get(args, "waitMs"), USUAL_WAIT_MS));
+}
+
+static const char *
+click(struct visit *v, const struct json *args)
+{
+	const struct json *query =
+	    query_of(v->arena, args, (const char *const[]){ "selector", "testId", "text", NULL });
+	double x = json_to_double(v->arena, json_get(args, "x")),
+	       y = json_to_double(v->arena, json_get(args, "y"));
+	const char *name;
+
+	if (json_get(args, "x") != NULL && json_get(args, "y") != NULL)
+		return pointer_click_at(v, x, y) ?
+		    arena_printf(v->arena, "Clicked at (%g, %g)", x, y) :
+		    NULL;
+	if (query == NULL)
+		return visit_fail(
+		    v, "Element not found: give a selector, a testId, a text, or x and y");
+	return (name = click_match(v, query, args)) != NULL ?
+	    arena_printf(v->arena, "Clicked %s", name) :
+	    NULL;
+}
+
+static const struct arg click_args[] = {
+	ARG_SELECTOR,
+	{ .name = "text",
+	    ARG_STRING_UP_TO(1000, ARG_HAS_MIN),
+	    .min = 1,
+	    .description = "What the element says." },
+	{ .name = "testId", ARG_STRING_UP_TO(1000, 0), .description = "Its data-testid." },
+	{ .name = "x", ARG_BETWEEN(ARG_NUMBER, 0, 100000, 0) },
+	{ .name = "y", ARG_BETWEEN(ARG_NUMBER, 0, 100000, 0) },
+	{ .name = "index",
+	    ARG_BETWEEN(ARG_INTEGER, 0, 10000, 0),
+	    .description = "Which of the matches, from 0." },
+	{ .name = "fuzzy",
+	    .type = ARG_BOOLEAN,
+	    .description = "False to match the text whole, and in its case." },
+	ARG_WAIT,
+	ARG_DIALOG,
+	{ 0 },
+};
+
+const struct tool tool_click = {
+	.name = "click",
+	.title = "Click",
+	.description =
+	    "Click at x and y, or else the element that a selector, a testId or a text names."
+	    " It is scrolled into view; one that stays hidden, covered or disabled is an error.",
+	.args = click_args,
+	.acts = true,
+	.run = click,
+};
+
+static bool
+clear_field(struct visit *v)
+{
+	struct key backspace;
+
+	return key_find(v->arena, STR("Backspace"), &backspace) && keys_command(v, "selectAll") &&
+	    keys_press_together(v, &backspace, 1);
+}
+
+/* A click leaves the caret wherever the field's middle is, and a key may move the focus on. */
+static const char *
+type_text(struct visit *v, const struct json *args)
+{
+	const struct json *query =
+	    query_of(v->arena, args, (const char *const[]){ "selector", NULL });
+	struct str text = json_str(json_get(args, "text"));
+	bool is_plain;
+
+	if (query != NULL &&
+	    (click_match(v, query, args) == NULL || !keys_command(v, "moveToEndOfDocument")))
+		return NULL;
+	is_plain = frame_focus_is_plain(v);
+	if ((json_is_true(json_get(args, "clearFirst")) && !clear_field(v)) || !keys_type(v, text))
+		return NULL;
+	if (is_plain && frame_focus_is_plain(v))
+		return arena_printf(v->arena, "Typed \"%.*s\"", STR_ARG(text));
+	return "Typed the text, which is not repeated in case it is a password";
+}
+
+static const struct arg type_args[] = {
+	{ .name = "text",
+	    ARG_STRING_UP_TO(10000, ARG_REQUIRED),
+	    .description = "A line break presses Enter." },
+	ARG_SELECTOR,
+	{ .name = "clearFirst", .type = ARG_BOOLEAN },
+	ARG_WAIT,
+	ARG_DIALOG,
+	{ 0 },
+};
+
+const struct tool tool_type_text = {
+	.name = "type_text",
+	.title = "Type text",
+	.description =
+	    "Type at the end of the field that a selector names, or else where the focus is.",
+	.args = type_args,
+	.acts = true,
+	.run = type_text,
+};
+
+static const char *
+screen_key(struct arena *arena, struct str name)
+{
+	struct key key;
+
+	return key_find(arena, name, &key) ?
+	    NULL :
+	    "Unknown key; give one character, or a name such as Enter, Control or ArrowUp";
+}
+
+static const char *
+send_keys(struct visit *v, const struct json *args)
+{
+	struct buf reply = { .arena = v->arena };
+	struct key keys[CHORD_MAX_KEYS];
+	size_t count = 0;
+
+	JSON_FOREACH (name, json_get(args, "keys")) {
+		buf_printf(&reply, "%s%.*s",
+		    count > 0 ? "+" : "Sent keys: ", STR_ARG(json_str(name->value)));
+		key_find(v->arena, json_str(name->value), &keys[count++]);
+	}
+	return keys_press_together(v, keys, count) ? reply.data : NULL;
+}
+
+static const struct arg key_name = { .screen = screen_key };
+
+const struct tool tool_send_keys = {
+	.name = "send_keys",
+	.title = "Press keys",
+	.description = "Press one chord, such as [\"Control\", \"a\"] or [\"Enter\"].",
+	.args = (const struct arg[]){ { .name = "keys",
+					  ARG_BETWEEN(ARG_LIST, 1, CHORD_MAX_KEYS, ARG_REQUIRED),
+					  .item = &key_name },
+	    ARG_DIALOG, { 0 } },
+	.acts = true,
+	.run = send_keys,
+};
+
+static const char *
+refuse_site(struct visit *v)
+{
+	struct buf sites = { .arena = v->arena };
+
+	for (size_t i = 0; i < v->page->reach.count; i++)
+		buf_printf(&sites, "%s%s", i > 0 ? ", " : "", v->page->reach.sites[i]);
+	return visit_fail(
+	    v, "The URL must be within %.*s; --allow-origin adds others", STR_ARG(buf_str(&sites)));
+}
+
+static const char *
+navigate(struct visit *v, const struct json *args)
+{
+	struct str url = json_str(json_get(args, "url"));
+	const struct frame *frame;
+	const struct json *address;
+
+	if (url.ptr == NULL && json_get(args, "path") == NULL)
+		return visit_fail(v, "Give a url or a path");
+	if (url.ptr != NULL && !reach_allows(&v->page->reach, url))
+		return refuse_site(v);
+	if ((url.ptr != NULL && (!visit_navigate(v, url) || !visit_is_within_reach(v))) ||
+	    (frame = frame_main(v)) == NULL ||
+	    (url.ptr == NULL && frame_call(v, frame, "setHash", args) == NULL) ||
+	    (address = frame_call(v, frame, "address", NULL)) == NULL)
+		return NULL;
+	return arena_printf(v->arena, "Navigated to %.*s", STR_ARG(json_str(address)));
+}
+
+static const struct arg navigate_args[] = {
+	{ .name = "url", ARG_STRING_UP_TO(10000, 0), .description = "On the app's own site." },
+	{ .name = "path",
+	    ARG_STRING_UP_TO(10000, 0),
+	    .description = "Or a route, to put after the #." },
+	ARG_DIALOG,
+	{ 0 },
+};
+
+const struct tool tool_navigate = {
+	.name = "navigate",
+	.title = "Navigate",
+	.description = "Open a URL and wait until it has loaded, or go to a hash route.",
+	.args = navigate_args,
+	.acts = true,
+	.may_be_astray = true,
+	.run = navigate,
+};
+
+/* The browser's own timeout stops a loop, and ours a promise that is never kept. */
+static const char *
+evaluate_js(struct visit *v, const struct json *args)
+{
+	int64_t time_left = MAX(v->until - clock_ms() - SCRIPT_MARGIN_MS, 1), began = clock_ms();
+	struct json *params = json_object(v->arena);
+	const struct json *reply, *thrown;
+	struct str value, shown;
+
+	json_put(params, "expression", json_get(args, "code"));
+	json_put_bool(params, "returnByValue", true);
+	json_put_bool(params, "awaitPromise", true);
+	json_put_int(params, "timeout", time_left);
+	if ((reply = visit_call(v, "Runtime.evaluate", params)) == NULL)
+		return !v->has_timed_out && clock_ms() - began >= time_left ?
+		    visit_fail(v, "The code ran too long, and was stopped") :
+		    NULL;
+	thrown = json_get(reply, "exceptionDetails");
+	value = thrown != NULL ? console_describe_exception(v->arena, thrown) :
+				 console_describe(v->arena, json_get(reply, "result"));
+	shown = str_first_characters(value, VALUE_MAX_CHARACTERS);
+	if (shown.len < value.len)
+		buf_printf(&v->notes, "\n(Cut to %d characters.)", VALUE_MAX_CHARACTERS);
+	return thrown != NULL ? visit_fail(v, "%.*s", STR_ARG(shown)) : arena_cstr(v->arena, shown);
+}
+
+const struct tool tool_evaluate_js = {
+	.name = "evaluate_js",
+	.title = "Evaluate JavaScript",
+	.description =
+	    "Run JavaScript in the page, and await its value. A string comes back bare, and all else as JSON.",
+	.args =
+	    (const struct arg[]){ { .name = "code", .flags = ARG_REQUIRED }, ARG_DIALOG, { 0 } },
+	.acts = true,
+	.run = evaluate_js,
+};

@@ -1,0 +1,141 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <event2/buffer.h>
+
+#include "desktop/cdp.h"
+
+struct cdp_wait {
+	struct task *task;
+	struct arena *arena;
+	const char *session;
+	char head[sizeof("{\"id\":9223372036854775807,")];
+	struct cdp_reply reply;
+};
+
+struct cdp *
+cdp_new(void (*on_event)(void *, struct arena *, const struct json *), void *arg)
+{
+	struct arena *arena = arena_new();
+	struct cdp *cdp = ARENA_NEW(arena, struct cdp);
+
+	*cdp = (struct cdp){
+		.arena = arena, .on_event = on_event, .arg = arg, .message = must(evbuffer_new())
+	};
+	return cdp;
+}
+
+const char *
+cdp_free(struct cdp *cdp, struct task *task, struct arena *arena)
+{
+	const char *fault = cdp->fault != NULL ? arena_cstr(arena, str_from(cdp->fault)) : NULL;
+	const char *detail = cdp->close != NULL ? cdp->close(cdp->carrier, task, arena) : NULL;
+
+	evbuffer_free(cdp->message);
+	arena_free(cdp->arena);
+	return fault != NULL && detail != NULL ? arena_printf(arena, "%s (%s)", fault, detail) :
+						 fault;
+}
+
+void
+cdp_send(struct cdp *cdp, struct cdp_command command)
+{
+	struct json *message = json_object(arena_new());
+
+	json_put_int(message, "id", ++cdp->last_id);
+	json_put_cstr(message, "method", command.method);
+	if (command.session != NULL)
+		json_put_cstr(message, "sessionId", command.session);
+	if (command.params != NULL)
+		json_put(message, "params", command.params);
+	if (cdp->fault == NULL)
+		cdp->send(cdp->carrier, json_text(message->arena, message));
+	arena_free(message->arena);
+}
+
+struct cdp_reply
+cdp_call(struct cdp *cdp, struct task *task, struct arena *arena, struct cdp_command command,
+    int64_t until)
+{
+	struct cdp_wait wait = { task, arena, command.session, "", { 0 } };
+
+	cdp_send(cdp, command);
+	snprintf(wait.head, sizeof(wait.head), "{\"id\":%" PRId64 ",", cdp->last_id);
+	cdp->wait = &wait;
+	while (cdp->fault == NULL && cdp->wait != NULL && task_park(task, until) == TASK_READY)
+		continue;
+	cdp->wait = NULL;
+	if (wait.reply.result == NULL && cdp->fault != NULL)
+		wait.reply.error = arena_cstr(arena, str_from(cdp->fault));
+	return wait.reply;
+}
+
+static void
+end_wait(struct cdp *cdp, struct cdp_reply reply)
+{
+	cdp->wait->reply = reply;
+	task_wake(cdp->wait->task);
+	cdp->wait = NULL;
+}
+
+void
+cdp_abandon(struct cdp *cdp, struct str session, const char *error)
+{
+	if (cdp->wait != NULL && str_is(session, cdp->wait->session))
+		end_wait(cdp, (struct cdp_reply){ .error = error });
+}
+
+void
+cdp_fail(struct cdp *cdp, const char *fault)
+{
+	if (cdp->fault == NULL)
+		cdp->fault = arena_cstr(cdp->arena, str_from(fault));
+	if (cdp->wait != NULL)
+		task_wake(cdp->wait->task);
+}
+
+static struct cdp_reply
+read_reply(struct arena *arena, struct str text)
+{
+	const char *cause;
+	const struct json *message = json_read(arena, arena_str(arena, text), &cause);
+	const char *error = json_cstr(arena, json_get(json_get(message, "error"), "message"));
+
+	if (message == NULL)
+		return (struct cdp_reply){ .error = arena_printf(arena,
+					       "The browser's answer cannot be read: %s", cause) };
+	if (json_get(message, "result") == NULL)
+		return (struct cdp_reply){ .error = error != NULL ? error : "The browser refused" };
+	return (struct cdp_reply){ .result = json_get(message, "result") };
+}
+
+/* Chromium writes the ID first, so even a reply that is too deep to read finds its caller. */
+static void
+take_message(struct cdp *cdp, struct str text)
+{
+	struct arena *arena;
+
+	if (cdp->wait != NULL && str_starts(text, cdp->wait->head)) {
+		end_wait(cdp, read_reply(cdp->wait->arena, text));
+	} else if (!str_starts(text, "{\"id\":")) {
+		arena = arena_new();
+		cdp->on_event(cdp->arg, arena, json_read(arena, text, NULL));
+		arena_free(arena);
+	}
+}
+
+void
+cdp_take(struct cdp *cdp, struct str piece, bool is_last)
+{
+	size_t length = evbuffer_get_length(cdp->message) + piece.len;
+
+	if (length > CDP_MAX_MESSAGE)
+		cdp_fail(cdp, "The browser sent a message of over 64 MiB");
+	if (cdp->fault != NULL)
+		return;
+	evbuffer_add(cdp->message, piece.ptr, piece.len);
+	if (!is_last)
+		return;
+	take_message(cdp, (struct str){ (char *)evbuffer_pullup(cdp->message, -1), length });
+	evbuffer_drain(cdp->message, length);
+}

@@ -1,0 +1,55 @@
+/* One connection that speaks the Chrome DevTools Protocol, over either carrier. */
+#pragma once
+
+#include "core/json.h"
+#include "core/task.h"
+
+#define CDP_MAX_MESSAGE ((size_t)64 * 1024 * 1024)
+
+struct cdp_command {
+	const char *session; /* NULL for the browser itself */
+	const char *method;
+	const struct json *params; /* may be NULL */
+};
+
+struct cdp_reply {
+	const struct json *result;
+	const char *error; /* with neither, no reply came in time */
+};
+
+struct cdp {
+	struct arena *arena; /* holds it, and its carrier */
+	const char *fault; /* why it is of no more use, if so */
+
+	/* From the event loop.  It may send, but not wait. */
+	void (*on_event)(void *arg, struct arena *, const struct json *event);
+	void *arg;
+
+	/* Set by the carrier.  close() may wait, and gives whatever more it knows of the fault. */
+	void (*send)(void *carrier, struct str message);
+	const char *(*close)(void *carrier, struct task *, struct arena *);
+	void *carrier;
+
+	struct evbuffer *message; /* as much as has come of the next one */
+	int64_t last_id;
+	struct cdp_wait *wait;
+};
+
+struct cdp *cdp_new(void (*on_event)(void *, struct arena *, const struct json *), void *arg);
+
+/* Returns its fault, if it had one, in the arena.  Without a task it does not wait. */
+const char *cdp_free(struct cdp *, struct task *, struct arena *);
+
+/* Without waiting for the reply. */
+void cdp_send(struct cdp *, struct cdp_command);
+
+/* Only one task may wait at a time.  The reply belongs to the arena. */
+struct cdp_reply cdp_call(
+    struct cdp *, struct task *, struct arena *, struct cdp_command, int64_t until);
+
+/* The session will answer no more, so a call to it ends with this error, a constant. */
+void cdp_abandon(struct cdp *, struct str session, const char *error);
+
+/* For carriers.  The first fault counts, and is copied. */
+void cdp_take(struct cdp *, struct str piece, bool is_last);
+void cdp_fail(struct cdp *, const char *fault);

@@ -1,0 +1,16 @@
+/* What a page does unasked. */
+#pragma once
+
+#include "desktop/page.h"
+
+/* For cdp_new(), with the page. */
+void events_take(void *arg, struct arena *, const struct json *event);
+
+/* Have a session report its console and its frames. */
+void events_subscribe(struct page *, const char *session);
+
+/* Answer the open dialog, if there is one and a call is under way.  Between calls it is a person's.
+ */
+void events_answer_dialog(struct page *);
+
+bool page_may_drive(const struct page *, struct str url);

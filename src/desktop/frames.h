@@ -1,0 +1,48 @@
+/*
+ * Runs desktop/frame.js in a page's frames, of any origin.  It has a world of its own in each,
+ * where the page's scripts can neither see nor mislead it.  What fails sets the visit's error.
+ */
+#pragma once
+
+#include "desktop/page.h"
+
+#define FRAME_MAX_DEPTH 8
+
+struct frame {
+	const char *session;
+	int64_t world;
+	const struct frame *parent;
+	size_t depth;
+	const struct json *owner; /* the handle of its element, in the parent */
+
+	/* Its corner in the page's viewport, its scale, and the selector that leads into it. */
+	double x, y, scale;
+	const char *prefix;
+};
+
+/* An element, by the number under which its frame's script keeps it until the next search. */
+struct element {
+	const struct frame *frame;
+	const struct json *handle;
+};
+
+const struct frame *frame_main(struct visit *);
+const struct frame *frame_within(struct visit *, struct element owner);
+
+/* The value of one of the script's functions, for an object of arguments. */
+const struct json *frame_call(
+    struct visit *, const struct frame *, const char *function, const struct json *args);
+
+/* Arguments that name the element, and where its frame lies. */
+struct json *element_args(struct arena *, struct element);
+
+/*
+ * Find match number `index' of a query: {selector}, {testId} or {text, fuzzy}.  False on failure.
+ * With no such match, the element's handle is NULL.
+ */
+bool frame_find(struct visit *, const struct json *query, int64_t index, struct element *);
+
+/* Whether what has the focus is surely no field for a password. */
+bool frame_focus_is_plain(struct visit *);
+
+const struct json *json_real(struct arena *, double);

@@ -1,0 +1,223 @@
+/* The tools that only look. */
+#include "desktop/frames.h"
+#include "desktop/tools.h"
+
+#define LISTING_MAX_BYTES 40000
+#define SHOT_MAX_PIXELS 8192
+#define USUAL_LOG_LIMIT 50
+#define TRIES 5
+#define RETRY_MS 100
+
+/* A clip is measured from the document's corner, and a caller's rectangle from the viewport's. */
+static const struct json *
+clip_of(struct visit *v, const struct json *rect)
+{
+	const struct json *view =
+	    json_get(visit_call(v, "Page.getLayoutMetrics", NULL), "cssVisualViewport");
+	struct json *clip = json_copy(v->arena, rect);
+
+	json_put(clip, "x",
+	    json_real(v->arena,
+		json_to_double(v->arena, json_get(rect, "x")) +
+		    json_to_double(v->arena, json_get(view, "pageX"))));
+	json_put(clip, "y",
+	    json_real(v->arena,
+		json_to_double(v->arena, json_get(rect, "y")) +
+		    json_to_double(v->arena, json_get(view, "pageY"))));
+	json_put_int(clip, "scale", 1);
+	return view != NULL ? clip : NULL;
+}
+
+static const char *
+take_screenshot(struct visit *v, const struct json *args)
+{
+	const struct json *rect = json_get(args, "rect"), *clip;
+	struct json *params = json_object(v->arena);
+
+	json_put_cstr(params, "format", "png");
+	if (rect != NULL) {
+		if ((clip = clip_of(v, rect)) == NULL)
+			return NULL;
+		json_put(params, "clip", clip);
+	}
+	return json_cstr(
+	    v->arena, json_get(visit_call(v, "Page.captureScreenshot", params), "data"));
+}
+
+static const struct arg rect_fields[] = {
+	{ .name = "x", ARG_BETWEEN(ARG_NUMBER, 0, SHOT_MAX_PIXELS, ARG_REQUIRED) },
+	{ .name = "y", ARG_BETWEEN(ARG_NUMBER, 0, SHOT_MAX_PIXELS, ARG_REQUIRED) },
+	{ .name = "width", ARG_BETWEEN(ARG_NUMBER, 1, SHOT_MAX_PIXELS, ARG_REQUIRED) },
+	{ .name = "height", ARG_BETWEEN(ARG_NUMBER, 1, SHOT_MAX_PIXELS, ARG_REQUIRED) },
+	{ 0 },
+};
+
+const struct tool tool_take_screenshot = {
+	.name = "take_screenshot",
+	.title = "Take a screenshot",
+	.description =
+	    "A PNG of the viewport, or of a rectangle in it, in CSS pixels from its corner.",
+	.args = (const struct arg[]){ { .name = "rect", .type = ARG_OBJECT, .fields = rect_fields },
+	    { 0 } },
+	.gives_png = true,
+	.run = take_screenshot,
+};
+
+struct listing {
+	struct buf text;
+	bool interactive_only, is_cut;
+};
+
+/* Without a handle, all of the frame. */
+static bool
+list_from(struct visit *v, struct element root, struct listing *listing)
+{
+	struct json *args = element_args(v->arena, root);
+	const struct json *entries;
+
+	json_put_bool(args, "interactiveOnly", listing->interactive_only);
+	json_put_int(args, "room", LISTING_MAX_BYTES - (int64_t)listing->text.len);
+	entries = frame_call(v, root.frame, "inspect", args);
+	JSON_FOREACH (entry, entries) {
+		struct str line = json_str(entry->value);
+		const struct frame *inner;
+
+		if ((listing->is_cut |= listing->text.len + line.len > LISTING_MAX_BYTES))
+			break;
+		if (line.ptr != NULL)
+			buf_printf(&listing->text, "%s%.*s", listing->text.len > 0 ? "\n" : "",
+			    STR_ARG(line));
+		else if ((inner = frame_within(v, (struct element){ root.frame, entry->value })) ==
+			NULL ||
+		    !list_from(v, (struct element){ inner, NULL }, listing))
+			buf_printf(&listing->text, "%s(A frame could not be read.)",
+			    listing->text.len > 0 ? "\n" : "");
+	}
+	return entries != NULL && visit_goes_on(v);
+}
+
+static const char *
+inspect_once(struct visit *v, const struct json *args)
+{
+	struct listing listing = { .text.arena = v->arena,
+		.interactive_only = json_is_true(json_get(args, "interactiveOnly")) };
+	bool is_whole = json_get(args, "selector") == NULL;
+	struct element root = { 0 };
+
+	if (is_whole ? (root.frame = frame_main(v)) == NULL : !frame_find(v, args, 0, &root))
+		return NULL;
+	if ((is_whole || root.handle != NULL) && !list_from(v, root, &listing))
+		return NULL;
+	if (listing.is_cut)
+		buf_puts(&listing.text,
+		    "\n(There is more. Narrow it with selector or interactiveOnly.)");
+	return listing.text.len > 0 ? listing.text.data : "No elements found";
+}
+
+/* The last call may have set off a navigation, which takes the script's world away. */
+static const char *
+patiently(struct visit *v, const struct json *args,
+    const char *(*look)(struct visit *, const struct json *))
+{
+	const char *text = look(v, args);
+
+	for (int tries = 1; text == NULL && tries < TRIES && !v->is_refused && visit_goes_on(v) &&
+	     task_sleep(v->task, RETRY_MS);
+	     tries++)
+		text = look(v, args);
+	return text;
+}
+
+static const char *
+inspect_dom(struct visit *v, const struct json *args)
+{
+	return patiently(v, args, inspect_once);
+}
+
+const struct tool tool_inspect_dom = {
+	.name = "inspect_dom",
+	.title = "Inspect the page",
+	.description =
+	    "List the visible elements at and under the selector's first match, or the whole"
+	    " page: each with a selector, its text, its state and its bounds.",
+	.args = (const struct arg[]){ ARG_SELECTOR,
+	    { .name = "interactiveOnly", .type = ARG_BOOLEAN }, { 0 } },
+	.run = inspect_dom,
+};
+
+/* Asking the page for anything lets all that it has logged so far arrive. */
+static const char *
+get_console_logs(struct visit *v, const struct json *args)
+{
+	struct console *console = &v->page->console;
+	struct str text;
+
+	if (visit_call(v, "Runtime.enable", NULL) == NULL)
+		return NULL;
+	text = console_text(console, v->arena,
+	    str_index(json_str(json_get(args, "level")), console_levels),
+	    (size_t)json_int_or(json_get(args, "limit"), USUAL_LOG_LIMIT));
+	if (json_is_true(json_get(args, "clear")))
+		console_clear(console);
+	return text.len > 0 ? text.ptr : "No console logs";
+}
+
+static const struct arg logs_args[] = {
+	{ .name = "level", .choices = console_levels, .description = "This one alone." },
+	{ .name = "limit",
+	    .type = ARG_INTEGER,
+	    .flags = ARG_HAS_MIN,
+	    .min = 1,
+	    .description = "50 unless given." },
+	{ .name = "clear", .type = ARG_BOOLEAN, .description = "Then forget them all." },
+	{ 0 },
+};
+
+const struct tool tool_get_console_logs = {
+	.name = "get_console_logs",
+	.title = "Read the console",
+	.description =
+	    "The last of what the page has logged, with its uncaught errors; oldest first.",
+	.args = logs_args,
+	.run = get_console_logs,
+};
+
+static const char *
+describe_window(struct visit *v, const struct json *args UNUSED)
+{
+	const struct frame *frame = frame_main(v);
+	const struct json *info = frame != NULL ? frame_call(v, frame, "windowInfo", NULL) : NULL,
+			  *windows;
+	struct buf text = { .arena = v->arena };
+
+	if (info == NULL || (windows = visit_windows(v)) == NULL)
+		return NULL;
+	buf_add(&text, json_str(info));
+	JSON_FOREACH (window, windows)
+		if (!json_is_text(json_get(window->value, "targetId"), v->page->target))
+			buf_printf(&text, "\nOther window: %.*s \"%.*s\" %.*s",
+			    STR_ARG(json_str(json_get(window->value, "targetId"))),
+			    STR_ARG(json_str(json_get(window->value, "title"))),
+			    STR_ARG(json_str(json_get(window->value, "url"))));
+	return text.data;
+}
+
+static const char *
+get_window_info(struct visit *v, const struct json *args)
+{
+	return patiently(v, args, describe_window);
+}
+
+const struct tool tool_get_window_info = {
+	.name = "get_window_info",
+	.title = "Describe the window",
+	.description =
+	    "The window's title, URL, viewport and focus, and the IDs of any other windows.",
+	.args =
+	    (const struct arg[]){
+		{ .name = "window",
+		    ARG_STRING_UP_TO(PAGE_ID_SIZE, 0),
+		    .description = "Another window's ID, for this call and all that follow." },
+		{ 0 } },
+	.run = get_window_info,
+};

@@ -1,0 +1,306 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "desktop/events.h"
+#include "desktop/page.h"
+
+#define PROBE_MS 2000
+#define RETRY_MS 20
+
+static const char await_load[] =
+    "{\"awaitPromise\":true,\"expression\":\"new Promise(done => document.readyState === 'complete'"
+    " ? done() : addEventListener('load', () => done()))\"}";
+
+void *
+visit_fail(struct visit *v, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	v->error = arena_vprintf(v->arena, format, args);
+	va_end(args);
+	return NULL;
+}
+
+const struct json *
+visit_send(struct visit *v, struct cdp_command command)
+{
+	struct cdp_reply reply = cdp_call(v->page->cdp, v->task, v->arena, command, v->until);
+
+	if (reply.result != NULL)
+		return reply.result;
+	if (reply.error != NULL)
+		return visit_fail(v, "%s", reply.error);
+	v->has_timed_out = true;
+	return visit_fail(
+	    v, "The page did not finish within %" PRId64 " s", v->page->timeout_ms / 1000);
+}
+
+const struct json *
+visit_call(struct visit *v, const char *method, const struct json *params)
+{
+	return visit_send(v, (struct cdp_command){ v->page->session, method, params });
+}
+
+bool
+visit_goes_on(const struct visit *v)
+{
+	return !v->has_timed_out && clock_ms() < v->until && v->page->cdp->fault == NULL &&
+	    v->page->loss == NULL;
+}
+
+static struct json *
+one_member(struct arena *arena, const char *key, struct str value)
+{
+	struct json *object = json_object(arena);
+
+	json_put_str(object, key, value);
+	return object;
+}
+
+/* A page that sends its reader on takes the awaited promise with it. */
+bool
+visit_navigate(struct visit *v, struct str url)
+{
+	const struct json *reply = visit_call(v, "Page.navigate", one_member(v->arena, "url", url));
+	struct str flaw = json_str(json_get(reply, "errorText"));
+
+	if (flaw.len > 0)
+		return visit_fail(v, "Cannot open %.*s: %.*s", STR_ARG(url), STR_ARG(flaw));
+	while (reply != NULL &&
+	    visit_call(v, "Runtime.evaluate", json_literal(v->arena, await_load)) == NULL)
+		if (!visit_goes_on(v) || !task_sleep(v->task, RETRY_MS))
+			reply = NULL;
+	if (v->has_timed_out)
+		cdp_send(v->page->cdp,
+		    (struct cdp_command){ v->page->session, "Page.stopLoading", NULL });
+	return reply != NULL;
+}
+
+/* A browser of our own, which has yet to open its URL. */
+static bool
+is_fresh(const struct page *page)
+{
+	return page->launch_url != NULL && page->launched_window[0] == '\0';
+}
+
+const struct json *
+visit_windows(struct visit *v)
+{
+	const struct json *all =
+	    visit_send(v, (struct cdp_command){ .method = "Target.getTargets" });
+	struct json *windows = json_array(v->arena);
+
+	JSON_FOREACH (target, json_get(all, "targetInfos"))
+		if (json_is_text(json_get(target->value, "type"), "page") &&
+		    (is_fresh(v->page) ||
+			page_may_drive(v->page, json_str(json_get(target->value, "url")))))
+			json_push(windows, target->value);
+	return all != NULL ? windows : NULL;
+}
+
+const struct json *
+visit_window(struct visit *v)
+{
+	return json_get(visit_send(v,
+			    (struct cdp_command){ NULL, "Target.getTargetInfo",
+				one_member(v->arena, "targetId", str_from(v->page->target)) }),
+	    "targetInfo");
+}
+
+const char *
+page_session_of(const struct page *page, struct str frame, const char *parents)
+{
+	for (size_t i = 0; i < PAGE_MAX_FRAMES; i++)
+		if (str_is(frame, page->frames[i].id))
+			return page->frames[i].session;
+	return parents;
+}
+
+static void
+forget_window(struct page *page)
+{
+	page->session[0] = page->dialog[0] = '\0';
+	page->is_ready = page->is_astray = false;
+	page->loss = NULL;
+	memset(page->frames, 0, sizeof(page->frames));
+}
+
+static void
+leave_window(struct visit *v)
+{
+	if (v->page->session[0] != '\0')
+		cdp_send(v->page->cdp,
+		    (struct cdp_command){ NULL, "Target.detachFromTarget",
+			one_member(v->arena, "sessionId", str_from(v->page->session)) });
+	forget_window(v->page);
+}
+
+/* Returns the connection's fault, if it had one. */
+static const char *
+disconnect(struct page *page, struct task *task, struct arena *arena)
+{
+	const char *fault = cdp_free(page->cdp, task, arena);
+
+	page->cdp = NULL;
+	page->launched_window[0] = '\0';
+	forget_window(page);
+	return fault;
+}
+
+static void
+connect_to_browser(struct visit *v)
+{
+	struct page *page = v->page;
+
+	page->cdp = cdp_new(events_take, page);
+	if (page->launch_url == NULL) {
+		cdp_attach(page->cdp, v->task, page->http, page->port, v->until);
+		return;
+	}
+	v->until += PAGE_LAUNCH_MS;
+	cdp_launch(page->cdp, page->reactor);
+	cdp_send(page->cdp,
+	    (struct cdp_command){ NULL, "Browser.setDownloadBehavior",
+		one_member(v->arena, "behavior", STR("deny")) });
+}
+
+/* The one that was asked for, or else the one from before, or else the first. */
+static const struct json *
+choose_window(struct visit *v)
+{
+	struct str wanted = v->window.ptr != NULL ? v->window : str_from(v->page->target);
+	const struct json *windows = visit_windows(v);
+
+	while (json_count(windows) == 0 && is_fresh(v->page) && visit_goes_on(v) &&
+	    task_sleep(v->task, RETRY_MS))
+		windows = visit_windows(v);
+	if (windows == NULL)
+		return NULL;
+	JSON_FOREACH (window, windows)
+		if (str_eq(json_str(json_get(window->value, "targetId")), wanted))
+			return window->value;
+	if (v->window.ptr != NULL)
+		return visit_fail(v, "There is no such window; get_window_info lists them");
+	if (json_count(windows) == 0)
+		return visit_fail(v,
+		    "The browser has no window on localhost, on a file, or on a site that --allow-origin names");
+	return json_at(windows, 0);
+}
+
+/* With emulated focus, a menu stays open between two calls. */
+static bool
+enter_window(struct visit *v)
+{
+	const struct json *window = choose_window(v), *attached;
+	struct str id = json_str(json_get(window, "targetId"));
+	struct json *params = one_member(v->arena, "targetId", id);
+	struct page *page = v->page;
+
+	if (window == NULL)
+		return false;
+	leave_window(v);
+	json_put_bool(params, "flatten", true);
+	if ((attached = visit_send(
+		 v, (struct cdp_command){ NULL, "Target.attachToTarget", params })) == NULL)
+		return false;
+	if (!str_is(id, page->target)) {
+		console_clear(&page->console);
+		page->console.latest = 0;
+	}
+	console_expect_replay(&page->console);
+	snprintf(page->target, PAGE_ID_SIZE, "%.*s", STR_ARG(id));
+	snprintf(page->session, PAGE_ID_SIZE, "%.*s",
+	    STR_ARG(json_str(json_get(attached, "sessionId"))));
+	reach_add(&page->reach, json_str(json_get(window, "url")));
+	cdp_send(page->cdp, (struct cdp_command){ page->session, "Inspector.enable", NULL });
+	events_subscribe(page, page->session);
+	return page->is_ready = visit_call(v, "Page.enable", NULL) != NULL &&
+	    visit_call(v, "Emulation.setFocusEmulationEnabled",
+		json_literal(v->arena, "{\"enabled\":true}")) != NULL;
+}
+
+bool
+visit_is_within_reach(struct visit *v)
+{
+	const struct json *window = visit_window(v);
+	struct str url = json_str(json_get(window, "url"));
+	const char *site = reach_site(v->arena, url);
+
+	if (window == NULL || page_may_drive(v->page, url))
+		return window != NULL;
+	return visit_fail(v,
+	    "The window has gone to %s, which --allow-origin does not name; navigate back",
+	    site != NULL ? site : "a page of no site");
+}
+
+bool
+visit_begin(struct visit *v)
+{
+	struct page *page = v->page;
+
+	v->notes.arena = v->arena;
+	v->until = clock_ms() + page->timeout_ms;
+	page->visit = v;
+	if (page->cdp == NULL)
+		connect_to_browser(v);
+	if (page->cdp->fault != NULL || page->loss != NULL)
+		return visit_fail(
+		    v, "%s", page->cdp->fault != NULL ? page->cdp->fault : page->loss);
+	events_answer_dialog(page);
+	if ((!page->is_ready || (v->window.ptr != NULL && !str_is(v->window, page->target))) &&
+	    !enter_window(v))
+		return false;
+	if (is_fresh(page)) {
+		if (!visit_navigate(v, str_from(page->launch_url)))
+			return false;
+		memcpy(page->launched_window, page->target, PAGE_ID_SIZE);
+		v->until = clock_ms() + page->timeout_ms;
+	}
+	return v->may_be_astray || visit_is_within_reach(v);
+}
+
+/* A promise that is never kept, or a slow server, is no reason to lose the page. */
+static bool
+still_answers(struct visit *v)
+{
+	struct cdp_command probe = { v->page->session, "Runtime.evaluate",
+		one_member(v->arena, "expression", STR("0")) };
+
+	return v->page->is_ready &&
+	    cdp_call(v->page->cdp, v->task, v->arena, probe, clock_ms() + PROBE_MS).result != NULL;
+}
+
+void
+visit_end(struct visit *v)
+{
+	struct page *page = v->page;
+	const char *next = page->launch_url != NULL ? "The next call starts it anew" :
+						      "The next call connects again";
+
+	if (v->has_timed_out && !task_is_cancelled(v->task) && !still_answers(v) &&
+	    !task_is_cancelled(v->task))
+		cdp_fail(page->cdp, "The browser is not answering");
+	page->visit = NULL;
+	if (v->error == NULL)
+		return;
+	if (page->cdp->fault != NULL) {
+		visit_fail(v, "%s. %s", disconnect(page, v->task, v->arena), next);
+	} else if (page->loss != NULL) {
+		visit_fail(v, "%s. The next call starts afresh", page->loss);
+		if (str_is(str_from(page->launched_window), page->target))
+			disconnect(page, v->task, v->arena);
+		else
+			leave_window(v);
+	} else if (!page->is_ready) {
+		disconnect(page, v->task, v->arena);
+	}
+}
+
+void
+page_fini(struct page *page)
+{
+	if (page->cdp != NULL)
+		disconnect(page, NULL, page->reach.arena);
+	console_clear(&page->console);
+}

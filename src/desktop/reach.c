@@ -1,0 +1,82 @@
+#include "desktop/reach.h"
+#include "core/fold.h"
+
+#define FILES "file://"
+
+static struct str
+up_to(struct str text, const char *stops)
+{
+	size_t length = 0;
+
+	while (length < text.len && strchr(stops, text.ptr[length]) == NULL)
+		length++;
+	return str_slice(text, 0, length);
+}
+
+const char *
+reach_site(struct arena *arena, struct str url)
+{
+	struct str scheme, rest, host;
+	const char *usual_port;
+
+	for (size_t i = 0; i < url.len; i++)
+		if ((unsigned char)url.ptr[i] < ' ')
+			return NULL;
+	if (!str_cut(url, "://", &scheme, &rest) ||
+	    !str_is_made_of(arena_cstr(arena, scheme), STR_LETTERS STR_DIGITS "+.-"))
+		return NULL;
+	if (str_is_nocase(scheme, "file"))
+		return arena_printf(arena, FILES "%.*s", STR_ARG(up_to(rest, "?#")));
+	host = up_to(rest, "/?#");
+	usual_port = str_is_nocase(scheme, "http") ? ":80" :
+	    str_is_nocase(scheme, "https")         ? ":443" :
+						     "";
+	if (str_ends(host, usual_port))
+		host.len -= strlen(usual_port);
+	if (!str_is_made_of(arena_cstr(arena, host), STR_LETTERS STR_DIGITS "._-:[]"))
+		return NULL;
+	return arena_printf(arena, "%.*s://%.*s/", STR_ARG(fold_ascii(arena, scheme)),
+	    STR_ARG(fold_ascii(arena, host)));
+}
+
+bool
+reach_allows(const struct reach *reach, struct str url)
+{
+	struct arena *scratch = arena_new();
+	struct str site = str_from(reach_site(scratch, url));
+	bool allows = false;
+
+	for (size_t i = 0; i < reach->count; i++)
+		allows |= str_is(site, reach->sites[i]) ||
+		    (strcmp(reach->sites[i], FILES) == 0 && str_starts(site, FILES));
+	arena_free(scratch);
+	return allows;
+}
+
+bool
+reach_add(struct reach *reach, struct str url)
+{
+	const char *site;
+
+	if (reach_allows(reach, url))
+		return true;
+	if ((site = reach_site(reach->arena, url)) != NULL)
+		*ARENA_PUSH(reach->arena, reach->sites, reach->count) = site;
+	return site != NULL;
+}
+
+bool
+reach_is_local(struct str url)
+{
+	static const char *const hosts[] = { "localhost", "127.0.0.1", "[::1]" };
+	struct str scheme, rest;
+
+	str_cut(url, "://", &scheme, &rest);
+	rest = up_to(rest, "/?#");
+	for (size_t i = 0; i < nitems(hosts); i++)
+		if ((str_is(scheme, "http") || str_is(scheme, "https")) &&
+		    str_starts(rest, hosts[i]) && !str_contains(rest, "@") &&
+		    (rest.len == strlen(hosts[i]) || rest.ptr[strlen(hosts[i])] == ':'))
+			return true;
+	return str_is(scheme, "file");
+}

@@ -1,0 +1,36 @@
+/* The tools.  Each runs within a visit, and gives its text; or NULL, with the visit's error set. */
+#pragma once
+
+#include "desktop/page.h"
+#include "mcp/server.h"
+
+struct tool {
+	const char *name, *title, *description;
+	const struct arg *args;
+	bool acts; /* on the page, which may then do anything that a person could have it do */
+	bool gives_png; /* so its text is base64 */
+	bool may_be_astray;
+	const char *(*run)(struct visit *, const struct json *args);
+};
+
+extern const struct tool tool_take_screenshot, tool_inspect_dom, tool_get_console_logs,
+    tool_get_window_info, tool_click, tool_type_text, tool_send_keys, tool_navigate,
+    tool_evaluate_js;
+
+#define ARG_STRING_UP_TO(most, more) \
+	.type = ARG_STRING, .flags = ARG_HAS_MAX | (more), .max = (most)
+#define ARG_BETWEEN(kind, least, most, more) \
+	.type = (kind), .flags = ARG_HAS_MIN | ARG_HAS_MAX | (more), .min = (least), .max = (most)
+#define ARG_SELECTOR \
+	{ \
+		.name = "selector", ARG_STRING_UP_TO(10000, ARG_HAS_MIN), .min = 1, \
+		.description = \
+		    "CSS. Shadow roots and frames are searched too; `a >>> b` looks inside a." \
+	}
+#define ARG_DIALOG \
+	{ \
+		.name = "acceptDialog", .type = ARG_BOOLEAN, \
+		.description = "Answer a confirm() with OK. Otherwise it is dismissed." \
+	}
+
+struct mcp_server *tools_server_new(struct page *, bool allows_evaluate);
