@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include \
-	-DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
+	-DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS) $(WEBSOCKETS_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla \
 	$(WERROR_CFLAGS) $(SAFETY_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro,-z,now
@@ -33,4 +33,6 @@ include src/extension/local.mk
 include src/cli/local.mk
 include src/import/local.mk
 include src/reference/local.mk
+include src/workspaces/local.mk
+include src/desktop/local.mk
 include t/local.mk

@@ -18,6 +18,7 @@ PKG_CHECK_MODULES([DEPS],
     [libevent_core >= 2.1 libevent_extra >= 2.1 libpq >= 14 libssl >= 3.0 libcrypto inih libutf8proc
     libcurl >= 7.87 zlib gumbo >= 0.10
     libevent_openssl >= 2.1])
+PKG_CHECK_MODULES([WEBSOCKETS], [libwebsockets >= 4.1])
 AC_CHECK_HEADER([pg_query/pg_query.pb-c.h], [],
     [AC_MSG_ERROR([the headers of libpg_query and protobuf-c are required])])
 AC_SEARCH_LIBS([pg_query_scan], [pg_query], [], [AC_MSG_ERROR([libpg_query is required])])

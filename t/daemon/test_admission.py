@@ -8,8 +8,8 @@ import pytest
 
 from mcp.wire import call, cancel, encode, initialize, mirrored_headers, notification, stateless
 from support.client import ask, outcomes
-from support.facetd import FACETD, assert_no_sanitizer_report
-from support.process import PATIENCE
+from support.facetd import FACETD
+from support.process import PATIENCE, assert_no_sanitizer_report
 from support.recordings import complete
 
 BUSY = "Error: MCP server busy:"

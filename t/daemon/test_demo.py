@@ -54,3 +54,14 @@ def test_serve_prints_working_settings_and_cleans_up_when_stopped(stop):
     assert not any(Path(f"/proc/{pid}").exists() for pid in children)
     # Each server's second argument is a path in its own folder.
     assert not any(Path(command[2]).parent.exists() for command in commands)
+
+
+@pytest.mark.parametrize("name, sights", [
+    ("workspaces", ["| Title: Fix the checkout's rounding", "Device laptop is not yours",
+                    "uncommitted work (rounding.c)", '"deleted": [']),
+    ("desktop", ['"Signed in: Ada 13"', 'Clicked <button> "Press near"', "is covered by",
+                 "Uncaught ReferenceError", "must be within"])])
+def test_each_companion_is_shown_at_work(name, sights):
+    text = subprocess.run([sys.executable, TOP / "t" / f"demo_{name}.py"], capture_output=True,
+                          encoding="utf-8", check=True, timeout=PATIENCE).stdout
+    assert [sight for sight in sights if sight not in text] == []

@@ -12,8 +12,8 @@ import pytest
 
 from support.client import (
     SCOPE_HEADER, ask, encode_request, listing, pack_scope, selecting, unavailable)
-from support.facetd import FACETD, Daemon, assert_no_sanitizer_report, write_config
-from support.process import PATIENCE
+from support.facetd import FACETD, Daemon, write_config
+from support.process import PATIENCE, assert_no_sanitizer_report
 from support.studio import definition
 from support.tokens import mint
 

@@ -17,7 +17,9 @@ def test_install_and_uninstall_keep_an_edited_configuration(tmp_path):
                                 "facetd-import", "facetd-import.8",
                                 "facetd-python-host", "facetd-python-host.8",
                                 "facetd.service", "facetd@.service", "role.sql",
-                                "facetd.bash", "_facetd"}
+                                "facetd.bash", "_facetd", "facet-desktop", "facet-desktop.1",
+                                "facet-workspaces", "facet-workspaces.8", "facet-workspaces.conf",
+                                "facet-workspaces.conf.5", "facet-workspaces.service"}
     config = installed["facetd.conf"]
     usage = subprocess.check_output([installed["facetd"], "--help"], text=True)
     assert f"FILE is /{config.relative_to(tmp_path)} " in usage

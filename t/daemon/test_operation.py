@@ -14,8 +14,8 @@ import pytest
 
 from support import tokens
 from support.client import Client, ask, encode_request, outcomes
-from support.facetd import FACETD, assert_no_sanitizer_report, write_config
-from support.process import PATIENCE, wait_for
+from support.facetd import FACETD, write_config
+from support.process import PATIENCE, assert_no_sanitizer_report, wait_for
 from support.recordings import complete
 
 NEW_SECRET = b"another-secret-that-is-long-enough-0123456789"

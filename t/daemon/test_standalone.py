@@ -12,9 +12,8 @@ import pytest
 
 from support import tokens
 from support.client import Client, ToolResult, encode_request
-from support.facetd import assert_no_sanitizer_report
 from support.modules import EXAMPLES, PROBE, listening, token_options
-from support.process import PATIENCE
+from support.process import PATIENCE, assert_no_sanitizer_report
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,13 @@ import subprocess
 
 import pytest
 
+from support.chromium import App, Desktop
 from support.client import ask
 from support.facetd import Daemon
 from support.recordings import complete, recorded
+from support.workspaces import Machine, Site
+
+SERVICES = ["facetd", "facet-workspaces"]
 
 
 @pytest.mark.parametrize("prefix", ["clone", "tarball/usr", "package/usr"])
@@ -15,6 +19,20 @@ def test_the_program_answers_with_its_sources_gone(installs, configure, prefix):
         for name, dropdown in ("region-as-emma", "region"), ("city-rls-jinja", "city"):
             client = daemon.client(recorded(f"sales/{name}")["user"])
             assert client.dropdown("sales", ask(dropdown)) == complete(f"sales/{name}")
+
+
+def test_the_companions_work_from_their_own_packages(installs, package, cluster, tmp_path):
+    for name, page in ("facet-workspaces", "8"), ("facet-desktop", "1"):
+        [deb] = installs.folder.glob(f"{name}_*.deb")
+        files = subprocess.check_output(["dpkg-deb", "--contents", deb], text=True)
+        assert f"/usr/bin/{name}\n" in files and f"/{name}.{page}.gz\n" in files
+    with Site(cluster, package / "usr/bin/facet-workspaces") as site:
+        server, ada = site.serve(), site.organization().member("ada")
+        project = Machine(ada, server.url).start().project()
+        assert ada.at(server)("list_projects", deviceId="laptop")["projects"][0]["id"] == project.id
+    with App() as app, Desktop(
+            tmp_path, "--launch", app.url, program=package / "usr/bin/facet-desktop") as desktop:
+        assert desktop("click", text="Greet") == 'Clicked <button> "Greet"'
 
 
 def test_the_tarball_has_every_tracked_file(installs):
@@ -30,23 +48,27 @@ def test_the_packages_have_the_programs_version(installs, package):
     assert {deb.name.split("_")[1] for deb in installs.folder.glob("*.deb")} == {version}
 
 
-def test_the_package_keeps_the_configuration_and_enables_nothing(installs, package, tmp_path):
-    [deb] = installs.folder.glob("facetd_*.deb")
+@pytest.mark.parametrize("name", SERVICES)
+def test_a_package_keeps_its_configuration_and_enables_nothing(installs, package, tmp_path, name):
+    [deb] = installs.folder.glob(f"{name}_*.deb")
     subprocess.run(["dpkg-deb", "--control", deb, tmp_path / "control"], check=True)
-    assert (tmp_path / "control/conffiles").read_text() == "/etc/facetd/facetd.conf\n"
+    assert (tmp_path / "control/conffiles").read_text() == f"/etc/{name}/{name}.conf\n"
     # Without this test the script would enable the unit on a first installation.
-    assert "debian-installed 'facetd.service'" in (tmp_path / "control/postinst").read_text()
-    assert (package / "etc/facetd/credentials").stat().st_mode & 0o777 == 0o700
+    script = (tmp_path / "control/postinst").read_text()
+    assert f"debian-installed '{name}.service'" in script and "dpkg-statoverride" in script
+    assert (package / f"etc/{name}/credentials").stat().st_mode & 0o777 == 0o700
 
 
-def test_systemd_finds_no_fault_in_the_unit(installs):
+@pytest.mark.parametrize("name", [*SERVICES, "facetd@"])
+def test_systemd_finds_no_fault_in_a_unit(installs, name):
     done = subprocess.run(
         ["systemd-analyze", "verify", "--man=no", "--recursive-errors=no",
-         installs.folder / "clone/lib/systemd/system/facetd.service"],
+         installs.folder / f"clone/lib/systemd/system/{name}.service"],
         capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_units_exposure_is_2_0_at_most(package):
+@pytest.mark.parametrize("name", SERVICES)
+def test_a_units_exposure_is_2_0_at_most(package, name):
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20",
-                    package / "lib/systemd/system/facetd.service"], check=True)
+                    package / f"lib/systemd/system/{name}.service"], check=True)

@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,8 @@ import pytest
 from support import TOP, tokens
 from support.facetd import Daemon, write_config
 from support.mounting import call_with_progress, declare, read_resource
-from support.process import PATIENCE, Server, free_port, wait_for
+from support.official import call_officially
+from support.process import Server, free_port, wait_for
 
 HERE = Path(__file__).parent
 EXAMPLE = TOP / "examples" / "server"
@@ -98,10 +98,7 @@ def test_the_example_has_a_prompt_and_a_resource(example):
 def test_an_official_client_accepts_a_structured_result(everything, client):
     job = {"client": client, "url": everything.url, "token": tokens.mint("emma"),
            "call": {"name": "all_get-structured-content", "arguments": {"location": "Chicago"}}}
-    done = subprocess.run(["node", HERE / "client.mjs", json.dumps(job)], capture_output=True,
-                          encoding="utf-8", timeout=PATIENCE)
-    assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout)
+    seen = call_officially(**job)
     assert seen["errors"] == [] and {"all_get-sum", "get_dashboard_info"} <= set(seen["tools"])
     assert set(seen["result"]["structuredContent"]) == {"temperature", "conditions", "humidity"}
 

@@ -1,18 +1,13 @@
 """The official TypeScript clients, against the real program."""
 
-import json
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from support import tokens
 from support.client import ToolResult
-from support.facetd import FACETD, assert_no_sanitizer_report
-from support.process import PATIENCE
+from support.facetd import FACETD
+from support.official import call_officially
 from support.recordings import recorded, request_of
 
-DRIVER = Path(__file__).with_name("client.mjs")
 CASE = recorded("sales/city-rls-and-parents")
 
 # The names are those of client.mjs. The 1.x SDK does not tell which revision it agreed on.
@@ -21,13 +16,8 @@ CLIENTS = [("sdk", None), ("client-handshake", "2025-11-25"),
 
 
 def discover(client, **connection):
-    job = {"client": client, **connection,
-           "call": {"name": "get_dashboard_info", "arguments": {"request": request_of(CASE)}}}
-    done = subprocess.run(["node", DRIVER, json.dumps(job)], capture_output=True,
-                          encoding="utf-8", timeout=PATIENCE)
-    assert_no_sanitizer_report(done.stderr)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return call_officially(client=client, **connection, call={
+        "name": "get_dashboard_info", "arguments": {"request": request_of(CASE)}})
 
 
 def assert_supersets_values(answer):

@@ -8,9 +8,8 @@ import pytest
 
 from support import tokens
 from support.client import ToolResult
-from support.facetd import assert_no_sanitizer_report
 from support.modules import EXAMPLES, listening, token_options
-from support.process import PATIENCE
+from support.process import PATIENCE, assert_no_sanitizer_report
 
 DRIVER = Path(__file__).with_name("client.mjs")
 CASES = {

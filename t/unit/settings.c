@@ -1,14 +1,7 @@
-#include <inttypes.h>
-
 #include "cli/settings.h"
 #include "core/log.h"
 #include "scratch.h"
 #include "support.h"
-
-/* The build defines it, and the linter does not. */
-#ifndef TOP_SRCDIR
-#define TOP_SRCDIR "."
-#endif
 
 #define REQUIRED "[superset]\nsecret_key_file = secret\nhooks = none\n"
 #define METADATA "metadata = postgresql://db/superset\n"
@@ -217,16 +210,6 @@ Test(settings, a_value_that_cannot_work_is_refused_at_its_line_and_not_quoted)
 	}
 }
 
-static struct str
-source_file(const char *name)
-{
-	const char *path = arena_printf(test_arena(), "%s/%s", TOP_SRCDIR, name);
-	struct str text = STR_NONE;
-
-	cr_assert_null(config_load_file(test_arena(), path, CONFIG_MAX_BYTES, &text), "%s", path);
-	return text;
-}
-
 /* Settings are the lines that are not comments, or are commented out by a # with no space. */
 Test(settings, the_sample_has_each_one_in_order_with_its_default)
 {
@@ -248,25 +231,6 @@ Test(settings, the_sample_has_each_one_in_order_with_its_default)
 		row++;
 	}
 	cr_expect_null(row->section, "%s is missing", row->name);
-}
-
-static void
-expect_manual_entry(const struct config_row *row, struct str entry)
-{
-	const char *fallback = arena_printf(
-	    test_arena(), "\nThe default is\n.Ql %s .", row->fallback != NULL ? row->fallback : "");
-	const char *range =
-	    arena_printf(test_arena(), "from %" PRId64 " to %" PRId64 ".", row->min, row->max);
-
-	cr_assert(
-	    str_starts(entry, arena_printf(test_arena(), "%s No = ", row->name)), "%s", row->name);
-	cr_expect(row->fallback != NULL ? str_contains(entry, fallback) :
-					  !str_contains(entry, "The default"),
-	    "%s", row->name);
-	cr_expect_eq(str_contains(entry, "\nRequired.\n"), row->required != NULL, "%s", row->name);
-	cr_expect(row->type != CONFIG_INTEGER || str_contains(entry, range), "%s", row->name);
-	for (size_t i = 0; row->choices != NULL && row->choices[i] != NULL; i++)
-		cr_expect(str_contains(entry, row->choices[i]), "%s", row->choices[i]);
 }
 
 Test(settings, the_manual_has_each_one_in_order_with_its_default_and_range)

@@ -1,6 +1,13 @@
+#include <inttypes.h>
+
 #include <string.h>
 
 #include "support.h"
+
+/* The build defines it, and the linter does not. */
+#ifndef TOP_SRCDIR
+#define TOP_SRCDIR "."
+#endif
 
 static char *
 swap_quotes(struct str text, char from, char to)
@@ -37,4 +44,33 @@ const char *
 test_json_text(const struct json *value)
 {
 	return swap_quotes(json_text(test_arena(), value), '"', '\'');
+}
+
+struct str
+source_file(const char *name)
+{
+	const char *path = arena_printf(test_arena(), "%s/%s", TOP_SRCDIR, name);
+	struct str text = STR_NONE;
+
+	cr_assert_null(config_load_file(test_arena(), path, CONFIG_MAX_BYTES, &text), "%s", path);
+	return text;
+}
+
+void
+expect_manual_entry(const struct config_row *row, struct str entry)
+{
+	const char *fallback = arena_printf(
+	    test_arena(), "\nThe default is\n.Ql %s .", row->fallback != NULL ? row->fallback : "");
+	const char *range =
+	    arena_printf(test_arena(), "from %" PRId64 " to %" PRId64 ".", row->min, row->max);
+
+	cr_assert(
+	    str_starts(entry, arena_printf(test_arena(), "%s No = ", row->name)), "%s", row->name);
+	cr_expect(row->fallback != NULL ? str_contains(entry, fallback) :
+					  !str_contains(entry, "The default"),
+	    "%s", row->name);
+	cr_expect_eq(str_contains(entry, "\nRequired.\n"), row->required != NULL, "%s", row->name);
+	cr_expect(row->type != CONFIG_INTEGER || str_contains(entry, range), "%s", row->name);
+	for (size_t i = 0; row->choices != NULL && row->choices[i] != NULL; i++)
+		cr_expect(str_contains(entry, row->choices[i]), "%s", row->choices[i]);
 }

@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 
+#include "core/config.h"
 #include "core/json.h"
 #include "core/util.h"
 
@@ -13,3 +14,9 @@ struct json *test_json(const char *text);
 
 /* The reverse: compact JSON, with ' in place of ". */
 const char *test_json_text(const struct json *);
+
+/* One of the project's own, by its path from the top. */
+struct str source_file(const char *name);
+
+/* That a man page's entry is the setting's, and gives its default, range and choices. */
+void expect_manual_entry(const struct config_row *, struct str entry);
