@@ -20,13 +20,15 @@ struct action {
 #define GIVEN \
 	"WITH a AS (SELECT r.*, (SELECT id FROM organizations WHERE slug = r.org) AS organization," \
 	"  (SELECT id FROM users WHERE lower(email) = lower(r.email)) AS person" \
-	" FROM json_to_record($1) AS r (org text, email text, id text, name text, folded text, role text," \
-	"  subject text, image text, scopes text, type text, hash text))"
+	" FROM json_to_record($1) AS r (org text, email text, id text, name text, role text," \
+	"  name_folded text, email_folded text, subject text, image text, scopes text, type text, hash text))"
 #define OF_MEMBER " organization_id = a.organization AND user_id = a.person"
+#define NO_DEVICE "that member has no device with that ID"
 #define ROWS(query) GIVEN " SELECT coalesce(json_agg(r), '[]') FROM (" query ") AS r"
 
 static const char known_sql[] = GIVEN
 	" SELECT json_build_object('organization', organization IS NOT NULL,"
+	" 'subject', EXISTS (SELECT FROM users u WHERE u.subject = a.subject AND u.id IS DISTINCT FROM person),"
 	" 'member', EXISTS (SELECT FROM colleagues WHERE" OF_MEMBER ")) FROM a";
 
 static const struct action add_organization = { GIVEN ","
@@ -47,8 +49,9 @@ static const struct action remove_organization = {
 	.miss = "it has just been removed", .needs_force = true };
 
 static const struct action add_member = { .sql = GIVEN ","
-	" saved AS (INSERT INTO users AS u (email, name, name_folded, subject, image)"
-	"  SELECT email, name, folded, subject, image FROM a ON CONFLICT (lower(email)) DO UPDATE SET"
+	" saved AS (INSERT INTO users AS u (email, email_folded, name, name_folded, subject, image)"
+	"  SELECT email, email_folded, name, name_folded, subject, image FROM a"
+	"  ON CONFLICT (lower(email)) DO UPDATE SET"
 	"   name = coalesce(excluded.name, u.name),"
 	"   name_folded = coalesce(excluded.name_folded, u.name_folded),"
 	"   subject = coalesce(excluded.subject, u.subject), image = coalesce(excluded.image, u.image)"
@@ -91,8 +94,13 @@ static const struct action add_device = { GIVEN
 	" INSERT INTO devices (organization_id, user_id, device_id, name, type, hash)"
 	" SELECT organization, person, id, name, coalesce(type, 'desktop'), hash FROM a"
 	" ON CONFLICT DO NOTHING RETURNING 0",
-	.miss = "that member has a device with that ID already; for a new key, remove it first",
+	.miss = "that member has a device with that ID already; see admin device rekey",
 	.key_prefix = KEY_OF_DEVICE, .needs_member = true };
+
+static const struct action rekey_device = { GIVEN
+	" UPDATE devices SET hash = a.hash, line = NULL FROM a WHERE" OF_MEMBER " AND device_id = a.id"
+	" RETURNING 0",
+	.miss = NO_DEVICE, .key_prefix = KEY_OF_DEVICE, .needs_member = true };
 
 static const struct action list_devices = { .sql = ROWS(
 	"SELECT u.email AS owner, device_id AS id, d.name," SQL_IS_ONLINE " AS online,"
@@ -101,7 +109,7 @@ static const struct action list_devices = { .sql = ROWS(
 
 static const struct action remove_device = {
 	GIVEN " DELETE FROM devices USING a WHERE" OF_MEMBER " AND device_id = a.id RETURNING 0",
-	.miss = "that member has no device with that ID", .needs_member = true };
+	.miss = NO_DEVICE, .needs_member = true };
 
 #define SCOPE SCOPE_REALM ":((task|member|device):)?(read|write)"
 
@@ -163,12 +171,22 @@ perform(struct store *store, const struct action *action, const struct json *val
 	if (action->needs_member && json_is_false(json_get(known, "member")))
 		return fail(store->failure, "",
 		    "the organization has no such member; see admin member list");
+	if (json_is_true(json_get(known, "subject")))
+		return fail(store->failure, "", "another person has that subject");
 	if (action->needs_force && json_get(values, "force") == NULL)
 		return fail(store->failure, "", "this removes all its tasks for good; add --force");
 	if (json_is(answer = store_ask(store, STATEMENT(action->sql, given)), JSON_NULL))
 		return fail(store->failure, "", "%s",
 		    action->miss != NULL ? action->miss : "nothing was changed");
 	return answer != NULL && store_commit(store) ? answer : NULL;
+}
+
+static void
+add_folded(struct json *values, const char *key)
+{
+	if (json_get(values, key) != NULL)
+		json_put_str(values, arena_printf(values->arena, "%s_folded", key),
+		    fold_text(values->arena, json_str(json_get(values, key))));
 }
 
 static void
@@ -184,9 +202,8 @@ run_chore(struct task *task, void *arg)
 
 	if (key != NULL)
 		json_put_cstr(values, "hash", key_hash(arena, str_from(key)));
-	if (json_get(values, "name") != NULL)
-		json_put_str(
-		    values, "folded", fold_text(arena, json_str(json_get(values, "name"))));
+	add_folded(values, "name");
+	add_folded(values, "email");
 	answer = perform(store_new(chore->service->pool, task, &failure), action, values);
 	if (!(chore->is_done = answer != NULL))
 		warnx("%s", failure.text);
@@ -229,6 +246,8 @@ const struct command admin_commands[] = {
 	{ "admin key remove", "ORG ID", NULL, "Revoke one.", DOES(remove_key) },
 	{ "admin device add", "ORG EMAIL ID", "name type",
 	    "Print the key of a member's new device.", DOES(add_device) },
+	{ "admin device rekey", "ORG EMAIL ID", NULL,
+	    "Print a new key for one, and revoke the old.", DOES(rekey_device) },
 	{ "admin device list", "ORG", NULL, "List them.", DOES(list_devices) },
 	{ "admin device remove", "ORG EMAIL ID", NULL, "Revoke one.", DOES(remove_device) },
 	{ 0 },

@@ -42,6 +42,8 @@ static const char claim_sql[] =
 
 static const char progress_sql[] = "UPDATE commands SET progress = $4" OF_CLAIM;
 
+static const char lapse_sql[] = "UPDATE commands SET status = $4" OF_CLAIM;
+
 /* The notice offers the device what it had no room for. */
 static const char outcome_sql[] =
 	"UPDATE commands SET status = 'done', outcome = $4" OF_CLAIM
@@ -98,7 +100,7 @@ hold_line(struct visit *v)
 	const char *line = id_random(v->arena);
 
 	v->watch = switchboard_watch(&service->switchboard, v->task, v->device);
-	if (number == 0 || service->is_draining ||
+	if (number == 0 || service->has_hung_up ||
 	    store_write(v->store,
 		STATEMENT(open_sql, v->device, line, arena_printf(v->arena, "%" PRId64, number),
 		    v->run)) == NULL) {
@@ -109,7 +111,7 @@ hold_line(struct visit *v)
 	v->store->session.arena = arena_child(v->arena);
 	http_stream_start(v->request);
 	http_watch(v->request, on_gone, v);
-	while (!v->is_gone && !service->is_draining && service->switchboard.number == number &&
+	while (!v->is_gone && !service->has_hung_up && service->switchboard.number == number &&
 	    clock_ms() < until && send_work(v, line) && watch_wait(v->watch, until))
 		continue;
 	store_write(v->store, STATEMENT(close_sql, v->device, line));
@@ -127,27 +129,43 @@ is_outcome(const struct json *value)
 	    json_is(json_get(error, "text"), JSON_STRING);
 }
 
+/* The statement for a message, and its last parameter.  NULL if it is none of the protocol's. */
+static const char *
+statement_for(
+    const struct visit *v, struct str action, const struct json *value, const char **param)
+{
+	const struct json *code = json_get(json_get(value, "error"), "code");
+
+	*param = json_text(v->arena, value).ptr;
+	if (str_is(action, "claim")) {
+		*param = v->run;
+		return claim_sql;
+	}
+	if (str_is(action, "progress"))
+		return json_count(value) == 2 ? progress_sql : NULL;
+	if (!str_is(action, "outcome") || !is_outcome(value))
+		return NULL;
+	if (!json_is_text(code, "cancelled") && !json_is_text(code, "timeout"))
+		return outcome_sql;
+
+	/* It did nothing, so its key is free again. */
+	*param = json_cstr(v->arena, code);
+	return lapse_sql;
+}
+
 static void
 take_post(struct visit *v, struct str action)
 {
 	const struct json *body = json_read(v->arena, http_body(v->request), NULL), *answer;
 	const struct json *id = json_get(body, "id"), *claim = json_get(body, "claim");
-	const struct json *value = json_get(body, "value");
-	const char *sql = NULL;
+	const char *param, *sql = statement_for(v, action, json_get(body, "value"), &param);
 
-	if (str_is(action, "claim"))
-		sql = claim_sql;
-	else if (str_is(action, "progress") && json_count(value) == 2)
-		sql = progress_sql;
-	else if (str_is(action, "outcome") && is_outcome(value))
-		sql = outcome_sql;
 	if (sql == NULL || !id_is_valid(json_str(id)) || !id_is_valid(json_str(claim))) {
 		http_reply_text(v->request, 400, "This is no message of a device.");
 		return;
 	}
 	answer = store_write(v->store,
-	    STATEMENT(sql, v->device, json_cstr(v->arena, id), json_cstr(v->arena, claim),
-		sql == claim_sql ? v->run : json_text(v->arena, value).ptr));
+	    STATEMENT(sql, v->device, json_cstr(v->arena, id), json_cstr(v->arena, claim), param));
 	if (answer != NULL)
 		http_reply(v->request, 200, "application/json", json_text(v->arena, answer));
 	else
@@ -216,6 +234,6 @@ lines_serve(struct http_request *request, void *service)
 void
 lines_end(struct service *service)
 {
-	service->is_draining = true;
+	service->has_hung_up = true;
 	switchboard_rouse_all(&service->switchboard);
 }

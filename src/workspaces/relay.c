@@ -238,23 +238,38 @@ await_outcome(struct wait *w)
 	return stop_waiting(w, "The wait for the command was cut short");
 }
 
+static const struct json *
+submit_and_await(struct wait *w)
+{
+	struct call *call = w->call;
+	const char *params = json_text(call->arena, w->order->args).ptr;
+
+	while (w->id == NULL)
+		if ((w->key != NULL && !find_earlier(w, params)) ||
+		    (w->id == NULL && !submit(w, params)))
+			return NULL;
+	mcp_call_note(call->request, "command", json_string(call->arena, str_from(w->id)));
+	return await_outcome(w);
+}
+
 const struct json *
 relay(struct call *call, const struct order *order)
 {
-	const char *params = json_text(call->arena, order->args).ptr;
+	struct service *service = call->service;
 	struct wait w = { .call = call,
 		.order = order,
 		.device = json_cstr(call->arena, json_get(order->args, "deviceId")),
 		.key = json_cstr(call->arena, json_get(order->args, "idempotencyKey")),
-		.timeout_ms = call->service->settings->command_timeout * 1000,
+		.timeout_ms = service->settings->command_timeout * 1000,
 		.offline_since = CLOCK_NEVER };
+	const struct json *result;
 
-	while (w.id == NULL)
-		if ((w.key != NULL && !find_earlier(&w, params)) ||
-		    (w.id == NULL && !submit(&w, params)))
-			return NULL;
-	mcp_call_note(call->request, "command", json_string(call->arena, str_from(w.id)));
-	return await_outcome(&w);
+	if (service->is_stopping)
+		return fail(&call->failure, "busy", "The server is stopping; try again");
+	service->relays++;
+	result = submit_and_await(&w);
+	service->relays--;
+	return result;
 }
 
 static void

@@ -9,7 +9,32 @@
 #include "workspaces/lines.h"
 #include "workspaces/relay.h"
 
+#define RELAYS_CHECK_MS 10
 #define KEY_VARIABLE "FACET_WORKSPACES_KEY"
+
+static void
+await_relays(struct task *task, void *arg)
+{
+	const struct service *service = arg;
+
+	task_set_deadline(task, clock_ms() + CALL_TIMEOUT_MS);
+	while (service->relays > 0 && !service->has_hung_up && task_sleep(task, RELAYS_CHECK_MS))
+		continue;
+	if (!service->has_hung_up)
+		reactor_stop(service->reactor);
+}
+
+/* Results come in through the listener, so that stays open until they have, or a signal comes. */
+static void
+finish_relays(struct service *service)
+{
+	service->is_stopping = true;
+	if (service->relays == 0)
+		return;
+	log_info("stopping, once devices have answered");
+	task_spawn(service->reactor, await_relays, service);
+	reactor_run(service->reactor);
+}
 
 static void
 serve(struct service *service, struct mcp_http *http)
@@ -26,6 +51,7 @@ serve(struct service *service, struct mcp_http *http)
 	systemd_notify("READY=1");
 	reactor_run(reactor);
 
+	finish_relays(service);
 	lines_end(service);
 	mcp_http_finish(http, CALL_TIMEOUT_MS);
 	task_cancel_all(reactor);

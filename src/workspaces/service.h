@@ -16,7 +16,9 @@ struct service {
 	const struct auth *auth;
 	struct switchboard switchboard;
 	struct str fixed_token; /* on stdio, the credential of every call */
-	bool is_draining;
+	size_t relays; /* calls that wait for a device */
+	bool is_stopping; /* so it relays nothing new */
+	bool has_hung_up; /* on its devices */
 };
 
 /* Read the settings, connect and migrate.  It lies in the arena.  NULL, having said why. */

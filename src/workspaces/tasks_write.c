@@ -24,7 +24,7 @@ static const char create_sql[] =
 
 #define CHANGEABLE \
 	" title, title_folded, description, description_folded, status_id, priority, assignee_id," \
-	" labels, estimate, due_date, branch, pr_url, deleted_at"
+	" labels, estimate, due_date, branch, pr_url, deleted_at, is_taken"
 
 static const char update_sql[] =
 	"UPDATE tasks t SET (" CHANGEABLE ") = (SELECT" CHANGEABLE " FROM json_populate_record(t, $2))"
@@ -35,7 +35,8 @@ static const char delete_sql[] = "UPDATE tasks SET deleted_at = now() WHERE id =
 static const char turn_sql[] = "SELECT 0 FROM organizations WHERE id = $1 FOR NO KEY UPDATE";
 
 static const char find_sql[] =
-	"SELECT json_build_object('id', t.id, 'creator', t.creator_id, 'assignee', t.assignee_id)"
+	"SELECT json_build_object('id', t.id, 'creator', t.creator_id, 'assignee', t.assignee_id,"
+	"  'isTaken', t.is_taken)"
 	" FROM tasks t WHERE" SQL_IS_TASK " AND ($4 OR t.deleted_at IS NULL)";
 
 static const char member_sql[] =
@@ -174,31 +175,47 @@ create_one(struct call *call, const struct json *item)
 		id_is_valid(stem) ? "1" : "0", json_text(call->arena, columns).ptr));
 }
 
+/* A task's words become an agent's prompt, so taking a task gives no right to change them. */
+static bool
+may_change(struct call *call, const struct json *task, const struct json *item)
+{
+	bool is_free = json_is_nothing(json_get(task, "assignee"));
+	bool rewords = json_get(item, "title") != NULL || json_get(item, "description") != NULL ||
+	    json_get(item, "labels") != NULL;
+
+	if (owns(call, task))
+		return true;
+	if (json_is_true(json_get(item, "restore")))
+		return fail(
+		    &call->failure, "forbidden", "Only its creator or an admin may restore a task");
+	if (!is_caller(call, is_free ? json_get(item, "assigneeId") : json_get(task, "assignee")))
+		return fail(&call->failure, "forbidden",
+		    "Only its creator, its assignee or an admin may change a task; to take one that"
+		    " has no assignee, set assigneeId to your own ID, %s",
+		    call->user);
+	if (rewords && (is_free || json_is_true(json_get(task, "isTaken"))))
+		return fail(&call->failure, "forbidden",
+		    "To change its title, description or labels, have its creator or an admin assign it to you");
+	return true;
+}
+
 static const struct json *
 update_one(struct call *call, const struct json *item)
 {
 	bool restores = json_is_true(json_get(item, "restore"));
 	struct json *columns = columns_of(call->arena, item);
-	const struct json *task, *assignee;
+	const struct json *task, *assignee = json_get(item, "assigneeId");
 
 	if (restores)
 		json_put(columns, "deleted_at", NULL);
 	if (json_count(columns) == 0)
 		return fail(&call->failure, "invalid_arguments", "No field to change was given");
-	if ((task = find(call, json_get(item, "taskId"), restores)) == NULL)
+	if ((task = find(call, json_get(item, "taskId"), restores)) == NULL ||
+	    !may_change(call, task, item) || !settle_references(call, columns, false))
 		return NULL;
-	if (json_is_nothing(assignee = json_get(task, "assignee")))
-		assignee = json_get(item, "assigneeId");
-	if (!owns(call, task) && restores)
-		return fail(
-		    &call->failure, "forbidden", "Only its creator or an admin may restore a task");
-	if (!owns(call, task) && !is_caller(call, assignee))
-		return fail(&call->failure, "forbidden",
-		    "Only its creator, its assignee or an admin may change a task; to take one that"
-		    " has no assignee, set assigneeId to your own ID, %s",
-		    call->user);
-	if (!settle_references(call, columns, false))
-		return NULL;
+	if (assignee != NULL &&
+	    (owns(call, task) || !str_eq(json_str(assignee), json_str(json_get(task, "assignee")))))
+		json_put_bool(columns, "is_taken", !owns(call, task));
 	return store_ask(call->store,
 	    STATEMENT(update_sql, json_cstr(call->arena, json_get(task, "id")),
 		json_text(call->arena, columns).ptr));

@@ -6,8 +6,8 @@
 static const char members_sql[] =
 	"SELECT coalesce(json_agg(json_build_object('id', user_id, 'name', name, 'email', email,"
 	"  'image', image, 'role', role) ORDER BY place, user_id), '[]')"
-	" FROM (SELECT *, coalesce(name_folded, lower(email)) AS place FROM colleagues"
-	"  WHERE organization_id = $1 AND ($2::text IS NULL OR name_folded LIKE $2 OR lower(email) LIKE $2)"
+	" FROM (SELECT *, coalesce(name_folded, email_folded) AS place FROM colleagues"
+	"  WHERE organization_id = $1 AND ($2::text IS NULL OR name_folded LIKE $2 OR email_folded LIKE $2)"
 	"  ORDER BY place, user_id LIMIT $3 OFFSET $4) AS page";
 
 static const char members_output[] = OUT_OBJECT(OUT_LIST("members", OUT_OBJECT(

@@ -219,8 +219,10 @@ class Machine:
             assert_no_sanitizer_report(process.log)
 
     def shut_down(self) -> None:
-        self.stop()
-        self.tmux("kill-server")
+        try:
+            self.stop()
+        finally:
+            self.tmux("kill-server")
 
     def agent_run(self) -> list[str]:
         """Waits for the stand-in agent to start, and gives its folder and its arguments."""

@@ -93,6 +93,7 @@ def test_the_admin_commands_name_what_is_wrong(ada, team, site):
     site.admin("device", "add", team.slug, ada.email, "laptop", "--name", "Ada's")
     assert f"{ada.email}\tlaptop\tAda's\tfalse\t" in site.admin("device", "list", team.slug)
     assert f"{ada.email}\t{ada.id}\tmember\tAda Élan" in site.admin("member", "list", team.slug)
+    team.member("cy", "--subject", team.id)
     for arguments, error in [
             (["organization", "add", team.slug], "exists already"),
             (["organization", "add", "Two Words"], "the org must be"),
@@ -105,7 +106,8 @@ def test_the_admin_commands_name_what_is_wrong(ada, team, site):
             (["key", "add", team.slug], "usage:"),
             (["key", "list", team.slug, "--role", "admin"], "usage:"),
             (["key", "remove", team.slug, "none"], "no key with that ID"),
-            (["device", "add", team.slug, ada.email, "laptop"], "remove it first")]:
+            (["device", "add", team.slug, ada.email, "laptop"], "admin device rekey"),
+            (["member", "add", team.slug, "b@example.com", "--subject", team.id], "that subject")]:
         done = site.try_admin(*arguments)
         assert done.returncode > 0 and error in done.stderr and not done.stdout, arguments
 

@@ -255,13 +255,44 @@ def test_a_command_that_is_cancelled_before_its_claim_never_runs(own_site, new_d
 
 
 def test_a_device_that_is_stopped_finishes_its_command(own_site, new_desk, pool):
-    held = Held(desk := new_desk(own_site.serve()))
-    call = held.start(pool, desk.calls.result)
+    held = Held(desk := new_desk(server := own_site.serve()))
+    call = held.start(pool, desk.calls)
     (process := desk.machine.process).send(signal.SIGTERM)
     wait_for("it to say so", lambda: "stopping, once" in process.log)
+    assert online(desk.member.at(server)) == ["laptop"]
     held.open()
-    assert process.wait() == 0 and call.result()
-    assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
+    assert process.wait() == 0 and call.result()["summary"]["succeeded"] == 1
+
+
+def test_a_server_that_is_stopped_waits_for_its_devices(own_site, new_desk, pool):
+    held = Held(desk := new_desk(server := own_site.serve()))
+    call = held.start(pool, desk.calls)
+    server.server.send(signal.SIGTERM)
+    wait_for("it to say so", lambda: "stopping, once" in server.server.log)
+    assert desk.member.at(server).refusal("list_projects", deviceId="laptop").code == "busy"
+    held.open()
+    assert call.result()["summary"]["succeeded"] == 1 and server.server.wait() == 0
+
+
+def test_a_command_that_is_cancelled_while_it_waits_its_turn_does_nothing(own_site, new_desk, pool):
+    desk = new_desk(own_site.serve())
+    made = desk.workspace(project := desk.machine.project())
+    desk.machine.script(project.path / ".git/hooks/post-checkout", f"#!/bin/sh\n{GATE}\n")
+    piped, other = own_site.stdio(desk.member.key()), own_site.stdio(desk.member.key())
+    creation = pool.submit(desk.workspace, project)
+    wait_for("the hook", (desk.machine.home / "runs").exists)
+    deletion = {"deviceId": "laptop", "workspaceIds": [made["workspaceId"]], "force": True,
+                "idempotencyKey": "k"}
+    request = piped.send("tools/call", {"name": "delete_workspace", "arguments": deletion})
+    wait_for("its claim", lambda: statuses(own_site, "delete_workspace") == ["running"])
+    piped.cancel(request)
+    wait_for("the cancellation", lambda: own_site.sql("SELECT 1 FROM commands WHERE is_unwanted"))
+    other.call("list_projects", deviceId="laptop")
+    (desk.machine.home / "open").touch()
+    creation.result()
+    wait_for("its end", lambda: statuses(own_site, "delete_workspace") == ["cancelled"])
+    assert Path(made["worktreePath"]).exists()
+    assert desk.calls("delete_workspace", **deletion)["summary"]["succeeded"] == 1
 
 
 @pytest.mark.slow
@@ -272,11 +303,12 @@ def test_a_teardown_that_hangs_is_stopped(own_site, new_desk):
     assert desk.ids() == held.ids
 
 
-def test_a_revoked_device_ends_and_a_second_one_does_not_start(own_site, new_desk):
+@pytest.mark.parametrize("verb", ["remove", "rekey"])
+def test_a_revoked_device_ends_and_a_second_one_does_not_start(own_site, new_desk, verb):
     desk = new_desk(own_site.serve())
     second = desk.machine.run("device")
     assert second.returncode == 1 and "already running" in second.stderr
-    own_site.admin("device", "remove", desk.member.organization.slug, desk.member.email, "laptop")
+    own_site.admin("device", verb, desk.member.organization.slug, desk.member.email, "laptop")
     process, desk.machine.process = desk.machine.process, None
     assert process.wait() == 1 and "does not know this device's key" in process.log
 

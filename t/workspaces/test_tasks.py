@@ -143,10 +143,14 @@ def test_who_may_change_a_task_goes_by_role(ada, team, server):
     def update(**fields):
         return {"updates": [{"taskId": "a", **fields}]}
 
-    for fields in {"title": "x"}, {"assigneeId": eve.id}:
+    for fields in {"estimate": 1}, {"assigneeId": eve.id}, {"assigneeId": bob.id, "title": "x"}:
         assert bobs.refusal("update_task", **update(**fields)).code == "forbidden"
-    bobs("update_task", **update(assigneeId=bob.id))
-    bobs("update_task", **update(title="Mine now"))
+    bobs("update_task", **update(assigneeId=bob.id, estimate=1))
+    for fields in {"title": "x"}, {"description": "x"}, {"labels": []}:
+        assert bobs.refusal("update_task", **update(**fields)).code == "forbidden"
+    ada.calls("update_task", **update(assigneeId=bob.id))
+    for _ in range(2):
+        bobs("update_task", **update(title="Mine now", assigneeId=bob.id))
     assert eves.refusal("update_task", **update(assigneeId=eve.id)).code == "forbidden"
     assert bobs.refusal("delete_task", taskIds=["a"]).code == "forbidden"
     admins("delete_task", taskIds=["a"])
@@ -195,14 +199,14 @@ def test_every_mix_of_filters_pages_through_just_the_matching_tasks(ada, team, s
 
 
 def test_members_are_ordered_searched_and_paged(ada, team):
-    team.member("zed", "--name", "bea 50%", "--role", "owner", "--image", "https://example.com/z")
+    team.member("zéd", "--name", "bea 50%", "--role", "owner", "--image", "https://example.com/z")
     cy = team.member("cy")
 
     def names(**arguments):
         return [one["name"] for one in ada.calls("list_members", **arguments)["members"]]
 
     assert names() == ["Ada Élan", "bea 50%", None]
-    assert (names(search="éLAN"), names(search="%"), names(search="ZED@")) == (
+    assert (names(search="éLAN"), names(search="%"), names(search="ZÉD@")) == (
         ["Ada Élan"], ["bea 50%"], ["bea 50%"])
     assert ada.calls("list_members", limit=2)["hasMore"]
     assert ada.calls("list_members", offset=2) == {"count": 1, "hasMore": False, "members": [

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support import TOP
 from support.process import wait_for
 
 HOSTILE = '$(touch x); " `touch x` \'; touch x #(touch x) \\; -rf;'
@@ -98,7 +99,8 @@ def test_a_branch_that_has_a_checkout_gets_that_one(desk, project):
     assert desk.workspace(project, branchName="Topic") == made | {"wasExisting": True}
     machine.git(made["worktreePath"], "switch", "-qc", "moved")
     for name in "topic", "moved":
-        assert desk.workspace(project, branchName=name)["workspaceId"] == made["workspaceId"]
+        assert desk.workspace(project, branchName=name) == made | {
+            "branch": "moved", "wasExisting": True}
 
     machine.git(project.path, "worktree", "add", "-q", "-b", "mine", own := machine.home / "own")
     for name, path in ("mine", own), ("main", project.path):
@@ -121,6 +123,84 @@ def test_no_path_leads_out_of_the_root_or_into_another_worktree(desk, project):
     assert desk.workspace(project, branchName="../../up")["worktreePath"] == str(
         outer.with_name("up"))
     assert not list(elsewhere.iterdir())
+
+
+def test_a_branch_that_exists_keeps_its_name_and_commits(desk):
+    machine = desk.machine
+    origin = machine.project().path
+    machine.git(origin, "switch", "-qc", "Theirs")
+    commit = machine.commit(origin, {"news": "1"})
+    machine.git(origin, "switch", "-q", "main")
+    machine.git(machine.home, "clone", "-q", origin, clone := machine.home / "second")
+    machine.git(clone, "branch", "JIRA-12", commit)
+    for name in "Theirs", "JIRA-12":
+        made = desk.workspace(machine.register(clone), branchName=name)
+        assert (made["branch"], machine.git(made["worktreePath"], "rev-parse", "HEAD")) == (
+            name, commit)
+
+
+def test_the_default_branch_is_not_whichever_is_checked_out(desk, project):
+    desk.machine.git(project.path, "switch", "-qc", "wip")
+    desk.machine.register(project.path)
+    assert desk.ask("list_projects")["projects"][-1]["defaultBranch"] == "main"
+
+
+def test_a_drawn_name_is_never_that_of_a_workspace_whose_branch_was_renamed(desk, project):
+    drawn = desk.ask("create_workspace", projectId=project.id, workspaces=[{}])["created"][0]
+    source = (TOP / "src/workspaces/device/branch.c").read_text()
+    for noun in set(re.findall(r'"([a-z]+)"', source)) - {drawn["branch"]}:
+        desk.machine.git(project.path, "branch", noun)
+    desk.machine.git(drawn["worktreePath"], "branch", "-m", "renamed")
+    [made] = desk.ask("create_workspace", projectId=project.id, workspaces=[{}])["created"]
+    assert made["branch"].endswith("-2") and not made["wasExisting"]
+
+
+def test_an_owners_worktree_that_is_away_is_left_alone(desk, project):
+    machine = desk.machine
+    machine.git(project.path, "worktree", "add", "-q", disk := machine.home / "disk")
+    disk.rename(machine.home / "unmounted")
+    assert refuse_creation(desk, project, branchName="disk").code == "folder_missing"
+    (machine.home / "unmounted").rename(disk)
+    assert machine.git(disk, "status", "-sb") == "## disk"
+
+
+def test_a_creation_that_failed_or_was_cut_off_is_set_up_when_it_is_repeated(desk):
+    machine = desk.machine
+    project = machine.project(setup=["touch is-set-up"])
+    machine.script(hook := project.path / ".git/hooks/post-checkout", "#!/bin/sh\nexit 2\n")
+    assert refuse_creation(desk, project, branchName="failed").code == "git_failed"
+    assert machine.git(project.path, "branch") == "* main"
+    hook.unlink()
+    cut = machine.home / ".superset/worktrees" / project.path.name / "cut"
+    machine.git(project.path, "worktree", "add", "-q", "--lock", cut)
+    assert refuse_creation(desk, project, branchName="cut").code == "worktree_locked"
+    machine.git(project.path, "worktree", "unlock", cut)
+    for name in "failed", "cut":
+        wait_for("the setup", Path(
+            desk.workspace(project, branchName=name)["worktreePath"], "is-set-up").exists)
+
+
+def test_a_submodule_stands_in_the_way_only_with_unpushed_commits(desk, project):
+    machine, made = desk.machine, desk.workspace(project)
+    part = Path(made["worktreePath"], "part")
+    machine.git(part.parent, "-c", "protocol.file.allow=always", "submodule", "add", "-q",
+                machine.project().path, "part")
+    machine.commit(part, {"fix": "1"})
+    machine.commit(part.parent, {})
+    assert "never pushed" in refuse_deletion(desk, made).text
+    machine.git(part, "push", "-q", "origin", "HEAD:fix")
+    machine.git(project.path, "worktree", "lock", part.parent)
+    assert refuse_deletion(desk, made).code == "worktree_locked" and panes(desk, made)
+    machine.git(project.path, "worktree", "unlock", part.parent)
+    delete(desk, made)
+    assert not part.parent.exists()
+
+
+def test_a_workspace_whose_repository_has_moved_is_only_forgotten(desk, project):
+    made = desk.workspace(project)
+    project.path.rename(project.path.with_name("moved"))
+    assert delete(desk, made)["deleted"][0]["keptPath"] == made["worktreePath"]
+    assert Path(made["worktreePath"], "README").exists()
 
 
 def test_a_failure_of_git_is_reported(desk, project):
@@ -161,6 +241,9 @@ def test_a_folder_that_is_gone_is_made_again_or_forgotten(desk, project):
     "echo more >>README", "echo new >new", "echo new >new; git add new", "rm README",
     "git config status.showUntrackedFiles no; echo new >new",
     "git switch -q --detach; git commit -q --allow-empty -m stray",
+    "git commit -q --allow-empty -m two; echo more >>README;"
+    " GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' git rebase -qi --autostash HEAD~1",
+    "echo /in >>$(git rev-parse --git-common-dir)/info/exclude; git worktree add -q in",
     "git update-index --assume-unchanged README; echo more >>README",
     "git update-index --skip-worktree README; echo more >>README"])
 def test_uncommitted_work_is_refused_and_nothing_is_lost(desk, work):
@@ -189,6 +272,8 @@ def test_hooks_run_in_the_worktree_and_the_first_file_wins(desk):
                               teardown=["touch ~/never"])
     made = desk.workspace(project, name=HOSTILE)
     wait_for("the setup to fail", lambda: panes(desk, made)[1:] == [[("setup", "review")]])
+    wait_for("its status", lambda: desk.ask("get_workspace_details", workspaceId=made[
+        "workspaceId"])["tabs"][1]["panes"][0].get("exitStatus") == 3)
     machine.script(f".superset/projects/{project.id}/config.json",
                    "\ufeff" + json.dumps({"teardown": [report % "down"]}, indent=1) + "\r\n")
     delete(desk, made)
@@ -199,8 +284,8 @@ def test_hooks_run_in_the_worktree_and_the_first_file_wins(desk):
 
 
 @pytest.mark.parametrize("teardown, code, words", [
-    (["echo no disk >&2; false", "rm README"], "teardown_failed", "no disk"),
-    (["echo late >late"], "git_failed", "untracked files"),
+    (["echo no disk; false", "rm README"], "teardown_failed", "no disk"),
+    (["echo late >late"], "uncommitted_work", "(late)"),
     ("rm README", "file_error", "teardown must be a list")])
 def test_a_failed_teardown_leaves_the_workspace(desk, teardown, code, words):
     made = desk.workspace(desk.machine.project(teardown=teardown))
@@ -310,7 +395,7 @@ def test_an_agent_starts_beside_a_pane_of_its_own_workspace_only(desk, project):
 
 
 def test_the_owners_preset_is_what_runs_even_after_tmux_has_ended(own_site, new_desk):
-    desk = new_desk(own_site.serve(), agents={"codex": "~/bin/claude --yes 'two words'"})
+    desk = new_desk(own_site.serve(), agents={"codex": "MODE=a ~/bin/claude --yes 'two words'"})
     made = desk.workspace(desk.machine.project())
     desk.machine.tmux("kill-server")
     assert panes(desk, made) == []

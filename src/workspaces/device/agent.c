@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "workspaces/device/files.h"
+#include "workspaces/device/git.h"
 #include "workspaces/device/state.h"
 #include "workspaces/device/tmux.h"
 #include "workspaces/device/work.h"
@@ -40,18 +41,21 @@ static const char *
 preset_of(struct job *job, const char *agent, const char *folder)
 {
 	const char *preset =
-	    job->device->settings->presets[str_index(str_from(agent), agent_names)];
+		       job->device->settings->presets[str_index(str_from(agent), agent_names)],
+		   *script;
+	struct program_end end;
 
 	if (preset == NULL)
 		return fail(&job->failure, "agent_not_found",
 		    "The device has no preset for %s; add one to [agents] in device.conf", agent);
-	if (program_run(job,
-		&(struct program){
-		    .words = WORDS("/bin/sh", "-c",
-			arena_printf(job->arena, "set -- %s\ncommand -v \"$1\"", preset)),
-		    .folder = folder,
-		    .timeout_ms = LOOKUP_MS })
-		.status != 0)
+	script = arena_printf(job->arena,
+	    "set -- %s\nwhile [ \"${1#*=}\" != \"$1\" ]; do shift; done; command -v \"$1\"",
+	    preset);
+	end = program_run(job,
+	    &(struct program){ .words = WORDS("/bin/sh", "-c", script),
+		.folder = folder,
+		.timeout_ms = LOOKUP_MS });
+	if (end.status != 0)
 		return fail(&job->failure, "agent_not_found",
 		    "The program of the preset %s is not installed on the device", agent);
 	return preset;
@@ -65,8 +69,8 @@ launch(struct job *job, const struct entrance *entrance, const char *preset, str
 	    arena_printf(job->arena, "%s/prompt-%s", job->device->settings->state, job->claim);
 	const struct terminal terminal = {
 		.title = arena_cstr(job->arena, json_str(json_get(job->assignment, "slug"))),
-		.script = arena_printf(
-		    job->arena, "prompt=$(cat \"$1\") && rm \"$1\" && exec %s \"$prompt\"", preset),
+		.script = arena_printf(job->arena,
+		    "prompt=$(cat \"$1\") && rm \"$1\" && exec env %s \"$prompt\"", preset),
 		.argument = file,
 		.beside = job_text(job, job->params, "paneId"),
 		.is_agent = true,
@@ -91,12 +95,12 @@ work_start_agent(struct job *job, const struct json *args)
 	    (preset = preset_of(job, agent != NULL ? agent : agent_names[AGENT_CLAUDE],
 		 job_text(job, entrance.workspace, "worktreePath"))) == NULL)
 		return NULL;
-	if (job->is_unwanted)
-		return fail(&job->failure, "cancelled", "Cancelled before the agent was started");
 	if (!launch(job, &entrance, preset, &place))
 		return NULL;
 	json_put(result, "workspaceId", json_get(entrance.workspace, "id"));
-	json_put(result, "branch", json_get(entrance.workspace, "branch"));
+	json_put_cstr(result, "branch",
+	    git_branch_of(job, job_text(job, entrance.workspace, "worktreePath"),
+		job_text(job, entrance.workspace, "branch")));
 	json_put_cstr(result, "tabId", place.tab);
 	json_put_cstr(result, "paneId", place.pane);
 	json_put_cstr(result, "sessionId", place.session);

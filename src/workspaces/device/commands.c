@@ -62,13 +62,14 @@ attend(struct device *device)
 	dialer_start(&dialer, device);
 	reactor_run(device->reactor);
 
-	dialer_stop(&dialer);
+	dialer_wind_down(&dialer);
 	if (dialer.is_refused)
 		log_error("the server does not know this device's key; ask for another");
 	if (device->job_count > 0) {
 		log_info("stopping, once the commands under way have ended");
 		reactor_run(device->reactor);
 	}
+	dialer_stop(&dialer);
 	task_cancel_all(device->reactor);
 	log_output_detach();
 	return !dialer.is_refused;

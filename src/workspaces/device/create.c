@@ -15,57 +15,97 @@ struct making {
 	const struct json *item, *project;
 	const char *repository;
 	const char *folder; /* of all the project's worktrees */
-	const char *branch, *path;
-	bool was_existing;
+	const char *branch;
+	const char *leaf; /* where in that folder the branch belongs */
+	const char *path;
+	bool was_existing, needs_setup;
 };
 
+/* A workspace keeps its folder when its branch is renamed. */
+static struct str
+unused_name(const struct making *m, const struct state *state)
+{
+	struct buf taken = { .arena = m->job->arena };
+	const char *refs = git(m->job, m->repository,
+	    WORDS("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"));
+
+	if (refs == NULL)
+		return STR_NONE;
+	buf_printf(&taken, "%s\n", refs);
+	JSON_FOREACH (record, state->records)
+		buf_printf(&taken, "%s\n", job_text(m->job, record->value, "worktreePath"));
+	return branch_draw(m->job->arena, buf_str(&taken));
+}
+
+/* Tidying is for new names: JIRA-12 must not become a fresh jira-12 beside it. */
 static bool
-choose_branch(struct making *m)
+choose_branch(struct making *m, const struct state *state)
 {
 	struct job *job = m->job;
-	struct str given = json_str(json_get(m->item, "branchName")), name;
-	const char *prefix = job_text(job, m->project, "branchPrefix"), *refs;
+	const char *given = job_text(job, m->item, "branchName"),
+		   *prefix = job_text(job, m->project, "branchPrefix");
+	struct str name =
+	    given != NULL ? branch_clean(job->arena, str_from(given)) : unused_name(m, state);
 
-	if (given.ptr != NULL)
-		name = branch_clean(job->arena, given);
-	else if ((refs = git(job, m->repository,
-		      WORDS("for-each-ref", "--format=%(refname)", "refs/heads",
-			  "refs/remotes"))) != NULL)
-		name = branch_draw(job->arena, str_from(arena_printf(job->arena, "%s\n", refs)));
-	else
-		return false;
 	if (name.len == 0) {
-		fail(&job->failure, "invalid_branch",
-		    "Nothing is left of the branchName once it is tidied; use Latin letters or digits");
+		if (given != NULL)
+			fail(&job->failure, "invalid_branch",
+			    "Nothing is left of the branchName once it is tidied; use Latin letters or digits");
 		return false;
 	}
 	prefix = prefix != NULL ? arena_printf(job->arena, "%s/", prefix) : "";
-	m->branch = arena_printf(
+	m->branch = m->leaf = arena_printf(
 	    job->arena, "%s%.*s", str_starts(name, prefix) ? "" : prefix, STR_ARG(name));
+	if (given != NULL && !str_is(name, given) && given[0] != '-' &&
+	    (git_has_branch(job, m->repository, given) ||
+		git_knows_on_origin(job, m->repository, given)))
+		m->branch = given;
 	return true;
 }
 
-/* Sets the path, if the branch is checked out, or a workspace was made for it and has left it. */
+static bool
+lies_in_root(const struct making *m, const char *path)
+{
+	return !str_is(str_from(path), m->repository) &&
+	    str_starts(str_from(path), arena_printf(m->job->arena, "%s/", m->folder));
+}
+
+/* One in the root without a record was left by a device that stopped while it was being made. */
+static bool
+take_checkout(struct making *m, const struct state *state, const struct json *worktree)
+{
+	struct job *job = m->job;
+	const char *path = job_text(job, worktree, "path");
+
+	m->needs_setup = lies_in_root(m, path) && state_find(state, "worktreePath", path) == NULL;
+	if (m->needs_setup && json_get(worktree, "isLocked") != NULL)
+		return fail(&job->failure, "worktree_locked",
+		    "%s is locked, and may still be being checked out", path);
+	if ((m->was_existing = files_is_folder(path))) {
+		m->path = path;
+		return true;
+	}
+	if (!lies_in_root(m, path))
+		return fail(&job->failure, "folder_missing",
+		    "The branch is checked out in %s, which is not there; bring it back, or run git worktree prune",
+		    path);
+	return git_remove_worktree(job, m->repository, path);
+}
+
+/* Whether the branch is checked out, or a workspace was made for it and has left it. */
 static bool
 find_existing(struct making *m, const struct state *state)
 {
-	struct job *job = m->job;
+	const struct json *all = git_worktrees(m->job, m->repository),
+			  *holder = git_worktree_with(all, "branch", m->branch);
 
-	if (!git_find_worktree(job, m->repository, m->branch, &m->path))
-		return false;
-	if (m->path != NULL && !files_is_folder(m->path)) {
-		git_remove_worktree(job, m->repository, m->path, false);
-		m->path = NULL;
-	}
-	JSON_FOREACH (record, m->path == NULL ? state->records : NULL)
-		if (json_is_text(
-			json_get(record->value, "projectId"), job_text(job, m->project, "id")) &&
-		    json_is_text(json_get(record->value, "branch"), m->branch) &&
-		    json_is_text(json_get(record->value, "type"), "worktree") &&
-		    files_is_folder(job_text(job, record->value, "worktreePath")))
-			m->path = job_text(job, record->value, "worktreePath");
-	m->was_existing = m->path != NULL;
-	return true;
+	m->path = arena_printf(m->job->arena, "%s/%s", m->folder, m->leaf);
+	if (holder != NULL)
+		return take_checkout(m, state, holder);
+	if ((m->was_existing =
+		    state_find(state, "worktreePath", m->path) != NULL && files_is_folder(m->path)))
+		m->branch = git_branch_of(m->job, m->path, m->branch);
+	return all != NULL;
 }
 
 static const char *
@@ -75,6 +115,8 @@ base_commit(struct making *m)
 	const char *base = job_text(job, m->item, "baseBranch"), *commit;
 	const char *usual = job_text(job, m->project, "workspaceBaseBranch");
 
+	if (base == NULL && git_knows_on_origin(job, m->repository, m->branch))
+		base = m->branch;
 	if (base == NULL && usual != NULL && (commit = git_base(job, m->repository, usual)) != NULL)
 		return commit;
 	if (base == NULL && (base = job_text(job, m->project, "defaultBranch")) == NULL)
@@ -92,13 +134,13 @@ has_clear_way(struct making *m)
 	struct job *job = m->job;
 	struct stat file;
 
-	for (const char *end = m->branch; end != NULL;) {
+	for (const char *end = m->leaf; end != NULL;) {
 		const char *step;
 
 		end = strchr(end + 1, '/');
-		step = end != NULL ? arena_printf(job->arena, "%s/%.*s", m->folder,
-					 (int)(end - m->branch), m->branch) :
-				     m->path;
+		step = end != NULL ?
+		    arena_printf(job->arena, "%s/%.*s", m->folder, (int)(end - m->leaf), m->leaf) :
+		    m->path;
 		if (lstat(step, &file) == 0 &&
 		    (!S_ISDIR(file.st_mode) ||
 			access(arena_printf(job->arena, "%s/.git", step), F_OK) == 0 ||
@@ -114,22 +156,32 @@ static bool
 add_worktree(struct making *m)
 {
 	struct job *job = m->job;
-	const char *commit;
+	bool is_new = !git_has_branch(job, m->repository, m->branch);
+	const char *commit = NULL;
+	struct failure failure;
 
-	m->path = arena_printf(job->arena, "%s/%s", m->folder, m->branch);
-	if (!has_clear_way(m))
-		return false;
-	if (!git_has_branch(job, m->repository, m->branch))
-		return (commit = base_commit(m)) != NULL &&
-		    git(job, m->repository,
-			WORDS("worktree", "add", "--quiet", "-b", m->branch, m->path, commit)) !=
-		    NULL;
-	if (json_get(m->item, "baseBranch") != NULL)
+	if (!is_new && json_get(m->item, "baseBranch") != NULL)
 		return fail(&job->failure, "branch_exists",
 		    "The branch %s exists already; leave out baseBranch to go on with it",
 		    m->branch);
-	return git(job, m->repository, WORDS("worktree", "add", "--quiet", m->path, m->branch)) !=
-	    NULL;
+	if (!has_clear_way(m) || (is_new && (commit = base_commit(m)) == NULL))
+		return false;
+	m->needs_setup = true;
+	if (git(job, m->repository,
+		is_new ? WORDS("worktree", "add", "--quiet", "-b", m->branch, m->path, commit) :
+			 WORDS("worktree", "add", "--quiet", m->path, m->branch)) != NULL)
+		return true;
+
+	/* git keeps both when it is a hook that fails, and a second try would take them for whole.
+	 */
+	failure = job->failure;
+	git_remove_worktree(job, m->repository, m->path);
+	if (is_new)
+		git(job, m->repository,
+		    WORDS("update-ref", "-d", arena_printf(job->arena, "refs/heads/%s", m->branch),
+			commit));
+	job->failure = failure;
+	return false;
 }
 
 static struct json *
@@ -156,8 +208,7 @@ new_record(const struct making *m, const struct state *state)
 	json_put_cstr(record, "worktreePath", m->path);
 
 	/* A checkout that its owner made elsewhere is theirs to remove. */
-	json_put_bool(record, "ownsFolder",
-	    !is_main && str_starts(str_from(m->path), arena_printf(arena, "%s/", m->folder)));
+	json_put_bool(record, "ownsFolder", lies_in_root(m, m->path));
 	return record;
 }
 
@@ -187,7 +238,7 @@ open_terminals(const struct making *m, const struct json *workspace)
 
 	if (tmux_open(m->job, workspace, m->project) == NULL)
 		return false;
-	if (m->was_existing)
+	if (!m->needs_setup)
 		return true;
 	if ((setup = hooks_script(m->job, workspace, m->project, "setup")) == NULL)
 		return false;
@@ -208,8 +259,8 @@ prepare(struct making *m)
 	    arena_printf(job->arena, "%s/%s", root != NULL ? root : job->device->settings->root,
 		job_text(job, m->project, "name")),
 	    0777);
-	if (m->folder == NULL || !job_hold_project(job, job_text(job, m->project, "id")) ||
-	    !choose_branch(m) || !state_load(job, STATE_WORKSPACES, &state) ||
+	if (m->folder == NULL || !job_begin_on_project(job, job_text(job, m->project, "id")) ||
+	    !state_load(job, STATE_WORKSPACES, &state) || !choose_branch(m, &state) ||
 	    !find_existing(m, &state))
 		return false;
 	if (state_find(&state, "worktreePath", m->path) == NULL &&

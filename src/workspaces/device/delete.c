@@ -4,21 +4,20 @@
 #include "workspaces/device/hooks.h"
 #include "workspaces/device/state.h"
 #include "workspaces/device/tmux.h"
+#include "workspaces/device/unsaved.h"
 #include "workspaces/device/work.h"
 
 static bool
 tear_down(
     struct job *job, const struct json *workspace, const struct json *project, const char *script)
 {
-	struct program_end end;
-
-	if (script[0] == '\0')
-		return true;
-	end = program_run(job,
-	    &(struct program){ .words = WORDS("/bin/sh", "-c", script),
+	struct program_end end = program_run(job,
+	    &(struct program){
+		.words = WORDS("/bin/sh", "-c", arena_printf(job->arena, "exec >&2; %s", script)),
 		.variables = hooks_variables(job, workspace, project),
 		.folder = job_text(job, workspace, "worktreePath"),
 		.timeout_ms = job->device->settings->teardown_timeout * 1000 });
+
 	return end.status == 0 ||
 	    fail(&job->failure, "teardown_failed", "The teardown failed: %s", end.complaint) !=
 	    NULL;
@@ -31,32 +30,43 @@ tear_down(
 static bool
 remove_folder(struct job *job, const struct json *workspace, const struct json *project)
 {
-	const char *path = job_text(job, workspace, "worktreePath");
+	const char *path = job_text(job, workspace, "worktreePath"),
+		   *repository = job_text(job, project, "mainRepoPath");
 	const char *script = hooks_script(job, workspace, project, "teardown");
 	bool force = json_is_true(json_get(job->params, "force"));
 
-	if (script == NULL || (!force && !git_is_committed(job, path)))
+	if (script == NULL || (!force && !unsaved_is_none(job, path)))
 		return false;
+	if (json_get(git_worktree_with(git_worktrees(job, repository), "path", path), "isLocked") !=
+	    NULL)
+		return fail(&job->failure, "worktree_locked",
+		    "The worktree is locked; see git worktree unlock");
 	tmux_close(job, workspace);
-	if (!force && !git_is_committed(job, path))
-		return false;
-	job_release_project(job);
-	return tear_down(job, workspace, project, script) &&
-	    job_hold_project(job, job_text(job, project, "id")) &&
-	    git_remove_worktree(job, job_text(job, project, "mainRepoPath"), path, force);
+	if (script[0] != '\0') {
+		if (!force && !unsaved_is_none(job, path))
+			return false;
+		job_release_project(job);
+		if (!tear_down(job, workspace, project, script) ||
+		    !job_hold_project(job, job_text(job, project, "id")))
+			return false;
+	}
+	return (force || unsaved_is_none(job, path)) && git_remove_worktree(job, repository, path);
 }
 
+/* Without its repository, nobody could say what the folder holds. */
 static bool
 clear_away(struct job *job, const struct json *workspace, const struct json *project)
 {
-	const char *path = job_text(job, workspace, "worktreePath");
-	bool owns_folder = json_is_true(json_get(workspace, "ownsFolder"));
+	const char *path = job_text(job, workspace, "worktreePath"),
+		   *repository = job_text(job, project, "mainRepoPath");
+	bool may_remove =
+	    json_is_true(json_get(workspace, "ownsFolder")) && files_is_folder(repository);
 
-	if (owns_folder && files_is_folder(path))
+	if (may_remove && files_is_folder(path))
 		return remove_folder(job, workspace, project);
 	tmux_close(job, workspace);
-	if (owns_folder)
-		git_remove_worktree(job, job_text(job, project, "mainRepoPath"), path, false);
+	if (may_remove && !files_is_folder(path))
+		git_remove_worktree(job, repository, path);
 	return true;
 }
 
@@ -71,12 +81,12 @@ work_delete_workspace(struct job *job, const struct json *id)
 	    (project = state_project(job, job_text(job, workspace, "projectId"))) == NULL)
 		return NULL;
 	job->workspace_hidden = json_str(json_get(workspace, "id"));
-	if (!job_hold_project(job, job_text(job, project, "id")) ||
+	if (!job_begin_on_project(job, job_text(job, project, "id")) ||
 	    !clear_away(job, workspace, project) || !state_load(job, STATE_WORKSPACES, &state))
 		return NULL;
 	state_remove(&state, state_find(&state, "id", job_text(job, workspace, "id")));
 	json_put(result, "workspaceId", json_get(workspace, "id"));
-	if (json_is_false(json_get(workspace, "ownsFolder")))
+	if (files_is_folder(job_text(job, workspace, "worktreePath")))
 		json_put(result, "keptPath", json_get(workspace, "worktreePath"));
 	return state_save(job, &state) ? result : NULL;
 }

@@ -3,19 +3,25 @@
 
 #include "workspaces/device/program.h"
 
+#define GIT_MS 600000 /* a checkout may be huge, and run hooks */
+
 /* Its output, without the last line end; NULL, with the failure set, unless it succeeds. */
 const char *git(struct job *, const char *folder, const char *const *words);
 
 bool git_has_branch(struct job *, const char *repository, const char *branch);
+bool git_knows_on_origin(struct job *, const char *repository, const char *branch);
+
+/* The one that is checked out there now. */
+const char *git_branch_of(struct job *, const char *worktree, const char *if_none);
 
 /* The commit of origin's branch, freshly fetched, or else of the local one; NULL if neither exists.
  */
 const char *git_base(struct job *, const char *repository, const char *branch);
 
-/* Sets `*path' to the worktree that has the branch checked out, or NULL.  False on failure. */
-bool git_find_worktree(struct job *, const char *repository, const char *branch, const char **path);
+/* A list of {path, branch?, isLocked?}, the main one first; NULL on failure. */
+const struct json *git_worktrees(struct job *, const char *repository);
+const struct json *git_worktree_with(
+    const struct json *worktrees, const char *key, const char *text);
 
-/* False, with the failure set, if removing the worktree would lose work, or git cannot say. */
-bool git_is_committed(struct job *, const char *worktree);
-
-bool git_remove_worktree(struct job *, const char *repository, const char *worktree, bool force);
+/* With whatever it holds. */
+bool git_remove_worktree(struct job *, const char *repository, const char *worktree);

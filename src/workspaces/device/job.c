@@ -41,6 +41,20 @@ job_hold_project(struct job *job, const char *project_id)
 	return true;
 }
 
+bool
+job_is_wanted(struct job *job)
+{
+	if (job->is_unwanted)
+		fail(&job->failure, "cancelled", "It was cancelled before it began");
+	return !job->is_unwanted;
+}
+
+bool
+job_begin_on_project(struct job *job, const char *project_id)
+{
+	return job_hold_project(job, project_id) && job_is_wanted(job);
+}
+
 void
 job_release_project(struct job *job)
 {

@@ -43,6 +43,10 @@ const char *job_text(const struct job *, const struct json *object, const char *
 bool job_hold_project(struct job *, const char *project_id);
 void job_release_project(struct job *);
 
+/* Hold it for an item's first step, unless the command has been cancelled by then. */
+bool job_begin_on_project(struct job *, const char *project_id);
+bool job_is_wanted(struct job *);
+
 bool job_is_hidden(const struct job *, struct str workspace_id);
 
 /* Milliseconds since 1970. */

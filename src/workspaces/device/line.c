@@ -112,7 +112,9 @@ take_loss(struct dialer *dialer, struct arena *arena, const struct http_response
 	dialer->newest = NULL;
 	dialer->is_connected = false;
 	if ((dialer->is_refused = response->status == 401)) {
-		reactor_stop(dialer->device->reactor);
+		event_del(dialer->timer);
+		if (!dialer->device->is_stopping)
+			reactor_stop(dialer->device->reactor);
 		return;
 	}
 	if (!dialer->has_complained)
@@ -166,16 +168,22 @@ dialer_start(struct dialer *dialer, struct device *device)
 }
 
 void
+dialer_wind_down(struct dialer *dialer)
+{
+	struct job *job;
+
+	dialer->device->is_stopping = true;
+	LIST_FOREACH (job, &dialer->device->jobs, entry)
+		job->is_unwanted = true;
+}
+
+void
 dialer_stop(struct dialer *dialer)
 {
 	struct line *line;
-	struct job *job;
 
 	event_free(dialer->timer);
 	dialer->newest = NULL;
-	dialer->device->is_stopping = true;
 	LIST_FOREACH (line, &dialer->lines, entry)
 		task_cancel(line->task);
-	LIST_FOREACH (job, &dialer->device->jobs, entry)
-		job->is_unwanted = true;
 }

@@ -16,5 +16,7 @@ struct dialer {
 /* It must last until all tasks have ended. */
 void dialer_start(struct dialer *, struct device *);
 
-/* Hang up.  Jobs begin no further item, and the last to end stops the reactor. */
+/* Start no more jobs.  Those under way begin no further item, and the last stops the reactor. */
+void dialer_wind_down(struct dialer *);
+
 void dialer_stop(struct dialer *);

@@ -24,27 +24,28 @@ load_for_change(struct job *job, struct state *state)
 static const char *
 main_checkout(struct job *job, const char *path)
 {
-	struct str first, rest;
-	const char *listing = git(job, path, WORDS("worktree", "list", "--porcelain"));
+	struct str first = json_str(json_get(json_at(git_worktrees(job, path), 0), "path"));
 
-	if (listing == NULL)
+	if (first.len == 0)
 		return fail(
 		    &job->failure, "", "%s is not a git repository (%s)", path, job->failure.text);
-	str_cut(str_from(listing), "\n", &first, &rest);
-	str_cut(first, " ", &rest, &first);
 	if (!str_is_utf8(first))
 		return fail(&job->failure, "", "the repository's path is not UTF-8");
 	return arena_cstr(job->arena, first);
 }
 
 static const char *
-default_branch(struct job *job, const char *repository)
+default_branch(struct job *job, const char *repository, const char *known)
 {
 	const char *ref = git(job, repository, WORDS("symbolic-ref", ORIGIN "HEAD"));
+	const char *likely[] = { known, "main", "master" };
 
 	if (str_starts(str_from(ref), ORIGIN))
 		return ref + strlen(ORIGIN);
-	return git(job, repository, WORDS("symbolic-ref", "--short", "HEAD"));
+	for (size_t i = 0; i < nitems(likely); i++)
+		if (likely[i] != NULL && git_has_branch(job, repository, likely[i]))
+			return likely[i];
+	return git_branch_of(job, repository, NULL);
 }
 
 /* The name becomes a folder of the root. */
@@ -107,7 +108,8 @@ projects_add(struct job *job)
 		    project, "color", colors[(json_count(state.records) - 1) % nitems(colors)]);
 		json_put_int(project, "createdAt", job_now());
 	}
-	json_put_cstr(project, "defaultBranch", default_branch(job, repository));
+	json_put_cstr(project, "defaultBranch",
+	    default_branch(job, repository, job_text(job, project, "defaultBranch")));
 	if (!set_name(job, &state, project, repository) || !set_options(job, project) ||
 	    !state_save(job, &state))
 		return NULL;

@@ -116,7 +116,7 @@ state_enter(struct job *job, const char *workspace_id, struct entrance *e)
 	/* It may have been deleted during the wait. */
 	if ((e->workspace = state_workspace(job, &state, workspace_id)) == NULL ||
 	    (e->project = state_project(job, job_text(job, e->workspace, "projectId"))) == NULL ||
-	    !job_hold_project(job, job_text(job, e->project, "id")) ||
+	    !job_begin_on_project(job, job_text(job, e->project, "id")) ||
 	    (e->workspace = state_workspace(job, &state, workspace_id)) == NULL)
 		return false;
 	if (files_is_folder(job_text(job, e->workspace, "worktreePath")))

@@ -7,8 +7,9 @@
 /* Between two commands.  It is told from a caller's ";" by its address. */
 static const char then[] = ";";
 
-static const char tab_and_pane[] = "#{window_id} #{window_active} #{window_name}\n"
-				   "#{pane_id} #{pane_dead} #{@title} #{pane_current_command}";
+static const char tab_and_pane[] =
+    "#{window_id} #{window_active} #{window_name}\n"
+    "#{pane_id} #{pane_dead} #{pane_dead_status} #{@title} #{pane_current_command}";
 
 /* tmux takes any word that ends in a semicolon for the end of a command. */
 static const char *const *
@@ -172,15 +173,17 @@ static void
 add_pane(struct json *panes, struct str line)
 {
 	struct json *pane = json_push_object(panes);
-	struct str id = take_field(&line), is_dead = take_field(&line), title = take_field(&line);
+	struct str id = take_field(&line), is_dead = take_field(&line), status = take_field(&line);
+	struct str title = take_field(&line);
+	const char *own_state = str_is(is_dead, "1") ? "review" : "working";
+	int64_t number;
 
 	json_put_str(pane, "id", id);
 	json_put_cstr(pane, "type", "terminal");
 	json_put_str(pane, "name", title.len > 0 ? title : line);
-	json_put_cstr(pane, "status",
-	    title.len == 0           ? "idle" :
-		str_is(is_dead, "1") ? "review" :
-				       "working");
+	json_put_cstr(pane, "status", title.len > 0 ? own_state : "idle");
+	if (str_to_int(status, &number))
+		json_put_int(pane, "exitStatus", number);
 }
 
 bool

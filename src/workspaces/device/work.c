@@ -63,9 +63,7 @@ work_through(struct job *job, const struct handler *handler)
 
 		if (i > 0)
 			post_progress(job, i, json_count(items));
-		one = job->is_unwanted ?
-		    fail(&job->failure, "cancelled", "Cancelled before this item was begun") :
-		    handler->run(job, json_at(items, i));
+		one = job_is_wanted(job) ? handler->run(job, json_at(items, i)) : NULL;
 		job_release_project(job);
 		job->workspace_hidden = STR_NONE;
 		if (one != NULL)

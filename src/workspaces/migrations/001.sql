@@ -10,6 +10,7 @@ CREATE TABLE organizations (
 CREATE TABLE users (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     email text NOT NULL,
+    email_folded text NOT NULL,
     name text,
     name_folded text,
     image text,
@@ -27,7 +28,7 @@ CREATE TABLE members (
 );
 
 CREATE VIEW colleagues AS
-    SELECT organization_id, user_id, role, email, name, name_folded, image, subject
+    SELECT organization_id, user_id, role, email, email_folded, name, name_folded, image, subject
     FROM members JOIN users ON id = user_id WHERE removed_at IS NULL;
 
 -- A key without a user is a gateway's.
@@ -82,6 +83,7 @@ CREATE TABLE tasks (
     status_id uuid NOT NULL,
     priority text NOT NULL CHECK (priority IN ('urgent', 'high', 'medium', 'low', 'none')),
     assignee_id uuid,
+    is_taken boolean NOT NULL DEFAULT false, -- its assignee was chosen by no creator or admin
     creator_id uuid NOT NULL,
     labels text[] NOT NULL,
     estimate integer CHECK (estimate > 0),
@@ -137,7 +139,7 @@ BEGIN
     RETURN candidate;
 END $$;
 
--- pending becomes running and then done; or else timeout or cancelled, without having run.
+-- pending becomes running and then done; or else timeout or cancelled, having done nothing.
 CREATE TABLE commands (
     id uuid PRIMARY KEY,
     organization_id uuid NOT NULL,

@@ -1,0 +1,7 @@
+/* Whether a worktree holds work that exists nowhere else. */
+#pragma once
+
+#include "workspaces/device/job.h"
+
+/* False, with the job's failure set, if removing it would lose some, or git cannot say. */
+bool unsaved_is_none(struct job *, const char *worktree);
