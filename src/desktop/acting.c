@@ -33,11 +33,11 @@ query_of(struct arena *arena, const struct json *args, const char *const *keys)
 	return query;
 }
 
-static const char *
-click_match(struct visit *v, const struct json *query, const struct json *args)
+static bool
+aim(struct visit *v, const struct json *query, const struct json *args, struct sighting *seen)
 {
-	return pointer_click(v, query, json_int_or(json_get(args, "index"), 0),
-	    json_int_or(json_get(args, "waitMs"), USUAL_WAIT_MS));
+	return pointer_aim(v, query, json_int_or(json_get(args, "index"), 0),
+	    json_int_or(json_get(args, "waitMs"), USUAL_WAIT_MS), seen);
 }
 
 static const char *
@@ -47,7 +47,7 @@ click(struct visit *v, const struct json *args)
 	    query_of(v->arena, args, (const char *const[]){ "selector", "testId", "text", NULL });
 	double x = json_to_double(v->arena, json_get(args, "x")),
 	       y = json_to_double(v->arena, json_get(args, "y"));
-	const char *name;
+	struct sighting seen;
 
 	if (json_get(args, "x") != NULL && json_get(args, "y") != NULL)
 		return pointer_click_at(v, x, y) ?
@@ -56,8 +56,8 @@ click(struct visit *v, const struct json *args)
 	if (query == NULL)
 		return visit_fail(
 		    v, "Element not found: give a selector, a testId, a text, or x and y");
-	return (name = click_match(v, query, args)) != NULL ?
-	    arena_printf(v->arena, "Clicked %s", name) :
+	return aim(v, query, args, &seen) && pointer_click(v, &seen) ?
+	    arena_printf(v->arena, "Clicked %s", seen.name) :
 	    NULL;
 }
 
@@ -101,22 +101,40 @@ clear_field(struct visit *v)
 	    keys_press_together(v, &backspace, 1);
 }
 
-/* A click leaves the caret wherever the field's middle is, and a key may move the focus on. */
+/* A click leaves the caret wherever the field's middle is. */
+static bool
+enter_field(struct visit *v, const struct json *query, const struct json *args)
+{
+	const struct json *way;
+	struct sighting seen;
+
+	if (!aim(v, query, args, &seen) ||
+	    (way = frame_call(
+		 v, seen.element.frame, "enter", element_args(v->arena, seen.element))) == NULL)
+		return false;
+	if (json_is_text(way, "closed"))
+		return visit_fail(v, "%s is read-only", seen.name);
+	return json_is_text(way, "entered") ||
+	    (pointer_click(v, &seen) && keys_command(v, "moveToEndOfDocument"));
+}
+
+/* A key may move the focus on, so it is looked at twice. */
 static const char *
 type_text(struct visit *v, const struct json *args)
 {
 	const struct json *query =
 	    query_of(v->arena, args, (const char *const[]){ "selector", NULL });
 	struct str text = json_str(json_get(args, "text"));
-	bool is_plain;
+	enum focus focus;
 
-	if (query != NULL &&
-	    (click_match(v, query, args) == NULL || !keys_command(v, "moveToEndOfDocument")))
+	if (query != NULL && !enter_field(v, query, args))
 		return NULL;
-	is_plain = frame_focus_is_plain(v);
+	focus = frame_focus(v);
 	if ((json_is_true(json_get(args, "clearFirst")) && !clear_field(v)) || !keys_type(v, text))
 		return NULL;
-	if (is_plain && frame_focus_is_plain(v))
+	if (focus == FOCUS_ON_NO_FIELD)
+		return "Pressed the text's keys, but no field had the focus";
+	if (focus == FOCUS_ON_FIELD && frame_focus(v) != FOCUS_ON_SECRET)
 		return arena_printf(v->arena, "Typed \"%.*s\"", STR_ARG(text));
 	return "Typed the text, which is not repeated in case it is a password";
 }
@@ -136,7 +154,8 @@ const struct tool tool_type_text = {
 	.name = "type_text",
 	.title = "Type text",
 	.description =
-	    "Type at the end of the field that a selector names, or else where the focus is.",
+	    "Type at the end of the field that a selector names, or else where the focus is."
+	    " In a select, type an option's text.",
 	.args = type_args,
 	.acts = true,
 	.run = type_text,
@@ -203,7 +222,7 @@ navigate(struct visit *v, const struct json *args)
 		return visit_fail(v, "Give a url or a path");
 	if (url.ptr != NULL && !reach_allows(&v->page->reach, url))
 		return refuse_site(v);
-	if ((url.ptr != NULL && (!visit_navigate(v, url) || !visit_is_within_reach(v))) ||
+	if ((url.ptr != NULL && (!visit_navigate(v, url) || !visit_guard(v))) ||
 	    (frame = frame_main(v)) == NULL ||
 	    (url.ptr == NULL && frame_call(v, frame, "setHash", args) == NULL) ||
 	    (address = frame_call(v, frame, "address", NULL)) == NULL)

@@ -29,27 +29,60 @@ events_answer_dialog(struct page *page)
 {
 	struct visit *visit = page->visit;
 	struct json *params;
+	const char *note;
 
-	if (visit == NULL || page->dialog[0] == '\0')
+	if (visit == NULL || page->dialog.session[0] == '\0')
 		return;
 	params = json_object(visit->arena);
 	json_put_bool(params, "accept", visit->accepts_dialogs);
+	json_put_cstr(params, "promptText", page->dialog.usual_answer);
 	cdp_send(page->cdp,
-	    (struct cdp_command){ page->session, "Page.handleJavaScriptDialog", params });
-	if (visit->notes.len < NOTES_MAX_BYTES)
-		buf_printf(&visit->notes, "\n%s the dialog %s",
-		    visit->accepts_dialogs ? "Accepted" : "Dismissed", page->dialog);
-	page->dialog[0] = '\0';
+	    (struct cdp_command){ page->dialog.session, "Page.handleJavaScriptDialog", params });
+	page->dialog.session[0] = '\0';
+
+	/* A popup that is being driven reports each twice. */
+	note = arena_printf(visit->arena, "\n%s the dialog %s",
+	    visit->accepts_dialogs ? "Accepted" : "Dismissed", page->dialog.words);
+	if (visit->notes.len < NOTES_MAX_BYTES && !str_ends(buf_str(&visit->notes), note))
+		buf_puts(&visit->notes, note);
 }
 
 static void
-note_dialog(struct page *page, const struct json *params)
+note_dialog(struct page *page, struct str session, const struct json *params)
 {
-	snprintf(page->dialog, sizeof(page->dialog), "%.*s(\"%.*s\")",
+	bool is_readable = page_may_drive(page, json_str(json_get(params, "url"))) ||
+	    (page->astray[0] == '\0' && str_is(session, page->session));
+	struct str message = is_readable ? json_str(json_get(params, "message")) : STR("...");
+
+	snprintf(page->dialog.session, PAGE_ID_SIZE, "%.*s", STR_ARG(session));
+	snprintf(page->dialog.words, sizeof(page->dialog.words), "%.*s(\"%.*s\")",
 	    STR_ARG(json_str(json_get(params, "type"))),
-	    STR_ARG(
-		str_first_characters(json_str(json_get(params, "message")), DIALOG_CHARACTERS)));
+	    STR_ARG(str_first_characters(message, DIALOG_CHARACTERS)));
+	snprintf(page->dialog.usual_answer, sizeof(page->dialog.usual_answer), "%.*s",
+	    STR_ARG(json_str(json_get(params, "defaultPrompt"))));
 	events_answer_dialog(page);
+}
+
+/* The browser's own page for a failure stands for the URL that failed. */
+void
+events_note_address(struct page *page, struct arena *arena, const struct json *frame)
+{
+	const struct json *failed = json_get(frame, "unreachableUrl");
+	struct str url = json_str(failed != NULL ? failed : json_get(frame, "url"));
+	const char *site = reach_site(arena, url);
+
+	snprintf(page->astray, sizeof(page->astray), "%s",
+	    page_may_drive(page, url) ? "" :
+		site != NULL          ? site :
+					"a page of no site");
+}
+
+static void
+release_window(struct page *page, const char *session)
+{
+	cdp_send(page->cdp, (struct cdp_command){ session, "Page.enable", NULL });
+	cdp_send(
+	    page->cdp, (struct cdp_command){ session, "Runtime.runIfWaitingForDebugger", NULL });
 }
 
 static void
@@ -87,22 +120,26 @@ void
 events_take(void *arg, struct arena *arena, const struct json *event)
 {
 	const struct json *params = json_get(event, "params"), *frame = json_get(params, "frame");
-	struct str method = json_str(json_get(event, "method"));
+	struct str method = json_str(json_get(event, "method")),
+		   session = json_str(json_get(event, "sessionId"));
 	struct page *page = arg;
 
 	if (str_is(method, "Page.javascriptDialogOpening"))
-		note_dialog(page, params);
-	else if (str_is(method, "Page.javascriptDialogClosed"))
-		page->dialog[0] = '\0';
+		note_dialog(page, session, params);
+	else if (str_is(method, "Page.javascriptDialogClosed") &&
+	    str_is(session, page->dialog.session))
+		page->dialog.session[0] = '\0';
 	else if (str_is(method, "Page.frameNavigated") &&
 	    json_is_text(json_get(frame, "id"), page->target))
-		page->is_astray = !page_may_drive(page, json_str(json_get(frame, "url")));
+		events_note_address(page, arena, frame);
+	else if (json_is_true(json_get(params, "waitingForDebugger")))
+		release_window(page, json_cstr(arena, json_get(params, "sessionId")));
 	else if (str_is(method, "Target.attachedToTarget"))
 		note_attachment(page, params);
 	else if (str_is(method, "Target.detachedFromTarget"))
 		note_loss(page, json_str(json_get(params, "sessionId")), "The window has closed");
 	else if (str_is(method, "Inspector.targetCrashed"))
-		note_loss(page, json_str(json_get(event, "sessionId")), "The page has crashed");
-	else if (!page->is_astray)
+		note_loss(page, session, PAGE_CRASHED);
+	else if (page->astray[0] == '\0')
 		console_take(&page->console, arena, event);
 }

@@ -13,4 +13,7 @@ void events_subscribe(struct page *, const char *session);
  */
 void events_answer_dialog(struct page *);
 
+/* Where the main frame now is, by its description. */
+void events_note_address(struct page *, struct arena *, const struct json *frame);
+
 bool page_may_drive(const struct page *, struct str url);

@@ -128,8 +128,8 @@ find_in(struct visit *v, const struct frame *frame, const struct json *query, in
 	json_put_int(args, "wanted", *skips + 1);
 	if ((leads = frame_call(v, frame, "find", args)) == NULL)
 		return false;
-	if ((v->is_refused = json_is(leads, JSON_STRING)))
-		return visit_fail(v, "%.*s", STR_ARG(leads->text));
+	if ((v->is_refused |= json_is(leads, JSON_STRING)))
+		return visit_fail(v, "%.*s", STR_ARG(json_str(leads)));
 	JSON_FOREACH (lead, leads) {
 		struct element element = { frame, json_get(lead->value, "handle") };
 		const struct json *inner_query = json_get(lead->value, "query");
@@ -152,15 +152,17 @@ frame_find(struct visit *v, const struct json *query, int64_t index, struct elem
 	return found->frame != NULL && find_in(v, found->frame, query, &index, found);
 }
 
-bool
-frame_focus_is_plain(struct visit *v)
+enum focus
+frame_focus(struct visit *v)
 {
 	for (const struct frame *frame = frame_main(v); frame != NULL;) {
 		const struct json *focus = frame_call(v, frame, "focus", NULL);
 
+		if (json_is_text(focus, "field"))
+			return FOCUS_ON_FIELD;
 		if (!json_is(focus, JSON_NUMBER))
-			return json_is_true(focus);
+			return json_is_text(focus, "none") ? FOCUS_ON_NO_FIELD : FOCUS_ON_SECRET;
 		frame = frame_within(v, (struct element){ frame, focus });
 	}
-	return false;
+	return FOCUS_ON_SECRET;
 }

@@ -42,7 +42,12 @@ struct json *element_args(struct arena *, struct element);
  */
 bool frame_find(struct visit *, const struct json *query, int64_t index, struct element *);
 
-/* Whether what has the focus is surely no field for a password. */
-bool frame_focus_is_plain(struct visit *);
+enum focus {
+	FOCUS_ON_FIELD,
+	FOCUS_ON_NO_FIELD,
+	FOCUS_ON_SECRET, /* or on what cannot be seen */
+};
+
+enum focus frame_focus(struct visit *);
 
 const struct json *json_real(struct arena *, double);

@@ -121,8 +121,8 @@ patiently(struct visit *v, const struct json *args,
 {
 	const char *text = look(v, args);
 
-	for (int tries = 1; text == NULL && tries < TRIES && !v->is_refused && visit_goes_on(v) &&
-	     task_sleep(v->task, RETRY_MS);
+	for (int tries = 1;
+	     text == NULL && tries < TRIES && visit_goes_on(v) && task_sleep(v->task, RETRY_MS);
 	     tries++)
 		text = look(v, args);
 	return text;

@@ -1,5 +1,6 @@
 #include <err.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -71,20 +72,29 @@ take_option(struct page *page, int option, bool *allows_evaluate)
 	}
 }
 
+static void
+on_hangup(evutil_socket_t number UNUSED, short what UNUSED, void *reactor)
+{
+	reactor_stop(reactor);
+}
+
 static int
 serve(struct page *page, bool allows_evaluate)
 {
 	struct reactor *reactor = page->reactor = reactor_new(REACTOR_ANY_FILE);
 	struct mcp_server *server = tools_server_new(page, allows_evaluate);
 	struct mcp_stdio *stdio = mcp_stdio_new(server);
+	struct event *hangup = must(evsignal_new(reactor->base, SIGHUP, on_hangup, reactor));
 
 	log_set_level(LOG_LEVEL_WARNING); /* Chromium is talkative */
 	log_output_attach(reactor);
 	page->http = http_client_new(reactor);
+	evsignal_add(hangup, NULL);
 	reactor_run(reactor);
 
 	task_cancel_all(reactor);
 	page_fini(page);
+	event_free(hangup);
 	mcp_stdio_free(stdio);
 	mcp_server_free(server);
 	http_client_free(page->http);

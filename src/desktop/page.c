@@ -1,15 +1,23 @@
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "desktop/events.h"
 #include "desktop/page.h"
 
 #define PROBE_MS 2000
 #define RETRY_MS 20
+#define ABORTED_RETRY_MS 250
+#define ABORTED_TRIES 5
+#define LOAD_MARGIN_MS 1000
 
 static const char await_load[] =
     "{\"awaitPromise\":true,\"expression\":\"new Promise(done => document.readyState === 'complete'"
     " ? done() : addEventListener('load', () => done()))\"}";
+
+/* A dialog in a popup stalls its opener too, so each waits until we listen for those. */
+static const char hold_new_windows[] =
+    "{\"autoAttach\":true,\"waitForDebuggerOnStart\":true,\"flatten\":true,\"filter\":[{\"type\":\"page\"}]}";
 
 void *
 visit_fail(struct visit *v, const char *format, ...)
@@ -22,11 +30,36 @@ visit_fail(struct visit *v, const char *format, ...)
 	return NULL;
 }
 
+/* A page tells of its new address before it answers anything from there. */
+static bool
+is_in_reach(struct visit *v)
+{
+	if (!v->is_guarded || v->page->astray[0] == '\0')
+		return true;
+	v->is_refused = true;
+	visit_fail(v,
+	    "The window has gone to %s, which --allow-origin does not name; navigate back",
+	    v->page->astray);
+	return false;
+}
+
+bool
+visit_guard(struct visit *v)
+{
+	v->is_guarded = true;
+	return is_in_reach(v);
+}
+
 const struct json *
 visit_send(struct visit *v, struct cdp_command command)
 {
-	struct cdp_reply reply = cdp_call(v->page->cdp, v->task, v->arena, command, v->until);
+	struct cdp_reply reply;
 
+	if (!is_in_reach(v))
+		return NULL;
+	reply = cdp_call(v->page->cdp, v->task, v->arena, command, v->until);
+	if (!is_in_reach(v))
+		return NULL;
 	if (reply.result != NULL)
 		return reply.result;
 	if (reply.error != NULL)
@@ -45,8 +78,8 @@ visit_call(struct visit *v, const char *method, const struct json *params)
 bool
 visit_goes_on(const struct visit *v)
 {
-	return !v->has_timed_out && clock_ms() < v->until && v->page->cdp->fault == NULL &&
-	    v->page->loss == NULL;
+	return !v->has_timed_out && !v->is_refused && clock_ms() < v->until &&
+	    v->page->cdp->fault == NULL && v->page->loss == NULL;
 }
 
 static struct json *
@@ -58,23 +91,43 @@ one_member(struct arena *arena, const char *key, struct str value)
 	return object;
 }
 
+/* A navigation that the page had just begun can push ours aside. */
+static bool
+set_out(struct visit *v, struct str url)
+{
+	size_t notes = v->notes.len;
+
+	for (int tries = 1;; tries++) {
+		const struct json *reply =
+		    visit_call(v, "Page.navigate", one_member(v->arena, "url", url));
+		struct str flaw = json_str(json_get(reply, "errorText"));
+
+		if (flaw.len == 0)
+			return reply != NULL;
+		if (!str_is(flaw, "net::ERR_ABORTED") || v->notes.len > notes ||
+		    tries == ABORTED_TRIES || !task_sleep(v->task, ABORTED_RETRY_MS))
+			return visit_fail(v, "Cannot open %.*s: %.*s", STR_ARG(url), STR_ARG(flaw));
+	}
+}
+
 /* A page that sends its reader on takes the awaited promise with it. */
 bool
 visit_navigate(struct visit *v, struct str url)
 {
-	const struct json *reply = visit_call(v, "Page.navigate", one_member(v->arena, "url", url));
-	struct str flaw = json_str(json_get(reply, "errorText"));
+	const struct cdp_command wait = { v->page->session, "Runtime.evaluate",
+		json_literal(v->arena, await_load) };
+	struct cdp_reply reply;
+	int64_t until;
 
-	if (flaw.len > 0)
-		return visit_fail(v, "Cannot open %.*s: %.*s", STR_ARG(url), STR_ARG(flaw));
-	while (reply != NULL &&
-	    visit_call(v, "Runtime.evaluate", json_literal(v->arena, await_load)) == NULL)
-		if (!visit_goes_on(v) || !task_sleep(v->task, RETRY_MS))
-			reply = NULL;
-	if (v->has_timed_out)
-		cdp_send(v->page->cdp,
-		    (struct cdp_command){ v->page->session, "Page.stopLoading", NULL });
-	return reply != NULL;
+	if (!set_out(v, url))
+		return false;
+	until = MIN(clock_ms() + v->page->timeout_ms, v->until - LOAD_MARGIN_MS);
+	do
+		reply = cdp_call(v->page->cdp, v->task, v->arena, wait, until);
+	while (reply.error != NULL && visit_goes_on(v) && task_sleep(v->task, RETRY_MS));
+	if (reply.result == NULL)
+		buf_puts(&v->notes, "\n(The page is still loading.)");
+	return true;
 }
 
 /* A browser of our own, which has yet to open its URL. */
@@ -99,15 +152,6 @@ visit_windows(struct visit *v)
 	return all != NULL ? windows : NULL;
 }
 
-const struct json *
-visit_window(struct visit *v)
-{
-	return json_get(visit_send(v,
-			    (struct cdp_command){ NULL, "Target.getTargetInfo",
-				one_member(v->arena, "targetId", str_from(v->page->target)) }),
-	    "targetInfo");
-}
-
 const char *
 page_session_of(const struct page *page, struct str frame, const char *parents)
 {
@@ -120,8 +164,8 @@ page_session_of(const struct page *page, struct str frame, const char *parents)
 static void
 forget_window(struct page *page)
 {
-	page->session[0] = page->dialog[0] = '\0';
-	page->is_ready = page->is_astray = false;
+	page->session[0] = page->dialog.session[0] = page->astray[0] = '\0';
+	page->is_ready = false;
 	page->loss = NULL;
 	memset(page->frames, 0, sizeof(page->frames));
 }
@@ -163,6 +207,9 @@ connect_to_browser(struct visit *v)
 	cdp_send(page->cdp,
 	    (struct cdp_command){ NULL, "Browser.setDownloadBehavior",
 		one_member(v->arena, "behavior", STR("deny")) });
+	cdp_send(page->cdp,
+	    (struct cdp_command){
+		NULL, "Target.setAutoAttach", json_literal(v->arena, hold_new_windows) });
 }
 
 /* The one that was asked for, or else the one from before, or else the first. */
@@ -190,6 +237,22 @@ choose_window(struct visit *v)
 
 /* With emulated focus, a menu stays open between two calls. */
 static bool
+set_up_window(struct visit *v)
+{
+	const struct json *tree;
+
+	cdp_send(v->page->cdp, (struct cdp_command){ v->page->session, "Inspector.enable", NULL });
+	events_subscribe(v->page, v->page->session);
+	if (visit_call(v, "Page.enable", NULL) == NULL ||
+	    visit_call(v, "Emulation.setFocusEmulationEnabled",
+		json_literal(v->arena, "{\"enabled\":true}")) == NULL ||
+	    (tree = visit_call(v, "Page.getFrameTree", NULL)) == NULL)
+		return false;
+	events_note_address(v->page, v->arena, json_get(json_get(tree, "frameTree"), "frame"));
+	return true;
+}
+
+static bool
 enter_window(struct visit *v)
 {
 	const struct json *window = choose_window(v), *attached;
@@ -212,26 +275,9 @@ enter_window(struct visit *v)
 	snprintf(page->target, PAGE_ID_SIZE, "%.*s", STR_ARG(id));
 	snprintf(page->session, PAGE_ID_SIZE, "%.*s",
 	    STR_ARG(json_str(json_get(attached, "sessionId"))));
-	reach_add(&page->reach, json_str(json_get(window, "url")));
-	cdp_send(page->cdp, (struct cdp_command){ page->session, "Inspector.enable", NULL });
-	events_subscribe(page, page->session);
-	return page->is_ready = visit_call(v, "Page.enable", NULL) != NULL &&
-	    visit_call(v, "Emulation.setFocusEmulationEnabled",
-		json_literal(v->arena, "{\"enabled\":true}")) != NULL;
-}
-
-bool
-visit_is_within_reach(struct visit *v)
-{
-	const struct json *window = visit_window(v);
-	struct str url = json_str(json_get(window, "url"));
-	const char *site = reach_site(v->arena, url);
-
-	if (window == NULL || page_may_drive(v->page, url))
-		return window != NULL;
-	return visit_fail(v,
-	    "The window has gone to %s, which --allow-origin does not name; navigate back",
-	    site != NULL ? site : "a page of no site");
+	if (page->launch_url == NULL)
+		reach_add(&page->reach, json_str(json_get(window, "url")));
+	return page->is_ready = set_up_window(v);
 }
 
 bool
@@ -257,18 +303,54 @@ visit_begin(struct visit *v)
 		memcpy(page->launched_window, page->target, PAGE_ID_SIZE);
 		v->until = clock_ms() + page->timeout_ms;
 	}
-	return v->may_be_astray || visit_is_within_reach(v);
+	return v->may_be_astray || visit_guard(v);
 }
 
-/* A promise that is never kept, or a slow server, is no reason to lose the page. */
 static bool
-still_answers(struct visit *v)
+answers_after(struct visit *v, const char *remedy)
 {
-	struct cdp_command probe = { v->page->session, "Runtime.evaluate",
+	const char *session = v->page->session;
+	const struct cdp_command probe = { session, "Runtime.evaluate",
 		one_member(v->arena, "expression", STR("0")) };
+	struct cdp_reply reply;
 
-	return v->page->is_ready &&
-	    cdp_call(v->page->cdp, v->task, v->arena, probe, clock_ms() + PROBE_MS).result != NULL;
+	cdp_send(v->page->cdp, (struct cdp_command){ session, remedy, NULL });
+	reply = cdp_call(v->page->cdp, v->task, v->arena, probe, clock_ms() + PROBE_MS);
+	return reply.result != NULL || reply.error != NULL || task_is_cancelled(v->task);
+}
+
+/* A slow server or an endless script holds up every command, and is no reason to lose the page. */
+static void
+recover(struct visit *v)
+{
+	bool is_attached = v->page->session[0] != '\0';
+
+	if (is_attached && answers_after(v, "Page.stopLoading"))
+		return;
+	if (is_attached && answers_after(v, "Runtime.terminateExecution"))
+		buf_puts(&v->notes, "\n(A script that did not end was stopped.)");
+	else
+		cdp_fail(v->page->cdp,
+		    is_attached && !v->page->is_ready ?
+			"The browser is not answering; it may have a dialog open" :
+			"The browser is not answering");
+}
+
+static void
+get_over_loss(struct visit *v)
+{
+	struct page *page = v->page;
+
+	visit_fail(v, "%s. The next call starts afresh", page->loss);
+	if (str_is(str_from(page->launched_window), page->target)) {
+		disconnect(page, v->task, v->arena);
+		return;
+	}
+	if (strcmp(page->loss, PAGE_CRASHED) == 0)
+		cdp_call(page->cdp, v->task, v->arena,
+		    (struct cdp_command){ page->session, "Page.reload", NULL },
+		    clock_ms() + PROBE_MS);
+	leave_window(v);
 }
 
 void
@@ -278,23 +360,17 @@ visit_end(struct visit *v)
 	const char *next = page->launch_url != NULL ? "The next call starts it anew" :
 						      "The next call connects again";
 
-	if (v->has_timed_out && !task_is_cancelled(v->task) && !still_answers(v) &&
-	    !task_is_cancelled(v->task))
-		cdp_fail(page->cdp, "The browser is not answering");
+	if (v->has_timed_out && !task_is_cancelled(v->task))
+		recover(v);
 	page->visit = NULL;
 	if (v->error == NULL)
 		return;
-	if (page->cdp->fault != NULL) {
+	if (page->cdp->fault != NULL)
 		visit_fail(v, "%s. %s", disconnect(page, v->task, v->arena), next);
-	} else if (page->loss != NULL) {
-		visit_fail(v, "%s. The next call starts afresh", page->loss);
-		if (str_is(str_from(page->launched_window), page->target))
-			disconnect(page, v->task, v->arena);
-		else
-			leave_window(v);
-	} else if (!page->is_ready) {
+	else if (page->loss != NULL)
+		get_over_loss(v);
+	else if (!page->is_ready)
 		disconnect(page, v->task, v->arena);
-	}
 }
 
 void

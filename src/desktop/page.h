@@ -12,6 +12,7 @@
 
 #define PAGE_ID_SIZE 64
 #define PAGE_MAX_FRAMES 128 /* that run in processes of their own */
+#define PAGE_CRASHED "The page has crashed"
 #define PAGE_LAUNCH_MS ((int64_t)30000)
 
 struct page {
@@ -28,13 +29,17 @@ struct page {
 	char target[PAGE_ID_SIZE]; /* the window; its main frame has the same ID */
 	char session[PAGE_ID_SIZE]; /* empty until it is attached */
 	char launched_window[PAGE_ID_SIZE]; /* once that has opened the URL */
-	bool is_ready, is_astray;
+	bool is_ready;
+	char astray[256]; /* where it has gone, if that is out of reach */
 	const char *loss; /* of the window, if no call has told of it yet */
 	struct {
 		char id[PAGE_ID_SIZE], session[PAGE_ID_SIZE];
 	} frames[PAGE_MAX_FRAMES];
 	struct console console;
-	char dialog[256]; /* one that is open, in words */
+	struct {
+		char session[PAGE_ID_SIZE]; /* empty if none is open */
+		char words[256], usual_answer[1024];
+	} dialog;
 	struct visit *visit;
 };
 
@@ -48,6 +53,7 @@ struct visit {
 
 	int64_t until;
 	const char *error; /* the last one */
+	bool is_guarded; /* so it fails as soon as the page is astray */
 	bool has_timed_out;
 	bool is_refused; /* for what was asked, so that trying again is of no use */
 	struct buf notes; /* lines to add to the reply */
@@ -67,14 +73,14 @@ const struct json *visit_send(struct visit *, struct cdp_command);
 /* Whether it is worth trying something again: there is time, and a page. */
 bool visit_goes_on(const struct visit *);
 
-bool visit_is_within_reach(struct visit *);
+/* From now on, fail whenever the page is out of reach.  False if it is already. */
+bool visit_guard(struct visit *);
 
-/* Go there, and wait until it has loaded. */
+/* Go there, and wait until it has loaded, or note that it has not. */
 bool visit_navigate(struct visit *, struct str url);
 
-/* The descriptions of the windows that may be driven, and that of the present one. */
+/* The descriptions of the windows that may be driven. */
 const struct json *visit_windows(struct visit *);
-const struct json *visit_window(struct visit *);
 
 /* The session in which a frame runs, given its parent's. */
 const char *page_session_of(const struct page *, struct str frame, const char *parents);

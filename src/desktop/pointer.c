@@ -1,16 +1,8 @@
 #include "desktop/pointer.h"
-#include "desktop/frames.h"
 
 #define LOOK_MS 30
 #define LEAST_LOOKS \
 	4 /* however short the patience: to scroll, and to see that it has come to rest */
-
-struct sighting {
-	const char *name; /* NULL if it was not found */
-	const char *obstacle; /* empty if there is none */
-	double x, y;
-	bool is_in_frame;
-};
 
 bool
 pointer_click_at(struct visit *v, double x, double y)
@@ -52,9 +44,9 @@ look_at(struct visit *v, struct element element, bool scrolls, struct sighting *
 		if ((obstacle = frame_call(v, at->parent, "obstacle", args)) == NULL)
 			return false;
 	}
-	*seen = (struct sighting){ json_cstr(v->arena, json_get(aim, "name")),
+	*seen = (struct sighting){ element, json_cstr(v->arena, json_get(aim, "name")),
 		json_cstr(v->arena, obstacle), json_to_double(v->arena, json_get(aim, "x")),
-		json_to_double(v->arena, json_get(aim, "y")), element.frame->parent != NULL };
+		json_to_double(v->arena, json_get(aim, "y")) };
 	return true;
 }
 
@@ -64,42 +56,44 @@ is_clear(const struct sighting *seen)
 	return seen->name != NULL && seen->obstacle[0] == '\0';
 }
 
-static const char *
-click(struct visit *v, const struct sighting *seen)
+bool
+pointer_click(struct visit *v, const struct sighting *seen)
 {
-	const struct frame *top;
+	const struct frame *top = seen->element.frame;
 
-	if (seen->is_in_frame &&
-	    ((top = frame_main(v)) == NULL || frame_call(v, top, "drawn", NULL) == NULL))
-		return NULL;
-	return pointer_click_at(v, seen->x, seen->y) ? seen->name : NULL;
+	while (top->parent != NULL)
+		top = top->parent;
+	return (top == seen->element.frame || frame_call(v, top, "drawn", NULL) != NULL) &&
+	    pointer_click_at(v, seen->x, seen->y);
 }
 
 /* A look fails while the page is being replaced, so it is tried again like any other. */
-const char *
-pointer_click(struct visit *v, const struct json *query, int64_t index, int64_t patience_ms)
+bool
+pointer_aim(struct visit *v, const struct json *query, int64_t index, int64_t patience_ms,
+    struct sighting *seen)
 {
 	int64_t until = clock_ms() + patience_ms;
-	struct sighting before = { 0 }, seen;
+	struct sighting before = { 0 };
 	bool has_looked;
 
-	for (int looks = 1;; looks++, before = seen) {
+	for (int looks = 1;; looks++, before = *seen) {
 		struct element element;
 
-		seen = (struct sighting){ 0 };
+		*seen = (struct sighting){ 0 };
 		has_looked = frame_find(v, query, index, &element) &&
 		    (element.handle == NULL ||
-			look_at(v, element, before.name != NULL && !is_clear(&before), &seen));
-		if (is_clear(&seen) && is_clear(&before) && seen.x == before.x &&
-		    seen.y == before.y)
-			return click(v, &seen);
-		if (v->is_refused || (looks >= LEAST_LOOKS && clock_ms() >= until) ||
-		    !task_sleep(v->task, LOOK_MS) || !visit_goes_on(v))
+			look_at(v, element, before.name != NULL && !is_clear(&before), seen));
+		if (is_clear(seen) && is_clear(&before) && seen->x == before.x &&
+		    seen->y == before.y)
+			return true;
+		if ((looks >= LEAST_LOOKS && clock_ms() >= until) || !visit_goes_on(v) ||
+		    !task_sleep(v->task, LOOK_MS))
 			break;
 	}
-	if (!has_looked)
-		return NULL;
-	if (seen.name == NULL)
-		return visit_fail(v, "Element not found");
-	return visit_fail(v, "%s %s", seen.name, is_clear(&seen) ? "keeps moving" : seen.obstacle);
+	if (has_looked && seen->name == NULL)
+		visit_fail(v, "Element not found");
+	else if (has_looked)
+		visit_fail(
+		    v, "%s %s", seen->name, is_clear(seen) ? "keeps moving" : seen->obstacle);
+	return false;
 }

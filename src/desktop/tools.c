@@ -2,7 +2,7 @@
 #include "mcp/content.h"
 
 #define QUEUE_LENGTH 64
-#define MARGIN_MS 10000 /* to find out whether the browser is hung, and to end it */
+#define MARGIN_MS 15000 /* to find out whether the browser is hung, and to end it */
 
 static const char instructions[] =
     "This server drives one window of a desktop or web app. Look with inspect_dom or"
@@ -13,6 +13,16 @@ static const struct tool *const tools[] = { &tool_take_screenshot, &tool_inspect
 	&tool_type_text, &tool_send_keys, &tool_get_console_logs, &tool_evaluate_js, &tool_navigate,
 	&tool_get_window_info };
 
+/* A page's strings may hold half of a surrogate pair, for which some clients drop a whole reply. */
+static struct str
+well_formed(char *text)
+{
+	for (char *at = text; (at = strchr(at, 0xed)) != NULL; at++)
+		if ((at[1] & 0xe0) == 0xa0 && at[2] != '\0')
+			memmove(at, "\ufffd", strlen("\ufffd"));
+	return str_from(text);
+}
+
 static struct json *
 result_of(struct mcp_call *call, const struct tool *tool, const struct visit *v, const char *text)
 {
@@ -21,14 +31,16 @@ result_of(struct mcp_call *call, const struct tool *tool, const struct visit *v,
 
 	if (text == NULL)
 		return mcp_result_text(call,
-		    str_from(arena_printf(call->arena, "Error: %s%s", v->error, notes)), true);
+		    well_formed(arena_printf(call->arena, "Error: %s%s", v->error, notes)), true);
 	if (!tool->gives_png)
 		return mcp_result_text(
-		    call, str_from(arena_printf(call->arena, "%s%s", text, notes)), false);
+		    call, well_formed(arena_printf(call->arena, "%s%s", text, notes)), false);
 	json_push(blocks, image = mcp_block_image(call->arena, "image/png", STR_NONE));
 	json_put_cstr(image, "data", text);
 	if (notes[0] != '\0')
-		json_push(blocks, mcp_block_text(call->arena, str_from(notes + 1)));
+		json_push(blocks,
+		    mcp_block_text(
+			call->arena, well_formed(arena_cstr(call->arena, str_from(notes + 1)))));
 	return mcp_result_blocks(call, blocks, false);
 }
 

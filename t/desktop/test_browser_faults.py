@@ -63,6 +63,28 @@ def test_what_never_ends_times_out_and_the_page_is_kept(own_desktop, app):
         assert desktop.js("outcome.textContent") == "mine"
 
 
+@pytest.mark.slow
+def test_a_stalled_link_a_spinning_script_or_a_missing_image_loses_nothing(own_desktop, app):
+    desktop = own_desktop("--timeout", "2", "--allow-evaluate")
+    assert desktop("navigate", url=app.url + "awkward.html?heavy").endswith("still loading.)")
+    desktop.js("say('mine')")
+    assert "A script that did not end was stopped" in desktop.call("click", selector="#spin").error
+    desktop("click", selector="#stall")
+    assert "did not finish" in wait_for("the stall", lambda: (
+        reply := desktop.call("get_window_info")).is_error and reply.text)
+    assert desktop.js("outcome.textContent") == "mine"
+
+
+def test_a_crashed_page_is_an_error_and_then_comes_back(own_desktop):
+    desktop = own_desktop()
+    renderers = [pid for pid in browser_pids(desktop)
+                 if b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    signal_all(renderers, signal.SIGKILL)
+    wait_for("them to end", lambda: are_gone(renderers))
+    assert desktop.call("inspect_dom").error.startswith("Error: The page has crashed")
+    assert desktop("click", text="Greet", waitMs=20000) == 'Clicked <button> "Greet"'
+
+
 def test_a_cancelled_call_makes_way_for_the_next(desktop):
     desktop.js("say('mine')")
     stuck = desktop.send("tools/call", {
@@ -86,13 +108,17 @@ def test_by_default_there_is_no_evaluation_and_no_other_file(own_desktop, app):
         assert desktop("navigate", url=url) == f"Navigated to {url}"
 
 
-def test_a_launched_browser_has_no_port_no_secret_and_no_afterlife(app, tmp_path):
+@pytest.mark.parametrize("stop", [None, signal.SIGHUP, signal.SIGTERM])
+def test_a_launched_browser_has_no_port_no_secret_and_no_afterlife(app, tmp_path, stop):
     with Desktop(tmp_path, "--launch", app.url, API_TOKEN="s3cret") as desktop:
         desktop("get_window_info")
         pids = descendants(desktop.process.pid)
         assert b"remote-debugging-port" not in Path(f"/proc/{pids[1]}/cmdline").read_bytes()
         assert b"s3cret" not in Path(f"/proc/{pids[1]}/environ").read_bytes()
         assert list(tmp_path.glob("facet-desktop-*"))
+        if stop:
+            desktop.process.send_signal(stop)
+            desktop.process.wait()
     assert are_gone(pids) and not list(tmp_path.glob("facet-desktop-*"))
 
 
@@ -117,9 +143,10 @@ def test_what_is_missing_is_named(app, tmp_path):
 
 
 def test_a_window_on_another_site_is_not_attached_to(app, tmp_path):
+    app.paths.clear()
     with Chromium(app.foreign_url) as browser, Desktop(
             tmp_path, DESKTOP_AUTOMATION_PORT=str(browser.port)) as desktop:
-        wait_for("its page", lambda: any(path == "/frame.html?near" for path in app.paths))
+        wait_for("its page", lambda: "/frame.html?near" in app.paths)
         assert "has no window on localhost" in desktop.call("inspect_dom").error
 
 

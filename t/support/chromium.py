@@ -8,6 +8,7 @@ import re
 import signal
 import tempfile
 import threading
+import time
 from contextlib import ExitStack, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -29,7 +30,8 @@ class Handler(SimpleHTTPRequestHandler):
         self.server.paths.append(self.path)
         if self.path == "/never":
             self.server.closing.wait()
-        elif self.path == "/away":
+        elif self.path.startswith("/away"):
+            time.sleep(0.5 * self.path.endswith("?slowly"))
             self.send_response(302)
             self.send_header("Location", self.server.foreign_url + "frame.html")
             self.end_headers()
