@@ -37,6 +37,15 @@ cdp_free(struct cdp *cdp, struct task *task, struct arena *arena)
 						 fault;
 }
 
+struct json *
+cdp_param(struct arena *arena, const char *key, struct str value)
+{
+	struct json *object = json_object(arena);
+
+	json_put_str(object, key, value);
+	return object;
+}
+
 void
 cdp_send(struct cdp *cdp, struct cdp_command command)
 {

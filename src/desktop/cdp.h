@@ -40,6 +40,9 @@ struct cdp *cdp_new(void (*on_event)(void *, struct arena *, const struct json *
 /* Returns its fault, if it had one, in the arena.  Without a task it does not wait. */
 const char *cdp_free(struct cdp *, struct task *, struct arena *);
 
+/* Parameters, with a first one. */
+struct json *cdp_param(struct arena *, const char *key, struct str value);
+
 /* Without waiting for the reply. */
 void cdp_send(struct cdp *, struct cdp_command);
 

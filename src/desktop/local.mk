@@ -16,7 +16,8 @@ facet_desktop_SOURCES = \
 	src/desktop/page.c src/desktop/page.h \
 	src/desktop/pointer.c src/desktop/pointer.h \
 	src/desktop/reach.c src/desktop/reach.h \
-	src/desktop/tools.c src/desktop/tools.h
+	src/desktop/tools.c src/desktop/tools.h \
+	src/desktop/visit.c
 
 # The assembler includes it, which the compiler's list of dependencies does not show.
 EXTRA_DIST += src/desktop/frame.js
