@@ -95,16 +95,20 @@ hint(const struct offer *offer, const char *name, bool usual)
 	return json_is(given, JSON_BOOL) ? given->truth : usual;
 }
 
-/* What an agent reads: the text of text blocks, and all of any other. */
+/* What an agent reads as text.  It is shown an image, at a cost that its bytes do not set. */
 static size_t
 size_of(const struct json *result)
 {
 	size_t size = 0, structured = json_size(json_get(result, "structuredContent"));
 
-	JSON_FOREACH (block, json_get(result, "content"))
-		size += json_is_text(json_get(block->value, "type"), "text") ?
-		    json_str(json_get(block->value, "text")).len + 1 :
-		    json_size(block->value);
+	JSON_FOREACH (block, json_get(result, "content")) {
+		const struct json *type = json_get(block->value, "type");
+
+		if (json_is_text(type, "text"))
+			size += json_str(json_get(block->value, "text")).len + 1;
+		else if (!json_is_text(type, "image"))
+			size += json_size(block->value);
+	}
 	return size > structured ? size - 1 : structured;
 }
 

@@ -69,13 +69,15 @@ def test_the_desktop_mounts_in_facetd(serve, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     with App() as app:
         (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"app": {
-            "command": str(DESKTOP), "args": ["--launch", app.url],
+            "command": str(DESKTOP), "args": ["--launch", app.url, "--allow-evaluate"],
             "env": {"TMPDIR": str(scratch)}}}}))
         daemon = serve(extensions={"servers": str(tmp_path / "mcp.json")})
         emma = daemon.client("emma")
         daemon.server.wait_until("mount it", lambda: "app_click" in emma.tools())
         assert emma.call("app_click", text="Greet").text == 'Clicked <button> "Greet"'
         assert '"hi"' in emma.call("app_inspect_dom", selector="#outcome").text
+        emma.call("app_evaluate_js", code="document.body.textContent = Array.from("
+                  "{length: 2000}, Math.random).join(' ')")
         [block] = emma.request(
             "tools/call", name="app_take_screenshot", arguments={}).result["content"]
-        assert block["type"] == "image"
+        assert block["type"] == "image" and len(block["data"]) > 50_000
