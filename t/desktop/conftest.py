@@ -19,11 +19,15 @@ def start(stack, mode, url, folder, *options):
         desktop.browser = None
     else:
         browser = stack.enter_context(Chromium(url))
-        desktop = stack.enter_context(Desktop(
-            folder, *options, DESKTOP_AUTOMATION_PORT=str(browser.port),
-            http_proxy="127.0.0.1:1"))
+        env = {"DESKTOP_AUTOMATION_PORT": str(browser.port), "http_proxy": "127.0.0.1:1"}
+        # A short --timeout must not run while the browser is still starting.
+        with Desktop(folder, "--allow-evaluate", **env) as patient:
+            wait_for("the page", lambda: patient.call(
+                "evaluate_js", code="document.title + document.readyState"
+            ).text == "Sample appcomplete")
+        desktop = stack.enter_context(Desktop(folder, *options, **env))
         desktop.browser = browser
-    wait_for("the page", lambda: "Title: Sample app" in desktop.call("get_window_info").text)
+    assert "Title: Sample app" in desktop("get_window_info")
     return desktop
 
 

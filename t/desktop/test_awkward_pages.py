@@ -75,6 +75,9 @@ def test_navigation_overtakes_a_form_that_was_just_sent(page, app):
     for _ in range(5):
         page("type_text", selector="#dots", text="\n")
         page("navigate", url=app.url + "awkward.html")
+    page("type_text", selector="#dots", text="\n")
+    wait_for("the form to be sent", lambda: "/awkward.html?matches=as+is" in app.paths)
+    wait_for("its page", lambda: "?matches=" in page.call("get_window_info").text)
 
 
 def test_a_popups_dialog_does_not_stall_a_launched_browser(tmp_path, app):

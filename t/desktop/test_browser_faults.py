@@ -1,7 +1,9 @@
 """A browser that is missing, closed or hung, and what the program leaves behind."""
 
+import os
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -18,8 +20,13 @@ def browser_pids(desktop):
     return [desktop.browser.server.pid, *descendants(desktop.browser.server.pid)]
 
 
+def is_renderer(pid):
+    with suppress(OSError):
+        return b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes()
+
+
 def are_gone(pids):
-    return not any(Path(f"/proc/{pid}/exe").exists() for pid in pids)
+    return not any(os.path.exists(f"/proc/{pid}/exe") for pid in pids)
 
 
 def test_a_closed_browser_is_an_error_and_the_next_call_reconnects(own_desktop, app):
@@ -53,19 +60,19 @@ def test_a_hung_browser_is_an_error_and_the_next_call_reconnects(own_desktop):
 
 @pytest.mark.slow
 def test_what_never_ends_times_out_and_the_page_is_kept(own_desktop, app):
-    desktop = own_desktop("--timeout", "2", "--allow-evaluate")
+    desktop = own_desktop("--timeout", "3", "--allow-evaluate")
     desktop.js("say('mine')")
     for tool, arguments, error in [
             ("evaluate_js", {"code": "for (;;);"}, "The code ran too long"),
-            ("evaluate_js", {"code": "new Promise(() => {})"}, "The page did not finish within 2"),
-            ("navigate", {"url": app.url + "never"}, "The page did not finish within 2 s")]:
+            ("evaluate_js", {"code": "new Promise(() => {})"}, "The page did not finish within 3"),
+            ("navigate", {"url": app.url + "never"}, "The page did not finish within 3 s")]:
         assert desktop.call(tool, **arguments).error.startswith(f"Error: {error}")
         assert desktop.js("outcome.textContent") == "mine"
 
 
 @pytest.mark.slow
 def test_a_stalled_link_a_spinning_script_or_a_missing_image_loses_nothing(own_desktop, app):
-    desktop = own_desktop("--timeout", "2", "--allow-evaluate")
+    desktop = own_desktop("--timeout", "3", "--allow-evaluate")
     assert desktop("navigate", url=app.url + "awkward.html?heavy").endswith("still loading.)")
     desktop.js("say('mine')")
     assert "A script that did not end was stopped" in desktop.call("click", selector="#spin").error
@@ -77,8 +84,7 @@ def test_a_stalled_link_a_spinning_script_or_a_missing_image_loses_nothing(own_d
 
 def test_a_crashed_page_is_an_error_and_then_comes_back(own_desktop):
     desktop = own_desktop()
-    renderers = [pid for pid in browser_pids(desktop)
-                 if b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    renderers = [pid for pid in browser_pids(desktop) if is_renderer(pid)]
     signal_all(renderers, signal.SIGKILL)
     wait_for("them to end", lambda: are_gone(renderers))
     assert desktop.call("inspect_dom").error.startswith("Error: The page has crashed")

@@ -164,7 +164,7 @@ def test_a_command_outlasts_the_loss_of_every_database_connection(own_site, new_
                  own_site.database.name)
     held.open()
     assert not call.result()["isError"] or call.result()["_meta"]["code"] == "outcome_unknown"
-    assert "lost the database's notifications" in server.server.log
+    wait_for("the loss", lambda: "lost the database's notifications" in server.server.log)
     wait_for("the device", lambda: online(desk.calls))
     assert desk.calls("delete_workspace", **held.arguments)["summary"]["succeeded"] == 1
     assert held.runs == 1
