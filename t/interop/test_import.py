@@ -404,8 +404,10 @@ def test_the_importer_knows_every_setting_flag_and_macro_of_the_daemon(imported)
         "MCP_AUTH_ENABLED = True; MCP_JWT_PUBLIC_KEY = 'key'",
         "EXTRA_EDITORS_RESOLVER = lambda resource: []; MCP_DISABLED_TOOLS = {'get_schema'}\n"
         "MCP_TOOL_SEARCH_CONFIG = {'enabled': True, 'max_results': 3, 'include_schemas': False}"]))
-    assert written == {
-        ".".join(names) for names in re.findall(r'SETTING\("(\w+)", "(\w+)"', source)} - FACETDS_OWN
+    tables = source + "".join((TOP / "src" / name).read_text()
+                              for name in ("auth/settings.h", "mcp/http_settings.h"))
+    rows = re.findall(r'(?:SETTING\(|CONFIG_ROW\(target, )"(\w+)", "(\w+)"', tables)
+    assert written == set(map(".".join, rows)) - FACETDS_OWN
     flags = imported().settings["superset.features"].replace("-", "").split()
     assert set(flags) == set(re.findall(r'"([A-Z]+(?:_[A-Z]+)+)"', source))
     macros = re.search(r" NAMES = \((.*?)\)", (TOP / "src/template/worker.py").read_text(), re.S)
