@@ -1,6 +1,5 @@
 """A browser that is missing, closed or hung, and what the program leaves behind."""
 
-import os
 import signal
 import subprocess
 from contextlib import suppress
@@ -25,8 +24,15 @@ def is_renderer(pid):
         return b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes()
 
 
+def is_alive(pid):
+    """Its descriptors stay open until its last thread has ended."""
+    with suppress(OSError):
+        status = Path(f"/proc/{pid}/status").read_text()
+        return "State:\tZ" not in status or "Threads:\t1\n" not in status
+
+
 def are_gone(pids):
-    return not any(os.path.exists(f"/proc/{pid}/exe") for pid in pids)
+    return not any(map(is_alive, pids))
 
 
 def test_a_closed_browser_is_an_error_and_the_next_call_reconnects(own_desktop, app):
@@ -38,7 +44,8 @@ def test_a_closed_browser_is_an_error_and_the_next_call_reconnects(own_desktop, 
     if desktop.browser is None:
         assert "Title: Sample app" in desktop("get_window_info")
         return
-    assert "No browser listens on" in desktop.call("get_window_info").error
+    wait_for("its port to close",
+             lambda: "No browser listens on" in desktop.call("get_window_info").error)
     with Chromium(app.url, desktop.browser.port):
         wait_for("the page", lambda: "Sample app" in desktop.call("get_window_info").text)
 
