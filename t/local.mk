@@ -12,7 +12,6 @@ EXTRA_DIST += t/conftest.py t/demo.py t/demo_desktop.py t/demo_workspaces.py \
 	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.*
 
 EXTRA_PROGRAMS = t/bench/floor
-t_bench_floor_LDADD = $(LDADD) -ljson-c
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += t/bench/load.lua
 

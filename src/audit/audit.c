@@ -90,7 +90,7 @@ consider_next_user(struct task *task, void *arg)
 void
 audit_choose_users(struct audit *audit)
 {
-	struct audit_job job = { audit, .role_sets = json_array(audit->arena), .found = true };
+	struct audit_job job = { audit, .role_sets = json_new_array(audit->arena), .found = true };
 
 	while (job.found && audit->halt == NULL)
 		task_run(audit->reactor, consider_next_user, &job);
@@ -264,7 +264,7 @@ audit_as_user(struct task *task, void *arg)
 	ua->scratch = arena_child(m->arena);
 	report_progress(ua, 0);
 	if (m->status == METADATA_OK) {
-		by_id = dashboard_find_by_key(m, json_int(m->arena, entry->id)->text);
+		by_id = dashboard_find_by_key(m, json_scalar_text(json_int(m->arena, entry->id)));
 		by_uuid = entry->uuid.len > 0 ? dashboard_find_by_key(m, entry->uuid) : NULL;
 	}
 

@@ -90,7 +90,7 @@ describe(const struct comparison *c, size_t misplaced)
 {
 	struct arena *arena = c->plan->arena;
 	struct buf out = { .arena = arena };
-	struct json *moved = json_array(arena);
+	struct json *moved = json_new_array(arena);
 
 	if (json_count(c->only_ours) > 0)
 		buf_printf(&out, "only facetd offers %s", value_list_sample(arena, c->only_ours));

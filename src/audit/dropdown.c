@@ -125,7 +125,7 @@ check_default(const struct dropdown_check *c, struct query_result result)
 {
 	const struct json *selected =
 	    json_get(state_selection(&c->ua->state, c->node->filter).filter_state, "value");
-	struct json *stale = json_array(c->plan.arena);
+	struct json *stale = json_new_array(c->plan.arena);
 	struct plan probe = c->plan;
 	struct value_list options;
 

@@ -11,7 +11,7 @@ findings_new(const struct enumerated *dashboard)
 	findings->arena = arena;
 	findings->dashboard = (struct enumerated){ dashboard->id, arena_str(arena, dashboard->name),
 		arena_str(arena, dashboard->uuid) };
-	findings->opened_by = json_array(arena);
+	findings->opened_by = json_new_array(arena);
 	return findings;
 }
 
@@ -47,7 +47,7 @@ keep(struct arena *arena, struct finding *slot, const struct finding *new)
 	slot->detail = copy(arena, new->detail);
 	slot->remedy = copy(arena, new->remedy);
 	slot->key = copy(arena, new->key);
-	slot->users = json_array(arena);
+	slot->users = json_new_array(arena);
 }
 
 static bool

@@ -48,13 +48,13 @@ is_miswritten(struct arena *arena, const struct column *column, const struct jso
 {
 	double number;
 
-	if (json_is(value, JSON_STRING) && str_contains(value->text, "\\"))
+	if (json_is(value, JSON_STRING) && str_contains(json_scalar_text(value), "\\"))
 		return true;
 	if (column == NULL || !(json_is(value, JSON_NUMBER) || json_is(value, JSON_STRING)) ||
 	    !(str_starts_nocase(column->type, "real") || str_starts_nocase(column->type, "float4")))
 		return false;
-	number = strtod(arena_cstr(arena, value->text), NULL);
-	return number != strtof(arena_cstr(arena, value->text), NULL);
+	number = strtod(arena_cstr(arena, json_scalar_text(value)), NULL);
+	return number != strtof(arena_cstr(arena, json_scalar_text(value)), NULL);
 }
 
 bool
@@ -77,7 +77,7 @@ scenario_departs(const struct plan *plan)
 static const struct json *
 list_of(struct arena *arena, const struct json *value)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	json_push(list, value);
 	return value != NULL ? list : NULL;
@@ -113,7 +113,7 @@ some_range(struct user_audit *ua, struct filter_node *node)
 		{ value, value } };
 
 	for (size_t i = 0; i < nitems(bounds) && json_is(value, JSON_NUMBER); i++) {
-		struct json *range = json_array(ua->scratch);
+		struct json *range = json_new_array(ua->scratch);
 
 		json_push(range, bounds[i][0]);
 		json_push(range, bounds[i][1]);

@@ -20,17 +20,17 @@ compare_positions(const void *first, const void *second)
 	const struct json *a = ((const struct value_position *)first)->value;
 	const struct json *b = ((const struct value_position *)second)->value;
 
-	if (a->type != b->type)
-		return (int)a->type - (int)b->type;
-	if (a->type == JSON_NUMBER || a->type == JSON_STRING)
-		return str_cmp(a->text, b->text);
-	return (int)a->truth - (int)b->truth;
+	if (json_kind(a) != json_kind(b))
+		return (int)json_kind(a) - (int)json_kind(b);
+	if (json_kind(a) == JSON_NUMBER || json_kind(a) == JSON_STRING)
+		return str_cmp(json_scalar_text(a), json_scalar_text(b));
+	return (int)json_is_true(a) - (int)json_is_true(b);
 }
 
 struct value_list
 value_list_read(struct arena *arena, const struct query_result *result, enum generic_type type)
 {
-	struct value_list list = { .values = json_array(arena),
+	struct value_list list = { .values = json_new_array(arena),
 		.index = arena_array(arena, result->count, sizeof(struct value_position)) };
 
 	for (size_t i = 0; i < result->count; i++) {
@@ -68,18 +68,19 @@ is_doubted_in_superset(struct arena *arena, const struct json *value)
 {
 	struct decimal number;
 
-	return json_is(value, JSON_NUMBER) && decimal_parse(arena, value->text, &number) &&
-	    !decimal_is_whole(&number) && number.digits.len > DBL_DIG;
+	return json_is(value, JSON_NUMBER) &&
+	    decimal_parse(arena, json_scalar_text(value), &number) && !decimal_is_whole(&number) &&
+	    number.digits.len > DBL_DIG;
 }
 
 struct json *
 value_list_only_ours(const struct value_list *ours, const struct value_list *theirs)
 {
-	struct json *only = json_array(ours->values->arena);
+	struct json *only = json_new_array(json_arena(ours->values));
 
 	JSON_FOREACH (item, ours->values)
 		if (value_list_find(theirs, item->value) == VALUE_LIST_ABSENT &&
-		    !(theirs->has_gaps && is_doubted_in_superset(only->arena, item->value)))
+		    !(theirs->has_gaps && is_doubted_in_superset(json_arena(only), item->value)))
 			json_push(only, item->value);
 	return only;
 }
@@ -91,7 +92,7 @@ is_rounded_from(const struct value_list *ours, const struct json *value)
 
 	if (!json_is(value, JSON_NUMBER) || ours->unsafe_count == 0)
 		return false;
-	number = strtod(arena_cstr(ours->values->arena, value->text), NULL);
+	number = strtod(arena_cstr(json_arena(ours->values), json_scalar_text(value)), NULL);
 	for (size_t i = 0; i < ours->unsafe_count; i++)
 		if (ours->unsafe[i] == number)
 			return true;
@@ -101,7 +102,7 @@ is_rounded_from(const struct value_list *ours, const struct json *value)
 struct json *
 value_list_only_theirs(const struct value_list *ours, const struct value_list *theirs)
 {
-	struct json *only = json_array(ours->values->arena);
+	struct json *only = json_new_array(json_arena(ours->values));
 
 	JSON_FOREACH (item, theirs->values)
 		if (value_list_find(ours, item->value) == VALUE_LIST_ABSENT &&

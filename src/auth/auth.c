@@ -79,7 +79,7 @@ scope_list(struct arena *arena, const struct json *claim)
 	}
 	if (!json_is(claim, JSON_STRING))
 		return NULL;
-	words = json_array(arena);
+	words = json_new_array(arena);
 	while (str_next_word(&rest, " ", &word))
 		json_push(words, json_string(arena, word));
 	return words;
@@ -383,7 +383,7 @@ struct str
 auth_issue(const struct auth *auth, struct arena *arena, struct str name, int64_t lifetime_s)
 {
 	const struct auth_options *options = auth->options;
-	struct json *claims = json_object(arena);
+	struct json *claims = json_new_object(arena);
 	int64_t now = time(NULL);
 
 	if (options->jwt_secret.ptr == NULL)

@@ -73,8 +73,9 @@ is_after(struct arena *arena, const struct json *when, int64_t moment)
 {
 	struct decimal a, b;
 
-	return decimal_parse(arena, when->text, &a) &&
-	    decimal_parse(arena, json_int(arena, moment)->text, &b) && decimal_cmp(&a, &b) > 0;
+	return decimal_parse(arena, json_scalar_text(when), &a) &&
+	    decimal_parse(arena, json_scalar_text(json_int(arena, moment)), &b) &&
+	    decimal_cmp(&a, &b) > 0;
 }
 
 static const char *

@@ -111,6 +111,12 @@ arena_size(const struct arena *arena)
 }
 
 void
+arena_charge(struct arena *arena, size_t bytes)
+{
+	arena->size += bytes;
+}
+
+void
 arena_defer(struct arena *arena, void (*cleanup)(void *), void *arg)
 {
 	struct arena_cleanup *d = ARENA_NEW(arena, struct arena_cleanup);

@@ -21,6 +21,9 @@ void arena_clear(struct arena *);
 /* The bytes that the arena has allocated, not counting its children. */
 size_t arena_size(const struct arena *);
 
+/* Count memory that a library holds for the arena. */
+void arena_charge(struct arena *, size_t bytes);
+
 /* Run `cleanup' when the arena is freed; the last one deferred runs first. */
 void arena_defer(struct arena *, void (*cleanup)(void *), void *arg);
 

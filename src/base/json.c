@@ -1,74 +1,113 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/decimal.h"
-#include "base/json.h"
+#include <json-c/linkhash.h>
 
-static bool
-is_container(const struct json *value)
+#include "base/decimal.h"
+#include "base/json_node.h"
+
+/* About what json-c allocates, for arena_size(). */
+#define SCALAR_BYTES 64
+#define ARRAY_BYTES 160
+#define OBJECT_BYTES 800
+#define MEMBER_BYTES 32
+
+#define FIRST_ITEMS 4
+#define SHORT_KEY 128
+
+/* json-c's null is a null pointer, which here means "absent", so this address stands for it. */
+static const max_align_t null_value;
+
+struct json_object *
+json_node(const struct json *value)
 {
-	return json_is(value, JSON_ARRAY) || json_is(value, JSON_OBJECT);
+	return value != json_null() ? (struct json_object *)value : NULL;
 }
 
-static struct json_member *
-find_member(const struct json *object, struct str key)
+static const struct json *
+value_of(const void *node)
 {
-	if (!json_is(object, JSON_OBJECT))
-		return NULL;
-	for (size_t i = 0; i < object->count; i++)
-		if (str_eq(object->members[i].key, key))
-			return &object->members[i];
-	return NULL;
+	return node != NULL ? node : json_null();
+}
+
+static void
+release(void *node)
+{
+	json_object_put(node);
+}
+
+static struct json *
+held_by(struct arena *arena, struct json_object *node, size_t bytes)
+{
+	arena_defer(arena, release, must(node));
+	arena_charge(arena, bytes);
+	return (struct json *)node;
+}
+
+enum json_kind
+json_kind(const struct json *value)
+{
+	static const enum json_kind kinds[] = {
+		[json_type_null] = JSON_NULL,
+		[json_type_boolean] = JSON_BOOL,
+		[json_type_double] = JSON_NUMBER,
+		[json_type_string] = JSON_STRING,
+		[json_type_array] = JSON_ARRAY,
+		[json_type_object] = JSON_OBJECT,
+	};
+
+	return kinds[json_object_get_type(json_node(value))];
 }
 
 bool
-json_is(const struct json *value, enum json_type type)
+json_is(const struct json *value, enum json_kind kind)
 {
-	return value != NULL && value->type == type;
+	return value != NULL && json_kind(value) == kind;
 }
 
 bool
 json_is_true(const struct json *value)
 {
-	return json_is(value, JSON_BOOL) && value->truth;
+	return value == json_boolean(true);
 }
 
 bool
 json_is_false(const struct json *value)
 {
-	return json_is(value, JSON_BOOL) && !value->truth;
+	return value == json_boolean(false);
 }
 
 bool
 json_is_nothing(const struct json *value)
 {
-	return value == NULL || value->type == JSON_NULL;
+	return json_node(value) == NULL;
 }
 
 bool
-json_is_nothing_or(const struct json *value, enum json_type type)
+json_is_nothing_or(const struct json *value, enum json_kind kind)
 {
-	return json_is_nothing(value) || json_is(value, type);
+	return json_is_nothing(value) || json_is(value, kind);
 }
 
 bool
 json_is_scalar(const struct json *value)
 {
-	return value != NULL && !is_container(value);
+	return value != NULL && json_kind(value) < JSON_ARRAY;
 }
 
 bool
 json_is_text(const struct json *value, const char *text)
 {
-	return json_is(value, JSON_STRING) && str_is(value->text, text);
+	return json_is(value, JSON_STRING) && str_is(json_str(value), text);
 }
 
 bool
 json_lists(const struct json *list, struct str text)
 {
 	JSON_FOREACH (item, list)
-		if (json_is(item->value, JSON_STRING) && str_eq(item->value->text, text))
+		if (json_is(item->value, JSON_STRING) && str_eq(json_str(item->value), text))
 			return true;
 	return false;
 }
@@ -78,8 +117,8 @@ json_number_cmp(struct arena *arena, const struct json *a, const struct json *b)
 {
 	struct decimal left, right;
 
-	decimal_parse(arena, a->text, &left);
-	decimal_parse(arena, b->text, &right);
+	decimal_parse(arena, json_scalar_text(a), &left);
+	decimal_parse(arena, json_scalar_text(b), &right);
 	return decimal_cmp(&left, &right);
 }
 
@@ -88,26 +127,39 @@ json_scalar_eq(struct arena *arena, const struct json *a, const struct json *b)
 {
 	if (json_is(a, JSON_NUMBER) && json_is(b, JSON_NUMBER))
 		return json_number_cmp(arena, a, b) == 0;
-	return json_is_scalar(a) && json_is(b, a->type) && a->truth == b->truth &&
-	    str_eq(json_str(a), json_str(b));
+	if (json_is(a, JSON_STRING) && json_is(b, JSON_STRING))
+		return str_eq(json_str(a), json_str(b));
+	return json_is_scalar(a) && a == b;
 }
 
 struct str
 json_str(const struct json *value)
 {
-	return json_is(value, JSON_STRING) ? value->text : STR_NONE;
+	struct json_object *node = json_node(value);
+
+	if (!json_is(value, JSON_STRING))
+		return STR_NONE;
+	return (
+	    struct str){ json_object_get_string(node), (size_t)json_object_get_string_len(node) };
+}
+
+struct str
+json_scalar_text(const struct json *value)
+{
+	return json_is(value, JSON_NUMBER) ? str_from(json_object_get_userdata(json_node(value))) :
+					     json_str(value);
 }
 
 const char *
 json_cstr(struct arena *arena, const struct json *value)
 {
-	return json_is(value, JSON_STRING) ? arena_cstr(arena, value->text) : NULL;
+	return json_is(value, JSON_STRING) ? arena_cstr(arena, json_str(value)) : NULL;
 }
 
 double
-json_to_double(struct arena *arena, const struct json *value)
+json_to_double(const struct json *value)
 {
-	return json_is(value, JSON_NUMBER) ? strtod(arena_cstr(arena, value->text), NULL) : 0;
+	return json_is(value, JSON_NUMBER) ? strtod(json_scalar_text(value).ptr, NULL) : 0;
 }
 
 bool
@@ -132,154 +184,215 @@ json_int_or(const struct json *value, int64_t fallback)
 bool
 json_to_int(const struct json *value, int64_t *number)
 {
-	return json_is(value, JSON_NUMBER) && str_to_int(value->text, number);
+	return json_is(value, JSON_NUMBER) && str_to_int(json_scalar_text(value), number);
 }
 
 size_t
 json_count(const struct json *value)
 {
-	return is_container(value) ? value->count : 0;
+	enum json_kind kind = json_kind(value);
+
+	if (kind == JSON_OBJECT)
+		return (size_t)json_object_object_length(json_node(value));
+	return kind == JSON_ARRAY ? json_object_array_length(json_node(value)) : 0;
+}
+
+struct arena *
+json_arena(const struct json *container)
+{
+	return json_object_get_userdata(json_node(container));
 }
 
 const struct json *
 json_at(const struct json *array, size_t index)
 {
-	if (!json_is(array, JSON_ARRAY) || index >= array->count)
+	if (!json_is(array, JSON_ARRAY) || index >= json_count(array))
 		return NULL;
-	return array->members[index].value;
-}
-
-const struct json *
-json_find(const struct json *object, struct str key)
-{
-	const struct json_member *member = find_member(object, key);
-
-	return member != NULL ? member->value : NULL;
+	return value_of(json_object_array_get_idx(json_node(array), index));
 }
 
 const struct json *
 json_get(const struct json *object, const char *key)
 {
-	return json_find(object, str_from(key));
+	struct json_object *node;
+
+	return json_object_object_get_ex(json_node(object), key, &node) ? value_of(node) : NULL;
 }
 
-const struct json_member *
-json_first(const struct json *container)
+const struct json *
+json_find(const struct json *object, struct str key)
 {
-	return json_count(container) > 0 ? container->members : NULL;
+	char room[SHORT_KEY], *copy = key.len < sizeof(room) ? room : xcalloc(key.len + 1, 1);
+	const struct json *value;
+
+	*(char *)mempcpy(copy, key.len > 0 ? key.ptr : "", key.len) = '\0';
+	value = str_has_nul(key) ? NULL : json_get(object, copy);
+	if (copy != room)
+		free(copy);
+	return value;
 }
 
-const struct json_member *
-json_end(const struct json *container)
+struct json_member
+json_members(const struct json *container)
 {
-	return json_count(container) > 0 ? container->members + container->count : NULL;
+	const struct lh_table *table = json_object_get_object(json_node(container));
+
+	return (struct json_member){ .index = SIZE_MAX,
+		.container = container,
+		.count = json_count(container),
+		.next = table != NULL ? lh_table_head(table) : NULL };
+}
+
+bool
+json_next(struct json_member *member)
+{
+	const struct lh_entry *entry = member->next;
+
+	if (++member->index >= member->count)
+		return false;
+	if (entry == NULL)
+		return (member->value = json_at(member->container, member->index)) != NULL;
+	member->key = str_from(lh_entry_k(entry));
+	member->value = value_of(lh_entry_v(entry));
+	member->next = lh_entry_next(entry);
+	return true;
 }
 
 const struct json *
 json_null(void)
 {
-	static const struct json null = { .type = JSON_NULL };
-
-	return &null;
+	return (const struct json *)&null_value;
 }
 
 const struct json *
-json_bool(bool truth)
+json_boolean(bool truth)
 {
-	static const struct json yes = { .type = JSON_BOOL, .truth = true };
-	static const struct json no = { .type = JSON_BOOL };
+	static struct json_object *nodes[2];
 
-	return truth ? &yes : &no;
+	if (nodes[truth] == NULL)
+		nodes[truth] = must(json_object_new_boolean(truth));
+	return value_of(nodes[truth]);
 }
 
-static const struct json *
-new_scalar(struct arena *arena, enum json_type type, struct str text)
-{
-	struct json *value = ARENA_NEW(arena, struct json);
-
-	value->type = type;
-	value->text = text;
-	return value;
-}
-
+/* json-c prints the text, and nothing reads its double. */
 const struct json *
 json_number(struct arena *arena, struct str text)
 {
-	return new_scalar(arena, JSON_NUMBER, text);
+	struct json *value = held_by(arena, json_object_new_double(0), SCALAR_BYTES);
+
+	json_object_set_serializer(
+	    json_node(value), json_object_userdata_to_json_string, arena_cstr(arena, text), NULL);
+	return value;
 }
 
 const struct json *
 json_int(struct arena *arena, int64_t number)
 {
-	return json_number(arena, str_from(arena_printf(arena, "%" PRId64, number)));
+	char text[24];
+
+	return json_number(
+	    arena, (struct str){ text, (size_t)snprintf(text, sizeof(text), "%" PRId64, number) });
 }
 
 const struct json *
 json_string(struct arena *arena, struct str text)
 {
-	return text.ptr != NULL ? new_scalar(arena, JSON_STRING, text) : json_null();
+	if (text.ptr == NULL)
+		return json_null();
+	return held_by(
+	    arena, json_object_new_string_len(text.ptr, (int)text.len), SCALAR_BYTES + text.len);
 }
 
 static struct json *
-new_container(struct arena *arena, enum json_type type)
+new_container(struct arena *arena, struct json_object *node, size_t bytes)
 {
-	struct json *container = ARENA_NEW(arena, struct json);
-
-	container->type = type;
-	container->arena = arena;
-	return container;
+	json_object_set_userdata(must(node), arena, NULL);
+	return held_by(arena, node, bytes);
 }
 
 struct json *
-json_array(struct arena *arena)
+json_new_array(struct arena *arena)
 {
-	return new_container(arena, JSON_ARRAY);
+	return new_container(arena, json_object_new_array_ext(FIRST_ITEMS), ARRAY_BYTES);
 }
 
 struct json *
-json_object(struct arena *arena)
+json_new_object(struct arena *arena)
 {
-	return new_container(arena, JSON_OBJECT);
+	return new_container(arena, json_object_new_object(), OBJECT_BYTES);
 }
 
 struct json *
 json_copy(struct arena *arena, const struct json *container)
 {
-	struct json *copy = new_container(arena, container->type);
+	struct json *copy =
+	    json_is(container, JSON_ARRAY) ? json_new_array(arena) : json_new_object(arena);
 
 	JSON_FOREACH (member, container)
 		json_add(copy, member->key, member->value);
 	return copy;
 }
 
-void
-json_add(struct json *object, struct str key, const struct json *value)
+/* The container takes a reference of its own.  json-c fails only for lack of memory. */
+static struct json_object *
+reference(struct json *container, const struct json *value)
 {
-	*ARENA_PUSH(object->arena, object->members, object->count) =
-	    (struct json_member){ key, value != NULL ? value : json_null() };
+	arena_charge(json_arena(container), MEMBER_BYTES);
+	return json_object_get(json_node(value));
+}
+
+static void
+check(int status)
+{
+	if (status != 0)
+		must(NULL);
 }
 
 void
 json_push(struct json *array, const struct json *value)
 {
-	json_add(array, STR_NONE, value);
+	check(json_object_array_add(json_node(array), reference(array, value)));
+}
+
+void
+json_set_at(struct json *array, size_t index, const struct json *value)
+{
+	check(json_object_array_put_idx(json_node(array), index, reference(array, value)));
+}
+
+static void
+put(struct json *object, const char *key, const struct json *value, unsigned options)
+{
+	check(json_object_object_add_ex(json_node(object), key, reference(object, value),
+	    options | JSON_C_OBJECT_ADD_CONSTANT_KEY));
+}
+
+void
+json_add(struct json *object, struct str key, const struct json *value)
+{
+	if (json_is(object, JSON_ARRAY))
+		json_push(object, value);
+	else
+		put(object, arena_cstr(json_arena(object), key), value,
+		    JSON_C_OBJECT_ADD_KEY_IS_NEW);
+}
+
+void
+json_set(struct json *object, struct str key, const struct json *value)
+{
+	put(object, arena_cstr(json_arena(object), key), value, 0);
 }
 
 void
 json_put(struct json *object, const char *key, const struct json *value)
 {
-	struct json_member *member = find_member(object, str_from(key));
-
-	if (member != NULL)
-		member->value = value != NULL ? value : json_null();
-	else
-		json_add(object, str_from(key), value);
+	put(object, key, value, 0);
 }
 
 void
 json_put_str(struct json *object, const char *key, struct str text)
 {
-	json_put(object, key, json_string(object->arena, text));
+	json_put(object, key, json_string(json_arena(object), text));
 }
 
 void
@@ -291,19 +404,19 @@ json_put_cstr(struct json *object, const char *key, const char *text)
 void
 json_put_int(struct json *object, const char *key, int64_t number)
 {
-	json_put(object, key, json_int(object->arena, number));
+	json_put(object, key, json_int(json_arena(object), number));
 }
 
 void
 json_put_bool(struct json *object, const char *key, bool truth)
 {
-	json_put(object, key, json_bool(truth));
+	json_put(object, key, json_boolean(truth));
 }
 
 struct json *
 json_put_array(struct json *object, const char *key)
 {
-	struct json *array = json_array(object->arena);
+	struct json *array = json_new_array(json_arena(object));
 
 	json_put(object, key, array);
 	return array;
@@ -312,7 +425,7 @@ json_put_array(struct json *object, const char *key)
 struct json *
 json_put_object(struct json *object, const char *key)
 {
-	struct json *inner = json_object(object->arena);
+	struct json *inner = json_new_object(json_arena(object));
 
 	json_put(object, key, inner);
 	return inner;
@@ -321,7 +434,7 @@ json_put_object(struct json *object, const char *key)
 struct json *
 json_push_object(struct json *array)
 {
-	struct json *object = json_object(array->arena);
+	struct json *object = json_new_object(json_arena(array));
 
 	json_push(array, object);
 	return object;
@@ -330,18 +443,14 @@ json_push_object(struct json *array)
 void
 json_remove(struct json *object, const char *key)
 {
-	struct json_member *member = find_member(object, str_from(key));
-
-	if (member == NULL)
-		return;
-	object->count--;
-	memmove(member, member + 1,
-	    (size_t)(object->members + object->count - member) * sizeof(*member));
+	if (json_is(object, JSON_OBJECT))
+		json_object_object_del(json_node(object), key);
 }
 
 void
-json_truncate(struct json *container, size_t count)
+json_truncate(struct json *array, size_t count)
 {
-	if (count < container->count)
-		container->count = count;
+	if (count < json_count(array))
+		check(
+		    json_object_array_del_idx(json_node(array), count, json_count(array) - count));
 }

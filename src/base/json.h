@@ -1,10 +1,10 @@
 /*
- * JSON as a tree in an arena.  Numbers keep their text, strings their exact
+ * JSON values, which json-c holds and prints.  Numbers keep their text, strings their exact
  * bytes, and members their order.
  *
- * A null pointer means "absent", and every reader below accepts it, so that
- * look-ups chain.  JSON's own null is a node.  A tree borrows the keys, text
- * and values that are put into it, and one value may sit in several trees.
+ * A value lives as long as the arena that it was made in, so callers never count references.
+ * One value may sit in several trees.  A null pointer means "absent", and every reader below
+ * accepts it, so that look-ups chain.  JSON's own null is a value.
  */
 #pragma once
 
@@ -12,8 +12,9 @@
 
 #define JSON_MAX_DEPTH 64
 #define JSON_MAX_VALUES 200000
+#define JSON_MAX_OBJECTS 20000 /* json-c takes 800 bytes for each */
 
-enum json_type {
+enum json_kind {
 	JSON_NULL,
 	JSON_BOOL,
 	JSON_NUMBER,
@@ -22,45 +23,29 @@ enum json_type {
 	JSON_OBJECT,
 };
 
-struct json_member {
-	struct str key; /* STR_NONE in an array */
-	const struct json *value;
-};
-
-struct json {
-	enum json_type type;
-	bool truth;
-	union {
-		struct str text; /* of a string or a number */
-		struct {
-			struct json_member *members;
-			size_t count;
-			struct arena *arena;
-		};
-	};
-};
+struct json;
 
 /*
  * Read RFC 8259 text and nothing looser: no invalid UTF-8, repeated key or NUL
  * in a key, and nothing past the limits above.  An escaped lone surrogate is
  * legal JSON; it is kept in a form that fails str_is_utf8() and is written back
- * as it came.  The tree points into `text'.  On failure returns NULL and sets
- * `*cause', unless that is NULL, to a constant that quotes no input.
+ * as it came.  On failure returns NULL and sets `*cause', unless that is NULL, to
+ * a constant that quotes no input.
  */
 struct json *json_read(struct arena *, struct str text, const char **cause);
 
 /* The same under other limits.  Depth takes stack, which a task has little of. */
 struct json_limits {
 	int depth;
-	size_t values;
+	size_t values, objects;
 };
 struct json *json_read_within(
     struct arena *, struct str text, struct json_limits, const char **cause);
 
 /* For a query's result: 100,000 rows of 17 columns, whose tree takes about 200 MB. */
-#define JSON_LIMITS_OF_ROWS ((struct json_limits){ JSON_MAX_DEPTH, 2000000 })
+#define JSON_LIMITS_OF_ROWS ((struct json_limits){ JSON_MAX_DEPTH, 2000000, 200000 })
 
-/* The cause, when the limit on values is passed. */
+/* The cause, when the limit on values or objects is passed. */
 extern const char json_too_many_values[];
 
 /* The same as json_read(), for a file: on failure `*rest' is the text from the fault on. */
@@ -78,13 +63,16 @@ size_t json_size(const struct json *);
 /* For people: a member on each line. */
 struct str json_indented(struct arena *, const struct json *);
 
-bool json_is(const struct json *, enum json_type);
+/* JSON_NULL if it is absent. */
+enum json_kind json_kind(const struct json *);
+
+bool json_is(const struct json *, enum json_kind);
 bool json_is_true(const struct json *);
 bool json_is_false(const struct json *);
 
 /* Absent, or null. */
 bool json_is_nothing(const struct json *);
-bool json_is_nothing_or(const struct json *, enum json_type);
+bool json_is_nothing_or(const struct json *, enum json_kind);
 
 /* Neither absent, an array nor an object. */
 bool json_is_scalar(const struct json *);
@@ -101,14 +89,17 @@ bool json_scalar_eq(struct arena *, const struct json *, const struct json *);
 /* Both must be numbers. */
 int json_number_cmp(struct arena *, const struct json *, const struct json *);
 
-/* STR_NONE unless it is a string. */
+/* STR_NONE unless it is a string.  A NUL follows the text, which lives as long as the value. */
 struct str json_str(const struct json *);
+
+/* As json_str(), but a number gives its text too. */
+struct str json_scalar_text(const struct json *);
 
 /* A copy that ends in NUL; NULL unless it is a string. */
 const char *json_cstr(struct arena *, const struct json *);
 
 /* 0 unless it is a number. */
-double json_to_double(struct arena *, const struct json *);
+double json_to_double(const struct json *);
 
 /* False unless it is a number written without fraction or exponent, and fits. */
 bool json_to_int(const struct json *, int64_t *);
@@ -120,21 +111,35 @@ bool json_to_int_or_text(const struct json *, int64_t *);
 /* 0 unless it is an array or an object. */
 size_t json_count(const struct json *);
 
+/* The arena that an array or object was made in. */
+struct arena *json_arena(const struct json *container);
+
 /* NULL unless it is an array, or an object, that has the member. */
 const struct json *json_at(const struct json *array, size_t index);
 const struct json *json_get(const struct json *object, const char *key);
 const struct json *json_find(const struct json *object, struct str key);
 
-/* Visit each member of an array or object; anything else has none. */
+struct json_member {
+	struct str key; /* STR_NONE in an array; a NUL follows it */
+	const struct json *value;
+	size_t index, count;
+
+	/* For json_next(). */
+	const struct json *container;
+	const void *next;
+};
+
+/*
+ * Visit each member of an array or object; anything else has none.  The loop may replace a
+ * member, but must not add one to an object that it is visiting.
+ */
 #define JSON_FOREACH(member, container) \
-	for (const struct json_member *member = json_first(container), \
-				      *member##_end = json_end(container); \
-	     (member) != member##_end; (member)++)
-const struct json_member *json_first(const struct json *);
-const struct json_member *json_end(const struct json *);
+	for (struct json_member member[1] = { json_members(container) }; json_next(member);)
+struct json_member json_members(const struct json *);
+bool json_next(struct json_member *);
 
 const struct json *json_null(void);
-const struct json *json_bool(bool);
+const struct json *json_boolean(bool);
 const struct json *json_int(struct arena *, int64_t);
 
 /* `text' must be a JSON number. */
@@ -143,19 +148,23 @@ const struct json *json_number(struct arena *, struct str text);
 /* STR_NONE gives null. */
 const struct json *json_string(struct arena *, struct str);
 
-struct json *json_array(struct arena *);
-struct json *json_object(struct arena *);
+struct json *json_new_array(struct arena *);
+struct json *json_new_object(struct arena *);
 
-/* A new array or object with the same members, which can be changed apart. */
+/* A new array or object with the same members, which can be changed apart.  Of a scalar, {}. */
 struct json *json_copy(struct arena *, const struct json *container);
 
 /* In all that follow, an absent value is stored as null. */
 void json_push(struct json *array, const struct json *);
 
-/* Append a member whose key is known to be new. */
+/* Replace an item that the array has. */
+void json_set_at(struct json *array, size_t index, const struct json *);
+
+/* Append a member whose key is known to be new.  An array ignores the key. */
 void json_add(struct json *object, struct str key, const struct json *);
 
-/* Replace the member, or append it. */
+/* Replace the member, or append it.  The object borrows a key that is a C string. */
+void json_set(struct json *object, struct str key, const struct json *);
 void json_put(struct json *object, const char *key, const struct json *);
 void json_put_str(struct json *object, const char *key, struct str);
 void json_put_cstr(struct json *object, const char *key, const char *);
@@ -169,5 +178,5 @@ struct json *json_push_object(struct json *array);
 
 void json_remove(struct json *object, const char *key);
 
-/* Keep at most the first `count' members. */
-void json_truncate(struct json *container, size_t count);
+/* Keep at most the first `count' items. */
+void json_truncate(struct json *array, size_t count);

@@ -5,27 +5,31 @@
 static int
 compare_keys(const void *a, const void *b)
 {
-	return str_cmp(((const struct json_member *)a)->key, ((const struct json_member *)b)->key);
+	return str_cmp(*(const struct str *)a, *(const struct str *)b);
 }
 
-struct json *
-json_sorted(struct arena *arena, const struct json *object)
+const struct json *
+json_sorted(struct arena *arena, const struct json *value)
 {
-	struct json *sorted =
-	    json_is(object, JSON_OBJECT) ? json_copy(arena, object) : json_object(arena);
+	struct str *keys;
+	struct json *sorted;
 
-	if (sorted->count > 0)
-		qsort(sorted->members, sorted->count, sizeof(*sorted->members), compare_keys);
+	if (json_count(value) == 0)
+		return value;
+	if (json_is(value, JSON_ARRAY)) {
+		sorted = json_new_array(arena);
+		JSON_FOREACH (item, value)
+			json_push(sorted, json_sorted(arena, item->value));
+		return sorted;
+	}
+	keys = arena_array(arena, json_count(value), sizeof(*keys));
+	JSON_FOREACH (member, value)
+		keys[member->index] = member->key;
+	qsort(keys, json_count(value), sizeof(*keys), compare_keys);
+	sorted = json_new_object(arena);
+	for (size_t i = 0; i < json_count(value); i++)
+		json_add(sorted, keys[i], json_sorted(arena, json_find(value, keys[i])));
 	return sorted;
-}
-
-const struct json_member *
-json_search(const struct json *sorted, struct str key)
-{
-	if (sorted->count == 0)
-		return NULL;
-	return bsearch(&(struct json_member){ .key = key }, sorted->members, sorted->count,
-	    sizeof(*sorted->members), compare_keys);
 }
 
 bool
@@ -34,16 +38,13 @@ json_equal(struct arena *arena, const struct json *a, const struct json *b)
 	if (a == b || a == NULL || b == NULL)
 		return a == b;
 	if (json_is_scalar(a) || json_is_scalar(b))
-		return json_is_scalar(a) && json_is_scalar(b) && json_scalar_eq(arena, a, b);
-	if (a->type != b->type || a->count != b->count)
+		return json_scalar_eq(arena, a, b);
+	if (json_kind(a) != json_kind(b) || json_count(a) != json_count(b))
 		return false;
-	if (a->type == JSON_OBJECT) {
-		a = json_sorted(arena, a);
-		b = json_sorted(arena, b);
-	}
-	for (size_t i = 0; i < a->count; i++)
-		if (!str_eq(a->members[i].key, b->members[i].key) ||
-		    !json_equal(arena, a->members[i].value, b->members[i].value))
+	JSON_FOREACH (member, a)
+		if (!json_equal(arena, member->value,
+			json_is(b, JSON_ARRAY) ? json_at(b, member->index) :
+						 json_find(b, member->key)))
 			return false;
 	return true;
 }
@@ -51,21 +52,14 @@ json_equal(struct arena *arena, const struct json *a, const struct json *b)
 struct json *
 json_merged_object(struct arena *arena, const struct json *target, const struct json *patch)
 {
-	const struct json *present = json_sorted(arena, target), *given = json_sorted(arena, patch);
-	struct json *merged = json_object(arena);
+	struct json *merged = json_copy(arena, json_is(target, JSON_OBJECT) ? target : NULL);
 
-	JSON_FOREACH (member, present->count > 0 ? target : NULL) {
-		const struct json_member *change = json_search(given, member->key);
-
-		if (change == NULL)
-			json_add(merged, member->key, member->value);
-		else if (!json_is(change->value, JSON_NULL))
-			json_add(
-			    merged, member->key, json_merged(arena, member->value, change->value));
-	}
-	JSON_FOREACH (member, given->count > 0 ? patch : NULL)
-		if (json_search(present, member->key) == NULL && !json_is(member->value, JSON_NULL))
-			json_add(merged, member->key, json_merged(arena, NULL, member->value));
+	JSON_FOREACH (member, json_is(patch, JSON_OBJECT) ? patch : NULL)
+		if (json_is(member->value, JSON_NULL))
+			json_remove(merged, member->key.ptr);
+		else
+			json_set(merged, member->key,
+			    json_merged(arena, json_find(merged, member->key), member->value));
 	return merged;
 }
 
@@ -78,9 +72,7 @@ json_merged(struct arena *arena, const struct json *target, const struct json *p
 void
 json_fill(struct json *object, const char *defaults)
 {
-	const struct json *members = json_literal(object->arena, defaults);
-
-	JSON_FOREACH (member, members)
+	JSON_FOREACH (member, json_literal(json_arena(object), defaults))
 		if (json_is_nothing(json_find(object, member->key)))
-			json_put(object, arena_cstr(object->arena, member->key), member->value);
+			json_set(object, member->key, member->value);
 }

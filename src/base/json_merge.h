@@ -3,11 +3,8 @@
 
 #include "base/json.h"
 
-/* A copy of an object with its members in the order of their keys; of anything else, {}. */
-struct json *json_sorted(struct arena *, const struct json *object);
-
-/* The member of such a copy, or NULL. */
-const struct json_member *json_search(const struct json *sorted, struct str key);
+/* A copy in which each object, at any depth, has its members in the order of their keys. */
+const struct json *json_sorted(struct arena *, const struct json *);
 
 /* Numbers are compared by value, and the order of an object's members does not count. */
 bool json_equal(struct arena *, const struct json *, const struct json *);

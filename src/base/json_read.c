@@ -10,18 +10,17 @@
 #include <utf8proc.h>
 
 #include "base/decimal.h"
-#include "base/json_merge.h"
+#include "base/json.h"
 #include "base/log.h"
 
-/* Up to here, comparing every pair of keys beats sorting them. */
-#define FEW_KEYS 24
+#define DEFAULT_LIMITS ((struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES, JSON_MAX_OBJECTS })
 
 const char json_too_many_values[] = "there are too many values";
 
 struct reader {
 	struct arena *arena;
 	const char *at, *end;
-	size_t values;
+	size_t values, objects;
 	struct json_limits limits;
 	const char *cause;
 };
@@ -156,25 +155,6 @@ read_string(struct reader *r, struct str *text)
 }
 
 static bool
-repeats_a_key(struct arena *arena, const struct json *object)
-{
-	struct json *sorted;
-
-	if (object->count <= FEW_KEYS) {
-		for (size_t i = 1; i < object->count; i++)
-			for (size_t j = 0; j < i; j++)
-				if (str_eq(object->members[i].key, object->members[j].key))
-					return true;
-		return false;
-	}
-	sorted = json_sorted(arena, object);
-	for (size_t i = 1; i < sorted->count; i++)
-		if (str_eq(sorted->members[i - 1].key, sorted->members[i].key))
-			return true;
-	return false;
-}
-
-static bool
 read_key(struct reader *r, struct str *key)
 {
 	if (!take_byte(r, '"'))
@@ -188,12 +168,14 @@ read_key(struct reader *r, struct str *key)
 
 /* The opening bracket has been taken. */
 static bool
-read_members(struct reader *r, struct json *container, enum json_type type, int depth)
+read_members(struct reader *r, struct json *container, int depth)
 {
-	char closer = type == JSON_OBJECT ? '}' : ']';
+	bool is_object = json_is(container, JSON_OBJECT);
+	char closer = is_object ? '}' : ']';
+	size_t count = 0;
 
-	container->type = type;
-	container->arena = r->arena;
+	if (is_object && ++r->objects > r->limits.objects)
+		return fail(r, json_too_many_values);
 	if (depth > r->limits.depth)
 		return fail(r, "the nesting is too deep");
 	if (take_byte(r, closer))
@@ -202,56 +184,54 @@ read_members(struct reader *r, struct json *container, enum json_type type, int 
 		struct str key = STR_NONE;
 		const struct json *value;
 
-		if (type == JSON_OBJECT && !read_key(r, &key))
+		if ((is_object && !read_key(r, &key)) || (value = read_value(r, depth)) == NULL)
 			return false;
-		if ((value = read_value(r, depth)) == NULL)
-			return false;
-		json_add(container, key, value);
+		if (is_object)
+			json_set(container, key, value);
+		else
+			json_push(container, value);
+		count++;
 	} while (take_byte(r, ','));
 
-	if (type == JSON_OBJECT && repeats_a_key(r->arena, container))
+	if (json_count(container) < count)
 		return fail(r, "an object repeats a key");
 	return take_byte(r, closer) || fail(r, "a comma or a closing bracket was expected");
 }
 
-static bool
-read_bare(struct reader *r, struct json *value)
+static const struct json *
+read_scalar(struct reader *r)
 {
-	size_t span = decimal_span(rest(r));
+	struct str text;
 
-	if (span > 0) {
-		value->type = JSON_NUMBER;
-		value->text = (struct str){ r->at, span };
-		r->at += span;
-		return true;
+	if (take_byte(r, '"'))
+		return read_string(r, &text) ? json_string(r->arena, text) : NULL;
+	if ((text = str_slice(rest(r), 0, decimal_span(rest(r)))).len > 0) {
+		r->at += text.len;
+		return json_number(r->arena, text);
 	}
-	value->truth = take_word(r, "true");
-	if (value->truth || take_word(r, "false")) {
-		value->type = JSON_BOOL;
-		return true;
-	}
-	return take_word(r, "null") || fail(r, "a value was expected");
+	if (take_word(r, "true"))
+		return json_boolean(true);
+	if (take_word(r, "false"))
+		return json_boolean(false);
+	return take_word(r, "null") || fail(r, "a value was expected") ? json_null() : NULL;
 }
 
 static struct json *
 read_value(struct reader *r, int depth)
 {
-	struct json *value = ARENA_NEW(r->arena, struct json);
-	bool ok;
+	struct json *container;
 
 	if (++r->values > r->limits.values) {
-		ok = fail(r, json_too_many_values);
-	} else if (take_byte(r, '"')) {
-		value->type = JSON_STRING;
-		ok = read_string(r, &value->text);
-	} else if (take_byte(r, '{')) {
-		ok = read_members(r, value, JSON_OBJECT, depth + 1);
-	} else if (take_byte(r, '[')) {
-		ok = read_members(r, value, JSON_ARRAY, depth + 1);
-	} else {
-		ok = read_bare(r, value);
+		fail(r, json_too_many_values);
+		return NULL;
 	}
-	return ok ? value : NULL;
+	if (take_byte(r, '{'))
+		container = json_new_object(r->arena);
+	else if (take_byte(r, '['))
+		container = json_new_array(r->arena);
+	else
+		return (struct json *)read_scalar(r);
+	return read_members(r, container, depth + 1) ? container : NULL;
 }
 
 static struct json *
@@ -285,15 +265,13 @@ json_read_within(
 struct json *
 json_read_locating(struct arena *arena, struct str text, const char **cause, struct str *rest)
 {
-	return read_text(
-	    arena, text, (struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES }, cause, rest);
+	return read_text(arena, text, DEFAULT_LIMITS, cause, rest);
 }
 
 struct json *
 json_read(struct arena *arena, struct str text, const char **cause)
 {
-	return json_read_within(
-	    arena, text, (struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES }, cause);
+	return json_read_within(arena, text, DEFAULT_LIMITS, cause);
 }
 
 struct json *

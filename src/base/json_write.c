@@ -1,128 +1,61 @@
-#include <stdio.h>
-#include <string.h>
-
+/* json-c prints.  It passes on any bytes, so what is not UTF-8 is escaped afterwards. */
 #include <utf8proc.h>
 
-#include "base/json.h"
+#include "base/json_node.h"
 
-/* Sizing is writing without a buffer, so the two cannot disagree. */
-struct writer {
-	struct buf *out;
-	size_t size;
-	bool indents;
-};
+#define COMPACT JSON_C_TO_STRING_NOSLASHESCAPE
+#define INDENTED (COMPACT | JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED)
 
+/* A lone surrogate goes back as the escape that it was read from; a stray byte becomes U+FFFD. */
 static void
-emit(struct writer *w, struct str text)
+add_repaired(struct buf *out, struct str text)
 {
-	w->size += text.len;
-	if (w->out != NULL)
-		buf_add(w->out, text);
-}
+	for (size_t at = 0; at < text.len;) {
+		const uint8_t *bytes = (const uint8_t *)text.ptr + at;
+		ssize_t width = utf8proc_iterate(bytes, (ssize_t)(text.len - at), &(int32_t){ 0 });
 
-/* How many bytes at the start of `text' stand for themselves in a JSON string. */
-static size_t
-plain_span(struct str text)
-{
-	const uint8_t *bytes = (const uint8_t *)text.ptr;
-	size_t at = 0;
-
-	while (at < text.len && bytes[at] >= 0x20 && bytes[at] != '"' && bytes[at] != '\\') {
-		int32_t code;
-		ssize_t width = bytes[at] < 0x80 ?
-		    1 :
-		    utf8proc_iterate(bytes + at, (ssize_t)(text.len - at), &code);
-
-		if (width < 0)
-			break;
+		if (width > 0) {
+			buf_add(out, str_slice(text, at, at + (size_t)width));
+		} else if (text.len - at >= 3 && bytes[0] == 0xed && (bytes[1] & 0xe0) == 0xa0 &&
+		    (bytes[2] & 0xc0) == 0x80) {
+			buf_printf(
+			    out, "\\u%04x", 0xd000 | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3fU));
+			width = 3;
+		} else {
+			buf_puts(out, "\\ufffd");
+			width = 1;
+		}
 		at += (size_t)width;
 	}
-	return at;
 }
 
-/* Escape what `text' starts with.  Returns how many bytes that took. */
-static size_t
-emit_escape(struct writer *w, struct str text)
+static struct str
+print(struct json_object *node, int flags)
 {
-	static const char meanings[] = "\"\\\b\f\n\r\t", names[] = "\"\\bfnrt";
-	const uint8_t *bytes = (const uint8_t *)text.ptr;
-	const char *meaning = memchr(meanings, bytes[0], sizeof(meanings) - 1);
-	bool surrogate = text.len >= 3 && bytes[0] == 0xed && (bytes[1] & 0xe0) == 0xa0 &&
-	    (bytes[2] & 0xc0) == 0x80;
-	unsigned code = bytes[0] < 0x20 ? bytes[0] : 0xfffd;
-	char escape[8] = "\\";
+	struct str text;
 
-	if (surrogate)
-		code = 0xd000 | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3fU);
-	if (meaning != NULL)
-		escape[1] = names[meaning - meanings];
-	else
-		snprintf(escape, sizeof(escape), "\\u%04x", code);
-	emit(w, str_from(escape));
-	return surrogate ? 3 : 1;
+	text.ptr = must((char *)json_object_to_json_string_length(node, flags, &text.len));
+	return text;
 }
 
-static void
-emit_string(struct writer *w, struct str text)
-{
-	emit(w, STR("\""));
-	while (text.len > 0) {
-		size_t done = plain_span(text);
-
-		if (done > 0)
-			emit(w, str_slice(text, 0, done));
-		else
-			done = emit_escape(w, text);
-		text = str_slice(text, done, text.len);
-	}
-	emit(w, STR("\""));
-}
-
-static void
-emit_break(struct writer *w, size_t depth)
-{
-	if (!w->indents)
-		return;
-	emit(w, STR("\n"));
-	for (size_t i = 0; i < depth; i++)
-		emit(w, STR("  "));
-}
-
-static void
-emit_value(struct writer *w, const struct json *value, size_t depth)
-{
-	bool object = json_is(value, JSON_OBJECT);
-
-	if (json_is_nothing(value)) {
-		emit(w, STR("null"));
-	} else if (value->type == JSON_BOOL) {
-		emit(w, value->truth ? STR("true") : STR("false"));
-	} else if (value->type == JSON_NUMBER) {
-		emit(w, value->text);
-	} else if (value->type == JSON_STRING) {
-		emit_string(w, value->text);
-	} else {
-		emit(w, object ? STR("{") : STR("["));
-		for (size_t i = 0; i < value->count; i++) {
-			if (i > 0)
-				emit(w, STR(","));
-			emit_break(w, depth + 1);
-			if (object) {
-				emit_string(w, value->members[i].key);
-				emit(w, w->indents ? STR(": ") : STR(":"));
-			}
-			emit_value(w, value->members[i].value, depth + 1);
-		}
-		if (value->count > 0)
-			emit_break(w, depth);
-		emit(w, object ? STR("}") : STR("]"));
-	}
-}
-
+/*
+ * json-c keeps the text in the node that it printed, which may be in a cache.  So the value is
+ * printed as the one item of a short-lived array.
+ */
 void
 json_write(struct buf *out, const struct json *value)
 {
-	emit_value(&(struct writer){ .out = out }, value, 0);
+	struct json_object *array = must(json_object_new_array_ext(1));
+	struct str text;
+
+	json_object_array_add(array, json_object_get(json_node(value)));
+	text = print(array, COMPACT);
+	text = str_slice(text, 1, text.len - 1);
+	if (str_is_utf8(text))
+		buf_add(out, text);
+	else
+		add_repaired(out, text);
+	json_object_put(array);
 }
 
 struct str
@@ -134,20 +67,32 @@ json_text(struct arena *arena, const struct json *value)
 	return buf_str(&out);
 }
 
-struct str
-json_indented(struct arena *arena, const struct json *value)
-{
-	struct buf out = { .arena = arena };
-
-	emit_value(&(struct writer){ .out = &out, .indents = true }, value, 0);
-	return buf_str(&out);
-}
-
 size_t
 json_size(const struct json *value)
 {
-	struct writer w = { 0 };
+	struct arena *scratch = arena_new();
+	size_t size = json_text(scratch, value).len;
 
-	emit_value(&w, value, 0);
-	return w.size;
+	arena_free(scratch);
+	return size;
+}
+
+/* json-c 0.16 spreads an empty array or object over two lines. */
+struct str
+json_indented(struct arena *arena, const struct json *value)
+{
+	struct str rest = print(json_node(value), INDENTED), line;
+	struct buf out = { .arena = arena };
+
+	while (str_next_word(&rest, "\n", &line)) {
+		struct str bare = str_trim(line, " ");
+
+		if ((str_ends(buf_str(&out), "[") && str_starts(bare, "]")) ||
+		    (str_ends(buf_str(&out), "{") && str_starts(bare, "}")))
+			line = bare;
+		else if (out.len > 0)
+			buf_putc(&out, '\n');
+		add_repaired(&out, line);
+	}
+	return buf_str(&out);
 }

@@ -11,6 +11,7 @@ libfacet_a_SOURCES += \
 	src/base/hash.c src/base/hash.h \
 	src/base/json.c src/base/json.h \
 	src/base/json_merge.c src/base/json_merge.h \
+	src/base/json_node.h \
 	src/base/json_read.c \
 	src/base/json_write.c \
 	src/base/log.c src/base/log.h \

@@ -79,7 +79,7 @@ static void
 write_json(struct buf *line, const char *now, enum log_level level, struct str message,
     const struct json *fields)
 {
-	struct json *record = json_object(line->arena);
+	struct json *record = json_new_object(line->arena);
 
 	json_put_cstr(record, "time", now);
 	json_put_cstr(record, "level", log_level_names[level]);

@@ -25,7 +25,7 @@ chart_config_normalize(struct arena *arena, const struct json *sent)
 	struct json *config;
 
 	if (json_is(sent, JSON_STRING))
-		sent = json_read(arena, sent->text, NULL);
+		sent = json_read(arena, json_scalar_text(sent), NULL);
 	if (!json_is(sent, JSON_OBJECT))
 		return sent;
 	config = json_copy(arena, sent);
@@ -112,17 +112,17 @@ chart_config_clean(const struct arg *arg, const struct json *value, struct json 
 	struct json *clean;
 
 	if (json_is(value, JSON_STRING) && arg->check_text != NULL)
-		return json_string(
-		    warnings->arena, display_text_take(warnings, arg->name, value->text));
+		return json_string(json_arena(warnings),
+		    display_text_take(warnings, arg->name, json_scalar_text(value)));
 	if (json_is(value, JSON_ARRAY) && arg->item != NULL) {
-		clean = json_array(warnings->arena);
+		clean = json_new_array(json_arena(warnings));
 		JSON_FOREACH (item, value)
 			json_push(clean, chart_config_clean(arg->item, item->value, warnings));
 		return clean;
 	}
 	if (!json_is(value, JSON_OBJECT) || arg->fields == NULL)
 		return value;
-	clean = json_object(warnings->arena);
+	clean = json_new_object(json_arena(warnings));
 	for (const struct arg *field = arg->fields; field->name != NULL; field++)
 		if (json_get(value, field->name) != NULL)
 			json_put(clean, field->name,

@@ -23,7 +23,7 @@ chart_control_list(struct arena *arena, const struct json *form, const char *con
 
 	if (json_is(value, JSON_ARRAY))
 		return json_copy(arena, value);
-	list = json_array(arena);
+	list = json_new_array(arena);
 	if (!json_is_nothing(value) && !json_is_text(value, ""))
 		json_push(list, value);
 	return list;
@@ -46,7 +46,7 @@ chart_label(struct arena *arena, const struct json *item)
 struct json *
 chart_labels(struct arena *arena, const struct json *items)
 {
-	struct json *labels = json_array(arena);
+	struct json *labels = json_new_array(arena);
 
 	JSON_FOREACH (member, items)
 		json_push(labels, json_string(arena, chart_label(arena, member->value)));
@@ -66,11 +66,11 @@ chart_has_label(struct arena *arena, const struct json *list, const struct json 
 struct json *
 chart_append_new(struct json *list, const struct json *more)
 {
-	bool is_huge = list->count + json_count(more) > CHART_FIELDS_MAX;
+	bool is_huge = json_count(list) + json_count(more) > CHART_FIELDS_MAX;
 
 	JSON_FOREACH (member, more)
 		if (!json_is_text(member->value, "") &&
-		    (is_huge || !chart_has_label(list->arena, list, member->value)))
+		    (is_huge || !chart_has_label(json_arena(list), list, member->value)))
 			json_push(list, member->value);
 	return list;
 }

@@ -14,10 +14,10 @@ extra_form_new(struct arena *arena, const struct grant *grant)
 	return (struct extra_form_data){ .arena = arena,
 		.grant = grant,
 		.dataset = grant_dataset(grant),
-		.filters = json_array(arena),
-		.where = json_array(arena),
-		.having = json_array(arena),
-		.demanded = json_array(arena) };
+		.filters = json_new_array(arena),
+		.where = json_new_array(arena),
+		.having = json_new_array(arena),
+		.demanded = json_new_array(arena) };
 }
 
 static void
@@ -71,7 +71,7 @@ suits(struct str op, const struct json *value)
 		JSON_FOREACH (item, value)
 			if (!json_is_scalar(item->value))
 				return false;
-		return str_ends(op, "IN") ? value->count > 0 : value->count == 1;
+		return str_ends(op, "IN") ? json_count(value) > 0 : json_count(value) == 1;
 	}
 	return json_is_nothing(value) ? str_is(op, "==") || str_is(op, "!=") :
 					json_is_scalar(value);
@@ -104,7 +104,7 @@ extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
 	struct str range;
 	const struct column *target = dataset_column(extra->dataset, column);
 	const struct json *value = json_get(given, "val");
-	struct json *filter = json_object(extra->arena);
+	struct json *filter = json_new_object(extra->arena);
 
 	if (column.len == 0 || str_index(op, predicate_op_names) < 0)
 		return "A filter needs a column's name as col, and a known operator as op";
@@ -197,7 +197,7 @@ extra_form_add_form(struct extra_form_data *extra, const struct json *form)
 				return fault;
 			continue;
 		}
-		if (member->value->count > CONDITIONS_MAX)
+		if (json_count(member->value) > CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		JSON_FOREACH (item, member->value)
 			if ((fault = (is_simple ? extra_form_add_filter : add_ad_hoc)(
@@ -237,7 +237,7 @@ extra_form_within(struct extra_form_data *extra, const struct extra_form_data *b
 
 /* A copy of the member, in its place, that can be changed. */
 static struct json *
-own_member(struct json *object, const char *key, enum json_type type)
+own_member(struct json *object, const char *key, enum json_kind type)
 {
 	const struct json *shared = json_get(object, key);
 	struct json *copy;
@@ -245,7 +245,7 @@ own_member(struct json *object, const char *key, enum json_type type)
 	if (!json_is(shared, type))
 		return type == JSON_ARRAY ? json_put_array(object, key) :
 					    json_put_object(object, key);
-	json_put(object, key, copy = json_copy(object->arena, shared));
+	json_put(object, key, copy = json_copy(json_arena(object), shared));
 	return copy;
 }
 
@@ -254,19 +254,19 @@ static bool
 add_clauses(
     const struct dialect *dialect, struct json *query, const char *key, const struct json *added)
 {
-	struct json *extras, *clauses = json_array(query->arena);
+	struct json *extras, *clauses = json_new_array(json_arena(query));
 
 	if (json_count(added) == 0)
 		return true;
 	extras = own_member(query, "extras", JSON_OBJECT);
 	if (!object_is_blank(json_get(extras, key))) {
-		if (dialect->inspect(
-			query->arena, json_str(json_get(extras, key)), SQL_STORED, NULL) != NULL)
+		if (dialect->inspect(json_arena(query), json_str(json_get(extras, key)), SQL_STORED,
+			NULL) != NULL)
 			return false;
 		json_push(clauses, json_get(extras, key));
 	}
 	append(clauses, added);
-	json_put_str(extras, key, object_join_clauses(query->arena, clauses));
+	json_put_str(extras, key, object_join_clauses(json_arena(query), clauses));
 	return true;
 }
 
@@ -293,10 +293,10 @@ set_grain(struct json *query, struct str grain)
 	struct json *columns = own_member(query, "columns", JSON_ARRAY), *axis;
 
 	json_put_str(own_member(query, "extras", JSON_OBJECT), "time_grain_sqla", grain);
-	for (size_t i = 0; i < columns->count; i++) {
+	for (size_t i = 0; i < json_count(columns); i++) {
 		if (!json_is_text(json_get(json_at(columns, i), "columnType"), "BASE_AXIS"))
 			continue;
-		columns->members[i].value = axis = json_copy(query->arena, json_at(columns, i));
+		json_set_at(columns, i, axis = json_copy(json_arena(query), json_at(columns, i)));
 		json_put_str(axis, "timeGrain", grain);
 	}
 }

@@ -31,7 +31,7 @@ add_filter(struct extra_form_report *r, const struct json *filter, const char *r
 static void
 add_range(struct extra_form_report *r, struct str column, struct str range, const char *reason)
 {
-	struct arena *arena = r->applied->arena;
+	struct arena *arena = json_arena(r->applied);
 
 	if (!time_range_is_open(range))
 		add_filter(r,
@@ -82,8 +82,9 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 		bool is_range = json_is_text(json_get(filter, "op"), RANGE);
 		const char *reason = NULL;
 
-		if (json_is(name, JSON_STRING) && !extra_form_takes_filter(extra, name->text))
-			reason = why_untaken(extra, name->text);
+		if (json_is(name, JSON_STRING) &&
+		    !extra_form_takes_filter(extra, json_scalar_text(name)))
+			reason = why_untaken(extra, json_scalar_text(name));
 		else if (displaced.len > 0 && str_eq(json_str(name), displaced))
 			reason = "Superset drops it in favour of the chart's time column";
 		if (i < own_count && r->hides_model && !(is_range && extra->time_range.len > 0))
@@ -145,6 +146,6 @@ extra_form_report_missed(
     struct extra_form_report *r, const struct conditions *missed, const char *reason)
 {
 	PREDICATES_FOREACH (filter, missed->filters)
-		add_filter(r, predicate_export(r->applied->arena, *filter), reason);
+		add_filter(r, predicate_export(json_arena(r->applied), *filter), reason);
 	add_range(r, STR_NONE, missed->time_range, reason);
 }

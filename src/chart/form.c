@@ -56,7 +56,7 @@ form_has_type(const struct form *form, const struct chart_type *type)
 void
 form_check_labels(struct form *form, const char *const *controls)
 {
-	struct json *seen = json_array(form->arena);
+	struct json *seen = json_new_array(form->arena);
 
 	for (; *controls != NULL; controls++) {
 		const struct json *labels = chart_labels(
@@ -101,7 +101,7 @@ static const struct json *
 resolve_role(struct form *form, const struct chart_setting *role, const struct json *config)
 {
 	const struct json *refs = chart_control_list(form->arena, config, role->arg.name);
-	struct json *values = json_array(form->arena);
+	struct json *values = json_new_array(form->arena);
 
 	JSON_FOREACH (ref, refs)
 		json_push(values,
@@ -130,7 +130,8 @@ put_currency(struct form *form, const struct json *given)
 	struct json *currency = json_put_object(form->data, "currency_format");
 
 	json_put(currency, "symbol", json_get(given, "symbol"));
-	json_put_str(currency, "symbolPosition", position != NULL ? position->text : STR("prefix"));
+	json_put_str(currency, "symbolPosition",
+	    position != NULL ? json_scalar_text(position) : STR("prefix"));
 }
 
 void

@@ -10,7 +10,7 @@ const char *const form_filter_operators[] = { "=", "!=", ">", "<", ">=", "<=", "
 static const struct json *
 filter_new(struct arena *arena, const struct json *column, struct str op, const struct json *value)
 {
-	struct json *filter = json_object(arena);
+	struct json *filter = json_new_object(arena);
 
 	json_put_cstr(filter, "expressionType", "SIMPLE");
 	json_put_cstr(filter, "clause", "WHERE");
@@ -74,7 +74,7 @@ filter_of(struct form *form, const struct json *given)
 static void
 replace_filters(struct form *form, const struct json *given)
 {
-	struct json *filters = json_array(form->arena), *added = json_array(form->arena);
+	struct json *filters = json_new_array(form->arena), *added = json_new_array(form->arena);
 
 	JSON_FOREACH (item, given)
 		json_push(added, filter_of(form, item->value));
@@ -99,9 +99,9 @@ replace_filters(struct form *form, const struct json *given)
 static size_t
 find_time_filter(const struct json *filters, const struct json *column)
 {
-	size_t found = filters->count;
+	size_t found = json_count(filters);
 
-	for (size_t i = filters->count; i-- > 0;) {
+	for (size_t i = json_count(filters); i-- > 0;) {
 		if (!is_time_filter(json_at(filters, i)))
 			continue;
 		found = i;
@@ -124,11 +124,11 @@ put_time_filter(
 		    *filter;
 	size_t i = find_time_filter(filters, column);
 
-	if (i == filters->count)
+	if (i == json_count(filters))
 		json_push(filters,
 		    filter_new(form->arena, column, STR("TEMPORAL_RANGE"),
 			json_string(form->arena, STR("No filter"))));
-	filters->members[i].value = filter = json_copy(form->arena, json_at(filters, i));
+	json_set_at(filters, i, filter = json_copy(form->arena, json_at(filters, i)));
 	if (key != NULL)
 		json_put(filter, key, value);
 	json_put(form->data, "adhoc_filters", filters);
@@ -140,7 +140,7 @@ put_time_range(struct form *form, const struct json *column, struct str typed)
 {
 	const struct json *filters = chart_control_list(form->arena, form->data, "adhoc_filters");
 	bool is_legacy_form = chart_is_set(json_get(form->data, "granularity_sqla"));
-	bool has_filter = find_time_filter(filters, column) < filters->count;
+	bool has_filter = find_time_filter(filters, column) < json_count(filters);
 	struct str range;
 	const char *error = time_range_from_caller(form->arena, typed, &range);
 
@@ -179,5 +179,5 @@ form_put_filters(struct form *form, const struct json *config)
 			put_time_filter(form, column, NULL, NULL);
 	}
 	if (form_setting(config, "time_range") != NULL)
-		put_time_range(form, column, json_get(config, "time_range")->text);
+		put_time_range(form, column, json_scalar_text(json_get(config, "time_range")));
 }

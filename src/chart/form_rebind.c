@@ -51,7 +51,7 @@ static bool
 keeps_metric(const struct dataset_change *change, const struct json *metric)
 {
 	if (json_is(metric, JSON_STRING))
-		return dataset_metric(change->to, metric->text) != NULL;
+		return dataset_metric(change->to, json_scalar_text(metric)) != NULL;
 	if (json_is_text(json_get(metric, "expressionType"), "SIMPLE"))
 		return keeps_column(change, json_get(json_get(metric, "column"), "column_name"));
 	return keeps_sql(change, json_get(metric, "sqlExpression"));
@@ -106,12 +106,12 @@ prune(const struct dataset_change *change, const char *control,
 {
 	struct form *form = change->form;
 	const struct json *items = chart_control_list(form->arena, form->data, control);
-	struct json *kept = json_array(form->arena);
+	struct json *kept = json_new_array(form->arena);
 
 	JSON_FOREACH (item, items)
 		if (keeps(change, item->value))
 			json_push(kept, item->value);
-	if (kept->count == items->count)
+	if (json_count(kept) == json_count(items))
 		return;
 	form_warn(
 	    form, "What the new dataset cannot resolve was dropped from the saved %s.", control);

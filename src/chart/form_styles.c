@@ -19,7 +19,7 @@ static bool
 changes_no_row(const struct json *styles, struct str control, const struct json *value)
 {
 	return json_lists(styles, control) || str_index(control, explore_metadata) >= 0 ||
-	    (json_is(value, JSON_ARRAY) && value->count == 0) ||
+	    (json_is(value, JSON_ARRAY) && json_count(value) == 0) ||
 	    (str_is(control, "time_range") && time_range_is_open(json_str(value)));
 }
 
@@ -28,7 +28,7 @@ const struct json *
 form_without_styles(struct arena *arena, const struct json *form_data)
 {
 	const struct json *styles = chart_types_controls(arena, shared_styles, CONTROL_STYLE);
-	struct json *rest = json_object(arena);
+	struct json *rest = json_new_object(arena);
 
 	JSON_FOREACH (control, form_data)
 		if (!changes_no_row(styles, control->key, control->value))

@@ -40,10 +40,10 @@ add_clause(struct buf *clauses, struct str sql)
 static void
 put_filters(struct json *query, struct json *extras, const struct json *form)
 {
-	struct arena *arena = query->arena;
+	struct arena *arena = json_arena(query);
 	bool is_legacy_form = !chart_is_set(json_get(form, "adhoc_filters"));
 	struct json *filters =
-	    is_legacy_form ? chart_control_list(arena, form, "filters") : json_array(arena);
+	    is_legacy_form ? chart_control_list(arena, form, "filters") : json_new_array(arena);
 	const struct json *extra = json_get(form, "extra_form_data");
 	struct json *ad_hoc = chart_control_list(arena, form, "adhoc_filters");
 	struct buf where = { .arena = arena }, having = { .arena = arena };
@@ -87,7 +87,7 @@ put_range(struct json *query, const struct json *form)
 		json_put(query, "time_range", json_get(form, "time_range"));
 	if (since != NULL || until != NULL)
 		json_put_cstr(query, "time_range",
-		    arena_printf(query->arena, "%.*s : %.*s", STR_ARG(json_str(since)),
+		    arena_printf(json_arena(query), "%.*s : %.*s", STR_ARG(json_str(since)),
 			STR_ARG(json_str(until))));
 	else if (column.len > 0 && json_get(form, "time_range") == NULL)
 		JSON_FOREACH (saved, json_get(form, "adhoc_filters"))
@@ -124,7 +124,7 @@ put_fields(const struct query_builder *b)
 	JSON_FOREACH (pair, json_get(b->form, "order_by_cols"))
 		json_push(order,
 		    json_is(pair->value, JSON_STRING) ?
-			json_read(b->arena, pair->value->text, NULL) :
+			json_read(b->arena, json_scalar_text(pair->value), NULL) :
 			pair->value);
 }
 
@@ -144,7 +144,8 @@ override_times(const struct query_builder *b)
 struct query_builder
 builder_begin(struct arena *arena, const struct json *form)
 {
-	struct query_builder b = { arena, form, json_object(arena), NULL, json_array(arena) };
+	struct query_builder b = { arena, form, json_new_object(arena), NULL,
+		json_new_array(arena) };
 	const struct json *sort_metric = json_at(builder_list(&b, "series_limit_metric"), 0);
 
 	json_push(b.queries, b.query);
@@ -177,10 +178,10 @@ builder_begin(struct arena *arena, const struct json *form)
 void
 builder_order_by(const struct query_builder *b, const struct json *metric, bool ascending)
 {
-	struct json *pair = json_array(b->arena);
+	struct json *pair = json_new_array(b->arena);
 
 	json_push(pair, metric);
-	json_push(pair, json_bool(ascending));
+	json_push(pair, json_boolean(ascending));
 	if (metric != NULL)
 		json_push(json_put_array(b->query, "orderby"), pair);
 }
@@ -205,7 +206,7 @@ builder_sort_by_metric(const struct query_builder *b)
 const struct json *
 builder_axis_column(const struct query_builder *b, const struct json *column)
 {
-	struct json *axis = json_object(b->arena);
+	struct json *axis = json_new_object(b->arena);
 	const struct json *grain = json_get(b->extras, "time_grain_sqla");
 
 	if (json_is(column, JSON_OBJECT)) {
@@ -228,13 +229,13 @@ builder_mark_axis(const struct query_builder *b)
 	const struct json *x = json_get(b->form, "x_axis");
 	struct json *columns = json_copy(b->arena, json_get(b->query, "columns"));
 
-	for (size_t i = 0; chart_is_set(x) && i < columns->count; i++) {
+	for (size_t i = 0; chart_is_set(x) && i < json_count(columns); i++) {
 		const struct json *column = json_at(columns, i);
 
-		if (column->type != x->type ||
+		if (json_kind(column) != json_kind(x) ||
 		    !str_eq(chart_label(b->arena, column), chart_label(b->arena, x)))
 			continue;
-		columns->members[i].value = builder_axis_column(b, column);
+		json_set_at(columns, i, builder_axis_column(b, column));
 		json_put(b->query, "columns", columns);
 		return;
 	}
@@ -244,7 +245,8 @@ bool
 builder_takes_grain(const struct query_builder *b, const struct json *column)
 {
 	return json_get(b->extras, "time_grain_sqla") != NULL && json_is(column, JSON_STRING) &&
-	    json_is_true(json_find(json_get(b->form, "temporal_columns_lookup"), column->text));
+	    json_is_true(
+		json_find(json_get(b->form, "temporal_columns_lookup"), json_scalar_text(column)));
 }
 
 /* Without an x-axis, Superset adds the time column under a name of its own. */
@@ -254,7 +256,7 @@ builder_begin_axis(
 {
 	const struct json *x = json_get(b->form, "x_axis");
 	const struct json *series = json_get(b->query, "series_columns");
-	struct json *columns = json_array(b->arena);
+	struct json *columns = json_new_array(b->arena);
 
 	if (!chart_is_set(x) && !builder_sets(b, "granularity_sqla"))
 		return "the chart has no x-axis";
@@ -264,15 +266,16 @@ builder_begin_axis(
 		.metrics = chart_labels(b->arena, json_get(b->query, "metrics")),
 		.series =
 		    chart_labels(b->arena, series != NULL ? series : json_get(b->query, "columns")),
-		.shifts = json_array(b->arena) };
-	if (steps->metrics->count * (1 + builder_list(b, "time_compare")->count) > CHART_FIELDS_MAX)
+		.shifts = json_new_array(b->arena) };
+	if (json_count(steps->metrics) * (1 + json_count(builder_list(b, "time_compare"))) >
+	    CHART_FIELDS_MAX)
 		return "the chart has more than 1000 metrics and time shifts";
 	if (chart_is_set(x))
 		json_push(columns, x);
 	else
 		json_put_bool(b->query, "is_timeseries", true);
 	json_put(b->query, "columns", chart_append_new(columns, groups));
-	return steps->metrics->count > 0 ? NULL : "the chart has no metric";
+	return json_count(steps->metrics) > 0 ? NULL : "the chart has no metric";
 }
 
 bool

@@ -13,23 +13,13 @@ build(struct query_builder *b, const struct json *given)
 {
 	const struct chart_type *type = chart_type_of(json_str(json_get(given, "viz_type")));
 	struct json *form;
-	size_t defaulted;
 	const char *error;
 
 	if (type == NULL)
 		return "facetd cannot build the query of this type of chart";
 	form = json_literal(b->arena, type->defaults);
-	defaulted = form->count;
-	JSON_FOREACH (control, given) {
-		size_t at = 0;
-
-		while (at < defaulted && !str_eq(form->members[at].key, control->key))
-			at++;
-		if (at < defaulted)
-			form->members[at].value = control->value;
-		else
-			json_add(form, control->key, control->value);
-	}
+	JSON_FOREACH (control, given)
+		json_set(form, control->key, control->value);
 	*b = builder_begin(b->arena, form);
 	if ((error = type->build_queries(b)) != NULL)
 		return error;
@@ -85,7 +75,7 @@ chart_queries_by(struct arena *arena, const struct json *form, struct str grain,
 	const struct json *saved = json_get(form, "extra_form_data");
 	struct json *copy = json_copy(arena, form);
 	struct json *extra =
-	    json_is(saved, JSON_OBJECT) ? json_copy(arena, saved) : json_object(arena);
+	    json_is(saved, JSON_OBJECT) ? json_copy(arena, saved) : json_new_object(arena);
 
 	if (grain.len > 0)
 		json_put_str(extra, "time_grain_sqla", grain);

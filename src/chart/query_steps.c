@@ -16,19 +16,19 @@ static const char *
 shifted_label(const struct post_processing *s, const struct json *metric, const struct json *shift)
 {
 	return arena_printf(
-	    s->list->arena, "%.*s__%.*s", STR_ARG(json_str(metric)), STR_ARG(json_str(shift)));
+	    json_arena(s->list), "%.*s__%.*s", STR_ARG(json_str(metric)), STR_ARG(json_str(shift)));
 }
 
 /* The labels of the metrics, and then of their shifted copies. */
 static struct json *
 all_labels(const struct post_processing *s)
 {
-	struct json *labels = json_copy(s->list->arena, s->metrics);
+	struct json *labels = json_copy(json_arena(s->list), s->metrics);
 
 	JSON_FOREACH (metric, s->metrics)
 		JSON_FOREACH (shift, s->shifts)
 			json_push(labels,
-			    json_string(labels->arena,
+			    json_string(json_arena(labels),
 				str_from(shifted_label(s, metric->value, shift->value))));
 	return labels;
 }
@@ -43,7 +43,7 @@ compares(const struct post_processing *s)
 void
 steps_pivot(const struct post_processing *s)
 {
-	struct arena *arena = s->list->arena;
+	struct arena *arena = json_arena(s->list);
 	struct json *options = add_step(s, "pivot"), *labels = all_labels(s), *aggregates;
 
 	json_push(json_put_array(options, "index"), json_string(arena, s->axis));
@@ -79,7 +79,8 @@ steps_roll(const struct post_processing *s)
 	}
 	columns = json_put_object(options, "columns");
 	JSON_FOREACH (label, labels)
-		json_put(columns, arena_cstr(columns->arena, json_str(label->value)), label->value);
+		json_put(
+		    columns, arena_cstr(json_arena(columns), json_str(label->value)), label->value);
 }
 
 void
@@ -96,7 +97,7 @@ steps_compare(const struct post_processing *s)
 		JSON_FOREACH (shift, s->shifts) {
 			json_push(sources, metric->value);
 			json_push(shifted,
-			    json_string(shifted->arena,
+			    json_string(json_arena(shifted),
 				str_from(shifted_label(s, metric->value, shift->value))));
 		}
 	}
@@ -117,7 +118,7 @@ steps_resample(const struct post_processing *s)
 	options = add_step(s, "resample");
 	json_put_str(options, "method", fills_zeros ? STR("asfreq") : json_str(method));
 	json_put(options, "rule", rule);
-	json_put(options, "fill_value", fills_zeros ? json_int(options->arena, 0) : NULL);
+	json_put(options, "fill_value", fills_zeros ? json_int(json_arena(options), 0) : NULL);
 }
 
 /* The only metric is left out of the names of the series. */
@@ -134,7 +135,7 @@ steps_rename(const struct post_processing *s)
 	names = json_put_object(options, "columns");
 	JSON_FOREACH (shift, s->shifts)
 		json_put(names, shifted_label(s, metric, shift->value), shift->value);
-	json_put(names, arena_cstr(names->arena, json_str(metric)), NULL);
+	json_put(names, arena_cstr(json_arena(names), json_str(metric)), NULL);
 	json_put_int(options, "level", 0);
 	json_put_bool(options, "inplace", true);
 }
@@ -162,7 +163,7 @@ steps_sort(const struct post_processing *s)
 
 	if (!json_is(by, JSON_STRING) || json_is_nothing(ascends) ||
 	    chart_is_set(json_get(s->form, "groupby")) ||
-	    !(is_axis || s->sort_metric != NULL || json_lists(s->metrics, by->text)))
+	    !(is_axis || s->sort_metric != NULL || json_lists(s->metrics, json_scalar_text(by))))
 		return;
 	options = add_step(s, "sort");
 	if (is_axis)
@@ -204,7 +205,7 @@ steps_forecast(const struct post_processing *s)
 	options = add_step(s, "prophet");
 	for (size_t i = 0; i < nitems(passed); i++)
 		json_put(options, passed[i][0],
-		    number_of(options->arena, json_get(s->form, passed[i][1])));
+		    number_of(json_arena(options), json_get(s->form, passed[i][1])));
 	json_put_str(options, "index", s->axis);
 }
 
@@ -219,9 +220,9 @@ steps_percent(const struct post_processing *s)
 	names = json_put_array(options, "rename_columns");
 	JSON_FOREACH (label, s->metrics)
 		json_push(names,
-		    json_string(names->arena,
+		    json_string(json_arena(names),
 			str_from(arena_printf(
-			    names->arena, "%%%.*s", STR_ARG(json_str(label->value))))));
+			    json_arena(names), "%%%.*s", STR_ARG(json_str(label->value))))));
 }
 
 bool

@@ -87,7 +87,7 @@ saved_items(const struct form *form, enum control_kind kinds)
 	    kinds == CONTROL_ANY_METRIC ? WORDS("metrics") :
 					  WORDS("x_axis", "groupby", "all_columns"),
 	    kinds);
-	struct json *all = json_array(form->arena);
+	struct json *all = json_new_array(form->arena);
 
 	JSON_FOREACH (control, controls) {
 		const struct json *items = chart_control_list(
@@ -206,7 +206,7 @@ ref_dimension(struct form *form, const struct json *ref)
 static struct json *
 metric_new(struct form *form, const char *type, const struct json *ref, struct str name)
 {
-	struct json *metric = json_object(form->arena);
+	struct json *metric = json_new_object(form->arena);
 
 	json_put_cstr(metric, "expressionType", type);
 	json_put_str(metric, "label", label_of(form->arena, ref, name));
@@ -271,8 +271,8 @@ column_metric(struct form *form, const struct json *ref, const struct json *colu
 	for (size_t i = 0; i < nitems(sql_aggregates); i++)
 		if (str_is(aggregate, sql_aggregates[i].name))
 			return aggregate_as_sql(
-			    form, ref, column->text, sql_aggregates[i].aggregate);
-	metric = metric_new(form, "SIMPLE", ref, column->text);
+			    form, ref, json_scalar_text(column), sql_aggregates[i].aggregate);
+	metric = metric_new(form, "SIMPLE", ref, json_scalar_text(column));
 	json_put_str(metric, "aggregate", aggregate);
 	json_put(json_put_object(metric, "column"), "column_name", column);
 	return metric;

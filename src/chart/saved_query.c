@@ -31,13 +31,13 @@ is_same(struct arena *arena, const struct json *a, const struct json *b)
 {
 	if (!chart_is_set(a) || !chart_is_set(b))
 		return chart_is_set(a) == chart_is_set(b);
-	if (a->type != b->type || json_is_scalar(a))
-		return a->type == b->type && json_scalar_eq(arena, a, b);
+	if (json_kind(a) != json_kind(b) || json_is_scalar(a))
+		return json_kind(a) == json_kind(b) && json_scalar_eq(arena, a, b);
 	if (json_is(a, JSON_ARRAY)) {
-		for (size_t i = 0; i < a->count; i++)
+		for (size_t i = 0; i < json_count(a); i++)
 			if (!is_same(arena, json_at(a, i), json_at(b, i)))
 				return false;
-		return a->count == b->count;
+		return json_count(a) == json_count(b);
 	}
 	JSON_FOREACH (member, a)
 		if (!is_same(arena, member->value, json_find(b, member->key)))
@@ -79,7 +79,7 @@ has_same_fields(struct arena *arena, const struct json *form, const struct json 
     const struct json *queries)
 {
 	const struct json *x_axis = json_get(form, "x_axis");
-	struct json *fields = json_array(arena);
+	struct json *fields = json_new_array(arena);
 
 	JSON_FOREACH (query, queries) {
 		const struct json *lists[] = { json_get(query->value, "columns"),

@@ -8,7 +8,7 @@
 const struct json *
 setting_wrap(struct arena *arena, const struct json *sent, const char *key)
 {
-	struct json *object = json_object(arena);
+	struct json *object = json_new_object(arena);
 
 	json_put(object, key, sent);
 	return json_is(sent, JSON_STRING) ? object : sent;
@@ -23,11 +23,11 @@ setting_name_as_ref(struct arena *arena, const struct json *sent)
 const struct json *
 setting_one_as_list(struct arena *arena, const struct json *sent)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	json_push(list, sent);
 	return json_is(sent, JSON_OBJECT) ||
-		(json_is(sent, JSON_STRING) && !str_starts(sent->text, "[")) ?
+		(json_is(sent, JSON_STRING) && !str_starts(json_scalar_text(sent), "[")) ?
 	    list :
 	    sent;
 }
@@ -44,7 +44,9 @@ check_currency(struct arena *arena, struct str code)
 const struct json *
 setting_word_as_grain(struct arena *arena, const struct json *sent)
 {
-	return json_is(sent, JSON_STRING) ? json_string(arena, caller_grain(sent->text)) : sent;
+	return json_is(sent, JSON_STRING) ?
+	    json_string(arena, caller_grain(json_scalar_text(sent))) :
+	    sent;
 }
 
 /* Engines offer further durations, and weeks that are anchored to a date. */

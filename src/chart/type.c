@@ -65,7 +65,7 @@ chart_type_example(struct arena *arena, const struct chart_type *type)
 const struct json *
 chart_types_controls(struct arena *arena, const char *const *shared, unsigned kinds)
 {
-	struct json *names = json_array(arena);
+	struct json *names = json_new_array(arena);
 
 	for (; *shared != NULL; shared++)
 		json_push(names, json_string(arena, str_from(*shared)));
@@ -80,7 +80,7 @@ chart_types_controls(struct arena *arena, const char *const *shared, unsigned ki
 const char *
 chart_types_advice(struct arena *arena)
 {
-	struct json *groups = json_object(arena);
+	struct json *groups = json_new_object(arena);
 	struct buf advice = { .arena = arena };
 
 	CHART_TYPE_FOREACH (type) {

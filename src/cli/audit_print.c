@@ -41,7 +41,7 @@ print_json(struct arena *arena, const char *before, const struct json *value)
 static const struct json *
 findings_as_json(const struct findings *findings)
 {
-	struct json *out = json_object(findings->arena), *lists[TOPIC_COUNT];
+	struct json *out = json_new_object(findings->arena), *lists[TOPIC_COUNT];
 
 	json_put_int(out, "id", findings->dashboard.id);
 	json_put_str(out, "title", findings->dashboard.name);
@@ -202,7 +202,7 @@ report_begin(const struct audit_report *r)
 {
 	const struct audit *audit = r->audit;
 	struct arena *arena = audit->arena;
-	struct json *users = json_array(arena);
+	struct json *users = json_new_array(arena);
 	const char *choice = "";
 
 	for (size_t i = 0; i < audit->user_count; i++)
@@ -266,7 +266,7 @@ disagreement_reason(const struct audit_report *r)
 static void
 print_summary_json(const struct audit_report *r, bool agrees, const char *conclusion)
 {
-	struct json *out = json_object(r->audit->arena);
+	struct json *out = json_new_object(r->audit->arena);
 
 	json_put_bool(out, "agrees", agrees);
 	json_put_cstr(out, "conclusion", conclusion);
@@ -276,7 +276,7 @@ print_summary_json(const struct audit_report *r, bool agrees, const char *conclu
 	json_put_int(out, "lists_compared", (int64_t)r->lists);
 	for (size_t topic = 0; topic < TOPIC_ROUTE; topic++)
 		json_put_int(out, topics[topic].member, (int64_t)r->findings[topic]);
-	print_json(out->arena, "\n],\"summary\":", out);
+	print_json(json_arena(out), "\n],\"summary\":", out);
 	puts("}");
 }
 

@@ -13,7 +13,8 @@ list_names(struct arena *arena, const struct json *extension, const char *list)
 	struct buf line = { .arena = arena };
 
 	JSON_FOREACH (name, json_get(extension, list))
-		buf_printf(&line, "%s %.*s", line.len == 0 ? ":" : ",", STR_ARG(name->value->text));
+		buf_printf(&line, "%s %.*s", line.len == 0 ? ":" : ",",
+		    STR_ARG(json_scalar_text(name->value)));
 	if (line.len > 0)
 		check_advise(
 		    arena_printf(arena, "%s%s", list, terminal_safe(arena, buf_str(&line))));
@@ -34,8 +35,8 @@ report_extension(struct check *check, const struct json *extension)
 	for (size_t i = 0; i < nitems(lists); i++)
 		list_names(arena, extension, lists[i]);
 	JSON_FOREACH (refusal, json_get(extension, "refused"))
-		check_report(
-		    check, FAIL, "%s: %s", name, terminal_safe(arena, refusal->value->text));
+		check_report(check, FAIL, "%s: %s", name,
+		    terminal_safe(arena, json_scalar_text(refusal->value)));
 }
 
 static bool

@@ -12,7 +12,7 @@ static void
 check_keys(struct check *check, struct task *task, const struct provider *provider)
 {
 	struct arena *arena = task_arena(task);
-	struct json *seen = json_array(arena);
+	struct json *seen = json_new_array(arena);
 	struct buf names = { .arena = arena };
 	struct jwks keys;
 	const char *error = provider_read_keys(provider, task, arena, &keys);

@@ -26,7 +26,7 @@ ask(struct choices_run *q, const char *name, struct json *request)
 {
 	const struct tool *tool = tool_registry_find(&(struct tool_options){ 0 }, str_from(name));
 	struct arena *arena = task_arena(q->task);
-	struct json *args = json_object(arena);
+	struct json *args = json_new_object(arena);
 	const struct json *valid;
 	const char *errors;
 	struct call *call;
@@ -86,7 +86,7 @@ find_filter_id(const struct json *filters, const char *wanted)
 static struct json *
 discovery_request(const struct choices_run *q)
 {
-	struct json *request = json_object(task_arena(q->task));
+	struct json *request = json_new_object(task_arena(q->task));
 
 	json_put_bool(request, "include_filter_values", true);
 	return request;
@@ -95,7 +95,7 @@ discovery_request(const struct choices_run *q)
 static const struct json *
 ask_for_one(struct choices_run *q)
 {
-	const struct json *outline = describe(q, json_object(task_arena(q->task))), *id;
+	const struct json *outline = describe(q, json_new_object(task_arena(q->task))), *id;
 	struct json *request = discovery_request(q), *item;
 
 	if (outline == NULL ||
@@ -113,7 +113,7 @@ ask_for_all(struct choices_run *q)
 {
 	struct arena *arena = task_arena(q->task);
 	const struct json *offset = json_int(arena, 0), *page = NULL;
-	struct json *filters = json_array(arena), *all;
+	struct json *filters = json_new_array(arena), *all;
 
 	while (!json_is_nothing(offset)) {
 		struct json *request = discovery_request(q);
@@ -135,7 +135,7 @@ static const struct json *
 with_listed_values(struct choices_run *q, const struct json *filter)
 {
 	struct arena *arena = task_arena(q->task);
-	struct json *request = json_object(arena), *listed = json_copy(arena, filter);
+	struct json *request = json_new_object(arena), *listed = json_copy(arena, filter);
 	const struct json *page;
 
 	if (!json_is_text(json_get(filter, "filter_type"), "filter_select") ||
@@ -155,10 +155,10 @@ run_choices(struct task *task, void *arg)
 	struct choices_run *q = arg;
 	struct arena *arena = task_arena(task);
 	const struct json *answer;
-	struct json *result, *filters = json_array(arena);
+	struct json *result, *filters = json_new_array(arena);
 
 	q->task = task;
-	q->explanation = q->in->explain ? json_array(arena) : NULL;
+	q->explanation = q->in->explain ? json_new_array(arena) : NULL;
 	if ((answer = q->in->operand_count > 1 ? ask_for_one(q) : ask_for_all(q)) == NULL)
 		return;
 	JSON_FOREACH (filter, json_get(answer, "native_filters")) {

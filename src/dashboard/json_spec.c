@@ -33,7 +33,6 @@ const char *
 spec_check_keys(struct arena *arena, const struct arg *fields, const struct json *patch,
     const struct json *saved)
 {
-	const struct json *present = json_sorted(arena, saved);
 	const char *error = NULL;
 
 	JSON_FOREACH (member, json_is(patch, JSON_OBJECT) ? patch : NULL) {
@@ -41,7 +40,7 @@ spec_check_keys(struct arena *arena, const struct arg *fields, const struct json
 
 		while (field->name != NULL && !str_is(member->key, field->name))
 			field++;
-		if (field->name == NULL && json_search(present, member->key) == NULL)
+		if (field->name == NULL && json_find(saved, member->key) == NULL)
 			return unknown_key(arena, fields, member->key);
 		if (field->fields != NULL)
 			error = spec_check_keys(
@@ -55,7 +54,7 @@ spec_check_keys(struct arena *arena, const struct arg *fields, const struct json
 const char *
 spec_complete_scope(struct json *owner, const struct json *layout)
 {
-	struct arena *arena = owner->arena;
+	struct arena *arena = json_arena(owner);
 	const struct json *given = json_get(owner, "scope");
 	const struct json *scope = json_merged_object(
 	    arena, json_literal(arena, "{\"rootPath\":[\"ROOT_ID\"],\"excluded\":[]}"), given);
@@ -67,11 +66,14 @@ spec_complete_scope(struct json *owner, const struct json *layout)
 		return arena_printf(arena, "scope.%s", error);
 	JSON_FOREACH (root, json_get(scope, "rootPath"))
 		if (!json_is_text(root->value, "ROOT_ID") &&
-		    json_count(json_get(json_find(layout, root->value->text), "children")) == 0 &&
-		    !json_is_text(json_get(json_find(layout, root->value->text), "type"), "TAB"))
+		    json_count(json_get(
+			json_find(layout, json_scalar_text(root->value)), "children")) == 0 &&
+		    !json_is_text(
+			json_get(json_find(layout, json_scalar_text(root->value)), "type"), "TAB"))
 			return arena_printf(arena,
 			    "scope.rootPath has \"%.*s\", which is neither ROOT_ID nor a tab of the layout",
-			    STR_ARG(str_first_characters(root->value->text, ECHO_CHARACTERS)));
+			    STR_ARG(str_first_characters(
+				json_scalar_text(root->value), ECHO_CHARACTERS)));
 	json_put(owner, "scope", scope);
 	return NULL;
 }

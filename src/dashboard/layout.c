@@ -59,7 +59,7 @@ struct layout_walk {
 	struct arena *arena;
 	const struct json *sent, *saved; /* sorted */
 	const struct json *saved_charts; /* sorted: the `meta' of each by its chart's ID */
-	struct json **made; /* for each of `sent' that has been reached */
+	struct json *made; /* for each of `sent' that has been reached */
 	struct json *chart_ids;
 };
 
@@ -95,14 +95,6 @@ is_among(struct str word, const char *words)
 	return false;
 }
 
-static const struct json *
-look_up(const struct json *sorted, struct str key)
-{
-	const struct json_member *found = json_search(sorted, key);
-
-	return found != NULL ? found->value : NULL;
-}
-
 static const char *PRINTF_LIKE(3, 4)
     reject(const struct layout_walk *w, struct str id, const char *format, ...)
 {
@@ -121,7 +113,7 @@ check_meta(const struct layout_walk *w, struct str id, const struct json *meta)
 {
 	for (size_t i = 0; i < nitems(members); i++) {
 		const struct json *value = json_get(meta, members[i].key);
-		double number = json_to_double(w->arena, value);
+		double number = json_to_double(value);
 
 		if (json_is_nothing(value))
 			continue;
@@ -141,11 +133,11 @@ check_meta(const struct layout_walk *w, struct str id, const struct json *meta)
 static const struct json *
 saved_meta(const struct layout_walk *w, struct str id, const struct json *sent)
 {
-	const struct json *saved = look_up(w->saved, id), *chart = chart_id(sent);
+	const struct json *saved = json_find(w->saved, id), *chart = chart_id(sent);
 
 	if (is_a(sent, "CHART") && json_is(chart, JSON_NUMBER) &&
 	    !json_equal(w->arena, chart, chart_id(saved)))
-		return look_up(w->saved_charts, chart->text);
+		return json_find(w->saved_charts, json_scalar_text(chart));
 	return kind_of(saved) == kind_of(sent) ? json_get(saved, "meta") : NULL;
 }
 
@@ -200,32 +192,32 @@ static const char *
 reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
     const struct json *parents)
 {
-	const struct json_member *found = json_search(w->sent, id);
-	struct json **made, *path = json_copy(w->arena, parents);
+	const struct json *found = json_find(w->sent, id);
+	struct json *made, *path = json_copy(w->arena, parents);
 	const char *cause;
 
-	if (found == NULL || json_is(found->value, JSON_NULL))
+	if (json_is_nothing(found))
 		return reject(w, id, "is missing");
-	if (*(made = &w->made[found - w->sent->members]) != NULL)
+	if (json_find(w->made, id) != NULL)
 		return reject(w, id, "is reached more than once");
-	if (parents->count >= DEPTH_MAX)
+	if (json_count(parents) >= DEPTH_MAX)
 		return reject(w, id, "is nested more than %d deep", DEPTH_MAX);
-	if ((cause = check_outline(w, id, found->value, parent)) != NULL)
+	if ((cause = check_outline(w, id, found, parent)) != NULL)
 		return cause;
-	*made = json_copy(w->arena, found->value);
-	if (json_is_nothing(json_get(*made, "children")))
-		json_put_array(*made, "children");
+	json_add(w->made, id, made = json_copy(w->arena, found));
+	if (json_is_nothing(json_get(made, "children")))
+		json_put_array(made, "children");
 	if (parent != NULL)
-		json_put(*made, "parents", parents);
+		json_put(made, "parents", parents);
 	else
-		json_remove(*made, "parents");
-	if (kind_of(*made)->meta != NULL)
-		cause = put_meta(w, id, *made);
+		json_remove(made, "parents");
+	if (kind_of(made)->meta != NULL)
+		cause = put_meta(w, id, made);
 	json_push(path, json_string(w->arena, id));
-	JSON_FOREACH (child, json_get(*made, "children"))
+	JSON_FOREACH (child, json_get(made, "children"))
 		if (cause == NULL)
 			cause = json_is(child->value, JSON_STRING) ?
-			    reach(w, child->value->text, kind_of(*made), path) :
+			    reach(w, json_scalar_text(child->value), kind_of(made), path) :
 			    reject(w, id, "has a child that is not an ID");
 	return cause;
 }
@@ -239,7 +231,7 @@ find_lost_content(const struct layout_walk *w)
 
 	JSON_FOREACH (member, w->saved) {
 		const struct component_kind *kind = kind_of(member->value);
-		const struct json *sent = look_up(w->sent, member->key);
+		const struct json *sent = json_find(w->sent, member->key);
 		struct str text;
 
 		if (kind == NULL || kind->content == NULL || str_is(member->key, TITLE) ||
@@ -265,8 +257,7 @@ collect(const struct layout_walk *w, const struct json *sent, struct json *layou
 {
 	json_put_cstr(layout, VERSION_KEY, "v2");
 	JSON_FOREACH (member, sent) {
-		const struct json *made =
-		    w->made[json_search(w->sent, member->key) - w->sent->members];
+		const struct json *made = json_find(w->made, member->key);
 
 		if (made != NULL)
 			json_add(layout, member->key, made);
@@ -288,26 +279,25 @@ collect(const struct layout_walk *w, const struct json *sent, struct json *layou
 static const struct json *
 index_charts(struct arena *arena, const struct json *layout)
 {
-	struct json *charts = json_object(arena);
+	struct json *charts = json_new_object(arena);
 
 	JSON_FOREACH (member, layout)
 		if (is_a(member->value, "CHART") && json_is(chart_id(member->value), JSON_NUMBER))
-			json_add(
-			    charts, chart_id(member->value)->text, json_get(member->value, "meta"));
-	return json_sorted(arena, charts);
+			json_add(charts, json_scalar_text(chart_id(member->value)),
+			    json_get(member->value, "meta"));
+	return charts;
 }
 
 const struct json *
 layout_complete(struct arena *arena, const struct json *sent, const struct json *saved,
     struct json *chart_ids, const char **cause)
 {
-	struct layout_walk w = { arena, json_sorted(arena, sent), json_sorted(arena, saved),
-		index_charts(arena, saved),
-		arena_array(arena, json_count(sent) + 1, sizeof(struct json *)), chart_ids };
-	struct json *layout = json_object(arena);
+	struct layout_walk w = { arena, sent, saved, index_charts(arena, saved),
+		json_new_object(arena), chart_ids };
+	struct json *layout = json_new_object(arena);
 
 	*cause = is_a(json_get(sent, ROOT), "ROOT") ?
-	    reach(&w, STR(ROOT), NULL, json_array(arena)) :
+	    reach(&w, STR(ROOT), NULL, json_new_array(arena)) :
 	    ROOT " must be of type ROOT, with one child of type GRID or TABS";
 	if (*cause == NULL && json_count(chart_ids) > LAYOUT_MAX_CHARTS)
 		*cause = arena_printf(arena, "it has more than %d charts", LAYOUT_MAX_CHARTS);
@@ -321,7 +311,7 @@ layout_complete(struct arena *arena, const struct json *sent, const struct json 
 const struct json *
 layout_with_uuids(struct arena *arena, const struct json *layout, const struct json *uuids)
 {
-	struct json *copy = json_object(arena);
+	struct json *copy = json_new_object(arena);
 
 	JSON_FOREACH (member, layout) {
 		const struct json *component = member->value;
@@ -330,7 +320,8 @@ layout_with_uuids(struct arena *arena, const struct json *layout, const struct j
 			struct json *chart = json_copy(arena, component);
 			struct json *meta = json_copy(arena, json_get(component, "meta"));
 
-			json_put(meta, "uuid", json_find(uuids, chart_id(component)->text));
+			json_put(
+			    meta, "uuid", json_find(uuids, json_scalar_text(chart_id(component))));
 			json_put(chart, "meta", meta);
 			component = chart;
 		}

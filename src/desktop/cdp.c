@@ -40,7 +40,7 @@ cdp_free(struct cdp *cdp, struct task *task, struct arena *arena)
 struct json *
 cdp_param(struct arena *arena, const char *key, struct str value)
 {
-	struct json *object = json_object(arena);
+	struct json *object = json_new_object(arena);
 
 	json_put_str(object, key, value);
 	return object;
@@ -49,7 +49,7 @@ cdp_param(struct arena *arena, const char *key, struct str value)
 void
 cdp_send(struct cdp *cdp, struct cdp_command command)
 {
-	struct json *message = json_object(arena_new());
+	struct json *message = json_new_object(arena_new());
 
 	json_put_int(message, "id", ++cdp->last_id);
 	json_put_cstr(message, "method", command.method);
@@ -58,8 +58,8 @@ cdp_send(struct cdp *cdp, struct cdp_command command)
 	if (command.params != NULL)
 		json_put(message, "params", command.params);
 	if (cdp->error == NULL)
-		cdp->send(cdp->transport, json_text(message->arena, message));
-	arena_free(message->arena);
+		cdp->send(cdp->transport, json_text(json_arena(message), message));
+	arena_free(json_arena(message));
 }
 
 struct cdp_reply

@@ -43,7 +43,8 @@ console_describe(struct arena *arena, const struct json *object)
 			  *description = json_get(object, "description");
 
 	if (value != NULL)
-		return json_is(value, JSON_STRING) ? value->text : json_indented(arena, value);
+		return json_is(value, JSON_STRING) ? json_scalar_text(value) :
+						     json_indented(arena, value);
 	if (json_is_text(description, "Object") && json_get(object, "preview") != NULL)
 		return previewed(arena, json_get(object, "preview"));
 	if (json_get(object, "unserializableValue") != NULL)
@@ -85,7 +86,7 @@ void
 console_take(struct desktop_console *c, struct arena *arena, const struct json *event)
 {
 	const struct json *method = json_get(event, "method"), *params = json_get(event, "params");
-	double time = json_to_double(arena, json_get(params, "timestamp"));
+	double time = json_to_double(json_get(params, "timestamp"));
 	struct buf text = { .arena = arena };
 
 	if (json_is_text(method, "Runtime.consoleAPICalled")) {

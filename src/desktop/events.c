@@ -34,7 +34,7 @@ events_answer_dialog(struct desktop_page *page)
 
 	if (call == NULL || page->dialog.session[0] == '\0')
 		return;
-	params = json_object(call->arena);
+	params = json_new_object(call->arena);
 	json_put_bool(params, "accept", call->accepts_dialogs);
 	json_put_cstr(params, "promptText", page->dialog.default_text);
 	cdp_send(page->cdp,

@@ -13,7 +13,7 @@ static const struct json *
 evaluate(struct desktop_call *call, const struct desktop_frame *frame, const char *function,
     const struct json *args, bool by_value)
 {
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 	const struct json *reply, *thrown;
 	struct str first, rest;
 
@@ -40,7 +40,7 @@ frame_call(struct desktop_call *call, const struct desktop_frame *frame, const c
 static const struct desktop_frame *
 enter(struct desktop_call *call, struct desktop_frame *frame, struct str id)
 {
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 	const struct json *made;
 
 	json_put_str(params, "frameId", id);
@@ -63,7 +63,7 @@ frame_main(struct desktop_call *call)
 struct json *
 element_args(struct arena *arena, struct desktop_element element)
 {
-	struct json *args = json_object(arena), *place = json_put_object(args, "place");
+	struct json *args = json_new_object(arena), *place = json_put_object(args, "place");
 
 	json_put(args, "handle", element.handle);
 	json_put(place, "x", json_real(arena, element.frame->x));
@@ -80,7 +80,7 @@ frame_id_of(struct desktop_call *call, struct desktop_element owner)
 	const struct json *object = evaluate(call, owner.frame, "element",
 			      element_args(call->arena, owner), false),
 			  *node;
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 
 	if (object == NULL)
 		return STR_NONE;
@@ -108,9 +108,9 @@ frame_within(struct desktop_call *call, struct desktop_element owner)
 		.parent = owner.frame,
 		.depth = owner.frame->depth + 1,
 		.owner = owner.handle,
-		.x = json_to_double(call->arena, json_get(place, "x")),
-		.y = json_to_double(call->arena, json_get(place, "y")),
-		.scale = json_to_double(call->arena, json_get(place, "scale")),
+		.x = json_to_double(json_get(place, "x")),
+		.y = json_to_double(json_get(place, "y")),
+		.scale = json_to_double(json_get(place, "scale")),
 		.prefix = json_cstr(call->arena, json_get(place, "prefix")),
 	};
 	return enter(call, frame, id);
@@ -121,7 +121,7 @@ static bool
 find_in(struct desktop_call *call, const struct desktop_frame *frame, const struct json *query,
     int64_t *skips, struct desktop_element *found)
 {
-	struct json *args = json_object(call->arena);
+	struct json *args = json_new_object(call->arena);
 	const struct json *leads;
 
 	json_put(args, "query", query);

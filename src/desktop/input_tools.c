@@ -22,7 +22,7 @@
 static const struct json *
 query_of(struct arena *arena, const struct json *args, const char *const *keys)
 {
-	struct json *query = json_object(arena);
+	struct json *query = json_new_object(arena);
 
 	while (*keys != NULL && json_get(args, *keys) == NULL)
 		keys++;
@@ -58,8 +58,7 @@ click(struct desktop_call *call, const struct json *args)
 	static const char *const names[] = { "selector", "testId", "text", NULL };
 	size_t coordinates = count_given(args, (const char *const[]){ "x", "y", NULL });
 	const struct json *query = query_of(call->arena, args, names);
-	double x = json_to_double(call->arena, json_get(args, "x")),
-	       y = json_to_double(call->arena, json_get(args, "y"));
+	double x = json_to_double(json_get(args, "x")), y = json_to_double(json_get(args, "y"));
 	struct click_target seen;
 
 	if (coordinates == 1 || count_given(args, names) + coordinates / 2 > 1)
@@ -273,7 +272,7 @@ static const char *
 evaluate_js(struct desktop_call *call, const struct json *args)
 {
 	int64_t time_left = MAX(call->until - clock_ms() - SCRIPT_MARGIN_MS, 1), began = clock_ms();
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 	const struct json *reply, *thrown;
 	struct str value, shown;
 

@@ -18,12 +18,10 @@ clip_of(struct desktop_call *call, const struct json *rect)
 
 	json_put(clip, "x",
 	    json_real(call->arena,
-		json_to_double(call->arena, json_get(rect, "x")) +
-		    json_to_double(call->arena, json_get(view, "pageX"))));
+		json_to_double(json_get(rect, "x")) + json_to_double(json_get(view, "pageX"))));
 	json_put(clip, "y",
 	    json_real(call->arena,
-		json_to_double(call->arena, json_get(rect, "y")) +
-		    json_to_double(call->arena, json_get(view, "pageY"))));
+		json_to_double(json_get(rect, "y")) + json_to_double(json_get(view, "pageY"))));
 	json_put_int(clip, "scale", 1);
 	return view != NULL ? clip : NULL;
 }
@@ -32,7 +30,7 @@ static const char *
 take_screenshot(struct desktop_call *call, const struct json *args)
 {
 	const struct json *rect = json_get(args, "rect"), *clip;
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 
 	json_put_cstr(params, "format", "png");
 	if (rect != NULL) {

@@ -103,7 +103,7 @@ shifted(char character)
 static bool
 dispatch(struct desktop_call *call, struct desktop_key key, int modifiers, bool is_down)
 {
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 	bool types = is_down && key.text != NULL && (modifiers & ~SHIFT) == 0;
 
 	if ((modifiers & SHIFT) != 0 && key.text != NULL && isgraph(key.text[0]))
@@ -141,7 +141,7 @@ keys_press_together(struct desktop_call *call, const struct desktop_key *keys, s
 static bool
 insert(struct desktop_call *call, struct str text)
 {
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 
 	json_put_str(params, "text", text);
 	return text.len == 0 || page_command(call, "Input.insertText", params) != NULL;
@@ -170,7 +170,7 @@ keys_type(struct desktop_call *call, struct str text)
 bool
 keys_command(struct desktop_call *call, const char *command)
 {
-	struct json *params = json_object(call->arena);
+	struct json *params = json_new_object(call->arena);
 
 	json_put_cstr(params, "type", "rawKeyDown");
 	json_push(json_put_array(params, "commands"), json_string(call->arena, str_from(command)));

@@ -22,7 +22,7 @@ page_windows(struct desktop_call *call)
 {
 	const struct json *all =
 	    page_send(call, (struct cdp_command){ .method = "Target.getTargets" });
-	struct json *windows = json_array(call->arena);
+	struct json *windows = json_new_array(call->arena);
 
 	JSON_FOREACH (target, json_get(all, "targetInfos"))
 		if (json_is_text(json_get(target->value, "type"), "page") &&

@@ -9,7 +9,7 @@ pointer_click_at(struct desktop_call *call, double x, double y)
 	static const char *const steps[] = { "mouseMoved", "mousePressed", "mouseReleased" };
 
 	for (size_t i = 0; i < nitems(steps); i++) {
-		struct json *params = json_object(call->arena);
+		struct json *params = json_new_object(call->arena);
 
 		json_put_cstr(params, "type", steps[i]);
 		json_put(params, "x", json_real(call->arena, x));
@@ -45,8 +45,8 @@ locate(struct desktop_call *call, struct desktop_element element, bool scrolls,
 			return false;
 	}
 	*seen = (struct click_target){ element, json_cstr(call->arena, json_get(aim, "name")),
-		json_cstr(call->arena, obstacle), json_to_double(call->arena, json_get(aim, "x")),
-		json_to_double(call->arena, json_get(aim, "y")) };
+		json_cstr(call->arena, obstacle), json_to_double(json_get(aim, "x")),
+		json_to_double(json_get(aim, "y")) };
 	return true;
 }
 

@@ -27,7 +27,7 @@ static struct json *
 result_of(struct mcp_call *request, const struct desktop_tool *tool,
     const struct desktop_call *call, const char *text)
 {
-	struct json *blocks = json_array(request->arena), *image;
+	struct json *blocks = json_new_array(request->arena), *image;
 	const char *notes = buf_str(&call->notes).ptr;
 
 	if (text == NULL)

@@ -40,8 +40,8 @@ static bool
 may_serve_until_replaced(
     const struct supervisor *supervisor, const struct json *entries, struct arena *arena)
 {
-	struct json_member next = { str_from(supervisor->entry.name),
-		json_get(entries, supervisor->entry.name) };
+	struct json_member next = { .key = str_from(supervisor->entry.name),
+		.value = json_get(entries, supervisor->entry.name) };
 
 	return next.value != NULL &&
 	    servers_file_entry(arena, &next).protection == supervisor->entry.protection;
@@ -51,7 +51,7 @@ const char *
 children_reload(
     struct supervisor_group *children, const struct children_options *options, struct arena *arena)
 {
-	const struct json *entries = json_object(arena);
+	const struct json *entries = json_new_object(arena);
 	const char *error = NULL;
 	struct supervisor *next;
 

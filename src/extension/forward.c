@@ -30,8 +30,7 @@ on_progress(void *call, const struct json *params)
 	struct arena *arena = arena_new();
 
 	if (json_is(done, JSON_NUMBER))
-		mcp_progress(call, json_to_double(arena, done),
-		    json_to_double(arena, json_get(params, "total")),
+		mcp_progress(call, json_to_double(done), json_to_double(json_get(params, "total")),
 		    message.len > 0 ?
 			arena_cstr(arena, str_first_characters(message, MAX_PROGRESS_CHARACTERS)) :
 			NULL);
@@ -42,14 +41,15 @@ on_progress(void *call, const struct json *params)
 static const struct json *
 params_of(const struct extension_call *ext_call)
 {
-	struct json *params = json_object(ext_call->request->arena);
+	struct json *params = json_new_object(ext_call->request->arena);
 
 	if (ext_call->item->kind == EXTENSION_RESOURCE) {
 		json_put_str(params, "uri", ext_call->uri);
 	} else {
 		json_put(params, "name", json_get(ext_call->item->listing, "name"));
 		json_put(params, "arguments",
-		    ext_call->arguments != NULL ? ext_call->arguments : json_object(params->arena));
+		    ext_call->arguments != NULL ? ext_call->arguments :
+						  json_new_object(json_arena(params)));
 	}
 	json_put(json_put_object(params, "_meta"), MCP_CALLER_KEY, ext_call->caller);
 	return params;
@@ -123,7 +123,7 @@ serve(struct extension_call *ext_call)
 static bool
 is_word(const struct json *value)
 {
-	return json_str(value).len > 0 && !str_has_nul(value->text);
+	return json_str(value).len > 0 && !str_has_nul(json_scalar_text(value));
 }
 
 static void
@@ -148,8 +148,8 @@ add_item(struct extension *extension, struct supervisor *supervisor, enum extens
 	item->serve = serve;
 	item->data = supervisor;
 	if (class_name != NULL) {
-		item->class_name = arena_cstr(extension->arena, class_name->text);
-		item->method = arena_cstr(extension->arena, method->text);
+		item->class_name = arena_cstr(extension->arena, json_scalar_text(class_name));
+		item->method = arena_cstr(extension->arena, json_scalar_text(method));
 	} else {
 		item->is_public = protection == SERVER_PUBLIC ||
 		    (protection == SERVER_AS_DECLARED &&

@@ -9,6 +9,22 @@
 #define WARNINGS_MAX 100
 #define DEFAULT_MAX_ROWS 1000 /* of a query without a row_limit */
 
+/* Other handlers run during a wait, so each wait sets this again. */
+static struct facetd_call *current;
+
+struct facetd_call *
+module_call_current(void)
+{
+	return current;
+}
+
+static bool
+resume(struct facetd_call *call, bool result)
+{
+	current = call;
+	return result;
+}
+
 const struct facetd_value *
 module_call_fail_misuse(struct facetd_call *call, const char *error)
 {
@@ -26,7 +42,7 @@ const struct facetd_value *
 facetd_caller(struct facetd_call *call)
 {
 	if (call->caller == NULL)
-		call->caller = module_value_import(call, call->ext_call->caller);
+		call->caller = module_value_import(call->ext_call->caller);
 	return call->caller;
 }
 
@@ -71,7 +87,7 @@ facetd_warn(struct facetd_call *call, const char *format, ...)
 	warning = module_value_text(call, arena_vprintf(call->arena, format, args));
 	va_end(args);
 	if (warning != NULL)
-		json_push(call->warnings, &warning->json);
+		json_push(call->warnings, module_value_export(call, warning));
 }
 
 void
@@ -91,7 +107,7 @@ fetch_rows(struct facetd_call *call, struct json *request)
 
 	if (!has_limit)
 		json_put_int(request, "row_limit", DEFAULT_MAX_ROWS + 1);
-	if ((rows = ext_call->query(ext_call, request)) == NULL) {
+	if (resume(call, (rows = ext_call->query(ext_call, request)) == NULL)) {
 		call->failure =
 		    ext_call->error != NULL ? ext_call->error : "The query did not finish.";
 		return NULL;
@@ -99,7 +115,7 @@ fetch_rows(struct facetd_call *call, struct json *request)
 	if (!has_limit && json_count(rows) > DEFAULT_MAX_ROWS)
 		return facetd_fail(
 		    call, "The query has more than %d rows, and no row_limit.", DEFAULT_MAX_ROWS);
-	return module_value_import(call, rows);
+	return module_value_import(rows);
 }
 
 const struct facetd_value *
@@ -127,7 +143,7 @@ facetd_is_cancelled(struct facetd_call *call)
 bool
 facetd_sleep(struct facetd_call *call, int milliseconds)
 {
-	return task_sleep(call->task, milliseconds);
+	return resume(call, task_sleep(call->task, milliseconds));
 }
 
 bool
@@ -143,10 +159,10 @@ facetd_wait(struct facetd_call *call, int fd, unsigned events, int milliseconds)
 
 	/* The reactor cannot watch a plain file, which is always ready.  Yield all the same. */
 	if (poll(&now, 1, 0) > 0)
-		return task_sleep(call->task, 0);
-	return task_wait_fd(call->task, fd,
-		   (short)((reads ? EV_READ : 0) | (writes ? EV_WRITE : 0)),
-		   milliseconds < 0 ? CLOCK_NEVER : clock_ms() + milliseconds) == TASK_READY;
+		return facetd_sleep(call, 0);
+	return resume(call,
+	    task_wait_fd(call->task, fd, (short)((reads ? EV_READ : 0) | (writes ? EV_WRITE : 0)),
+		milliseconds < 0 ? CLOCK_NEVER : clock_ms() + milliseconds) == TASK_READY);
 }
 
 static struct str
@@ -177,13 +193,14 @@ static const struct json *
 tool_result(struct facetd_call *call, const struct json *answer)
 {
 	struct arena *arena = call->arena;
-	struct json *result = json_object(arena), *content = json_put_array(result, "content");
+	struct json *result = json_new_object(arena), *content = json_put_array(result, "content");
 	const struct json *merged =
 	    json_count(call->warnings) > 0 ? with_warnings(arena, answer, call->warnings) : answer;
 
 	json_push(content, mcp_block_text(arena, text_of(arena, merged != NULL ? merged : answer)));
 	JSON_FOREACH (warning, merged == NULL ? call->warnings : NULL) {
-		const char *text = arena_printf(arena, "Warning: %s", warning->value->text.ptr);
+		const char *text =
+		    arena_printf(arena, "Warning: %s", json_scalar_text(warning->value).ptr);
 
 		json_push(content, mcp_block_text(arena, str_from(text)));
 	}
@@ -193,7 +210,7 @@ tool_result(struct facetd_call *call, const struct json *answer)
 static const struct json *
 prompt_result(struct facetd_call *call, const struct json *answer)
 {
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 	struct json *message = json_push_object(json_put_array(result, "messages"));
 
 	json_put_cstr(message, "role", "user");
@@ -206,7 +223,7 @@ resource_result(struct facetd_call *call, const struct json *answer)
 {
 	const struct module_entry *entry = call->ext_call->item->data;
 	const char *default_type = json_is(answer, JSON_STRING) ? "text/plain" : "application/json";
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 	struct json *contents = json_put_array(result, "contents");
 
 	if (answer != NULL)
@@ -238,7 +255,8 @@ run_handler(struct facetd_call *call)
 		call->failure = "An argument holds a NUL character.";
 		return NULL;
 	}
-	args = module_value_import(call, ext_call->arguments);
+	args = module_value_import(ext_call->arguments);
+	current = call;
 	answer = entry->run(call, args != NULL ? args : facetd_object(call));
 	if (answer == NULL && ext_call->item->kind != EXTENSION_RESOURCE &&
 	    !facetd_is_cancelled(call))
@@ -258,7 +276,7 @@ module_call_serve(struct extension_call *ext_call)
 	struct facetd_call call = { .ext_call = ext_call,
 		.arena = arena,
 		.task = ext_call->request->task,
-		.warnings = json_array(arena) };
+		.warnings = json_new_array(arena) };
 	const struct json *answer = run_handler(&call);
 
 	if (task_is_interrupted(call.task))

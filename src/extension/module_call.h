@@ -1,4 +1,4 @@
-/* The definitions of the opaque types in facetd.h. */
+/* What the opaque types of facetd.h are.  A facetd_value is a struct json, and NULL for null. */
 #pragma once
 
 #include <facetd/facetd.h>
@@ -12,12 +12,7 @@ struct facetd_call {
 	const char *failure;
 	const struct facetd_value *caller; /* made on first use */
 	struct json *warnings;
-};
-
-/* Members are facetd_values too, or JSON's null.  Text and keys end in NUL. */
-struct facetd_value {
-	struct json json;
-	struct facetd_call *call;
+	struct json_member cursor; /* of facetd_at() in an object */
 };
 
 /* The `data' of a module's item. */
@@ -33,13 +28,15 @@ const struct json *module_call_serve(struct extension_call *);
 /* Fail the call because the module misused the API, and log that.  Returns NULL. */
 const struct facetd_value *module_call_fail_misuse(struct facetd_call *, const char *error);
 
-/* A copy for a handler to read. */
-const struct facetd_value *module_value_import(struct facetd_call *, const struct json *);
+/* The call whose handler is running, for the functions of facetd.h that are not given it. */
+struct facetd_call *module_call_current(void);
+
+const struct facetd_value *module_value_import(const struct json *);
 
 /* NULL, with the call failed, if it is nested too deeply to be written. */
 const struct json *module_value_export(struct facetd_call *, const struct facetd_value *);
 
-/* NULL, with the call failed, unless it is UTF-8.  `text' ends in NUL, and is borrowed. */
+/* NULL, with the call failed, unless it is UTF-8. */
 const struct facetd_value *module_value_text(struct facetd_call *, const char *text);
 
 /* The shortest spelling that reads back as the same finite number. */

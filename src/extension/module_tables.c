@@ -117,7 +117,8 @@ put_bound(struct json *schema, const char *key, double bound)
 {
 	if (!is_open(bound))
 		json_put(schema, key,
-		    json_number(schema->arena, module_value_digits(schema->arena, bound)));
+		    json_number(
+			json_arena(schema), module_value_digits(json_arena(schema), bound)));
 }
 
 static void put_fields(struct module_reader *, struct json *, const struct facetd_arg *, int depth);
@@ -127,7 +128,7 @@ schema_of(struct module_reader *r, const char *name, const struct facetd_arg *ar
 {
 	static const struct facetd_arg any_string = { .type = FACETD_STRING };
 	const char *error = depth > NESTING_MAX ? "is nested too deeply" : error_in(arg);
-	struct json *schema = json_object(r->arena);
+	struct json *schema = json_new_object(r->arena);
 
 	if (error != NULL)
 		refuse(r, name, error);
@@ -163,7 +164,7 @@ static void
 put_fields(struct module_reader *r, struct json *schema, const struct facetd_arg *table, int depth)
 {
 	struct json *properties = json_put_object(schema, "properties");
-	struct json *required = json_array(r->arena);
+	struct json *required = json_new_array(r->arena);
 
 	for (const struct facetd_arg *arg = table; arg != NULL && arg->name != NULL; arg++) {
 		check_name(r, table, arg);
@@ -199,7 +200,7 @@ add_item(struct module_reader *r, const struct module_item_fields *h)
 		[EXTENSION_PROMPT] = "prompt",
 		[EXTENSION_RESOURCE] = "resource" };
 	struct module_entry *entry = ARENA_NEW(r->arena, struct module_entry);
-	struct json *listing = json_object(r->arena);
+	struct json *listing = json_new_object(r->arena);
 	struct extension_item *item = extension_add_item(r->extension, h->kind, listing);
 
 	r->entry = arena_printf(r->arena, "%s %s", kinds[h->kind], either(h->name, "(unnamed)"));

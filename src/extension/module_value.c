@@ -1,79 +1,41 @@
 /* The facetd_value functions of facetd.h. */
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/decimal.h"
 #include "extension/module_call.h"
 
+#define TOO_DEEP "made a value that holds itself, or is nested too deeply"
+
 static const struct json *
 json_of(const struct facetd_value *value)
 {
-	return value != NULL ? &value->json : NULL;
-}
-
-static const struct facetd_value *
-value_of(const struct json *member)
-{
-	return json_is_nothing(member) ? NULL : (const struct facetd_value *)member;
-}
-
-static struct facetd_value *
-value_new(struct facetd_call *call, struct json json)
-{
-	struct facetd_value *value = ARENA_NEW(call->arena, struct facetd_value);
-
-	*value = (struct facetd_value){ json, call };
-	return value;
-}
-
-static struct facetd_value *
-container_new(struct facetd_call *call, enum json_type type)
-{
-	return value_new(call, (struct json){ .type = type, .arena = call->arena });
+	return (const struct json *)value;
 }
 
 const struct facetd_value *
-module_value_import(struct facetd_call *call, const struct json *json)
+module_value_import(const struct json *json)
 {
-	struct facetd_value *copy;
-
-	if (json_is_nothing(json))
-		return NULL;
-	if (json_is_scalar(json)) {
-		copy = value_new(call, *json);
-		if (json->type != JSON_BOOL)
-			copy->json.text = arena_str(call->arena, json->text);
-		return copy;
-	}
-	copy = container_new(call, json->type);
-	JSON_FOREACH (member, json) {
-		const struct json *item = json_of(module_value_import(call, member->value));
-
-		if (json->type == JSON_ARRAY)
-			json_push(&copy->json, item);
-		else
-			json_add(&copy->json, arena_str(call->arena, member->key), item);
-	}
-	return copy;
+	return json_is_nothing(json) ? NULL : (const struct facetd_value *)json;
 }
 
+/* False too if it holds `outer', unless that is NULL. */
 static bool
-is_within(const struct json *json, int depth)
+is_within(const struct json *json, int depth, const struct json *outer)
 {
 	JSON_FOREACH (member, json)
-		if (depth == 0 || !is_within(member->value, depth - 1))
+		if (depth == 0 || !is_within(member->value, depth - 1, outer))
 			return false;
-	return true;
+	return json == NULL || json != outer;
 }
 
 const struct json *
 module_value_export(struct facetd_call *call, const struct facetd_value *value)
 {
-	if (is_within(json_of(value), JSON_MAX_DEPTH))
+	if (is_within(json_of(value), JSON_MAX_DEPTH, NULL))
 		return json_of(value);
-	module_call_fail_misuse(call, "made a value that holds itself, or is nested too deeply");
+	module_call_fail_misuse(call, TOO_DEEP);
 	return NULL;
 }
 
@@ -82,7 +44,7 @@ module_value_text(struct facetd_call *call, const char *text)
 {
 	if (!str_is_utf8(str_from(text)))
 		return module_call_fail_misuse(call, "gave text that is not UTF-8");
-	return value_new(call, (struct json){ .type = JSON_STRING, .text = str_from(text) });
+	return module_value_import(json_string(call->arena, str_from(text)));
 }
 
 struct str
@@ -99,13 +61,17 @@ module_value_digits(struct arena *arena, double number)
 static bool
 to_integer(const struct facetd_value *value, int64_t *integer)
 {
+	struct arena *scratch;
 	struct decimal decimal;
+	bool is_whole = json_to_int(json_of(value), integer);
 
-	if (!json_is(json_of(value), JSON_NUMBER))
-		return false;
-	return json_to_int(&value->json, integer) ||
-	    (decimal_parse(value->call->arena, value->json.text, &decimal) &&
-		decimal_to_int(&decimal, integer));
+	if (is_whole || !json_is(json_of(value), JSON_NUMBER))
+		return is_whole;
+	is_whole =
+	    decimal_parse(scratch = arena_new(), json_scalar_text(json_of(value)), &decimal) &&
+	    decimal_to_int(&decimal, integer);
+	arena_free(scratch);
+	return is_whole;
 }
 
 enum facetd_type
@@ -121,7 +87,8 @@ facetd_type_of(const struct facetd_value *value)
 
 	if (value == NULL)
 		return FACETD_NULL;
-	return to_integer(value, &(int64_t){ 0 }) ? FACETD_INTEGER : types[value->json.type];
+	return to_integer(value, &(int64_t){ 0 }) ? FACETD_INTEGER :
+						    types[json_kind(json_of(value))];
 }
 
 size_t
@@ -135,31 +102,43 @@ facetd_count(const struct facetd_value *value)
 const struct facetd_value *
 facetd_get(const struct facetd_value *object, const char *key)
 {
-	return key != NULL ? value_of(json_get(json_of(object), key)) : NULL;
+	return key != NULL ? module_value_import(json_get(json_of(object), key)) : NULL;
+}
+
+/* An object is a linked list, so a loop over its members resumes from the last one asked for. */
+static struct json_member
+member_at(const struct json *object, size_t index)
+{
+	struct json_member *cursor;
+
+	if (!json_is(object, JSON_OBJECT) || index >= json_count(object))
+		return (struct json_member){ .value = json_at(object, index) };
+	cursor = &module_call_current()->cursor;
+	if (cursor->container != object || cursor->index > index)
+		*cursor = json_members(object);
+	while (cursor->index != index)
+		json_next(cursor);
+	return *cursor;
 }
 
 const struct facetd_value *
 facetd_at(const struct facetd_value *container, size_t index)
 {
-	const struct json *json = json_of(container);
-
-	return index < json_count(json) ? value_of(json_first(json)[index].value) : NULL;
+	return module_value_import(member_at(json_of(container), index).value);
 }
 
 const char *
 facetd_key_at(const struct facetd_value *object, size_t index)
 {
-	const struct json *json = json_of(object);
-
-	return index < json_count(json) ? json_first(json)[index].key.ptr : NULL;
+	return member_at(json_of(object), index).key.ptr;
 }
 
 const char *
 facetd_as_text(const struct facetd_value *value, const char *fallback)
 {
-	if (value == NULL || (value->json.type != JSON_STRING && value->json.type != JSON_NUMBER))
-		return fallback;
-	return value->json.text.ptr;
+	const char *text = json_scalar_text(json_of(value)).ptr;
+
+	return text != NULL ? text : fallback;
 }
 
 int64_t
@@ -173,23 +152,19 @@ facetd_as_integer(const struct facetd_value *value, int64_t fallback)
 double
 facetd_as_number(const struct facetd_value *value, double fallback)
 {
-	if (value == NULL || value->json.type != JSON_NUMBER)
-		return fallback;
-	return strtod(value->json.text.ptr, NULL);
+	return json_is(json_of(value), JSON_NUMBER) ? json_to_double(json_of(value)) : fallback;
 }
 
 bool
 facetd_as_boolean(const struct facetd_value *value, bool fallback)
 {
-	return value != NULL && value->json.type == JSON_BOOL ? value->json.truth : fallback;
+	return json_is(json_of(value), JSON_BOOL) ? json_is_true(json_of(value)) : fallback;
 }
 
 const struct facetd_value *
 facetd_string(struct facetd_call *call, const char *text)
 {
-	if (text == NULL)
-		return NULL;
-	return module_value_text(call, arena_cstr(call->arena, str_from(text)));
+	return module_value_text(call, text);
 }
 
 const struct facetd_value *
@@ -207,9 +182,7 @@ facetd_format(struct facetd_call *call, const char *format, ...)
 const struct facetd_value *
 facetd_integer(struct facetd_call *call, int64_t number)
 {
-	struct str digits = str_from(arena_printf(call->arena, "%" PRId64, number));
-
-	return value_new(call, (struct json){ .type = JSON_NUMBER, .text = digits });
+	return module_value_import(json_int(call->arena, number));
 }
 
 const struct facetd_value *
@@ -217,44 +190,50 @@ facetd_number(struct facetd_call *call, double number)
 {
 	if (!isfinite(number))
 		return NULL;
-	return value_new(call,
-	    (struct json){ .type = JSON_NUMBER, .text = module_value_digits(call->arena, number) });
+	return module_value_import(
+	    json_number(call->arena, module_value_digits(call->arena, number)));
 }
 
 const struct facetd_value *
-facetd_boolean(struct facetd_call *call, bool truth)
+facetd_boolean(struct facetd_call *call UNUSED, bool truth)
 {
-	return value_new(call, (struct json){ .type = JSON_BOOL, .truth = truth });
+	return module_value_import(json_boolean(truth));
 }
 
 struct facetd_value *
 facetd_list(struct facetd_call *call)
 {
-	return container_new(call, JSON_ARRAY);
+	return (struct facetd_value *)json_new_array(call->arena);
 }
 
 struct facetd_value *
 facetd_object(struct facetd_call *call)
 {
-	return container_new(call, JSON_OBJECT);
+	return (struct facetd_value *)json_new_object(call->arena);
 }
 
+/* json-c would never free a container that holds itself. */
 void
 facetd_push(struct facetd_value *list, const struct facetd_value *member)
 {
-	if (list->json.type == JSON_ARRAY)
-		json_push(&list->json, json_of(member));
+	if (!json_is(json_of(list), JSON_ARRAY))
+		module_call_fail_misuse(module_call_current(), "gave facetd_push() no list");
+	else if (!is_within(json_of(member), JSON_MAX_DEPTH, json_of(list)))
+		module_call_fail_misuse(module_call_current(), TOO_DEEP);
 	else
-		module_call_fail_misuse(list->call, "gave facetd_push() no list");
+		json_push((struct json *)list, json_of(member));
 }
 
 void
 facetd_put(struct facetd_value *object, const char *key, const struct facetd_value *member)
 {
-	const char *copy = facetd_as_text(facetd_string(object->call, key), NULL);
+	struct facetd_call *call = module_call_current();
 
-	if (object->json.type == JSON_OBJECT && copy != NULL)
-		json_put(&object->json, copy, json_of(member));
+	call->cursor = json_members(NULL);
+	if (facetd_string(call, key) == NULL || !json_is(json_of(object), JSON_OBJECT))
+		module_call_fail_misuse(call, "gave facetd_put() no object, or no key");
+	else if (!is_within(json_of(member), JSON_MAX_DEPTH, json_of(object)))
+		module_call_fail_misuse(call, TOO_DEEP);
 	else
-		module_call_fail_misuse(object->call, "gave facetd_put() no object, or no key");
+		json_set((struct json *)object, str_from(key), json_of(member));
 }

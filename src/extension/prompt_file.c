@@ -71,7 +71,7 @@ serve(struct extension_call *call)
 {
 	const struct prompt_file *file = call->item->data;
 	struct arena *arena = call->request->arena;
-	struct json *result = json_object(arena),
+	struct json *result = json_new_object(arena),
 		    *message = json_push_object(json_put_array(result, "messages"));
 	struct str rest = file->body, plain, placeholder, name;
 	struct buf text = { .arena = arena };
@@ -122,7 +122,7 @@ read_field(struct prompt_file *file, struct str key, struct str value)
 {
 	static const char *const texts[] = { "name", "title", "description", NULL };
 	static const char *const truths[] = { "false", "true", "no", "yes", NULL };
-	struct arena *arena = file->listing->arena;
+	struct arena *arena = json_arena(file->listing);
 	int truth = str_index(fold_ascii(arena, value), truths);
 
 	if (json_lists(file->seen, key))
@@ -156,7 +156,7 @@ read_line(struct prompt_file *file, struct str line)
 	key = str_trim(key, STR_BLANKS);
 	if (file->in_arguments && text.ptr != line.ptr)
 		return read_argument(file, key, unquoted(value));
-	return read_field(file, fold_ascii(file->listing->arena, key), unquoted(value));
+	return read_field(file, fold_ascii(json_arena(file->listing), key), unquoted(value));
 }
 
 static const char *
@@ -178,7 +178,8 @@ read_front_matter(struct prompt_file *file, struct str text)
 		if (str_is(str_trim(line, STR_BLANKS), "---"))
 			return NULL;
 		if ((error = read_line(file, line)) != NULL)
-			return arena_printf(file->listing->arena, "line %zu: %s", number, error);
+			return arena_printf(
+			    json_arena(file->listing), "line %zu: %s", number, error);
 	}
 	return "its front matter has no closing ---";
 }
@@ -195,7 +196,7 @@ check_body(const struct prompt_file *file)
 
 		while (!str_eq(name, wanted))
 			if (!next_placeholder(&rest, &plain, &placeholder, &name))
-				return arena_printf(file->listing->arena,
+				return arena_printf(json_arena(file->listing),
 				    "its text never uses {{%.*s}}", STR_ARG(wanted));
 	}
 	return NULL;
@@ -222,8 +223,8 @@ prompt_file_read(struct extension *extension, struct str name, struct str text)
 	struct prompt_file *file = ARENA_NEW(arena, struct prompt_file);
 	struct extension_item *item;
 
-	file->seen = json_array(arena);
-	file->listing = json_object(arena);
+	file->seen = json_new_array(arena);
+	file->listing = json_new_object(arena);
 	file->arguments = json_put_array(file->listing, "arguments");
 	json_put_str(file->listing, "name", arena_str(arena, name));
 	json_put_cstr(

@@ -43,9 +43,9 @@ void
 prompt_files_fini(struct prompt_files *files)
 {
 	JSON_FOREACH (name, files->registered)
-		extension_registry_remove(files->registry, name->value->text.ptr);
+		extension_registry_remove(files->registry, json_scalar_text(name->value).ptr);
 	if (files->registered != NULL)
-		arena_free(files->registered->arena);
+		arena_free(json_arena(files->registered));
 	files->registered = NULL;
 }
 
@@ -59,7 +59,7 @@ prompt_files_load(struct prompt_files *files, struct arena *arena)
 	if (count < 0)
 		return arena_printf(arena, "%s cannot be read: %s", files->folder, strerror(errno));
 	prompt_files_fini(files);
-	files->registered = json_array(own = arena_new());
+	files->registered = json_new_array(own = arena_new());
 	for (int i = 0; i < count; i++) {
 		struct extension *extension =
 		    read_file(files->folder, str_from(entries[i]->d_name));

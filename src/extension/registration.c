@@ -94,7 +94,7 @@ hint(const struct extension_item *item, const char *name, bool fallback)
 {
 	const struct json *given = json_get(json_get(item->listing, "annotations"), name);
 
-	return json_is(given, JSON_BOOL) ? given->truth : fallback;
+	return json_is(given, JSON_BOOL) ? json_is_true(given) : fallback;
 }
 
 /* The size of the result as text.  Images do not count: their cost does not follow their bytes. */
@@ -143,7 +143,7 @@ static const struct json *
 get_prompt(struct mcp_call *request, const struct mcp_prompt *prompt, const struct json *arguments)
 {
 	struct extension_call call = { .request = request, .arguments = arguments };
-	struct json *messages = json_array(request->arena);
+	struct json *messages = json_new_array(request->arena);
 	const struct json *result;
 
 	if (!is_authorized(prompt->data, &call) ||
@@ -196,7 +196,7 @@ extras_of(const struct extension_item *item)
 {
 	struct arena *arena = item->extension->arena;
 	const struct json *given = json_get(item->listing, "_meta");
-	struct json *extras = json_object(arena), *meta;
+	struct json *extras = json_new_object(arena), *meta;
 
 	if (!json_is(given, JSON_OBJECT))
 		return NULL;

@@ -230,7 +230,7 @@ extension_registry_put(struct extension_registry *registry, struct extension *or
 	extension_registry_remove(registry, extension->name);
 	entry->original = original;
 	entry->extension = extension;
-	entry->description = json_object(extension->arena);
+	entry->description = json_new_object(extension->arena);
 	json_put_cstr(entry->description, "name", extension->name);
 	json_put_cstr(entry->description, "fault", extension->error);
 	TAILQ_INSERT_TAIL(&registry->entries, entry, link);
@@ -261,7 +261,7 @@ extension_registry_reconfigure(
 const struct json *
 extension_registry_describe(const struct extension_registry *registry, struct arena *arena)
 {
-	struct json *all = json_array(arena);
+	struct json *all = json_new_array(arena);
 	const struct registry_entry *entry;
 
 	TAILQ_FOREACH (entry, &registry->entries, link)

@@ -107,7 +107,7 @@ is_switched_off(const struct servers_reader *r)
 
 /* The key's value, unless it is absent or of another type. */
 static const struct json *
-value_of(struct servers_reader *r, enum server_key key, enum json_type type)
+value_of(struct servers_reader *r, enum server_key key, enum json_kind type)
 {
 	static const char *const forms[] = { [JSON_BOOL] = "true or false, without quotes",
 		[JSON_STRING] = "a string",
@@ -188,7 +188,7 @@ read_argv(struct servers_reader *r)
 static const char **
 read_environment(struct servers_reader *r)
 {
-	struct json *all = json_object(r->arena);
+	struct json *all = json_new_object(r->arena);
 	const char **list = NULL;
 	size_t count = 0;
 
@@ -209,8 +209,8 @@ read_environment(struct servers_reader *r)
 			json_put_cstr(all, name, value);
 	}
 	JSON_FOREACH (variable, all)
-		*ARENA_PUSH(r->arena, list, count) = arena_printf(
-		    r->arena, "%.*s=%.*s", STR_ARG(variable->key), STR_ARG(variable->value->text));
+		*ARENA_PUSH(r->arena, list, count) = arena_printf(r->arena, "%.*s=%.*s",
+		    STR_ARG(variable->key), STR_ARG(json_scalar_text(variable->value)));
 	*ARENA_PUSH(r->arena, list, count) = NULL;
 	return list;
 }
@@ -308,7 +308,7 @@ static const char *
 read_prefix(struct servers_reader *r, struct str name)
 {
 	const struct json *given = value_of(r, KEY_PREFIX, JSON_STRING);
-	struct str prefix = given != NULL ? trimmed(given->text) : name;
+	struct str prefix = given != NULL ? trimmed(json_scalar_text(given)) : name;
 
 	if (name.len == 0)
 		set_error(r, "its name is empty");
@@ -414,7 +414,7 @@ const struct json *
 servers_file_read(struct arena *arena, const char *path, const char **error)
 {
 	struct servers_reader file = { .arena = arena };
-	struct json *enabled = json_object(arena);
+	struct json *enabled = json_new_object(arena);
 	const struct json *servers = find_servers(&file, parse(&file, read_text(&file, path)));
 
 	JSON_FOREACH (member, servers) {

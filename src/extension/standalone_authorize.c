@@ -46,7 +46,7 @@ offers(struct mcp_call *request, const struct extension_item *item)
 static const struct json *
 describe(struct arena *arena, const struct identity *identity)
 {
-	struct json *caller = json_object(arena);
+	struct json *caller = json_new_object(arena);
 
 	json_put(caller, "id", NULL);
 	json_put_str(caller, "username", identity->name);

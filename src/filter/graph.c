@@ -96,7 +96,7 @@ folded(struct arena *arena, struct str name)
 static const struct json *
 filter_names(const struct filter_graph *graph)
 {
-	struct json *names = json_array(graph->arena);
+	struct json *names = json_new_array(graph->arena);
 
 	for (size_t i = 0; i < graph->count; i++) {
 		const struct filter *filter = graph->nodes[i].filter;

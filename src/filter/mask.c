@@ -28,7 +28,8 @@ static struct str
 label_of(struct arena *arena, const struct json *value)
 {
 	if (json_is(value, JSON_STRING))
-		return value->text.len > 0 ? value->text : STR("<empty string>");
+		return json_scalar_text(value).len > 0 ? json_scalar_text(value) :
+							 STR("<empty string>");
 	return json_is(value, JSON_NULL) ? STR("<NULL>") : json_text(arena, value);
 }
 
@@ -65,7 +66,7 @@ put_values(const struct mask_builder *b, const struct json *values, bool exclude
 	if (!all_safe(b->arena, values))
 		return UNSAFE;
 	JSON_FOREACH (value, values) {
-		buf_puts(&label, value != json_first(values) ? ", " : "");
+		buf_puts(&label, value->index > 0 ? ", " : "");
 		buf_add(&label, label_of(b->arena, value->value));
 	}
 	json_put(b->state, "value", values);
@@ -148,7 +149,7 @@ set_time_grain(const struct mask_builder *b, const struct json *grains)
 
 	if (grain == NULL)
 		return clear(b);
-	if (b->dataset == NULL || !grain_is_offered(b->filter, b->dataset, grain->text))
+	if (b->dataset == NULL || !grain_is_offered(b->filter, b->dataset, json_scalar_text(grain)))
 		return "it does not offer that time grain";
 	json_put(b->state, "value", grains);
 	json_put(b->state, "label", grain);
@@ -159,8 +160,9 @@ set_time_grain(const struct mask_builder *b, const struct json *grains)
 static const char *
 set_time_column(const struct mask_builder *b, const struct json *names)
 {
-	const struct column *column =
-	    b->dataset != NULL ? dataset_column(b->dataset, json_at(names, 0)->text) : NULL;
+	const struct column *column = b->dataset != NULL ?
+	    dataset_column(b->dataset, json_scalar_text(json_at(names, 0))) :
+	    NULL;
 
 	json_put(b->state, "value", names);
 	json_put(b->form_data, "granularity_sqla", json_at(names, 0));
@@ -181,7 +183,7 @@ static const struct {
 static struct mask_builder
 begin_mask(struct json *mask, const struct filter_node *node)
 {
-	struct mask_builder builder = { mask->arena, node->filter, node->dataset,
+	struct mask_builder builder = { json_arena(mask), node->filter, node->dataset,
 		json_put_object(mask, "filterState"), json_put_object(mask, "extraFormData") };
 
 	json_put_str(mask, "id", node->filter->id);
@@ -193,7 +195,7 @@ const struct json *
 mask_new(struct arena *arena, const struct filter_node *node, const struct json *selection,
     const char **error)
 {
-	struct json *mask = json_object(arena);
+	struct json *mask = json_new_object(arena);
 	struct mask_builder builder = begin_mask(mask, node);
 
 	*error = "this tool cannot set a filter of its type";
@@ -212,7 +214,7 @@ const struct json *
 mask_of_value(
     struct arena *arena, const struct filter_node *node, const struct json *value, bool excludes)
 {
-	struct json *mask = json_object(arena);
+	struct json *mask = json_new_object(arena);
 	struct mask_builder builder = begin_mask(mask, node);
 
 	if (filter_is_inverse(node->filter))
@@ -227,7 +229,7 @@ static const char *
 set_default(const struct mask_builder *b, const struct json *filter_state, bool is_typed)
 {
 	const struct json *value = json_get(filter_state, "value");
-	struct json *one = json_array(b->arena);
+	struct json *one = json_new_array(b->arena);
 	const struct json *list = json_is_scalar(value) ? one : value;
 	struct str range = json_str(value);
 	const char *error;
@@ -248,7 +250,8 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 		if (!json_is(value, JSON_STRING))
 			return "the value is a time range, as text";
 		if (is_typed &&
-		    (error = time_range_from_caller(b->arena, value->text, &range)) != NULL)
+		    (error = time_range_from_caller(b->arena, json_scalar_text(value), &range)) !=
+			NULL)
 			return error;
 		return set_time_range(b, json_string(b->arena, range));
 	default:
@@ -263,7 +266,7 @@ const struct json *
 mask_of_default(struct arena *arena, const struct filter_node *node,
     const struct json *filter_state, bool is_typed, const char **error)
 {
-	struct json *mask = json_object(arena);
+	struct json *mask = json_new_object(arena);
 	struct mask_builder builder = begin_mask(mask, node);
 
 	json_remove(mask, "id");

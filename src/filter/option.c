@@ -34,17 +34,18 @@ struct str
 option_text(const struct filter_option *option)
 {
 	if (json_is(option->shown, JSON_BOOL))
-		return option->shown->truth ? STR("true") : STR("false");
-	return json_is(option->shown, JSON_NULL) ? STR_NONE : option->shown->text;
+		return json_is_true(option->shown) ? STR("true") : STR("false");
+	return json_is(option->shown, JSON_NULL) ? STR_NONE : json_scalar_text(option->shown);
 }
 
 const struct json *
 option_keep(struct arena *arena, const struct json *scalar)
 {
 	if (json_is(scalar, JSON_STRING))
-		return json_string(arena, arena_str(arena, scalar->text));
-	return json_is(scalar, JSON_NUMBER) ? json_number(arena, arena_str(arena, scalar->text)) :
-					      scalar;
+		return json_string(arena, arena_str(arena, json_scalar_text(scalar)));
+	return json_is(scalar, JSON_NUMBER) ?
+	    json_number(arena, arena_str(arena, json_scalar_text(scalar))) :
+	    scalar;
 }
 
 const struct json *
@@ -52,7 +53,7 @@ option_show_all(struct arena *arena, const struct filter_node *node, const struc
 {
 	bool holds_times = node->filter->kind == FILTER_SELECT && node->column != NULL &&
 	    column_stored_type(node->column) == GENERIC_TEMPORAL;
-	struct json *shown = json_array(arena);
+	struct json *shown = json_new_array(arena);
 
 	if (json_is(value, JSON_STRING))
 		json_push(shown, value);

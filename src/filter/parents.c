@@ -47,13 +47,13 @@ convert_selected(struct plan_builder *b, const struct parent *p, const struct js
 	int64_t flag;
 
 	if (type == GENERIC_NUMERIC && decimal_parse(b->arena, json_str(*value), &number)) {
-		*value = json_number(b->arena, (*value)->text);
+		*value = json_number(b->arena, json_scalar_text(*value));
 		return scalar_is_safe(b->arena, *value) ? REASON_NONE : REASON_INVALID_SCALAR;
 	}
 	if (type == GENERIC_BOOLEAN && json_is(*value, JSON_NUMBER) &&
-	    decimal_parse(b->arena, (*value)->text, &number) && decimal_to_int(&number, &flag) &&
-	    (flag == 0 || flag == 1))
-		*value = json_bool(flag);
+	    decimal_parse(b->arena, json_scalar_text(*value), &number) &&
+	    decimal_to_int(&number, &flag) && (flag == 0 || flag == 1))
+		*value = json_boolean(flag);
 	if (!json_is_scalar(*value) ||
 	    (scalar_type_is_listable(type) && !scalar_suits(*value, type)))
 		return p->invalid;
@@ -66,7 +66,7 @@ static enum reason
 apply_select(struct plan_builder *b, const struct parent *p)
 {
 	bool inverse = filter_is_inverse(p->filter);
-	struct json *values = json_array(b->arena);
+	struct json *values = json_new_array(b->arena);
 
 	if (!json_is_nothing(p->value) && !json_is(p->value, JSON_ARRAY))
 		return p->invalid;
@@ -97,9 +97,9 @@ apply_select(struct plan_builder *b, const struct parent *p)
 }
 
 static bool
-overflows_double(struct arena *arena, const struct json *bound)
+overflows_double(const struct json *bound)
 {
-	return json_is(bound, JSON_NUMBER) && isinf(strtod(arena_cstr(arena, bound->text), NULL));
+	return isinf(json_to_double(bound));
 }
 
 static enum reason
@@ -111,8 +111,7 @@ apply_range(struct plan_builder *b, const struct parent *p)
 		return unset(p);
 	if (!range_suits(b->arena, p->filter, p->value))
 		return p->invalid;
-	if (overflows_double(b->arena, json_at(p->value, 0)) ||
-	    overflows_double(b->arena, json_at(p->value, 1)))
+	if (overflows_double(json_at(p->value, 0)) || overflows_double(json_at(p->value, 1)))
 		return REASON_INVALID_SCALAR;
 	if (p->filter->column.len == 0)
 		return REASON_PARENT_UNRESOLVED;
@@ -140,7 +139,7 @@ apply_name(const struct parent *p, struct str *setting)
 		return unset(p);
 	if (json_count(p->value) != 1 || !json_is(json_at(p->value, 0), JSON_STRING))
 		return p->invalid;
-	*setting = json_at(p->value, 0)->text;
+	*setting = json_scalar_text(json_at(p->value, 0));
 	return REASON_NONE;
 }
 
@@ -271,8 +270,8 @@ static struct plan_builder
 begin_conditions(
     struct arena *arena, const struct dashboard_state *state, struct conditions *conditions)
 {
-	struct plan_builder b = { arena, conditions, json_array(arena),
-		.having = json_array(arena) };
+	struct plan_builder b = { arena, conditions, json_new_array(arena),
+		.having = json_new_array(arena) };
 
 	*conditions = (struct conditions){ { .arena = arena }, b.where, b.having,
 		.url_params = state->url_params };

@@ -11,7 +11,7 @@ find_filter(const struct dashboard *dashboard, struct str id)
 }
 
 static bool
-all_are(const struct json *list, enum json_type type, bool or_null)
+all_are(const struct json *list, enum json_kind type, bool or_null)
 {
 	JSON_FOREACH (item, list)
 		if (!json_is(item->value, type) && !(or_null && json_is(item->value, JSON_NULL)))
@@ -69,7 +69,7 @@ summarise(struct json *list, const struct filter *filter, const struct json *mas
 	    (form_data != NULL && !json_is(form_data, JSON_OBJECT)) ||
 	    json_get(form_data, "granularity_sqla") != NULL)
 		return false;
-	entry = filter_describe(list->arena, filter, false);
+	entry = filter_describe(json_arena(list), filter, false);
 	json_remove(entry, "targets");
 	json_put(entry, "value", value);
 	if (json_is(json_get(state, "label"), JSON_STRING))

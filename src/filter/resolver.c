@@ -71,7 +71,7 @@ filter_resolver_record(
     struct filter_resolver *r, enum reason reason, const struct query_result *result)
 {
 	struct filter_node *node = r->lookups.items[--r->lookups.count];
-	struct json *values = json_array(r->arena);
+	struct json *values = json_new_array(r->arena);
 	const struct json *first;
 
 	if (result->count > 0 &&
@@ -209,39 +209,23 @@ read_candidates(struct filter_resolver *r, const struct filter_node *node,
 	return filter_resolver_run_whole(r, result);
 }
 
-/* Numbers are in their shortest spelling by now. */
-static int
-compare_scalars(const void *left, const void *right)
-{
-	const struct json *a = ((const struct json_member *)left)->value;
-	const struct json *b = ((const struct json_member *)right)->value;
-
-	if (a->type != b->type)
-		return (int)a->type - (int)b->type;
-	return a->type == JSON_NULL || a->type == JSON_BOOL ? a->truth - b->truth :
-							      str_cmp(a->text, b->text);
-}
-
 enum reason
 filter_resolver_offered(struct filter_resolver *r, const struct filter_node *node,
     const struct json *values, const struct json **offered)
 {
-	struct json *found = json_array(r->arena);
+	struct json *found = json_new_array(r->arena);
 	struct query_result result = { 0 };
 	enum reason reason = read_candidates(r, node, values, &result);
 	struct arena *scratch = r->plan.arena;
-	struct json *options = json_array(scratch);
+	struct json *options = json_new_object(scratch);
 	struct filter_option option;
 
+	/* Numbers are in their shortest spelling by now, so equal values have the same text. */
 	for (size_t i = 0; i < result.count; i++)
 		if (option_from_cell(scratch, &result.cells[i], node->column, &option))
-			json_push(options, option.stored);
-	if (options->count > 0)
-		qsort(options->members, options->count, sizeof(*options->members), compare_scalars);
+			json_set(options, json_text(scratch, option.stored), NULL);
 	JSON_FOREACH (value, values)
-		if (options->count > 0 &&
-		    bsearch(value, options->members, options->count, sizeof(*options->members),
-			compare_scalars) != NULL)
+		if (json_find(options, json_text(scratch, value->value)) != NULL)
 			json_push(found, value->value);
 	*offered = found;
 	return reason == REASON_NONE && result.cut && json_count(found) < json_count(values) ?

@@ -65,7 +65,8 @@ scalar_is_safe(struct arena *arena, const struct json *value)
 	struct decimal number;
 
 	if (json_is(value, JSON_NUMBER))
-		return decimal_parse(arena, value->text, &number) && number_is_safe(arena, &number);
+		return decimal_parse(arena, json_scalar_text(value), &number) &&
+		    number_is_safe(arena, &number);
 	return json_is_scalar(value) && str_is_utf8(json_str(value));
 }
 
@@ -74,8 +75,8 @@ scalar_is_huge_integer(struct arena *arena, const struct json *value)
 {
 	struct decimal number;
 
-	return json_is(value, JSON_NUMBER) && decimal_parse(arena, value->text, &number) &&
-	    is_huge_integer(&number);
+	return json_is(value, JSON_NUMBER) &&
+	    decimal_parse(arena, json_scalar_text(value), &number) && is_huge_integer(&number);
 }
 
 const struct json *
@@ -83,7 +84,7 @@ scalar_normal(struct arena *arena, const struct json *value)
 {
 	struct decimal number;
 
-	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, value->text, &number))
+	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, json_scalar_text(value), &number))
 		return value;
 	return json_number(arena, decimal_text(arena, &number));
 }
@@ -105,7 +106,8 @@ integer_from_text(struct arena *arena, struct str text)
 	const struct json *number = safe_number(arena, text);
 	int64_t whole;
 
-	return json_to_int(number, &whole) && str_eq(number->text, text) ? number : NULL;
+	return json_to_int(number, &whole) && str_eq(json_scalar_text(number), text) ? number :
+										       NULL;
 }
 
 static const struct json *
@@ -113,7 +115,8 @@ flag_from_number(const struct json *number)
 {
 	int64_t whole;
 
-	return json_to_int(number, &whole) && (whole == 0 || whole == 1) ? json_bool(whole) : NULL;
+	return json_to_int(number, &whole) && (whole == 0 || whole == 1) ? json_boolean(whole) :
+									   NULL;
 }
 
 /* A column that cannot be listed takes each cell as it comes, as the dashboard does. */
@@ -136,7 +139,7 @@ scalar_from_cell(struct arena *arena, const struct cell *cell, enum generic_type
 			return flag_from_number(safe_number(arena, cell->text));
 		return any || type == GENERIC_NUMERIC ? safe_number(arena, cell->text) : NULL;
 	case CELL_BOOLEAN:
-		return any || type == GENERIC_BOOLEAN ? json_bool(cell->truth) : NULL;
+		return any || type == GENERIC_BOOLEAN ? json_boolean(cell->truth) : NULL;
 	case CELL_TIME:
 		return any ? safe_number(arena, cell->text) : NULL;
 	default:

@@ -5,7 +5,7 @@
 #define URL_PARAMS_MAX 1000
 
 static bool
-is_absent_or(const struct json *value, enum json_type type)
+is_absent_or(const struct json *value, enum json_kind type)
 {
 	return value == NULL || json_is(value, type);
 }
@@ -98,7 +98,7 @@ snapshot_failure(const struct filter_graph *graph, const struct json *snapshot, 
 static const struct json *
 url_params_of(struct arena *arena, const struct json *pairs)
 {
-	struct json *params = json_object(arena);
+	struct json *params = json_new_object(arena);
 
 	JSON_FOREACH (pair, pairs) {
 		struct str name = json_str(json_at(pair->value, 0));
@@ -228,7 +228,7 @@ state_selection(const struct dashboard_state *state, const struct filter *filter
 const struct json *
 state_link_params(struct arena *arena, const struct json *snapshot)
 {
-	struct json *kept = json_array(arena);
+	struct json *kept = json_new_array(arena);
 
 	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
 		if (!carries_selections(pair->value))

@@ -4,7 +4,7 @@
 static struct json *
 new_block(struct arena *arena, const char *type)
 {
-	struct json *block = json_object(arena);
+	struct json *block = json_new_object(arena);
 
 	json_put_cstr(block, "type", type);
 	return block;
@@ -63,7 +63,7 @@ mcp_block_resource(struct arena *arena, const struct json *contents)
 static struct json *
 new_contents(struct arena *arena, struct str uri, const char *mime_type)
 {
-	struct json *contents = json_object(arena);
+	struct json *contents = json_new_object(arena);
 
 	json_put_str(contents, "uri", uri);
 	json_put_cstr(contents, "mimeType", mime_type);

@@ -4,13 +4,14 @@ bool
 mcp_id_is_valid(const struct json *id)
 {
 	return json_is(id, JSON_STRING) ||
-	    (json_is(id, JSON_NUMBER) && str_trim(id->text, "-0123456789").len == 0);
+	    (json_is(id, JSON_NUMBER) && str_trim(json_scalar_text(id), "-0123456789").len == 0);
 }
 
 bool
 mcp_id_eq(const struct json *a, const struct json *b)
 {
-	return mcp_id_is_valid(a) && json_is(b, a->type) && str_eq(a->text, b->text);
+	return mcp_id_is_valid(a) && json_is(b, json_kind(a)) &&
+	    str_eq(json_scalar_text(a), json_scalar_text(b));
 }
 
 static enum mcp_kind
@@ -58,7 +59,7 @@ mcp_message_read(const struct json *document)
 static struct json *
 envelope(struct arena *arena, const struct json *id)
 {
-	struct json *message = json_object(arena);
+	struct json *message = json_new_object(arena);
 
 	json_put_cstr(message, "jsonrpc", "2.0");
 	if (id != NULL)

@@ -32,7 +32,7 @@ remove_inner(struct json *object, const char *key, const char *inner_key)
 
 	if (json_get(json_get(object, key), inner_key) == NULL)
 		return;
-	inner = json_copy(object->arena, json_get(object, key));
+	inner = json_copy(json_arena(object), json_get(object, key));
 	json_remove(inner, inner_key);
 	json_put(object, key, inner);
 }

@@ -22,19 +22,6 @@ mcp_state_random(struct arena *arena)
 	return base64_encode(arena, (struct str){ (const char *)bytes, sizeof(bytes) }, BASE64_URL);
 }
 
-static const struct json *
-with_sorted_keys(struct arena *arena, const struct json *value)
-{
-	struct json *copy;
-
-	if (json_count(value) == 0)
-		return value;
-	copy = json_is(value, JSON_OBJECT) ? json_sorted(arena, value) : json_copy(arena, value);
-	for (size_t i = 0; i < copy->count; i++)
-		copy->members[i].value = with_sorted_keys(arena, copy->members[i].value);
-	return copy;
-}
-
 static struct str
 sign(struct arena *arena, struct str key, const struct json *purpose, struct str payload)
 {
@@ -44,7 +31,7 @@ sign(struct arena *arena, struct str key, const struct json *purpose, struct str
 
 	buf_add(&text, payload);
 	buf_putc(&text, '.');
-	json_write(&text, with_sorted_keys(arena, purpose));
+	json_write(&text, json_sorted(arena, purpose));
 	must(HMAC(EVP_sha256(), key.ptr, (int)key.len, (const unsigned char *)text.data, text.len,
 	    mac, &size));
 	return base64_encode(arena, (struct str){ (const char *)mac, size }, BASE64_URL);
@@ -54,7 +41,7 @@ struct str
 mcp_state_sign(struct arena *arena, struct str key, const struct json *purpose,
     const struct json *state, int64_t life_s)
 {
-	struct json *contents = json_array(arena);
+	struct json *contents = json_new_array(arena);
 	struct buf signed_text = { .arena = arena };
 	struct str payload;
 

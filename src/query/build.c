@@ -188,7 +188,7 @@ write_grouping(struct sql *sql, const struct plan *plan, const struct column *co
 static const struct json *
 list_of(struct arena *arena, struct str name)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	if (name.len > 0)
 		json_push(list, json_string(arena, name));
@@ -272,7 +272,8 @@ static void
 name_inner_fields(struct sql *sql, const struct json *columns, bool with_metrics)
 {
 	const struct dataset *dataset = grant_dataset(sql->grant);
-	struct json *all_columns = json_array(sql->arena), *metrics = json_array(sql->arena);
+	struct json *all_columns = json_new_array(sql->arena),
+		    *metrics = json_new_array(sql->arena);
 
 	for (size_t i = 0; i < dataset->column_count; i++)
 		json_push(all_columns, json_string(sql->arena, dataset->columns[i].name));
@@ -295,7 +296,7 @@ write_inner_fields(struct sql *sql)
 			    STR_ARG(dataset->name));
 			return;
 		}
-		buf_puts(&sql->text, name != json_first(sql->columns) ? ", " : "");
+		buf_puts(&sql->text, name->index > 0 ? ", " : "");
 		buf_add(&sql->text, sql_column(sql, column));
 		buf_puts(&sql->text, " AS ");
 		sql->dialect->write_identifier(&sql->text, column->name);

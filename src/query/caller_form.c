@@ -38,7 +38,7 @@ respell_range(struct json *owner, const char *key)
 	const char *fault = time_range_normalize(owner, key);
 
 	return fault != NULL ?
-	    arena_printf(owner->arena, "The time range is not understood: %s", fault) :
+	    arena_printf(json_arena(owner), "The time range is not understood: %s", fault) :
 	    NULL;
 }
 
@@ -77,7 +77,7 @@ read_filters(struct json *list, const struct spelling *spelling, const struct js
 		return "filters and adhoc_filters must be lists";
 	JSON_FOREACH (item, given) {
 		const struct json *filter = NULL;
-		const char *fault = read_filter(list->arena, spelling, item->value, &filter);
+		const char *fault = read_filter(json_arena(list), spelling, item->value, &filter);
 
 		if (fault != NULL)
 			return fault;
@@ -113,22 +113,23 @@ read_member(struct json *form, struct str key, const struct json *value)
 	if (says_nothing(value) && (is_list || text >= 0 || str_index(key, unused) >= 0))
 		return NULL;
 	if (is_list)
-		return read_filters(json_put_array(form, arena_cstr(form->arena, key)),
+		return read_filters(json_put_array(form, arena_cstr(json_arena(form), key)),
 		    str_is(key, "filters") ? &simple : &ad_hoc, value);
 	if (text < 0)
-		return refuse_key(form->arena, "extra_form_data", key,
+		return refuse_key(json_arena(form), "extra_form_data", key,
 		    "filters, adhoc_filters, time_range, granularity_sqla and time_grain_sqla");
 	if (!json_is(value, JSON_STRING))
-		return arena_printf(form->arena, "%s must be text", texts[text]);
+		return arena_printf(json_arena(form), "%s must be text", texts[text]);
 	json_put_str(form, texts[text],
-	    str_is(key, "time_grain_sqla") ? caller_grain(value->text) : value->text);
+	    str_is(key, "time_grain_sqla") ? caller_grain(json_scalar_text(value)) :
+					     json_scalar_text(value));
 	return str_is(key, "time_range") ? respell_range(form, texts[text]) : NULL;
 }
 
 const char *
 caller_form(struct arena *arena, const struct json *given, const struct json **form)
 {
-	struct json *read = json_object(arena);
+	struct json *read = json_new_object(arena);
 	const char *fault;
 
 	*form = read;

@@ -32,7 +32,7 @@ predicates_import(struct arena *arena, const struct json *filters)
 struct predicate
 predicate_import_ad_hoc(struct arena *arena, const struct json *item)
 {
-	struct json *filter = json_object(arena);
+	struct json *filter = json_new_object(arena);
 
 	json_put(filter, "col", json_get(item, "subject"));
 	json_put(filter, "op", json_get(item, "operator"));
@@ -51,7 +51,7 @@ predicate_export(struct arena *arena, struct predicate predicate)
 	if (predicate.source != NULL) {
 		filter = json_copy(arena, predicate.source);
 	} else {
-		json_put_str(filter = json_object(arena), "col", predicate.column);
+		json_put_str(filter = json_new_object(arena), "col", predicate.column);
 		json_put_cstr(filter, "op", predicate_op_names[predicate.op]);
 	}
 	json_put(filter, "val", predicate.value);
@@ -61,7 +61,7 @@ predicate_export(struct arena *arena, struct predicate predicate)
 struct json *
 predicates_export(struct arena *arena, struct predicates list)
 {
-	struct json *filters = json_array(arena);
+	struct json *filters = json_new_array(arena);
 
 	PREDICATES_FOREACH (p, list)
 		json_push(filters, predicate_export(arena, *p));

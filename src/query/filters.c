@@ -279,9 +279,9 @@ regex_of_terms(const struct sql *sql)
 
 	buf_puts(&pattern, plan->values.terms_are_whole ? "^\\s*(?:" : "(?:");
 	JSON_FOREACH (piece, plan->values.search_terms) {
-		struct str text = piece->value->text;
+		struct str text = json_scalar_text(piece->value);
 
-		buf_puts(&pattern, piece != json_first(plan->values.search_terms) ? "|" : "");
+		buf_puts(&pattern, piece->index > 0 ? "|" : "");
 		for (size_t i = 0; i < text.len; i++) {
 			buf_puts(&pattern, ispunct((unsigned char)text.ptr[i]) ? "\\" : "");
 			if (text.ptr[i] == '\0')

@@ -21,5 +21,5 @@ json_table_push_type(struct json *types, enum column_kind kind)
 {
 	static const char *const names[] = { "numeric", "string", "temporal", "boolean" };
 
-	json_push(types, json_string(types->arena, str_from(names[kind])));
+	json_push(types, json_string(json_arena(types), str_from(names[kind])));
 }

@@ -29,9 +29,9 @@ bool
 object_is_blank(const struct json *value)
 {
 	if (json_is(value, JSON_STRING))
-		return value->text.len == 0;
+		return json_scalar_text(value).len == 0;
 	if (json_is(value, JSON_NUMBER))
-		return str_is(value->text, "0");
+		return str_is(json_scalar_text(value), "0");
 	return !json_is_true(value) && json_count(value) == 0;
 }
 
@@ -47,7 +47,7 @@ lacks(struct object_reader *r, enum field_kind kind, struct str name)
 }
 
 static const struct json *
-member(struct object_reader *r, const struct json *object, const char *key, enum json_type type)
+member(struct object_reader *r, const struct json *object, const char *key, enum json_kind type)
 {
 	const struct json *value = json_get(object, key);
 
@@ -139,10 +139,11 @@ read_metric(struct object_reader *r, const struct json *item)
 	struct str text = json_str(json_get(item, "sqlExpression"));
 
 	if (json_is(item, JSON_STRING)) {
-		if (dataset_metric(r->dataset, item->text) == NULL)
-			lacks(r, FIELD_METRIC, item->text);
-		return (
-		    struct field){ .kind = FIELD_METRIC, .label = item->text, .text = item->text };
+		if (dataset_metric(r->dataset, json_scalar_text(item)) == NULL)
+			lacks(r, FIELD_METRIC, json_scalar_text(item));
+		return (struct field){ .kind = FIELD_METRIC,
+			.label = json_scalar_text(item),
+			.text = json_scalar_text(item) };
 	}
 	if (json_is_text(type, "SIMPLE"))
 		return read_simple_metric(r, item);
@@ -179,9 +180,11 @@ read_ordering(struct object_reader *r, const struct json *item)
 	struct ordering by = { .position = position_of(select, json_str(item)) };
 	const struct field *same;
 
-	if (json_is(item, JSON_STRING) && dataset_column(r->dataset, item->text) != NULL) {
-		by.field.text = item->text;
-		if (by.position > 0 && !str_eq(select->fields[by.position - 1].text, item->text))
+	if (json_is(item, JSON_STRING) &&
+	    dataset_column(r->dataset, json_scalar_text(item)) != NULL) {
+		by.field.text = json_scalar_text(item);
+		if (by.position > 0 &&
+		    !str_eq(select->fields[by.position - 1].text, json_scalar_text(item)))
 			r->unsure = "the query is ordered by a name with two meanings";
 		return by;
 	}
@@ -234,7 +237,7 @@ static const struct json *
 clauses_of(struct object_reader *r, const struct json *extras, const char *key)
 {
 	const struct json *text = member(r, extras, key, JSON_STRING);
-	struct json *clauses = json_array(r->arena);
+	struct json *clauses = json_new_array(r->arena);
 
 	if (!object_is_blank(text))
 		json_push(clauses, text);

@@ -48,13 +48,15 @@ operand_literal(struct arena *arena, const struct json *value)
 {
 	if (json_is_nothing(value))
 		return null;
-	switch (value->type) {
+	switch (json_kind(value)) {
 	case JSON_BOOL:
-		return boolean_operand(value->truth);
+		return boolean_operand(json_is_true(value));
 	case JSON_NUMBER:
-		return number_operand(arena, value->text);
+		return number_operand(arena, json_scalar_text(value));
 	case JSON_STRING:
-		return str_is_utf8(value->text) ? text_operand(OPERAND_TEXT, value->text) : invalid;
+		return str_is_utf8(json_scalar_text(value)) ?
+		    text_operand(OPERAND_TEXT, json_scalar_text(value)) :
+		    invalid;
 	default:
 		return invalid;
 	}
@@ -130,7 +132,7 @@ operand_for_column(struct arena *arena, const struct json *value, const struct c
 struct operand
 operand_pattern(const struct json *value)
 {
-	return json_is(value, JSON_STRING) && str_is_utf8(value->text) ?
-	    selected_text(value->text) :
+	return json_is(value, JSON_STRING) && str_is_utf8(json_scalar_text(value)) ?
+	    selected_text(json_scalar_text(value)) :
 	    invalid;
 }

@@ -106,7 +106,7 @@ bool
 pivot_read(
     struct arena *arena, const struct json *all, const struct select_list *select, struct pivot *p)
 {
-	struct json *steps = json_array(arena);
+	struct json *steps = json_new_array(arena);
 	const struct json *last = NULL;
 
 	*p = (struct pivot){ 0 };
@@ -116,16 +116,25 @@ pivot_read(
 	if (last == NULL)
 		return json_is_nothing_or(all, JSON_ARRAY);
 	if (!is_step(last, "flatten") || json_count(json_get(last, "options")) > 0 ||
-	    steps->count > 3)
+	    json_count(steps) > 3)
 		return false;
-	if (steps->count == 1)
+	if (json_count(steps) == 1)
 		return true;
 	if (!is_step(json_at(steps, 0), "pivot") ||
 	    !read_options(arena, json_get(json_at(steps, 0), "options"), select, p))
 		return false;
-	return steps->count == 2 ||
+	return json_count(steps) == 2 ||
 	    (is_step(json_at(steps, 1), "rename") &&
 		read_rename(json_get(json_at(steps, 1), "options"), select, p));
+}
+
+static const struct json *
+field_at(const struct json *row, size_t index)
+{
+	JSON_FOREACH (field, row)
+		if (field->index == index)
+			return field->value;
+	return NULL;
 }
 
 static const char *
@@ -134,23 +143,23 @@ read_entry(
 {
 	struct buf series = { .arena = arena };
 
-	*entry = (struct pivot_row){ .row = row, .axis = row->members[p->axis].value };
+	*entry = (struct pivot_row){ .row = row, .axis = field_at(row, p->axis) };
 	if (json_is(entry->axis, JSON_NUMBER))
-		entry->position = strtod(arena_cstr(arena, entry->axis->text), NULL);
+		entry->position = strtod(arena_cstr(arena, json_scalar_text(entry->axis)), NULL);
 	else if (!json_is(entry->axis, JSON_STRING))
 		return "a pivot's axis holds a null or a flag";
 	for (size_t i = 0; i < p->series_count; i++) {
-		const struct json *value = row->members[p->series[i]].value;
+		const struct json *value = field_at(row, p->series[i]);
 
 		if (!json_is_nothing_or(value, JSON_STRING) || str_has_nul(json_str(value)) ||
 		    str_ends(json_str(value), "\\"))
 			return "a pivot's series are not named by plain text";
-		buf_add(&series, json_is_nothing(value) ? STR("<NULL>") : value->text);
+		buf_add(&series, json_is_nothing(value) ? STR("<NULL>") : json_scalar_text(value));
 		buf_putc(&series, '\0');
 	}
 	entry->series = buf_str(&series);
 	for (size_t i = 0; i < p->metric_count; i++) {
-		const struct json *value = row->members[p->metrics[i]].value;
+		const struct json *value = field_at(row, p->metrics[i]);
 
 		if (!json_is(value, JSON_NUMBER) && (p->drops_empty || !json_is_nothing(value)))
 			return "a pivot's metric is not a number";
@@ -172,7 +181,7 @@ by_axis(const void *a, const void *b)
 
 	if (x->position < y->position || x->position > y->position)
 		return x->position < y->position ? -1 : 1;
-	return str_cmp(x->axis->text, y->axis->text);
+	return str_cmp(json_scalar_text(x->axis), json_scalar_text(y->axis));
 }
 
 static const struct json *
@@ -184,7 +193,7 @@ series_name(
 	if (p->series_count == 0)
 		return metric;
 	if (!p->hides_metric) {
-		buf_add(&parts, metric->text);
+		buf_add(&parts, json_scalar_text(metric));
 		buf_putc(&parts, '\0');
 	}
 	buf_add(&parts, series);
@@ -194,23 +203,14 @@ series_name(
 	return json_string(arena, name.len > 0 ? buf_str(&name) : STR(""));
 }
 
-static int
-by_name(const void *a, const void *b)
-{
-	return str_cmp(((const struct json_member *)a)->value->text,
-	    ((const struct json_member *)b)->value->text);
-}
-
 static bool
 repeats_name(struct arena *arena, const struct json *columns)
 {
-	struct json *names = json_copy(arena, columns);
+	struct json *names = json_new_object(arena);
 
-	qsort(names->members, names->count, sizeof(*names->members), by_name);
-	for (size_t i = 1; i < names->count; i++)
-		if (by_name(&names->members[i], &names->members[i - 1]) == 0)
-			return true;
-	return false;
+	JSON_FOREACH (name, columns)
+		json_set(names, json_str(name->value), NULL);
+	return json_count(names) < json_count(columns);
 }
 
 /* The entries must be in the order of their series. */
@@ -218,13 +218,13 @@ static void
 name_columns(struct arena *arena, const struct pivot *p, const struct pivot_row *entries,
     struct json_table *table)
 {
-	struct json *columns = json_array(arena), *types = json_array(arena);
+	struct json *columns = json_new_array(arena), *types = json_new_array(arena);
 	const struct json *name;
 
 	json_push(columns, json_at(table->columns, p->axis));
 	json_push(types, json_at(table->types, p->axis));
 	for (size_t m = 0; m < p->metric_count; m++) {
-		for (size_t i = 0; i < table->rows->count; i++) {
+		for (size_t i = 0; i < json_count(table->rows); i++) {
 			if (i > 0 && entries[i].column == entries[i - 1].column)
 				continue;
 			name = series_name(
@@ -244,25 +244,26 @@ fill_rows(struct arena *arena, const struct pivot *p, const struct pivot_row *en
 {
 	size_t width = json_count(table->columns), per_metric = (width - 1) / p->metric_count;
 	size_t *last_line = arena_array(arena, per_metric, sizeof(*last_line));
-	struct json *rows = json_array(arena), *row = NULL;
+	struct json *rows = json_new_array(arena), *row = NULL;
 
-	for (size_t i = 0; i < table->rows->count; i++) {
+	for (size_t i = 0; i < json_count(table->rows); i++) {
 		const struct pivot_row *entry = &entries[i];
 
 		if (row == NULL || by_axis(entry, entry - 1) != 0) {
-			if ((rows->count + 1) * width > CELLS_MAX)
+			if ((json_count(rows) + 1) * width > CELLS_MAX)
 				return "the pivot has too many cells";
 			row = json_push_object(rows);
 			JSON_FOREACH (name, table->columns)
-				json_add(
-				    row, name->value->text, row->count == 0 ? entry->axis : NULL);
+				json_add(row, json_scalar_text(name->value),
+				    json_count(row) == 0 ? entry->axis : NULL);
 		}
-		if (last_line[entry->column] == rows->count)
+		if (last_line[entry->column] == json_count(rows))
 			return "two of a pivot's series have one name";
-		last_line[entry->column] = rows->count;
+		last_line[entry->column] = json_count(rows);
 		for (size_t m = 0; m < p->metric_count; m++)
-			row->members[1 + m * per_metric + entry->column].value =
-			    entry->row->members[p->metrics[m]].value;
+			json_set(row,
+			    json_str(json_at(table->columns, 1 + m * per_metric + entry->column)),
+			    field_at(entry->row, p->metrics[m]));
 	}
 	table->rows = rows;
 	return NULL;

@@ -21,12 +21,12 @@ put_user(struct json *out, const struct grant *grant)
 	const struct row_rule *rules = grant_rules(grant, &count);
 	struct json *clauses = json_put_array(out, "rls_rules");
 
-	json_put(out, "id", user->id.len > 0 ? json_number(out->arena, user->id) : NULL);
+	json_put(out, "id", user->id.len > 0 ? json_number(json_arena(out), user->id) : NULL);
 	json_put_str(out, "username", user->username);
 	json_put_str(out, "email", user->email);
-	json_put(out, "roles", json_read(out->arena, user->role_names, NULL));
+	json_put(out, "roles", json_read(json_arena(out), user->role_names, NULL));
 	for (size_t i = 0; i < count; i++)
-		json_push(clauses, json_string(out->arena, rules[i].clause));
+		json_push(clauses, json_string(json_arena(out), rules[i].clause));
 }
 
 /* A dataset's template parameters may override any of the others. */
@@ -77,7 +77,7 @@ put_release(struct json *out, const struct release *release)
 	json_put_bool(out, "escaped_val", release->escapes_filter_values);
 	json_put(out, "null_filters",
 	    release->lists_null_filters != FEATURE_UNSTATED ?
-		json_bool(release->lists_null_filters == FEATURE_ON) :
+		json_boolean(release->lists_null_filters == FEATURE_ON) :
 		NULL);
 }
 
@@ -97,7 +97,7 @@ put_addons(struct json *context, struct json *variables, const char *const *name
 
 	for (; names != NULL && *names != NULL; names++) {
 		json_remove(variables, *names);
-		json_push(addons, json_string(context->arena, str_from(*names)));
+		json_push(addons, json_string(json_arena(context), str_from(*names)));
 	}
 }
 
@@ -107,7 +107,7 @@ context_of(struct sql *sql)
 {
 	const struct plan *plan = sql->plan;
 	const struct dataset *dataset = grant_dataset(sql->grant);
-	struct json *context = json_object(sql->arena),
+	struct json *context = json_new_object(sql->arena),
 		    *types = json_put_object(context, "column_types"), *variables;
 
 	PREDICATES_FOREACH (filter, plan->conditions.filters) {
@@ -126,7 +126,7 @@ context_of(struct sql *sql)
 	put_release(json_put_object(context, "release"), grant_user(sql->grant)->release);
 	json_put(context, "url_params",
 	    plan->conditions.url_params != NULL ? plan->conditions.url_params :
-						  json_object(sql->arena));
+						  json_new_object(sql->arena));
 	json_put(context, "filters", predicates_export(sql->arena, plan->conditions.filters));
 	json_put_str(context, "time_range", plan->conditions.time_range);
 	put_literals(json_put_object(context, "literals"), sql->dialect);
@@ -136,7 +136,7 @@ context_of(struct sql *sql)
 static const struct json *
 resolve_time_range(struct sql *sql, const struct json *question, const char **fault)
 {
-	struct json *pair = json_array(sql->arena);
+	struct json *pair = json_new_array(sql->arena);
 	struct time_range range;
 
 	*fault = period_read(sql, json_str(json_get(question, "text")), &range);
@@ -239,7 +239,7 @@ render_fragment(struct sql *sql, struct str text, const char *what)
 	    json_lists(rendering.read_columns, sql->plan->values.column);
 	JSON_FOREACH (column, rendering.removed_columns) {
 		if (sql->removed_columns == NULL)
-			sql->removed_columns = json_array(sql->arena);
+			sql->removed_columns = json_new_array(sql->arena);
 		json_push(sql->removed_columns, column->value);
 	}
 	return rendering.text;

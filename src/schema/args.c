@@ -105,7 +105,7 @@ add_error_with_choices(struct validation *v, const struct arg_path *path, const 
 
 	if (!shows_next_error(v))
 		return add_error(v, path, reason);
-	for (allowed = json_array(v->arena); *choices != NULL; choices++)
+	for (allowed = json_new_array(v->arena); *choices != NULL; choices++)
 		json_push(allowed, json_string(v->arena, str_from(*choices)));
 	return add_error(v, path, suggest_allowed(v->arena, reason, json_str(sent), allowed));
 }
@@ -171,7 +171,7 @@ read_number(
     struct validation *v, const struct arg *arg, const struct json *sent, struct decimal *number)
 {
 	return (json_is(sent, JSON_NUMBER) || is_convertible_text(arg, sent)) &&
-	    decimal_parse(v->arena, sent->text, number);
+	    decimal_parse(v->arena, json_scalar_text(sent), number);
 }
 
 static bool
@@ -192,7 +192,7 @@ compare_to_bound(struct validation *v, const struct decimal *number, int64_t bou
 {
 	struct decimal limit;
 
-	decimal_parse(v->arena, json_int(v->arena, bound)->text, &limit);
+	decimal_parse(v->arena, json_scalar_text(json_int(v->arena, bound)), &limit);
 	return decimal_cmp(number, &limit);
 }
 
@@ -214,13 +214,13 @@ clean_number(struct validation *v, const struct arg *arg, const struct json *sen
 
 	if (!read_number(v, arg, sent, &number))
 		return add_error(v, path, "Expected a number");
-	if (is_infinite(v, sent->text))
+	if (is_infinite(v, json_scalar_text(sent)))
 		return add_error(v, path, "Expected a finite number");
 	if (has_flag(arg, ARG_HAS_MIN) && compare_to_bound(v, &number, arg->min) < 0)
 		return out_of_range(v, arg, path, true);
 	if (has_flag(arg, ARG_HAS_MAX) && compare_to_bound(v, &number, arg->max) > 0)
 		return out_of_range(v, arg, path, false);
-	return json_number(v->arena, sent->text);
+	return json_number(v->arena, json_scalar_text(sent));
 }
 
 static const struct json *
@@ -234,7 +234,7 @@ clean_integer(struct validation *v, const struct arg *arg, const struct json *se
 		return add_error(v, path, "Expected an integer");
 	if (!decimal_is_whole(&number))
 		return add_error(v, path, "Expected an integer without a fractional part");
-	if (has_flag(arg, ARG_STRICT) && !is_spelt_as_integer(sent->text))
+	if (has_flag(arg, ARG_STRICT) && !is_spelt_as_integer(json_scalar_text(sent)))
 		return add_error(v, path, "Expected an integer");
 	if (!decimal_to_int(&number, &whole))
 		return out_of_range(v, arg, path, number.negative);
@@ -255,9 +255,9 @@ clean_boolean(struct validation *v, const struct arg *arg, const struct json *se
 		return sent;
 	if (!has_flag(arg, ARG_STRICT)) {
 		if (json_is_text(sent, "true") || json_is_text(sent, "false"))
-			return json_bool(json_is_text(sent, "true"));
+			return json_boolean(json_is_text(sent, "true"));
 		if (json_to_int(sent, &bit) && (bit == 0 || bit == 1))
-			return json_bool(bit == 1);
+			return json_boolean(bit == 1);
 	}
 	return add_error(v, path, "Expected a boolean");
 }
@@ -284,7 +284,7 @@ clean_identifier(struct validation *v, const struct arg *arg, const struct json 
 	if (json_is(sent, JSON_NUMBER))
 		return clean_integer(v, arg, sent, path);
 	if (json_is(sent, JSON_BOOL) && !has_flag(arg, ARG_STRICT))
-		return clean_integer(v, arg, json_int(v->arena, sent->truth), path);
+		return clean_integer(v, arg, json_int(v->arena, json_is_true(sent)), path);
 	return add_error(v, path, "Expected an integer or a string");
 }
 
@@ -292,17 +292,17 @@ static const struct json *
 clean_list(struct validation *v, const struct arg *arg, const struct json *sent,
     const struct arg_path *path)
 {
-	struct json *clean = json_array(v->arena);
+	struct json *clean = json_new_array(v->arena);
 
 	if (!json_is(sent, JSON_ARRAY))
 		return add_error(v, path, "Expected a list");
-	if (is_too_few(arg, sent->count))
+	if (is_too_few(arg, json_count(sent)))
 		return add_error_with_bound(
 		    v, path, "Too few items for the allowed minimum", arg->min);
-	if (is_too_many(arg, sent->count))
+	if (is_too_many(arg, json_count(sent)))
 		return add_error_with_bound(
 		    v, path, "Too many items for the allowed maximum", arg->max);
-	for (size_t i = 0; i < sent->count && !has_given_up(v); i++) {
+	for (size_t i = 0; i < json_count(sent) && !has_given_up(v); i++) {
 		struct arg_path item = { .parent = path, .kind = SEGMENT_INDEX, .index = i };
 
 		json_push(clean, clean_value(v, args_item(arg), json_at(sent, i), &item));
@@ -329,7 +329,7 @@ declared_spelling(const struct arg *fields, struct str key)
 static struct str
 text_to_compare(struct arena *arena, const struct json *value)
 {
-	return json_is(value, JSON_STRING) ? value->text : json_text(arena, value);
+	return json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(arena, value);
 }
 
 /* Two names of one field must agree, or the value under one of them would be dropped. */
@@ -357,7 +357,7 @@ static struct json *
 clean_fields(struct validation *v, const struct arg *fields, const struct json *object,
     const struct arg_path *path)
 {
-	struct json *clean = json_object(v->arena);
+	struct json *clean = json_new_object(v->arena);
 
 	for (const struct arg *field = fields; field != NULL && field->name != NULL; field++) {
 		struct arg_path inner = { .parent = path, .name = field->name };
@@ -374,7 +374,7 @@ clean_fields(struct validation *v, const struct arg *fields, const struct json *
 static struct json *
 listed_names(struct arena *arena, const struct arg *fields)
 {
-	struct json *names = json_array(arena);
+	struct json *names = json_new_array(arena);
 
 	for (const struct arg *field = fields; field->name != NULL; field++)
 		if (!has_flag(field, ARG_UNLISTED))
@@ -454,11 +454,11 @@ clean_any(struct validation *v UNUSED, const struct arg *arg UNUSED, const struc
 static const struct json *
 split_at_commas(struct arena *arena, struct str text)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 	struct str word;
 
 	while (str_next_word(&text, ",", &word)) {
-		if (list->count == JSON_MAX_VALUES)
+		if (json_count(list) == JSON_MAX_VALUES)
 			return NULL;
 		word = str_trim(word, STR_BLANKS);
 		if (word.len > 0)
@@ -473,9 +473,10 @@ decode_container(struct arena *arena, const struct arg *arg, const struct json *
 {
 	if ((arg->type != ARG_LIST && arg->type != ARG_OBJECT) || !is_convertible_text(arg, sent))
 		return sent;
-	if (has_flag(arg, ARG_COMMA_LIST) && !str_starts(str_trim(sent->text, STR_BLANKS), "["))
-		return split_at_commas(arena, sent->text);
-	return json_read(arena, sent->text, NULL);
+	if (has_flag(arg, ARG_COMMA_LIST) &&
+	    !str_starts(str_trim(json_scalar_text(sent), STR_BLANKS), "["))
+		return split_at_commas(arena, json_scalar_text(sent));
+	return json_read(arena, json_scalar_text(sent), NULL);
 }
 
 static const struct json *
@@ -537,7 +538,7 @@ args_validate_root(
 {
 	struct validation v = { .arena = arena, .errors.arena = arena };
 	const struct json *clean = clean_object(
-	    &v, root, json_is_nothing(arguments) ? json_object(arena) : arguments, NULL);
+	    &v, root, json_is_nothing(arguments) ? json_new_object(arena) : arguments, NULL);
 
 	if (v.error_count == 0)
 		return clean;

@@ -96,7 +96,7 @@ check_schema(struct arena *arena, const struct json *schema, const struct json *
 	if (json_is(choices, JSON_ARRAY) && !is_among(choices, value))
 		return suggest_allowed(arena, NOT_ALLOWED, json_str(value), choices);
 	if (json_is_scalar(only) && !json_scalar_eq(arena, only, value)) {
-		struct json *one = json_array(arena);
+		struct json *one = json_new_array(arena);
 
 		json_push(one, only);
 		return suggest_allowed(arena, NOT_ALLOWED, STR_NONE, one);
@@ -104,7 +104,7 @@ check_schema(struct arena *arena, const struct json *schema, const struct json *
 	if (json_is(value, JSON_NUMBER))
 		return check_bounds(arena, schema, value);
 	return json_is(value, JSON_STRING) ?
-	    check_format(arena, json_get(schema, "format"), value->text) :
+	    check_format(arena, json_get(schema, "format"), json_scalar_text(value)) :
 	    NULL;
 }
 
@@ -183,8 +183,9 @@ import_object(struct import *im, struct arg *arg, const struct json *schema, int
 	/* A key may be required without being described. */
 	JSON_FOREACH (key, json_is(required, JSON_ARRAY) ? required : NULL)
 		if (json_is(key->value, JSON_STRING) &&
-		    json_find(properties, key->value->text) == NULL)
-			*field++ = (struct arg){ .name = arena_cstr(im->arena, key->value->text),
+		    json_find(properties, json_scalar_text(key->value)) == NULL)
+			*field++ = (struct arg){ .name = arena_cstr(
+						     im->arena, json_scalar_text(key->value)),
 				.type = ARG_ANY,
 				.flags = ARG_REQUIRED };
 }

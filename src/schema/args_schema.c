@@ -25,7 +25,7 @@ put_string(struct json *schema, const struct arg *arg)
 		struct json *choices = json_put_array(schema, "enum");
 
 		for (const char *const *choice = arg->choices; *choice != NULL; choice++)
-			json_push(choices, json_string(schema->arena, str_from(*choice)));
+			json_push(choices, json_string(json_arena(schema), str_from(*choice)));
 	}
 }
 
@@ -39,7 +39,7 @@ put_number(struct json *schema, const struct arg *arg, const char *type)
 static void
 put_object(struct json *schema, const struct arg *arg)
 {
-	struct json *properties, *required = json_array(schema->arena);
+	struct json *properties, *required = json_new_array(json_arena(schema));
 
 	json_put_cstr(schema, "type", "object");
 	if (arg->fields == NULL)
@@ -48,9 +48,9 @@ put_object(struct json *schema, const struct arg *arg)
 	for (const struct arg *field = arg->fields; field->name != NULL; field++) {
 		if (field->flags & ARG_UNLISTED)
 			continue;
-		json_put(properties, field->name, describe(schema->arena, field));
+		json_put(properties, field->name, describe(json_arena(schema), field));
 		if (field->flags & ARG_REQUIRED)
-			json_push(required, json_string(schema->arena, str_from(field->name)));
+			json_push(required, json_string(json_arena(schema), str_from(field->name)));
 	}
 	if (json_count(required) > 0)
 		json_put(schema, "required", required);
@@ -64,7 +64,7 @@ put_object(struct json *schema, const struct arg *arg)
 static struct json *
 or_null(const struct json *schema)
 {
-	struct json *either = json_object(schema->arena);
+	struct json *either = json_new_object(json_arena(schema));
 	struct json *alternatives = json_put_array(either, "anyOf");
 
 	json_push(alternatives, schema);
@@ -75,7 +75,7 @@ or_null(const struct json *schema)
 static struct json *
 describe(struct arena *arena, const struct arg *arg)
 {
-	struct json *schema = json_object(arena), *alternatives;
+	struct json *schema = json_new_object(arena), *alternatives;
 
 	switch (arg->type) {
 	case ARG_STRING:

@@ -323,7 +323,7 @@ display_text_check(struct arena *arena, struct str text)
 struct str
 display_text_take(struct json *warnings, const char *field, struct str text)
 {
-	struct arena *arena = warnings->arena;
+	struct arena *arena = json_arena(warnings);
 	struct str clean = display_text_clean(arena, text);
 
 	if (!str_eq(clean, str_trim(text, STR_BLANKS)))

@@ -26,7 +26,7 @@ suggest_list(struct arena *arena, const struct json *known)
 const char *
 suggest_nearest(struct arena *arena, struct str typed, const struct json *known)
 {
-	struct json *nearest = json_array(arena);
+	struct json *nearest = json_new_array(arena);
 	struct arena *scratch = arena_new();
 	size_t least = SPELLING_FAR;
 
@@ -37,7 +37,7 @@ suggest_nearest(struct arena *arena, struct str typed, const struct json *known)
 
 		if (distance < least) {
 			least = distance;
-			nearest = json_array(arena);
+			nearest = json_new_array(arena);
 		}
 		if (distance == least && least != SPELLING_FAR && json_count(nearest) < NEAREST_MAX)
 			json_push(nearest, item->value);

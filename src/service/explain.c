@@ -19,7 +19,7 @@ const struct json *
 explain_query(struct arena *arena, const struct plan *plan, const struct query_result *result)
 {
 	const struct dataset *dataset = grant_dataset(plan->grant);
-	struct json *out = json_object(arena), *params;
+	struct json *out = json_new_object(arena), *params;
 
 	json_put_str(out, "filter_id", plan->values.filter->id);
 	json_put_str(out, "database", dataset->database.name);

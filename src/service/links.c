@@ -14,7 +14,7 @@ base(const struct user *user)
 const char *
 link_to_dashboard(struct arena *arena, const struct user *user, const struct dashboard *d)
 {
-	struct str name = d->slug.len > 0 ? d->slug : json_int(arena, d->id)->text;
+	struct str name = d->slug.len > 0 ? d->slug : json_scalar_text(json_int(arena, d->id));
 	char *encoded = must(evhttp_uriencode(name.ptr, (ev_ssize_t)name.len, false));
 
 	arena_defer(arena, free, encoded);

@@ -17,7 +17,7 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 		[FIELD_UUID] = "a UUID" };
 	const struct model_field *field =
 	    model_find(model, json_str(json_get(filter, "col")), FIELD_FILTERS);
-	struct json *operators = json_array(arena);
+	struct json *operators = json_new_array(arena);
 
 	if (field == NULL)
 		return "this list cannot filter on that col, and get_schema names those that it can";
@@ -62,7 +62,7 @@ lists_select(struct call *call, const struct model *model, const struct json *re
     enum field_flag defaults, struct reply *refusal)
 {
 	const struct json *selected = json_get(request, "select_columns");
-	struct json *names = json_array(call->arena);
+	struct json *names = json_new_array(call->arena);
 
 	if (json_count(selected) == 0)
 		return model_names(call->arena, model, call->user, defaults);
@@ -71,7 +71,7 @@ lists_select(struct call *call, const struct model *model, const struct json *re
 	if (refusal->is_error)
 		return NULL;
 	JSON_FOREACH (name, selected)
-		if (!json_lists(names, name->value->text))
+		if (!json_lists(names, json_scalar_text(name->value)))
 			json_push(names, name->value);
 	return names;
 }
@@ -121,7 +121,7 @@ lists_read(
     struct call *call, const struct model *model, const struct json *ids, const struct json *names)
 {
 	const struct json *rows = catalog_read(call->metadata, model, ids, names);
-	struct json *items = json_array(call->arena);
+	struct json *items = json_new_array(call->arena);
 
 	JSON_FOREACH (row, rows) {
 		struct json *item = json_push_object(items);
@@ -223,7 +223,7 @@ lists_run(struct call *call, const struct model *model, const struct json *reque
 	struct catalog_search search = search_of(model, request);
 	struct reply refusal;
 	struct json *names = lists_select(call, model, request, FIELD_BRIEF, &refusal);
-	struct json *out = json_object(call->arena);
+	struct json *out = json_new_object(call->arena);
 	const struct json *items;
 	struct catalog_page page;
 

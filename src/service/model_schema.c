@@ -25,10 +25,11 @@ select_columns(const struct call *call, const struct model *model)
 		[FIELD_LIST] = "list",
 		[FIELD_OBJECT] = "dict" };
 	const struct json *names = model_names(call->arena, model, call->user, FIELD_SHOWN);
-	struct json *list = json_array(call->arena);
+	struct json *list = json_new_array(call->arena);
 
 	JSON_FOREACH (name, names) {
-		const struct model_field *field = model_find(model, name->value->text, FIELD_SHOWN);
+		const struct model_field *field =
+		    model_find(model, json_scalar_text(name->value), FIELD_SHOWN);
 		struct json *out = json_push_object(list);
 
 		json_put_cstr(out, "name", field->name);
@@ -43,11 +44,11 @@ static const struct json *
 filter_columns(const struct call *call, const struct model *model)
 {
 	const struct json *names = model_names(call->arena, model, call->user, FIELD_FILTERS);
-	struct json *out = json_object(call->arena);
+	struct json *out = json_new_object(call->arena);
 
 	JSON_FOREACH (name, names) {
 		const struct model_field *field =
-		    model_find(model, name->value->text, FIELD_FILTERS);
+		    model_find(model, json_scalar_text(name->value), FIELD_FILTERS);
 		struct json *list = json_put_array(out, field->name);
 
 		for (const char *const *op = catalog_operators; *op != NULL; op++)
@@ -61,7 +62,7 @@ const struct json *
 model_schema_describe(const struct call *call, const struct model *model)
 {
 	struct arena *arena = call->arena;
-	struct json *out = json_object(arena);
+	struct json *out = json_new_object(arena);
 
 	json_put_cstr(out, "model_type", model->name);
 	json_put(out, "select_columns", select_columns(call, model));
@@ -99,7 +100,7 @@ offers(struct mcp_call *request, const struct mcp_resource *resource)
 static const struct json *
 describe_all(const struct call *call)
 {
-	struct json *out = json_object(call->arena);
+	struct json *out = json_new_object(call->arena);
 
 	for (size_t i = 0; i < nitems(published); i++)
 		if (is_offered(call, published[i]))
@@ -116,7 +117,7 @@ read_schema(struct mcp_call *request, const struct mcp_resource *resource, struc
 	const struct json *schema = resource->data != NULL ?
 	    model_schema_describe(call, resource->data) :
 	    describe_all(call);
-	struct json *contents = json_array(call->arena);
+	struct json *contents = json_new_array(call->arena);
 
 	json_push(contents,
 	    mcp_contents_text(call->arena, uri, MIME_TYPE, json_text(call->arena, schema)));

@@ -89,7 +89,7 @@ static const struct json *
 get(struct mcp_call *request, const struct mcp_prompt *prompt, const struct json *given)
 {
 	const struct walkthrough *walkthrough = prompt->data;
-	struct json *messages = json_array(request->arena);
+	struct json *messages = json_new_array(request->arena);
 	struct buf text = { .arena = request->arena };
 	int number = 0;
 

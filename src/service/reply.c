@@ -45,7 +45,7 @@ reply_denied(struct call *call, const char *format, ...)
 struct reply
 reply_typed_error(struct call *call, const char *type, const char *format, ...)
 {
-	struct json *body = json_object(call->arena);
+	struct json *body = json_new_object(call->arena);
 	va_list args;
 
 	va_start(args, format);

@@ -45,13 +45,13 @@ static void
 write_value(struct buf *out, const struct json *value, bool is_time)
 {
 	double ms = is_time && json_is(value, JSON_NUMBER) ?
-	    strtod(arena_cstr(out->arena, value->text), NULL) :
+	    strtod(arena_cstr(out->arena, json_scalar_text(value)), NULL) :
 	    NAN;
 
 	if (ms >= EARLIEST_MS && ms < LATEST_MS)
 		buf_add(out, time_iso(out->arena, llround(ms * 1000)));
 	else if (json_is(value, JSON_STRING))
-		write_text(out, value->text);
+		write_text(out, json_scalar_text(value));
 	else if (!json_is_scalar(value))
 		write_text(out, json_text(out->arena, value));
 	else if (!json_is_nothing(value))
@@ -61,17 +61,16 @@ write_value(struct buf *out, const struct json *value, bool is_time)
 struct str
 result_table_csv(struct arena *arena, const struct query_result *found, size_t count)
 {
-	size_t width = json_count(found->table.columns);
 	struct buf out = { .arena = arena };
 
 	for (size_t line = 0; line <= count; line++) {
 		const struct json *row =
 		    line > 0 ? json_at(found->table.rows, line - 1) : found->table.columns;
 
-		for (size_t i = 0; i < width; i++) {
-			buf_puts(&out, i > 0 ? "," : "");
-			write_value(&out, row->members[i].value,
-			    json_is_text(json_at(found->table.types, i), "temporal"));
+		JSON_FOREACH (field, row) {
+			buf_puts(&out, field->index > 0 ? "," : "");
+			write_value(&out, field->value,
+			    json_is_text(json_at(found->table.types, field->index), "temporal"));
 		}
 		buf_puts(&out, "\r\n");
 	}

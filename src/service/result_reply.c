@@ -77,22 +77,22 @@ compare_texts(const void *a, const void *b)
 
 /* `texts' has room for a value of each row.  Returns the number of nulls. */
 static size_t
-put_counts(struct json *out, const struct json *rows, size_t column, struct str *texts)
+put_counts(struct json *out, const struct json *rows, struct str column, struct str *texts)
 {
 	struct json *samples = json_put_array(out, "sample_values");
 	size_t count = 0, distinct = 0;
 
 	JSON_FOREACH (row, rows) {
-		const struct json *value = row->value->members[column].value;
+		const struct json *value = json_find(row->value, column);
 
 		if (json_is_nothing(value))
 			continue;
 		if (json_is(value, JSON_BOOL))
-			texts[count] = value->truth ? STR("true") : STR("false");
+			texts[count] = json_is_true(value) ? STR("true") : STR("false");
 		else
-			texts[count] =
-			    json_is_scalar(value) ? value->text : json_text(out->arena, value);
-		if (row - json_first(rows) < SAMPLES_MAX && texts[count].len <= SAMPLE_MAX_BYTES)
+			texts[count] = json_is_scalar(value) ? json_scalar_text(value) :
+							       json_text(json_arena(out), value);
+		if (row->index < SAMPLES_MAX && texts[count].len <= SAMPLE_MAX_BYTES)
 			json_push(samples, value);
 		count++;
 	}
@@ -108,7 +108,7 @@ const struct json *
 result_table_describe(struct arena *arena, const struct query_result *found, size_t *nulls)
 {
 	struct str *texts = arena_array(arena, json_count(found->table.rows), sizeof(*texts));
-	struct json *columns = json_array(arena);
+	struct json *columns = json_new_array(arena);
 
 	for (size_t i = 0; i < json_count(found->table.columns); i++) {
 		struct json *column = json_push_object(columns);
@@ -117,7 +117,8 @@ result_table_describe(struct arena *arena, const struct query_result *found, siz
 		json_put_str(column, "name", name);
 		json_put_str(column, "display_name", display_name(arena, name));
 		json_put(column, "data_type", json_at(found->table.types, i));
-		*nulls += put_counts(column, found->table.rows, i, texts);
+		*nulls += put_counts(
+		    column, found->table.rows, json_str(json_at(found->table.columns, i)), texts);
 		json_put(column, "statistics", NULL);
 		json_put(column, "semantic_type", NULL);
 	}
@@ -146,7 +147,7 @@ result_table_put_rows(struct json *result, const struct query_result *found, siz
 
 	for (size_t i = 0; i < count && i < json_count(found->table.rows); i++)
 		json_push(data, json_at(found->table.rows, i));
-	json_put_int(result, "row_count", (int64_t)data->count);
+	json_put_int(result, "row_count", (int64_t)json_count(data));
 	json_put_int(result, "total_rows", (int64_t)json_count(found->table.rows));
 }
 

@@ -42,7 +42,7 @@ clip_string(const struct shrinker *s, const struct json *value)
 
 	if (length <= s->clip)
 		return value;
-	buf_add(&clipped, str_first_characters(value->text, s->clip));
+	buf_add(&clipped, str_first_characters(json_scalar_text(value), s->clip));
 	buf_printf(&clipped, "... [truncated from %zu chars]", length);
 	return json_string(s->arena, buf_str(&clipped));
 }
@@ -54,9 +54,9 @@ first_members(const struct shrinker *s, const struct json *value, size_t count)
 
 	if (json_count(value) <= count)
 		return value;
-	first = json_is(value, JSON_ARRAY) ? json_array(s->arena) : json_object(s->arena);
-	for (size_t i = 0; i < count; i++)
-		json_add(first, value->members[i].key, value->members[i].value);
+	first = json_is(value, JSON_ARRAY) ? json_new_array(s->arena) : json_new_object(s->arena);
+	for (struct json_member m = json_members(value); json_next(&m) && m.index < count;)
+		json_add(first, m.key, m.value);
 	return first;
 }
 
@@ -66,14 +66,17 @@ map_members(const struct shrinker *s, const struct json *value,
 {
 	struct json *copy = NULL;
 
-	for (size_t i = 0; i < json_count(value); i++) {
-		const struct json *shrunk = shrink(s, value->members[i].value);
+	JSON_FOREACH (member, value) {
+		const struct json *shrunk = shrink(s, member->value);
 
-		if (shrunk == value->members[i].value)
+		if (shrunk == member->value)
 			continue;
 		if (copy == NULL)
 			copy = json_copy(s->arena, value);
-		copy->members[i].value = shrunk;
+		if (json_is(copy, JSON_ARRAY))
+			json_set_at(copy, member->index, shrunk);
+		else
+			json_set(copy, member->key, shrunk);
 	}
 	return copy != NULL ? copy : value;
 }
@@ -94,10 +97,10 @@ cut_all_containers(const struct shrinker *s, const struct json *value)
 		value = first_members(s, value, FEW_ITEMS);
 	if (json_count(value) <= MANY_KEYS)
 		return map_members(s, value, cut_all_containers);
-	summary = json_object(s->arena);
+	summary = json_new_object(s->arena);
 	json_put_bool(summary, "_truncated", true);
 	json_put_cstr(summary, "_message",
-	    arena_printf(s->arena, "An object of %zu keys was left out.", value->count));
+	    arena_printf(s->arena, "An object of %zu keys was left out.", json_count(value)));
 	return summary;
 }
 
@@ -121,7 +124,7 @@ shrink_field(const struct shrinker *s, enum step step, const struct json *value)
 	return first_members(s, value, 0);
 }
 
-/* Names the fields that differ between the two, whose members are in the same order. */
+/* Names the fields that differ between the two. */
 static const char *
 describe_cuts(struct arena *arena, const struct json *whole, const struct json *shrunk)
 {
@@ -129,15 +132,15 @@ describe_cuts(struct arena *arena, const struct json *whole, const struct json *
 	size_t cuts = 0;
 
 	buf_puts(&note, NOTE);
-	for (size_t i = 0; i < whole->count; i++) {
-		const struct json *was = whole->members[i].value, *is = shrunk->members[i].value;
+	JSON_FOREACH (field, whole) {
+		const struct json *was = field->value, *is = json_find(shrunk, field->key);
 
 		if (is == was || ++cuts > NOTED_FIELDS_MAX)
 			continue;
 		buf_puts(&note, cuts == 1 ? ": " : ", ");
-		buf_add(&note, whole->members[i].key);
-		if (json_is(was, JSON_ARRAY) && is->count < was->count)
-			buf_printf(&note, " (%zu of %zu items)", is->count, was->count);
+		buf_add(&note, field->key);
+		if (json_is(was, JSON_ARRAY) && json_count(is) < json_count(was))
+			buf_printf(&note, " (%zu of %zu items)", json_count(is), json_count(was));
 	}
 	if (cuts > NOTED_FIELDS_MAX)
 		buf_printf(&note, " and %zu more", cuts - NOTED_FIELDS_MAX);
@@ -176,12 +179,9 @@ size_guard_shrink(struct arena *arena, const struct json *result, const struct s
 	for (enum step step = CLIP_TOP_STRINGS; step <= EMPTY_CONTAINERS; step++) {
 		const struct json *marked;
 
-		for (size_t i = 0; i < shrunk->count; i++) {
-			struct json_member *field = &shrunk->members[i];
-
+		JSON_FOREACH (field, shrunk)
 			if (str_index(field->key, kept) < 0)
-				field->value = shrink_field(&s, step, field->value);
-		}
+				json_set(shrunk, field->key, shrink_field(&s, step, field->value));
 		marked = with_markers(arena, shrunk, describe_cuts(arena, result, shrunk));
 		if (json_size(marked) <= limits->max_bytes)
 			return marked;

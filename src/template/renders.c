@@ -15,9 +15,9 @@ static void
 add_values(struct json *list, const struct json *object, const struct json *names)
 {
 	JSON_FOREACH (name, names) {
-		struct json *slot = json_array(list->arena);
+		struct json *slot = json_new_array(json_arena(list));
 		const struct json *value =
-		    json_get(object, arena_cstr(list->arena, json_str(name->value)));
+		    json_get(object, arena_cstr(json_arena(list), json_str(name->value)));
 
 		/* Empty, it tells an absent value from null. */
 		if (value != NULL)
@@ -30,7 +30,7 @@ add_values(struct json *list, const struct json *object, const struct json *name
 static struct str
 key_of(struct arena *arena, const struct template_job *job, const struct json *depends)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 	struct buf key = { .arena = arena };
 
 	if (depends != NULL) {

@@ -84,7 +84,8 @@ struct rendering
 template_render(struct templates *templates, struct task *task, struct arena *arena,
     const struct template_job *job)
 {
-	struct json *request = json_object(arena), *answers = json_put_array(request, "answers");
+	struct json *request = json_new_object(arena),
+		    *answers = json_put_array(request, "answers");
 	const struct json *remembered = renders_recall(templates->renders, arena, job);
 	int64_t allowed_ms = WORKERS_RENDER_MS;
 

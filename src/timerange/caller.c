@@ -260,7 +260,7 @@ time_range_normalize(struct json *owner, const char *key)
 {
 	struct str stored = STR_NONE;
 	const char *fault =
-	    time_range_from_caller(owner->arena, json_str(json_get(owner, key)), &stored);
+	    time_range_from_caller(json_arena(owner), json_str(json_get(owner, key)), &stored);
 
 	if (fault == NULL)
 		json_put_str(owner, key, stored);

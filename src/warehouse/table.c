@@ -13,7 +13,7 @@ value_of(struct arena *arena, const struct cell *cell)
 	case CELL_TEXT:
 		return str_is_utf8(cell->text) ? json_string(arena, cell->text) : NULL;
 	case CELL_BOOLEAN:
-		return json_bool(cell->truth);
+		return json_boolean(cell->truth);
 	case CELL_NUMBER:
 		return decimal_span(cell->text) == cell->text.len ? json_number(arena, cell->text) :
 								    json_null();
@@ -55,8 +55,8 @@ static const char *
 read_cells(struct arena *arena, const struct plan *plan, const struct query_result *result,
     struct json_table *table)
 {
-	struct json *columns = json_array(arena), *types = json_array(arena),
-		    *rows = json_array(arena);
+	struct json *columns = json_new_array(arena), *types = json_new_array(arena),
+		    *rows = json_new_array(arena);
 	const struct select_list *select = &plan->table.select;
 
 	for (size_t i = 0; i < select->width; i++) {

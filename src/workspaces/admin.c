@@ -185,8 +185,8 @@ static void
 add_folded(struct json *values, const char *key)
 {
 	if (json_get(values, key) != NULL)
-		json_put_str(values, arena_printf(values->arena, "%s_folded", key),
-		    fold_text(values->arena, json_str(json_get(values, key))));
+		json_put_str(values, arena_printf(json_arena(values), "%s_folded", key),
+		    fold_text(json_arena(values), json_str(json_get(values, key))));
 }
 
 static void

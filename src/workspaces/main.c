@@ -40,14 +40,15 @@ print_answer(struct arena *arena, const struct json *rows)
 	if (json_is(rows, JSON_STRING))
 		puts(json_cstr(arena, rows));
 	JSON_FOREACH (cell, json_at(rows, 0))
-		printf("%.*s%c", STR_ARG(cell->key), cell + 1 == cell_end ? '\n' : '\t');
+		printf("%.*s%c", STR_ARG(cell->key), cell->index + 1 == cell->count ? '\n' : '\t');
 	JSON_FOREACH (row, rows) {
 		JSON_FOREACH (cell, row->value) {
 			struct str text = json_is_nothing_or(cell->value, JSON_STRING) ?
 			    json_str(cell->value) :
 			    json_text(arena, cell->value);
 
-			printf("%.*s%c", STR_ARG(text), cell + 1 == cell_end ? '\n' : '\t');
+			printf(
+			    "%.*s%c", STR_ARG(text), cell->index + 1 == cell->count ? '\n' : '\t');
 		}
 	}
 }
@@ -178,8 +179,9 @@ int
 main(int argc, char **argv)
 {
 	struct arena *arena = arena_new();
-	int status = interpret(
-	    &(struct ws_invocation){ .arena = arena, .values = json_object(arena) }, argc, argv);
+	int status =
+	    interpret(&(struct ws_invocation){ .arena = arena, .values = json_new_object(arena) },
+		argc, argv);
 
 	arena_free(arena);
 	return status;

@@ -18,7 +18,7 @@ store_new(struct pg_pool *pool, struct task *task, struct ws_failure *failure)
 static const struct json *
 value_of(struct ws_store *store, const PGresult *result)
 {
-	static const struct json_limits limits = { 2 * JSON_MAX_DEPTH, SIZE_MAX };
+	static const struct json_limits limits = { 2 * JSON_MAX_DEPTH, SIZE_MAX, SIZE_MAX };
 	struct pg_rows row = pg_rows(result);
 	struct str text = pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
 

@@ -99,7 +99,7 @@ get(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *
 	const struct json *task = task_read(call, json_get(args, "taskId")), *page;
 	int64_t limit = json_int_or(json_get(args, "commentLimit"), COMMENTS_SHOWN);
 	int64_t offset = json_int_or(json_get(args, "commentOffset"), 0);
-	struct json *result = json_object(arena), *whole;
+	struct json *result = json_new_object(arena), *whole;
 
 	if (task == NULL)
 		return NULL;

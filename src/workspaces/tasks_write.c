@@ -98,7 +98,7 @@ check_url(struct arena *arena, struct str text)
 static struct json *
 columns_of(struct arena *arena, const struct json *item)
 {
-	struct json *columns = json_object(arena);
+	struct json *columns = json_new_object(arena);
 
 	for (size_t i = 0; i < nitems(fields); i++) {
 		const struct json *value = json_get(item, fields[i].key);
@@ -108,7 +108,8 @@ columns_of(struct arena *arena, const struct json *item)
 		json_put(columns, fields[i].column, value);
 		if (fields[i].folded_column != NULL)
 			json_put_str(columns, fields[i].folded_column,
-			    json_is_nothing(value) ? STR_NONE : fold_text(arena, value->text));
+			    json_is_nothing(value) ? STR_NONE :
+						     fold_text(arena, json_scalar_text(value)));
 	}
 	return columns;
 }
@@ -259,7 +260,7 @@ static const struct json *
 write_all(struct ws_call *call, const struct ws_tool *tool, const struct json *args,
     const char *key, const struct json *(*write)(struct ws_call *, const struct json *item))
 {
-	struct json *result = json_object(call->arena), *written = json_put_array(result, key);
+	struct json *result = json_new_object(call->arena), *written = json_put_array(result, key);
 
 	if (store_begin(call->store, STATEMENT(lock_sql, call->organization)) == NULL)
 		return NULL;

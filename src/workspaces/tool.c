@@ -49,7 +49,7 @@ page_offset(struct arena *arena, const struct json *args)
 const struct json *
 page_of(struct arena *arena, const char *key, const struct json *rows, const struct json *args)
 {
-	struct json *page = json_object(arena), *shown;
+	struct json *page = json_new_object(arena), *shown;
 
 	if (rows == NULL)
 		return NULL;

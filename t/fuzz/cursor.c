@@ -35,7 +35,7 @@ check_round_trip(
 	const struct json *opened =
 	    mcp_state_verify(arena, KEY, purpose, fuzz_exact(arena, cursor));
 	struct page_cursor back = page_cursor_read(opened);
-	struct json *other_purpose = json_array(arena);
+	struct json *other_purpose = json_new_array(arena);
 
 	REQUIRE(opened != NULL && fuzz_same_json(back.after, position.after));
 	REQUIRE(back.skip == position.skip && back.dropped == position.dropped &&

@@ -78,14 +78,12 @@ fuzz_same_json(const struct json *a, const struct json *b)
 {
 	if (a == NULL || b == NULL)
 		return a == b;
-	if (a->type != b->type || json_is_true(a) != json_is_true(b) ||
-	    json_count(a) != json_count(b))
+	if (json_kind(a) != json_kind(b) || json_is_true(a) != json_is_true(b) ||
+	    json_count(a) != json_count(b) || !str_eq(json_scalar_text(a), json_scalar_text(b)))
 		return false;
-	if (a->type == JSON_STRING || a->type == JSON_NUMBER)
-		return str_eq(a->text, b->text);
-	for (size_t i = 0; i < json_count(a); i++)
-		if (!str_eq(a->members[i].key, b->members[i].key) ||
-		    !fuzz_same_json(a->members[i].value, b->members[i].value))
+	for (struct json_member x = json_members(a), y = json_members(b);
+	     json_next(&x) && json_next(&y);)
+		if (!str_eq(x.key, y.key) || !fuzz_same_json(x.value, y.value))
 			return false;
 	return true;
 }

@@ -10,9 +10,9 @@ check_members(struct arena *arena, const struct json *container, int depth)
 		const struct json *value = member->value;
 
 		REQUIRE(depth <= JSON_MAX_DEPTH);
-		if (container->type == JSON_OBJECT)
+		if (json_kind(container) == JSON_OBJECT)
 			REQUIRE(json_find(container, member->key) == value);
-		if (value->type == JSON_NUMBER) {
+		if (json_kind(value) == JSON_NUMBER) {
 			if (last_number != NULL)
 				REQUIRE((json_number_cmp(arena, last_number, value) < 0) ==
 				    (json_number_cmp(arena, value, last_number) > 0));

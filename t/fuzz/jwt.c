@@ -53,7 +53,7 @@ check_accepted(struct arena *arena, const struct json *header, const struct json
 	REQUIRE(json_is_text(json_get(claims, "iss"), "idp"));
 	REQUIRE(json_is_text(audience, "facetd") || json_lists(audience, STR("facetd")));
 	REQUIRE(json_is(expiry, JSON_NUMBER));
-	REQUIRE(strtod(arena_cstr(arena, expiry->text), NULL) >= NOW);
+	REQUIRE(json_to_double(expiry) >= NOW);
 }
 
 void

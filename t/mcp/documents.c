@@ -8,7 +8,7 @@
 static struct json *
 user_says(struct mcp_call *call, const struct json *block)
 {
-	struct json *messages = json_array(call->arena);
+	struct json *messages = json_new_array(call->arena);
 
 	mcp_prompt_say(call, messages, "user", block);
 	return messages;
@@ -46,10 +46,10 @@ get_image(
 static const struct json *
 numbers_starting(struct arena *arena, struct str typed)
 {
-	struct json *values = json_array(arena);
+	struct json *values = json_new_array(arena);
 
 	for (int i = 0; i < NUMBERS; i++) {
-		struct str number = json_int(arena, i)->text;
+		struct str number = json_scalar_text(json_int(arena, i));
 
 		if (str_starts(number, arena_cstr(arena, typed)))
 			json_push(values, json_string(arena, number));
@@ -108,7 +108,7 @@ static const struct json *
 read_text(struct mcp_call *call, const struct mcp_resource *resource, struct str uri,
     const struct json *variables)
 {
-	struct json *contents = json_array(call->arena);
+	struct json *contents = json_new_array(call->arena);
 
 	if (!json_is_text(json_get(variables, "id"), "gone"))
 		json_push(contents,
@@ -121,7 +121,7 @@ static const struct json *
 read_image(struct mcp_call *call, const struct mcp_resource *resource, struct str uri,
     const struct json *variables UNUSED)
 {
-	struct json *contents = json_array(call->arena);
+	struct json *contents = json_new_array(call->arena);
 
 	json_push(contents,
 	    mcp_contents_blob(call->arena, uri, resource->mime_type, fixture_image(call->arena)));

@@ -31,7 +31,7 @@ static struct json *
 run_whoami(
     struct mcp_call *call, const struct mcp_tool *tool UNUSED, const struct json *args UNUSED)
 {
-	struct json *body = json_object(call->arena);
+	struct json *body = json_new_object(call->arena);
 	struct str value;
 
 	json_put_str(body, "principal", call->principal);
@@ -118,7 +118,7 @@ run_register(struct mcp_call *call, const struct mcp_tool *tool UNUSED, const st
 		.input_schema = json_text(arena, json_get(args, "schema")).ptr);
 
 	return mcp_result_json(
-	    call, json_bool(mcp_server_add_tool(fixture->server, &added)), false, false);
+	    call, json_boolean(mcp_server_add_tool(fixture->server, &added)), false, false);
 }
 
 static const struct arg count_arg[] = {

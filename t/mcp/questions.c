@@ -52,7 +52,7 @@ enum manner {
 static struct json *
 ask_all(struct mcp_call *call, const struct question *questions, enum manner manner)
 {
-	struct json *answers = json_object(call->arena);
+	struct json *answers = json_new_object(call->arena);
 	bool answered = true;
 
 	for (; questions->key != NULL && (answered || manner != IN_TURN); questions++) {
@@ -90,7 +90,7 @@ run_with_state(struct mcp_call *call, const struct mcp_tool *tool, const struct 
 {
 	bool recalled = json_is_true(mcp_recall(call, "asked"));
 
-	mcp_remember(call, "asked", json_bool(true));
+	mcp_remember(call, "asked", json_boolean(true));
 	if (ask(call, tool->data) == NULL)
 		return NULL;
 	return fixture_say(call, "%s", recalled ? "state-ok" : "state-absent");
@@ -138,7 +138,7 @@ static const struct json *
 get_asking(struct mcp_call *call, const struct mcp_prompt *prompt, const struct json *args UNUSED)
 {
 	const struct json *answer = ask(call, prompt->data);
-	struct json *messages = json_array(call->arena);
+	struct json *messages = json_new_array(call->arena);
 
 	if (answer == NULL)
 		return NULL;

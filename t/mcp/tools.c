@@ -38,7 +38,7 @@ sample_block(struct arena *arena, struct str kind)
 static struct json *
 run_blocks(struct mcp_call *call, const struct mcp_tool *tool, const struct json *args UNUSED)
 {
-	struct json *content = json_array(call->arena);
+	struct json *content = json_new_array(call->arena);
 	struct str kinds = str_from(tool->data), kind;
 
 	while (str_next_word(&kinds, " ", &kind))

@@ -367,7 +367,7 @@ Test(args, a_path_is_cut_at_eight_segments_and_masked_from_a_long_one)
 	static const struct arg lists = { .name = "v", .type = ARG_LIST, .item = &lists };
 	char name[66] = "";
 	const struct arg fields[] = { { .name = name, .type = ARG_LIST }, { 0 } };
-	struct json *arguments = json_object(test_arena());
+	struct json *arguments = json_new_object(test_arena());
 
 	cr_expect_str_eq(outcome_of(FIELDS(lists), test_json("{'v':[[],[[[[[[[[[1]]]]]]]]]]}")),
 	    "v.1.0.0.0.0.0.0: Expected a list");
@@ -395,7 +395,7 @@ static const char *
 faults_of_bad_items(size_t count)
 {
 	static const struct arg item = { .type = ARG_OBJECT, .check_members = count_and_fail };
-	struct json *arguments = json_object(test_arena());
+	struct json *arguments = json_new_object(test_arena());
 	struct json *list = json_put_array(arguments, "v");
 
 	while (count-- > 0)
@@ -477,7 +477,7 @@ Test(args, a_mistyped_name_gets_the_nearest_or_else_the_list)
 		{ "x", "['y',7,'']", " (available: y, 7, \"\")" },
 		{ "zone", "[]", " (available: none)" },
 	};
-	struct json *many = json_array(test_arena());
+	struct json *many = json_new_array(test_arena());
 
 	for (size_t i = 0; i < nitems(rows); i++)
 		cr_expect_str_eq(

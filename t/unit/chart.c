@@ -92,7 +92,7 @@ Test(chart, each_type_builds_the_queries_of_its_page)
 		const struct json *got =
 		    chart_queries(test_arena(), test_json(built[i].form_data), &error);
 		const struct json *patches = test_json(built[i].queries);
-		struct json *wanted = json_array(test_arena());
+		struct json *wanted = json_new_array(test_arena());
 
 		cr_assert_not_null(got, "%s: %s", built[i].form_data, error);
 		JSON_FOREACH (patch, patches)

@@ -126,12 +126,12 @@ nested(size_t depth)
 }
 
 static struct str
-list_of_values(size_t values)
+list_of(const char *item, size_t items)
 {
 	struct buf text = { .arena = test_arena() };
 
-	for (size_t i = 1; i < values; i++)
-		buf_puts(&text, i == 1 ? "[{}" : ",{}");
+	for (size_t i = 0; i < items; i++)
+		buf_printf(&text, "%c%s", i == 0 ? '[' : ',', item);
 	buf_putc(&text, ']');
 	return buf_str(&text);
 }
@@ -141,9 +141,11 @@ Test(json, depth_and_the_number_of_values_have_limits)
 	cr_expect_str_eq(cause_of(nested(JSON_MAX_DEPTH)), "accepted");
 	cr_expect_str_eq(cause_of(nested(JSON_MAX_DEPTH + 1)), "the nesting is too deep");
 	cr_expect_str_eq(cause_of(nested(500000)), "the nesting is too deep");
-	cr_expect_str_eq(cause_of(list_of_values(JSON_MAX_VALUES)), "accepted");
+	cr_expect_str_eq(cause_of(list_of("[]", JSON_MAX_VALUES - 1)), "accepted");
+	cr_expect_str_eq(cause_of(list_of("[]", JSON_MAX_VALUES)), "there are too many values");
+	cr_expect_str_eq(cause_of(list_of("{}", JSON_MAX_OBJECTS)), "accepted");
 	cr_expect_str_eq(
-	    cause_of(list_of_values(JSON_MAX_VALUES + 1)), "there are too many values");
+	    cause_of(list_of("{}", JSON_MAX_OBJECTS + 1)), "there are too many values");
 }
 
 Test(json, null_is_not_absence_and_readers_never_convert)
@@ -195,7 +197,8 @@ Test(json, changes_keep_the_order_and_leave_the_original_of_a_copy_alone)
 	json_put_bool(copy, "b", true);
 	json_remove(copy, "a");
 	json_remove(copy, "absent");
-	json_truncate(copy, 2);
+	json_remove(copy, "d");
+	json_remove(copy, "e");
 	json_put(copy, "z", NULL);
 	json_put_int(json_push_object(json_put_array(copy, "y")), "x", INT64_MIN);
 	cr_expect_str_eq(
@@ -229,7 +232,8 @@ random_value(int depth)
 	static const char *const atoms[] = { "null", "true", "false", "0", "-1.50", "1e400",
 		"'\\u0000'", "'\\udc00'" };
 	size_t kind = pick(depth > 0 ? 5 : 2);
-	struct json *container = kind == 2 ? json_array(test_arena()) : json_object(test_arena());
+	struct json *container =
+	    kind == 2 ? json_new_array(test_arena()) : json_new_object(test_arena());
 
 	if (kind == 0)
 		return test_json(atoms[pick(nitems(atoms))]);
@@ -247,13 +251,12 @@ random_value(int depth)
 static bool
 are_equal(const struct json *a, const struct json *b)
 {
-	if (!json_is(b, a->type) || a->truth != b->truth || json_count(a) != json_count(b))
+	if (!json_is(b, json_kind(a)) || json_is_true(a) != json_is_true(b) ||
+	    json_count(a) != json_count(b) || !str_eq(json_scalar_text(a), json_scalar_text(b)))
 		return false;
-	if (json_is_scalar(a))
-		return str_eq(a->text, b->text);
-	for (size_t i = 0; i < a->count; i++)
-		if (!str_eq(a->members[i].key, b->members[i].key) ||
-		    !are_equal(a->members[i].value, b->members[i].value))
+	for (struct json_member x = json_members(a), y = json_members(b);
+	     json_next(&x) && json_next(&y);)
+		if (!str_eq(x.key, y.key) || !are_equal(x.value, y.value))
 			return false;
 	return true;
 }
@@ -288,6 +291,36 @@ Test(json, damaged_text_is_refused_or_read_as_something_that_can_be_written)
 		    "round %d", round);
 	}
 	cr_expect(accepted > 0 && accepted < 1500, "%d", accepted);
+}
+
+Test(json, a_value_outlives_its_place_in_a_tree_and_counts_toward_its_arena)
+{
+	struct arena *arena = arena_child(test_arena());
+	struct json *object = json_literal(arena, "{\"a\":[\"x\",\"y\"]}");
+	const struct json *list = json_get(object, "a");
+	struct json *other = json_copy(arena, list);
+	size_t before = arena_size(arena);
+
+	json_remove(object, "a");
+	json_truncate(other, 1);
+	json_set_at(other, 0, list);
+	cr_expect_str_eq(test_json_text(other), "[['x','y']]");
+	json_string(arena, str_from(arena_printf(test_arena(), "%100000s", "")));
+	cr_expect_geq(arena_size(arena), before + 100000);
+}
+
+Test(json, a_key_of_any_length_is_found_and_one_with_nul_is_not)
+{
+	struct json *object = json_new_object(test_arena());
+
+	for (int length = 0; length < 300; length++) {
+		struct str key = str_from(arena_printf(test_arena(), "%*s", length, ""));
+
+		cr_assert_null(json_find(object, key));
+		json_set(object, key, json_int(test_arena(), length));
+		cr_assert_eq(json_int_or(json_find(object, key), -1), length);
+	}
+	cr_expect_null(json_find(object, STR(" \0")));
 }
 
 Test(json, indented_text_has_a_member_on_each_line)

@@ -14,7 +14,7 @@ repeated(const char *piece, size_t count)
 static struct json *
 list_of(const struct json *item, size_t count)
 {
-	struct json *list = json_array(test_arena());
+	struct json *list = json_new_array(test_arena());
 
 	while (count-- > 0)
 		json_push(list, item);
@@ -24,7 +24,7 @@ list_of(const struct json *item, size_t count)
 static struct json *
 object_of(size_t keys)
 {
-	struct json *object = json_object(test_arena());
+	struct json *object = json_new_object(test_arena());
 
 	for (size_t i = 0; i < keys; i++)
 		json_put_int(object, arena_printf(test_arena(), "key%zu", i), 1);
@@ -35,7 +35,7 @@ object_of(size_t keys)
 static const struct json *
 large_result(void)
 {
-	struct json *result = test_json("{'id':7}"), *chart = json_object(test_arena());
+	struct json *result = test_json("{'id':7}"), *chart = json_new_object(test_arena());
 
 	json_put_str(result, "css", repeated("é", 20000));
 	json_put_str(chart, "description", repeated("d", 1000));
@@ -100,7 +100,7 @@ Test(size_guard, a_string_is_clipped_to_a_quarter_of_the_limit_within_32_and_500
 	static const struct {
 		size_t max_bytes, clip;
 	} rows[] = { { 5000, 500 }, { 1000, 250 }, { 100, 32 } };
-	struct json *result = json_object(test_arena());
+	struct json *result = json_new_object(test_arena());
 
 	json_put_str(result, "css", repeated("é", 20000));
 	for (size_t i = 0; i < nitems(rows); i++) {
@@ -115,7 +115,8 @@ Test(size_guard, a_string_is_clipped_to_a_quarter_of_the_limit_within_32_and_500
 
 Test(size_guard, only_an_object_of_over_twenty_keys_is_summed_up)
 {
-	struct json *result = json_object(test_arena()), *state = json_put_object(result, "state");
+	struct json *result = json_new_object(test_arena()),
+		    *state = json_put_object(result, "state");
 	const struct json *shrunk;
 
 	json_put(state, "small", object_of(20));
@@ -155,7 +156,7 @@ Test(size_guard, kept_fields_stay_whole_even_if_nothing_then_fits)
 
 Test(size_guard, the_note_names_five_fields_at_most)
 {
-	struct json *result = json_object(test_arena());
+	struct json *result = json_new_object(test_arena());
 
 	for (int i = 0; i < 7; i++)
 		json_put_str(result, arena_printf(test_arena(), "f%d", i), repeated("x", 9000));

@@ -43,7 +43,7 @@ Test(term, a_better_kind_hides_the_worse_and_the_nearest_come_first)
 
 	for (size_t i = 0; i < nitems(rows); i++) {
 		struct term term = compared(rows[i].text, rows[i].values);
-		struct json *found = json_array(test_arena());
+		struct json *found = json_new_array(test_arena());
 
 		for (size_t j = 0; j < term.match_count; j++) {
 			json_push(found, term.matches[j].option.shown);

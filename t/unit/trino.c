@@ -76,7 +76,7 @@ Test(trino, a_saved_clause_is_joined_only_if_it_stays_in_its_parentheses_there)
 	for (size_t i = 0; i < nitems(clauses); i++) {
 		struct extra_form_data extra =
 		    extra_form_new(test_arena(), access_dataset(datasets, 3));
-		struct json *query = json_object(test_arena()), *joined;
+		struct json *query = json_new_object(test_arena()), *joined;
 
 		json_put_cstr(json_put_object(query, "extras"), "where", clauses[i]);
 		json_push(extra.where, json_string(test_arena(), STR("bay > 1")));
@@ -183,7 +183,7 @@ Test(trino, a_cell_is_read_by_its_columns_type)
 static struct trino_login *
 login_of(const char *uri, const char *password, const char *open, const char *secure)
 {
-	struct json *extra = json_object(test_arena()), *all = test_json(open);
+	struct json *extra = json_new_object(test_arena()), *all = test_json(open);
 	const struct json *secrets = test_json(secure);
 	struct database database = { .uri = str_from(uri) };
 	struct backend_request request = { .database = &database,

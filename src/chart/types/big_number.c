@@ -16,8 +16,8 @@ finish(struct form *form, const struct json *config)
 	if (json_is_true(trend) && time == NULL && !has_trend(form->saved))
 		form_fail(form, "show_trendline needs temporal_column.");
 	if (trend != NULL) {
-		json_put_cstr(
-		    form->data, "viz_type", trend->truth ? "big_number" : "big_number_total");
+		json_put_cstr(form->data, "viz_type",
+		    json_is_true(trend) ? "big_number" : "big_number_total");
 		json_put(form->data, "show_trend_line", trend);
 	}
 	if (!has_trend(form->data)) {
@@ -35,7 +35,7 @@ finish(struct form *form, const struct json *config)
 		    "aggregation needs Superset 6.0 or later; this site shows a trend's last value."
 		    " For the whole period's number, set show_trendline to false.");
 	if (time != NULL)
-		json_put(form->data, "x_axis", ref_column(form, time->text));
+		json_put(form->data, "x_axis", ref_column(form, json_scalar_text(time)));
 	form_finish_axis(form, config);
 }
 

@@ -75,7 +75,7 @@ sort_groups(struct form *form, const struct json *sorts)
 {
 	struct str name = json_str(json_get(json_at(sorts, 0), "column"));
 	const struct json *metric = find_labelled(form, "metrics", name);
-	struct json *ref = json_object(form->arena);
+	struct json *ref = json_new_object(form->arena);
 
 	json_remove(form->data, "series_limit_metric");
 	json_remove(form->data, "timeseries_limit_metric");
@@ -96,7 +96,7 @@ static void
 style_columns(struct form *form, const struct json *styles)
 {
 	static const char *const controls[] = { "all_columns", "groupby", "metrics" };
-	struct json *all = json_object(form->arena);
+	struct json *all = json_new_object(form->arena);
 
 	JSON_FOREACH (style, styles) {
 		const struct json *shown = NULL;
@@ -119,7 +119,7 @@ static void
 put_currency(struct form *form)
 {
 	const struct json *metrics = json_get(form->data, "metrics");
-	struct json *styles = json_object(form->arena);
+	struct json *styles = json_new_object(form->arena);
 
 	if (is_raw(form->data) || json_count(metrics) == 0)
 		form_fail(
@@ -218,9 +218,9 @@ group_table(const struct query_builder *b)
 	const struct json *sort_metric = json_at(builder_list(b, "timeseries_limit_metric"), 0);
 	const struct json *groups = json_get(b->query, "columns");
 	struct json *percents =
-	    chart_append_new(json_array(b->arena), builder_list(b, "percent_metrics"));
+	    chart_append_new(json_new_array(b->arena), builder_list(b, "percent_metrics"));
 	struct json *metrics = json_copy(b->arena, json_get(b->query, "metrics"));
-	struct json *columns = json_array(b->arena);
+	struct json *columns = json_new_array(b->arena);
 	bool has_axis;
 
 	if (sort_metric != NULL)
@@ -228,14 +228,14 @@ group_table(const struct query_builder *b)
 	else
 		builder_order_by(b, json_at(metrics, 0), false);
 	json_put(b->query, "metrics", chart_append_new(metrics, percents));
-	if (percents->count > 0)
+	if (json_count(percents) > 0)
 		steps_percent(
 		    &(struct post_processing){ .list = json_put_array(b->query, "post_processing"),
 			.metrics = chart_labels(b->arena, percents) });
 	JSON_FOREACH (member, groups)
-		if (columns->count == 0 && builder_takes_grain(b, member->value))
+		if (json_count(columns) == 0 && builder_takes_grain(b, member->value))
 			json_push(columns, builder_axis_column(b, member->value));
-	has_axis = columns->count > 0;
+	has_axis = json_count(columns) > 0;
 	json_put(b->query, "columns", chart_append_new(columns, groups));
 	return has_axis;
 }

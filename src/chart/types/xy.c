@@ -17,12 +17,12 @@ drop_axis_from_series(struct form *form)
 {
 	const struct json *all = chart_control_list(form->arena, form->data, "groupby");
 	struct str axis = chart_label(form->arena, json_get(form->data, "x_axis"));
-	struct json *kept = json_array(form->arena);
+	struct json *kept = json_new_array(form->arena);
 
 	JSON_FOREACH (column, all)
 		if (!str_eq(chart_label(form->arena, column->value), axis))
 			json_push(kept, column->value);
-	if (form->is_new || kept->count < all->count)
+	if (form->is_new || json_count(kept) < json_count(all))
 		json_put(form->data, "groupby", kept);
 }
 
@@ -76,7 +76,7 @@ finish(struct form *form, const struct json *config)
 	}
 	put_kind(form, config);
 	if (stacked != NULL)
-		json_put_cstr(form->data, "stack", stacked->truth ? "Stack" : NULL);
+		json_put_cstr(form->data, "stack", json_is_true(stacked) ? "Stack" : NULL);
 	if (scale != NULL)
 		json_put_bool(form->data, "logAxis", json_is_text(scale, "log"));
 	if (json_is_text(form_setting(config, "x_axis.scale"), "log"))
@@ -101,7 +101,7 @@ add_sort_metric(const struct query_builder *b, struct post_processing *steps)
 
 	if (metric == NULL || builder_sets(b, "groupby") ||
 	    chart_has_label(b->arena, metrics, metric) || !json_is(by, JSON_STRING) ||
-	    !str_eq(chart_label(b->arena, metric), by->text))
+	    !str_eq(chart_label(b->arena, metric), json_scalar_text(by)))
 		return;
 	json_push(metrics, metric);
 	json_put(b->query, "metrics", metrics);

@@ -20,7 +20,7 @@ add_column(struct json *names, const struct dataset *dataset, struct str name)
 	const struct column *column = dataset_column(dataset, name);
 
 	if (column != NULL && column->expression.len == 0 && !json_lists(names, name))
-		json_push(names, json_string(names->arena, name));
+		json_push(names, json_string(json_arena(names), name));
 }
 
 /* Equalities lead, so that the values follow in order; the rest spares visits to the table. */
@@ -28,7 +28,7 @@ bool
 postgres_index_advice(struct sql *sql, const struct plan *plan)
 {
 	const struct dataset *dataset = grant_dataset(plan->grant);
-	struct json *names = json_array(sql->arena);
+	struct json *names = json_new_array(sql->arena);
 
 	PREDICATES_FOREACH (filter, plan->conditions.filters)
 		if (filter->op == OP_IN || filter->op == OP_EQUAL)

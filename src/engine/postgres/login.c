@@ -36,7 +36,7 @@ apply_engine_params(struct pg_login *login, const struct json *params)
 			    STR_ARG(param->key));
 	JSON_FOREACH (option, json_get(params, "connect_args"))
 		if (!(json_is(option->value, JSON_STRING) || json_is(option->value, JSON_NUMBER)) ||
-		    !pg_login_set(login, option->key, option->value->text))
+		    !pg_login_set(login, option->key, json_scalar_text(option->value)))
 			return arena_printf(login->arena, "libpq does not take the option \"%.*s\"",
 			    STR_ARG(option->key));
 	return NULL;

@@ -75,7 +75,7 @@ parse(void *arg)
 	struct arena *scratch = arena_new();
 	PgQueryParseResult result = pg_query_parse(job->text);
 	const struct json *tree = json_read_within(scratch, str_from(result.parse_tree),
-	    (struct json_limits){ TREE_DEPTH_MAX, JSON_MAX_VALUES }, NULL);
+	    (struct json_limits){ TREE_DEPTH_MAX, JSON_MAX_VALUES, JSON_MAX_VALUES }, NULL);
 	const struct json *statements = json_get(tree, "stmts");
 
 	job->parsed = result.error == NULL && (tree == NULL || json_count(statements) == 1);

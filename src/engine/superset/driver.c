@@ -37,8 +37,8 @@ as_stored(struct arena *arena, const struct json *value, const struct column *co
 	struct decimal number;
 
 	if (json_is(value, JSON_STRING) && may_hold_nan(column) &&
-	    decimal_parse(arena, value->text, &number))
-		return json_number(arena, value->text);
+	    decimal_parse(arena, json_scalar_text(value), &number))
+		return json_number(arena, json_scalar_text(value));
 	return value;
 }
 
@@ -50,17 +50,19 @@ cell_of(struct arena *arena, const struct json *value, const struct column *colu
 	if (json_is(value, JSON_NULL))
 		return (struct cell){ .kind = CELL_NULL };
 	if (json_is(value, JSON_BOOL))
-		return (struct cell){ .kind = CELL_BOOLEAN, .truth = value->truth };
+		return (struct cell){ .kind = CELL_BOOLEAN, .truth = json_is_true(value) };
 	if (json_is(value, JSON_STRING))
-		return (struct cell){ .kind = value->text.len > CELL_MAX_BYTES ? CELL_OVERSIZED :
-										 CELL_TEXT,
-			.text = value->text };
-	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, value->text, &number))
+		return (struct cell){ .kind = json_scalar_text(value).len > CELL_MAX_BYTES ?
+			    CELL_OVERSIZED :
+			    CELL_TEXT,
+			.text = json_scalar_text(value) };
+	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, json_scalar_text(value), &number))
 		return (struct cell){ .kind = CELL_OTHER };
 	if (!is_time && !is_floating(column) && !decimal_is_whole(&number) &&
 	    number.digits.len > DBL_DIG)
 		return (struct cell){ .kind = CELL_OTHER };
-	return (struct cell){ .kind = is_time ? CELL_TIME : CELL_NUMBER, .text = value->text };
+	return (struct cell){ .kind = is_time ? CELL_TIME : CELL_NUMBER,
+		.text = json_scalar_text(value) };
 }
 
 /* As a driver's search does, with each character in lower case. */
@@ -190,7 +192,7 @@ ask(const struct api *api, const struct plan *plan, bool *loose)
 static void
 settle_nulls(const struct api *api, const struct plan *plan, struct query_result *result)
 {
-	struct json *null = json_array(api->arena);
+	struct json *null = json_new_array(api->arena);
 	struct cell *real = NULL;
 	struct plan probe = *plan;
 	struct query_result found;

@@ -14,14 +14,15 @@ static void
 add_filter(struct json *filters, struct str column, enum predicate_op op, const struct json *value)
 {
 	json_push(filters,
-	    predicate_export(filters->arena, (struct predicate){ column, op, .value = value }));
+	    predicate_export(
+		json_arena(filters), (struct predicate){ column, op, .value = value }));
 }
 
 /* Engines escape patterns in different ways, so all but letters and digits become wildcards. */
 static void
 add_pattern(struct json *filters, struct str column, struct str text)
 {
-	struct buf pattern = { .arena = filters->arena };
+	struct buf pattern = { .arena = json_arena(filters) };
 
 	buf_putc(&pattern, '%');
 	for (size_t i = 0; i < text.len; i++) {
@@ -33,13 +34,13 @@ add_pattern(struct json *filters, struct str column, struct str text)
 			buf_putc(&pattern, '%');
 	}
 	buf_putc(&pattern, '%');
-	add_filter(filters, column, OP_ILIKE, json_string(filters->arena, buf_str(&pattern)));
+	add_filter(filters, column, OP_ILIKE, json_string(json_arena(filters), buf_str(&pattern)));
 }
 
 static void
 add_surroundings(struct json *filters, struct str column, struct str number)
 {
-	struct arena *arena = filters->arena;
+	struct arena *arena = json_arena(filters);
 	double value = strtod(arena_cstr(arena, number), NULL), margin = fabs(value) * NEARBY;
 
 	add_filter(filters, column, OP_AT_LEAST,
@@ -75,13 +76,13 @@ add_probe(struct json *filters, const struct plan *plan)
 		return true;
 	}
 	JSON_FOREACH (value, plan->values.in_values)
-		exact &= survives_superset(filters->arena, value->value);
+		exact &= survives_superset(json_arena(filters), value->value);
 	if (plan->values.in_values != NULL && exact)
 		add_filter(filters, plan->values.column, OP_IN, plan->values.in_values);
 	else if (only != NULL && json_is(only, JSON_STRING))
-		add_pattern(filters, plan->values.column, only->text);
+		add_pattern(filters, plan->values.column, json_scalar_text(only));
 	else if (only != NULL && json_is(only, JSON_NUMBER))
-		add_surroundings(filters, plan->values.column, only->text);
+		add_surroundings(filters, plan->values.column, json_scalar_text(only));
 	return !exact;
 }
 
@@ -115,17 +116,17 @@ remote_window(const struct plan *plan)
 static void
 add_order(struct json *orders, struct str name, bool ascending)
 {
-	struct json *order = json_array(orders->arena);
+	struct json *order = json_new_array(json_arena(orders));
 
-	json_push(order, json_string(orders->arena, name));
-	json_push(order, json_bool(ascending));
+	json_push(order, json_string(json_arena(orders), name));
+	json_push(order, json_boolean(ascending));
 	json_push(orders, order);
 }
 
 const struct json *
 remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 {
-	struct json *query = json_object(arena), *extras = json_put_object(query, "extras");
+	struct json *query = json_new_object(arena), *extras = json_put_object(query, "extras");
 	struct json *metrics = json_put_array(query, "metrics");
 	struct json *orders = json_put_array(query, "orderby");
 	struct remote_window window = remote_window(plan);
@@ -155,6 +156,7 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	if (window.offset > 0)
 		json_put_int(query, "row_offset", (int64_t)window.offset);
 	json_put(query, "url_params",
-	    plan->conditions.url_params != NULL ? plan->conditions.url_params : json_object(arena));
+	    plan->conditions.url_params != NULL ? plan->conditions.url_params :
+						  json_new_object(arena));
 	return query;
 }

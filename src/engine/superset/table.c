@@ -26,7 +26,8 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 {
 	static const char *const passed[] = { "viz_type", "x_axis" };
 	const struct query_origin *origin = &plan->table.origin;
-	struct json *request = json_object(arena), *source = json_put_object(request, "datasource");
+	struct json *request = json_new_object(arena),
+		    *source = json_put_object(request, "datasource");
 	struct json *form = json_put_object(request, "form_data");
 
 	json_put_int(source, "id", grant_dataset(plan->grant)->id);
@@ -47,28 +48,23 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 	return request;
 }
 
-/* The row itself if it can be, since a result may be large. */
 static const struct json *
 in_order(struct arena *arena, const struct json *sent, const struct json *columns)
 {
 	struct json *row;
-	size_t same = 0;
 
-	while (same < sent->count && str_eq(sent->members[same].key, json_at(columns, same)->text))
-		same++;
-	if (same == sent->count)
-		return sent;
-	row = json_object(arena);
+	row = json_new_object(arena);
 	JSON_FOREACH (name, columns)
-		json_add(row, name->value->text, json_find(sent, name->value->text));
+		json_add(row, json_scalar_text(name->value),
+		    json_find(sent, json_scalar_text(name->value)));
 	return row;
 }
 
 struct query_result
 remote_table_read(struct arena *arena, const struct json *data_result, size_t limit)
 {
-	struct json *columns = json_array(arena), *types = json_array(arena),
-		    *rows = json_array(arena);
+	struct json *columns = json_new_array(arena), *types = json_new_array(arena),
+		    *rows = json_new_array(arena);
 	const struct json *data = json_get(data_result, "data"),
 			  *names = json_get(data_result, "colnames");
 	int64_t fetched = (int64_t)json_count(data);
@@ -78,17 +74,18 @@ remote_table_read(struct arena *arena, const struct json *data_result, size_t li
 		int64_t kind;
 
 		if (!json_to_int(
-			json_at(json_get(data_result, "coltypes"), columns->count), &kind) ||
+			json_at(json_get(data_result, "coltypes"), json_count(columns)), &kind) ||
 		    kind < 0 || kind > KIND_BOOLEAN)
 			kind = KIND_STRING;
 		json_table_push_type(types, (enum column_kind)kind);
 		json_push(columns,
 		    json_string(arena,
-			json_is(name->value, JSON_STRING) ? name->value->text :
+			json_is(name->value, JSON_STRING) ? json_scalar_text(name->value) :
 							    json_text(arena, name->value)));
 	}
 	JSON_FOREACH (sent, data) {
-		if (!json_is(sent->value, JSON_OBJECT) || sent->value->count != columns->count)
+		if (!json_is(sent->value, JSON_OBJECT) ||
+		    json_count(sent->value) != json_count(columns))
 			return (struct query_result){ .status = QUERY_FAILED,
 				.fault = FAULT_SUPERSET,
 				.cause = "Superset's rows do not match its columns" };

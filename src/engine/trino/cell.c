@@ -32,21 +32,24 @@ trino_cell(struct arena *arena, struct str type, const struct json *value)
 	if (json_is(value, JSON_NULL))
 		return (struct cell){ .kind = CELL_NULL };
 	if (json_is(value, JSON_BOOL))
-		return (struct cell){ .kind = CELL_BOOLEAN, .truth = value->truth };
+		return (struct cell){ .kind = CELL_BOOLEAN, .truth = json_is_true(value) };
 	if (!json_is_scalar(value))
 		return (struct cell){ .kind = CELL_OTHER };
-	if (value->text.len > CELL_MAX_BYTES)
+	if (json_scalar_text(value).len > CELL_MAX_BYTES)
 		return (struct cell){ .kind = CELL_OVERSIZED };
 
 	/* Decimals, NaN and the infinities come as strings. */
 	str_next_word(&type, "( ", &name);
 	if (str_index(name, text_types) >= 0)
-		return (struct cell){ .kind = CELL_TEXT, .text = arena_str(arena, value->text) };
+		return (struct cell){ .kind = CELL_TEXT,
+			.text = arena_str(arena, json_scalar_text(value)) };
 	if (str_index(name, exact_types) >= 0)
-		return (struct cell){ .kind = CELL_NUMBER, .text = arena_str(arena, value->text) };
+		return (struct cell){ .kind = CELL_NUMBER,
+			.text = arena_str(arena, json_scalar_text(value)) };
 	if (str_is(name, "double") || str_is(name, "real"))
-		return (struct cell){ .kind = CELL_NUMBER, .text = shortest(arena, value->text) };
+		return (struct cell){ .kind = CELL_NUMBER,
+			.text = shortest(arena, json_scalar_text(value)) };
 	if (str_is(name, "date") || str_is(name, "timestamp"))
-		return time_cell(arena, arena_cstr(arena, value->text), false);
+		return time_cell(arena, arena_cstr(arena, json_scalar_text(value)), false);
 	return (struct cell){ .kind = CELL_OTHER };
 }

@@ -162,7 +162,7 @@ take_next_uri(struct trino_query *q, const struct json *page)
 		    q->trino->login->origin);
 	arena_clear(q->uri_arena);
 	q->next.method = "GET";
-	q->next.url = arena_cstr(q->uri_arena, uri->text);
+	q->next.url = arena_cstr(q->uri_arena, json_scalar_text(uri));
 	q->next.body = STR_NONE;
 	q->is_running = true;
 	return true;

@@ -43,7 +43,7 @@ choices_from_rows(
 const struct json *
 choices_all(struct arena *arena, const struct filter_node *node, const struct query_result *result)
 {
-	struct json *values = json_array(arena);
+	struct json *values = json_new_array(arena);
 
 	for (size_t i = 0; i < result->count; i++) {
 		const struct json *value =

@@ -51,7 +51,7 @@ probe_values(struct plan *plan, const struct json *values)
 static enum reason
 probe_question(struct plan *plan, const struct question *q)
 {
-	struct json *exact = json_array(plan->arena);
+	struct json *exact = json_new_array(plan->arena);
 
 	/* Engines disagree on the case of letters beyond ASCII, so a miss would prove nothing. */
 	plan->values.search = json_str(q->search);

@@ -69,7 +69,7 @@ envelope_init(struct envelope *envelope, const struct filter_resolver *r,
 	struct arena *arena = r->graph->arena;
 	struct json *entries;
 
-	*envelope = (struct envelope){ .json = json_object(arena) };
+	*envelope = (struct envelope){ .json = json_new_object(arena) };
 	entries = json_put_array(envelope->json, "native_filters");
 	for (size_t i = 0; i < request->question_count; i++) {
 		const struct question *q = &request->questions[i];

@@ -21,7 +21,7 @@ add_question(
 	question->node = node;
 	question->ancestors = filter_graph_ancestors(graph->arena, graph, node);
 	question->limit = DISCOVERY_DEFAULT_LIMIT;
-	question->values = json_array(graph->arena);
+	question->values = json_new_array(graph->arena);
 	return question;
 }
 

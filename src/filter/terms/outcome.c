@@ -35,7 +35,7 @@ static void
 describe_changes(struct json *selections, struct json *changes, const struct resolution *res)
 {
 	const struct filter_graph *graph = res->resolver->graph;
-	struct arena *arena = selections->arena;
+	struct arena *arena = json_arena(selections);
 
 	for (const struct filter_node *node = graph->nodes; node < graph->nodes + graph->count;
 	     node++) {
@@ -65,7 +65,7 @@ describe_untouched(struct json *parties, const struct resolution *res, struct fi
 
 		if (resolution_change(res, node)->role != ROLE_PICKED)
 			json_put(push_filter(parties, node), "values",
-			    option_show_all(parties->arena, node,
+			    option_show_all(json_arena(parties), node,
 				filter_resolver_effect(res->resolver, node).value));
 	}
 }
@@ -87,7 +87,7 @@ struct json *
 outcome_describe(
     struct arena *arena, const struct term *terms, size_t count, const struct resolution *res)
 {
-	struct json *out = json_object(arena), *described, *selections, *changes;
+	struct json *out = json_new_object(arena), *described, *selections, *changes;
 	enum term_status status = TERM_RESOLVED;
 
 	for (size_t i = 0; i < count && status == TERM_RESOLVED; i++)
@@ -146,7 +146,7 @@ const struct json *
 outcome_state(const struct resolution *res, const struct json *snapshot)
 {
 	struct filter_resolver *r = res->resolver;
-	struct json *state = json_object(r->arena), *masks = json_put_object(state, "dataMask");
+	struct json *state = json_new_object(r->arena), *masks = json_put_object(state, "dataMask");
 	const struct json *url_params = state_link_params(r->arena, snapshot);
 
 	for (struct filter_node *node = r->graph->nodes; node < r->graph->nodes + r->graph->count;

@@ -14,7 +14,7 @@ static const struct json *
 select_values(
     struct arena *arena, const struct json *values, const struct json *others, bool is_among)
 {
-	struct json *kept = json_array(arena);
+	struct json *kept = json_new_array(arena);
 
 	JSON_FOREACH (value, values)
 		if (scalars_contain(arena, others, value->value) == is_among)
@@ -29,7 +29,7 @@ range_at(struct arena *arena, const struct filter *filter, const struct json *nu
 	struct json *range = NULL;
 
 	for (int open_side = 2; open_side >= 0; open_side--) {
-		range = json_array(arena);
+		range = json_new_array(arena);
 		json_push(range, open_side == 0 ? NULL : number);
 		json_push(range, open_side == 1 ? NULL : number);
 		if (range_suits(arena, filter, range))
@@ -43,7 +43,7 @@ pick(struct resolution *res, struct filter_node *node)
 {
 	struct arena *arena = res->resolver->arena;
 	const struct filter *filter = node->filter;
-	struct json *values = json_array(arena);
+	struct json *values = json_new_array(arena);
 
 	for (size_t i = 0; i < res->term_count; i++) {
 		const struct match *match = res->terms[i].matches;
@@ -92,7 +92,7 @@ values_above(
     struct resolution *res, const struct filter_node *parent, const struct filter_node *picked)
 {
 	struct filter_resolver *r = res->resolver;
-	struct json *values = json_array(r->arena);
+	struct json *values = json_new_array(r->arena);
 	struct filter_target target;
 	struct query_result result;
 	struct filter_option option;
@@ -132,7 +132,7 @@ replace_parent(struct resolution *res, struct filter_node *parent, struct filter
 	else if (json_count(values) > 0)
 		res->failure = filter_resolver_offered(r, parent, values, &values);
 	if (json_count(values) > 1 && filter_is_single(parent->filter))
-		values = json_array(r->arena);
+		values = json_new_array(r->arena);
 	change(res, parent, values,
 	    (struct selection_change){ .role = ROLE_EXCLUDED_A_PICK, .cause = picked });
 }
@@ -210,13 +210,13 @@ replace_same_column_filter(
     struct resolution *res, struct filter_node *same_column, struct filter_node *picked)
 {
 	struct filter_resolver *r = res->resolver;
-	const struct json *values = json_array(r->arena);
+	const struct json *values = json_new_array(r->arena);
 
 	if (filter_is_required(same_column->filter) &&
 	    (json_count(picked->chosen) == 1 || !filter_is_single(same_column->filter)))
 		res->failure = filter_resolver_offered(r, same_column, picked->chosen, &values);
 	if (json_count(values) < json_count(picked->chosen))
-		values = json_array(r->arena);
+		values = json_new_array(r->arena);
 	change(res, same_column, values,
 	    (struct selection_change){ .role = ROLE_STALE, .cause = picked });
 }

@@ -57,7 +57,7 @@ static enum reason
 match_in_warehouse(struct term_search *search)
 {
 	struct plan *plan = &search->resolver->plan;
-	struct json *wanted = json_array(plan->arena);
+	struct json *wanted = json_new_array(plan->arena);
 	bool by_number = column_generic_type(search->node->column) == GENERIC_NUMERIC;
 	enum reason reason;
 

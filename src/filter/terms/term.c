@@ -147,8 +147,9 @@ compare(const struct term *term, const struct filter_option *option, struct str 
 	if (json_is(option->shown, JSON_NULL))
 		return term_means_null(term) ? MATCH_EXACT : MATCH_NONE;
 	if (json_is(option->shown, JSON_NUMBER))
-		return term->number != NULL && str_eq(term->number->text, folded) ? MATCH_EXACT :
-										    MATCH_NONE;
+		return term->number != NULL && str_eq(json_scalar_text(term->number), folded) ?
+		    MATCH_EXACT :
+		    MATCH_NONE;
 	if (str_eq(term->folded, folded))
 		return str_eq(term->text, option_text(option)) ? MATCH_EXACT : MATCH_FOLDED;
 	if (kind_so_far(term) < MATCH_PARTIAL || json_is(option->shown, JSON_BOOL) ||

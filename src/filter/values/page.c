@@ -38,7 +38,7 @@ read_rows(struct filter_resolver *r, const struct page_request *request, struct 
 
 	plan->offset = request->start.skip;
 	if (!request->start.through_superset) {
-		struct json *search_terms = json_array(plan->arena);
+		struct json *search_terms = json_new_array(plan->arena);
 
 		json_push(search_terms, json_string(plan->arena, needle));
 		plan->route = ROUTE_NATIVE;
@@ -130,7 +130,7 @@ move_past(struct filter_resolver *r, const struct column *column, const struct q
 struct value_page
 page_read(struct filter_resolver *r, const struct page_request *request)
 {
-	struct value_page page = { .values = json_array(r->arena), .next = request->start };
+	struct value_page page = { .values = json_new_array(r->arena), .next = request->start };
 	struct str needle = fold_text(r->arena, request->search);
 	struct query_result *result = &page.result;
 	size_t used;
@@ -203,7 +203,7 @@ page_read_bounds(
 const struct json *
 page_cursor_write(struct arena *arena, struct page_cursor cursor)
 {
-	struct json *members = json_array(arena);
+	struct json *members = json_new_array(arena);
 
 	json_push(members, cursor.after);
 	json_push(members, json_int(arena, (int64_t)cursor.skip));

@@ -136,8 +136,8 @@ compose(const struct mcp_client *client, struct arena *arena, const struct json 
 {
 	const struct json *given = json_get(request->params, "_meta");
 	struct json *params =
-	    request->params != NULL ? json_copy(arena, request->params) : json_object(arena);
-	struct json *meta = given != NULL ? json_copy(arena, given) : json_object(arena);
+	    request->params != NULL ? json_copy(arena, request->params) : json_new_object(arena);
+	struct json *meta = given != NULL ? json_copy(arena, given) : json_new_object(arena);
 
 	if (request->on_progress != NULL)
 		json_put(meta, "progressToken", id);
@@ -166,7 +166,7 @@ mcp_client_compose(
 void
 mcp_client_cancel(struct mcp_client *client, const struct mcp_inflight *inflight)
 {
-	struct json *params = json_object(inflight->arena);
+	struct json *params = json_new_object(inflight->arena);
 
 	json_put(params, "requestId", inflight->id);
 	client->backend->send(client, NULL,
@@ -267,7 +267,7 @@ answer(struct mcp_client *client, struct arena *arena, const struct mcp_message 
 {
 	client->backend->send(client, NULL,
 	    str_is(message->method, "ping") ?
-		mcp_message_result(arena, message->id, json_object(arena)) :
+		mcp_message_result(arena, message->id, json_new_object(arena)) :
 		mcp_message_error(arena, message->id, MCP_NO_SUCH_METHOD,
 		    PACKAGE_NAME " passes no requests on to its clients", NULL));
 }
@@ -283,7 +283,7 @@ mcp_client_receive(struct mcp_client *client, struct str text)
 {
 	struct arena *arena = arena_new();
 	const struct json *document = json_read_within(arena, arena_str(arena, text),
-	    (struct json_limits){ JSON_MAX_DEPTH, MAX_VALUES }, NULL);
+	    (struct json_limits){ JSON_MAX_DEPTH, MAX_VALUES, MAX_VALUES / 10 }, NULL);
 	struct mcp_message message = mcp_message_read(document);
 	struct mcp_inflight *inflight;
 

@@ -60,7 +60,8 @@ add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 
 	if (json_is_nothing(value) || !json_is_scalar(value))
 		return;
-	text = value->type == JSON_STRING ? value->text : json_text(fetch->arena, value);
+	text = json_kind(value) == JSON_STRING ? json_scalar_text(value) :
+						 json_text(fetch->arena, value);
 	is_plain = text.len > 0 && str_trim(text, " ").len == text.len && !str_starts(text, "=?");
 	for (size_t i = 0; i < text.len; i++)
 		is_plain = is_plain && text.ptr[i] >= ' ' && text.ptr[i] <= '~';

@@ -68,7 +68,8 @@ discover(struct mcp_client *client, struct arena *arena, int64_t until)
 static struct mcp_reply
 initialize(struct mcp_client *client, struct arena *arena, int64_t until)
 {
-	struct json *params = json_object(arena), *identity = json_put_object(params, "clientInfo");
+	struct json *params = json_new_object(arena),
+		    *identity = json_put_object(params, "clientInfo");
 	struct mcp_reply reply;
 
 	client->revision = MCP_LAST_HANDSHAKE;
@@ -112,7 +113,7 @@ negotiate(struct mcp_client *client, struct arena *arena, int64_t until)
 static void
 take_capabilities(struct mcp_client *client, struct arena *arena, const struct json *capabilities)
 {
-	struct json *params = json_object(arena),
+	struct json *params = json_new_object(arena),
 		    *wanted = json_put_object(params, "notifications");
 
 	client->features = 0;
@@ -170,8 +171,8 @@ mcp_client_close(struct mcp_client *client, struct arena *arena)
 static const char *
 read_list(struct mcp_client *client, const struct list *list, struct json *items, int64_t until)
 {
-	struct arena *arena = items->arena;
-	struct json *params = json_object(arena);
+	struct arena *arena = json_arena(items);
+	struct json *params = json_new_object(arena);
 	size_t bytes = 0;
 
 	for (int page = 0; page < MAX_PAGES; page++) {
@@ -188,7 +189,8 @@ read_list(struct mcp_client *client, const struct list *list, struct json *items
 			return arena_printf(arena, "answered %s without a list", list->method);
 		JSON_FOREACH (item, found)
 			json_push(items, item->value);
-		if ((bytes += json_size(reply.result)) > MAX_LIST_BYTES || items->count > MAX_ITEMS)
+		if ((bytes += json_size(reply.result)) > MAX_LIST_BYTES ||
+		    json_count(items) > MAX_ITEMS)
 			break;
 		if (json_str(cursor).len == 0)
 			return NULL;
@@ -201,7 +203,7 @@ read_list(struct mcp_client *client, const struct list *list, struct json *items
 const struct json *
 mcp_client_list(struct mcp_client *client, struct arena *arena, int64_t until, const char **fault)
 {
-	struct json *all = json_object(arena);
+	struct json *all = json_new_object(arena);
 
 	for (size_t i = 0; i < nitems(lists); i++) {
 		struct json *items = json_put_array(all, lists[i].key);

@@ -28,7 +28,7 @@ outcome_of(const struct mcp_request *req, const struct json *result)
 void
 mcp_audit(const struct mcp_request *req, const struct json *result)
 {
-	struct json *fields = json_object(req->call.arena);
+	struct json *fields = json_new_object(req->call.arena);
 	struct str outcome = outcome_of(req, result);
 	int64_t elapsed_us = clock_us() - req->started_us;
 
@@ -67,6 +67,6 @@ void
 mcp_call_note(struct mcp_call *call, const char *key, const struct json *value)
 {
 	if (call->notes == NULL)
-		call->notes = json_object(call->arena);
+		call->notes = json_new_object(call->arena);
 	json_put(call->notes, key, value);
 }

@@ -51,7 +51,7 @@ mcp_capability_has(const struct mcp_request *req, enum mcp_capability capability
 const struct json *
 mcp_capability_versions(struct arena *arena)
 {
-	struct json *versions = json_array(arena);
+	struct json *versions = json_new_array(arena);
 
 	json_push(versions, json_string(arena, str_from(mcp_revision_names[MCP_STATELESS])));
 	return versions;
@@ -93,7 +93,7 @@ describe(const struct mcp_request *req, struct json *result)
 struct json *
 mcp_method_initialize(struct mcp_request *req)
 {
-	struct json *result = json_object(req->call.arena);
+	struct json *result = json_new_object(req->call.arena);
 
 	if (!mcp_request_is_handshake(req))
 		return mcp_request_bad_params(req, "params.protocolVersion must be a string");
@@ -106,7 +106,7 @@ mcp_method_initialize(struct mcp_request *req)
 struct json *
 mcp_method_discover(struct mcp_request *req)
 {
-	struct json *result = json_object(req->call.arena);
+	struct json *result = json_new_object(req->call.arena);
 
 	json_put(result, "supportedVersions", mcp_capability_versions(req->call.arena));
 	describe(req, result);

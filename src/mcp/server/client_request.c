@@ -30,10 +30,10 @@ client_requests_of(struct mcp_request *req)
 
 	if (req->asked == NULL) {
 		req->asked = ARENA_NEW(arena, struct client_requests);
-		*req->asked = (struct client_requests){ .answers = json_object(arena),
-			.memory = json_object(arena),
-			.questions = json_object(arena),
-			.lacking = json_object(arena) };
+		*req->asked = (struct client_requests){ .answers = json_new_object(arena),
+			.memory = json_new_object(arena),
+			.questions = json_new_object(arena),
+			.lacking = json_new_object(arena) };
 	}
 	return req->asked;
 }
@@ -91,7 +91,7 @@ static const struct json *
 params_for_client(struct mcp_request *req, enum mcp_question kind, const struct json *params)
 {
 	struct arena *arena = req->call.arena;
-	struct json *copy = params != NULL ? json_copy(arena, params) : json_object(arena);
+	struct json *copy = params != NULL ? json_copy(arena, params) : json_new_object(arena);
 
 	if (!mcp_can_ask(&req->call, kind))
 		return NULL;
@@ -107,7 +107,7 @@ params_for_client(struct mcp_request *req, enum mcp_question kind, const struct 
 static void
 withdraw_question(struct mcp_request *req, const struct json *id)
 {
-	struct json *params = json_object(req->call.arena);
+	struct json *params = json_new_object(req->call.arena);
 
 	json_put(params, "requestId", id);
 	mcp_request_notify(req, "notifications/cancelled", params);
@@ -166,8 +166,8 @@ note_missing_capability(struct client_requests *asked, enum mcp_question kind)
 {
 	const char *name = kinds[kind].capability;
 	const struct json *known = json_get(asked->lacking, name);
-	struct arena *arena = asked->lacking->arena;
-	struct json *needed = known != NULL ? json_copy(arena, known) : json_object(arena);
+	struct arena *arena = json_arena(asked->lacking);
+	struct json *needed = known != NULL ? json_copy(arena, known) : json_new_object(arena);
 
 	if (kind == MCP_ASK_FORM || kind == MCP_ASK_URL)
 		json_put_object(needed, kind == MCP_ASK_URL ? "url" : "form");
@@ -218,7 +218,7 @@ mcp_recall(struct mcp_call *call, const char *key)
 static const struct json *
 purpose_of(const struct mcp_request *req)
 {
-	struct json *purpose = json_object(req->call.arena);
+	struct json *purpose = json_new_object(req->call.arena);
 	const struct json *arguments = mcp_request_param(req, "arguments");
 
 	json_put_str(purpose, "principal", req->call.principal);
@@ -258,7 +258,7 @@ static struct json *
 require_input(struct mcp_request *req, const struct client_requests *asked)
 {
 	struct arena *arena = req->call.arena;
-	struct json *result = json_object(arena), *state = json_object(arena);
+	struct json *result = json_new_object(arena), *state = json_new_object(arena);
 
 	json_put(state, "answers", asked->answers);
 	json_put(state, "memory", asked->memory);
@@ -276,7 +276,7 @@ client_requests_outcome(struct mcp_request *req)
 	const struct client_requests *asked = client_requests_of(req);
 
 	if (json_count(asked->lacking) > 0) {
-		struct json *data = json_object(req->call.arena);
+		struct json *data = json_new_object(req->call.arena);
 
 		json_put(data, "requiredCapabilities", asked->lacking);
 		mcp_request_fail(

@@ -22,7 +22,7 @@ suggest(struct mcp_call *call, const struct mcp_entry *entry, const struct mcp_c
 		return entry->prompt.complete(call, &entry->prompt, asked);
 	if (entry->list == MCP_TEMPLATES && entry->resource.complete != NULL)
 		return entry->resource.complete(call, &entry->resource, asked);
-	return json_array(call->arena);
+	return json_new_array(call->arena);
 }
 
 struct json *
@@ -32,7 +32,7 @@ mcp_method_complete(struct mcp_request *req)
 	const struct mcp_completion asked = { .name = json_str(json_get(argument, "name")),
 		.value = json_str(json_get(argument, "value")),
 		.context = json_get(mcp_request_param(req, "context"), "arguments") };
-	struct json *result = json_object(req->call.arena), *completion, *values;
+	struct json *result = json_new_object(req->call.arena), *completion, *values;
 	const struct mcp_entry *entry;
 
 	if (asked.name.ptr == NULL || asked.value.ptr == NULL)

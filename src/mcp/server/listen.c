@@ -20,7 +20,7 @@ static bool
 follow_resources(struct mcp_request *req, struct mcp_subscriber *subscriber,
     const struct json *wanted, struct json *honoured)
 {
-	struct json *followed = json_array(req->call.arena);
+	struct json *followed = json_new_array(req->call.arena);
 
 	if (json_count(wanted) > MCP_MAX_SUBSCRIPTIONS) {
 		mcp_request_bad_params(req, MCP_TOO_MANY_SUBSCRIPTIONS);
@@ -51,7 +51,7 @@ subscribe_supported(struct mcp_request *req, struct mcp_subscriber *subscriber)
 		[MCP_RESOURCES] = "resourcesListChanged" };
 	const struct json *wanted = mcp_request_param(req, "notifications");
 	const struct json *uris = json_get(wanted, "resourceSubscriptions");
-	struct json *honoured = json_object(req->call.arena);
+	struct json *honoured = json_new_object(req->call.arena);
 
 	if (!json_is(wanted, JSON_OBJECT) || !(json_is_nothing(uris) || json_is(uris, JSON_ARRAY)))
 		return mcp_request_bad_params(req, "params.notifications is missing or malformed");
@@ -71,7 +71,7 @@ subscribe_supported(struct mcp_request *req, struct mcp_subscriber *subscriber)
 static struct json *
 tagged_object(const struct mcp_request *req)
 {
-	struct json *object = json_object(req->call.arena);
+	struct json *object = json_new_object(req->call.arena);
 
 	json_put(json_put_object(object, "_meta"), MCP_KEY("subscriptionId"), req->message.id);
 	return object;

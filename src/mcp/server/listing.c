@@ -43,7 +43,7 @@ hold_after_cursor(struct mcp_request *req, enum mcp_list list, struct held_entri
 	/* Some clients send an empty cursor for the first page. */
 	if (cursor != NULL && !json_is_text(cursor, "")) {
 		if (!json_is(cursor, JSON_STRING) ||
-		    !base64_decode(arena, cursor->text, BASE64_URL, &key) ||
+		    !base64_decode(arena, json_scalar_text(cursor), BASE64_URL, &key) ||
 		    (entry = mcp_registry_find(req->server, list, key)) == NULL)
 			return false;
 		entry = TAILQ_NEXT(entry, link);
@@ -57,7 +57,7 @@ mcp_tools_offered(struct mcp_call *call)
 {
 	struct held_entries all =
 	    hold_from(call->arena, TAILQ_FIRST(&call->request->server->lists[MCP_TOOLS]));
-	struct json *listings = json_array(call->arena);
+	struct json *listings = json_new_array(call->arena);
 
 	for (size_t i = 0; i < all.count; i++) {
 		enum mcp_offer offer = mcp_entry_offer(all.items[i].entry, call);
@@ -75,7 +75,7 @@ mcp_method_list(struct mcp_request *req)
 {
 	enum mcp_list list = (enum mcp_list)str_index(req->message.method, list_methods);
 	struct arena *arena = req->call.arena;
-	struct json *result = json_object(arena);
+	struct json *result = json_new_object(arena);
 	struct json *page = json_put_array(result, result_keys[list]);
 	struct held_entries held = { 0 };
 	struct str last = STR_NONE;

@@ -23,7 +23,7 @@ struct method {
 static struct json *
 ping(struct mcp_request *req)
 {
-	return json_object(req->call.arena);
+	return json_new_object(req->call.arena);
 }
 
 static const struct method methods[] = {
@@ -66,7 +66,7 @@ is_served(const struct mcp_request *req, const struct method *method)
 static void
 refuse_version(struct mcp_request *req, const struct json *requested)
 {
-	struct json *data = json_object(req->call.arena);
+	struct json *data = json_new_object(req->call.arena);
 
 	json_put(data, "supported", mcp_capability_versions(req->call.arena));
 	json_put(data, "requested", requested);
@@ -87,7 +87,7 @@ check_description(struct mcp_request *req, const struct method *method)
 			"clientCapabilities"));
 		return false;
 	}
-	if (!mcp_mirror_check_version(req, version->text))
+	if (!mcp_mirror_check_version(req, json_scalar_text(version)))
 		return false;
 	if (!json_is_text(version, mcp_revision_names[MCP_STATELESS])) {
 		refuse_version(req, version);
@@ -120,7 +120,7 @@ mcp_methods_stamp(const struct mcp_request *req, struct json *result)
 	const struct json *given = json_get(result, "_meta");
 	struct arena *arena = req->call.arena;
 	struct json *meta =
-	    json_is(given, JSON_OBJECT) ? json_copy(arena, given) : json_object(arena);
+	    json_is(given, JSON_OBJECT) ? json_copy(arena, given) : json_new_object(arena);
 
 	if (json_get(result, "resultType") == NULL)
 		json_put_cstr(result, "resultType", "complete");

@@ -107,12 +107,12 @@ spells(struct arena *arena, struct str text, const struct json *value)
 {
 	struct decimal a, b;
 
-	if (value->type == JSON_BOOL)
-		return str_is(text, value->truth ? "true" : "false");
-	if (value->type == JSON_NUMBER)
-		return decimal_parse(arena, text, &a) && decimal_parse(arena, value->text, &b) &&
-		    decimal_cmp(&a, &b) == 0;
-	return value->type == JSON_STRING && str_eq(text, value->text);
+	if (json_kind(value) == JSON_BOOL)
+		return str_is(text, json_is_true(value) ? "true" : "false");
+	if (json_kind(value) == JSON_NUMBER)
+		return decimal_parse(arena, text, &a) &&
+		    decimal_parse(arena, json_scalar_text(value), &b) && decimal_cmp(&a, &b) == 0;
+	return json_kind(value) == JSON_STRING && str_eq(text, json_scalar_text(value));
 }
 
 static bool

@@ -16,7 +16,7 @@ mcp_method_set_level(struct mcp_request *req)
 	if (level < 0)
 		return mcp_request_bad_params(req, "Unknown log level");
 	req->batch->session->level = (enum mcp_level)level;
-	return json_object(req->call.arena);
+	return json_new_object(req->call.arena);
 }
 
 static bool
@@ -40,18 +40,19 @@ mcp_log(struct mcp_call *call, enum mcp_level level, const struct json *data)
 
 	if (!wants_level(call->request, level))
 		return;
-	params = json_object(arena_new());
+	params = json_new_object(arena_new());
 	json_put_cstr(params, "level", mcp_level_names[level]);
 	json_put(params, "data", data);
 	mcp_request_notify(call->request, "notifications/message", params);
-	arena_free(params->arena);
+	arena_free(json_arena(params));
 }
 
 static void
 put_double(struct json *object, const char *key, double number)
 {
 	json_put(object, key,
-	    json_number(object->arena, str_from(arena_printf(object->arena, "%.17g", number))));
+	    json_number(
+		json_arena(object), str_from(arena_printf(json_arena(object), "%.17g", number))));
 }
 
 void
@@ -66,7 +67,7 @@ mcp_progress(struct mcp_call *call, double done, double total, const char *messa
 		return;
 	req->has_progressed = true;
 	req->progress = done;
-	params = json_object(arena_new());
+	params = json_new_object(arena_new());
 	json_put(params, "progressToken", token);
 	put_double(params, "progress", done);
 	if (isfinite(total) && total > 0)
@@ -74,5 +75,5 @@ mcp_progress(struct mcp_call *call, double done, double total, const char *messa
 	if (message != NULL && req->revision >= MCP_2025_03_26)
 		json_put_cstr(params, "message", message);
 	mcp_request_notify(req, "notifications/progress", params);
-	arena_free(params->arena);
+	arena_free(json_arena(params));
 }

@@ -71,14 +71,14 @@ mcp_method_get_prompt(struct mcp_request *req)
 	const struct json *arguments = mcp_request_param(req, "arguments"), *messages;
 	const struct mcp_entry *entry = mcp_request_claim(
 	    req, mcp_registry_find(req->server, MCP_PROMPTS, name), "Unknown prompt");
-	struct json *result = json_object(req->call.arena);
+	struct json *result = json_new_object(req->call.arena);
 	const char *error;
 
 	if (entry == NULL)
 		return NULL;
 	req->subject = entry->key;
 	if (arguments == NULL)
-		arguments = json_object(req->call.arena);
+		arguments = json_new_object(req->call.arena);
 	if ((error = arguments_error(req->call.arena, entry->prompt.args, arguments)) != NULL)
 		return mcp_request_bad_params(req, error);
 	if ((messages = entry->prompt.get(&req->call, &entry->prompt, arguments)) == NULL)

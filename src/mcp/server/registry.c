@@ -11,7 +11,7 @@ mcp_entry_new(enum mcp_list list, const char *name, const char *title, const cha
 	entry->holders = 1;
 	entry->list = list;
 	entry->key = str_from(name);
-	entry->listing = json_object(arena);
+	entry->listing = json_new_object(arena);
 	json_put_cstr(entry->listing, "name", name);
 	if (title != NULL)
 		json_put_cstr(entry->listing, "title", title);

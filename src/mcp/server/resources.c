@@ -42,7 +42,7 @@ find_resource(struct mcp_request *req, struct str uri, const struct json **varia
 {
 	struct mcp_entry *best = mcp_registry_find(req->server, MCP_RESOURCES, uri), *entry;
 
-	*variables = json_object(req->call.arena);
+	*variables = json_new_object(req->call.arena);
 	if (best != NULL || uri.len > MCP_MAX_URI)
 		return best;
 	TAILQ_FOREACH (entry, &req->server->lists[MCP_TEMPLATES], link) {
@@ -62,7 +62,7 @@ find_resource(struct mcp_request *req, struct str uri, const struct json **varia
 static struct json *
 not_found(struct mcp_request *req, struct str uri)
 {
-	struct json *data = json_object(req->call.arena);
+	struct json *data = json_new_object(req->call.arena);
 
 	json_put_str(data, "uri", uri);
 	mcp_request_fail(req, 200,
@@ -82,9 +82,9 @@ claim_resource(struct mcp_request *req, const struct json *uri, const struct jso
 		mcp_request_bad_params(req, "A URI must be a string");
 		return NULL;
 	}
-	entry = mcp_request_claim(req, find_resource(req, uri->text, variables), "");
+	entry = mcp_request_claim(req, find_resource(req, json_scalar_text(uri), variables), "");
 	if (entry == NULL && req->error.code == MCP_INVALID_PARAMS)
-		not_found(req, uri->text);
+		not_found(req, json_scalar_text(uri));
 	if (entry != NULL)
 		req->subject = entry->key;
 	return entry != NULL ? &entry->resource : NULL;
@@ -95,7 +95,7 @@ mcp_method_read_resource(struct mcp_request *req)
 {
 	const struct json *uri = mcp_request_param(req, "uri"), *variables, *contents;
 	const struct mcp_resource *resource = claim_resource(req, uri, &variables);
-	struct json *result = json_object(req->call.arena);
+	struct json *result = json_new_object(req->call.arena);
 
 	if (resource == NULL ||
 	    (contents = resource->read(&req->call, resource, json_str(uri), variables)) == NULL)
@@ -126,7 +126,7 @@ mcp_method_subscribe(struct mcp_request *req)
 		return NULL;
 	if (!mcp_subscriber_follow(&req->batch->session->subscriber, json_str(uri)))
 		return mcp_request_bad_params(req, MCP_TOO_MANY_SUBSCRIPTIONS);
-	return json_object(req->call.arena);
+	return json_new_object(req->call.arena);
 }
 
 struct json *
@@ -136,6 +136,6 @@ mcp_method_unsubscribe(struct mcp_request *req)
 
 	if (!json_is(uri, JSON_STRING))
 		return mcp_request_bad_params(req, "A URI must be a string");
-	mcp_subscriber_forget(&req->batch->session->subscriber, uri->text);
-	return json_object(req->call.arena);
+	mcp_subscriber_forget(&req->batch->session->subscriber, json_scalar_text(uri));
+	return json_new_object(req->call.arena);
 }

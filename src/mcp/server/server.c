@@ -25,7 +25,7 @@ mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
 		    server->identity, "name", arena_str(server->arena, str_from(host->name)));
 		json_put_cstr(server->identity, "version", host->version);
 	}
-	server->host.name = json_get(server->identity, "name")->text.ptr;
+	server->host.name = json_scalar_text(json_get(server->identity, "name")).ptr;
 }
 
 struct mcp_server *
@@ -38,7 +38,7 @@ mcp_server_new(struct reactor *reactor, const struct mcp_host *host)
 	server->arena = arena;
 	server->host.state_key =
 	    host->state_key.len > 0 ? host->state_key : mcp_state_random(arena);
-	server->identity = json_object(arena);
+	server->identity = json_new_object(arena);
 	mcp_server_change_host(server, host);
 	for (size_t i = 0; i < MCP_LISTS; i++)
 		TAILQ_INIT(&server->lists[i]);

@@ -83,7 +83,7 @@ static void
 notify_subscriber(const struct mcp_subscriber *subscriber, const char *method, struct str uri)
 {
 	struct arena *scratch = arena_new();
-	struct json *params = json_object(scratch);
+	struct json *params = json_new_object(scratch);
 
 	if (uri.ptr != NULL)
 		json_put_str(params, "uri", uri);

@@ -27,7 +27,7 @@ put_schema(struct mcp_entry *entry, const char *key, const char *text)
 static const struct json *
 annotations_of(struct arena *arena, const struct mcp_tool *tool)
 {
-	struct json *hints = json_object(arena);
+	struct json *hints = json_new_object(arena);
 
 	if (tool->title != NULL)
 		json_put_cstr(hints, "title", tool->title);
@@ -85,7 +85,7 @@ mcp_server_has_tool(const struct mcp_server *server, struct str name)
 struct json *
 mcp_result_blocks(struct mcp_call *call, const struct json *content, bool is_error)
 {
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 	struct json *fitted = json_put_array(result, "content");
 
 	JSON_FOREACH (block, content)
@@ -98,7 +98,7 @@ mcp_result_blocks(struct mcp_call *call, const struct json *content, bool is_err
 struct json *
 mcp_result_text(struct mcp_call *call, struct str text, bool is_error)
 {
-	struct json *content = json_array(call->arena);
+	struct json *content = json_new_array(call->arena);
 
 	json_push(content, mcp_block_text(call->arena, text));
 	return mcp_result_blocks(call, content, is_error);
@@ -154,8 +154,8 @@ mcp_tool_call(struct mcp_call *call, struct str name, const struct json *argumen
 
 	call->request->subject = entry->key;
 	if (tool->input_schema != NULL)
-		return tool->run(
-		    call, tool, json_is_nothing(arguments) ? json_object(call->arena) : arguments);
+		return tool->run(call, tool,
+		    json_is_nothing(arguments) ? json_new_object(call->arena) : arguments);
 	if ((arguments = args_validate(call->arena, tool->args, arguments, &errors)) != NULL)
 		return tool->run(call, tool, arguments);
 	return mcp_result_invalid(call, tool->name, errors);
@@ -171,7 +171,7 @@ mcp_method_call_tool(struct mcp_request *req)
 		return mcp_request_bad_params(req, "params.name must be a string");
 	if (arguments != NULL && !json_is(arguments, JSON_OBJECT))
 		return mcp_request_bad_params(req, "params.arguments must be an object");
-	if (!mcp_server_has_tool(req->server, name->text))
+	if (!mcp_server_has_tool(req->server, json_scalar_text(name)))
 		return mcp_request_bad_params(req, "Unknown tool; tools/list names them");
-	return mcp_tool_call(&req->call, name->text, arguments);
+	return mcp_tool_call(&req->call, json_scalar_text(name), arguments);
 }

@@ -72,7 +72,7 @@ take_value(struct arena *arena, const struct part *part, struct str *uri, struct
 const struct json *
 mcp_uri_template_match(struct arena *arena, struct str template, struct str uri)
 {
-	struct json *variables = json_object(arena);
+	struct json *variables = json_new_object(arena);
 	struct str start, rest, value;
 	struct part part;
 

@@ -52,7 +52,7 @@ format_challenge(struct arena *arena, struct str metadata_url, struct str scopes
 static struct str
 format_metadata(struct arena *arena, const char *url, const char *issuer, const struct json *scopes)
 {
-	struct json *metadata = json_object(arena);
+	struct json *metadata = json_new_object(arena);
 
 	json_put_cstr(metadata, "resource", url);
 	json_push(json_put_array(metadata, "authorization_servers"),
@@ -67,7 +67,7 @@ const char *
 mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_http_options *options,
     const char *url)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 	struct buf words = { .arena = arena };
 	struct str at = STR_NONE, scopes;
 

@@ -21,7 +21,7 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 {
 	struct arena *arena = call->arena;
 	bool has_params = chart != NULL && json_is(chart->params, JSON_OBJECT);
-	struct json *data = has_params ? json_copy(arena, chart->params) : json_object(arena);
+	struct json *data = has_params ? json_copy(arena, chart->params) : json_new_object(arena);
 
 	if (chart != NULL) {
 		json_put_str(data, "viz_type", chart->viz_type);
@@ -36,7 +36,7 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 		.form = { .arena = arena,
 		    .user = call->user,
 		    .data = data,
-		    .warnings = json_array(arena) } };
+		    .warnings = json_new_array(arena) } };
 }
 
 static bool
@@ -251,10 +251,9 @@ static const struct json *
 preview_data(const struct chart_draft *draft)
 {
 	struct json *data = json_copy(draft->call->arena, draft->form.data);
-	const struct json *kept = json_sorted(draft->call->arena, data);
 
 	JSON_FOREACH (control, draft->saved)
-		if (json_search(kept, control->key) == NULL)
+		if (json_find(data, control->key) == NULL)
 			json_add(data, control->key, NULL);
 	return data;
 }

@@ -12,7 +12,7 @@ adhoc_filters(struct arena *arena, const struct json *saved)
 		{ "expression_type", "expressionType" }, { "subject", "subject" },
 		{ "operator", "operator" }, { "comparator", "comparator" },
 		{ "sql_expression", "sqlExpression" } };
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	JSON_FOREACH (item, saved) {
 		struct json *out;
@@ -60,7 +60,7 @@ static const struct json *
 filters(const struct chart_view *view)
 {
 	const struct json *params = view->chart->params;
-	struct json *out = json_object(view->arena);
+	struct json *out = json_new_object(view->arena);
 
 	json_put(
 	    out, "adhoc_filters", adhoc_filters(view->arena, json_get(params, "adhoc_filters")));
@@ -72,7 +72,8 @@ filters(const struct chart_view *view)
 	json_put(out, "having", json_get(params, "having"));
 	put_active(out, view);
 	json_put(out, "dashboard_filters",
-	    view->dashboard_filters != NULL ? view->dashboard_filters : json_array(view->arena));
+	    view->dashboard_filters != NULL ? view->dashboard_filters :
+					      json_new_array(view->arena));
 	JSON_FOREACH (member, out)
 		if (json_count(member->value) > 0 || json_str(member->value).len > 0)
 			return out;
@@ -148,12 +149,12 @@ collect(const struct chart_view *view, bool names_only)
 		{ "filters", filters(view), .is_data_model = true },
 		{ "form_data", c->params, .is_data_model = true, .is_on_request = true },
 		{ "form_data_key", .value = json_string(arena, view->form_data_key) },
-		{ "is_unsaved_state", .value = json_bool(view->form_data_key.len > 0) },
+		{ "is_unsaved_state", .value = json_boolean(view->form_data_key.len > 0) },
 		{ "permalink_key", .value = json_string(arena, view->permalink_key) },
-		{ "is_permalink_state", .value = json_bool(view->permalink_key.len > 0) },
+		{ "is_permalink_state", .value = json_boolean(view->permalink_key.len > 0) },
 	};
 	bool restricted = user_is_restricted(view->user);
-	struct json *out = names_only ? json_array(arena) : json_object(arena);
+	struct json *out = names_only ? json_new_array(arena) : json_new_object(arena);
 
 	for (size_t i = 0; i < nitems(fields); i++)
 		if (names_only)

@@ -9,7 +9,8 @@
 static void
 add_cell(struct buf *out, const struct json *value)
 {
-	struct str text = json_is(value, JSON_STRING) ? value->text : json_text(out->arena, value);
+	struct str text =
+	    json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(out->arena, value);
 
 	text = str_first_characters(text, CELL_CHARACTERS);
 	for (size_t i = 0; i < text.len; i++)
@@ -22,11 +23,11 @@ add_cell(struct buf *out, const struct json *value)
 static double
 size_of(const struct json *row)
 {
-	const struct json *last = row->count > 0 ? row->members[row->count - 1].value : NULL;
+	const struct json *last = NULL;
 
-	return last != NULL && last->type == JSON_NUMBER ?
-	    fabs(strtod(arena_cstr(row->arena, last->text), NULL)) :
-	    0;
+	JSON_FOREACH (field, row)
+		last = field->value;
+	return fabs(json_to_double(last));
 }
 
 static struct str
@@ -57,7 +58,7 @@ encode(struct json *encoding, const char *channel, const struct query_result *tr
 	struct str name = json_str(json_at(trial->table.columns, index));
 	const struct json *type = json_at(trial->table.types, index);
 	struct json *use = json_put_object(encoding, channel);
-	struct buf field = { .arena = encoding->arena };
+	struct buf field = { .arena = json_arena(encoding) };
 
 	for (size_t i = 0; i < name.len; i++) {
 		if (name.ptr[i] == '.' || name.ptr[i] == '[' || name.ptr[i] == ']' ||
@@ -111,7 +112,7 @@ chart_previews(struct chart_draft *draft, const char *url)
 {
 	const struct json *formats = json_get(draft->request, "preview_formats");
 	struct arena *arena = draft->call->arena;
-	struct json *previews = json_object(arena);
+	struct json *previews = json_new_object(arena);
 
 	if (formats == NULL || json_lists(formats, STR("url")))
 		json_put_cstr(add_preview(previews, "url"), "preview_url", url);

@@ -71,7 +71,7 @@ put_capabilities(struct json *result, const struct chart_draft *draft, struct st
 {
 	const struct chart_type *known = chart_type_of(viz_type);
 	struct json *capabilities = json_put_object(result, "capabilities");
-	struct json *kinds = json_array(result->arena);
+	struct json *kinds = json_new_array(json_arena(result));
 
 	json_put_bool(capabilities, "supports_interaction", known == NULL || !known->is_static);
 
@@ -81,7 +81,7 @@ put_capabilities(struct json *result, const struct chart_draft *draft, struct st
 	json_put_bool(capabilities, "supports_drill_down", str_contains(viz_type, "table"));
 	json_put_bool(capabilities, "supports_export", true);
 	json_put(capabilities, "optimal_formats",
-	    json_literal(result->arena,
+	    json_literal(json_arena(result),
 		str_contains(viz_type, "table") ? "[\"url\",\"table\"]" :
 						  "[\"url\",\"vega_lite\",\"ascii\",\"table\"]"));
 	JSON_FOREACH (type, draft->trial.table.types) {
@@ -90,7 +90,7 @@ put_capabilities(struct json *result, const struct chart_draft *draft, struct st
 									 STR("categorical");
 
 		if (!json_lists(kinds, kind))
-			json_push(kinds, json_string(result->arena, kind));
+			json_push(kinds, json_string(json_arena(result), kind));
 	}
 	json_put(capabilities, "data_types", kinds);
 }
@@ -102,7 +102,7 @@ describe(struct json *result, const struct chart_draft *draft, const struct save
 	struct str label = type != NULL ? str_from(type->label) : chart->viz_type;
 	struct str subject =
 	    user_is_restricted(draft->call->user) ? STR_NONE : chart_result_subject(draft);
-	const char *summary = arena_printf(result->arena, "%.*s: %.*s", STR_ARG(label),
+	const char *summary = arena_printf(json_arena(result), "%.*s: %.*s", STR_ARG(label),
 	    STR_ARG(subject.len > 0 ? subject : chart->name));
 	struct json *semantics = json_put_object(result, "semantics");
 	struct json *accessibility = json_put_object(result, "accessibility");
@@ -167,9 +167,9 @@ put_endpoints(struct json *result, const struct user *user, int64_t id)
 	struct json *endpoints = json_put_object(result, "api_endpoints");
 
 	json_put_cstr(endpoints, "data",
-	    arena_printf(result->arena, "%s/api/v1/chart/%" PRId64 "/data/", base, id));
+	    arena_printf(json_arena(result), "%s/api/v1/chart/%" PRId64 "/data/", base, id));
 	json_put_cstr(endpoints, "export",
-	    arena_printf(result->arena, "%s/api/v1/chart/export/?q=!(%" PRId64 ")", base, id));
+	    arena_printf(json_arena(result), "%s/api/v1/chart/export/?q=!(%" PRId64 ")", base, id));
 }
 
 static const struct json *

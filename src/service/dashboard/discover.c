@@ -26,15 +26,16 @@ excess(const struct json *value, size_t max_bytes)
 static void
 drop_ordinary_fields(struct json *result, size_t max_bytes)
 {
-	for (int pass = 0; pass < 2; pass++) {
-		for (size_t i = json_count(result); i-- > 0 && excess(result, max_bytes) > 0;) {
-			struct str key = result->members[i].key;
-			bool is_marker = str_starts(key, "_");
+	size_t count = json_count(result);
+	struct str *keys = arena_array(json_arena(result), count, sizeof(*keys));
 
-			if (str_index(key, envelope_members) < 0 && (!is_marker || pass > 0))
-				json_remove(result, arena_cstr(result->arena, key));
-		}
-	}
+	JSON_FOREACH (field, result)
+		keys[field->index] = field->key;
+	for (int markers = 0; markers < 2; markers++)
+		for (size_t i = count; i-- > 0 && excess(result, max_bytes) > 0;)
+			if (str_index(keys[i], envelope_members) < 0 &&
+			    str_starts(keys[i], "_") == markers)
+				json_remove(result, keys[i].ptr);
 }
 
 /* These limits hold even where the general size guard is off. */

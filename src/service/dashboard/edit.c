@@ -7,13 +7,13 @@
 struct dashboard_edit
 edit_new(struct call *call)
 {
-	struct dashboard_edit e = { .call = call, .result = json_object(call->arena) };
+	struct dashboard_edit e = { .call = call, .result = json_new_object(call->arena) };
 
 	json_put(e.result, "dashboard_url", NULL);
 	json_put(e.result, "error", NULL);
 	json_put_bool(e.result, "permission_denied", false);
 	json_put_array(e.result, "warnings");
-	e.warnings = json_array(call->arena);
+	e.warnings = json_new_array(call->arena);
 	return e;
 }
 
@@ -108,8 +108,8 @@ edit_begin(struct dashboard_edit *e, const struct json *request)
 	struct metadata *m = e->call->metadata;
 	enum write_status status;
 
-	e->dashboard =
-	    dashboard_find_by_key(m, str_trim(json_get(request, "identifier")->text, STR_BLANKS));
+	e->dashboard = dashboard_find_by_key(
+	    m, str_trim(json_scalar_text(json_get(request, "identifier")), STR_BLANKS));
 	e->write = (struct object_write){ &object_dashboard, m, .object = e->dashboard };
 	if (m->status != METADATA_OK)
 		return edit_fail(e);

@@ -55,7 +55,7 @@ changed_humanized(const struct dashboard_view *view)
 const struct json *
 tags_describe(struct arena *arena, const struct tag *tags, size_t count)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct tag *tag = &tags[i];
@@ -73,7 +73,7 @@ static const struct json *
 charts(const struct dashboard_view *view)
 {
 	bool restricted = user_is_restricted(view->user);
-	struct json *list = json_array(view->arena);
+	struct json *list = json_new_array(view->arena);
 
 	for (size_t i = 0; i < view->dashboard->chart_count; i++) {
 		const struct chart *chart = &view->dashboard->charts[i];
@@ -99,7 +99,7 @@ static const struct json *
 native_filters(const struct dashboard_view *view)
 {
 	bool with_targets = !user_is_restricted(view->user);
-	struct json *list = json_array(view->arena);
+	struct json *list = json_new_array(view->arena);
 
 	for (size_t i = 0; i < view->dashboard->filter_count && !view->leaves_filters_out; i++)
 		json_push(
@@ -126,7 +126,7 @@ filter_state(const struct dashboard_view *view)
 static const struct json *
 omitted_fields(const struct dashboard_view *view)
 {
-	struct json *out = json_object(view->arena);
+	struct json *out = json_new_object(view->arena);
 
 	json_put_cstr(
 	    out, "position_json", "Left out for size; `charts` lists what is on the dashboard.");
@@ -153,8 +153,8 @@ collect(const struct dashboard_view *view, bool names_only)
 		{ "css", .value = json_string(arena, d->css) },
 		{ "certified_by", .value = json_string(arena, d->certified_by) },
 		{ "certification_details", .value = json_string(arena, d->certification_details) },
-		{ "published", .value = json_bool(d->acl.published) },
-		{ "is_managed_externally", .value = json_bool(d->is_managed_externally) },
+		{ "published", .value = json_boolean(d->acl.published) },
+		{ "is_managed_externally", .value = json_boolean(d->is_managed_externally) },
 		{ "external_url", .value = json_string(arena, d->external_url) },
 		{ "created_on", .value = json_string(arena, d->created_on) },
 		{ "changed_on", .value = json_string(arena, d->changed_on) },
@@ -172,9 +172,9 @@ collect(const struct dashboard_view *view, bool names_only)
 		{ "omitted_fields", .compute = omitted_fields },
 		{ "permalink_key", .value = json_string(arena, view->permalink_key) },
 		{ "filter_state", .compute = filter_state },
-		{ "is_permalink_state", .value = json_bool(view->permalink_key.len > 0) },
+		{ "is_permalink_state", .value = json_boolean(view->permalink_key.len > 0) },
 	};
-	struct json *out = names_only ? json_array(arena) : json_object(arena);
+	struct json *out = names_only ? json_new_array(arena) : json_new_object(arena);
 
 	for (size_t i = 0; i < nitems(fields); i++)
 		if (names_only)

@@ -119,7 +119,7 @@ as_saved(const struct filter_definition *d, const struct json *sent)
 	if (json_is_text(json_get(patch, "type"), "DIVIDER") ||
 	    json_is_text(json_get(d->saved, "type"), "DIVIDER"))
 		rename_key(patch, "name", "title");
-	if (json_is(targets, JSON_ARRAY) && targets->count == 0)
+	if (json_is(targets, JSON_ARRAY) && json_count(targets) == 0)
 		json_remove(patch, "targets");
 	return patch;
 }
@@ -165,7 +165,7 @@ take_condition(struct json *condition, const struct dataset *dataset)
 		    "a pre-filter in SQL needs a sqlExpression" :
 		    NULL;
 	if (dataset_column(dataset, subject) == NULL)
-		return lacks_column(condition->arena, dataset, subject);
+		return lacks_column(json_arena(condition), dataset, subject);
 	if (op.len == 0 || !json_is_text(json_get(condition, "clause"), "WHERE") ||
 	    (!str_starts(op, "IS ") &&
 		(str_ends(op, "IN") ? json_count(value) == 0 : json_is_nothing(value))))
@@ -202,7 +202,8 @@ static const char *
 take_prefilters(
     struct filter_definition *d, const struct filter *filter, const struct dataset *dataset)
 {
-	struct json *conditions = json_array(d->call->arena), *form = json_object(d->call->arena);
+	struct json *conditions = json_new_array(d->call->arena),
+		    *form = json_new_object(d->call->arena);
 	struct json *untried = json_put_array(form, "adhoc_filters");
 
 	JSON_FOREACH (item, json_get(d->merged, "adhoc_filters")) {
@@ -216,9 +217,9 @@ take_prefilters(
 			return error;
 		json_push(untried, condition);
 	}
-	if (untried->count > 0)
+	if (json_count(untried) > 0)
 		add_trial(d, filter, form, false);
-	if (conditions->count > 0)
+	if (json_count(conditions) > 0)
 		json_put(d->merged, "adhoc_filters", conditions);
 	return is_changed(d, "time_range") && json_get(d->merged, "time_range") != NULL ?
 	    time_range_normalize(d->merged, "time_range") :
@@ -300,7 +301,7 @@ take_default(struct filter_definition *d, const struct filter *filter, bool is_s
 			  *value = json_get(state, "value");
 	const char *error;
 
-	if (json_is_nothing(value) || (json_is(value, JSON_ARRAY) && value->count == 0)) {
+	if (json_is_nothing(value) || (json_is(value, JSON_ARRAY) && json_count(value) == 0)) {
 		json_put(d->merged, "defaultDataMask", json_literal(arena, NO_DEFAULT));
 		return is_sent && json_count(json_get(given, "extraFormData")) > 0 ?
 		    "a default is given as defaultDataMask.filterState.value" :

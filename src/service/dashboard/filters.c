@@ -67,12 +67,12 @@ static const struct json *
 without_parents(struct arena *arena, const struct json *entry, const struct json *removed_ids)
 {
 	const struct json *parents = json_get(entry, "cascadeParentIds");
-	struct json *kept = json_array(arena), *copy;
+	struct json *kept = json_new_array(arena), *copy;
 
 	JSON_FOREACH (parent, parents)
 		if (!json_lists(removed_ids, json_str(parent->value)))
 			json_push(kept, parent->value);
-	if (kept->count == json_count(parents))
+	if (json_count(kept) == json_count(parents))
 		return entry;
 	json_put(copy = json_copy(arena, entry), "cascadeParentIds", kept);
 	return copy;
@@ -82,7 +82,7 @@ without_parents(struct arena *arena, const struct json *entry, const struct json
 static struct json *
 arrange(const struct json *saved, struct json *revised, const struct json *removed_ids)
 {
-	struct json *all = json_array(revised->arena);
+	struct json *all = json_new_array(json_arena(revised));
 	size_t unsent = 0;
 
 	JSON_FOREACH (entry, json_is(saved, JSON_ARRAY) ? saved : NULL) {
@@ -100,9 +100,9 @@ arrange(const struct json *saved, struct json *revised, const struct json *remov
 		if (find(saved, id_of(entry->value)) == NULL)
 			json_push(all, entry->value);
 	if (unsent == 0)
-		all = json_copy(revised->arena, revised);
-	for (size_t i = 0; i < all->count; i++)
-		all->members[i].value = without_parents(all->arena, json_at(all, i), removed_ids);
+		all = json_copy(json_arena(revised), revised);
+	for (size_t i = 0; i < json_count(all); i++)
+		json_set_at(all, i, without_parents(json_arena(all), json_at(all, i), removed_ids));
 	return all;
 }
 
@@ -141,7 +141,7 @@ static bool
 check_cascades(struct dashboard_edit *e, const struct json *all, const struct json *revised)
 {
 	struct arena *arena = e->call->arena;
-	struct filter *filters = arena_array(arena, all->count + 1, sizeof(*filters));
+	struct filter *filters = arena_array(arena, json_count(all) + 1, sizeof(*filters));
 	struct dashboard after = { .filters = filters };
 	struct filter_graph graph;
 	bool has_ids;
@@ -174,15 +174,16 @@ check_cascades(struct dashboard_edit *e, const struct json *all, const struct js
 static bool
 check_dataset_count(struct dashboard_edit *e, const struct json *all)
 {
-	struct json *ids = json_object(e->call->arena);
+	struct json *ids = json_new_object(e->call->arena);
 
 	JSON_FOREACH (entry, all)
 		JSON_FOREACH (target, json_get(entry->value, "targets")) {
 			const struct json *id = json_get(target->value, "datasetId");
 
-			if (json_is(id, JSON_NUMBER) && json_find(ids, id->text) == NULL)
-				json_add(ids, id->text, id);
-			if (ids->count > DATASETS_MAX)
+			if (json_is(id, JSON_NUMBER) &&
+			    json_find(ids, json_scalar_text(id)) == NULL)
+				json_add(ids, json_scalar_text(id), id);
+			if (json_count(ids) > DATASETS_MAX)
 				return edit_refuse(e, "InvalidRequest",
 				    "Filters may target at most %d datasets.", DATASETS_MAX);
 		}
@@ -194,7 +195,7 @@ merge_list(struct dashboard_edit *e, const struct settings_change *change, const
     struct json *settings)
 {
 	const struct json *saved = json_get(e->dashboard->settings, key);
-	struct json *revised = json_array(e->call->arena), *all;
+	struct json *revised = json_new_array(e->call->arena), *all;
 
 	if (json_get(change->overrides, key) == NULL &&
 	    (json_count(change->removed_ids) == 0 || !json_is(saved, JSON_ARRAY)))
@@ -202,7 +203,7 @@ merge_list(struct dashboard_edit *e, const struct settings_change *change, const
 	if (!revise_all(e, change, key, revised))
 		return false;
 	json_put(settings, key, all = arrange(saved, revised, change->removed_ids));
-	return revised->count == 0 ||
+	return json_count(revised) == 0 ||
 	    (check_dataset_count(e, all) &&
 		(strcmp(key, FILTERS) != 0 || check_cascades(e, all, revised)));
 }
@@ -213,9 +214,9 @@ filters_merge(struct dashboard_edit *e, const struct settings_change *change, st
 	const struct json *saved = e->dashboard->settings;
 
 	JSON_FOREACH (id, change->removed_ids)
-		if (find(json_get(saved, FILTERS), id->value->text) == NULL &&
-		    find(json_get(saved, CUSTOMIZATIONS), id->value->text) == NULL)
-			return refuse(e, id->value->text,
+		if (find(json_get(saved, FILTERS), json_scalar_text(id->value)) == NULL &&
+		    find(json_get(saved, CUSTOMIZATIONS), json_scalar_text(id->value)) == NULL)
+			return refuse(e, json_scalar_text(id->value),
 			    "it cannot be removed, since no filter has this ID; get_dashboard_info lists them");
 	return merge_list(e, change, FILTERS, settings) &&
 	    merge_list(e, change, CUSTOMIZATIONS, settings);

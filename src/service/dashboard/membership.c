@@ -18,7 +18,7 @@ static bool
 lists(const struct json *ids, const struct json *id)
 {
 	JSON_FOREACH (listed, ids)
-		if (str_eq(listed->value->text, id->text))
+		if (str_eq(json_scalar_text(listed->value), json_scalar_text(id)))
 			return true;
 	return false;
 }
@@ -51,7 +51,7 @@ static struct json *
 select_ids(
     struct arena *arena, const struct json *ids, const struct members *members, bool included)
 {
-	struct json *kept = json_array(arena);
+	struct json *kept = json_new_array(arena);
 
 	JSON_FOREACH (id, ids)
 		if (members_include(members, id_of(id->value)) == included &&
@@ -63,7 +63,7 @@ select_ids(
 static struct json *
 difference(struct arena *arena, const struct members *these, const struct members *without)
 {
-	struct json *ids = json_array(arena);
+	struct json *ids = json_new_array(arena);
 
 	for (size_t i = 0; i < these->count; i++)
 		if (!members_include(without, these->items[i].id))
@@ -125,8 +125,8 @@ report(struct membership *s, const struct members *now)
 		json_put_cstr(out, "type", s->names->subject_type);
 		json_put_bool(out, "active", now->items[i].active);
 	}
-	json_put(result, s->names->added, difference(result->arena, now, &s->present));
-	json_put(result, s->names->removed, difference(result->arena, &s->present, now));
+	json_put(result, s->names->added, difference(json_arena(result), now, &s->present));
+	json_put(result, s->names->removed, difference(json_arena(result), &s->present, now));
 }
 
 /* Superset's version history does not cover these lists, so they never need its API. */

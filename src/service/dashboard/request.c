@@ -7,7 +7,8 @@
 struct str
 dashboard_request_text(const struct json *value)
 {
-	return json_is(value, JSON_NUMBER) ? value->text : str_trim(json_str(value), STR_BLANKS);
+	return json_is(value, JSON_NUMBER) ? json_scalar_text(value) :
+					     str_trim(json_str(value), STR_BLANKS);
 }
 
 /* Hidden and missing dashboards get the same words. */

@@ -113,26 +113,26 @@ static bool
 complete_map(struct dashboard_edit *e, const struct map *map, const struct settings_change *change,
     struct json *merged)
 {
-	struct arena *arena = merged->arena;
+	struct arena *arena = json_arena(merged);
 	const struct json *patch = json_get(change->overrides, map->key);
-	const struct json *sent = json_sorted(arena, patch);
 	struct json *all;
 
 	if (json_is_nothing(patch))
 		return true;
 	all = json_copy(arena, json_get(merged, map->key));
-	if (sent->count == 0 && all->count > 0)
+	if (json_count(patch) == 0 && json_count(all) > 0)
 		return refuse(e, map->key, "{} would change nothing; null removes them all");
-	for (struct json_member *member = all->members; member != json_end(all); member++) {
+	JSON_FOREACH (member, all) {
 		const char *error;
 		int64_t id;
 
-		if (json_search(sent, member->key) == NULL)
+		if (json_find(patch, member->key) == NULL)
 			continue;
 		if (map->is_by_chart && !str_to_int(member->key, &id))
 			return refuse(e, map->key, "each key is a chart's ID");
 		if ((error = map->complete(arena, member, change->layout)) != NULL)
 			return refuse(e, map->key, error);
+		json_set(all, member->key, member->value);
 	}
 	json_put(merged, map->key, all);
 	return true;
@@ -143,7 +143,7 @@ complete_global_scope(
     struct dashboard_edit *e, const struct settings_change *change, struct json *merged)
 {
 	static const char key[] = "global_chart_configuration";
-	struct json *global = json_merged_object(merged->arena, json_get(merged, key), NULL);
+	struct json *global = json_merged_object(json_arena(merged), json_get(merged, key), NULL);
 	const char *error;
 
 	if (json_is_nothing(json_get(change->overrides, key)))
@@ -179,7 +179,8 @@ check_overrides(struct dashboard_edit *e, const struct json *overrides)
 		error = spec_check(arena, setting_fields, json_merged(arena, NULL, overrides));
 	if (error != NULL)
 		return refuse(e, NULL, error);
-	if (!json_is_nothing(defaults) && !is_map_by_chart(json_read(arena, defaults->text, NULL)))
+	if (!json_is_nothing(defaults) &&
+	    !is_map_by_chart(json_read(arena, json_scalar_text(defaults), NULL)))
 		return refuse(e, "default_filters", "the text is a JSON object by chart ID");
 	if (json_get(overrides, CUSTOMIZATIONS) != NULL &&
 	    !e->call->user->release->has_customizations)

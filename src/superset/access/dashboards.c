@@ -121,7 +121,7 @@ struct dashboard *
 dashboard_find_by_id(struct metadata *m, int64_t id)
 {
 	const char *params[] = { m->user.role_ids.ptr, m->user.editor_ids.ptr,
-		arena_cstr(m->arena, json_int(m->arena, id)->text), NULL, NULL };
+		arena_cstr(m->arena, json_scalar_text(json_int(m->arena, id))), NULL, NULL };
 
 	return first_open(m, PG_STATEMENT(m->user.release->sql.dashboards_by_key, params), NULL);
 }

@@ -13,7 +13,7 @@ static bool
 compile(struct arena *arena, const struct json *pattern, regex_t *regex)
 {
 	return json_is(pattern, JSON_STRING) &&
-	    regcomp(regex, arena_printf(arena, "^(%.*s)", STR_ARG(pattern->text)),
+	    regcomp(regex, arena_printf(arena, "^(%.*s)", STR_ARG(json_scalar_text(pattern))),
 		REG_EXTENDED | REG_NOSUB) == 0;
 }
 

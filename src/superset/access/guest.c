@@ -11,7 +11,7 @@ names_id(const struct json *value, int64_t id)
 
 	snprintf(text, sizeof(text), "%" PRId64, id);
 	return (json_is(value, JSON_NUMBER) || json_is(value, JSON_STRING)) &&
-	    str_is(value->text, text);
+	    str_is(json_scalar_text(value), text);
 }
 
 bool
@@ -53,7 +53,7 @@ guest_rule_dataset(const struct json *rule)
 	int64_t id = 0;
 
 	if (json_is(named, JSON_NUMBER) || json_is(named, JSON_STRING))
-		str_to_int(named->text, &id);
+		str_to_int(json_scalar_text(named), &id);
 	return id;
 }
 

@@ -7,7 +7,8 @@
 struct api_reply
 remote_access_ask_dashboard(const struct api *api, const struct dashboard *dashboard, bool by_uuid)
 {
-	struct str key = by_uuid ? dashboard->uuid : json_int(api->arena, dashboard->id)->text;
+	struct str key =
+	    by_uuid ? dashboard->uuid : json_scalar_text(json_int(api->arena, dashboard->id));
 
 	return api_call(api, arena_printf(api->arena, "dashboard/%.*s", STR_ARG(key)), NULL);
 }
@@ -18,7 +19,7 @@ remote_access_ask_dataset(
     const struct api *api, const struct dashboard *dashboard, const struct filter *filter)
 {
 	struct json *request =
-	    filter_dropdown_request(api->arena, dashboard->id, filter, json_object(api->arena));
+	    filter_dropdown_request(api->arena, dashboard->id, filter, json_new_object(api->arena));
 
 	json_put_cstr(request, "result_type", "timegrains");
 	return api_call(api, "chart/data", request);

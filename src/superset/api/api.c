@@ -26,7 +26,7 @@ bearer_token(const struct api *api)
 {
 	const struct user *user = api->user;
 	struct str secret = user->options->jwt_secret_key;
-	struct json *claims = json_object(api->arena);
+	struct json *claims = json_new_object(api->arena);
 
 	json_put_str(claims, "sub", user->id);
 	json_put_cstr(claims, "type", "access");
@@ -60,7 +60,7 @@ session_cookie(struct arena *arena, const struct user *user)
 {
 	uint32_t issued = htonl((uint32_t)(time(NULL) - CLOCK_SKEW_S));
 	struct str key = hmac_sha1(arena, user->options->secret_key, STR("cookie-session"));
-	struct json *session = json_object(arena);
+	struct json *session = json_new_object(arena);
 	struct buf value = { .arena = arena };
 
 	json_put_str(session, "_user_id", user->id);

@@ -51,10 +51,10 @@ unescape(struct arena *arena, struct str rest)
 
 /* As Python judges it: a site may write 1, or "False", for a flag that is on. */
 static bool
-is_truthy(struct arena *arena, const struct json *value)
+is_truthy(const struct json *value)
 {
-	return json_is_true(value) || json_to_double(arena, value) != 0 ||
-	    json_str(value).len > 0 || json_count(value) > 0;
+	return json_is_true(value) || json_to_double(value) != 0 || json_str(value).len > 0 ||
+	    json_count(value) > 0;
 }
 
 bool
@@ -73,8 +73,7 @@ probe_read_page(struct arena *arena, struct str html, struct probe *probe)
 	for (const struct feature_row *row = feature_table; row->name != NULL; row++)
 		if (!row->is_setting)
 			feature_set(&probe->features, row,
-			    is_truthy(arena, json_get(flags, row->name)) ? FEATURE_ON :
-									   FEATURE_OFF);
+			    is_truthy(json_get(flags, row->name)) ? FEATURE_ON : FEATURE_OFF);
 	conf = json_get(common, "conf");
 	probe->filter_row_limit = json_int_or(json_get(conf, "NATIVE_FILTER_DEFAULT_ROW_LIMIT"), 0);
 	probe->sql_max_row = json_int_or(json_get(conf, "SQL_MAX_ROW"), 0);
@@ -184,7 +183,7 @@ probe_run(struct superset *superset, struct http_client *http,
 	if (probe.clock_error != NULL)
 		return probe;
 
-	user.id = json_int(api.arena, memory->user_id)->text;
+	user.id = json_scalar_text(json_int(api.arena, memory->user_id));
 	ask_clock(&api, &session, &probe);
 
 	/* Where sign-in is another server's, the login page only redirects. */

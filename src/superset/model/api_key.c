@@ -75,7 +75,7 @@ api_key_try_table(struct metadata *m)
 static const struct json *
 scope_list(struct arena *arena, struct str text)
 {
-	struct json *scopes = json_array(arena);
+	struct json *scopes = json_new_array(arena);
 	struct str word;
 
 	if (text.ptr == NULL)

@@ -87,7 +87,7 @@ spell_value(struct arena *arena, const struct model_field *field, const struct j
 	if (!json_is_scalar(value) || json_is_nothing(value) ||
 	    ((field->flags & FIELD_KEY) && !json_is(value, JSON_NUMBER)))
 		return NULL;
-	text = json_is(value, JSON_STRING) ? value->text : json_text(arena, value);
+	text = json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(arena, value);
 	if (field->type == FIELD_UUID)
 		return uuid_spell(arena, text);
 	if (str_has_nul(text) || (field->type == FIELD_INTEGER && !str_to_int(text, &number)) ||
@@ -101,7 +101,7 @@ static const char *
 spell_operand(
     struct arena *arena, const struct model_field *field, int op, const struct json *value)
 {
-	struct json *given = json_array(arena), *list = json_array(arena);
+	struct json *given = json_new_array(arena), *list = json_new_array(arena);
 	const struct json *decoded;
 
 	if (op != IN && op != NIN)
@@ -248,7 +248,7 @@ add_conditions(struct catalog_sql *d, const struct catalog_search *search)
 		add_mine(d, search);
 	if (json_is(search->certified, JSON_BOOL))
 		buf_printf(&d->where, " AND (%s) IS %sTRUE", model->is_certified,
-		    search->certified->truth ? "" : "NOT ");
+		    json_is_true(search->certified) ? "" : "NOT ");
 	JSON_FOREACH (filter, search->filters)
 		buf_printf(&d->where, " AND %s",
 		    condition(d,
@@ -299,7 +299,8 @@ select_list(struct arena *arena, const struct model *model, const struct json *n
 	struct buf out = { .arena = arena };
 
 	JSON_FOREACH (name, names) {
-		const struct model_field *field = model_find(model, name->value->text, FIELD_SHOWN);
+		const struct model_field *field =
+		    model_find(model, json_scalar_text(name->value), FIELD_SHOWN);
 
 		buf_puts(&out, out.len > 0 ? "," : "");
 		if (field->type == FIELD_TIME)
@@ -320,7 +321,7 @@ catalog_read(
 	    select_list(m->arena, model, names), model->from, id_of(model), id_of(model));
 	struct pg_statement statement =
 	    PG_STATEMENT(statements_fill(m->arena, &m->user.release->sql.gaps, sql), params);
-	struct json *items = json_array(m->arena);
+	struct json *items = json_new_array(m->arena);
 
 	if (!metadata_run_once(m, &statement, 1))
 		return NULL;
@@ -328,8 +329,8 @@ catalog_read(
 		struct json *item = json_push_object(items);
 
 		JSON_FOREACH (name, names)
-			json_add(
-			    item, name->value->text, json_read(m->arena, pg_take_str(&row), NULL));
+			json_add(item, json_scalar_text(name->value),
+			    json_read(m->arena, pg_take_str(&row), NULL));
 	}
 	return items;
 }

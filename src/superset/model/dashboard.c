@@ -18,7 +18,8 @@ dashboard_read_settings(struct arena *arena, struct dashboard *dashboard, struct
 	if (str_trim(json_metadata, STR_BLANKS).len == 0)
 		return;
 	dashboard->settings = json_read_within(arena, json_metadata,
-	    (struct json_limits){ JSON_MAX_DEPTH, SETTINGS_MAX_VALUES }, &cause);
+	    (struct json_limits){ JSON_MAX_DEPTH, SETTINGS_MAX_VALUES, SETTINGS_MAX_VALUES / 10 },
+	    &cause);
 	filters = json_get(dashboard->settings, "native_filter_configuration");
 	if (!json_is(dashboard->settings, JSON_OBJECT)) {
 		dashboard->settings_error =

@@ -47,7 +47,8 @@ decrypt(struct arena *arena, struct str secret_key, struct str stored, struct st
 static const struct json *
 read_object(struct arena *arena, struct str text)
 {
-	const struct json *value = text.len > 0 ? json_read(arena, text, NULL) : json_object(arena);
+	const struct json *value =
+	    text.len > 0 ? json_read(arena, text, NULL) : json_new_object(arena);
 
 	return json_is(value, JSON_OBJECT) ? value : NULL;
 }
@@ -57,7 +58,7 @@ database_credentials(struct arena *arena, const struct database *database, struc
     struct credentials *credentials)
 {
 	const struct json *extra = read_object(arena, database->extra), *secure;
-	struct json *params = json_object(arena);
+	struct json *params = json_new_object(arena);
 	struct str secure_text;
 
 	if (!decrypt(arena, secret_key, database->password, &credentials->password) ||

@@ -37,7 +37,7 @@ column_generic_type(const struct column *column)
 const char *
 dataset_suggest_column(struct arena *arena, const struct dataset *dataset, struct str typed)
 {
-	struct json *names = json_array(arena);
+	struct json *names = json_new_array(arena);
 
 	if (!dataset->shows_names)
 		return "";
@@ -49,7 +49,7 @@ dataset_suggest_column(struct arena *arena, const struct dataset *dataset, struc
 const char *
 dataset_suggest_metric(struct arena *arena, const struct dataset *dataset, struct str typed)
 {
-	struct json *names = json_array(arena);
+	struct json *names = json_new_array(arena);
 
 	if (!dataset->shows_names)
 		return "";

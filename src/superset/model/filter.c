@@ -92,14 +92,14 @@ filter_describe(struct arena *arena, const struct filter *filter, bool with_targ
 {
 	const struct json *targets = json_get(filter->saved, "targets");
 	bool divider = filter->kind == FILTER_DIVIDER;
-	struct json *out = json_object(arena);
+	struct json *out = json_new_object(arena);
 
 	json_put_str(out, "id", filter->id);
 	json_put_str(out, "name", json_str(json_get(filter->saved, divider ? "title" : "name")));
 	json_put_str(out, "filter_type",
 	    divider ? STR("divider") : json_str(json_get(filter->saved, "filterType")));
 	json_put(out, "targets",
-	    with_targets && json_is(targets, JSON_ARRAY) ? targets : json_array(arena));
+	    with_targets && json_is(targets, JSON_ARRAY) ? targets : json_new_array(arena));
 	return out;
 }
 
@@ -107,7 +107,8 @@ struct json *
 filter_dropdown_request(struct arena *arena, int64_t dashboard_id, const struct filter *filter,
     const struct json *query)
 {
-	struct json *request = json_object(arena), *source = json_put_object(request, "datasource");
+	struct json *request = json_new_object(arena),
+		    *source = json_put_object(request, "datasource");
 	struct json *form = json_put_object(request, "form_data");
 
 	json_put_int(source, "id", filter->dataset_id);

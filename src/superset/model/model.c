@@ -236,7 +236,7 @@ model_names(
     struct arena *arena, const struct model *model, const struct user *user, enum field_flag flag)
 {
 	unsigned withheld = user_is_restricted(user) ? FIELD_DATA_MODEL : 0;
-	struct json *names = json_array(arena);
+	struct json *names = json_new_array(arena);
 
 	for (const struct model_field *field = model->fields; field->name != NULL; field++)
 		if ((field->flags & flag) && !(field->flags & withheld))

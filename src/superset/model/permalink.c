@@ -102,7 +102,8 @@ permalink_find(struct metadata *m, struct str key)
 	if (!json_is(dashboard, JSON_STRING) && !json_is(dashboard, JSON_NUMBER))
 		return NULL;
 	permalink = ARENA_NEW(m->arena, struct permalink);
-	*permalink = (struct permalink){ key, dashboard->text, json_get(value, "state") };
+	*permalink =
+	    (struct permalink){ key, json_scalar_text(dashboard), json_get(value, "state") };
 	return permalink;
 }
 
@@ -156,7 +157,7 @@ ensure_salt(struct metadata *m, const struct permalink_kind *kind)
 static const char *
 entry_uuid(struct arena *arena, struct salt salt, const struct user *user, const struct json *value)
 {
-	struct json *pair = json_array(arena);
+	struct json *pair = json_new_array(arena);
 
 	json_push(pair, json_number(arena, user->id));
 	json_push(pair, value);
@@ -190,10 +191,11 @@ store(struct metadata *m, const struct permalink_kind *kind, const struct json *
 struct str
 permalink_store(struct metadata *m, const struct dashboard *dashboard, const struct json *state)
 {
-	struct json *value = json_object(m->arena);
+	struct json *value = json_new_object(m->arena);
 
 	json_put_str(value, "dashboardId",
-	    dashboard->uuid.len > 0 ? dashboard->uuid : json_int(m->arena, dashboard->id)->text);
+	    dashboard->uuid.len > 0 ? dashboard->uuid :
+				      json_scalar_text(json_int(m->arena, dashboard->id)));
 	json_put(value, "state", state);
 	return store(m, &of_dashboard, value);
 }
@@ -202,7 +204,7 @@ struct str
 permalink_store_explore(
     struct metadata *m, int64_t dataset_id, int64_t chart_id, const struct json *form_data)
 {
-	struct json *value = json_object(m->arena);
+	struct json *value = json_new_object(m->arena);
 
 	json_put(value, "chartId", chart_id != 0 ? json_int(m->arena, chart_id) : NULL);
 	json_put_int(value, "datasourceId", dataset_id);

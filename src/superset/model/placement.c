@@ -42,13 +42,15 @@ bool
 placement_load(struct metadata *m, const struct dashboard *dashboard, int64_t chart_id,
     struct placement *placement)
 {
-	const char *params[] = { arena_cstr(m->arena, json_int(m->arena, dashboard->id)->text) };
+	const char *params[] = { arena_cstr(
+	    m->arena, json_scalar_text(json_int(m->arena, dashboard->id))) };
 	struct pg_statement statement =
 	    PG_STATEMENT("SELECT position_json FROM dashboards WHERE id = $1::bigint", params);
 	struct placement_walk walk = { .placement = placement };
 	struct pg_rows row;
 
-	*placement = (struct placement){ .chart_id = chart_id, .containers = json_array(m->arena) };
+	*placement =
+	    (struct placement){ .chart_id = chart_id, .containers = json_new_array(m->arena) };
 	if (!metadata_run_once(m, &statement, 1))
 		return false;
 	row = pg_rows(statement.rows);

@@ -27,16 +27,14 @@ static void
 write_value(struct buf *out, const struct json *value)
 {
 	bool is_object = json_is(value, JSON_OBJECT);
-	const struct json *sorted;
 
 	if (json_is_scalar(value)) {
 		write_scalar(out, value);
 		return;
 	}
-	sorted = is_object ? json_sorted(out->arena, value) : value;
 	buf_putc(out, is_object ? '{' : '[');
-	JSON_FOREACH (member, sorted) {
-		if (member != json_first(sorted))
+	JSON_FOREACH (member, value) {
+		if (member->index > 0)
 			buf_puts(out, ", ");
 		if (is_object) {
 			write_scalar(out, json_string(out->arena, member->key));
@@ -52,6 +50,6 @@ python_json(struct arena *arena, const struct json *value)
 {
 	struct buf out = { .arena = arena };
 
-	write_value(&out, value);
+	write_value(&out, json_sorted(arena, value));
 	return buf_str(&out);
 }

@@ -15,9 +15,9 @@ guest_dashboards(struct arena *arena, const struct json *claims)
 		    !(json_is(id, JSON_NUMBER) || json_is(id, JSON_STRING)))
 			continue;
 		buf_puts(&out, ",\"");
-		for (size_t i = 0; i < id->text.len; i++)
-			if (isxdigit((unsigned char)id->text.ptr[i]))
-				buf_putc(&out, (char)tolower(id->text.ptr[i]));
+		for (size_t i = 0; i < json_scalar_text(id).len; i++)
+			if (isxdigit((unsigned char)json_scalar_text(id).ptr[i]))
+				buf_putc(&out, (char)tolower(json_scalar_text(id).ptr[i]));
 		buf_putc(&out, '"');
 	}
 	buf_putc(&out, '}');
@@ -33,7 +33,7 @@ guest_predates(const struct json *claims, int64_t time)
 
 	if (!json_is(issued, JSON_NUMBER))
 		return true;
-	str_cut(issued->text, ".", &seconds, &fraction);
+	str_cut(json_scalar_text(issued), ".", &seconds, &fraction);
 	return !str_to_int(seconds, &whole) || whole < time;
 }
 

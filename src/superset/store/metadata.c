@@ -549,7 +549,7 @@ metadata_read_profile(struct metadata *m)
 	struct user *user = writable_user(m);
 	const char *params[] = { user->id.ptr, user->role_ids.ptr };
 	struct pg_statement statement = PG_STATEMENT(profile_sql, params);
-	struct json *profile = json_object(m->arena);
+	struct json *profile = json_new_object(m->arena);
 	struct pg_rows row;
 
 	if (!metadata_run(m, &statement, 1))

@@ -16,7 +16,8 @@ parameter_ids(struct arena *arena, const struct json *list)
 	struct buf out = { .arena = arena };
 
 	JSON_FOREACH (id, list)
-		buf_printf(&out, "%s%.*s", out.len > 0 ? "," : "", STR_ARG(id->value->text));
+		buf_printf(
+		    &out, "%s%.*s", out.len > 0 ? "," : "", STR_ARG(json_scalar_text(id->value)));
 	return arena_printf(arena, "{%s}", buf_str(&out).ptr);
 }
 

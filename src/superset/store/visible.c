@@ -53,7 +53,7 @@ static const char prelude[] =
 void
 visible_params(struct metadata *m, const char *params[VISIBLE_PARAMS])
 {
-	struct json *held = json_array(m->arena);
+	struct json *held = json_new_array(m->arena);
 
 	JSON_FOREACH (resource, json_get(m->user.guest, "resources"))
 		if (json_is_text(json_get(resource->value, "type"), "dashboard"))

@@ -49,7 +49,7 @@ text_of(struct arena *arena, const struct json *value)
 static void *
 find(struct metadata *m, int64_t id)
 {
-	return chart_find(m, json_int(m->arena, id)->text, NULL);
+	return chart_find(m, json_scalar_text(json_int(m->arena, id)), NULL);
 }
 
 /* A save replaces the settings whole, and they were read before the trial query ran. */
@@ -90,7 +90,7 @@ text_field(struct arena *arena, const struct json *fields, const char *name)
 {
 	const struct json *value = json_get(fields, name);
 
-	return json_is_nothing(value) ? NULL : arena_cstr(arena, value->text);
+	return json_is_nothing(value) ? NULL : arena_cstr(arena, json_scalar_text(value));
 }
 
 static enum write_status
@@ -135,7 +135,7 @@ static const struct object_kind object_chart = {
 static const struct json *
 fields_of(struct arena *arena, const struct chart_change *change)
 {
-	struct json *fields = json_object(arena);
+	struct json *fields = json_new_object(arena);
 
 	if (change->name.len > 0)
 		json_put_str(fields, "slice_name", change->name);
@@ -170,7 +170,7 @@ struct chart_save_result
 chart_store_preview(struct metadata *m, const struct chart_change *change)
 {
 	int64_t chart_id = change->chart != NULL ? change->chart->id : 0;
-	struct json *body = json_object(m->arena);
+	struct json *body = json_new_object(m->arena);
 	const struct json *reply = NULL;
 	struct chart_save_result result = { .chart_id = chart_id };
 

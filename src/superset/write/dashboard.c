@@ -98,9 +98,9 @@ set_columns(struct metadata *m, const char *id, const char *now, const struct js
 		if (value == NULL)
 			continue;
 		if (json_is(value, JSON_BOOL))
-			params[update.param_count] = value->truth ? "true" : "false";
+			params[update.param_count] = json_is_true(value) ? "true" : "false";
 		else if (json_is(value, JSON_STRING))
-			params[update.param_count] = arena_cstr(m->arena, value->text);
+			params[update.param_count] = arena_cstr(m->arena, json_scalar_text(value));
 		buf_printf(&sql, ", %s = $%zu", columns[i], ++update.param_count);
 	}
 	buf_puts(&sql, " WHERE id = $1");
@@ -175,7 +175,7 @@ dashboard_write_usable_charts(
 	struct pg_statement select = PG_STATEMENT(statements_fill(m->arena, &release->sql.gaps,
 						      usable_charts_sql[release->traits.subjects]),
 	    params);
-	struct json *uuids = json_object(m->arena);
+	struct json *uuids = json_new_object(m->arena);
 
 	if (!metadata_run_once(m, &select, 1))
 		return NULL;

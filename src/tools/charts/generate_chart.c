@@ -39,7 +39,7 @@ run(struct call *call, const struct json *request)
 		return reply_out_of_scope(
 		    call, "a preview with data would not carry the dashboard's filters");
 	if (!draft_take_name(&draft) ||
-	    !draft_open_dataset(&draft, json_get(request, "dataset_id")->text))
+	    !draft_open_dataset(&draft, json_scalar_text(json_get(request, "dataset_id"))))
 		return draft.failure;
 	draft_apply_config(&draft);
 	if (!draft_run_trial(&draft, previews) || (saves && !draft_take_query_context(&draft)))

@@ -157,11 +157,12 @@ find_chart(struct chart_data_request *job)
 		return true;
 	}
 	if (job->dashboard == NULL && call->user->guest != NULL)
-		job->dashboard = chart_find_dashboard(call->metadata, identifier->text);
+		job->dashboard = chart_find_dashboard(call->metadata, json_scalar_text(identifier));
 	if (job->dashboard != NULL)
-		job->chart = chart_find(call->metadata, identifier->text, job->dashboard);
+		job->chart =
+		    chart_find(call->metadata, json_scalar_text(identifier), job->dashboard);
 	else if (call->user->guest == NULL)
-		job->chart = chart_find_to_explore(call->metadata, identifier->text);
+		job->chart = chart_find_to_explore(call->metadata, json_scalar_text(identifier));
 	if (job->chart == NULL && call->scope.constrains)
 		return refuse_scope(job, "the chart is not on the dashboard on screen");
 	return job->chart != NULL ||
@@ -219,9 +220,10 @@ on_screen(const struct chart_data_request *job)
 {
 	struct call *call = job->call;
 
-	return call->scope.constrains ? json_find(scope_chart_filters(call->arena, &call->scope),
-					    json_int(call->arena, job->chart->id)->text) :
-					NULL;
+	return call->scope.constrains ?
+	    json_find(scope_chart_filters(call->arena, &call->scope),
+		json_scalar_text(json_int(call->arena, job->chart->id))) :
+	    NULL;
 }
 
 /* The dashboard's selections, then the caller's own, all within what is on screen. */
@@ -324,7 +326,7 @@ report_conditions(struct chart_data_request *job, const struct json *x_axis)
 {
 	struct arena *arena = job->call->arena;
 
-	job->report = (struct extra_form_report){ json_array(arena), json_array(arena),
+	job->report = (struct extra_form_report){ json_new_array(arena), json_new_array(arena),
 		user_is_restricted(job->call->user) };
 	extra_form_report(&job->report, &job->extra, json_at(job->queries, 0), x_axis);
 	extra_form_report_missed(
@@ -340,7 +342,7 @@ apply_extra_form_data(struct chart_data_request *job)
 	const struct json *x_axis = json_get(job->origin.form_data, "x_axis");
 	const struct json *limit = json_get(job->request, "limit");
 
-	for (size_t i = 0; i < job->queries->count; i++) {
+	for (size_t i = 0; i < json_count(job->queries); i++) {
 		struct json *query;
 		const char *error =
 		    extra_form_apply(&job->extra, json_at(job->queries, i), x_axis, &query);
@@ -352,7 +354,7 @@ apply_extra_form_data(struct chart_data_request *job)
 		    !json_is_true(json_get(query, "is_rowcount")))
 			json_put(query, "row_limit", limit);
 		json_remove(query, "annotation_layers");
-		job->queries->members[i].value = query;
+		json_set_at(job->queries, i, query);
 	}
 	if (job->demands_grain &&
 	    !extra_form_takes_grain(job->extra.dataset, json_at(job->queries, 0)))
@@ -380,7 +382,7 @@ run_queries(struct chart_data_request *job)
 {
 	struct call *call = job->call;
 
-	for (size_t i = 0; i < job->queries->count; i++) {
+	for (size_t i = 0; i < json_count(job->queries); i++) {
 		const struct json *query = json_at(job->queries, i);
 		struct query_result *found = &job->results[i];
 
@@ -416,14 +418,14 @@ put_rows(struct json *result, size_t count, const void *arg)
 	result_table_put_rows(result, &job->results[0], count);
 	if (wants_csv(job)) {
 		json_put_str(result, "csv_data",
-		    result_table_csv(
-			result->arena, &job->results[0], json_count(json_get(result, "data"))));
+		    result_table_csv(json_arena(result), &job->results[0],
+			json_count(json_get(result, "data"))));
 		json_put_array(result, "data");
 	}
-	if (job->queries->count == 1)
+	if (json_count(job->queries) == 1)
 		return;
 	all = json_put_array(result, "query_results");
-	for (size_t i = 0; i < job->queries->count; i++) {
+	for (size_t i = 0; i < json_count(job->queries); i++) {
 		struct json *one = json_push_object(all);
 
 		json_put_int(one, "query_index", (int64_t)i);
@@ -439,13 +441,13 @@ build_reply(struct chart_data_request *job)
 	const struct query_result *first = &job->results[0];
 	size_t rows = json_count(first->table.rows), width = json_count(first->table.columns),
 	       nulls = 0;
-	struct json *result = json_object(arena), *quality;
+	struct json *result = json_new_object(arena), *quality;
 
 	json_put_int(result, "chart_id", job->chart->id);
 	json_put_str(result, "chart_name", job->chart->name);
 	json_put_str(result, "chart_type", job->chart->viz_type);
 	json_put(result, "columns",
-	    wants_csv(job) ? json_array(arena) : result_table_describe(arena, first, &nulls));
+	    wants_csv(job) ? json_new_array(arena) : result_table_describe(arena, first, &nulls));
 	result_table_put_rows(result, first, 0);
 	json_put(result, "query_results", NULL);
 	json_put(result, "data_freshness", NULL);
@@ -467,7 +469,7 @@ build_reply(struct chart_data_request *job)
 	json_put_cstr(result, "format", wants_csv(job) ? "csv" : NULL);
 	json_put_cstr(result, "schema_version", "2.0");
 	json_put_cstr(result, "api_version", "v1");
-	for (size_t i = 1; i < job->queries->count; i++)
+	for (size_t i = 1; i < json_count(job->queries); i++)
 		if (json_count(job->results[i].table.rows) > rows)
 			rows = json_count(job->results[i].table.rows);
 	return result_table_fit(job->call, result, rows, put_rows, job);
@@ -482,7 +484,7 @@ run(struct call *call, const struct json *request)
 	    call->user->options->features.granular_exports == FEATURE_ON ? "export_data" : "csv";
 
 	*job = (struct chart_data_request){
-		.call = call, .request = request, .insights = json_array(call->arena)
+		.call = call, .request = request, .insights = json_new_array(call->arena)
 	};
 	if (json_is_text(json_get(request, "format"), "excel"))
 		return result_chart_error(call, "ValidationError",

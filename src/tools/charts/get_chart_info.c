@@ -24,7 +24,8 @@ static struct str
 text_of(const struct json *request, const char *name)
 {
 	const struct json *value = json_get(request, name);
-	struct str text = json_is_nothing(value) ? STR_NONE : str_trim(value->text, STR_BLANKS);
+	struct str text =
+	    json_is_nothing(value) ? STR_NONE : str_trim(json_scalar_text(value), STR_BLANKS);
 
 	return text.len > 0 ? text : STR_NONE;
 }
@@ -147,8 +148,8 @@ find_chart(struct chart_info_request *info)
 {
 	struct arena *arena = info->call->arena;
 	bool is_named = info->state == NULL || info->identifier.len > 0;
-	struct saved_chart *chart = find_saved(
-	    info, is_named ? info->identifier : json_int(arena, info->state->chart_id)->text);
+	struct saved_chart *chart = find_saved(info,
+	    is_named ? info->identifier : json_scalar_text(json_int(arena, info->state->chart_id)));
 
 	if (chart == NULL && info->dashboard != NULL)
 		return not_found(info, "The chart was not found on that dashboard.");
@@ -276,7 +277,7 @@ describe_default(const struct chart_info_request *info, const struct filter *fil
 static bool
 add_dashboard_filters(struct chart_info_request *info)
 {
-	struct json *list = json_array(info->call->arena);
+	struct json *list = json_new_array(info->call->arena);
 	struct placement placement;
 
 	if (info->dashboard == NULL)
@@ -320,7 +321,7 @@ run(struct call *call, const struct json *request)
 		return info.failure;
 	if (call->scope.constrains)
 		info.view.on_screen = json_find(scope_chart_filters(call->arena, &call->scope),
-		    json_int(call->arena, info.view.chart->id)->text);
+		    json_scalar_text(json_int(call->arena, info.view.chart->id)));
 	return reply_ok(chart_view_fields(&info.view));
 }
 

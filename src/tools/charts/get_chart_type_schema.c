@@ -24,7 +24,7 @@ static struct reply
 run(struct call *call, const struct json *request)
 {
 	const struct chart_type *type = chart_type_find(json_str(json_get(request, "chart_type")));
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 
 	if (type == NULL)
 		return refuse(call);

@@ -71,7 +71,7 @@ revise(struct chart_draft *draft, int64_t dataset_id, bool saves)
 	if (chart_params_are_unreadable(draft->call->metadata, chart))
 		return draft_fail(draft, "ValidationError",
 		    "The chart's saved settings cannot be read, and would be lost. Save it once in Explore.");
-	if (!draft_open_dataset(draft, json_int(draft->call->arena, dataset_id)->text))
+	if (!draft_open_dataset(draft, json_scalar_text(json_int(draft->call->arena, dataset_id))))
 		return false;
 	if (!changes_form)
 		return true;
@@ -96,7 +96,7 @@ run(struct call *call, const struct json *request)
 
 	if (saves && call->scope.constrains)
 		return reply_out_of_scope(call, "a chart can only be previewed under its filters");
-	chart = chart_find(call->metadata, json_get(request, "identifier")->text, NULL);
+	chart = chart_find(call->metadata, json_scalar_text(json_get(request, "identifier")), NULL);
 	draft = draft_begin(call, request, chart);
 	if (chart == NULL) {
 		draft_fail(

@@ -21,7 +21,8 @@ static const struct arg args[] = {
 static bool
 certify(struct dashboard_edit *e, const struct json *request)
 {
-	struct json *changes = json_object(e->call->arena), *changed = json_array(e->call->arena);
+	struct json *changes = json_new_object(e->call->arena),
+		    *changed = json_new_array(e->call->arena);
 
 	for (size_t i = 0; i < nitems(fields); i++) {
 		struct str text = json_str(json_get(request, fields[i]));

@@ -28,12 +28,12 @@ static void
 keep_caller(struct membership *s)
 {
 	const struct user *user = s->edit.call->user;
-	struct json *others = json_array(s->edit.call->arena);
+	struct json *others = json_new_array(s->edit.call->arena);
 
 	if (user->is_admin || user->options->extra_editors_resolver)
 		return;
 	JSON_FOREACH (id, s->to_remove)
-		if (str_eq(id->value->text, user->id))
+		if (str_eq(json_scalar_text(id->value), user->id))
 			edit_warn(&s->edit,
 			    "You were re-added as an owner: only an admin can remove themselves.");
 		else

@@ -133,11 +133,11 @@ take_plain_fields(struct dashboard_edit *e, const struct json *request, struct j
 
 	if ((value = given(request, "dashboard_title")) != NULL)
 		json_put_str(changes, "dashboard_title",
-		    display_text_take(e->warnings, "dashboard_title", value->text));
+		    display_text_take(e->warnings, "dashboard_title", json_scalar_text(value)));
 	if ((value = given(request, "description")) != NULL)
 		json_put(changes, "description", value);
 	if ((value = given(request, "slug")) != NULL)
-		put_or_clear(changes, "slug", as_slug(e->call->arena, value->text));
+		put_or_clear(changes, "slug", as_slug(e->call->arena, json_scalar_text(value)));
 	if ((value = given(request, "published")) != NULL)
 		json_put(changes, "published", value);
 }
@@ -146,16 +146,17 @@ static bool
 check_charts(struct dashboard_edit *e, const struct json *chart_ids, const struct json *uuids)
 {
 	JSON_FOREACH (id, chart_ids)
-		if (json_find(uuids, id->value->text) == NULL)
+		if (json_find(uuids, json_scalar_text(id->value)) == NULL)
 			return edit_refuse(e, "InvalidDashboardLayout",
-			    "Chart %.*s is not on the dashboard, and %s.", STR_ARG(id->value->text),
+			    "Chart %.*s is not on the dashboard, and %s.",
+			    STR_ARG(json_scalar_text(id->value)),
 			    e->write.needs_api ?
 				"at this site it can be added only in Superset" :
 				"was not found among those whose data this user may read");
 	for (size_t i = 0; i < e->dashboard->chart_count; i++) {
 		int64_t id = e->dashboard->charts[i].id;
 
-		if (json_find(uuids, json_int(e->call->arena, id)->text) == NULL)
+		if (json_find(uuids, json_scalar_text(json_int(e->call->arena, id))) == NULL)
 			return edit_refuse(e, "InvalidDashboardLayout",
 			    "The layout leaves out chart %" PRId64 ", which is on the dashboard.",
 			    id);
@@ -168,7 +169,7 @@ take_layout(struct dashboard_edit *e, const struct json *sent, struct settings_c
     struct json *changes)
 {
 	struct metadata *m = e->call->metadata;
-	struct json *chart_ids = json_array(m->arena);
+	struct json *chart_ids = json_new_array(m->arena);
 	const struct json *uuids;
 	const char *error;
 
@@ -195,7 +196,7 @@ take_overrides(struct dashboard_edit *e, const struct json *request, struct sett
 {
 	const struct json *sent = given(request, "json_metadata_overrides");
 	struct json *overrides =
-	    sent != NULL ? json_copy(e->call->arena, sent) : json_object(e->call->arena);
+	    sent != NULL ? json_copy(e->call->arena, sent) : json_new_object(e->call->arena);
 
 	for (size_t i = 0; i < nitems(direct_settings); i++) {
 		const char *key = direct_settings[i];
@@ -246,7 +247,7 @@ take_css(struct dashboard_edit *e, const struct json *css, struct json *changes)
 	if (hazard != NULL)
 		return edit_refuse(e, "InvalidCSS", "The CSS may not contain \"%s\".", hazard);
 	if (css != NULL)
-		put_or_clear(changes, "css", css->text);
+		put_or_clear(changes, "css", json_scalar_text(css));
 	return true;
 }
 
@@ -254,7 +255,7 @@ take_css(struct dashboard_edit *e, const struct json *css, struct json *changes)
 static struct json *
 prepare(struct dashboard_edit *e, struct call *call, const struct json *request)
 {
-	struct json *changes = json_object(call->arena);
+	struct json *changes = json_new_object(call->arena);
 
 	*e = edit_new(call);
 	e->has_typed_errors = true;

@@ -25,7 +25,7 @@ static const struct arg args[] = {
 static const struct json *
 narrow_columns(struct arena *arena, const struct json *columns, const struct json *wanted)
 {
-	struct json *list = json_array(arena);
+	struct json *list = json_new_array(arena);
 
 	if (json_is_nothing(wanted))
 		wanted = json_literal(arena, "[\"type\", \"is_dttm\"]");
@@ -42,9 +42,9 @@ narrow_columns(struct arena *arena, const struct json *columns, const struct jso
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	int64_t id = dataset_find_id(
-	    call->metadata, str_trim(json_get(request, "identifier")->text, STR_BLANKS));
-	struct json *ids = json_array(call->arena), *out;
+	int64_t id = dataset_find_id(call->metadata,
+	    str_trim(json_scalar_text(json_get(request, "identifier")), STR_BLANKS));
+	struct json *ids = json_new_array(call->arena), *out;
 	struct reply refusal;
 	const struct json *names =
 			      lists_select(call, &model_dataset, request, FIELD_DETAIL, &refusal),

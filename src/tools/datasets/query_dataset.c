@@ -126,9 +126,9 @@ add_unseen(
 		if (json_lists(seen, text))
 			continue;
 		json_push(seen, json_string(extra->arena, text));
-		if (seen->count > SCOPE_CONDITIONS_MAX)
+		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
-		json_push(json_put_array(form = json_object(extra->arena), key), item->value);
+		json_push(json_put_array(form = json_new_object(extra->arena), key), item->value);
 		if ((fault = extra_form_add_form(extra, form)) != NULL)
 			return fault;
 	}
@@ -139,7 +139,7 @@ add_unseen(
 static const char *
 add_scope(struct extra_form_data *extra, const struct json *charts)
 {
-	struct json *seen = json_array(extra->arena);
+	struct json *seen = json_new_array(extra->arena);
 
 	JSON_FOREACH (chart, charts) {
 		struct extra_form_data times = extra_form_new(extra->arena, extra->grant);
@@ -160,7 +160,7 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 		if (json_lists(seen, period))
 			continue;
 		json_push(seen, json_string(extra->arena, period));
-		if (seen->count > SCOPE_CONDITIONS_MAX)
+		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		if ((fault = add_range(extra, times.time_column, times.time_range)) != NULL)
 			return fault;
@@ -219,25 +219,26 @@ put_grain(struct json *query, const struct dataset *dataset, const struct json *
 	struct str named = json_str(json_get(request, "time_column"));
 	const struct column *time_column =
 	    dataset_column(dataset, named.len > 0 ? named : dataset->main_time_column);
-	struct json *columns = json_array(query->arena), *all;
+	struct json *columns = json_new_array(json_arena(query)), *all;
 	bool found = false;
 
 	if (grain.len == 0)
 		return NULL;
 	JSON_FOREACH (item, json_get(query, "columns")) {
-		const struct column *column = dataset_column(dataset, item->value->text);
+		const struct column *column =
+		    dataset_column(dataset, json_scalar_text(item->value));
 		bool rounds =
 		    column != NULL && column->is_dttm && (named.len == 0 || column == time_column);
 
-		json_push(
-		    columns, rounds ? rounded(query->arena, column->name, grain) : item->value);
+		json_push(columns,
+		    rounds ? rounded(json_arena(query), column->name, grain) : item->value);
 		found |= rounds;
 	}
 	if (!found && (time_column == NULL || !time_column->is_dttm))
 		return "time_grain needs a time column: name one that has is_dttm as time_column";
 	all = json_put_array(query, "columns");
 	if (!found)
-		json_push(all, rounded(query->arena, time_column->name, grain));
+		json_push(all, rounded(json_arena(query), time_column->name, grain));
 	JSON_FOREACH (item, columns)
 		json_push(all, item->value);
 	json_put_str(json_put_object(query, "extras"), "time_grain_sqla", grain);
@@ -247,10 +248,10 @@ put_grain(struct json *query, const struct dataset *dataset, const struct json *
 static void
 add_order(struct json *order, const struct json *name, bool ascending)
 {
-	struct json *pair = json_array(order->arena);
+	struct json *pair = json_new_array(json_arena(order));
 
 	json_push(pair, name);
-	json_push(pair, json_bool(ascending));
+	json_push(pair, json_boolean(ascending));
 	json_push(order, pair);
 }
 
@@ -265,12 +266,12 @@ put_order(struct json *query, const struct json *request)
 
 	JSON_FOREACH (name, json_get(request, "order_by"))
 		add_order(order, name->value, json_is_false(descends));
-	if (order->count > 0)
+	if (json_count(order) > 0)
 		return;
 	JSON_FOREACH (column, descends == NULL ? json_get(query, "columns") : NULL)
 		if (json_is(column->value, JSON_OBJECT))
 			add_order(order, json_get(column->value, "label"), true);
-	if (order->count == 0 && (descends != NULL || (first != NULL && column_count > 0)))
+	if (json_count(order) == 0 && (descends != NULL || (first != NULL && column_count > 0)))
 		add_order(order, first != NULL ? first : json_at(json_get(request, "columns"), 0),
 		    json_is_false(descends));
 }
@@ -279,13 +280,13 @@ static const char *
 build_query(const struct extra_form_data *extra, const struct json *request, struct json **out)
 {
 	static const char *const lists[] = { "columns", "metrics" };
-	struct json *query = json_object(extra->arena);
+	struct json *query = json_new_object(extra->arena);
 	const char *fault;
 
 	for (size_t i = 0; i < nitems(lists); i++)
 		json_put(query, lists[i],
 		    json_get(request, lists[i]) != NULL ? json_get(request, lists[i]) :
-							  json_array(extra->arena));
+							  json_new_array(extra->arena));
 	if ((fault = put_grain(query, extra->dataset, request)) != NULL)
 		return fault;
 	put_order(query, request);
@@ -298,7 +299,7 @@ build_query(const struct extra_form_data *extra, const struct json *request, str
 static void
 put_period(struct json *result, const struct user *user, const struct json *filters)
 {
-	struct arena *arena = result->arena;
+	struct arena *arena = json_arena(result);
 	struct time_range all = { .start = INT64_MIN, .end = INT64_MAX }, one;
 	struct time_context context = time_context_of(user);
 	struct str column = STR_NONE;
@@ -335,7 +336,7 @@ static struct reply
 reply_table(
     struct call *call, const struct extra_form_data *extra, const struct query_result *found)
 {
-	struct json *result = json_object(call->arena), *warnings;
+	struct json *result = json_new_object(call->arena), *warnings;
 	size_t total = json_count(found->table.rows);
 
 	json_put_int(result, "dataset_id", extra->dataset->id);
@@ -372,7 +373,8 @@ fetch(struct call *call, const struct json *request,
     struct reply (*word)(
 	struct call *, const struct extra_form_data *, const struct query_result *))
 {
-	int64_t id = dataset_find_id(call->metadata, json_get(request, "dataset_id")->text);
+	int64_t id =
+	    dataset_find_id(call->metadata, json_scalar_text(json_get(request, "dataset_id")));
 	struct datasets *datasets = NULL;
 	const struct grant *grant;
 	struct extra_form_data extra;
@@ -423,7 +425,7 @@ bare_rows(struct call *call UNUSED, const struct extra_form_data *extra UNUSED,
 struct reply
 query_dataset_rows(struct call *call, const struct json *request)
 {
-	struct json *wrapper = json_object(call->arena);
+	struct json *wrapper = json_new_object(call->arena);
 	const struct json *valid;
 	const char *faults;
 

@@ -72,7 +72,7 @@ struct link_builder {
 static struct json *
 blank_result(struct call *call, const struct json *request)
 {
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 
 	json_put(result, "dashboard_id", json_get(request, "dashboard_id"));
 	json_put(result, "dashboard_url", NULL);
@@ -176,8 +176,8 @@ collect_masks(struct link_builder *a, const struct json *request)
 {
 	const struct json *base = json_get(request, "base_permalink_key");
 	const struct json *selections = json_get(request, "filters");
-	const struct dashboard *dashboard =
-	    dashboard_find_by_key(a->call->metadata, json_get(request, "dashboard_id")->text);
+	const struct dashboard *dashboard = dashboard_find_by_key(
+	    a->call->metadata, json_scalar_text(json_get(request, "dashboard_id")));
 
 	if (dashboard == NULL)
 		return "The dashboard was not found.";
@@ -196,17 +196,18 @@ collect_masks(struct link_builder *a, const struct json *request)
 			return arena_printf(
 			    a->call->arena, "filters[%zu]: %s. Nothing was applied.", i, error);
 	}
-	return json_is_nothing(base) ? NULL : keep_base(a, str_trim(base->text, STR_BLANKS));
+	return json_is_nothing(base) ? NULL :
+				       keep_base(a, str_trim(json_scalar_text(base), STR_BLANKS));
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct json *state = json_object(call->arena), *result = blank_result(call, request);
+	struct json *state = json_new_object(call->arena), *result = blank_result(call, request);
 	struct link_builder a = { .call = call,
 		.state = state,
 		.masks = json_put_object(state, "dataMask"),
-		.applied = json_array(call->arena) };
+		.applied = json_new_array(call->arena) };
 	const char *error = collect_masks(&a, request);
 	struct str key;
 

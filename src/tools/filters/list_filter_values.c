@@ -44,7 +44,7 @@ cursor_purpose(
     const struct call *call, const struct dashboard_request *target, const struct page_request *r)
 {
 	static const char *const claims[] = { "user", "resources", "rls_rules" };
-	struct json *purpose = json_array(call->arena);
+	struct json *purpose = json_new_array(call->arena);
 
 	json_push(purpose, json_string(call->arena, call->user->id));
 	for (size_t i = 0; i < nitems(claims); i++)
@@ -59,7 +59,7 @@ cursor_purpose(
 static struct json *
 result_of(struct call *call, const struct filter_node *node, const struct value_page *page)
 {
-	struct json *result = json_object(call->arena);
+	struct json *result = json_new_object(call->arena);
 
 	reason_count(page->reason);
 	json_put_str(result, "filter_id", node->filter->id);
@@ -74,7 +74,7 @@ static const struct json *
 list_bounds(struct call *call, struct filter_resolver *resolver, const struct page_request *r)
 {
 	const struct json *bounds[2] = { NULL };
-	struct value_page page = { .values = json_array(call->arena) };
+	struct value_page page = { .values = json_new_array(call->arena) };
 	struct json *result;
 
 	if (r->search.len > 0 && filter_node_unreadable(r->node) == REASON_NONE)

@@ -13,7 +13,7 @@
 static const struct json *
 number_as_text(struct arena *arena, const struct json *sent)
 {
-	return json_is(sent, JSON_NUMBER) ? json_string(arena, sent->text) : sent;
+	return json_is(sent, JSON_NUMBER) ? json_string(arena, json_scalar_text(sent)) : sent;
 }
 
 /* clang-format off */

@@ -6,7 +6,7 @@ static struct reply
 unknown_tool(struct call *call, struct str name)
 {
 	const struct json *offered = mcp_tools_offered(call->request);
-	struct json *names = json_array(call->arena);
+	struct json *names = json_new_array(call->arena);
 	const char *nearest;
 
 	JSON_FOREACH (tool, offered)

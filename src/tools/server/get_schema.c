@@ -28,8 +28,9 @@ restricted(struct call *call)
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	const struct model *model = models[str_index(json_get(request, "model_type")->text, names)];
-	struct json *out = json_object(call->arena);
+	const struct model *model =
+	    models[str_index(json_scalar_text(json_get(request, "model_type")), names)];
+	struct json *out = json_new_object(call->arena);
 
 	if (!model_schema_may_read(call, model))
 		return call_deny(call, "read", model->class_name);

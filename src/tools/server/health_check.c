@@ -12,7 +12,7 @@ static struct reply
 run(struct call *call, const struct json *request UNUSED)
 {
 	struct utsname *system = ARENA_NEW(call->arena, struct utsname);
-	struct json *body = json_object(call->arena);
+	struct json *body = json_new_object(call->arena);
 
 	uname(system);
 	json_put_cstr(body, "status", call->metadata->status == METADATA_OK ? "healthy" : "error");

@@ -54,14 +54,14 @@ gather(struct call *call, const struct json *listings)
 	JSON_FOREACH (item, listings) {
 		const struct json *listing = item->value, *name = json_get(listing, "name");
 		const struct tool *built_in =
-		    tool_registry_find(call->service->options, name->text);
+		    tool_registry_find(call->service->options, json_scalar_text(name));
 		struct candidate *candidate;
 
 		if (built_in != NULL && built_in->is_gateway)
 			continue;
 		candidate = ARENA_PUSH(call->arena, all.items, all.count);
 		*candidate = (struct candidate){
-			.listing = listing, .name = name->text, .position = all.count
+			.listing = listing, .name = json_scalar_text(name), .position = all.count
 		};
 
 		/* The name says most, so it counts twice. */
@@ -164,7 +164,7 @@ parameter_names(struct arena *arena, const struct json *schema)
 		fields = wrapped;
 	}
 	JSON_FOREACH (field, fields) {
-		buf_puts(&out, field != json_first(fields) ? ", " : "");
+		buf_puts(&out, field->index > 0 ? ", " : "");
 		buf_add(&out, field->key);
 	}
 	return out.len > 0 ? buf_str(&out) : STR("");
@@ -190,7 +190,7 @@ run(struct call *call, const struct json *args)
 {
 	struct str query = str_trim(json_str(json_get(args, "query")), STR_BLANKS);
 	const struct json *listings = mcp_tools_offered(call->request);
-	struct json *definitions = json_array(call->arena);
+	struct json *definitions = json_new_array(call->arena);
 	struct candidates found = gather(call, listings);
 
 	if (listings == NULL)

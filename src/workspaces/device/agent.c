@@ -25,7 +25,7 @@ prompt_of(const struct device_job *job, const struct json *task)
 	    STR_ARG(json_str(json_get(task, "statusName"))));
 	JSON_FOREACH (label, json_get(task, "labels"))
 		buf_printf(&prompt, " %.*s%s", STR_ARG(json_str(label->value)),
-		    label + 1 < label_end ? "," : "");
+		    label->index + 1 < label->count ? "," : "");
 	if (description.len > 0)
 		buf_printf(&prompt, "\n\n%.*s%s", STR_ARG(shown),
 		    shown.len < description.len ? "\n\n(get_task has the rest.)" : "");
@@ -89,7 +89,7 @@ const struct json *
 work_start_agent(struct device_job *job, const struct json *args)
 {
 	const char *agent = job_text(job, args, "agent"), *preset;
-	struct json *result = json_object(job->arena);
+	struct json *result = json_new_object(job->arena);
 	struct held_workspace held;
 	struct tmux_location place;
 

@@ -326,7 +326,7 @@ work_create_workspace(struct device_job *job, const struct json *item)
 	struct workspace_creation m = { .job = job,
 		.item = item,
 		.project = state_project(job, job_text(job, job->params, "projectId")) };
-	struct json *result = json_object(job->arena);
+	struct json *result = json_new_object(job->arena);
 	const struct json *workspace;
 
 	if (m.project == NULL || !prepare(&m) || (workspace = record_workspace(&m)) == NULL)

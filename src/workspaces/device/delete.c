@@ -97,7 +97,7 @@ clear_away(struct device_job *job, const struct json *workspace, const struct js
 const struct json *
 work_delete_workspace(struct device_job *job, const struct json *id)
 {
-	struct json *result = json_object(job->arena);
+	struct json *result = json_new_object(job->arena);
 	const struct json *workspace, *project;
 	struct device_state state;
 

@@ -118,7 +118,7 @@ const struct json *
 git_worktrees(struct device_job *job, const char *repository)
 {
 	const char *listing = git(job, repository, WORDS("worktree", "list", "--porcelain"));
-	struct json *all = json_array(job->arena), *one = NULL;
+	struct json *all = json_new_array(job->arena), *one = NULL;
 	struct str rest = str_from(listing), line, key, value;
 
 	while (str_next_word(&rest, "\n", &line)) {

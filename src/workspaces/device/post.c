@@ -27,7 +27,7 @@ static struct http_fetch
 request_of(const struct device_job *job, const char *action, const struct json *value)
 {
 	struct http_fetch fetch = post_request(job->device, job->arena, action);
-	struct json *body = json_object(job->arena);
+	struct json *body = json_new_object(job->arena);
 
 	json_put_cstr(body, "id", job->id);
 	json_put_cstr(body, "claim", job->claim);
@@ -82,7 +82,7 @@ post_claim(struct device_job *job)
 void
 post_progress(struct device_job *job, size_t done, size_t total)
 {
-	struct json *value = json_array(job->arena);
+	struct json *value = json_new_array(job->arena);
 	struct http_fetch fetch;
 
 	json_push(value, json_int(job->arena, (int64_t)done));
@@ -95,7 +95,7 @@ post_progress(struct device_job *job, size_t done, size_t total)
 void
 post_outcome(struct device_job *job, const struct json *result)
 {
-	struct json *outcome = json_object(job->arena);
+	struct json *outcome = json_new_object(job->arena);
 	size_t tries;
 
 	if (json_size(result) > HTTP_MAX_BODY - 1024)

@@ -120,7 +120,7 @@ projects_add(struct device_job *job)
 const struct json *
 projects_list(struct device_job *job)
 {
-	struct json *rows = json_array(job->arena);
+	struct json *rows = json_new_array(job->arena);
 	struct device_state state;
 
 	if (!state_load(job, STATE_PROJECTS, &state))
@@ -149,5 +149,5 @@ projects_remove(struct device_job *job)
 	if (state_find(&workspaces, "projectId", job_text(job, project, "id")) != NULL)
 		return fail(&job->failure, "", "the project has workspaces; delete them first");
 	state_remove(&projects, project);
-	return state_save(job, &projects) ? json_array(job->arena) : NULL;
+	return state_save(job, &projects) ? json_new_array(job->arena) : NULL;
 }

@@ -45,8 +45,8 @@ state_load(struct device_job *job, const char *kind, struct device_state *state)
 		return false;
 	}
 	*state = (struct device_state){ kind,
-		is_new ? json_object(job->arena) : json_copy(job->arena, saved),
-		is_new ? json_array(job->arena) : json_copy(job->arena, records) };
+		is_new ? json_new_object(job->arena) : json_copy(job->arena, saved),
+		is_new ? json_new_array(job->arena) : json_copy(job->arena, records) };
 	return true;
 }
 
@@ -73,7 +73,7 @@ state_find(const struct device_state *state, const char *key, const char *text)
 void
 state_remove(struct device_state *state, const struct json *record)
 {
-	struct json *kept = json_array(state->records->arena);
+	struct json *kept = json_new_array(json_arena(state->records));
 
 	JSON_FOREACH (other, state->records)
 		if (other->value != record)

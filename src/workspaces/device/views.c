@@ -11,7 +11,7 @@
 static struct json *
 picked(struct arena *arena, const struct json *record, const char *const *keys)
 {
-	struct json *part = json_object(arena);
+	struct json *part = json_new_object(arena);
 
 	for (; *keys != NULL; keys++)
 		json_put(part, *keys, json_get(record, *keys));
@@ -52,7 +52,8 @@ last_opened(const struct json *project, const struct device_state *workspaces)
 const struct json *
 work_list_projects(struct device_job *job, const struct json *args UNUSED)
 {
-	struct json *result = json_object(job->arena), *list = json_put_array(result, "projects");
+	struct json *result = json_new_object(job->arena),
+		    *list = json_put_array(result, "projects");
 	struct device_state projects, workspaces;
 
 	if (!state_load(job, STATE_PROJECTS, &projects) ||
@@ -73,7 +74,8 @@ work_list_projects(struct device_job *job, const struct json *args UNUSED)
 const struct json *
 work_list_workspaces(struct device_job *job, const struct json *args UNUSED)
 {
-	struct json *result = json_object(job->arena), *list = json_put_array(result, "workspaces");
+	struct json *result = json_new_object(job->arena),
+		    *list = json_put_array(result, "workspaces");
 	struct device_state state;
 
 	if (!state_load(job, STATE_WORKSPACES, &state))
@@ -131,7 +133,7 @@ const struct json *
 work_switch_workspace(struct device_job *job, const struct json *args)
 {
 	const char *id = job_text(job, args, "workspaceId"), *session;
-	struct json *result = json_object(job->arena), *workspace;
+	struct json *result = json_new_object(job->arena), *workspace;
 	struct device_state state;
 	struct held_workspace held;
 
@@ -154,7 +156,7 @@ const struct json *
 work_get_context(struct device_job *job, const struct json *args UNUSED)
 {
 	const char *id = tmux_shown(job);
-	struct json *result = json_object(job->arena);
+	struct json *result = json_new_object(job->arena);
 	const struct json *workspace;
 	struct device_state state;
 
@@ -180,7 +182,7 @@ work_get_details(struct device_job *job, const struct json *args)
 	struct device_state state;
 	const struct json *workspace =
 	    state_workspace(job, &state, job_text(job, args, "workspaceId"));
-	struct json *result = json_object(job->arena);
+	struct json *result = json_new_object(job->arena);
 
 	if (workspace == NULL)
 		return NULL;

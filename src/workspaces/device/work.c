@@ -54,7 +54,7 @@ static const struct json *
 work_through(struct device_job *job, const struct device_handler *handler)
 {
 	const struct json *items = json_get(job->params, handler->items);
-	struct json *result = json_object(job->arena), *errors = json_array(job->arena);
+	struct json *result = json_new_object(job->arena), *errors = json_new_array(job->arena);
 	struct json *done = json_put_array(result, handler->key),
 		    *summary = json_put_object(result, "summary");
 
