@@ -32,13 +32,14 @@ static bool
 close_snapshot(struct audit *audit, struct metadata *m)
 {
 	metadata_close(m);
-	if (m->status == METADATA_OK && m->user.release->name == NULL &&
+	if (m->error.code == ERROR_NONE && m->user.release->name == NULL &&
 	    audit->unknown_revision == NULL)
 		audit->unknown_revision = arena_cstr(audit->arena, m->revision);
-	if (m->status == METADATA_OK)
+	if (m->error.code == ERROR_NONE)
 		return true;
 	audit->halt = arena_printf(audit->arena, "%s%s",
-	    m->status == METADATA_UNTRUSTED ? "" : "cannot read Superset's metadata: ", m->cause);
+	    m->error.code == ERROR_UNTRUSTED ? "" : "cannot read Superset's metadata: ",
+	    m->error.for_log);
 	return false;
 }
 
@@ -49,7 +50,7 @@ add_user(struct task *task, void *arg)
 	struct audit *audit = job->audit;
 	struct metadata *m = open_snapshot(audit, task, str_from(job->name));
 
-	if (m->status == METADATA_NO_USER)
+	if (m->error.code == ERROR_NO_USER)
 		audit->halt =
 		    arena_printf(audit->arena, "Superset has no active user \"%s\"", job->name);
 	else if (close_snapshot(audit, m))
@@ -77,7 +78,7 @@ consider_next_user(struct task *task, void *arg)
 	if (!close_snapshot(audit, m) || !job->found)
 		return;
 	m = open_snapshot(audit, task, job->entry.name);
-	if (m->status == METADATA_NO_USER || !close_snapshot(audit, m) ||
+	if (m->error.code == ERROR_NO_USER || !close_snapshot(audit, m) ||
 	    json_lists(job->role_sets, m->user.role_names))
 		return;
 	json_push(
@@ -145,21 +146,23 @@ static bool
 both_allow(struct user_audit *ua, const char *what, bool allowed, struct api_reply reply)
 {
 	if (reply.http_status == 0 || reply.http_status == 401 || reply.http_status == 422) {
-		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(reply.cause));
+		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(reply.error.for_log));
 		return false;
 	}
-	if (reply.status != API_OK && reply.status != API_DENIED && reply.status != API_MISSING) {
-		user_audit_note(ua, TOPIC_FAILURE, "access", NULL, "%s: %s", what, reply.cause);
+	if (reply.error.code != ERROR_NONE && reply.error.code != ERROR_DENIED &&
+	    reply.error.code != ERROR_NOT_FOUND) {
+		user_audit_note(
+		    ua, TOPIC_FAILURE, "access", NULL, "%s: %s", what, reply.error.for_log);
 		return false;
 	}
 	ua->findings->verdicts++;
-	if (allowed && reply.status != API_OK)
+	if (allowed && reply.error.code != ERROR_NONE)
 		user_audit_note(ua, TOPIC_DIFFERENCE, "access", NULL,
 		    "facetd opens %s, which Superset refuses", what);
-	else if (!allowed && reply.status == API_OK)
+	else if (!allowed && reply.error.code == ERROR_NONE)
 		user_audit_note(ua, TOPIC_DIFFERENCE, "access", NULL,
 		    "facetd refuses %s, which Superset opens%s", what, flag_hint(ua));
-	return allowed && reply.status == API_OK;
+	return allowed && reply.error.code == ERROR_NONE;
 }
 
 static bool
@@ -263,7 +266,7 @@ audit_as_user(struct task *task, void *arg)
 	ua->task = task;
 	ua->scratch = arena_child(m->arena);
 	report_progress(ua, 0);
-	if (m->status == METADATA_OK) {
+	if (m->error.code == ERROR_NONE) {
 		by_id = dashboard_find_by_key(m, json_scalar_text(json_int(m->arena, entry->id)));
 		by_uuid = entry->uuid.len > 0 ? dashboard_find_by_key(m, entry->uuid) : NULL;
 	}
@@ -275,8 +278,8 @@ audit_as_user(struct task *task, void *arg)
 	metadata_close(m);
 	if (ua->datasets != NULL && m->user.options->hooks == HOOKS_CUSTOM)
 		remote_access_on_datasets(m, dashboard, ua->datasets);
-	if (m->status == METADATA_ACCESS_UNKNOWN)
-		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(m->cause));
+	if (m->error.code == ERROR_ACCESS_UNKNOWN)
+		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(m->error.for_log));
 	if (ua->audit->halt != NULL || !close_snapshot(ua->audit, m))
 		return;
 

@@ -7,6 +7,7 @@ libfacet_a_SOURCES += \
 	src/base/config.c src/base/config.h \
 	src/base/config_value.c src/base/config_value.h \
 	src/base/decimal.c src/base/decimal.h \
+	src/base/error.h \
 	src/base/fold.c src/base/fold.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/json.c src/base/json.h \

@@ -57,7 +57,7 @@ metadata_advice(const struct metadata *m)
 {
 	struct str sqlstate = str_from(m->session.sqlstate);
 
-	if (m->status == METADATA_UNTRUSTED)
+	if (m->error.code == ERROR_UNTRUSTED)
 		return m->user.release == NULL ?
 		    "facetd knows the schemas of Superset 4.1, 5.0, 6.0 and 6.1." :
 		    "Point `metadata` at the primary, or set allow_standby if a lag is acceptable.";
@@ -127,8 +127,8 @@ check_writing(struct check *check, struct metadata *m)
 	}
 	if (for_objects.len == 0)
 		return;
-	if (m->status != METADATA_OK)
-		check_report(check, FAIL, "metadata role: %s", m->cause);
+	if (m->error.code != ERROR_NONE)
+		check_report(check, FAIL, "metadata role: %s", m->error.for_log);
 	else if (!m->writes_objects)
 		check_report(
 		    check, NOTE, "metadata role: its privileges leave out %s", for_objects.ptr);
@@ -147,7 +147,8 @@ check_writing(struct check *check, struct metadata *m)
 static bool
 check_metadata(struct check *check, struct metadata *m, struct database **databases, size_t *count)
 {
-	struct str unreadable = m->status == METADATA_OK ? metadata_unreadable_tables(m) : STR_NONE;
+	struct str unreadable =
+	    m->error.code == ERROR_NONE ? metadata_unreadable_tables(m) : STR_NONE;
 
 	if (unreadable.len > 0) {
 		check_report(check, FAIL, "metadata database: no SELECT privilege on %.*s",
@@ -155,8 +156,8 @@ check_metadata(struct check *check, struct metadata *m, struct database **databa
 		check_advise(GRANT_ADVICE);
 		return false;
 	}
-	if (m->status != METADATA_OK || !database_list(m, databases, count)) {
-		check_report(check, FAIL, "metadata database: %s", m->cause);
+	if (m->error.code != ERROR_NONE || !database_list(m, databases, count)) {
+		check_report(check, FAIL, "metadata database: %s", m->error.for_log);
 		check_advise(metadata_advice(m));
 		return false;
 	}
@@ -277,9 +278,10 @@ check_api(struct task *task, void *arg)
 
 	if (reply.http_status == 0)
 		check_report(check, if_down,
-		    "API: no answer, so what needs Superset gets no values: %s", reply.cause);
+		    "API: no answer, so what needs Superset gets no values: %s",
+		    reply.error.for_log);
 	else if (reply.http_status == 422 || reply.http_status / 100 == 3)
-		check_report(check, FAIL, "API: %s", reply.cause);
+		check_report(check, FAIL, "API: %s", reply.error.for_log);
 	else
 		check_report(check, PASS, "API: Superset answers at %s", options->url);
 }

@@ -162,7 +162,7 @@ check_api_keys(struct task *task, void *arg)
 		    check, FAIL, "API keys: this release of Superset has none; unset api_keys");
 		break;
 	case API_KEYS_UNREADABLE:
-		check_report(check, FAIL, "API keys: %s", m->cause);
+		check_report(check, FAIL, "API keys: %s", m->error.for_log);
 		check_advise("facetd's role needs SELECT on ab_api_key.");
 	}
 }

@@ -36,9 +36,9 @@ check_ready(struct task *task, void *arg)
 
 	service_hold(monitor->runtime->service, task_arena(task));
 	m = runtime_try_metadata(task, monitor->runtime->service, NULL);
-	if (m->status != METADATA_OK && (monitor->is_ready || monitor->checked_at == 0))
-		log_warning("not ready: %s", m->cause);
-	monitor->is_ready = m->status == METADATA_OK;
+	if (m->error.code != ERROR_NONE && (monitor->is_ready || monitor->checked_at == 0))
+		log_warning("not ready: %s", m->error.for_log);
+	monitor->is_ready = m->error.code == ERROR_NONE;
 	monitor->checked_at = clock_ms();
 	for (struct ready_request *waiter = LIST_FIRST(&monitor->waiters), *next; waiter != NULL;
 	     waiter = next) {

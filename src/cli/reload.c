@@ -24,10 +24,10 @@ try_metadata(
 {
 	const struct metadata *tried = try_setup(task, next);
 
-	if (tried->status == METADATA_OK || try_setup(task, current)->status != METADATA_OK)
+	if (tried->error.code == ERROR_NONE || try_setup(task, current)->error.code != ERROR_NONE)
 		return NULL;
 	return arena_printf(task_arena(task),
-	    "with the new settings, Superset's metadata cannot be used: %s", tried->cause);
+	    "with the new settings, Superset's metadata cannot be used: %s", tried->error.for_log);
 }
 
 static void

@@ -133,7 +133,7 @@ runtime_try_metadata(struct task *task, const struct service *service, const cha
 	    metadata_open(service->superset, task, &(struct identity){ .name = str_from(user) }) :
 	    metadata_open_anonymous(service->superset, task);
 	metadata_close(m);
-	m->cause = arena_cstr(task_arena(task), str_from(m->cause));
+	m->error.for_log = arena_cstr(task_arena(task), str_from(m->error.for_log));
 	return m;
 }
 
@@ -143,13 +143,13 @@ run_preflight(struct task *task, void *arg)
 	struct preflight *p = arg;
 	const struct metadata *m = runtime_try_metadata(task, p->service, p->user);
 
-	p->passed = m->status != METADATA_UNTRUSTED && m->status != METADATA_NO_USER;
-	if (m->status == METADATA_NO_USER)
+	p->passed = m->error.code != ERROR_UNTRUSTED && m->error.code != ERROR_NO_USER;
+	if (m->error.code == ERROR_NO_USER)
 		complain("Superset has no active user \"%s\"", p->user);
-	else if (m->status == METADATA_UNTRUSTED)
-		complain("%s", m->cause);
-	else if (m->status != METADATA_OK)
-		log_warning("cannot read Superset's metadata yet: %s", m->cause);
+	else if (m->error.code == ERROR_UNTRUSTED)
+		complain("%s", m->error.for_log);
+	else if (m->error.code != ERROR_NONE)
+		log_warning("cannot read Superset's metadata yet: %s", m->error.for_log);
 }
 
 bool

@@ -26,7 +26,7 @@ static void
 read_profile(struct call *call)
 {
 	if (call->profile == NULL && call->identity.guest == NULL &&
-	    call->metadata->status == METADATA_OK) {
+	    call->metadata->error.code == ERROR_NONE) {
 		if (call->metadata->session.conn == NULL)
 			call_reopen(call);
 		call->profile = metadata_read_profile(call->metadata);
@@ -43,7 +43,7 @@ offers(struct mcp_call *request, const struct extension_item *item)
 		return MCP_OFFERED;
 	if (item->class_name != NULL)
 		read_profile(call);
-	if (call->metadata->status != METADATA_OK)
+	if (call->metadata->error.code != ERROR_NONE)
 		return MCP_UNDECIDED;
 	return call_may_use(call, as_tool(call->arena, item, NULL)) ? MCP_OFFERED : MCP_WITHHELD;
 }
@@ -66,8 +66,8 @@ query(struct extension_call *ext_call, const struct json *request)
 	struct reply reply;
 
 	call_reopen(call);
-	reply = call->metadata->status == METADATA_OK ? query_dataset_rows(call, request) :
-							reply_metadata_failure(call);
+	reply = call->metadata->error.code == ERROR_NONE ? query_dataset_rows(call, request) :
+							   reply_metadata_failure(call);
 	metadata_close(call->metadata);
 	if (reply.is_error)
 		ext_call->error = error_text_of(call, reply);

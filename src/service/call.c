@@ -130,7 +130,7 @@ struct reply
 call_check(struct call *call, const struct tool *tool)
 {
 	call->tool = tool;
-	if (call->metadata->status != METADATA_OK && !tool->needs_no_metadata)
+	if (call->metadata->error.code != ERROR_NONE && !tool->needs_no_metadata)
 		return reply_metadata_failure(call);
 	if (is_closed_to_guest(call, tool))
 		return reply_denied(

@@ -44,14 +44,14 @@ admit_to(const struct service *service, struct mcp_call *request)
 		return MCP_ADMITTED;
 	request->caller = call = call_new(service, request->task, &identity);
 	call->request = request;
-	if (identity.guest == NULL && call->metadata->status == METADATA_OK)
+	if (identity.guest == NULL && call->metadata->error.code == ERROR_NONE)
 		request->actor = arena_str(request->arena, call->user->username);
 	if (!str_is(request->method, "tools/call"))
 		metadata_close(call->metadata);
-	if (call->metadata->status != METADATA_NO_USER)
+	if (call->metadata->error.code != ERROR_NO_USER)
 		return MCP_ADMITTED;
-	log_rate_limited(
-	    LOG_LEVEL_INFO, "refused \"%.*s\": %s", STR_ARG(identity.name), call->metadata->cause);
+	log_rate_limited(LOG_LEVEL_INFO, "refused \"%.*s\": %s", STR_ARG(identity.name),
+	    call->metadata->error.for_log);
 	return MCP_BAD_TOKEN;
 }
 
@@ -78,8 +78,8 @@ offers(struct mcp_call *request, const struct mcp_tool *offer)
 	const struct call *call = request->caller;
 	const struct tool *tool = offer->data;
 
-	if (call->metadata->status != METADATA_OK) {
-		log_error("cannot read Superset's metadata: %s", call->metadata->cause);
+	if (call->metadata->error.code != ERROR_NONE) {
+		log_error("cannot read Superset's metadata: %s", call->metadata->error.for_log);
 		return MCP_UNDECIDED;
 	}
 	return call_may_use(call, tool) ? MCP_OFFERED : MCP_WITHHELD;

@@ -88,7 +88,7 @@ offers(struct mcp_call *request, const struct mcp_resource *resource)
 {
 	const struct call *call = request->caller;
 
-	if (call->metadata->status != METADATA_OK)
+	if (call->metadata->error.code != ERROR_NONE)
 		return MCP_UNDECIDED;
 	for (size_t i = 0; i < nitems(published); i++)
 		if ((resource->data == NULL || resource->data == published[i]) &&

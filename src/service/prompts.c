@@ -80,7 +80,7 @@ offers(struct mcp_call *request, const struct mcp_prompt *prompt)
 	const struct walkthrough *walkthrough = prompt->data;
 	const struct call *call = request->caller;
 
-	if (call->metadata->status != METADATA_OK)
+	if (call->metadata->error.code != ERROR_NONE)
 		return MCP_UNDECIDED;
 	return may_use(call, walkthrough->needs) ? MCP_OFFERED : MCP_WITHHELD;
 }

@@ -126,23 +126,23 @@ reply_metadata_failure(struct call *call)
 {
 	const struct metadata *m = call->metadata;
 
-	if (m->status == METADATA_INTERRUPTED)
+	if (m->error.code == ERROR_INTERRUPTED)
 		return reply_timed_out(call);
-	if (m->status == METADATA_BUSY)
+	if (m->error.code == ERROR_BUSY)
 		return reply_busy(call);
-	if (m->status == METADATA_NO_USER)
+	if (m->error.code == ERROR_NO_USER)
 		return reply_denied(
-		    call, "Permission denied for %s: %s.", call->tool->name, m->cause);
-	if (m->status == METADATA_ACCESS_UNKNOWN) {
-		log_error("hooks is custom, and access cannot be decided: %s", m->cause);
+		    call, "Permission denied for %s: %s.", call->tool->name, m->error.for_log);
+	if (m->error.code == ERROR_ACCESS_UNKNOWN) {
+		log_error("hooks is custom, and access cannot be decided: %s", m->error.for_log);
 		return reply_error(call,
 		    "Datasource error in %s: Superset decides access at this site, and cannot be asked just now.",
 		    call->tool->name);
 	}
-	log_error("cannot use Superset's metadata: %s", m->cause);
+	log_error("cannot use Superset's metadata: %s", m->error.for_log);
 	return reply_error(call, "Database error in %s: %s.", call->tool->name,
-	    m->status == METADATA_UNTRUSTED ? m->cause :
-					      "Superset's metadata cannot be used just now");
+	    m->error.code == ERROR_UNTRUSTED ? m->error.for_log :
+					       "Superset's metadata cannot be used just now");
 }
 
 struct reply

@@ -133,11 +133,11 @@ fault_of(const struct api_reply *reply)
 {
 	if (reply->is_too_large)
 		return FAULT_TOO_LARGE;
-	if (reply->status == API_UNREACHED || reply->http_status == 502)
+	if (reply->error.code == ERROR_SUPERSET_UNREACHED || reply->http_status == 502)
 		return FAULT_SUPERSET_UNREACHABLE;
 	if (reply->http_status == 0 || reply->http_status == 504)
 		return FAULT_SUPERSET_SILENT;
-	return fault_of_message(str_from(reply->cause), FAULT_SUPERSET);
+	return fault_of_message(str_from(reply->error.for_log), FAULT_SUPERSET);
 }
 
 /* With QUERY_ROWS, `*data_result' is the reply's first result, and has `data'. */
@@ -145,22 +145,23 @@ static struct query_result
 remote_ask(const struct api *api, const struct json *request, const struct json **data_result)
 {
 	static const enum query_status statuses[] = {
-		[API_DENIED] = QUERY_DENIED,
-		[API_MISSING] = QUERY_FAILED,
-		[API_UNREACHED] = QUERY_NOT_EXECUTED,
-		[API_FAILED] = QUERY_FAILED,
-		[API_BUSY] = QUERY_BUSY,
-		[API_OAUTH_REDIRECT] = QUERY_OAUTH_REDIRECT,
-		[API_OAUTH_FAILED] = QUERY_OAUTH_FAILED,
-		[API_INTERRUPTED] = QUERY_INTERRUPTED,
+		[ERROR_DENIED] = QUERY_DENIED,
+		[ERROR_NOT_FOUND] = QUERY_FAILED,
+		[ERROR_SUPERSET_UNREACHED] = QUERY_NOT_EXECUTED,
+		[ERROR_SUPERSET] = QUERY_FAILED,
+		[ERROR_BUSY] = QUERY_BUSY,
+		[ERROR_OAUTH_REDIRECT] = QUERY_OAUTH_REDIRECT,
+		[ERROR_OAUTH_FAILED] = QUERY_OAUTH_FAILED,
+		[ERROR_INTERRUPTED] = QUERY_INTERRUPTED,
 	};
 	struct api_reply reply = api_call(api, "chart/data", request);
 
-	if (reply.status != API_OK)
-		return (struct query_result){ .status = statuses[reply.status],
+	if (reply.error.code != ERROR_NONE)
+		return (struct query_result){ .status = statuses[reply.error.code],
 			.fault = fault_of(&reply),
 			.http_status = reply.http_status,
-			.cause = reply.cause };
+			.cause = reply.error.for_caller != NULL ? reply.error.for_caller :
+								  reply.error.for_log };
 	*data_result = json_at(json_get(reply.body, "result"), 0);
 	if (!json_is(json_get(*data_result, "data"), JSON_ARRAY) ||
 	    !json_is_nothing(json_get(*data_result, "error")))

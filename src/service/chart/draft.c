@@ -60,7 +60,7 @@ draft_fail(struct chart_draft *draft, const char *type, const char *format, ...)
 	const char *message;
 	va_list args;
 
-	if (draft->call->metadata->status != METADATA_OK)
+	if (draft->call->metadata->error.code != ERROR_NONE)
 		return stop(draft, reply_metadata_failure(draft->call));
 	va_start(args, format);
 	message = arena_vprintf(draft->call->arena, format, args);
@@ -218,32 +218,34 @@ draft_run_trial(struct chart_draft *draft, bool for_previews)
 }
 
 static void
-fail_saving(struct chart_draft *draft, enum write_status status)
+fail_saving(struct chart_draft *draft, enum error_code code)
 {
 	static const struct {
 		const char *type, *message;
 	} failures[] = {
-		[WRITE_MISSING] = { "NotFound", "The chart or its dataset is no longer there." },
-		[WRITE_CONFLICT] = { "ChartChanged",
+		[ERROR_NOT_FOUND] = { "NotFound", "The chart or its dataset is no longer there." },
+		[ERROR_CONFLICT] = { "ChartChanged",
 		    "Someone else changed the chart meanwhile. Nothing was stored; call again." },
-		[WRITE_NEEDS_URL] = { "chart_generation_error",
+		[ERROR_NO_URL] = { "chart_generation_error",
 		    "At this site only Superset can save a chart; the operator must set url in [superset]." },
-		[WRITE_REFUSED] = { "chart_generation_error",
+		[ERROR_NOT_SAVED] = { "chart_generation_error",
 		    "Superset could not be reached, or refused the request. Nothing was stored." },
-		[WRITE_UNCONFIRMED] = { "chart_generation_error",
+		[ERROR_COMMIT_UNCONFIRMED] = { "chart_generation_error",
+		    "The save was not confirmed. Check whether the chart was saved before calling again." },
+		[ERROR_UNCONFIRMED] = { "chart_generation_error",
 		    "The save was not confirmed. Check whether the chart was saved before calling again." },
 	};
 	struct call *call = draft->call;
 
-	if (status == WRITE_FAILED)
+	if (code == ERROR_METADATA)
 		stop(draft, reply_metadata_failure(call));
-	else if (status == WRITE_DENIED)
+	else if (code == ERROR_DENIED)
 		stop(draft,
 		    reply_denied(call,
 			"Permission denied for %s: this user may not store this chart.",
 			call->tool->name));
 	else
-		fail_with(draft, failures[status].type, NULL, failures[status].message);
+		fail_with(draft, failures[code].type, NULL, failures[code].message);
 }
 
 /* Explore lays a link's controls over the saved ones, so one that was removed would come back. */
@@ -267,8 +269,8 @@ draft_finish(struct chart_draft *draft, bool saves, bool with_previews)
 	if (!saves)
 		draft->change.form_data = preview_data(draft);
 	saving = saves ? chart_save(m, &draft->change) : chart_store_preview(m, &draft->change);
-	if (saving.status == WRITE_DONE)
+	if (saving.code == ERROR_NONE)
 		return reply_ok(chart_result(draft, &saving, with_previews));
-	fail_saving(draft, saving.status);
+	fail_saving(draft, saving.code);
 	return draft->failure;
 }

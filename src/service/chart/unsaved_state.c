@@ -7,7 +7,7 @@
 static bool
 can_ask_superset(const struct call *call, struct str key)
 {
-	return call->metadata->status == METADATA_OK && call->user->options->url != NULL &&
+	return call->metadata->error.code == ERROR_NONE && call->user->options->url != NULL &&
 	    call->user->guest == NULL && key.len <= KEY_MAX && !str_has_nul(key) &&
 	    str_is_made_of(arena_cstr(call->arena, key), STR_LETTERS STR_DIGITS "_-");
 }
@@ -26,19 +26,19 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 	metadata_close(call->metadata);
 	reply =
 	    api_call(&api, arena_printf(call->arena, "explore/form_data/%.*s", STR_ARG(key)), NULL);
-	if (reply.status == API_MISSING || reply.status == API_DENIED)
+	if (reply.error.code == ERROR_NOT_FOUND || reply.error.code == ERROR_DENIED)
 		return reply_ok(NULL);
-	if (reply.status == API_BUSY || reply.status == API_INTERRUPTED)
-		return reply.status == API_BUSY ? reply_busy(call) : reply_timed_out(call);
-	if (reply.status != API_OK) {
-		log_error("cannot read Explore's state: %s", reply.cause);
+	if (reply.error.code == ERROR_BUSY || reply.error.code == ERROR_INTERRUPTED)
+		return reply.error.code == ERROR_BUSY ? reply_busy(call) : reply_timed_out(call);
+	if (reply.error.code != ERROR_NONE) {
+		log_error("cannot read Explore's state: %s", reply.error.for_log);
 		return reply_error(call,
 		    "Datasource error in %s: Superset cannot be asked for this state just now.",
 		    call->tool->name);
 	}
 	call_reopen(call);
 	form_data = json_read(call->arena, json_str(json_get(reply.body, "form_data")), NULL);
-	if (call->metadata->status == METADATA_OK && json_is(form_data, JSON_OBJECT))
+	if (call->metadata->error.code == ERROR_NONE && json_is(form_data, JSON_OBJECT))
 		*state = explore_state_of(call->metadata, form_data);
 	return reply_ok(NULL);
 }

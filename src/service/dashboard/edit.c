@@ -38,8 +38,8 @@ edit_fail(struct dashboard_edit *e)
 {
 	const struct metadata *m = e->call->metadata;
 
-	if (m->status == METADATA_FAILED) {
-		log_error("cannot change a dashboard: %s", m->cause);
+	if (m->error.code == ERROR_METADATA) {
+		log_error("cannot change a dashboard: %s", m->error.for_log);
 		return end_with(e, "DatabaseError",
 		    "Superset's metadata database failed. Nothing was changed.");
 	}
@@ -53,7 +53,7 @@ edit_refuse(struct dashboard_edit *e, const char *type, const char *format, ...)
 	const char *message;
 	va_list args;
 
-	if (e->call->metadata->status != METADATA_OK)
+	if (e->call->metadata->error.code != ERROR_NONE)
 		return edit_fail(e);
 	va_start(args, format);
 	message = arena_vprintf(e->call->arena, format, args);
@@ -61,79 +61,79 @@ edit_refuse(struct dashboard_edit *e, const char *type, const char *format, ...)
 	return end_with(e, type, message);
 }
 
-/* True for WRITE_DONE; any other status sets the reply. */
+/* True for ERROR_NONE; any other code sets the reply. */
 static bool
-take_status(struct dashboard_edit *e, enum write_status status)
+take_code(struct dashboard_edit *e, enum error_code code)
 {
 	static const struct {
 		const char *type, *message;
 	} errors[] = {
-		[WRITE_DENIED] = { NULL,
+		[ERROR_DENIED] = { NULL,
 		    "Only an owner or editor of this dashboard, or an admin, may change it." },
-		[WRITE_MISSING] = { "DashboardNotFound", "The dashboard was not found." },
-		[WRITE_SLUG_TAKEN] = { "InvalidRequest", "Another dashboard has this slug." },
-		[WRITE_TAGS_FORBIDDEN] = { "TagForbidden",
+		[ERROR_NOT_FOUND] = { "DashboardNotFound", "The dashboard was not found." },
+		[ERROR_SLUG_TAKEN] = { "InvalidRequest", "Another dashboard has this slug." },
+		[ERROR_TAGS_FORBIDDEN] = { "TagForbidden",
 		    "This user may not change a dashboard's tags." },
-		[WRITE_TAG_MISSING] = { "TagNotFound",
+		[ERROR_TAG_MISSING] = { "TagNotFound",
 		    "An ID in `tags` is not that of a custom tag." },
-		[WRITE_NEEDS_URL] = { "DatabaseError",
+		[ERROR_NO_URL] = { "DatabaseError",
 		    "At this site only Superset can save a dashboard, and it cannot be reached."
 		    " Nothing was changed." },
-		[WRITE_REFUSED] = { "InvalidRequest",
+		[ERROR_NOT_SAVED] = { "InvalidRequest",
 		    "Superset refused the change, as it does a slug that is taken or an unknown tag." },
-		[WRITE_UNCONFIRMED] = { "DatabaseError", "Superset did not confirm, so " UNSURE },
+		[ERROR_UNCONFIRMED] = { "DatabaseError", "Superset did not confirm, so " UNSURE },
 	};
 
-	if (status == WRITE_DONE)
+	if (code == ERROR_NONE)
 		return true;
-	if (status == WRITE_FAILED)
+	if (code == ERROR_METADATA)
 		return edit_fail(e);
-	if (e->write.api_status == API_BUSY) {
+	if (e->write.api_error == ERROR_BUSY) {
 		e->reply = reply_busy(e->call);
 		return false;
 	}
-	if (status == WRITE_UNCONFIRMED && e->call->metadata->status != METADATA_OK)
+	if (code == ERROR_COMMIT_UNCONFIRMED)
 		return end_with(
 		    e, "DatabaseError", "The metadata database did not confirm, so " UNSURE);
-	if (e->write.api_status == API_UNREACHED)
-		status = WRITE_NEEDS_URL;
-	if (status == WRITE_DENIED)
+	if (e->write.api_error == ERROR_SUPERSET_UNREACHED)
+		code = ERROR_NO_URL;
+	if (code == ERROR_DENIED)
 		json_put_bool(e->result, "permission_denied", true);
-	return end_with(e, errors[status].type, errors[status].message);
+	return end_with(e, errors[code].type, errors[code].message);
 }
 
 bool
 edit_begin(struct dashboard_edit *e, const struct json *request)
 {
 	struct metadata *m = e->call->metadata;
-	enum write_status status;
+	enum error_code code;
 
 	e->dashboard = dashboard_find_by_key(
 	    m, str_trim(json_scalar_text(json_get(request, "identifier")), STR_BLANKS));
 	e->write = (struct object_write){ &object_dashboard, m, .object = e->dashboard };
-	if (m->status != METADATA_OK)
+	if (m->error.code != ERROR_NONE)
 		return edit_fail(e);
 
 	/* Checking first keeps those who may not write from holding the lock. */
-	if ((status = object_dashboard.check(&e->write)) == WRITE_DONE) {
+	if ((code = object_dashboard.check(&e->write)) == ERROR_NONE) {
 		e->write.id = e->dashboard->id;
-		status = object_begin(&e->write);
+		code = object_begin(&e->write);
 		e->dashboard = e->write.object;
 	}
-	return take_status(e, status);
+	return take_code(e, code);
 }
 
 bool
 edit_commit(struct dashboard_edit *e)
 {
-	return take_status(e, object_dashboard.write_rows(&e->write, NULL)) &&
-	    take_status(e, object_commit(&e->write));
+	return take_code(e, object_dashboard.write_rows(&e->write, NULL)) &&
+	    take_code(e, object_commit(&e->write));
 }
 
 bool
 edit_save(struct dashboard_edit *e, const struct json *changes)
 {
-	if (!take_status(e, object_save(&e->write, changes)))
+	if (!take_code(e, object_save(&e->write, changes)))
 		return false;
 	if ((e->dashboard = e->write.object) == NULL)
 		edit_warn(e, "The change was saved, but the dashboard could not be read back.");

@@ -57,7 +57,7 @@ dashboard_request_find(struct call *call, const struct json *request, bool for_v
 	dashboard = target->at.dashboard;
 	if (dashboard != NULL)
 		call_note(call, "dashboard", dashboard->id);
-	if (call->metadata->status != METADATA_OK)
+	if (call->metadata->error.code != ERROR_NONE)
 		*refusal = reply_metadata_failure(call);
 	else if (for_values && call->scope.dashboard_id != 0 &&
 	    (dashboard == NULL || dashboard->id != call->scope.dashboard_id))

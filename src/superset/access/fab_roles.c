@@ -67,7 +67,7 @@ fab_roles_permissions(struct metadata *m)
 			else
 				add_stored(&permissions, pair->value);
 	}
-	if (reply.status != API_OK)
-		metadata_stop(m, METADATA_ACCESS_UNKNOWN, reply.cause);
+	if (reply.error.code != ERROR_NONE)
+		metadata_stop(m, ERROR_ACCESS_UNKNOWN, reply.error.for_log);
 	return buf_str(&permissions);
 }

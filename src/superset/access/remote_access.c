@@ -41,7 +41,7 @@ is_allowed(struct metadata *m, const struct dashboard *dashboard, const struct f
 bool
 remote_access_opens_dashboard(struct metadata *m, const struct dashboard *dashboard, bool by_uuid)
 {
-	return m->status == METADATA_OK && is_allowed(m, dashboard, NULL, by_uuid);
+	return m->error.code == ERROR_NONE && is_allowed(m, dashboard, NULL, by_uuid);
 }
 
 static const struct filter *
@@ -58,12 +58,12 @@ bool
 remote_access_on_datasets(
     struct metadata *m, const struct dashboard *dashboard, struct datasets *datasets)
 {
-	for (size_t i = 0; datasets != NULL && i < datasets->count && m->status == METADATA_OK;
+	for (size_t i = 0; datasets != NULL && i < datasets->count && m->error.code == ERROR_NONE;
 	     i++) {
 		struct dataset_access *access = &datasets->items[i];
 		const struct filter *filter = filter_on(dashboard, access->dataset.id);
 
 		access->granted = filter != NULL && is_allowed(m, dashboard, filter, false);
 	}
-	return m->status == METADATA_OK;
+	return m->error.code == ERROR_NONE;
 }

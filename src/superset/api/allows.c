@@ -5,15 +5,14 @@
 bool
 api_allows(struct metadata *m, const struct api *api, struct api_reply reply)
 {
-	if (reply.status == API_BUSY || reply.status == API_INTERRUPTED)
-		metadata_stop(m, reply.status == API_BUSY ? METADATA_BUSY : METADATA_INTERRUPTED,
-		    "Superset is busy or slow");
-	else if (reply.status != API_OK && reply.status != API_DENIED &&
-	    reply.status != API_MISSING)
+	if (reply.error.code == ERROR_BUSY || reply.error.code == ERROR_INTERRUPTED)
+		metadata_stop(m, reply.error.code, "Superset is busy or slow");
+	else if (reply.error.code != ERROR_NONE && reply.error.code != ERROR_DENIED &&
+	    reply.error.code != ERROR_NOT_FOUND)
 		metadata_stop(
-		    m, METADATA_ACCESS_UNKNOWN, arena_cstr(m->arena, str_from(reply.cause)));
+		    m, ERROR_ACCESS_UNKNOWN, arena_cstr(m->arena, str_from(reply.error.for_log)));
 	arena_free(api->arena);
-	return reply.status == API_OK;
+	return reply.error.code == ERROR_NONE;
 }
 
 bool

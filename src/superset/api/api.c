@@ -106,27 +106,27 @@ is_consent_url(struct str url)
 	    (str_starts(url, "https://") || str_starts(url, "http://"));
 }
 
-static enum api_status
-status_of(int status, const struct json *body)
+static enum error_code
+code_of(int status, const struct json *body)
 {
 	struct str type = json_str(json_get(first_error(body), "error_type"));
 
 	if (str_starts(type, "OAUTH2_"))
-		return str_is(type, "OAUTH2_REDIRECT") ? API_OAUTH_REDIRECT : API_OAUTH_FAILED;
+		return str_is(type, "OAUTH2_REDIRECT") ? ERROR_OAUTH_REDIRECT : ERROR_OAUTH_FAILED;
 	switch (status) {
 	case 200:
 	case 201:
-		return json_is(body, JSON_OBJECT) ? API_OK : API_FAILED;
+		return json_is(body, JSON_OBJECT) ? ERROR_NONE : ERROR_SUPERSET;
 	case 403:
 		/* A forbidden sub-query is an error in the filter, not a denial to this user. */
-		return str_starts(type, "ADHOC_SUBQUERY") ? API_FAILED : API_DENIED;
+		return str_starts(type, "ADHOC_SUBQUERY") ? ERROR_SUPERSET : ERROR_DENIED;
 	case 404:
-		return API_MISSING;
+		return ERROR_NOT_FOUND;
 	case 429:
 	case 503:
-		return API_BUSY;
+		return ERROR_BUSY;
 	default:
-		return API_FAILED;
+		return ERROR_SUPERSET;
 	}
 }
 
@@ -140,22 +140,24 @@ read_reply(struct arena *arena, const struct http_response *response, bool has_r
 		    json_read(arena, response->body, &unreadable) };
 	struct str url = json_str(json_get(json_get(first_error(reply.body), "extra"), "url"));
 
-	reply.status = status_of(response->status, reply.body);
-	if (reply.status == API_OAUTH_REDIRECT && is_consent_url(url)) {
-		reply.cause = arena_cstr(arena, url);
+	reply.error.code = code_of(response->status, reply.body);
+	if (reply.error.code == ERROR_OAUTH_REDIRECT && is_consent_url(url)) {
+		reply.error.for_caller = arena_cstr(arena, url);
+		reply.error.for_log = "the database needs this user's consent";
 		return reply;
 	}
-	if (reply.status == API_OAUTH_REDIRECT)
-		reply.status = API_OAUTH_FAILED;
-	if (reply.status != API_OK)
-		reply.cause = describe(arena, response->status, reply.body);
+	if (reply.error.code == ERROR_OAUTH_REDIRECT)
+		reply.error.code = ERROR_OAUTH_FAILED;
+	if (reply.error.code != ERROR_NONE)
+		reply.error.for_log = describe(arena, response->status, reply.body);
 	reply.is_too_large = unreadable == json_too_many_values;
 	if (response->status == 200 && unreadable != NULL)
-		reply.cause =
-		    arena_printf(arena, "%s, which cannot be read: %s", reply.cause, unreadable);
+		reply.error.for_log = arena_printf(
+		    arena, "%s, which cannot be read: %s", reply.error.for_log, unreadable);
 	if (response->status == 401 || response->status == 422)
-		reply.cause = arena_printf(arena,
-		    "%s; if Superset sets JWT_SECRET_KEY, set jwt_secret_key_file", reply.cause);
+		reply.error.for_log = arena_printf(arena,
+		    "%s; if Superset sets JWT_SECRET_KEY, set jwt_secret_key_file",
+		    reply.error.for_log);
 	return reply;
 }
 
@@ -164,10 +166,10 @@ static struct api_reply
 exchange(const struct api *api, const char *method, const char *path, const struct json *body,
     const char *const headers[static 4], struct api_session *session)
 {
-	static const enum api_status statuses[] = {
-		[HTTP_UNREACHED] = API_UNREACHED,
-		[HTTP_BROKEN] = API_FAILED,
-		[HTTP_INTERRUPTED] = API_INTERRUPTED,
+	static const enum error_code codes[] = {
+		[HTTP_UNREACHED] = ERROR_SUPERSET_UNREACHED,
+		[HTTP_BROKEN] = ERROR_SUPERSET,
+		[HTTP_INTERRUPTED] = ERROR_INTERRUPTED,
 	};
 	const struct superset_options *options = api->user->options;
 	bool has_rows = str_is(str_from(path), "chart/data");
@@ -189,9 +191,9 @@ exchange(const struct api *api, const char *method, const char *path, const stru
 	session->cookies_set = response.cookies;
 	if (response.outcome == HTTP_ANSWERED)
 		return read_reply(api->arena, &response, has_rows);
-	return (struct api_reply){ .status = statuses[response.outcome],
+	return (struct api_reply){ .error.code = codes[response.outcome],
 		.is_too_large = response.is_too_large,
-		.cause =
+		.error.for_log =
 		    arena_printf(api->arena, "Superset at %s: %s", options->url, response.cause) };
 }
 
@@ -219,25 +221,26 @@ prove_identity(const struct api *api, const char *path)
 {
 	struct api_reply reply = probe_path(api, "me/", login_header(api));
 
-	if (reply.status == API_OK || reply.http_status / 100 != 4 || reply.status == API_BUSY)
+	if (reply.error.code == ERROR_NONE || reply.http_status / 100 != 4 ||
+	    reply.error.code == ERROR_BUSY)
 		return reply;
 	reply = probe_path(
 	    api, arena_printf(api->arena, "%.*s/0", (int)strcspn(path, "/?"), path), NULL);
 	if (reply.http_status == 0)
 		return reply;
 	if (reply.http_status == 401)
-		return (struct api_reply){ .status = API_OK };
+		return (struct api_reply){ .error.code = ERROR_NONE };
 	return (struct api_reply){
-		.status = API_FAILED,
+		.error.code = ERROR_SUPERSET,
 		.http_status = reply.http_status,
-		.cause = api->user->guest != NULL ?
+		.error.for_log = api->user->guest != NULL ?
 		    "Superset does not accept the guest's token, and would answer as to a stranger" :
 		    "Superset does not accept facetd's session cookie, and would answer as to a stranger"
 	};
 }
 
-static const struct api_reply no_url = { .status = API_UNREACHED,
-	.cause = "only Superset can answer this; set url in [superset]" };
+static const struct api_reply no_url = { .error.code = ERROR_SUPERSET_UNREACHED,
+	.error.for_log = "only Superset can answer this; set url in [superset]" };
 
 static struct api_reply
 send_as_user(const struct api *api, const char *method, const char *path, const struct json *body,
@@ -260,7 +263,7 @@ api_send(const struct api *api, const char *method, const char *path, const stru
 
 	if (api->user->options->url == NULL)
 		return no_url;
-	if (body != NULL && (proof = prove_identity(api, path)).status != API_OK)
+	if (body != NULL && (proof = prove_identity(api, path)).error.code != ERROR_NONE)
 		return proof;
 	return send_as_user(api, method, path, body, session);
 }
@@ -274,11 +277,13 @@ api_call(const struct api *api, const char *path, const struct json *body)
 		return no_url;
 
 	/* A guest's token may come of age or expire on the way, so it is tried on both sides. */
-	if (api->user->guest != NULL && (proof = prove_identity(api, path)).status != API_OK)
+	if (api->user->guest != NULL &&
+	    (proof = prove_identity(api, path)).error.code != ERROR_NONE)
 		return proof;
 	reply = send_as_user(
 	    api, body != NULL ? "POST" : "GET", path, body, &(struct api_session){ 0 });
-	if (reply.status == API_OK && (proof = prove_identity(api, path)).status != API_OK)
+	if (reply.error.code == ERROR_NONE &&
+	    (proof = prove_identity(api, path)).error.code != ERROR_NONE)
 		return proof;
 	return reply;
 }

@@ -141,8 +141,8 @@ ask_clock(const struct api *api, struct api_session *session, struct probe *prob
 	    (QUARTER_HOUR_S - asked.tv_sec % QUARTER_HOUR_S) * 1000 - asked.tv_nsec / 1000000;
 	reply = api_send(api, "GET", "time_range/?q=%27now%20%3A%20%27", NULL, session);
 	if (reply.http_status == 0)
-		probe->clock_error = reply.cause;
-	else if (reply.status != API_OK ||
+		probe->clock_error = reply.error.for_log;
+	else if (reply.error.code != ERROR_NONE ||
 	    !probe_read_clock(api->arena,
 		json_str(json_get(json_at(json_get(reply.body, "result"), 0), "since")), time(NULL),
 		&probe->utc_offset))
@@ -161,7 +161,7 @@ choose_user(struct superset *superset, struct task *task, int64_t *id)
 	metadata_close(m);
 	if (is_found)
 		return NULL;
-	return m->status != METADATA_OK ?
+	return m->error.code != ERROR_NONE ?
 	    "the metadata cannot be read, to find a user to ask as" :
 	    "no active user has a role with can_time_range on Api and can_read on Dashboard";
 }

@@ -10,11 +10,11 @@ api_write(const struct api *api, const char *method, const char *path, const str
 	session.is_writing = true;
 
 	/* A user who may not fetch a token can still write where Superset asks for none. */
-	if (reply.status == API_DENIED)
+	if (reply.error.code == ERROR_DENIED)
 		return api_send(api, method, path, body, &session);
-	if (reply.status == API_FAILED || reply.status == API_MISSING)
-		reply.status = API_UNREACHED;
-	if (reply.status != API_OK)
+	if (reply.error.code == ERROR_SUPERSET || reply.error.code == ERROR_NOT_FOUND)
+		reply.error.code = ERROR_SUPERSET_UNREACHED;
+	if (reply.error.code != ERROR_NONE)
 		return reply;
 	if (session.cookies_set != NULL)
 		session.cookie = arena_printf(api->arena, "Cookie: %s", session.cookies_set);

@@ -51,7 +51,7 @@ look_up(struct metadata *m, struct str key, struct pg_rows *row)
 	    wall_clock_now(m->user.options) / 1000000 :
 	    time(NULL) + WALL_CLOCK_MAX_OFFSET_S;
 
-	if (m->status != METADATA_OK)
+	if (m->error.code != ERROR_NONE)
 		return API_KEYS_UNREADABLE;
 	strftime(now_text, sizeof(now_text), "%Y-%m-%d %H:%M:%S", gmtime_r(&now, &local));
 	if (!metadata_run_once(m, &statement, 1))
@@ -108,7 +108,8 @@ api_key_identify(
 	case API_KEYS_ABSENT:
 		return refuse("this release of Superset has no API keys");
 	case API_KEYS_UNREADABLE:
-		log_rate_limited(LOG_LEVEL_ERROR, "cannot read Superset's API keys: %s", m->cause);
+		log_rate_limited(
+		    LOG_LEVEL_ERROR, "cannot read Superset's API keys: %s", m->error.for_log);
 		return MCP_UNVERIFIED;
 	case API_KEYS_READABLE:
 		break;

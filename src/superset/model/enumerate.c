@@ -23,7 +23,7 @@ read_entry(struct metadata *m, const char *sql, const char *param, struct enumer
 bool
 enumerate_next_user(struct metadata *m, struct enumerated *entry)
 {
-	return m->status == METADATA_OK &&
+	return m->error.code == ERROR_NONE &&
 	    read_entry(m, m->user.release->sql.next_user,
 		arena_printf(m->arena, "%" PRId64, entry->id), entry);
 }
@@ -31,7 +31,7 @@ enumerate_next_user(struct metadata *m, struct enumerated *entry)
 bool
 enumerate_next_dashboard(struct metadata *m, struct enumerated *entry)
 {
-	return m->status == METADATA_OK &&
+	return m->error.code == ERROR_NONE &&
 	    read_entry(m, m->user.release->sql.next_dashboard,
 		arena_printf(m->arena, "%" PRId64, entry->id), entry);
 }
@@ -39,6 +39,6 @@ enumerate_next_dashboard(struct metadata *m, struct enumerated *entry)
 bool
 enumerate_find_dashboard(struct metadata *m, const char *identifier, struct enumerated *entry)
 {
-	return m->status == METADATA_OK && str_is_utf8(str_from(identifier)) &&
+	return m->error.code == ERROR_NONE && str_is_utf8(str_from(identifier)) &&
 	    read_entry(m, m->user.release->sql.find_dashboard, identifier, entry);
 }

@@ -175,7 +175,7 @@ store(struct metadata *m, const struct permalink_kind *kind, const struct json *
 	if (!metadata_begin_write(m))
 		return STR_NONE;
 	if ((salt = ensure_salt(m, kind)).text.len == 0) {
-		metadata_stop(m, METADATA_FAILED, "the salt of Superset's permalinks is damaged");
+		metadata_stop(m, ERROR_METADATA, "the salt of Superset's permalinks is damaged");
 		return STR_NONE;
 	}
 	params[0] = python_json(m->arena, value).ptr;

@@ -123,10 +123,11 @@ superset_effective(const struct superset *superset)
 }
 
 static bool
-fail(struct metadata *m, enum metadata_status status, const char *cause)
+fail(struct metadata *m, enum error_code code, const char *message)
 {
-	m->status = status;
-	m->cause = cause;
+	bool is_public = code == ERROR_NO_USER || code == ERROR_UNTRUSTED;
+
+	m->error = (struct error){ code, is_public ? message : NULL, message };
 	metadata_close(m);
 	return false;
 }
@@ -146,18 +147,18 @@ check_pg_status(struct metadata *m, enum pg_status status)
 	case PG_OK:
 		return true;
 	case PG_BUSY:
-		return fail(m, METADATA_BUSY, m->session.cause);
+		return fail(m, ERROR_BUSY, m->session.cause);
 	case PG_INTERRUPTED:
-		return fail(m, METADATA_INTERRUPTED, m->session.cause);
+		return fail(m, ERROR_INTERRUPTED, m->session.cause);
 	default:
-		return fail(m, METADATA_FAILED, m->session.cause);
+		return fail(m, ERROR_METADATA, m->session.cause);
 	}
 }
 
 bool
 metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
 {
-	return m->status == METADATA_OK &&
+	return m->error.code == ERROR_NONE &&
 	    check_pg_status(m, pg_session_run(&m->session, batch, count));
 }
 
@@ -196,7 +197,7 @@ metadata_run_cached(struct metadata *m, struct pg_statement *wanted, size_t coun
 	for (size_t i = 0, next = 0; i < count && next < unread.count; i++)
 		if (wanted[i].rows == NULL)
 			wanted[i].rows = unread.items[next++].rows;
-	return m->status == METADATA_OK;
+	return m->error.code == ERROR_NONE;
 }
 
 struct cache *
@@ -208,7 +209,7 @@ metadata_settings_cache(const struct metadata *m)
 static void
 leave_snapshot(struct metadata *m)
 {
-	if (m->epoch != EPOCH_NONE && m->status == METADATA_OK && m->user_statement.sql != NULL)
+	if (m->epoch != EPOCH_NONE && m->error.code == ERROR_NONE && m->user_statement.sql != NULL)
 		metadata_cache_put_prefetch(m->superset->cache, &m->user_statement, &m->prefetch);
 	m->epoch = EPOCH_NONE;
 }
@@ -243,10 +244,10 @@ metadata_commit(struct metadata *m)
 }
 
 void
-metadata_stop(struct metadata *m, enum metadata_status status, const char *cause)
+metadata_stop(struct metadata *m, enum error_code code, const char *message)
 {
-	if (m->status == METADATA_OK)
-		fail(m, status, cause);
+	if (m->error.code == ERROR_NONE)
+		fail(m, code, message);
 }
 
 static struct metadata *
@@ -332,17 +333,17 @@ read_release(struct metadata *m)
 	writable_user(m)->release = m->superset->release =
 	    is_accepted(release, m->superset->options) ? release : NULL;
 	if (m->user.release == NULL)
-		return fail(m, METADATA_UNTRUSTED,
+		return fail(m, ERROR_UNTRUSTED,
 		    arena_printf(m->arena,
 			"Superset's schema is at revision \"%.*s\", whose access rules this version"
 			" of facetd does not know; compare with Superset by `facetd audit`, and then"
 			" set accept_revision = %.*s in [superset]",
 			STR_ARG(m->revision), STR_ARG(m->revision)));
 	if (is_standby && !m->superset->options->allow_standby)
-		return fail(m, METADATA_UNTRUSTED,
+		return fail(m, ERROR_UNTRUSTED,
 		    "the metadata server is a standby, which may still show a withdrawn grant");
 	if (is_subscriber && !m->superset->options->allow_standby)
-		return fail(m, METADATA_UNTRUSTED,
+		return fail(m, ERROR_UNTRUSTED,
 		    "the metadata database is a logical replica, which may still show a withdrawn"
 		    " grant; if it has become the primary, drop its subscription");
 	return true;
@@ -387,12 +388,12 @@ begin_snapshot(struct metadata *m)
 		m->epoch = metadata_cache_enter(
 		    cache, describe_snapshot(m->session.conn, batch.items[1].rows));
 	keep_rows(m, &batch, 2);
-	if (m->status == METADATA_OK && m->epoch != guess) {
+	if (m->error.code == ERROR_NONE && m->epoch != guess) {
 		add_unread(m, m->epoch, &more);
 		run_to_keep(m, &more, 0);
 		keep_rows(m, &more, 0);
 	}
-	return m->status == METADATA_OK;
+	return m->error.code == ERROR_NONE;
 }
 
 struct metadata *
@@ -453,7 +454,7 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 	struct user *user = writable_user(m);
 
 	if (!pg_next_row(&row)) {
-		fail(m, METADATA_NO_USER,
+		fail(m, ERROR_NO_USER,
 		    identity->guest != NULL ? "Superset has no role named as guest_role says" :
 					      "Superset has no such active user");
 		return;
@@ -461,15 +462,15 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 	user_take(user, &row);
 	user->key = user->id;
 	if (identity->user_id.ptr != NULL && !str_eq(user->id, identity->user_id))
-		fail(m, METADATA_NO_USER, "the username has passed to another user");
+		fail(m, ERROR_NO_USER, "the username has passed to another user");
 	if ((user->guest = identity->guest) != NULL) {
 		user->username = identity->name;
 		user->guest_token = identity->guest_token;
 		user->key = str_from(arena_printf(m->arena, "guest %.*s", STR_ARG(identity->name)));
 		if (take_revocation(m, &row))
-			fail(m, METADATA_NO_USER, "Superset has revoked the guest token");
+			fail(m, ERROR_NO_USER, "Superset has revoked the guest token");
 	}
-	if (m->status == METADATA_OK && user_has_fab_role(m->arena, user))
+	if (m->error.code == ERROR_NONE && user_has_fab_role(m->arena, user))
 		user->permissions = m->superset->ask_permissions(m);
 }
 
@@ -480,7 +481,7 @@ metadata_open(struct superset *superset, struct task *task, const struct identit
 	struct pg_statement statement;
 
 	if (identity->guest != NULL && m->user.options->features.embedded != FEATURE_ON) {
-		fail(m, METADATA_NO_USER, "EMBEDDED_SUPERSET is not known to be on");
+		fail(m, ERROR_NO_USER, "EMBEDDED_SUPERSET is not known to be on");
 		return m;
 	}
 	m->session.user = user_name_key(m->arena, identity->name);
@@ -489,9 +490,9 @@ metadata_open(struct superset *superset, struct task *task, const struct identit
 		m->user_statement = user_statement(m, superset->release, identity);
 
 	/* The prefetch follows the last known schema, which a migration may have changed. */
-	if (!begin_snapshot(m) && m->status == METADATA_FAILED && m->session.sqlstate != NULL &&
+	if (!begin_snapshot(m) && m->error.code == ERROR_METADATA && m->session.sqlstate != NULL &&
 	    m->user_statement.sql != NULL) {
-		m->status = METADATA_OK;
+		m->error = (struct error){ ERROR_NONE };
 		m->user_statement.sql = NULL;
 		begin_snapshot(m);
 	}
@@ -512,7 +513,7 @@ metadata_refresh_user(struct metadata *m)
 	if (!metadata_run(m, &statement, 1))
 		return false;
 	take_user(m, statement.rows, &identity);
-	return m->status == METADATA_OK;
+	return m->error.code == ERROR_NONE;
 }
 
 struct str

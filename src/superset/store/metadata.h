@@ -6,6 +6,7 @@
 #pragma once
 
 #include "auth/auth.h"
+#include "base/error.h"
 #include "http/client.h"
 #include "superset/store/effective.h"
 #include "superset/store/metadata_cache.h"
@@ -13,24 +14,13 @@
 
 struct superset;
 
-enum metadata_status {
-	METADATA_OK,
-	METADATA_NO_USER, /* unknown or inactive */
-	METADATA_FAILED,
-	METADATA_UNTRUSTED, /* an unknown revision, a standby or a logical replica */
-	METADATA_ACCESS_UNKNOWN, /* Superset had to be asked about access, and gave no answer */
-	METADATA_BUSY,
-	METADATA_INTERRUPTED,
-};
-
 /* One call's snapshot.  It and all that is read through it belong to the task's arena. */
 struct metadata {
 	struct superset *superset;
 	struct http_client *http;
 	struct arena *arena;
 	struct pg_session session;
-	enum metadata_status status; /* the first failure stays */
-	const char *cause; /* fit for a caller only if METADATA_UNTRUSTED */
+	struct error error; /* the first failure stays */
 	struct str revision;
 	bool writes_links,
 	    writes_objects; /* facetd's role may store permalinks; charts and dashboards */
@@ -62,7 +52,7 @@ struct effective *superset_effective(const struct superset *);
 /* Take a snapshot, and read the user or the guest role that the identity stands for. */
 struct metadata *metadata_open(struct superset *, struct task *, const struct identity *);
 
-/* Run a batch in the snapshot; false if `status' is not, or no longer, METADATA_OK. */
+/* Run a batch in the snapshot; false if it fails, or the snapshot already has. */
 bool metadata_run(struct metadata *, struct pg_statement *, size_t count);
 
 /* metadata_run() through the cache, for statements whose rows depend only on the snapshot. */
@@ -88,7 +78,7 @@ bool metadata_commit(struct metadata *);
 bool metadata_refresh_user(struct metadata *);
 
 /* Give up.  An earlier failure stays. */
-void metadata_stop(struct metadata *, enum metadata_status, const char *cause);
+void metadata_stop(struct metadata *, enum error_code, const char *message);
 
 /* Give the connection back, before waiting on anything else.  What was read stays. */
 void metadata_close(struct metadata *);

@@ -71,18 +71,18 @@ may_store(struct metadata *m, const struct chart_change *change)
 		access_dataset(access_load_datasets(m, &id, 1), id) != NULL);
 }
 
-static enum write_status
+static enum error_code
 check(const struct object_write *w)
 {
 	const struct saved_chart *now = w->object;
 
 	if (!w->needs_api && !may_store(w->metadata, w->change))
-		return WRITE_DENIED;
+		return ERROR_DENIED;
 	if (now == NULL)
-		return w->id == 0 ? WRITE_DONE : WRITE_MISSING;
+		return w->id == 0 ? ERROR_NONE : ERROR_NOT_FOUND;
 	if (!w->needs_api && (!now->is_editor || now->is_managed_externally))
-		return WRITE_DENIED;
-	return has_conflict(w->metadata->arena, w->change, now) ? WRITE_CONFLICT : WRITE_DONE;
+		return ERROR_DENIED;
+	return has_conflict(w->metadata->arena, w->change, now) ? ERROR_CONFLICT : ERROR_NONE;
 }
 
 static const char *
@@ -93,7 +93,7 @@ text_field(struct arena *arena, const struct json *fields, const char *name)
 	return json_is_nothing(value) ? NULL : arena_cstr(arena, json_scalar_text(value));
 }
 
-static enum write_status
+static enum error_code
 write_rows(struct object_write *w, const struct json *fields)
 {
 	struct metadata *m = w->metadata;
@@ -117,9 +117,9 @@ write_rows(struct object_write *w, const struct json *fields)
 		batch[count++] = PG_STATEMENT(owner_sql, owner);
 	if (!metadata_run_once(m, batch, count) || !tags_update(m, TAGS_CHART_OWNERS, id, now) ||
 	    (is_new && !tags_update(m, TAGS_CHART_TYPE, id, now)))
-		return WRITE_FAILED;
+		return ERROR_METADATA;
 	str_to_int(str_from(id), &w->id);
-	return WRITE_DONE;
+	return ERROR_NONE;
 }
 
 static const struct object_kind object_chart = {
@@ -153,17 +153,17 @@ struct chart_save_result
 chart_save(struct metadata *m, const struct chart_change *change)
 {
 	struct object_write w = { &object_chart, m, .change = change };
-	enum write_status status;
+	enum error_code code;
 
 	/* A new name conflicts with nothing, so the chart need not be read again for it. */
 	if (change->chart != NULL) {
 		w.id = change->chart->id;
 		w.object = change->form_data == NULL ? (void *)change->chart : NULL;
 	}
-	if ((status = object_begin(&w)) == WRITE_DONE)
-		status = object_save(&w, fields_of(m->arena, change));
+	if ((code = object_begin(&w)) == ERROR_NONE)
+		code = object_save(&w, fields_of(m->arena, change));
 	metadata_close(m);
-	return (struct chart_save_result){ .status = status, .chart = w.object, .chart_id = w.id };
+	return (struct chart_save_result){ .code = code, .chart = w.object, .chart_id = w.id };
 }
 
 struct chart_save_result
@@ -177,7 +177,7 @@ chart_store_preview(struct metadata *m, const struct chart_change *change)
 	if (m->user.options->url == NULL) {
 		result.permalink_key =
 		    permalink_store_explore(m, change->dataset_id, chart_id, change->form_data);
-		result.status = result.permalink_key.len > 0 ? WRITE_DONE : WRITE_FAILED;
+		result.code = result.permalink_key.len > 0 ? ERROR_NONE : ERROR_METADATA;
 		metadata_close(m);
 		return result;
 	}
@@ -186,11 +186,11 @@ chart_store_preview(struct metadata *m, const struct chart_change *change)
 	if (chart_id != 0)
 		json_put_int(body, "chart_id", chart_id);
 	json_put_str(body, "form_data", json_text(m->arena, change->form_data));
-	result.status = object_send(&(struct object_write){ .kind = &object_chart, .metadata = m },
+	result.code = object_send(&(struct object_write){ .kind = &object_chart, .metadata = m },
 	    "POST", "explore/form_data", body, &reply);
 	result.form_data_key = json_str(json_get(reply, "key"));
-	if (result.status == WRITE_UNCONFIRMED ||
-	    (result.status == WRITE_DONE && result.form_data_key.len == 0))
-		result.status = WRITE_REFUSED;
+	if (result.code == ERROR_UNCONFIRMED ||
+	    (result.code == ERROR_NONE && result.form_data_key.len == 0))
+		result.code = ERROR_NOT_SAVED;
 	return result;
 }

@@ -13,7 +13,7 @@ struct chart_change {
 };
 
 struct chart_save_result {
-	enum write_status status;
+	enum error_code code;
 	const struct saved_chart *chart; /* as saved; NULL for a preview, or if it is hidden */
 	int64_t chart_id;
 	struct str form_data_key, permalink_key; /* of a preview, which has one of them */

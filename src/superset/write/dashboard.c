@@ -60,7 +60,7 @@ dashboard_write_saved_layout(struct metadata *m, int64_t id)
 	return json_read(m->arena, text, NULL);
 }
 
-static enum write_status
+static enum error_code
 set_tags(struct metadata *m, const char *id, const char *now, const struct json *tag_ids)
 {
 	const char *wanted = parameter_ids(m->arena, tag_ids);
@@ -72,19 +72,19 @@ set_tags(struct metadata *m, const char *id, const char *now, const struct json 
 	struct pg_rows row;
 
 	if (!metadata_run_once(m, &select, 1))
-		return WRITE_FAILED;
+		return ERROR_METADATA;
 	row = pg_rows(select.rows);
 	pg_next_row(&row);
 	if (pg_take_bool(&row))
-		return WRITE_DONE;
+		return ERROR_NONE;
 	if (!pg_take_bool(&row))
-		return WRITE_TAGS_FORBIDDEN;
+		return ERROR_TAGS_FORBIDDEN;
 	if (!pg_take_bool(&row))
-		return WRITE_TAG_MISSING;
-	return metadata_run_once(m, batch, nitems(batch)) ? WRITE_DONE : WRITE_FAILED;
+		return ERROR_TAG_MISSING;
+	return metadata_run_once(m, batch, nitems(batch)) ? ERROR_NONE : ERROR_METADATA;
 }
 
-static enum write_status
+static enum error_code
 set_columns(struct metadata *m, const char *id, const char *now, const struct json *changes)
 {
 	const char *params[3 + nitems(columns)] = { id, now, m->user.id.ptr };
@@ -106,12 +106,12 @@ set_columns(struct metadata *m, const char *id, const char *now, const struct js
 	buf_puts(&sql, " WHERE id = $1");
 	update.sql = buf_str(&sql).ptr;
 	if (metadata_run_once(m, &update, 1))
-		return WRITE_DONE;
-	return str_is(str_from(m->session.sqlstate), SQLSTATE_NOT_UNIQUE) ? WRITE_SLUG_TAKEN :
-									    WRITE_FAILED;
+		return ERROR_NONE;
+	return str_is(str_from(m->session.sqlstate), SQLSTATE_NOT_UNIQUE) ? ERROR_SLUG_TAKEN :
+									    ERROR_METADATA;
 }
 
-static enum write_status
+static enum error_code
 write_rows(struct object_write *w, const struct json *changes)
 {
 	struct metadata *m = w->metadata;
@@ -119,11 +119,11 @@ write_rows(struct object_write *w, const struct json *changes)
 	const struct json *tags = json_get(changes, "tags");
 	enum implied_tags owners =
 	    m->user.release->traits.subjects ? TAGS_DASHBOARD_EDITORS : TAGS_DASHBOARD_OWNERS;
-	enum write_status status = tags != NULL ? set_tags(m, key, now, tags) : WRITE_DONE;
+	enum error_code code = tags != NULL ? set_tags(m, key, now, tags) : ERROR_NONE;
 
-	if (status == WRITE_DONE)
-		status = set_columns(m, key, now, changes);
-	return status == WRITE_DONE && !tags_update(m, owners, key, now) ? WRITE_FAILED : status;
+	if (code == ERROR_NONE)
+		code = set_columns(m, key, now, changes);
+	return code == ERROR_NONE && !tags_update(m, owners, key, now) ? ERROR_METADATA : code;
 }
 
 static void *
@@ -140,19 +140,19 @@ read_back(struct metadata *m, int64_t id)
 	return saved != NULL && dashboard_load_contents(m, saved) ? saved : NULL;
 }
 
-static enum write_status
+static enum error_code
 check(const struct object_write *w)
 {
 	const struct user *user = &w->metadata->user;
 	const struct dashboard *dashboard = w->object;
 
 	if (dashboard == NULL)
-		return WRITE_MISSING;
+		return ERROR_NOT_FOUND;
 	if (user->options->hooks == HOOKS_CUSTOM)
-		return WRITE_DONE;
+		return ERROR_NONE;
 	return user_can(user, "write", "Dashboard") && (user->is_admin || dashboard->acl.is_owner) ?
-	    WRITE_DONE :
-	    WRITE_DENIED;
+	    ERROR_NONE :
+	    ERROR_DENIED;
 }
 
 const struct object_kind object_dashboard = {

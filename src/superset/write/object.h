@@ -1,26 +1,13 @@
 /*
  * The one way to change a chart or a dashboard: lock its row, check the user again, write to the
  * tables or through Superset's API, commit, and read the object back.  What differs between the
- * kinds of object is in a `struct object_kind'.
+ * kinds of object is in a `struct object_kind'.  After ERROR_METADATA, the metadata's own
+ * error says what failed.
  */
 #pragma once
 
 #include "superset/api/api.h"
 #include "superset/store/metadata.h"
-
-enum write_status {
-	WRITE_DONE,
-	WRITE_DENIED,
-	WRITE_MISSING,
-	WRITE_CONFLICT, /* someone else changed the object since it was read */
-	WRITE_SLUG_TAKEN,
-	WRITE_TAGS_FORBIDDEN,
-	WRITE_TAG_MISSING,
-	WRITE_NEEDS_URL, /* only Superset can save it, and `url' is not set */
-	WRITE_REFUSED, /* by Superset, or Superset was not reached; nothing is stored */
-	WRITE_UNCONFIRMED, /* Superset or its database gave no clear answer */
-	WRITE_FAILED, /* the metadata's `status' says how */
-};
 
 struct object_write {
 	const struct object_kind *kind;
@@ -29,7 +16,7 @@ struct object_write {
 	void *object; /* as last read; NULL if it is missing or hidden */
 	const void *change; /* for the kind's check() */
 	bool needs_api; /* only Superset can save its fields */
-	enum api_status api_status; /* of the last request to Superset */
+	enum error_code api_error; /* of the last request to Superset */
 };
 
 struct object_kind {
@@ -46,24 +33,24 @@ struct object_kind {
 	void *(*read_back)(struct metadata *, int64_t id);
 
 	/* Whether the user may make the change to `object' as it is now. */
-	enum write_status (*check)(const struct object_write *);
+	enum error_code (*check)(const struct object_write *);
 
 	/* `fields' is the body that Superset's API would take.  Sets `id' for a new object. */
-	enum write_status (*write_rows)(struct object_write *, const struct json *fields);
+	enum error_code (*write_rows)(struct object_write *, const struct json *fields);
 };
 
 /*
  * End the snapshot, lock the row, and check with the user and the object as they are then.
  * Where Superset judges the user, nothing is locked, and an `object' that is set is not read again.
  */
-enum write_status object_begin(struct object_write *);
+enum error_code object_begin(struct object_write *);
 
 /* Write, commit and give the connection back.  `object' is NULL if it could not be read back. */
-enum write_status object_save(struct object_write *, const struct json *fields);
+enum error_code object_save(struct object_write *, const struct json *fields);
 
 /* In place of object_save(), for a caller that has written the rows itself. */
-enum write_status object_commit(struct object_write *);
+enum error_code object_commit(struct object_write *);
 
 /* Give the connection back, and send a request that changes something in Superset. */
-enum write_status object_send(struct object_write *, const char *method, const char *path,
+enum error_code object_send(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json **reply);

@@ -74,7 +74,7 @@ struct chart_data_request {
 static bool
 stop(struct chart_data_request *job, struct reply failure)
 {
-	job->failure = job->call->metadata->status == METADATA_OK ?
+	job->failure = job->call->metadata->error.code == ERROR_NONE ?
 	    failure :
 	    reply_metadata_failure(job->call);
 	return false;

@@ -77,7 +77,7 @@ stop(struct chart_info_request *info, struct reply reply)
 static bool
 not_found(struct chart_info_request *info, const char *message)
 {
-	if (info->call->metadata->status != METADATA_OK)
+	if (info->call->metadata->error.code != ERROR_NONE)
 		return stop(info, reply_metadata_failure(info->call));
 	return stop(info,
 	    reply_failed(reply_chart_error_body(info->call, "not_found", NULL, message, NULL)));
@@ -153,7 +153,7 @@ find_chart(struct chart_info_request *info)
 
 	if (chart == NULL && info->dashboard != NULL)
 		return not_found(info, "The chart was not found on that dashboard.");
-	if (chart == NULL && (is_named || info->call->metadata->status != METADATA_OK))
+	if (chart == NULL && (is_named || info->call->metadata->error.code != ERROR_NONE))
 		return not_found(info, "The chart was not found.");
 	if (chart == NULL)
 		chart = ARENA_NEW(arena, struct saved_chart);

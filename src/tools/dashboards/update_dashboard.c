@@ -228,7 +228,7 @@ take_layout_and_settings(struct dashboard_edit *e, const struct json *request, s
 	if (layout == NULL && !has_settings)
 		return true;
 	change.layout = change.saved_layout = dashboard_write_saved_layout(m, e->dashboard->id);
-	if (m->status != METADATA_OK)
+	if (m->error.code != ERROR_NONE)
 		return edit_fail(e);
 	if (!take_layout(e, layout, &change, changes))
 		return false;
@@ -285,7 +285,7 @@ prepare_and_try(struct dashboard_edit *e, struct call *call, const struct json *
 		if (!filter_trial_run(e, &e->trials[i]))
 			return NULL;
 	call_reopen(call);
-	if (call->metadata->status == METADATA_OK)
+	if (call->metadata->error.code == ERROR_NONE)
 		return prepare(e, call, request);
 	edit_fail(e);
 	return NULL;

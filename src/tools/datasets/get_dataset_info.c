@@ -52,7 +52,7 @@ run(struct call *call, const struct json *request)
 
 	if (names == NULL)
 		return refusal;
-	if (id == 0 && call->metadata->status == METADATA_OK)
+	if (id == 0 && call->metadata->error.code == ERROR_NONE)
 		return reply_typed_error(call, "not_found", "The dataset was not found.");
 	json_push(ids, json_int(call->arena, id));
 	found = lists_read(call, &model_dataset, ids, names);

@@ -382,7 +382,7 @@ fetch(struct call *call, const struct json *request,
 	struct json *query;
 	const char *fault;
 
-	if (call->metadata->status != METADATA_OK ||
+	if (call->metadata->error.code != ERROR_NONE ||
 	    (id != 0 && (datasets = access_load_datasets(call->metadata, &id, 1)) == NULL))
 		return reply_metadata_failure(call);
 	metadata_close(call->metadata);

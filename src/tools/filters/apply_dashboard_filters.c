@@ -89,7 +89,7 @@ refuse(struct call *call, const struct json *request, const char *cause)
 {
 	struct json *result = blank_result(call, request);
 
-	if (call->metadata->status != METADATA_OK)
+	if (call->metadata->error.code != ERROR_NONE)
 		return reply_metadata_failure(call);
 	json_put_cstr(result, "error", cause);
 	return reply_failed(result);

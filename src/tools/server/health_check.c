@@ -15,7 +15,8 @@ run(struct call *call, const struct json *request UNUSED)
 	struct json *body = json_new_object(call->arena);
 
 	uname(system);
-	json_put_cstr(body, "status", call->metadata->status == METADATA_OK ? "healthy" : "error");
+	json_put_cstr(
+	    body, "status", call->metadata->error.code == ERROR_NONE ? "healthy" : "error");
 	json_put_cstr(
 	    body, "timestamp", clock_iso_now(arena_array(call->arena, CLOCK_ISO_SIZE, 1)));
 	json_put_cstr(body, "service",
