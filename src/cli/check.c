@@ -296,7 +296,7 @@ check_templates(struct task *task, void *arg)
 		    "{\"variables\":{},\"user\":{},\"url_params\":{},\"filters\":[],"
 		    "\"time_range\":null}") };
 	struct rendering rendering =
-	    template_render(check->runtime->setup->templates, task, arena, &job);
+	    template_render(check->runtime->configured->templates, task, arena, &job);
 
 	if (rendering.fault == NULL) {
 		check_report(check, PASS, "templates: a confined worker renders Jinja");

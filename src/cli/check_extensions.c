@@ -13,8 +13,8 @@ list_names(struct arena *arena, const struct json *extension, const char *list)
 	struct buf line = { .arena = arena };
 
 	JSON_FOREACH (name, json_get(extension, list))
-		buf_printf(&line, "%s %.*s", line.len == 0 ? ":" : ",",
-		    STR_ARG(json_scalar_text(name->value)));
+		buf_printf(
+		    &line, "%s %.*s", line.len == 0 ? ":" : ",", STR_ARG(json_str(name->value)));
 	if (line.len > 0)
 		check_advise(
 		    arena_printf(arena, "%s%s", list, terminal_safe(arena, buf_str(&line))));
@@ -26,7 +26,7 @@ report_extension(struct check *check, const struct json *extension)
 	static const char *const lists[] = { "tools", "prompts", "resources", "off" };
 	struct arena *arena = check->runtime->arena;
 	const char *name = terminal_safe(arena, json_str(json_get(extension, "name")));
-	struct str error = json_str(json_get(extension, "fault"));
+	struct str error = json_str(json_get(extension, "error"));
 
 	if (error.ptr != NULL)
 		check_report(check, FAIL, "%s: %s", name, terminal_safe(arena, error));
@@ -35,8 +35,8 @@ report_extension(struct check *check, const struct json *extension)
 	for (size_t i = 0; i < nitems(lists); i++)
 		list_names(arena, extension, lists[i]);
 	JSON_FOREACH (refusal, json_get(extension, "refused"))
-		check_report(check, FAIL, "%s: %s", name,
-		    terminal_safe(arena, json_scalar_text(refusal->value)));
+		check_report(
+		    check, FAIL, "%s: %s", name, terminal_safe(arena, json_str(refusal->value)));
 }
 
 static bool

@@ -35,7 +35,7 @@ static void
 ask(struct task *task, void *arg)
 {
 	struct check *check = arg;
-	struct probe probe = poller_ask(check->runtime->setup->poller, task);
+	struct probe probe = poller_ask(check->runtime->configured->poller, task);
 	struct str line,
 	    rest = effective_disagreements(
 		superset_effective(check->runtime->service->superset), task_arena(task));

@@ -12,13 +12,13 @@ facetd_SOURCES = \
 	src/cli/choices.c \
 	src/cli/choices_print.c src/cli/choices_print.h \
 	src/cli/command.h \
+	src/cli/configured_service.c src/cli/configured_service.h \
 	src/cli/main.c \
 	src/cli/monitor.c src/cli/monitor.h \
 	src/cli/poller.c src/cli/poller.h \
 	src/cli/reload.c src/cli/reload.h \
 	src/cli/runtime.c src/cli/runtime.h \
 	src/cli/serve.c \
-	src/cli/setup.c src/cli/setup.h \
 	src/cli/stdio.c \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/token.c

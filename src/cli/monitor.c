@@ -11,11 +11,6 @@
 /* /ready needs no credential, so requests within this time share one check of the database. */
 #define READY_CACHE_MS 500
 
-struct ready_request {
-	LIST_ENTRY(ready_request) link;
-	struct http_request *request;
-};
-
 static void
 reply_ready(const struct monitor *monitor, struct http_request *request)
 {
@@ -40,30 +35,23 @@ check_ready(struct task *task, void *arg)
 		log_warning("not ready: %s", m->error.for_log);
 	monitor->is_ready = m->error.code == ERROR_NONE;
 	monitor->checked_at = clock_ms();
-	for (struct ready_request *waiter = LIST_FIRST(&monitor->waiters), *next; waiter != NULL;
-	     waiter = next) {
-		next = LIST_NEXT(waiter, link);
-		reply_ready(monitor, waiter->request);
-		free(waiter);
-	}
-	LIST_INIT(&monitor->waiters);
+	for (size_t i = 0; i < monitor->waiter_count; i++)
+		reply_ready(monitor, monitor->waiters[i]);
+	monitor->waiter_count = 0;
 }
 
 static void
 serve_ready(struct monitor *monitor, struct http_request *request)
 {
-	struct ready_request *waiter;
 
 	if (monitor->is_draining ||
 	    (monitor->checked_at != 0 && clock_ms() < monitor->checked_at + READY_CACHE_MS)) {
 		reply_ready(monitor, request);
 		return;
 	}
-	if (LIST_EMPTY(&monitor->waiters))
-		task_spawn(monitor->runtime->reactor, check_ready, monitor);
-	waiter = xcalloc(1, sizeof(*waiter));
-	waiter->request = request;
-	LIST_INSERT_HEAD(&monitor->waiters, waiter, link);
+	if (monitor->waiter_count == 0)
+		monitor->check = task_spawn(monitor->runtime->reactor, check_ready, monitor);
+	*ARENA_PUSH(task_arena(monitor->check), monitor->waiters, monitor->waiter_count) = request;
 }
 
 static void

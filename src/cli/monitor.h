@@ -4,13 +4,15 @@
 #include "cli/runtime.h"
 #include "http/listener.h"
 
-/* Start one with its runtime, and all else zero. */
+/* Initialize with only `runtime' set. */
 struct monitor {
 	struct runtime *runtime;
 	bool is_draining;
 
 	struct http_listener *listener;
-	LIST_HEAD(, ready_request) waiters; /* requests that await a check */
+	struct task *check; /* of readiness; its arena holds the list of waiters */
+	struct http_request **waiters;
+	size_t waiter_count;
 	int64_t checked_at;
 	bool is_ready;
 };

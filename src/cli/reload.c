@@ -9,22 +9,22 @@ static struct metric_family reloads = { "facetd_reloads_total",
 	"Reloads, by whether the new settings were taken.", .kind = METRIC_COUNTER, { "outcome" } };
 
 static const struct metadata *
-try_setup(struct task *task, const struct service_setup *setup)
+try_service(struct task *task, const struct configured_service *configured)
 {
-	const char *user = setup->service.fixed_user;
+	const char *user = configured->service.fixed_user;
 
 	return runtime_try_metadata(
-	    task, &setup->service, user != NULL ? user : setup->settings->auth.dev_user);
+	    task, &configured->service, user != NULL ? user : configured->settings->auth.dev_user);
 }
 
 /* If the old settings fail too, the new ones are no worse and may be urgent, so take them. */
 static const char *
-try_metadata(
-    struct task *task, const struct service_setup *next, const struct service_setup *current)
+try_metadata(struct task *task, const struct configured_service *next,
+    const struct configured_service *current)
 {
-	const struct metadata *tried = try_setup(task, next);
+	const struct metadata *tried = try_service(task, next);
 
-	if (tried->error.code == ERROR_NONE || try_setup(task, current)->error.code != ERROR_NONE)
+	if (tried->error.code == ERROR_NONE || try_service(task, current)->error.code != ERROR_NONE)
 		return NULL;
 	return arena_printf(task_arena(task),
 	    "with the new settings, Superset's metadata cannot be used: %s", tried->error.for_log);
@@ -45,15 +45,15 @@ reload_once(struct task *task, struct reload *reload)
 {
 	struct runtime *rt = reload->runtime;
 	const char *errors = NULL;
-	struct service_setup *next =
-	    setup_new(rt->reactor, rt->http, rt->config_path, task_arena(task), &errors);
+	struct configured_service *next = configured_service_new(
+	    rt->reactor, rt->http, rt->config_path, task_arena(task), &errors);
 
 	if (next != NULL) {
 		next->service.fixed_user = rt->service->fixed_user;
 		next->service.started_ms = rt->service->started_ms;
 		effective_inherit(superset_effective(next->service.superset),
 		    superset_effective(rt->service->superset));
-		errors = try_metadata(task, next, rt->setup);
+		errors = try_metadata(task, next, rt->configured);
 	}
 
 	/* After a cancellation both tries fail, which proves nothing about the new settings. */
@@ -72,7 +72,7 @@ reload_once(struct task *task, struct reload *reload)
 		service_release(&next->service);
 
 	/* Extensions have files of their own, which are read again either way. */
-	runtime_switch(rt, errors == NULL ? next : rt->setup);
+	runtime_switch(rt, errors == NULL ? next : rt->configured);
 	if (reload->follow != NULL)
 		reload->follow(reload->arg);
 	if (errors == NULL)

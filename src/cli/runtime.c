@@ -34,18 +34,18 @@ complain(const char *format, ...)
 }
 
 static void
-adopt(struct runtime *rt, struct service_setup *setup)
+adopt(struct runtime *rt, struct configured_service *configured)
 {
-	rt->setup = setup;
-	rt->settings = setup->settings;
-	rt->service = &setup->service;
-	setup_adopt(setup);
+	rt->configured = configured;
+	rt->settings = configured->settings;
+	rt->service = &configured->service;
+	configured_service_adopt(configured);
 }
 
 bool
 runtime_init(struct runtime *rt, const char *config_path, enum reactor_kind kind)
 {
-	struct service_setup *setup;
+	struct configured_service *configured;
 	const char *errors;
 
 	*rt = (struct runtime){
@@ -53,11 +53,12 @@ runtime_init(struct runtime *rt, const char *config_path, enum reactor_kind kind
 	};
 	pg_login_ignore_environment();
 	rt->http = http_client_new(rt->reactor);
-	if ((setup = setup_new(rt->reactor, rt->http, config_path, rt->arena, &errors)) == NULL) {
+	if ((configured = configured_service_new(
+		 rt->reactor, rt->http, config_path, rt->arena, &errors)) == NULL) {
 		fprintf(stderr, "%s\n", errors);
 		return false;
 	}
-	adopt(rt, setup);
+	adopt(rt, configured);
 	return true;
 }
 
@@ -97,7 +98,7 @@ runtime_open_server(struct runtime *rt, int64_t timeout_ms)
 }
 
 void
-runtime_switch(struct runtime *rt, struct service_setup *next)
+runtime_switch(struct runtime *rt, struct configured_service *next)
 {
 	struct service *old = rt->service;
 

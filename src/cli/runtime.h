@@ -1,7 +1,7 @@
 /* All that a command works with.  Nothing connects until it is used. */
 #pragma once
 
-#include "cli/setup.h"
+#include "cli/configured_service.h"
 #include "extension/extensions.h"
 #include "service/host.h"
 
@@ -14,8 +14,8 @@ struct runtime {
 	struct reactor *reactor;
 	struct http_client *http;
 
-	/* The current setup and its parts.  A reload replaces them. */
-	struct service_setup *setup;
+	/* The current service and its parts.  A reload replaces them. */
+	struct configured_service *configured;
 	struct settings *settings;
 	struct service *service;
 
@@ -31,8 +31,8 @@ void runtime_fini(struct runtime *);
 /* Make the MCP server, and give the extensions this long to start. */
 void runtime_open_server(struct runtime *, int64_t timeout_ms);
 
-/* Take this setup, which may be the present one, for the open server; reload the extensions. */
-void runtime_switch(struct runtime *, struct service_setup *);
+/* Take this service, which may be the present one, for the open server; reload the extensions. */
+void runtime_switch(struct runtime *, struct configured_service *);
 
 /* Run a task to its end, under the deadline of a call. */
 void runtime_run_task(struct runtime *, void (*run)(struct task *, void *), void *arg);

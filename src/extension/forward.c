@@ -80,10 +80,10 @@ static struct mcp_reply
 ask(struct supervisor *supervisor, struct extension_call *ext_call)
 {
 	struct mcp_call *call = ext_call->request;
-	const char *error = mcp_client_fault(supervisor->client);
+	const char *error = mcp_client_error(supervisor->client);
 
 	if (error != NULL)
-		return (struct mcp_reply){ .fault = arena_printf(call->arena,
+		return (struct mcp_reply){ .error = arena_printf(call->arena,
 					       "is not available: it %s. Try again later", error) };
 	return mcp_client_request(supervisor->client, call->task, call->arena,
 	    &(struct mcp_outgoing_request){ .method = methods[ext_call->item->kind],
@@ -102,19 +102,19 @@ serve(struct extension_call *ext_call)
 	struct mcp_call *call = ext_call->request;
 	struct str user = json_str(json_get(ext_call->caller, "username")), words;
 	struct user_queue *user_queue = fair_queue_enter(&supervisor->queue, call->task, user);
-	struct mcp_reply reply = { .fault = "has too many calls under way. Try again later" };
+	struct mcp_reply reply = { .error = "has too many calls under way. Try again later" };
 
 	if (user_queue != NULL) {
 		reply = supervisor->client != NULL ? ask(supervisor, ext_call) :
-						     (struct mcp_reply){ .fault = "was stopped" };
+						     (struct mcp_reply){ .error = "was stopped" };
 		fair_queue_leave(&supervisor->queue, user_queue);
 	}
 	if (reply.result != NULL)
 		return strip_transport_fields(call->arena, reply.result);
-	words =
-	    str_first_characters(json_str(json_get(reply.error, "message")), MAX_ERROR_CHARACTERS);
-	ext_call->error = reply.fault != NULL ?
-	    arena_printf(call->arena, "The %s %s.", supervisor->name, reply.fault) :
+	words = str_first_characters(
+	    json_str(json_get(reply.rpc_error, "message")), MAX_ERROR_CHARACTERS);
+	ext_call->error = reply.error != NULL ?
+	    arena_printf(call->arena, "The %s %s.", supervisor->name, reply.error) :
 	    arena_printf(call->arena, "The %s answered with an error: %.*s", supervisor->name,
 		STR_ARG(words));
 	return NULL;
@@ -123,7 +123,7 @@ serve(struct extension_call *ext_call)
 static bool
 is_word(const struct json *value)
 {
-	return json_str(value).len > 0 && !str_has_nul(json_scalar_text(value));
+	return json_str(value).len > 0 && !str_has_nul(json_str(value));
 }
 
 static void
@@ -148,8 +148,8 @@ add_item(struct extension *extension, struct supervisor *supervisor, enum extens
 	item->serve = serve;
 	item->data = supervisor;
 	if (class_name != NULL) {
-		item->class_name = arena_cstr(extension->arena, json_scalar_text(class_name));
-		item->method = arena_cstr(extension->arena, json_scalar_text(method));
+		item->class_name = json_str(class_name).ptr;
+		item->method = json_str(method).ptr;
 	} else {
 		item->is_public = protection == SERVER_PUBLIC ||
 		    (protection == SERVER_AS_DECLARED &&

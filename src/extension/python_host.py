@@ -47,7 +47,7 @@ Schema = dict[str, Any]
 
 # Diagnostics, in the form of facetd's own: no received value, and no validator's words.
 
-MAX_FAULTS = 128
+MAX_ERRORS = 128
 MAX_SHOWN = 8
 MAX_SEGMENTS = 8
 MAX_SEGMENT_LENGTH = 64
@@ -151,7 +151,7 @@ def reason_for(kind: str, schema: Schema, parent: Schema) -> str:
     return f"{reason} (allowed: {', '.join(map(str, allowed))})" if allowed else reason
 
 
-def faults(root: Schema, error: ValidationError) -> Iterator[str]:
+def error_texts(root: Schema, error: ValidationError) -> Iterator[str]:
     request = resolve(root, member(root, "request"))
     unions = set()
     for item in error.errors(include_url=False, include_context=False, include_input=False):
@@ -160,7 +160,7 @@ def faults(root: Schema, error: ValidationError) -> Iterator[str]:
         parent = locate(root, location[:-1])[1]
         reason = reason_for(item["type"], schema, parent)
         if union_depth is not None:
-            # Each variant has complaints of its own, but the fault is one.
+            # Each variant has complaints of its own, but they describe one error.
             if location[:union_depth] in unions:
                 continue
             unions.add(location[:union_depth])
@@ -175,8 +175,8 @@ def faults(root: Schema, error: ValidationError) -> Iterator[str]:
 
 
 def diagnose(name: str, schema: Schema, error: ValidationError) -> str:
-    found = list(itertools.islice(faults(schema, error), MAX_FAULTS + 1))
-    if len(found) > MAX_FAULTS:
+    found = list(itertools.islice(error_texts(schema, error), MAX_ERRORS + 1))
+    if len(found) > MAX_ERRORS:
         found = ["arguments: Invalid arguments; check the input schema"]
     elif len(found) > MAX_SHOWN:
         found[MAX_SHOWN:] = ["Additional validation errors omitted"]

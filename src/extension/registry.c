@@ -232,7 +232,7 @@ extension_registry_put(struct extension_registry *registry, struct extension *or
 	entry->extension = extension;
 	entry->description = json_new_object(extension->arena);
 	json_put_cstr(entry->description, "name", extension->name);
-	json_put_cstr(entry->description, "fault", extension->error);
+	json_put_cstr(entry->description, "error", extension->error);
 	TAILQ_INSERT_TAIL(&registry->entries, entry, link);
 	if (extension->error != NULL)
 		log_error("%s: %s", extension->name, extension->error);

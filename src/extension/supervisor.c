@@ -47,7 +47,7 @@ supervisor_retire(struct supervisor *supervisor)
 	}
 
 	/* A server that never started, or has failed, has no calls to finish. */
-	if (supervisor->listed.len == 0 || mcp_client_fault(supervisor->client) != NULL)
+	if (supervisor->listed.len == 0 || mcp_client_error(supervisor->client) != NULL)
 		mcp_client_fail(supervisor->client, "was stopped");
 	task_wake(supervisor->task);
 }
@@ -131,7 +131,7 @@ watch_lists(struct supervisor *supervisor, struct arena *arena)
 	int64_t not_before = 0;
 	bool is_stale = false;
 
-	while (is_needed(supervisor) && mcp_client_fault(supervisor->client) == NULL) {
+	while (is_needed(supervisor) && mcp_client_error(supervisor->client) == NULL) {
 		const char *error;
 
 		is_stale = (mcp_client_take_change(supervisor->client) || is_stale) &&
@@ -143,7 +143,7 @@ watch_lists(struct supervisor *supervisor, struct arena *arena)
 		arena_clear(arena);
 		is_stale = (error = refresh_lists(supervisor, arena)) != NULL;
 		if (is_stale && is_needed(supervisor) &&
-		    mcp_client_fault(supervisor->client) == NULL)
+		    mcp_client_error(supervisor->client) == NULL)
 			log_warning("%s keeps its old lists, since it %s", supervisor->name, error);
 		not_before = clock_ms() + (is_stale ? LIST_RETRY_MS : LIST_PAUSE_MS);
 	}

@@ -40,7 +40,7 @@ struct mcp_backend {
 	 */
 	void (*listen)(struct mcp_client *, struct str request);
 
-	/* Returns what the operator should know beside the fault, or NULL. */
+	/* Returns what the operator should know beside the error, or NULL. */
 	const char *(*disconnect)(struct mcp_client *, struct arena *, bool has_failed);
 };
 
@@ -53,7 +53,7 @@ struct mcp_client {
 	void *transport;
 
 	struct task *owner;
-	char fault[256]; /* empty while it is sound */
+	char error[256]; /* empty while it is sound */
 	bool is_open; /* a revision is agreed */
 	bool skips_discovery, has_changed;
 	enum mcp_revision revision;

@@ -45,10 +45,10 @@ mcp_client_free(struct mcp_client *client)
 }
 
 const char *
-mcp_client_fault(const struct mcp_client *client)
+mcp_client_error(const struct mcp_client *client)
 {
-	if (client->fault[0] != '\0')
-		return client->fault;
+	if (client->error[0] != '\0')
+		return client->error;
 	return client->is_open ? NULL : "is starting";
 }
 
@@ -57,7 +57,7 @@ mcp_inflight_is_complete(const struct mcp_inflight *inflight)
 {
 	const struct mcp_reply *reply = &inflight->reply;
 
-	return reply->result != NULL || reply->error != NULL || reply->fault != NULL;
+	return reply->result != NULL || reply->rpc_error != NULL || reply->error != NULL;
 }
 
 bool
@@ -69,13 +69,13 @@ mcp_inflight_is_call(const struct mcp_inflight *inflight)
 }
 
 void
-mcp_client_fail(struct mcp_client *client, const char *fault)
+mcp_client_fail(struct mcp_client *client, const char *error)
 {
 	struct mcp_inflight *inflight;
 
-	if (client->fault[0] != '\0')
+	if (client->error[0] != '\0')
 		return;
-	snprintf(client->fault, sizeof(client->fault), "%s", fault);
+	snprintf(client->error, sizeof(client->error), "%s", error);
 	if (client->owner != NULL)
 		task_wake(client->owner);
 
@@ -84,7 +84,7 @@ mcp_client_fail(struct mcp_client *client, const char *fault)
 		return;
 	LIST_FOREACH (inflight, &client->inflight, link) {
 		if (!mcp_inflight_is_complete(inflight))
-			inflight->reply.fault = arena_cstr(inflight->arena, str_from(fault));
+			inflight->reply.error = arena_cstr(inflight->arena, str_from(error));
 		task_wake(inflight->task);
 	}
 }
@@ -127,7 +127,7 @@ mcp_client_is_flooded(const struct mcp_client *client)
 int64_t
 mcp_reply_code(const struct mcp_reply *reply)
 {
-	return json_int_or(json_get(reply->error, "code"), 0);
+	return json_int_or(json_get(reply->rpc_error, "code"), 0);
 }
 
 static struct str
@@ -184,27 +184,27 @@ send_and_wait(struct mcp_client *client, struct task *task, struct arena *arena,
 		.started = clock_ms() };
 	const struct json *type;
 
-	if (client->fault[0] != '\0')
-		return (struct mcp_reply){ .fault = arena_cstr(arena, str_from(client->fault)) };
+	if (client->error[0] != '\0')
+		return (struct mcp_reply){ .error = arena_cstr(arena, str_from(client->error)) };
 	if (task_is_interrupted(task))
-		return (struct mcp_reply){ .fault = "was not asked in time" };
+		return (struct mcp_reply){ .error = "was not asked in time" };
 	inflight.text = compose(client, arena, inflight.id, request);
 	LIST_INSERT_HEAD(&client->inflight, &inflight, link);
 	client->backend->send_request(client, &inflight);
 	LIST_REMOVE(&inflight, link);
 
 	if (!mcp_inflight_is_complete(&inflight)) {
-		if (client->is_open && client->fault[0] == '\0')
+		if (client->is_open && client->error[0] == '\0')
 			client->backend->abandon(client, &inflight);
-		return (struct mcp_reply){ .fault = "did not answer in time" };
+		return (struct mcp_reply){ .error = "did not answer in time" };
 	}
 	type = json_get(inflight.reply.result, "resultType");
 	if (json_is_text(type, "input_required"))
 		return (struct mcp_reply){
-			.fault = "asked for more input, and its questions cannot be passed on"
+			.error = "asked for more input, and its questions cannot be passed on"
 		};
 	if (!json_is_nothing(type) && !json_is_text(type, "complete"))
-		return (struct mcp_reply){ .fault = "gave a result of an unknown type" };
+		return (struct mcp_reply){ .error = "gave a result of an unknown type" };
 	return inflight.reply;
 }
 
@@ -290,7 +290,7 @@ mcp_client_receive(struct mcp_client *client, struct str text)
 	if (message.kind == MCP_RESPONSE &&
 	    (inflight = find_inflight(client, message.id)) != NULL) {
 		inflight->reply.result = message.result;
-		inflight->reply.error = json_get(document, "error");
+		inflight->reply.rpc_error = json_get(document, "error");
 		arena_defer(inflight->arena, free_arena, arena);
 		task_wake(inflight->task);
 		return message.kind;
@@ -299,7 +299,7 @@ mcp_client_receive(struct mcp_client *client, struct str text)
 	/* The id shows which request this malformed reply is for, so only that one fails. */
 	if (message.kind == MCP_MALFORMED && json_get(document, "method") == NULL &&
 	    (inflight = find_inflight(client, message.id)) != NULL) {
-		inflight->reply.fault = MCP_CLIENT_GARBAGE;
+		inflight->reply.error = MCP_CLIENT_GARBAGE;
 		task_wake(inflight->task);
 		message.kind = MCP_RESPONSE;
 	}

@@ -3,7 +3,7 @@
  * Streamable HTTP.  One task, the owner, opens a client, watches it and closes it,
  * as often as it likes.  Any number of tasks make requests.  None is ever sent twice.
  *
- * A fault is text that follows the server's name, as in "has ended", and holds nothing
+ * An error is text that follows the server's name, as in "has ended", and holds nothing
  * that only the operator may know.
  */
 #pragma once
@@ -26,10 +26,11 @@ struct mcp_outgoing_request {
 	void *context;
 };
 
-/* Just one of the three is set. */
+/* Exactly one member is set. */
 struct mcp_reply {
-	const struct json *result, *error;
-	const char *fault;
+	const struct json *result;
+	const struct json *rpc_error; /* the error object that the server sent */
+	const char *error; /* why there is no reply */
 };
 
 /* `name' is for the log.  The program is borrowed; `headers' are as http_fetch() takes them. */
@@ -38,7 +39,7 @@ struct mcp_client *mcp_client_of_program(
 struct mcp_client *mcp_client_of_url(struct reactor *, struct http_client *, const char *name,
     const char *url, const char *const *headers);
 
-/* Close it first.  Blocks until its program has ended. */
+/* Close the client first.  Blocks until its program has ended.  Accepts NULL. */
 void mcp_client_free(struct mcp_client *);
 
 /* Start or reach the server, and agree on a revision.  Close it afterwards, even if false. */
@@ -46,15 +47,15 @@ bool mcp_client_open(struct mcp_client *, struct task *owner, int64_t until);
 
 /*
  * Kill a program that has failed, or stop a sound one, and wait for its end unless the
- * owner is interrupted.  Returns the fault with what else is known, for the operator.
+ * owner is interrupted.  Returns the error with what else is known, for the operator.
  */
 const char *mcp_client_close(struct mcp_client *, struct arena *);
 
 /* NULL while it is open and sound.  The owner is woken when that ends. */
-const char *mcp_client_fault(const struct mcp_client *);
+const char *mcp_client_error(const struct mcp_client *);
 
 /* Give the server up, unless it has failed already.  Requests that wait on a program fail. */
-void mcp_client_fail(struct mcp_client *, const char *fault);
+void mcp_client_fail(struct mcp_client *, const char *error);
 
 /* Whether a list may have changed since this was last asked.  The owner is woken by that too. */
 bool mcp_client_take_change(struct mcp_client *);
@@ -63,6 +64,6 @@ bool mcp_client_take_change(struct mcp_client *);
 struct mcp_reply mcp_client_request(
     struct mcp_client *, struct task *, struct arena *, const struct mcp_outgoing_request *);
 
-/* {tools, prompts, resources, resourceTemplates}, through all pages; or NULL and a fault. */
+/* {tools, prompts, resources, resourceTemplates}, through all pages; or NULL and an error. */
 const struct json *mcp_client_list(
-    struct mcp_client *, struct arena *, int64_t until, const char **fault);
+    struct mcp_client *, struct arena *, int64_t until, const char **error);

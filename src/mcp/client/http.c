@@ -41,7 +41,7 @@ struct mcp_fetch {
 	struct str body;
 
 	struct http_events events;
-	const char *fault;
+	const char *error;
 };
 
 static void
@@ -121,7 +121,7 @@ on_message(void *arg, struct str data)
 	struct mcp_fetch *fetch = arg;
 
 	if (mcp_client_receive(fetch->client, data) == MCP_MALFORMED)
-		fetch->fault = MCP_CLIENT_GARBAGE;
+		fetch->error = MCP_CLIENT_GARBAGE;
 }
 
 static void
@@ -136,10 +136,10 @@ on_stream(void *arg, struct str piece)
 	struct mcp_fetch *fetch = arg;
 
 	if (http_events_feed(&fetch->events, piece) > MCP_CLIENT_MAX_MESSAGE)
-		fetch->fault = MCP_CLIENT_TOO_LONG;
+		fetch->error = MCP_CLIENT_TOO_LONG;
 	else if (mcp_client_is_flooded(fetch->client))
-		fetch->fault = MCP_CLIENT_FLOOD;
-	return fetch->fault == NULL &&
+		fetch->error = MCP_CLIENT_FLOOD;
+	return fetch->error == NULL &&
 	    (fetch->inflight == NULL || !mcp_inflight_is_complete(fetch->inflight));
 }
 
@@ -180,10 +180,10 @@ reconnect_reason(const struct mcp_fetch *fetch, const struct http_response *resp
 }
 
 static const char *
-fault_of(const struct mcp_fetch *fetch, const struct http_response *response)
+error_of(const struct mcp_fetch *fetch, const struct http_response *response)
 {
-	if (fetch->fault != NULL)
-		return fetch->fault;
+	if (fetch->error != NULL)
+		return fetch->error;
 	if (response->outcome != HTTP_ANSWERED) {
 		log_warning("%s: %s", fetch->client->name, response->cause);
 		return "broke off its answer, or sent one of more than 10 MiB";
@@ -228,12 +228,12 @@ send_request(struct mcp_client *client, struct mcp_inflight *inflight)
 	if (reason != NULL &&
 	    (response.status != 400 || !mcp_inflight_is_complete(inflight) ||
 		mcp_reply_code(&inflight->reply) == SERVER_ERROR)) {
-		inflight->reply = (struct mcp_reply){ .fault = reason };
+		inflight->reply = (struct mcp_reply){ .error = reason };
 		if (is_current(fetch))
 			mcp_client_fail(client, reason);
 	} else if (!mcp_inflight_is_complete(inflight) && response.outcome != HTTP_INTERRUPTED &&
 	    clock_ms() < request->until) {
-		inflight->reply.fault = fault_of(fetch, &response);
+		inflight->reply.error = error_of(fetch, &response);
 	}
 }
 

@@ -45,8 +45,8 @@ ask(struct mcp_client *client, struct arena *arena, const char *method, const st
 static const char *
 refusal(struct arena *arena, const char *method, const struct mcp_reply *reply)
 {
-	if (reply->fault != NULL)
-		return reply->fault;
+	if (reply->error != NULL)
+		return reply->error;
 	return arena_printf(
 	    arena, "refused %s with error %lld", method, (long long)mcp_reply_code(reply));
 }
@@ -82,7 +82,7 @@ initialize(struct mcp_client *client, struct arena *arena, int64_t until)
 	if (!mcp_revision_parse(
 		json_str(json_get(reply.result, "protocolVersion")), &client->revision) ||
 	    client->revision > MCP_LAST_HANDSHAKE)
-		return (struct mcp_reply){ .fault = "speaks an unknown revision of MCP" };
+		return (struct mcp_reply){ .error = "speaks an unknown revision of MCP" };
 	client->backend->send(client, client->owner,
 	    mcp_message_request(arena, NULL, "notifications/initialized", NULL));
 	return reply;
@@ -102,7 +102,7 @@ negotiate(struct mcp_client *client, struct arena *arena, int64_t until)
 		return reply.result;
 
 	/* It may be stateless after all, and have been slow to start. */
-	if (reply.error != NULL && (result = discover(client, arena, until)) != NULL)
+	if (reply.rpc_error != NULL && (result = discover(client, arena, until)) != NULL)
 		return result;
 	mcp_client_fail(client,
 	    clock_ms() >= until - DISCOVERY_MS ? "did not finish starting in time" :
@@ -139,10 +139,10 @@ mcp_client_open(struct mcp_client *client, struct task *owner, int64_t until)
 	const struct json *greeting;
 
 	client->owner = owner;
-	client->fault[0] = '\0';
+	client->error[0] = '\0';
 	client->noise = 0;
 	client->backend->connect(client);
-	if ((greeting = negotiate(client, arena, until)) != NULL && client->fault[0] == '\0') {
+	if ((greeting = negotiate(client, arena, until)) != NULL && client->error[0] == '\0') {
 		client->is_open = true;
 		take_capabilities(client, arena, json_get(greeting, "capabilities"));
 	} else if (!client->backend->is_http) {
@@ -156,18 +156,18 @@ mcp_client_open(struct mcp_client *client, struct task *owner, int64_t until)
 const char *
 mcp_client_close(struct mcp_client *client, struct arena *arena)
 {
-	bool has_failed = client->fault[0] != '\0' && !task_is_cancelled(client->owner);
+	bool has_failed = client->error[0] != '\0' && !task_is_cancelled(client->owner);
 	const char *detail;
 
 	mcp_client_fail(client, "was stopped");
 	detail = client->backend->disconnect(client, arena, has_failed);
 	client->is_open = false;
 	client->owner = NULL;
-	return arena_printf(arena, detail != NULL ? "%s (%s)" : "%s%s", client->fault,
+	return arena_printf(arena, detail != NULL ? "%s (%s)" : "%s%s", client->error,
 	    detail != NULL ? detail : "");
 }
 
-/* Returns NULL, or the fault. */
+/* Returns NULL, or the error. */
 static const char *
 read_list(struct mcp_client *client, const struct list *list, struct json *items, int64_t until)
 {
@@ -201,7 +201,7 @@ read_list(struct mcp_client *client, const struct list *list, struct json *items
 }
 
 const struct json *
-mcp_client_list(struct mcp_client *client, struct arena *arena, int64_t until, const char **fault)
+mcp_client_list(struct mcp_client *client, struct arena *arena, int64_t until, const char **error)
 {
 	struct json *all = json_new_object(arena);
 
@@ -209,7 +209,7 @@ mcp_client_list(struct mcp_client *client, struct arena *arena, int64_t until, c
 		struct json *items = json_put_array(all, lists[i].key);
 
 		if ((client->features & 1U << lists[i].feature) != 0 &&
-		    (*fault = read_list(client, &lists[i], items, until)) != NULL)
+		    (*error = read_list(client, &lists[i], items, until)) != NULL)
 			return NULL;
 	}
 	return all;

@@ -60,7 +60,7 @@ on_output(void *arg, struct str rest)
 		mcp_client_fail(client, "has ended");
 		return;
 	}
-	while (rest.len > 0 && client->fault[0] == '\0') {
+	while (rest.len > 0 && client->error[0] == '\0') {
 		const char *end = memchr(rest.ptr, '\n', rest.len);
 		size_t taken = end != NULL ? (size_t)(end - rest.ptr) + 1 : rest.len, length;
 
@@ -87,7 +87,7 @@ send_line(struct mcp_client *client, struct task *task UNUSED, struct str text)
 {
 	struct mcp_pipes *p = client->transport;
 
-	if (client->fault[0] == '\0' && !is_backed_up(p))
+	if (client->error[0] == '\0' && !is_backed_up(p))
 		piped_child_send(p->child, text, '\n');
 }
 
@@ -95,7 +95,7 @@ static void
 send_request(struct mcp_client *client, struct mcp_inflight *inflight)
 {
 	if (is_backed_up(client->transport))
-		inflight->reply.fault = "is not reading its input";
+		inflight->reply.error = "is not reading its input";
 	send_line(client, NULL, inflight->text);
 	while (!mcp_inflight_is_complete(inflight) &&
 	    task_park(inflight->task, inflight->request->until) == TASK_READY)

@@ -1,4 +1,4 @@
-/* All that is made from one reading of the settings.  A reload makes another beside it. */
+/* The service that one reading of the settings makes.  A reload makes another beside it. */
 #pragma once
 
 #include "cli/poller.h"
@@ -6,7 +6,7 @@
 #include "service/call.h"
 
 /* Lives in its service's arena, and is freed with the service's last reference. */
-struct service_setup {
+struct configured_service {
 	struct settings *settings;
 	struct templates *templates;
 	struct poller *poller;
@@ -17,8 +17,8 @@ struct service_setup {
  * Nothing connects until it is used.  The caller holds the service.  On failure: NULL,
  * and `*errors' in the arena, one to a line.
  */
-struct service_setup *setup_new(
+struct configured_service *configured_service_new(
     struct reactor *, struct http_client *, const char *path, struct arena *, const char **errors);
 
 /* Apply what binds the whole process: the log's settings, and the time zone. */
-void setup_adopt(const struct service_setup *);
+void configured_service_adopt(const struct configured_service *);
