@@ -125,9 +125,7 @@ extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
 	if (!str_starts(op, "IS ") && !str_ends(op, "LIKE") && !is_range(given) &&
 	    would_be_misread(extra, target, value))
 		return "A filter's value is not the number, or the true or false, that its column holds";
-	json_put_str(filter, "col", column);
-	json_put_str(filter, "op", op);
-	json_put(filter, "val", value);
+	predicate_put(filter, json_get(given, "col"), json_get(given, "op"), value);
 	if (json_is(json_get(given, "grain"), JSON_STRING))
 		json_put(filter, "grain", json_get(given, "grain"));
 	json_push(extra->filters, filter);

@@ -19,11 +19,10 @@ add_entry(struct extra_form_report *r, const char *reason)
 static void
 add_filter(struct extra_form_report *r, const struct json *filter, const char *reason)
 {
-	struct json *entry = add_entry(r, reason);
+	struct json *entry =
+	    predicate_put(add_entry(r, reason), r->hides_model ? NULL : json_get(filter, "col"),
+		json_get(filter, "op"), json_get(filter, "val"));
 
-	json_put(entry, "col", r->hides_model ? NULL : json_get(filter, "col"));
-	json_put(entry, "op", json_get(filter, "op"));
-	json_put(entry, "val", json_get(filter, "val"));
 	if (!object_is_blank(json_get(filter, "grain")))
 		json_put(entry, "grain", json_get(filter, "grain"));
 }

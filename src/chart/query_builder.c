@@ -1,4 +1,5 @@
 #include "chart/query_builder.h"
+#include "query/conditions.h"
 
 struct json *
 builder_list(const struct query_builder *b, const char *control)
@@ -64,11 +65,11 @@ put_filters(struct json *query, struct json *extras, const struct json *form)
 			add_clause(is_where ? &where : &having,
 			    json_str(json_get(saved, "sqlExpression")));
 		} else if (is_where) {
-			filter = json_push_object(filters);
-			json_put(filter, "col", json_get(saved, "subject"));
-			json_put(filter, "op", json_get(saved, "operator"));
-			if (!str_starts(json_str(json_get(saved, "operator")), "IS "))
-				json_put(filter, "val", json_get(saved, "comparator"));
+			filter =
+			    predicate_put(json_push_object(filters), json_get(saved, "subject"),
+				json_get(saved, "operator"), json_get(saved, "comparator"));
+			if (str_starts(json_str(json_get(saved, "operator")), "IS "))
+				json_remove(filter, "val");
 		}
 	}
 	json_put(query, "filters", filters);

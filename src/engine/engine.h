@@ -1,4 +1,4 @@
-/* An engine that facetd queries itself: its dialect and its driver.  engines.c lists them all. */
+/* What runs a plan: a dialect and a driver.  engines.c lists those that facetd queries itself. */
 #pragma once
 
 #include "engine/options.h"
@@ -17,7 +17,7 @@ struct backend_request {
 struct engine {
 	const char *name; /* for messages */
 	const char *const *schemes; /* of SQLAlchemy's URIs, ended by NULL */
-	const struct dialect *dialect;
+	const struct dialect *dialect; /* if NULL, a statement has its plan and no text */
 	const struct fault_signs *error_codes;
 	bool needs_time_zone; /* the driver works only with time_zone in [superset] */
 	bool impersonates; /* it can run a query as the user of the statement's grant */
@@ -69,6 +69,9 @@ driver_ping(struct arena *arena)
 
 /* Ended by NULL. */
 extern const struct engine *const engines[];
+
+/* Superset's API, which serves every database, as the plan's user. */
+extern const struct engine engine_superset;
 
 /* Both are NULL for a database that only Superset can query. */
 const struct engine *engine_of(const struct database *);

@@ -14,7 +14,7 @@ libfacet_a_SOURCES += \
 	src/engine/postgres/table_refs.c src/engine/postgres/table_refs.h \
 	src/engine/query_result.h \
 	src/engine/standard_sql.c src/engine/standard_sql.h \
-	src/engine/superset/driver.c src/engine/superset/driver.h \
+	src/engine/superset/driver.c \
 	src/engine/superset/query.c src/engine/superset/query.h \
 	src/engine/superset/table.c src/engine/superset/table.h \
 	src/engine/time_cell.c src/engine/time_cell.h \

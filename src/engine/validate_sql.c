@@ -1,6 +1,10 @@
 #include "engine/validate_sql.h"
 #include "engine/engine.h"
-#include "template/template.h"
+#include "superset/model/chart.h"
+
+struct checked_sql {
+	const struct json *query;
+};
 
 /* What an unknown engine may scan differently from the fallback dialect. */
 static const char *const unportable[] = { "\\", "`", "#", "$", "[", "--", "/*", "//", "'''",
@@ -27,72 +31,89 @@ validate_sql(struct arena *arena, const struct dataset *dataset, struct str text
 typedef const char *validate_fn(struct arena *, const struct dataset *, struct str text);
 
 static const char *
-validate_text(validate_fn *validate, struct arena *arena, const struct dataset *dataset,
-    const struct json *value)
+validate_text(validate_fn *validate, const struct plan *plan, const struct json *value)
 {
+	const struct dataset *dataset = grant_dataset(plan->grant);
 	struct str text = json_str(value);
 
 	/* Superset renders even the name of a column, where it stands for SQL. */
 	if (text.len == 0 || (dataset_column(dataset, text) != NULL && !template_has_markup(text)))
 		return NULL;
-	return validate(arena, dataset, text);
+	return validate(plan->arena, dataset, text);
 }
 
 static const char *
-validate_tree(validate_fn *validate, struct arena *arena, const struct dataset *dataset,
-    const struct json *tree)
+validate_tree(validate_fn *validate, const struct plan *plan, const struct json *tree)
 {
-	static const char *const sql_keys[] = { "sqlExpression", "where", "having", NULL };
 	const char *fault = NULL;
 
 	JSON_FOREACH (member, tree) {
-		if (str_index(member->key, sql_keys) >= 0)
-			fault = validate_text(validate, arena, dataset, member->value);
-		if (fault != NULL ||
-		    (fault = validate_tree(validate, arena, dataset, member->value)) != NULL)
+		if (str_index(member->key, WORDS("sqlExpression", "where", "having")) >= 0)
+			fault = validate_text(validate, plan, member->value);
+		if (fault != NULL || (fault = validate_tree(validate, plan, member->value)) != NULL)
 			break;
 	}
 	return fault;
 }
 
 static const char *
-validate_all(validate_fn *validate, struct arena *arena, const struct dataset *dataset,
-    const struct json *query)
+validate_all(validate_fn *validate, const struct plan *plan, const struct json *query)
 {
 	static const char *const lists[] = { "columns", "groupby" };
-	const char *fault = validate_tree(validate, arena, dataset, query);
+	const char *fault = validate_tree(validate, plan, query);
 
 	/* There, a name that is no column's is SQL. */
 	for (size_t i = 0; i < nitems(lists); i++)
 		JSON_FOREACH (item, json_get(query, lists[i]))
 			if (fault == NULL)
-				fault = validate_text(validate, arena, dataset, item->value);
+				fault = validate_text(validate, plan, item->value);
 	return fault;
 }
 
 const char *
-validate_query(struct arena *arena, const struct dataset *dataset, const struct json *query)
+validate_query(struct plan *plan, const struct json *query)
 {
-	return validate_all(validate_sql, arena, dataset, query);
+	struct checked_sql *checked = ARENA_NEW(plan->arena, struct checked_sql);
+	const char *fault =
+	    plan->table.origin.stored == NULL ? validate_all(validate_sql, plan, query) : NULL;
+
+	checked->query = query;
+	plan->table.checked = fault == NULL ? checked : NULL;
+	return fault;
+}
+
+const struct json *
+checked_sql_query(const struct checked_sql *checked)
+{
+	return checked->query;
 }
 
 /* On some servers, such a quote does not end its string. */
 static const char *
-validate_quotes(struct arena *arena UNUSED, const struct dataset *dataset UNUSED, struct str text)
+validate_quotes(struct arena *arena UNUSED, const struct dataset *dataset, struct str text)
 {
-	return str_contains(text, "\\'") ?
+	const struct dialect *dialect = dialect_of(&dataset->database);
+
+	return dialect != NULL && dialect->may_escape_quotes && str_contains(text, "\\'") ?
 	    "An SQL expression holds a backslash before a quote, which cannot be checked on this database." :
 	    NULL;
 }
 
 const char *
-validate_for_superset(struct arena *arena, const struct dataset *dataset, const struct json *query)
+validate_for_superset(const struct plan *plan)
 {
-	const struct dialect *dialect = dialect_of(&dataset->database);
+	const struct query_origin *origin = &plan->table.origin;
+	size_t rule_count;
 
-	return dialect != NULL && dialect->may_escape_quotes ?
-	    validate_all(validate_quotes, arena, dataset, query) :
-	    NULL;
+	/* Superset lets a condition fail on a hidden row, which would reveal that row. */
+	grant_rules(plan->grant, &rule_count);
+	if (origin->has_callers_condition &&
+	    (rule_count > 0 || grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM))
+		return VALIDATE_NO_CONDITION;
+	if (origin->chart_id != 0 && origin->chart_id == stored_chart_id(origin->stored) &&
+	    !origin->has_callers_condition)
+		return NULL;
+	return validate_all(validate_quotes, plan, plan->table.checked->query);
 }
 
 static bool

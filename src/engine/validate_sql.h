@@ -4,19 +4,24 @@
  */
 #pragma once
 
-#include "superset/model/dataset.h"
+#include "query/plan.h"
 
 #define VALIDATE_NO_CONDITION "This query cannot take a filter in SQL; use filters on columns."
 
-/* NULL if the text is one expression that can read nothing but its row; else a sentence on why not.
- */
+/* NULL if the text is one expression that reads nothing but its row; else a sentence on why not. */
 const char *validate_sql(struct arena *, const struct dataset *, struct str text);
 
-/* Validate all that Superset would take for SQL in a query object. */
-const char *validate_query(struct arena *, const struct dataset *, const struct json *query);
+/*
+ * Validate all that Superset would take for SQL in the query object that a table's plan was read
+ * from, and give the plan its `checked', without which it does not run.  Nothing else makes a
+ * struct checked_sql.  A stored chart's query is exempt: what a caller adds to one goes through
+ * validate_sql() first.
+ */
+const char *validate_query(struct plan *, const struct json *query);
+const struct json *checked_sql_query(const struct checked_sql *);
 
-/* What a query must also pass to go to Superset, whose server facetd's driver has not checked. */
-const char *validate_for_superset(struct arena *, const struct dataset *, const struct json *query);
+/* What a table must also pass to go to Superset, whose server facetd's driver has not checked. */
+const char *validate_for_superset(const struct plan *);
 
 /* Validate a query's LIKE patterns, whoever wrote them. */
 const char *validate_patterns(const struct dataset *, const struct json *query);

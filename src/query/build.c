@@ -26,7 +26,7 @@ write_fields(struct sql *sql, const struct plan *plan, const struct column *colu
 		return;
 	buf_puts(&sql->text, ", ");
 	if (metric != NULL)
-		sql_add_fragment(sql, metric->expression, SQL_STORED, "the sort metric");
+		sql_add_fragment(sql, metric->expression, "the sort metric");
 	else
 		sql_refuse(
 		    sql, "the dataset has no metric \"%.*s\"", STR_ARG(plan->values.sort_metric));
@@ -41,8 +41,7 @@ write_source(struct sql *sql)
 	if (dataset->sql.len > 0) {
 		size_t start = sql->text.len;
 
-		sql_add_fragment(
-		    sql, str_trim(dataset->sql, STR_BLANKS ";"), SQL_STORED, "the dataset's SQL");
+		sql_add_fragment(sql, str_trim(dataset->sql, SQL_PADDING), "the dataset's SQL");
 		rls_rewrite(sql, start);
 		buf_puts(&sql->text, " AS virtual_table");
 		return;
@@ -57,7 +56,7 @@ write_source(struct sql *sql)
 static void
 write_rule(struct sql *sql, const struct row_rule *rule)
 {
-	sql_add_fragment(sql, rule->clause, SQL_STORED,
+	sql_add_fragment(sql, rule->clause,
 	    arena_printf(sql->arena, "the row rule \"%.*s\"", STR_ARG(rule->name)));
 }
 
@@ -93,7 +92,7 @@ write_ad_hoc(struct sql *sql, const struct json *clauses)
 {
 	JSON_FOREACH (clause, clauses) {
 		sql_begin_condition(sql);
-		sql_add_fragment(sql, json_str(clause->value), SQL_AD_HOC, "an SQL filter");
+		sql_add_fragment(sql, json_str(clause->value), "an SQL filter");
 	}
 }
 
@@ -257,6 +256,8 @@ query_build(const struct plan *plan, const struct dialect *dialect, const struct
 		.grant = plan->grant,
 		.now = wall_clock_now(grant_user(plan->grant)->options),
 		.text.arena = plan->arena };
+	if (dialect == NULL)
+		return sql;
 	if (!plan_is_granted(plan))
 		sql_refuse(sql, PLAN_NOT_GRANTED);
 	else if (plan->kind == PLAN_TABLE)
@@ -303,7 +304,7 @@ write_inner_fields(struct sql *sql)
 	}
 	for (size_t i = 0; i < json_count(sql->metrics); i++) {
 		buf_puts(&sql->text, ", ");
-		sql_add_fragment(sql, dataset->metrics[i].expression, SQL_STORED, "a metric");
+		sql_add_fragment(sql, dataset->metrics[i].expression, "a metric");
 		buf_puts(&sql->text, " AS ");
 		sql->dialect->write_identifier(&sql->text, dataset->metrics[i].name);
 	}

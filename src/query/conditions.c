@@ -29,15 +29,25 @@ predicates_import(struct arena *arena, const struct json *filters)
 	return list;
 }
 
+struct json *
+predicate_put(
+    struct json *filter, const struct json *column, const struct json *op, const struct json *value)
+{
+	json_put(filter, "col", column);
+	json_put(filter, "op", op);
+	json_put(filter, "val", value);
+	return filter;
+}
+
 struct predicate
 predicate_import_ad_hoc(struct arena *arena, const struct json *item)
 {
-	struct json *filter = json_new_object(arena);
+	const struct json *value = json_get(item, "comparator");
+	struct json *filter = predicate_put(
+	    json_new_object(arena), json_get(item, "subject"), json_get(item, "operator"), value);
 
-	json_put(filter, "col", json_get(item, "subject"));
-	json_put(filter, "op", json_get(item, "operator"));
-	if (json_get(item, "comparator") != NULL)
-		json_put(filter, "val", json_get(item, "comparator"));
+	if (value == NULL)
+		json_remove(filter, "val");
 	return predicate_import(filter);
 }
 
@@ -46,15 +56,13 @@ predicate_export(struct arena *arena, struct predicate predicate)
 {
 	struct json *filter;
 
-	if (predicate.source != NULL && json_get(predicate.source, "val") == predicate.value)
+	if (predicate.source == NULL)
+		return predicate_put(json_new_object(arena), json_string(arena, predicate.column),
+		    json_string(arena, str_from(predicate_op_names[predicate.op])),
+		    predicate.value);
+	if (json_get(predicate.source, "val") == predicate.value)
 		return predicate.source;
-	if (predicate.source != NULL) {
-		filter = json_copy(arena, predicate.source);
-	} else {
-		json_put_str(filter = json_new_object(arena), "col", predicate.column);
-		json_put_cstr(filter, "op", predicate_op_names[predicate.op]);
-	}
-	json_put(filter, "val", predicate.value);
+	json_put(filter = json_copy(arena, predicate.source), "val", predicate.value);
 	return filter;
 }
 

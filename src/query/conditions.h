@@ -60,5 +60,9 @@ struct predicates predicates_import(struct arena *, const struct json *filters);
 /* From one of the SIMPLE members of adhoc_filters. */
 struct predicate predicate_import_ad_hoc(struct arena *, const struct json *item);
 
+/* Put `col', `op' and `val' into an object, and return it.  What is absent becomes null. */
+struct json *predicate_put(
+    struct json *, const struct json *column, const struct json *op, const struct json *value);
+
 const struct json *predicate_export(struct arena *, struct predicate);
 struct json *predicates_export(struct arena *, struct predicates);

@@ -29,9 +29,9 @@ write_field(struct sql *sql, const struct field *field)
 	const struct metric *metric = dataset_metric(dataset, field->text);
 
 	if (field->kind == FIELD_SQL)
-		sql_add_fragment(sql, field->text, SQL_AD_HOC, "an SQL expression");
+		sql_add_fragment(sql, field->text, "an SQL expression");
 	else if (field->kind == FIELD_METRIC && metric != NULL)
-		sql_add_fragment(sql, metric->expression, SQL_STORED, "a metric");
+		sql_add_fragment(sql, metric->expression, "a metric");
 	else if (field->kind == FIELD_COLUMN && column != NULL)
 		write_column(sql, field, column);
 	else

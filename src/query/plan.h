@@ -44,17 +44,20 @@ struct select_list {
 	const struct json *columns, *metrics; /* as templates are told them */
 };
 
+struct checked_sql;
+struct stored_chart;
+
 /* Where a query comes from, which Superset needs to judge access. */
 struct query_origin {
 	int64_t chart_id, dashboard_id; /* or 0 */
 	const struct json *form_data;
-	bool is_saved; /* so Superset may judge its SQL; a caller's additions have been validated */
+	const struct stored_chart *stored; /* if set, Superset may judge the SQL saved in it */
 	bool has_callers_condition; /* in SQL */
 };
 
 struct table_query {
 	struct select_list select;
-	const struct json *object; /* the query object, which Superset is sent as it is */
+	const struct checked_sql *checked; /* the query object, which Superset is sent as it is */
 	struct query_origin origin;
 	const char *needs_superset; /* if set, why `select' does not reproduce the object */
 };

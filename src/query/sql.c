@@ -111,13 +111,37 @@ inspect_once(struct sql *sql, struct str text, enum sql_origin origin, const cha
 		cache_mark(sql->renderer->passed, buf_str(&key));
 }
 
+/* By address, so that no copy or part of stored SQL has its privileges. */
+static bool
+is_same(struct str a, struct str b)
+{
+	return a.ptr != NULL && a.ptr == b.ptr && a.len == b.len;
+}
+
+static enum sql_origin
+origin_of(const struct grant *grant, struct str text)
+{
+	const struct dataset *dataset = grant_dataset(grant);
+	size_t rule_count;
+	const struct row_rule *rules = grant_rules(grant, &rule_count);
+	bool is_stored = is_same(text, str_trim(dataset->sql, SQL_PADDING));
+
+	for (size_t i = 0; i < rule_count; i++)
+		is_stored |= is_same(text, rules[i].clause);
+	for (size_t i = 0; i < dataset->metric_count; i++)
+		is_stored |= is_same(text, dataset->metrics[i].expression);
+	for (size_t i = 0; i < dataset->column_count; i++)
+		is_stored |= is_same(text, dataset->columns[i].expression);
+	return is_stored ? SQL_STORED : SQL_AD_HOC;
+}
+
 void
-sql_add_fragment(struct sql *sql, struct str written, enum sql_origin origin, const char *what)
+sql_add_fragment(struct sql *sql, struct str written, const char *what)
 {
 	struct str text = render_fragment(sql, written, what);
 	bool was_sound = sql->refusal == NULL;
 
-	inspect_once(sql, text, origin, what);
+	inspect_once(sql, text, origin_of(sql->grant, written), what);
 	if (was_sound && sql->refusal != NULL && !sql->unsure && sql->dialect->may_misread != NULL)
 		sql->unsure = sql->dialect->may_misread(sql->arena, written, text);
 	buf_putc(&sql->text, '(');
@@ -133,7 +157,7 @@ sql_column(struct sql *sql, const struct column *column)
 
 	sql->text = (struct buf){ .arena = sql->arena };
 	if (column->expression.len > 0)
-		sql_add_fragment(sql, column->expression, SQL_STORED,
+		sql_add_fragment(sql, column->expression,
 		    arena_printf(
 			sql->arena, "the calculated column \"%.*s\"", STR_ARG(column->name)));
 	else

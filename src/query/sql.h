@@ -77,8 +77,13 @@ void sql_leave_to_superset(struct sql *, const char *format, ...) PRINTF_LIKE(2,
 void sql_begin_conditions(struct sql *, const char *keyword);
 void sql_begin_condition(struct sql *);
 
-/* Render SQL that a person wrote, and write it in parentheses.  `what' names it in a refusal. */
-void sql_add_fragment(struct sql *, struct str written, enum sql_origin, const char *what);
+/*
+ * Render SQL that a person wrote, inspect it, and write it in parentheses.  It is inspected as ad
+ * hoc unless it is the grant's own: a rule, a metric, a calculated column, or the dataset's SQL
+ * less its SQL_PADDING.  `what' names it in a refusal.
+ */
+#define SQL_PADDING STR_BLANKS ";"
+void sql_add_fragment(struct sql *, struct str written, const char *what);
 
 /* How the column is referred to: by its quoted name, or by its expression. */
 struct str sql_column(struct sql *, const struct column *);

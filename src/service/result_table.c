@@ -40,9 +40,8 @@ refused_value(struct call *call, const struct json *query, const char *cause)
 }
 
 static struct query_result
-run(struct call *call, const struct plan *plan)
+run(struct call *call, const struct plan *plan, const struct json *query)
 {
-	const struct json *query = plan->table.object;
 	const char *error = validate_patterns(grant_dataset(plan->grant), query);
 	struct query_result result;
 
@@ -69,9 +68,9 @@ result_table_run(struct call *call, const struct grant *grant, const struct json
 	call_note(call, "dataset", grant_dataset(grant)->id);
 	if (origin.chart_id != 0)
 		call_note(call, "chart", origin.chart_id);
-	if (error == NULL && !origin.is_saved)
-		error = validate_query(call->arena, grant_dataset(grant), query);
-	result = error != NULL ? query_refused(error) : run(call, plan);
+	if (error == NULL)
+		error = validate_query(plan, query);
+	result = error != NULL ? query_refused(error) : run(call, plan, query);
 	result.names_column = error != NULL;
 	return result;
 }

@@ -68,9 +68,25 @@ held_until(const struct task *task)
 	return now + (task_deadline(task) - now) / 4;
 }
 
+static struct query_result
+run_alone(const struct query_job *job)
+{
+	struct fair_queue *queue = &job->backend->queue;
+	struct user_queue *user_queue =
+	    fair_queue_enter(queue, job->task, grant_user(job->sql->grant)->key);
+	struct query_result result;
+
+	if (user_queue == NULL)
+		return QUERY_QUEUE_FULL;
+	result =
+	    backend_run(job->backend, job->task, job->sql, job->dataset->schema, job->has_fallback);
+	fair_queue_leave(queue, user_queue);
+	return result;
+}
+
 /* Each caller waits in its own user's queue; the first to get a slot runs the query for all. */
-struct query_result
-query_job_run(const struct query_job *job)
+static struct query_result
+run_shared(const struct query_job *job)
 {
 	const struct sql *sql = job->sql;
 	struct arena *arena = driver_arena(sql, job->task);
@@ -97,4 +113,11 @@ query_job_run(const struct query_job *job)
 			fair_queue_leave(&job->backend->queue, user_queue);
 	} while (waiter.is_following && !singleflight_follow(&waiter, arena, &result));
 	return result;
+}
+
+/* Only a statement's text shows that two callers may see the same rows. */
+struct query_result
+query_job_run(const struct query_job *job)
+{
+	return job->backend->engine->dialect != NULL ? run_shared(job) : run_alone(job);
 }

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "engine/superset/driver.h"
+#include "engine/validate_sql.h"
 #include "query/build.h"
 #include "warehouse/query_job.h"
 #include "warehouse/table.h"
@@ -19,7 +19,7 @@ struct warehouses {
 	const struct warehouse_options *options;
 	struct str secret_key;
 	struct templates *templates;
-	struct fair_queue superset; /* all that is sent there shares one queue */
+	struct backend superset; /* all that is sent there shares one queue */
 	TAILQ_HEAD(backend_list, backend) backends; /* the most recently used first */
 	size_t backend_count;
 	uint64_t backends_opened;
@@ -49,7 +49,10 @@ warehouses_new(struct reactor *reactor, struct http_client *http,
 	all->options = options;
 	all->secret_key = secret_key;
 	all->templates = templates;
-	fair_queue_init(&all->superset, limits_of(options, "superset"));
+	all->superset.engine = &engine_superset;
+	all->superset.handle =
+	    engine_superset.open(arena, &(struct backend_request){ .http = http }, NULL);
+	fair_queue_init(&all->superset.queue, limits_of(options, "superset"));
 	TAILQ_INIT(&all->backends);
 	return all;
 }
@@ -156,9 +159,12 @@ backend_for(struct warehouses *all, const struct engine *engine, const struct qu
 		.options = all->options,
 		.database = &job->dataset->database,
 		.catalog = job->dataset->catalog };
-	struct str key = backend_key(task_arena(job->task), request.database, request.catalog);
 	struct backend *backend;
+	struct str key;
 
+	if (engine == &engine_superset)
+		return &all->superset;
+	key = backend_key(task_arena(job->task), request.database, request.catalog);
 	TAILQ_FOREACH (backend, &all->backends, entry)
 		if (str_eq(backend->key, key))
 			break;
@@ -181,7 +187,8 @@ static struct query_result
 run_on(struct warehouses *all, struct task *task, const struct engine *engine,
     const struct dataset *dataset, const struct sql *sql)
 {
-	bool has_fallback = sql->plan != NULL && has_superset(sql->plan);
+	bool has_fallback =
+	    engine != &engine_superset && sql->plan != NULL && has_superset(sql->plan);
 	struct query_job job = { all->singleflight, all->options, task, dataset, sql, has_fallback,
 		NULL };
 	struct query_result result = { .status = QUERY_NEEDS_SUPERSET };
@@ -193,6 +200,8 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 	backend->users++;
 	result = query_job_run(&job);
 	backend->users--;
+	if (result.status == QUERY_FAILED && has_fallback && fault_may_spare_superset(result.fault))
+		result.status = QUERY_NEEDS_SUPERSET;
 	return result;
 }
 
@@ -209,18 +218,13 @@ result_of_refusal(const struct sql *sql)
 }
 
 static struct query_result
-run_sql(struct warehouses *all, struct task *task, const struct plan *plan)
+run_plan(
+    struct warehouses *all, struct task *task, const struct engine *engine, const struct plan *plan)
 {
-	const struct dataset *dataset = grant_dataset(plan->grant);
-	struct query_result result = { .status = QUERY_NEEDS_SUPERSET, .cause = "hooks is custom" };
 	struct renderer *renderer = ARENA_NEW(plan->arena, struct renderer);
-	const struct engine *engine;
+	struct query_result result;
 	const struct sql *sql;
 
-	if (grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM ||
-	    (engine = native_engine_for(
-		 all, task_arena(task), &dataset->database, &result.cause)) == NULL)
-		return result;
 	*renderer = (struct renderer){ all->templates, task, all->passed };
 	sql = query_build(plan, engine->dialect, renderer);
 	if (sql->refusal != NULL)
@@ -228,12 +232,21 @@ run_sql(struct warehouses *all, struct task *task, const struct plan *plan)
 	if (sql->reads_target && plan_has_probe(plan))
 		return (struct query_result){ .status = QUERY_PROBE_UNSOUND,
 			.cause = QUERY_UNSOUND_CAUSE };
-	result = run_on(all, task, engine, dataset, sql);
-	result.sql = sql;
-	if (result.status == QUERY_FAILED && fault_may_spare_superset(result.fault) &&
-	    has_superset(plan))
-		result.status = QUERY_NEEDS_SUPERSET;
+	result = run_on(all, task, engine, grant_dataset(plan->grant), sql);
+	result.sql = engine->dialect != NULL ? sql : NULL;
 	return result;
+}
+
+static struct query_result
+run_sql(struct warehouses *all, struct task *task, const struct plan *plan)
+{
+	struct query_result result = { .status = QUERY_NEEDS_SUPERSET, .cause = "hooks is custom" };
+	const struct engine *engine = grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM ?
+	    NULL :
+	    native_engine_for(
+		all, task_arena(task), &grant_dataset(plan->grant)->database, &result.cause);
+
+	return engine != NULL ? run_plan(all, task, engine, plan) : result;
 }
 
 static struct query_result
@@ -248,29 +261,11 @@ run_natively(struct warehouses *all, struct task *task, const struct plan *plan)
 		return run_sql(all, task, plan);
 	if (table->needs_superset != NULL)
 		result.cause = table->needs_superset;
-	else if (pivot_read(plan->arena, json_get(table->object, "post_processing"), &table->select,
+	else if (pivot_read(plan->arena,
+		     json_get(checked_sql_query(table->checked), "post_processing"), &table->select,
 		     &pivot))
 		result = run_sql(all, task, plan);
 	return result.status == QUERY_ROWS ? table_from_cells(plan, &pivot, result) : result;
-}
-
-/* Superset's whole reply may be large, so only the cells that are wanted outlive the plan. */
-static struct query_result
-run_remotely(struct warehouses *all, struct task *task, const struct plan *plan)
-{
-	struct api api = { all->http, task, plan->arena, grant_user(plan->grant) };
-	struct user_queue *user_queue = fair_queue_enter(&all->superset, task, api.user->key);
-	struct query_result result;
-
-	if (user_queue == NULL)
-		return QUERY_QUEUE_FULL;
-	result = remote_run(&api, plan);
-	fair_queue_leave(&all->superset, user_queue);
-	for (size_t i = 0; i < result.count && plan->kind == PLAN_VALUES && !plan->values.is_bulk;
-	     i++)
-		if (result.cells[i].kind != CELL_OVERSIZED)
-			result.cells[i].text = arena_str(task_arena(task), result.cells[i].text);
-	return result;
 }
 
 static void
@@ -310,11 +305,13 @@ warehouse_run(struct warehouses *all, struct task *task, const struct plan *plan
 	if (!plan_is_granted(plan))
 		return conclude(task, plan,
 		    (struct query_result){ QUERY_NOT_EXECUTED, .cause = PLAN_NOT_GRANTED });
+	if (plan->kind == PLAN_TABLE && plan->table.checked == NULL)
+		return query_refused("The query's SQL has not been inspected.");
 	if (plan->route != ROUTE_SUPERSET)
 		native = conclude(task, plan, run_natively(all, task, plan));
 	if (native.status != QUERY_NEEDS_SUPERSET || plan->route == ROUTE_NATIVE)
 		return native;
-	remote = conclude(task, plan, run_remotely(all, task, plan));
+	remote = conclude(task, plan, run_plan(all, task, &engine_superset, plan));
 	if (query_status_after(native.fault, &remote) == remote.status)
 		return remote;
 	native.status = QUERY_FAILED;

@@ -1,4 +1,7 @@
-"""Code outside superset/access that makes or weakens a grant does not compile."""
+"""Code outside superset/access that makes or weakens a grant does not compile.
+
+Nor does code that passes SQL off as inspected, or as saved in Superset.
+"""
 
 import os
 import subprocess
@@ -73,3 +76,34 @@ def test_the_private_header_is_closed_to_other_folders(compile_errors):
     openers = {path.parent for path in (TOP / "src").rglob("*.[ch]")
                if "ACCESS_PRIVATE" in path.read_text()}
     assert openers == {TOP / "src/superset/access"}
+
+
+INSPECTOR = """
+#include "engine/validate_sql.h"
+#include "query/sql.h"
+#include "superset/model/chart.h"
+struct plan *plan;
+struct sql *sql;
+"""
+
+
+def test_having_sql_inspected_compiles(compile_errors):
+    assert compile_errors("""
+        plan->table.origin.stored = chart_find(m, STR("1"), dashboard)->stored;
+        validate_query(plan, json_null());
+        count = json_count(checked_sql_query(plan->table.checked));
+        sql_add_fragment(sql, STR("true"), "a filter");
+    """, INSPECTOR) == ""
+
+
+@pytest.mark.parametrize("body, reason", [
+    ("plan->table.checked = &(struct checked_sql){ 0 };", "struct checked_sql"),
+    ("plan->table.checked = ARENA_NEW(plan->arena, struct checked_sql);", "incomplete type"),
+    ("((struct checked_sql *)plan->table.checked)->query = NULL;", "struct checked_sql"),
+    ("plan->table.object = json_null();", "no member named"),
+    ("plan->table.origin.is_saved = true;", "no member named"),
+    ("plan->table.origin.stored = &(struct stored_chart){ 1 };", "struct stored_chart"),
+    ('sql_add_fragment(sql, STR("true"), SQL_STORED, "a filter");', "too many arguments"),
+])
+def test_passing_sql_off_as_inspected_or_saved_does_not_compile(compile_errors, body, reason):
+    assert reason in compile_errors(body, INSPECTOR)

@@ -1,6 +1,6 @@
 /*
- * Superset's answers pass through a driver and pandas, which may round long decimals
- * and turn NaN into null.  A value that may have suffered either is marked unsafe.
+ * Superset as an engine.  Its answers pass through a driver and pandas, which may round long
+ * decimals and turn NaN into null.  A value that may have suffered either is marked unsafe.
  */
 #include <float.h>
 #include <sys/param.h>
@@ -8,9 +8,11 @@
 #include <utf8proc.h>
 
 #include "base/decimal.h"
-#include "engine/superset/driver.h"
+#include "engine/engine.h"
 #include "engine/superset/query.h"
 #include "engine/superset/table.h"
+#include "engine/validate_sql.h"
+#include "superset/api/api.h"
 #include "superset/model/filter.h"
 
 /* Superset's GenericDataType. */
@@ -243,13 +245,20 @@ run_values(const struct api *api, const struct plan *plan)
 	}
 	if (result.count > plan->limit)
 		result.count = plan->limit;
+
+	/* Superset's whole reply may be large, so only the cells that are wanted outlive the plan.
+	 */
+	for (size_t i = 0; i < result.count && !plan->values.is_bulk; i++)
+		if (result.cells[i].kind != CELL_OVERSIZED)
+			result.cells[i].text =
+			    arena_str(task_arena(api->task), result.cells[i].text);
 	return result;
 }
 
 static struct query_result
 run_table(const struct api *api, const struct plan *plan)
 {
-	const char *refusal = remote_table_refusal(plan);
+	const char *refusal = validate_for_superset(plan);
 	const struct json *data_result = NULL;
 	struct query_result result = refusal != NULL ?
 	    query_refused(refusal) :
@@ -260,11 +269,23 @@ run_table(const struct api *api, const struct plan *plan)
 	    result;
 }
 
-struct query_result
-remote_run(const struct api *api, const struct plan *plan)
+static void *
+open_backend(
+    struct arena *arena UNUSED, const struct backend_request *request, const char **cause UNUSED)
 {
-	struct query_result result = (plan->kind == PLAN_TABLE ? run_table : run_values)(api, plan);
+	return request->http;
+}
+
+static struct query_result
+run(void *http, struct task *task, const struct sql *sql, struct str schema UNUSED,
+    int64_t connect_ms UNUSED)
+{
+	struct api api = { http, task, sql->arena, grant_user(sql->grant) };
+	struct query_result result =
+	    (sql->plan->kind == PLAN_TABLE ? run_table : run_values)(&api, sql->plan);
 
 	result.remote = true;
 	return result;
 }
+
+const struct engine engine_superset = { .name = "Superset", .open = open_backend, .run = run };

@@ -3,23 +3,6 @@
 #include "engine/superset/table.h"
 #include "engine/validate_sql.h"
 
-const char *
-remote_table_refusal(const struct plan *plan)
-{
-	const struct query_origin *origin = &plan->table.origin;
-	size_t rule_count;
-
-	/* Superset does not keep a condition from failing on a hidden row, which would reveal it.
-	 */
-	grant_rules(plan->grant, &rule_count);
-	if (origin->has_callers_condition &&
-	    (rule_count > 0 || grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM))
-		return VALIDATE_NO_CONDITION;
-	if (origin->is_saved && origin->chart_id != 0 && !origin->has_callers_condition)
-		return NULL;
-	return validate_for_superset(plan->arena, grant_dataset(plan->grant), plan->table.object);
-}
-
 /* Superset judges access by the chart and the dashboard, and reads the axis. */
 const struct json *
 remote_table_request(struct arena *arena, const struct plan *plan)
@@ -41,7 +24,7 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 		json_put_int(form, "slice_id", origin->chart_id);
 	if (origin->dashboard_id != 0)
 		json_put_int(form, "dashboardId", origin->dashboard_id);
-	json_push(json_put_array(request, "queries"), plan->table.object);
+	json_push(json_put_array(request, "queries"), checked_sql_query(plan->table.checked));
 	json_put_cstr(request, "result_format", "json");
 	json_put_cstr(request, "result_type", "full");
 	json_put_bool(request, "force", true);

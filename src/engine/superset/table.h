@@ -3,8 +3,5 @@
 
 #include "engine/query_result.h"
 
-/* Why the plan must not be sent to Superset, in words for the caller; or NULL. */
-const char *remote_table_refusal(const struct plan *);
-
 const struct json *remote_table_request(struct arena *, const struct plan *);
 struct query_result remote_table_read(struct arena *, const struct json *data_result, size_t limit);

@@ -190,6 +190,7 @@ fail_trial(struct chart_draft *draft)
 bool
 draft_run_trial(struct chart_draft *draft, bool for_previews)
 {
+	const struct saved_chart *chart = draft->change.chart;
 	bool wants_rows = for_previews && draft_wants_rows(draft);
 	int64_t limit, most = wants_rows ? DRAFT_PREVIEW_ROWS : 1;
 	const char *error = draft->form.user_error;
@@ -211,8 +212,8 @@ draft_run_trial(struct chart_draft *draft, bool for_previews)
 		json_put_int(query, "row_limit", most);
 
 	/* The caller's own SQL was inspected on its way into the form data. */
-	draft->trial = result_table_run(
-	    draft->call, draft->grant, query, (struct query_origin){ .is_saved = true });
+	draft->trial = result_table_run(draft->call, draft->grant, query,
+	    (struct query_origin){ .stored = chart != NULL ? chart->stored : NULL });
 	draft->has_preview_rows = wants_rows;
 	return draft->trial.status == QUERY_ROWS || fail_trial(draft);
 }

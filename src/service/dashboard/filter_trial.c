@@ -24,7 +24,7 @@ filter_trial_run(struct dashboard_edit *e, const struct filter_trial *trial)
 	    (error = extra_form_apply(&extra, plain, NULL, &query)) != NULL)
 		return refuse(e, trial, error);
 	found = result_table_run(e->call, trial->grant, query,
-	    (struct query_origin){ .is_saved = true, .has_callers_condition = extra.has_sql });
+	    (struct query_origin){ .has_callers_condition = extra.has_sql });
 	if (found.status == QUERY_BUSY || found.status == QUERY_INTERRUPTED) {
 		e->reply =
 		    found.status == QUERY_BUSY ? reply_busy(e->call) : reply_timed_out(e->call);

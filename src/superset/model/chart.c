@@ -29,6 +29,16 @@
 
 /* clang-format on */
 
+struct stored_chart {
+	int64_t id;
+};
+
+int64_t
+stored_chart_id(const struct stored_chart *stored)
+{
+	return stored != NULL ? stored->id : 0;
+}
+
 static struct pg_statement
 keyed(struct metadata *m, const char *sql, struct str identifier)
 {
@@ -60,8 +70,10 @@ static struct saved_chart *
 take_chart(struct metadata *m, struct pg_rows *row)
 {
 	struct saved_chart *chart = ARENA_NEW(m->arena, struct saved_chart);
+	struct stored_chart *stored = ARENA_NEW(m->arena, struct stored_chart);
 
-	chart->id = pg_take_int(row);
+	chart->stored = stored;
+	chart->id = stored->id = pg_take_int(row);
 	chart->uuid = pg_take_str(row);
 	chart->name = pg_take_str(row);
 	chart->viz_type = pg_take_str(row);

@@ -3,7 +3,11 @@
 
 #include "superset/model/dashboard.h"
 
+/* Proof that a chart was read from the metadata database.  Only chart.c can make one. */
+struct stored_chart;
+
 struct saved_chart {
+	const struct stored_chart *stored;
 	int64_t id;
 	struct str uuid, name, viz_type, description;
 	int64_t dataset_id; /* 0 unless it sits on a SQL dataset */
@@ -26,6 +30,9 @@ struct saved_chart {
  */
 struct saved_chart *chart_find(
     struct metadata *, struct str identifier, const struct dashboard *through);
+
+/* 0 for NULL. */
+int64_t stored_chart_id(const struct stored_chart *);
 
 /* Find a chart that the user may run in Explore, even if Superset does not list it. */
 struct saved_chart *chart_find_to_explore(struct metadata *, struct str identifier);

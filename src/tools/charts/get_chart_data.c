@@ -310,7 +310,7 @@ find_queries(struct chart_data_request *job)
 	job->origin = (struct query_origin){ .chart_id = job->unsaved == NULL ? job->chart->id : 0,
 		.dashboard_id = job->dashboard != NULL ? job->dashboard->id : 0,
 		.form_data = form,
-		.is_saved = job->unsaved == NULL,
+		.stored = job->unsaved == NULL ? job->chart->stored : NULL,
 		.has_callers_condition = job->extra.has_sql };
 	job->queries = chart_queries_by(job->call->arena, form, job->extra.time_grain, &error);
 	if (job->queries == NULL)
