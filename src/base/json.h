@@ -119,6 +119,13 @@ const struct json *json_at(const struct json *array, size_t index);
 const struct json *json_get(const struct json *object, const char *key);
 const struct json *json_find(const struct json *object, struct str key);
 
+/* The text of a member, borrowed as by json_str(); NULL unless it is a string. */
+static inline const char *
+json_get_cstr(const struct json *object, const char *key)
+{
+	return json_str(json_get(object, key)).ptr;
+}
+
 struct json_member {
 	struct str key; /* STR_NONE in an array; a NUL follows it */
 	const struct json *value;
