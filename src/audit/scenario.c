@@ -44,17 +44,16 @@ scenario_plan(struct user_audit *ua, struct filter_node *node, struct plan *plan
 
 /* Superset doubles a backslash, and compares a `real' with a number of twice the precision. */
 static bool
-is_miswritten(struct arena *arena, const struct column *column, const struct json *value)
+is_miswritten(const struct column *column, const struct json *value)
 {
-	double number;
+	const char *text = json_scalar_text(value).ptr;
 
-	if (json_is(value, JSON_STRING) && str_contains(json_scalar_text(value), "\\"))
+	if (str_contains(json_str(value), "\\"))
 		return true;
-	if (column == NULL || !(json_is(value, JSON_NUMBER) || json_is(value, JSON_STRING)) ||
-	    !(str_starts_nocase(column->type, "real") || str_starts_nocase(column->type, "float4")))
-		return false;
-	number = strtod(arena_cstr(arena, json_scalar_text(value)), NULL);
-	return number != strtof(arena_cstr(arena, json_scalar_text(value)), NULL);
+	return column != NULL && text != NULL &&
+	    (str_starts_nocase(column->type, "real") ||
+		str_starts_nocase(column->type, "float4")) &&
+	    strtod(text, NULL) != strtof(text, NULL);
 }
 
 bool
@@ -65,10 +64,10 @@ scenario_departs(const struct plan *plan)
 		const struct column *column =
 		    dataset_column(grant_dataset(plan->grant), filter->column);
 
-		if (is_miswritten(plan->arena, column, values))
+		if (is_miswritten(column, values))
 			return true;
 		JSON_FOREACH (value, values)
-			if (is_miswritten(plan->arena, column, value->value))
+			if (is_miswritten(column, value->value))
 				return true;
 	}
 	return false;
@@ -98,7 +97,7 @@ some_option(struct user_audit *ua, struct filter_node *node)
 		    &result.cells[(result.count / 2 + i) % result.count],
 		    column_generic_type(node->column));
 
-		if (!json_is_nothing(value) && !is_miswritten(ua->scratch, node->column, value))
+		if (!json_is_nothing(value) && !is_miswritten(node->column, value))
 			return option_keep(ua->scratch, value);
 	}
 	return NULL;

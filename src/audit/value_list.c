@@ -8,38 +8,19 @@
 #define SAMPLE_VALUES 3
 #define SAMPLE_CHARACTERS 60
 
-struct value_position {
-	const struct json *value;
-	size_t position;
-};
-
-/* Numbers come in their shortest spelling, so equal ones have equal text. */
-static int
-compare_positions(const void *first, const void *second)
-{
-	const struct json *a = ((const struct value_position *)first)->value;
-	const struct json *b = ((const struct value_position *)second)->value;
-
-	if (json_kind(a) != json_kind(b))
-		return (int)json_kind(a) - (int)json_kind(b);
-	if (json_kind(a) == JSON_NUMBER || json_kind(a) == JSON_STRING)
-		return str_cmp(json_scalar_text(a), json_scalar_text(b));
-	return (int)json_is_true(a) - (int)json_is_true(b);
-}
-
 struct value_list
 value_list_read(struct arena *arena, const struct query_result *result, enum generic_type type)
 {
 	struct value_list list = { .values = json_new_array(arena),
-		.index = arena_array(arena, result->count, sizeof(struct value_position)) };
+		.index = json_new_object(arena) };
 
 	for (size_t i = 0; i < result->count; i++) {
 		const struct cell *cell = &result->cells[i];
 		const struct json *value = scalar_from_cell(arena, cell, type);
-		size_t position = json_count(list.values);
 
 		if (value != NULL) {
-			list.index[position] = (struct value_position){ value, position };
+			json_set(list.index, json_text(arena, value),
+			    json_int(arena, (int64_t)json_count(list.values)));
 			json_push(list.values, value);
 		} else if (cell->kind == CELL_NUMBER) {
 			*ARENA_PUSH(arena, list.unsafe, list.unsafe_count) =
@@ -47,19 +28,17 @@ value_list_read(struct arena *arena, const struct query_result *result, enum gen
 		}
 		list.has_gaps |= value == NULL;
 	}
-	qsort(
-	    list.index, json_count(list.values), sizeof(struct value_position), compare_positions);
 	return list;
 }
 
+/* Numbers come in their shortest spelling, so equal ones have equal text. */
 size_t
 value_list_find(const struct value_list *list, const struct json *value)
 {
-	const struct value_position *found =
-	    bsearch(&(struct value_position){ .value = value }, list->index,
-		json_count(list->values), sizeof(struct value_position), compare_positions);
+	const struct json *found =
+	    json_find(list->index, json_text(json_arena(list->index), value));
 
-	return found != NULL ? found->position : VALUE_LIST_ABSENT;
+	return found != NULL ? (size_t)json_int_or(found, 0) : VALUE_LIST_ABSENT;
 }
 
 /* facetd drops a long fraction from Superset's result, since it may have been rounded. */
@@ -88,13 +67,8 @@ value_list_only_ours(const struct value_list *ours, const struct value_list *the
 static bool
 is_rounded_from(const struct value_list *ours, const struct json *value)
 {
-	double number;
-
-	if (!json_is(value, JSON_NUMBER) || ours->unsafe_count == 0)
-		return false;
-	number = strtod(arena_cstr(json_arena(ours->values), json_scalar_text(value)), NULL);
-	for (size_t i = 0; i < ours->unsafe_count; i++)
-		if (ours->unsafe[i] == number)
+	for (size_t i = 0; json_is(value, JSON_NUMBER) && i < ours->unsafe_count; i++)
+		if (ours->unsafe[i] == json_to_double(value))
 			return true;
 	return false;
 }
@@ -116,14 +90,13 @@ value_list_first_misplaced(const struct value_list *ours, const struct value_lis
 {
 	size_t reached = 0;
 
-	for (size_t i = 0; i < json_count(theirs->values); i++) {
-		const struct json *value = json_at(theirs->values, i);
-		size_t position = value_list_find(ours, value);
+	JSON_FOREACH (item, theirs->values) {
+		size_t position = value_list_find(ours, item->value);
 
-		if (position == VALUE_LIST_ABSENT || is_rounded_from(ours, value))
+		if (position == VALUE_LIST_ABSENT || is_rounded_from(ours, item->value))
 			continue;
 		if (position < reached)
-			return i;
+			return item->index;
 		reached = position;
 	}
 	return VALUE_LIST_ABSENT;

@@ -104,12 +104,8 @@ time_error(struct arena *arena, const struct json *claims, int64_t now)
 static bool
 names_audience(const struct json *claim, const char *audience)
 {
-	if (!json_is(claim, JSON_ARRAY))
-		return json_is_text(claim, audience);
-	JSON_FOREACH (item, claim)
-		if (json_is_text(item->value, audience))
-			return true;
-	return false;
+	return json_is(claim, JSON_ARRAY) ? json_lists(claim, str_from(audience)) :
+					    json_is_text(claim, audience);
 }
 
 static const char *

@@ -95,12 +95,18 @@ free_child(void *child)
 	arena_free(child);
 }
 
+void
+arena_adopt(struct arena *parent, struct arena *child)
+{
+	arena_defer(parent, free_child, child);
+}
+
 struct arena *
 arena_child(struct arena *parent)
 {
 	struct arena *child = arena_new();
 
-	arena_defer(parent, free_child, child);
+	arena_adopt(parent, child);
 	return child;
 }
 

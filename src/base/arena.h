@@ -18,6 +18,9 @@ void arena_free(struct arena *);
 struct arena *arena_child(struct arena *parent);
 void arena_clear(struct arena *);
 
+/* Make an existing arena a child. */
+void arena_adopt(struct arena *parent, struct arena *child);
+
 /* The bytes that the arena has allocated, not counting its children. */
 size_t arena_size(const struct arena *);
 

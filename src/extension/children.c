@@ -1,23 +1,10 @@
-#include <stdlib.h>
 
-#include "base/path.h"
 #include "extension/children.h"
-#include "extension/supervisor.h"
+#include "base/path.h"
 
-struct supervisor_group *
-children_new(struct reactor *reactor, struct http_client *http, struct extension_registry *registry)
-{
-	struct supervisor_group *children = xcalloc(1, sizeof(*children));
-
-	*children = (struct supervisor_group){
-		.arena = arena_new(), .reactor = reactor, .http = http, .registry = registry
-	};
-	return children;
-}
-
-/* No child may open the servers file, which holds every server's keys.  Old servers included. */
+/* No child, running or new, may open the servers file, which holds every server's keys. */
 static void
-take_paths(struct supervisor_group *children, const struct children_options *options)
+take_paths(struct supervisor_group *children, const struct extension_options *options)
 {
 	struct arena *arena = children->arena;
 	const char **secrets = NULL;
@@ -25,12 +12,12 @@ take_paths(struct supervisor_group *children, const struct children_options *opt
 	size_t count = 0;
 
 	arena_clear(arena);
-	*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(options->path));
+	*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(options->servers));
 	for (const char *const *path = options->secret_paths; *path != NULL; path++)
 		*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(*path));
 	*ARENA_PUSH(arena, secrets, count) = NULL;
 	children->secret_paths = secrets;
-	children->folder = path_parent(arena, options->path);
+	children->folder = path_parent(arena, options->servers);
 	LIST_FOREACH (supervisor, &children->supervisors, link)
 		supervisor->program.secret_paths = secrets;
 }
@@ -49,15 +36,15 @@ may_serve_until_replaced(
 
 const char *
 children_reload(
-    struct supervisor_group *children, const struct children_options *options, struct arena *arena)
+    struct supervisor_group *children, const struct extension_options *options, struct arena *arena)
 {
 	const struct json *entries = json_new_object(arena);
 	const char *error = NULL;
 	struct supervisor *next;
 
-	if (options->path != NULL) {
+	if (options->servers != NULL) {
 		take_paths(children, options);
-		entries = servers_file_read(arena, options->path, &error);
+		entries = servers_file_read(arena, options->servers, &error);
 	}
 	if (entries == NULL)
 		return error;
@@ -102,15 +89,12 @@ children_await(struct supervisor_group *children, struct task *task, int64_t unt
 }
 
 void
-children_free(struct supervisor_group *children)
+children_fini(struct supervisor_group *children)
 {
-	if (children == NULL)
-		return;
 	for (struct supervisor *supervisor = LIST_FIRST(&children->supervisors), *next;
 	     supervisor != NULL; supervisor = next) {
 		next = LIST_NEXT(supervisor, link);
 		supervisor_remove(supervisor);
 	}
 	arena_free(children->arena);
-	free(children);
 }

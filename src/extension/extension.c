@@ -1,4 +1,5 @@
 #include "extension/extension.h"
+#include "mcp/content.h"
 
 struct extension *
 extension_new(const char *kind, struct str name)
@@ -28,6 +29,17 @@ extension_add_item(
 
 	*item = (struct extension_item){ .extension = extension, .kind = kind, .listing = listing };
 	return item;
+}
+
+const struct json *
+extension_prompt_result(struct arena *arena, struct str text)
+{
+	struct json *result = json_new_object(arena);
+	struct json *message = json_push_object(json_put_array(result, "messages"));
+
+	json_put_cstr(message, "role", "user");
+	json_put(message, "content", mcp_block_text(arena, text));
+	return result;
 }
 
 bool

@@ -75,6 +75,9 @@ void extension_release(struct extension *);
 struct extension_item *extension_add_item(
     struct extension *, enum extension_item_kind, const struct json *listing);
 
+/* The result of a prompt that is one text from the user. */
+const struct json *extension_prompt_result(struct arena *, struct str text);
+
 /* True for every prompt and resource, and for a tool with readOnlyHint. */
 bool extension_item_is_read_only(const struct extension_item *);
 

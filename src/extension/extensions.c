@@ -8,11 +8,9 @@
 #include "service/registry.h"
 
 struct extensions {
-	struct reactor *reactor;
 	struct mcp_server *server, *public_server;
 	struct extension_registry *registry;
-	struct prompt_files prompts;
-	struct supervisor_group *children;
+	struct supervisor_group children;
 	int64_t timeout_ms;
 };
 
@@ -66,14 +64,9 @@ registry_options_of(const struct extensions *all, const struct tool_options *too
 static void
 load_files(struct extensions *all, const struct extension_options *options, struct arena *scratch)
 {
-	const struct children_options servers = { options->servers, options->secret_paths };
-
-	all->prompts.folder = options->prompts;
-	if (options->prompts == NULL)
-		prompt_files_fini(&all->prompts);
-	report_load_error(all, "prompts",
-	    options->prompts != NULL ? prompt_files_load(&all->prompts, scratch) : NULL);
-	report_load_error(all, "servers", children_reload(all->children, &servers, scratch));
+	report_load_error(
+	    all, "prompts", prompt_files_load(all->registry, scratch, options->prompts));
+	report_load_error(all, "servers", children_reload(&all->children, options, scratch));
 }
 
 void
@@ -100,13 +93,13 @@ extensions_new(struct reactor *reactor, struct http_client *http, struct mcp_ser
 	struct extension_registry_options registry_options;
 	struct mcp_host host;
 
-	all->reactor = reactor;
 	all->server = server;
 	host = public_host_of(all);
 	all->public_server = mcp_server_new(reactor, &host);
 	registry_options = registry_options_of(all, tools, options);
-	all->prompts.registry = all->registry = extension_registry_new(&registry_options);
-	all->children = children_new(reactor, http, all->registry);
+	all->registry = extension_registry_new(&registry_options);
+	all->children =
+	    (struct supervisor_group){ reactor, http, all->registry, .arena = arena_new() };
 	if (options->modules != NULL)
 		report_load_error(
 		    all, "modules", modules_load(all->registry, scratch, options->modules));
@@ -120,8 +113,7 @@ extensions_free(struct extensions *all)
 {
 	if (all == NULL)
 		return;
-	children_free(all->children);
-	prompt_files_fini(&all->prompts);
+	children_fini(&all->children);
 	extension_registry_free(all->registry);
 	mcp_server_free(all->public_server);
 	free(all);
@@ -130,16 +122,16 @@ extensions_free(struct extensions *all)
 static void
 await_children(struct task *task, void *arg)
 {
-	const struct extensions *all = arg;
+	struct extensions *all = arg;
 
-	children_await(all->children, task, clock_ms() + all->timeout_ms);
+	children_await(&all->children, task, clock_ms() + all->timeout_ms);
 }
 
 void
 extensions_await(struct extensions *all, int64_t timeout_ms)
 {
 	all->timeout_ms = timeout_ms;
-	task_run(all->reactor, await_children, all);
+	task_run(all->children.reactor, await_children, all);
 }
 
 struct mcp_server *

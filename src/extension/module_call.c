@@ -41,9 +41,7 @@ module_call_fail_misuse(struct facetd_call *call, const char *error)
 const struct facetd_value *
 facetd_caller(struct facetd_call *call)
 {
-	if (call->caller == NULL)
-		call->caller = module_value_import(call->ext_call->caller);
-	return call->caller;
+	return module_value_import(call->ext_call->caller);
 }
 
 void *
@@ -61,7 +59,7 @@ facetd_fail(struct facetd_call *call, const char *format, ...)
 	va_start(args, format);
 	text = arena_vprintf(call->arena, format, args);
 	va_end(args);
-	if (call->failure == NULL && module_value_text(call, text) != NULL)
+	if (call->failure == NULL && facetd_string(call, text) != NULL)
 		call->failure = text;
 	return NULL;
 }
@@ -84,7 +82,7 @@ facetd_warn(struct facetd_call *call, const char *format, ...)
 	if (json_count(call->warnings) == WARNINGS_MAX)
 		return;
 	va_start(args, format);
-	warning = module_value_text(call, arena_vprintf(call->arena, format, args));
+	warning = facetd_string(call, arena_vprintf(call->arena, format, args));
 	va_end(args);
 	if (warning != NULL)
 		json_push(call->warnings, module_value_export(call, warning));
@@ -93,11 +91,11 @@ facetd_warn(struct facetd_call *call, const char *format, ...)
 void
 facetd_progress(struct facetd_call *call, double done, double total, const char *message)
 {
-	if (message == NULL || module_value_text(call, message) != NULL)
+	if (message == NULL || facetd_string(call, message) != NULL)
 		mcp_progress(call->ext_call->request, done, total, message);
 }
 
-/* Without a row_limit, too many rows are an error, lest the module take a part for the whole. */
+/* Without a row_limit, too many rows are an error: the module might think a cut list complete. */
 static const struct facetd_value *
 fetch_rows(struct facetd_call *call, struct json *request)
 {
@@ -199,22 +197,10 @@ tool_result(struct facetd_call *call, const struct json *answer)
 
 	json_push(content, mcp_block_text(arena, text_of(arena, merged != NULL ? merged : answer)));
 	JSON_FOREACH (warning, merged == NULL ? call->warnings : NULL) {
-		const char *text =
-		    arena_printf(arena, "Warning: %s", json_scalar_text(warning->value).ptr);
+		const char *text = arena_printf(arena, "Warning: %s", json_str(warning->value).ptr);
 
 		json_push(content, mcp_block_text(arena, str_from(text)));
 	}
-	return result;
-}
-
-static const struct json *
-prompt_result(struct facetd_call *call, const struct json *answer)
-{
-	struct json *result = json_new_object(call->arena);
-	struct json *message = json_push_object(json_put_array(result, "messages"));
-
-	json_put_cstr(message, "role", "user");
-	json_put(message, "content", mcp_block_text(call->arena, text_of(call->arena, answer)));
 	return result;
 }
 
@@ -267,11 +253,6 @@ run_handler(struct facetd_call *call)
 const struct json *
 module_call_serve(struct extension_call *ext_call)
 {
-	static const struct json *(*const shapes[])(struct facetd_call *, const struct json *) = {
-		[EXTENSION_TOOL] = tool_result,
-		[EXTENSION_PROMPT] = prompt_result,
-		[EXTENSION_RESOURCE] = resource_result,
-	};
 	struct arena *arena = ext_call->request->arena;
 	struct facetd_call call = { .ext_call = ext_call,
 		.arena = arena,
@@ -281,6 +262,10 @@ module_call_serve(struct extension_call *ext_call)
 
 	if (task_is_interrupted(call.task))
 		return NULL;
-	ext_call->error = call.failure;
-	return call.failure == NULL ? shapes[ext_call->item->kind](&call, answer) : NULL;
+	if ((ext_call->error = call.failure) != NULL)
+		return NULL;
+	if (ext_call->item->kind == EXTENSION_PROMPT)
+		return extension_prompt_result(arena, text_of(arena, answer));
+	return ext_call->item->kind == EXTENSION_TOOL ? tool_result(&call, answer) :
+							resource_result(&call, answer);
 }

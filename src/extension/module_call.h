@@ -10,7 +10,6 @@ struct facetd_call {
 	struct arena *arena;
 	struct task *task;
 	const char *failure;
-	const struct facetd_value *caller; /* made on first use */
 	struct json *warnings;
 	struct json_member cursor; /* of facetd_at() in an object */
 };
@@ -35,9 +34,6 @@ const struct facetd_value *module_value_import(const struct json *);
 
 /* NULL, with the call failed, if it is nested too deeply to be written. */
 const struct json *module_value_export(struct facetd_call *, const struct facetd_value *);
-
-/* NULL, with the call failed, unless it is UTF-8. */
-const struct facetd_value *module_value_text(struct facetd_call *, const char *text);
 
 /* The shortest spelling that reads back as the same finite number. */
 struct str module_value_digits(struct arena *, double);

@@ -20,7 +20,7 @@ module_value_import(const struct json *json)
 	return json_is_nothing(json) ? NULL : (const struct facetd_value *)json;
 }
 
-/* False too if it holds `outer', unless that is NULL. */
+/* Whether the value nests no deeper than `depth', and neither is nor holds `outer'. */
 static bool
 is_within(const struct json *json, int depth, const struct json *outer)
 {
@@ -40,7 +40,7 @@ module_value_export(struct facetd_call *call, const struct facetd_value *value)
 }
 
 const struct facetd_value *
-module_value_text(struct facetd_call *call, const char *text)
+facetd_string(struct facetd_call *call, const char *text)
 {
 	if (!str_is_utf8(str_from(text)))
 		return module_call_fail_misuse(call, "gave text that is not UTF-8");
@@ -162,12 +162,6 @@ facetd_as_boolean(const struct facetd_value *value, bool fallback)
 }
 
 const struct facetd_value *
-facetd_string(struct facetd_call *call, const char *text)
-{
-	return module_value_text(call, text);
-}
-
-const struct facetd_value *
 facetd_format(struct facetd_call *call, const char *format, ...)
 {
 	const char *text;
@@ -176,7 +170,7 @@ facetd_format(struct facetd_call *call, const char *format, ...)
 	va_start(args, format);
 	text = arena_vprintf(call->arena, format, args);
 	va_end(args);
-	return module_value_text(call, text);
+	return facetd_string(call, text);
 }
 
 const struct facetd_value *

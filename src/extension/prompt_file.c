@@ -11,9 +11,8 @@
 
 #include "base/fold.h"
 #include "extension/prompt_file.h"
-#include "mcp/content.h"
 
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define NAME_BYTES STR_LETTERS STR_DIGITS "_-"
 #define FILLED_MAX_BYTES ((size_t)1024 * 1024)
 
 static const char *const user_fields[] = { "username", "email", "first_name", "last_name", NULL };
@@ -71,8 +70,6 @@ serve(struct extension_call *call)
 {
 	const struct prompt_file *file = call->item->data;
 	struct arena *arena = call->request->arena;
-	struct json *result = json_new_object(arena),
-		    *message = json_push_object(json_put_array(result, "messages"));
 	struct str rest = file->body, plain, placeholder, name;
 	struct buf text = { .arena = arena };
 
@@ -85,9 +82,7 @@ serve(struct extension_call *call)
 		}
 	}
 	buf_add(&text, plain);
-	json_put_cstr(message, "role", "user");
-	json_put(message, "content", mcp_block_text(arena, buf_str(&text)));
-	return result;
+	return extension_prompt_result(arena, buf_str(&text));
 }
 
 static struct str
@@ -226,7 +221,7 @@ prompt_file_read(struct extension *extension, struct str name, struct str text)
 	file->seen = json_new_array(arena);
 	file->listing = json_new_object(arena);
 	file->arguments = json_put_array(file->listing, "arguments");
-	json_put_str(file->listing, "name", arena_str(arena, name));
+	json_put_str(file->listing, "name", name);
 	json_put_cstr(
 	    file->listing, "description", arena_printf(arena, "Prompt: %.*s", STR_ARG(name)));
 	if (!str_is_utf8(text) || str_has_nul(text) || !str_is_utf8(name))

@@ -10,6 +10,7 @@
 
 #define FILE_MAX_BYTES 262144
 #define ENDING ".md"
+#define KIND "prompt"
 
 /* Editors leave hidden files beside the one that is open. */
 static int
@@ -24,7 +25,7 @@ is_prompt(const struct dirent *entry)
 static struct extension *
 read_file(const char *folder, struct str file_name)
 {
-	struct extension *extension = extension_new("prompt", file_name);
+	struct extension *extension = extension_new(KIND, file_name);
 	const char *path = arena_printf(extension->arena, "%s/%.*s", folder, STR_ARG(file_name));
 	const char *error = "is not a file";
 	struct stat file;
@@ -39,34 +40,17 @@ read_file(const char *folder, struct str file_name)
 	return extension;
 }
 
-void
-prompt_files_fini(struct prompt_files *files)
-{
-	JSON_FOREACH (name, files->registered)
-		extension_registry_remove(files->registry, json_scalar_text(name->value).ptr);
-	if (files->registered != NULL)
-		arena_free(json_arena(files->registered));
-	files->registered = NULL;
-}
-
 const char *
-prompt_files_load(struct prompt_files *files, struct arena *arena)
+prompt_files_load(struct extension_registry *registry, struct arena *arena, const char *folder)
 {
-	struct dirent **entries;
-	int count = scandir(files->folder, &entries, is_prompt, alphasort);
-	struct arena *own;
+	struct dirent **entries = NULL;
+	int count = folder != NULL ? scandir(folder, &entries, is_prompt, alphasort) : 0;
 
 	if (count < 0)
-		return arena_printf(arena, "%s cannot be read: %s", files->folder, strerror(errno));
-	prompt_files_fini(files);
-	files->registered = json_new_array(own = arena_new());
+		return arena_printf(arena, "%s cannot be read: %s", folder, strerror(errno));
+	extension_registry_remove_all(registry, KIND " ");
 	for (int i = 0; i < count; i++) {
-		struct extension *extension =
-		    read_file(files->folder, str_from(entries[i]->d_name));
-
-		json_push(
-		    files->registered, json_string(own, arena_str(own, str_from(extension->name))));
-		extension_registry_put(files->registry, extension);
+		extension_registry_put(registry, read_file(folder, str_from(entries[i]->d_name)));
 		free(entries[i]);
 	}
 	free(entries);

@@ -6,17 +6,18 @@
 #include "service/size_guard.h"
 
 static const char *
-text_at(const struct extension_item *item, const struct json *object, const char *key)
+text_at(const struct json *object, const char *key)
 {
-	struct str text = json_str(json_get(object, key));
-
-	return text.ptr != NULL ? arena_cstr(item->extension->arena, text) : NULL;
+	return json_str(json_get(object, key)).ptr;
 }
 
 static void
-release(const void *registration)
+release(const void *data)
 {
-	extension_release(((const struct registration *)registration)->item->extension);
+	const struct registration *registration = data;
+
+	extension_release(registration->item->extension);
+	arena_free(registration->arena);
 }
 
 static enum mcp_offer
@@ -133,10 +134,9 @@ run_tool(struct mcp_call *request, const struct mcp_tool *tool, const struct jso
 		return mcp_result_relayed(request, result);
 	return error_result(request,
 	    size_guard_refusal(request->arena, size_of(result), registration->max_bytes,
-		(const char *const[]){ tool->read_only ?
+		WORDS(tool->read_only ?
 			"Ask for less." :
-			"The tool did run, so check what it changed before asking for less.",
-		    NULL }));
+			"The tool did run, so check what it changed before asking for less.")));
 }
 
 static const struct json *
@@ -152,8 +152,7 @@ get_prompt(struct mcp_call *request, const struct mcp_prompt *prompt, const stru
 		return NULL;
 	}
 	JSON_FOREACH (message, json_get(result, "messages"))
-		mcp_prompt_say(request, messages,
-		    json_is_text(json_get(message->value, "role"), "user") ? "user" : "assistant",
+		mcp_prompt_say(request, messages, text_at(message->value, "role"),
 		    json_get(message->value, "content"));
 	return messages;
 }
@@ -192,10 +191,10 @@ offers_resource(struct mcp_call *request, const struct mcp_resource *resource)
 
 /* One malformed member could make a client drop the whole list, so few are passed on. */
 static const char *
-extras_of(const struct extension_item *item)
+extras_of(const struct registration *registration)
 {
-	struct arena *arena = item->extension->arena;
-	const struct json *given = json_get(item->listing, "_meta");
+	struct arena *arena = registration->arena;
+	const struct json *given = json_get(registration->item->listing, "_meta");
 	struct json *extras = json_new_object(arena), *meta;
 
 	if (!json_is(given, JSON_OBJECT))
@@ -210,24 +209,23 @@ static bool
 add_tool(struct registration *registration)
 {
 	const struct extension_item *item = registration->item;
-	struct arena *arena = item->extension->arena;
+	struct arena *arena = registration->arena;
 	const struct json *listing = item->listing, *input = json_get(listing, "inputSchema");
 	const struct json *output = json_get(listing, "outputSchema");
-	const char *title = text_at(item, listing, "title");
+	const char *title = text_at(listing, "title");
 	bool read_only = extension_item_is_read_only(item);
 
 	registration->args = args_import(arena, input);
 	return mcp_server_add_tool(registration->server,
 	    &(struct mcp_tool){ .name = registration->name,
 		.alias = registration->alias,
-		.title = title != NULL ? title :
-					 text_at(item, json_get(listing, "annotations"), "title"),
-		.description = text_at(item, listing, "description"),
+		.title = title != NULL ? title : text_at(json_get(listing, "annotations"), "title"),
+		.description = text_at(listing, "description"),
 		.input_schema = input != NULL ? json_text(arena, input).ptr : "",
 		.output_schema = json_is_text(json_get(output, "type"), "object") ?
 		    json_text(arena, output).ptr :
 		    NULL,
-		.extras = extras_of(item),
+		.extras = extras_of(registration),
 		.read_only = read_only,
 		.destructive = hint(item, "destructiveHint", !read_only),
 		.idempotent = hint(item, "idempotentHint", read_only),
@@ -245,22 +243,21 @@ add_prompt(const struct registration *registration)
 	const struct extension_item *item = registration->item;
 	const struct json *listed = json_get(item->listing, "arguments");
 	struct mcp_prompt_arg *args =
-	    arena_array(item->extension->arena, json_count(listed) + 1, sizeof(*args));
+	    arena_array(registration->arena, json_count(listed) + 1, sizeof(*args));
 	size_t count = 0;
 
 	JSON_FOREACH (element, listed)
 		if (json_is(json_get(element->value, "name"), JSON_STRING))
-			args[count++] =
-			    (struct mcp_prompt_arg){ text_at(item, element->value, "name"),
-				    text_at(item, element->value, "description"),
-				    json_is_true(json_get(element->value, "required")) };
+			args[count++] = (struct mcp_prompt_arg){ text_at(element->value, "name"),
+				text_at(element->value, "description"),
+				json_is_true(json_get(element->value, "required")) };
 	return mcp_server_add_prompt(registration->server,
 	    &(struct mcp_prompt){ .name = registration->name,
 		.alias = registration->alias,
-		.title = text_at(item, item->listing, "title"),
-		.description = text_at(item, item->listing, "description"),
+		.title = text_at(item->listing, "title"),
+		.description = text_at(item->listing, "description"),
 		.args = args,
-		.extras = extras_of(item),
+		.extras = extras_of(registration),
 		.get = get_prompt,
 		.offers = offers_prompt,
 		.data = registration,
@@ -271,7 +268,7 @@ const char *
 registration_uri(const struct extension_item *item)
 {
 	return text_at(
-	    item, item->listing, json_get(item->listing, "uri") != NULL ? "uri" : "uriTemplate");
+	    item->listing, json_get(item->listing, "uri") != NULL ? "uri" : "uriTemplate");
 }
 
 static bool
@@ -282,10 +279,10 @@ add_resource(const struct registration *registration)
 	return mcp_server_add_resource(registration->server,
 	    &(struct mcp_resource){ .uri = registration_uri(item),
 		.name = registration->name,
-		.title = text_at(item, item->listing, "title"),
-		.description = text_at(item, item->listing, "description"),
-		.mime_type = text_at(item, item->listing, "mimeType"),
-		.extras = extras_of(item),
+		.title = text_at(item->listing, "title"),
+		.description = text_at(item->listing, "description"),
+		.mime_type = text_at(item->listing, "mimeType"),
+		.extras = extras_of(registration),
 		.read = read_resource,
 		.offers = offers_resource,
 		.data = registration,
@@ -293,13 +290,19 @@ add_resource(const struct registration *registration)
 }
 
 bool
-registration_add(struct registration *registration)
+registration_add(const struct registration *wanted)
 {
-	registration->item->extension->holders++;
-	if (registration->item->kind == EXTENSION_TOOL)
-		return add_tool(registration);
-	return registration->item->kind == EXTENSION_PROMPT ? add_prompt(registration) :
-							      add_resource(registration);
+	struct arena *arena = arena_new();
+	struct registration *copy = ARENA_NEW(arena, struct registration);
+
+	*copy = *wanted;
+	copy->arena = arena;
+	copy->name = arena_cstr(arena, str_from(wanted->name));
+	copy->alias = arena_cstr(arena, str_from(wanted->alias));
+	copy->item->extension->holders++;
+	if (copy->item->kind == EXTENSION_TOOL)
+		return add_tool(copy);
+	return copy->item->kind == EXTENSION_PROMPT ? add_prompt(copy) : add_resource(copy);
 }
 
 void

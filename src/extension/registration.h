@@ -3,7 +3,6 @@
 
 #include "extension/registry.h"
 
-/* Lives in the extension's arena.  The server's entry holds a reference to the extension. */
 struct registration {
 	const struct extension_item *item;
 	struct mcp_server *server;
@@ -11,11 +10,14 @@ struct registration {
 	const char *name, *alias; /* the listed name, and another that can be called */
 	bool is_unlisted;
 	size_t max_bytes;
-	const struct arg *args; /* set by registration_add() */
+
+	/* Set only in the server's copy. */
+	struct arena *arena; /* holds the copy */
+	const struct arg *args;
 };
 
-/* False if the server refuses the entry. */
-bool registration_add(struct registration *);
+/* The server gets a copy, which holds a reference to the extension.  False if it is refused. */
+bool registration_add(const struct registration *);
 void registration_remove(const struct registration *);
 
 /* A resource's URI or URI template; NULL if it has neither. */

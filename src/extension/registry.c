@@ -6,12 +6,11 @@
 #include "mcp/server/resources.h"
 #include "mcp/server/uri_template.h"
 
-/* Lives in the copy's arena. */
 struct registry_entry {
 	TAILQ_ENTRY(registry_entry) link;
-	struct extension *original;
-	struct extension *extension; /* a copy, so that each registering has its own arena */
-	struct registration **registrations;
+	struct arena *arena; /* holds the entry */
+	struct extension *extension;
+	struct registration *registrations;
 	size_t registration_count;
 	struct json *description;
 };
@@ -39,20 +38,26 @@ remove_entry(struct extension_registry *registry, struct registry_entry *entry)
 {
 	TAILQ_REMOVE(&registry->entries, entry, link);
 	for (size_t i = 0; i < entry->registration_count; i++)
-		registration_remove(entry->registrations[i]);
+		registration_remove(&entry->registrations[i]);
 	extension_release(entry->extension);
+	arena_free(entry->arena);
+}
+
+void
+extension_registry_remove_all(struct extension_registry *registry, const char *name_start)
+{
+	for (struct registry_entry *entry = TAILQ_FIRST(&registry->entries), *next; entry != NULL;
+	     entry = next) {
+		next = TAILQ_NEXT(entry, link);
+		if (str_starts(str_from(entry->extension->name), name_start))
+			remove_entry(registry, entry);
+	}
 }
 
 void
 extension_registry_free(struct extension_registry *registry)
 {
-	if (registry == NULL)
-		return;
-	for (struct registry_entry *entry = TAILQ_FIRST(&registry->entries), *next; entry != NULL;
-	     entry = next) {
-		next = TAILQ_NEXT(entry, link);
-		remove_entry(registry, entry);
-	}
+	extension_registry_remove_all(registry, "");
 	free(registry);
 }
 
@@ -69,10 +74,9 @@ extension_registry_remove(struct extension_registry *registry, const char *exten
 }
 
 static struct registration
-name_item(const struct extension_registry *registry, const struct extension_item *item)
+name_item(struct arena *arena, const struct extension_registry_options *options,
+    const struct extension_item *item)
 {
-	const struct extension_registry_options *options = &registry->options;
-	struct arena *arena = item->extension->arena;
 	struct str prefix = str_from(item->extension->prefix),
 		   own = json_str(json_get(item->listing, "name"));
 	const char *dotted = arena_printf(
@@ -111,8 +115,7 @@ check_item(
 	if (own.len == 0 || str_has_nul(own))
 		return "it has no name";
 	if (item->kind == EXTENSION_RESOURCE)
-		return registration_uri(item) != NULL &&
-			mcp_uri_template_is_valid(str_from(registration_uri(item))) ?
+		return mcp_uri_template_is_valid(str_from(registration_uri(item))) ?
 		    NULL :
 		    "it has no URI, or a template with other variables than {name} and {+name}";
 	if (item->kind == EXTENSION_PROMPT)
@@ -127,15 +130,11 @@ check_item(
 }
 
 static bool
-add_registration(struct registry_entry *entry, struct registration wanted)
+add_registration(struct registry_entry *entry, struct registration registration)
 {
-	struct registration *registration = ARENA_NEW(entry->extension->arena, struct registration);
-
-	*registration = wanted;
-	if (!registration_add(registration))
+	if (!registration_add(&registration))
 		return false;
-	*ARENA_PUSH(entry->extension->arena, entry->registrations, entry->registration_count) =
-	    registration;
+	*ARENA_PUSH(entry->arena, entry->registrations, entry->registration_count) = registration;
 	return true;
 }
 
@@ -168,18 +167,18 @@ register_item(const struct extension_registry_options *options, struct registry_
 static void
 register_items(struct extension_registry *registry, struct registry_entry *entry)
 {
-	struct extension *extension = entry->extension;
+	const struct extension *extension = entry->extension;
+	struct arena *arena = entry->arena;
 	struct json *lists[nitems(list_names)], *refused, *unwanted;
 
 	for (size_t i = 0; i < nitems(lists); i++)
 		lists[i] = json_put_array(entry->description, list_names[i]);
 	refused = json_put_array(entry->description, "refused");
 	unwanted = json_put_array(entry->description, "off");
-	for (const struct extension_item *item = extension->items;
-	     item != NULL && item < extension->items + extension->count; item++) {
-		struct registration registration = name_item(registry, item);
-		const struct json *name =
-		    json_string(extension->arena, str_from(registration.name));
+	for (size_t i = 0; i < extension->count; i++) {
+		const struct extension_item *item = &extension->items[i];
+		struct registration registration = name_item(arena, &registry->options, item);
+		const struct json *name = json_string(arena, str_from(registration.name));
 		const char *error;
 
 		if (!is_wanted(&registry->options, &registration)) {
@@ -188,49 +187,24 @@ register_items(struct extension_registry *registry, struct registry_entry *entry
 		    NULL) {
 			json_push(lists[item->kind], name);
 		} else {
-			error = arena_printf(extension->arena, "the %s %s is refused: %s",
-			    kind_names[item->kind], json_text(extension->arena, name).ptr, error);
-			json_push(refused, json_string(extension->arena, str_from(error)));
+			error = arena_printf(arena, "the %s %s is refused: %s",
+			    kind_names[item->kind], json_text(arena, name).ptr, error);
+			json_push(refused, json_string(arena, str_from(error)));
 			log_error("%s: %s", extension->name, error);
 		}
 	}
 }
 
-static void
-release_original(void *extension)
-{
-	extension_release(extension);
-}
-
-static struct extension *
-copy_of(struct extension *original)
-{
-	struct extension *copy = extension_new("", STR_NONE);
-
-	arena_defer(copy->arena, release_original, original);
-	copy->name = original->name;
-	copy->prefix = original->prefix;
-	copy->error = original->error;
-	for (size_t i = 0; i < original->count; i++) {
-		struct extension_item *item =
-		    extension_add_item(copy, original->items[i].kind, NULL);
-
-		*item = original->items[i];
-		item->extension = copy;
-	}
-	return copy;
-}
-
 void
-extension_registry_put(struct extension_registry *registry, struct extension *original)
+extension_registry_put(struct extension_registry *registry, struct extension *extension)
 {
-	struct extension *extension = copy_of(original);
-	struct registry_entry *entry = ARENA_NEW(extension->arena, struct registry_entry);
+	struct arena *arena = arena_new();
+	struct registry_entry *entry = ARENA_NEW(arena, struct registry_entry);
 
 	extension_registry_remove(registry, extension->name);
-	entry->original = original;
+	entry->arena = arena;
 	entry->extension = extension;
-	entry->description = json_new_object(extension->arena);
+	entry->description = json_new_object(arena);
 	json_put_cstr(entry->description, "name", extension->name);
 	json_put_cstr(entry->description, "error", extension->error);
 	TAILQ_INSERT_TAIL(&registry->entries, entry, link);
@@ -251,10 +225,10 @@ extension_registry_reconfigure(
 	TAILQ_FOREACH (entry, &registry->entries, link)
 		count++;
 	while (count-- > 0) {
-		struct extension *original = TAILQ_FIRST(&registry->entries)->original;
+		struct extension *extension = TAILQ_FIRST(&registry->entries)->extension;
 
-		original->holders++;
-		extension_registry_put(registry, original);
+		extension->holders++;
+		extension_registry_put(registry, extension);
 	}
 }
 
@@ -265,6 +239,6 @@ extension_registry_describe(const struct extension_registry *registry, struct ar
 	const struct registry_entry *entry;
 
 	TAILQ_FOREACH (entry, &registry->entries, link)
-		json_push(all, json_read(arena, json_text(arena, entry->description), NULL));
+		json_push(all, entry->description);
 	return all;
 }

@@ -41,6 +41,10 @@ void extension_registry_reconfigure(
 /* Takes the caller's reference, and replaces any extension of that name.  Errors are logged. */
 void extension_registry_put(struct extension_registry *, struct extension *);
 void extension_registry_remove(struct extension_registry *, const char *extension_name);
+void extension_registry_remove_all(struct extension_registry *, const char *name_start);
 
-/* [{name, error, tools, prompts, resources, refused, off}]; the last five are lists of texts. */
+/*
+ * [{name, error, tools, prompts, resources, refused, off}]; the last five are lists of texts.
+ * Valid until the registry changes.
+ */
 const struct json *extension_registry_describe(const struct extension_registry *, struct arena *);

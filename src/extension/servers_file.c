@@ -11,7 +11,7 @@
 #define MAX_SERVERS 64
 #define MAX_HEADERS 100
 
-#define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define WORD_BYTES STR_LETTERS STR_DIGITS "_"
 #define HEADER_BYTES WORD_BYTES "!#$%&'*+-.^`|~"
 
 enum server_key {
@@ -177,7 +177,7 @@ read_argv(struct servers_reader *r)
 		set_error(r, "\"command\" is the program alone; its arguments go in \"args\"");
 	*ARENA_PUSH(r->arena, argv, count) = arena_cstr(r->arena, command);
 	JSON_FOREACH (arg, value_of(r, KEY_ARGS, JSON_ARRAY)) {
-		const char *place = arena_printf(r->arena, "item %zu of \"args\"", count);
+		const char *place = arena_printf(r->arena, "item %zu of \"args\"", arg->index + 1);
 
 		*ARENA_PUSH(r->arena, argv, count) = expand(r, arg->value, place).ptr;
 	}
@@ -199,7 +199,7 @@ read_environment(struct servers_reader *r)
 			set_error(r, "a name in \"env\" is empty or holds a =");
 		else if (json_find(all, name) != NULL)
 			set_error(r, "%s is given twice", place_of(r, KEY_ENV, name));
-		json_add(all, name,
+		json_set(all, name,
 		    json_string(r->arena, expand(r, variable->value, place_of(r, KEY_ENV, name))));
 	}
 	for (size_t i = 0; i < nitems(inherited_variables); i++) {
@@ -209,8 +209,8 @@ read_environment(struct servers_reader *r)
 			json_put_cstr(all, name, value);
 	}
 	JSON_FOREACH (variable, all)
-		*ARENA_PUSH(r->arena, list, count) = arena_printf(r->arena, "%.*s=%.*s",
-		    STR_ARG(variable->key), STR_ARG(json_scalar_text(variable->value)));
+		*ARENA_PUSH(r->arena, list, count) = arena_printf(
+		    r->arena, "%s=%s", variable->key.ptr, json_str(variable->value).ptr);
 	*ARENA_PUSH(r->arena, list, count) = NULL;
 	return list;
 }
@@ -308,7 +308,7 @@ static const char *
 read_prefix(struct servers_reader *r, struct str name)
 {
 	const struct json *given = value_of(r, KEY_PREFIX, JSON_STRING);
-	struct str prefix = given != NULL ? trimmed(json_scalar_text(given)) : name;
+	struct str prefix = given != NULL ? trimmed(json_str(given)) : name;
 
 	if (name.len == 0)
 		set_error(r, "its name is empty");

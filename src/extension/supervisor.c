@@ -32,7 +32,7 @@ void
 supervisor_remove(struct supervisor *supervisor)
 {
 	LIST_REMOVE(supervisor, link);
-	mcp_client_free(supervisor->client);
+	mcp_client_release(supervisor->client);
 	supervisor->client = NULL;
 	release(supervisor);
 }

@@ -12,7 +12,7 @@
 
 struct supervisor;
 
-/* What all supervisors share. */
+/* What all supervisors share.  Initialize the first four members. */
 struct supervisor_group {
 	struct reactor *reactor;
 	struct http_client *http;

@@ -95,20 +95,7 @@ request_free(struct http_request *request)
 enum http_method
 http_method(const struct http_request *request)
 {
-	switch (evhttp_request_get_command(request->raw)) {
-	case EVHTTP_REQ_GET:
-		return HTTP_GET;
-	case EVHTTP_REQ_HEAD:
-		return HTTP_HEAD;
-	case EVHTTP_REQ_POST:
-		return HTTP_POST;
-	case EVHTTP_REQ_DELETE:
-		return HTTP_DELETE;
-	case EVHTTP_REQ_OPTIONS:
-		return HTTP_OPTIONS;
-	default:
-		return HTTP_OTHER_METHOD;
-	}
+	return (enum http_method)evhttp_request_get_command(request->raw);
 }
 
 bool

@@ -4,21 +4,22 @@
  */
 #pragma once
 
+#include <event2/http.h>
+
 #include "base/arena.h"
 
 /* A stream whose client falls this far behind is cut. */
 #define HTTP_MAX_UNSENT ((size_t)4 * 1024 * 1024)
 
+/* Those that are served.  A request may have another. */
 enum http_method {
-	HTTP_GET,
-	HTTP_HEAD,
-	HTTP_POST,
-	HTTP_DELETE,
-	HTTP_OPTIONS,
-	HTTP_OTHER_METHOD,
+	HTTP_GET = EVHTTP_REQ_GET,
+	HTTP_HEAD = EVHTTP_REQ_HEAD,
+	HTTP_POST = EVHTTP_REQ_POST,
+	HTTP_DELETE = EVHTTP_REQ_DELETE,
+	HTTP_OPTIONS = EVHTTP_REQ_OPTIONS,
 };
 
-struct evhttp_request;
 struct http_connections;
 struct http_request;
 

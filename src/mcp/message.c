@@ -56,6 +56,17 @@ mcp_message_read(const struct json *document)
 	return message;
 }
 
+void
+mcp_param_headers(struct json *headers, const struct json *schema, const struct json *args)
+{
+	const char *name = json_str(json_get(schema, "x-mcp-header")).ptr;
+
+	if (name != NULL)
+		json_put(headers, arena_printf(json_arena(headers), "Mcp-Param-%s", name), args);
+	JSON_FOREACH (property, json_get(schema, "properties"))
+		mcp_param_headers(headers, property->value, json_find(args, property->key));
+}
+
 static struct json *
 envelope(struct arena *arena, const struct json *id)
 {

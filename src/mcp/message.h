@@ -42,6 +42,12 @@ struct mcp_message mcp_message_read(const struct json *);
 bool mcp_id_is_valid(const struct json *);
 bool mcp_id_eq(const struct json *, const struct json *);
 
+/*
+ * Add to `headers' each Mcp-Param header that the schema asks for with x-mcp-header, and the
+ * argument that it repeats; null if that is absent.
+ */
+void mcp_param_headers(struct json *headers, const struct json *schema, const struct json *args);
+
 /* Each is one line.  Without an id a request is a notification; `params' and `data' may be NULL. */
 struct str mcp_message_request(
     struct arena *, const struct json *id, const char *method, const struct json *params);

@@ -90,7 +90,7 @@ mcp_revision_fit_form(struct arena *arena, enum mcp_revision revision, const str
 			return NULL;
 		json_add(fields, field->key, field->value);
 		if (!json_is_text(type, "boolean"))
-			remove_inner(fields, arena_cstr(arena, field->key), "default");
+			remove_inner(fields, field->key.ptr, "default");
 	}
 	return fitted;
 }

@@ -1,4 +1,5 @@
 /* Prompts and resources, and the tools that change them. */
+#include "base/base64.h"
 #include "base/log.h"
 #include "fixture.h"
 
@@ -26,13 +27,22 @@ get_text(struct mcp_call *call, const struct mcp_prompt *prompt, const struct js
 	return user_says(call, mcp_block_text(call->arena, buf_str(&text)));
 }
 
+const struct json *
+fixture_embedded(struct arena *arena, struct str uri)
+{
+	struct json *block = json_new_object(arena);
+
+	json_put_cstr(block, "type", "resource");
+	json_put(
+	    block, "resource", mcp_contents_text(arena, uri, "text/plain", STR("Embedded text.")));
+	return block;
+}
+
 static const struct json *
 get_embedded(struct mcp_call *call, const struct mcp_prompt *prompt UNUSED, const struct json *args)
 {
-	return user_says(call,
-	    mcp_block_resource(call->arena,
-		mcp_contents_text(call->arena, json_str(json_get(args, "resourceUri")),
-		    "text/plain", STR("Embedded text."))));
+	return user_says(
+	    call, fixture_embedded(call->arena, json_str(json_get(args, "resourceUri"))));
 }
 
 static const struct json *
@@ -121,10 +131,12 @@ static const struct json *
 read_image(struct mcp_call *call, const struct mcp_resource *resource, struct str uri,
     const struct json *variables UNUSED)
 {
-	struct json *contents = json_new_array(call->arena);
+	struct json *contents = json_new_array(call->arena), *blob = json_push_object(contents);
 
-	json_push(contents,
-	    mcp_contents_blob(call->arena, uri, resource->mime_type, fixture_image(call->arena)));
+	json_put_str(blob, "uri", uri);
+	json_put_cstr(blob, "mimeType", resource->mime_type);
+	json_put_str(
+	    blob, "blob", base64_encode(call->arena, fixture_image(call->arena), BASE64_PADDED));
 	return contents;
 }
 

@@ -15,6 +15,9 @@
 /* The bytes of a one-pixel PNG. */
 struct str fixture_image(struct arena *);
 
+/* A block that embeds a text resource. */
+const struct json *fixture_embedded(struct arena *, struct str uri);
+
 void fixture_add_tools(struct mcp_server *, const struct mcp_tool *, size_t count);
 struct json *fixture_say(struct mcp_call *, const char *format, ...) PRINTF_LIKE(2, 3);
 

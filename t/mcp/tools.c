@@ -21,17 +21,20 @@ run_error(struct mcp_call *call, const struct mcp_tool *tool, const struct json 
 static const struct json *
 sample_block(struct arena *arena, struct str kind)
 {
-	struct str uri = STR("test://static-text");
+	struct json *block;
 
 	if (str_is(kind, "image"))
 		return mcp_block_image(arena, "image/png", fixture_image(arena));
-	if (str_is(kind, "audio"))
-		return mcp_block_audio(arena, "audio/wav", STR(SILENCE));
+	if (str_is(kind, "audio")) {
+		block = mcp_block_image(arena, "audio/wav", STR(SILENCE));
+		json_put_cstr(block, "type", "audio");
+		return block;
+	}
 	if (str_is(kind, "link"))
-		return mcp_block_link(arena, uri, "static-text");
+		return json_literal(arena,
+		    "{\"type\":\"resource_link\",\"uri\":\"test://static-text\",\"name\":\"static-text\"}");
 	if (str_is(kind, "resource"))
-		return mcp_block_resource(
-		    arena, mcp_contents_text(arena, uri, "text/plain", STR("Embedded text.")));
+		return fixture_embedded(arena, STR("test://static-text"));
 	return mcp_block_text(arena, STR("Plain text."));
 }
 

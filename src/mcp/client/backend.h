@@ -5,6 +5,7 @@
 #include "mcp/message.h"
 #include "mcp/revision.h"
 
+#define MCP_CLIENT_INFO "{\"name\":\"" PACKAGE_NAME "\",\"version\":\"" PACKAGE_VERSION "\"}"
 #define MCP_CLIENT_MAX_MESSAGE ((size_t)10 << 20)
 #define MCP_CLIENT_TOO_LONG "sent a message of more than 10 MiB"
 #define MCP_CLIENT_FLOOD "flooded its output"
@@ -33,7 +34,7 @@ struct mcp_backend {
 	/* The server has yet to answer this request, whose wait has ended. */
 	void (*abandon)(struct mcp_client *, const struct mcp_inflight *);
 
-	/* A message that has no reply.  With a task, it has arrived before any later one. */
+	/* Send a message that has no reply.  Given a task, waits until it is delivered. */
 	void (*send)(struct mcp_client *, struct task *, struct str text);
 
 	/* Subscribe to list changes.  `request' is set only for the stateless revision.
@@ -67,7 +68,6 @@ struct mcp_client {
 
 struct mcp_client *mcp_client_new(
     struct reactor *, const char *name, const struct mcp_backend *, size_t transport_size);
-void mcp_client_release(struct mcp_client *);
 
 /* A request with a new id, whose reply nobody waits for. */
 struct str mcp_client_compose(

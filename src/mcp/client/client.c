@@ -33,15 +33,8 @@ mcp_client_new(struct reactor *reactor, const char *name, const struct mcp_backe
 void
 mcp_client_release(struct mcp_client *client)
 {
-	if (--client->holders == 0)
+	if (client != NULL && --client->holders == 0)
 		arena_free(client->arena);
-}
-
-void
-mcp_client_free(struct mcp_client *client)
-{
-	if (client != NULL)
-		mcp_client_release(client);
 }
 
 const char *
@@ -134,18 +127,13 @@ static struct str
 compose(const struct mcp_client *client, struct arena *arena, const struct json *id,
     const struct mcp_outgoing_request *request)
 {
-	const struct json *given = json_get(request->params, "_meta");
-	struct json *params =
-	    request->params != NULL ? json_copy(arena, request->params) : json_new_object(arena);
-	struct json *meta = given != NULL ? json_copy(arena, given) : json_new_object(arena);
+	struct json *params = json_copy(arena, request->params);
+	struct json *meta = json_copy(arena, json_get(params, "_meta"));
 
 	if (request->on_progress != NULL)
 		json_put(meta, "progressToken", id);
 	if (client->revision >= MCP_STATELESS) {
-		struct json *identity = json_put_object(meta, MCP_KEY("clientInfo"));
-
-		json_put_cstr(identity, "name", PACKAGE_NAME);
-		json_put_cstr(identity, "version", PACKAGE_VERSION);
+		json_put(meta, MCP_KEY("clientInfo"), json_literal(arena, MCP_CLIENT_INFO));
 		json_put_cstr(
 		    meta, MCP_KEY("protocolVersion"), mcp_revision_names[client->revision]);
 		json_put_object(meta, MCP_KEY("clientCapabilities"));
@@ -272,12 +260,6 @@ answer(struct mcp_client *client, struct arena *arena, const struct mcp_message 
 		    PACKAGE_NAME " passes no requests on to its clients", NULL));
 }
 
-static void
-free_arena(void *arena)
-{
-	arena_free(arena);
-}
-
 enum mcp_kind
 mcp_client_receive(struct mcp_client *client, struct str text)
 {
@@ -291,7 +273,7 @@ mcp_client_receive(struct mcp_client *client, struct str text)
 	    (inflight = find_inflight(client, message.id)) != NULL) {
 		inflight->reply.result = message.result;
 		inflight->reply.rpc_error = json_get(document, "error");
-		arena_defer(inflight->arena, free_arena, arena);
+		arena_adopt(inflight->arena, arena);
 		task_wake(inflight->task);
 		return message.kind;
 	}

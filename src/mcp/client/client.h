@@ -39,8 +39,8 @@ struct mcp_client *mcp_client_of_program(
 struct mcp_client *mcp_client_of_url(struct reactor *, struct http_client *, const char *name,
     const char *url, const char *const *headers);
 
-/* Close the client first.  Blocks until its program has ended.  Accepts NULL. */
-void mcp_client_free(struct mcp_client *);
+/* Drop a reference.  The owner must close the client first.  Accepts NULL. */
+void mcp_client_release(struct mcp_client *);
 
 /* Start or reach the server, and agree on a revision.  Close it afterwards, even if false. */
 bool mcp_client_open(struct mcp_client *, struct task *owner, int64_t until);

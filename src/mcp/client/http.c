@@ -23,8 +23,7 @@ struct mcp_remote {
 	size_t header_count;
 	char session[MAX_SESSION_ID + 1];
 	char cause[256]; /* of the last failure to reach it, for the operator */
-	unsigned
-	    epoch; /* rises with each connection, so that a late reply cannot fail a newer one */
+	unsigned epoch; /* counts connections, so that a late reply cannot fail a newer one */
 	size_t pending_posts;
 	struct task *listener;
 };
@@ -51,7 +50,7 @@ add_header(struct mcp_fetch *fetch, const char *name, struct str value)
 	    arena_printf(fetch->arena, "%s: %.*s", name, STR_ARG(value));
 }
 
-/* A part of the body, wrapped if a header could not hold it as it is. */
+/* Repeat a part of the body in a header; in base64 if a header could not hold it as it is. */
 static void
 add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 {
@@ -60,8 +59,7 @@ add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 
 	if (json_is_nothing(value) || !json_is_scalar(value))
 		return;
-	text = json_kind(value) == JSON_STRING ? json_scalar_text(value) :
-						 json_text(fetch->arena, value);
+	text = json_is(value, JSON_STRING) ? json_str(value) : json_text(fetch->arena, value);
 	is_plain = text.len > 0 && str_trim(text, " ").len == text.len && !str_starts(text, "=?");
 	for (size_t i = 0; i < text.len; i++)
 		is_plain = is_plain && text.ptr[i] >= ' ' && text.ptr[i] <= '~';
@@ -72,15 +70,16 @@ add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 }
 
 static void
-mirror_arguments(struct mcp_fetch *fetch, const struct json *schema, const struct json *value)
+mirror_request(struct mcp_fetch *fetch, const struct mcp_outgoing_request *request)
 {
-	struct str name = json_str(json_get(schema, "x-mcp-header"));
+	struct json *headers = json_new_object(fetch->arena);
 
-	if (name.len > 0)
-		add_mirror(
-		    fetch, arena_printf(fetch->arena, "Mcp-Param-%.*s", STR_ARG(name)), value);
-	JSON_FOREACH (property, json_get(schema, "properties"))
-		mirror_arguments(fetch, property->value, json_find(value, property->key));
+	add_header(fetch, "Mcp-Method", str_from(request->method));
+	add_mirror(fetch, "Mcp-Name", json_get(request->params, "name"));
+	add_mirror(fetch, "Mcp-Name", json_get(request->params, "uri"));
+	mcp_param_headers(headers, request->input_schema, json_get(request->params, "arguments"));
+	JSON_FOREACH (header, headers)
+		add_mirror(fetch, header->key.ptr, header->value);
 }
 
 /* A fetch uses the session and the revision that are current when it is created. */
@@ -105,14 +104,6 @@ fetch_new(struct mcp_client *client, struct arena *arena, const char *verb, stru
 	if (fetch->has_session)
 		add_header(fetch, SESSION_HEADER, str_from(r->session));
 	return fetch;
-}
-
-static bool
-is_current(const struct mcp_fetch *fetch)
-{
-	const struct mcp_remote *r = fetch->client->transport;
-
-	return fetch->epoch == r->epoch;
 }
 
 static void
@@ -205,19 +196,15 @@ take_session(struct mcp_client *client, const char *id)
 static void
 send_request(struct mcp_client *client, struct mcp_inflight *inflight)
 {
+	const struct mcp_remote *r = client->transport;
 	const struct mcp_outgoing_request *request = inflight->request;
 	struct mcp_fetch *fetch = fetch_new(client, inflight->arena, "POST", inflight->text);
 	struct http_response response;
 	const char *reason;
 
 	fetch->inflight = inflight;
-	if (client->revision >= MCP_STATELESS) {
-		add_header(fetch, "Mcp-Method", str_from(request->method));
-		add_mirror(fetch, "Mcp-Name", json_get(request->params, "name"));
-		add_mirror(fetch, "Mcp-Name", json_get(request->params, "uri"));
-		mirror_arguments(
-		    fetch, request->input_schema, json_get(request->params, "arguments"));
-	}
+	if (client->revision >= MCP_STATELESS)
+		mirror_request(fetch, request);
 	response = run_fetch(fetch, inflight->task, inflight->arena, request->until);
 	if (response.body.len > 0)
 		mcp_client_receive(client, response.body);
@@ -229,7 +216,7 @@ send_request(struct mcp_client *client, struct mcp_inflight *inflight)
 	    (response.status != 400 || !mcp_inflight_is_complete(inflight) ||
 		mcp_reply_code(&inflight->reply) == SERVER_ERROR)) {
 		inflight->reply = (struct mcp_reply){ .error = reason };
-		if (is_current(fetch))
+		if (fetch->epoch == r->epoch)
 			mcp_client_fail(client, reason);
 	} else if (!mcp_inflight_is_complete(inflight) && response.outcome != HTTP_INTERRUPTED &&
 	    clock_ms() < request->until) {
@@ -332,12 +319,6 @@ run_listener(struct task *task, void *arg)
 }
 
 static void
-free_arena(void *arena)
-{
-	arena_free(arena);
-}
-
-static void
 subscribe(struct mcp_client *client, struct str request)
 {
 	struct mcp_remote *r = client->transport;
@@ -347,7 +328,7 @@ subscribe(struct mcp_client *client, struct str request)
 	*l = (struct listening){ client, request.len > 0 ? arena_str(arena, request) : STR_NONE };
 	client->holders++;
 	r->listener = task_spawn(client->reactor, run_listener, l);
-	arena_defer(task_arena(r->listener), free_arena, arena);
+	arena_adopt(task_arena(r->listener), arena);
 }
 
 static void

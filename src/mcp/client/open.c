@@ -68,13 +68,11 @@ discover(struct mcp_client *client, struct arena *arena, int64_t until)
 static struct mcp_reply
 initialize(struct mcp_client *client, struct arena *arena, int64_t until)
 {
-	struct json *params = json_new_object(arena),
-		    *identity = json_put_object(params, "clientInfo");
+	struct json *params = json_new_object(arena);
 	struct mcp_reply reply;
 
 	client->revision = MCP_LAST_HANDSHAKE;
-	json_put_cstr(identity, "name", PACKAGE_NAME);
-	json_put_cstr(identity, "version", PACKAGE_VERSION);
+	json_put(params, "clientInfo", json_literal(arena, MCP_CLIENT_INFO));
 	json_put_cstr(params, "protocolVersion", mcp_revision_names[client->revision]);
 	json_put_object(params, "capabilities");
 	if ((reply = ask(client, arena, "initialize", params, until)).result == NULL)

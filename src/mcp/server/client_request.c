@@ -91,7 +91,7 @@ static const struct json *
 params_for_client(struct mcp_request *req, enum mcp_question kind, const struct json *params)
 {
 	struct arena *arena = req->call.arena;
-	struct json *copy = params != NULL ? json_copy(arena, params) : json_new_object(arena);
+	struct json *copy = json_copy(arena, params);
 
 	if (!mcp_can_ask(&req->call, kind))
 		return NULL;
@@ -165,9 +165,7 @@ static void
 note_missing_capability(struct client_requests *asked, enum mcp_question kind)
 {
 	const char *name = kinds[kind].capability;
-	const struct json *known = json_get(asked->lacking, name);
-	struct arena *arena = json_arena(asked->lacking);
-	struct json *needed = known != NULL ? json_copy(arena, known) : json_new_object(arena);
+	struct json *needed = json_copy(json_arena(asked->lacking), json_get(asked->lacking, name));
 
 	if (kind == MCP_ASK_FORM || kind == MCP_ASK_URL)
 		json_put_object(needed, kind == MCP_ASK_URL ? "url" : "form");

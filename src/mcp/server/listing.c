@@ -43,7 +43,7 @@ hold_after_cursor(struct mcp_request *req, enum mcp_list list, struct held_entri
 	/* Some clients send an empty cursor for the first page. */
 	if (cursor != NULL && !json_is_text(cursor, "")) {
 		if (!json_is(cursor, JSON_STRING) ||
-		    !base64_decode(arena, json_scalar_text(cursor), BASE64_URL, &key) ||
+		    !base64_decode(arena, json_str(cursor), BASE64_URL, &key) ||
 		    (entry = mcp_registry_find(req->server, list, key)) == NULL)
 			return false;
 		entry = TAILQ_NEXT(entry, link);

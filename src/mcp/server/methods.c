@@ -87,7 +87,7 @@ check_description(struct mcp_request *req, const struct method *method)
 			"clientCapabilities"));
 		return false;
 	}
-	if (!mcp_mirror_check_version(req, json_scalar_text(version)))
+	if (!mcp_mirror_check_version(req, json_str(version)))
 		return false;
 	if (!json_is_text(version, mcp_revision_names[MCP_STATELESS])) {
 		refuse_version(req, version);

@@ -1,42 +1,11 @@
 #include "mcp/server/mirror.h"
 #include "base/base64.h"
 #include "base/decimal.h"
+#include "base/fold.h"
 
-#define TOKEN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!#$%&'*+-.^_`|~"
+#define TOKEN_BYTES STR_LETTERS STR_DIGITS "!#$%&'*+-.^_`|~"
 #define WRAPPER_START "=?base64?"
 #define WRAPPER_END "?="
-
-/* The way from the arguments to a value, last step first. */
-struct mirror_path {
-	const struct mirror_path *parent;
-	struct str key;
-};
-
-struct mcp_mirror {
-	const struct mcp_mirror *next;
-	const char *header;
-	const struct mirror_path *path;
-};
-
-static bool
-add_mirror(struct arena *arena, const struct json *schema, const struct mirror_path *path,
-    const struct mcp_mirror **mirrors)
-{
-	static const char *const types[] = { "string", "integer", "boolean", NULL };
-	struct str name = json_str(json_get(schema, "x-mcp-header"));
-	struct mcp_mirror *mirror = ARENA_NEW(arena, struct mcp_mirror);
-
-	if (name.len == 0 || str_trim(name, TOKEN_BYTES).len > 0 ||
-	    str_index(json_str(json_get(schema, "type")), types) < 0)
-		return false;
-	*mirror = (struct mcp_mirror){ *mirrors,
-		arena_printf(arena, "Mcp-Param-%.*s", STR_ARG(name)), path };
-	for (const struct mcp_mirror *other = *mirrors; other != NULL; other = other->next)
-		if (str_is_nocase(str_from(other->header), mirror->header))
-			return false;
-	*mirrors = mirror;
-	return true;
-}
 
 static bool
 holds_mark(const struct json *value)
@@ -47,30 +16,38 @@ holds_mark(const struct json *value)
 	return json_is(json_get(value, "x-mcp-header"), JSON_STRING);
 }
 
+/* `seen' has the names of the earlier marks, in lower case. */
 static bool
-collect(struct arena *arena, const struct json *schema, const struct mirror_path *path,
-    const struct mcp_mirror **mirrors)
+is_valid_mark(const struct json *schema, struct json *seen)
 {
-	if (json_get(schema, "x-mcp-header") != NULL && !add_mirror(arena, schema, path, mirrors))
+	struct str name = json_str(json_get(schema, "x-mcp-header"));
+	struct str folded = fold_ascii(json_arena(seen), name);
+	bool is_new = json_find(seen, folded) == NULL;
+
+	json_set(seen, folded, NULL);
+	return is_new && name.len > 0 && str_trim(name, TOKEN_BYTES).len == 0 &&
+	    str_index(json_str(json_get(schema, "type")), WORDS("string", "integer", "boolean")) >=
+	    0;
+}
+
+static bool
+has_valid_marks(const struct json *schema, struct json *seen)
+{
+	if (json_get(schema, "x-mcp-header") != NULL && !is_valid_mark(schema, seen))
 		return false;
 	JSON_FOREACH (keyword, schema)
 		if (!str_is(keyword->key, "properties") && holds_mark(keyword->value))
 			return false;
-	JSON_FOREACH (property, json_get(schema, "properties")) {
-		struct mirror_path *step = ARENA_NEW(arena, struct mirror_path);
-
-		*step = (struct mirror_path){ path, property->key };
-		if (!collect(arena, property->value, step, mirrors))
+	JSON_FOREACH (property, json_get(schema, "properties"))
+		if (!has_valid_marks(property->value, seen))
 			return false;
-	}
 	return true;
 }
 
 bool
-mcp_mirror_collect(
-    struct arena *arena, const struct json *schema, const struct mcp_mirror **mirrors)
+mcp_mirror_check_schema(struct arena *arena, const struct json *schema)
 {
-	return collect(arena, schema, NULL, mirrors);
+	return has_valid_marks(schema, json_new_object(arena));
 }
 
 static bool
@@ -112,7 +89,7 @@ spells(struct arena *arena, struct str text, const struct json *value)
 	if (json_kind(value) == JSON_NUMBER)
 		return decimal_parse(arena, text, &a) &&
 		    decimal_parse(arena, json_scalar_text(value), &b) && decimal_cmp(&a, &b) == 0;
-	return json_kind(value) == JSON_STRING && str_eq(text, json_scalar_text(value));
+	return json_is(value, JSON_STRING) && str_eq(text, json_str(value));
 }
 
 static bool
@@ -128,24 +105,21 @@ check_value(struct mcp_request *req, const char *header, const struct json *valu
 	    mismatch(req, header);
 }
 
-static const struct json *
-follow(const struct json *arguments, const struct mirror_path *path)
-{
-	return path != NULL ? json_find(follow(arguments, path->parent), path->key) : arguments;
-}
-
 static bool
 check_arguments(struct mcp_request *req)
 {
-	const struct json *arguments = mcp_request_param(req, "arguments");
-	const struct mcp_entry *tool =
+	const struct mcp_entry *entry =
 	    mcp_registry_find(req->server, MCP_TOOLS, json_str(mcp_request_param(req, "name")));
+	struct json *headers = json_new_object(req->call.arena);
+	bool matches = true;
 
-	for (const struct mcp_mirror *mirror = tool != NULL ? tool->mirrors : NULL; mirror != NULL;
-	     mirror = mirror->next)
-		if (!check_value(req, mirror->header, follow(arguments, mirror->path)))
-			return false;
-	return true;
+	/* A schema that is made from `args' has no marks. */
+	if (entry != NULL && entry->tool.input_schema != NULL)
+		mcp_param_headers(headers, json_get(entry->listing, "inputSchema"),
+		    mcp_request_param(req, "arguments"));
+	JSON_FOREACH (header, headers)
+		matches &= check_value(req, header->key.ptr, header->value);
+	return matches;
 }
 
 bool

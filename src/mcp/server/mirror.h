@@ -6,8 +6,8 @@
 
 #include "mcp/server/request.h"
 
-/* The arguments that a schema marks with x-mcp-header.  False if a mark breaks the rules. */
-bool mcp_mirror_collect(struct arena *, const struct json *schema, const struct mcp_mirror **);
+/* Whether the schema's x-mcp-header marks follow the protocol's rules. */
+bool mcp_mirror_check_schema(struct arena *, const struct json *schema);
 
 /* Both pass on stdio, and set an error if false.  `subject' is the param in Mcp-Name, or NULL. */
 bool mcp_mirror_check_version(struct mcp_request *, struct str version);

@@ -23,7 +23,6 @@ struct mcp_entry {
 	struct str key; /* the name, URI or URI template */
 	struct str alias;
 	struct json *listing; /* as the latest revision shows it */
-	const struct mcp_mirror *mirrors; /* of a tool's arguments */
 	union {
 		struct mcp_tool tool;
 		struct mcp_prompt prompt;

@@ -82,9 +82,9 @@ claim_resource(struct mcp_request *req, const struct json *uri, const struct jso
 		mcp_request_bad_params(req, "A URI must be a string");
 		return NULL;
 	}
-	entry = mcp_request_claim(req, find_resource(req, json_scalar_text(uri), variables), "");
+	entry = mcp_request_claim(req, find_resource(req, json_str(uri), variables), "");
 	if (entry == NULL && req->error.code == MCP_INVALID_PARAMS)
-		not_found(req, json_scalar_text(uri));
+		not_found(req, json_str(uri));
 	if (entry != NULL)
 		req->subject = entry->key;
 	return entry != NULL ? &entry->resource : NULL;
@@ -136,6 +136,6 @@ mcp_method_unsubscribe(struct mcp_request *req)
 
 	if (!json_is(uri, JSON_STRING))
 		return mcp_request_bad_params(req, "A URI must be a string");
-	mcp_subscriber_forget(&req->batch->session->subscriber, json_scalar_text(uri));
+	mcp_subscriber_forget(&req->batch->session->subscriber, json_str(uri));
 	return json_new_object(req->call.arena);
 }

@@ -9,7 +9,7 @@ struct mcp_resource {
 	const char *extras; /* as for a tool */
 
 	/*
-	 * `variables' is an object of strings.  Returns a list of mcp_contents_*(),
+	 * `variables' is an object of strings.  Returns a list of mcp_contents_text(),
 	 * which is empty if there is no such resource; or NULL as ask.h says.
 	 */
 	const struct json *(*read)(struct mcp_call *, const struct mcp_resource *, struct str uri,

@@ -21,11 +21,10 @@ mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
 	server->host = *host;
 	server->host.state_key = key;
 	if (!json_is_text(json_get(server->identity, "name"), host->name)) {
-		json_put_str(
-		    server->identity, "name", arena_str(server->arena, str_from(host->name)));
+		json_put_cstr(server->identity, "name", host->name);
 		json_put_cstr(server->identity, "version", host->version);
 	}
-	server->host.name = json_scalar_text(json_get(server->identity, "name")).ptr;
+	server->host.name = json_str(json_get(server->identity, "name")).ptr;
 }
 
 struct mcp_server *

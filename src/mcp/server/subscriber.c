@@ -1,14 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mcp/limits.h"
 #include "mcp/server/subscriber.h"
-
-struct mcp_subscription {
-	LIST_ENTRY(mcp_subscription) link;
-	size_t len;
-	char uri[];
-};
 
 void
 mcp_subscriber_attach(
@@ -31,52 +24,38 @@ void
 mcp_subscriber_fini(struct mcp_subscriber *subscriber)
 {
 	mcp_subscriber_detach(subscriber);
-	for (struct mcp_subscription *item = LIST_FIRST(&subscriber->resources), *next;
-	     item != NULL; item = next) {
-		next = LIST_NEXT(item, link);
-		free(item);
-	}
+	for (size_t i = 0; i < subscriber->uri_count; i++)
+		free(subscriber->uris[i]);
 }
 
-static struct mcp_subscription *
+/* The URI's position, or -1. */
+static int
 find_subscription(const struct mcp_subscriber *subscriber, struct str uri)
 {
-	struct mcp_subscription *item;
-
-	LIST_FOREACH (item, &subscriber->resources, link)
-		if (str_eq(uri, (struct str){ item->uri, item->len }))
-			return item;
-	return NULL;
+	return str_index(uri, (const char *const *)subscriber->uris);
 }
 
 bool
 mcp_subscriber_follow(struct mcp_subscriber *subscriber, struct str uri)
 {
-	struct mcp_subscription *item;
-	size_t count = 0;
-
-	if (find_subscription(subscriber, uri) != NULL)
+	if (find_subscription(subscriber, uri) >= 0)
 		return true;
-	LIST_FOREACH (item, &subscriber->resources, link)
-		count++;
-	if (count >= MCP_MAX_SUBSCRIPTIONS)
+	if (subscriber->uri_count == MCP_MAX_SUBSCRIPTIONS)
 		return false;
-	item = xcalloc(1, sizeof(*item) + uri.len);
-	item->len = uri.len;
-	memcpy(item->uri, uri.ptr, uri.len);
-	LIST_INSERT_HEAD(&subscriber->resources, item, link);
+	subscriber->uris[subscriber->uri_count++] = must(strndup(uri.ptr, uri.len));
 	return true;
 }
 
 void
 mcp_subscriber_forget(struct mcp_subscriber *subscriber, struct str uri)
 {
-	struct mcp_subscription *item = find_subscription(subscriber, uri);
+	int position = find_subscription(subscriber, uri);
 
-	if (item != NULL) {
-		LIST_REMOVE(item, link);
-		free(item);
-	}
+	if (position < 0)
+		return;
+	free(subscriber->uris[position]);
+	subscriber->uris[position] = subscriber->uris[--subscriber->uri_count];
+	subscriber->uris[subscriber->uri_count] = NULL;
 }
 
 static void
@@ -115,6 +94,6 @@ mcp_server_touch_resource(struct mcp_server *server, struct str uri)
 	const struct mcp_subscriber *subscriber;
 
 	LIST_FOREACH (subscriber, &server->subscribers, link)
-		if (find_subscription(subscriber, uri) != NULL)
+		if (find_subscription(subscriber, uri) >= 0)
 			notify_subscriber(subscriber, "notifications/resources/updated", uri);
 }

@@ -1,6 +1,7 @@
 /* A client that wants to hear of changed lists and resources: a session, or one open stream. */
 #pragma once
 
+#include "mcp/limits.h"
 #include "mcp/server/request.h"
 
 #define MCP_TOO_MANY_SUBSCRIPTIONS "Too many subscriptions to resources"
@@ -10,7 +11,8 @@ struct mcp_subscriber {
 	struct mcp_sender sender; /* without `send' while detached */
 	const struct json *id; /* of the request that opened the stream; NULL in a session */
 	unsigned lists; /* a bit for each enum mcp_list */
-	LIST_HEAD(, mcp_subscription) resources;
+	char *uris[MCP_MAX_SUBSCRIPTIONS + 1]; /* of the resources that it follows; then NULL */
+	size_t uri_count;
 };
 
 /* A subscriber is notified only while attached.  Both calls may be repeated. */

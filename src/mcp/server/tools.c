@@ -5,15 +5,7 @@
 #include "mcp/server/mirror.h"
 
 #define MAX_NAME 128
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-
-static bool
-is_legal_name(const char *name)
-{
-	size_t len = strspn(name, NAME_BYTES);
-
-	return len > 0 && len <= MAX_NAME && name[len] == '\0';
-}
+#define NAME_BYTES STR_LETTERS STR_DIGITS "_.-"
 
 static bool
 put_schema(struct mcp_entry *entry, const char *key, const char *text)
@@ -47,7 +39,7 @@ describe_tool(struct mcp_entry *entry, const struct mcp_tool *tool)
 	if (tool->input_schema == NULL)
 		json_put(listing, "inputSchema", args_schema(entry->arena, tool->args));
 	else if (!put_schema(entry, "inputSchema", tool->input_schema) ||
-	    !mcp_mirror_collect(entry->arena, json_get(listing, "inputSchema"), &entry->mirrors))
+	    !mcp_mirror_check_schema(entry->arena, json_get(listing, "inputSchema")))
 		return false;
 	if (tool->output_schema != NULL && !put_schema(entry, "outputSchema", tool->output_schema))
 		return false;
@@ -64,7 +56,8 @@ mcp_server_add_tool(struct mcp_server *server, const struct mcp_tool *tool)
 	entry->tool = *tool;
 	entry->alias = str_from(tool->alias);
 	mcp_entry_own(entry, tool->release, tool->data);
-	if (is_legal_name(tool->name) && describe_tool(entry, tool))
+	if (entry->key.len <= MAX_NAME && str_is_made_of(tool->name, NAME_BYTES) &&
+	    describe_tool(entry, tool))
 		return mcp_registry_add(server, entry);
 	mcp_entry_release(entry);
 	return false;
@@ -171,7 +164,7 @@ mcp_method_call_tool(struct mcp_request *req)
 		return mcp_request_bad_params(req, "params.name must be a string");
 	if (arguments != NULL && !json_is(arguments, JSON_OBJECT))
 		return mcp_request_bad_params(req, "params.arguments must be an object");
-	if (!mcp_server_has_tool(req->server, json_scalar_text(name)))
+	if (!mcp_server_has_tool(req->server, json_str(name)))
 		return mcp_request_bad_params(req, "Unknown tool; tools/list names them");
-	return mcp_tool_call(&req->call, json_scalar_text(name), arguments);
+	return mcp_tool_call(&req->call, json_str(name), arguments);
 }

@@ -4,7 +4,7 @@
 
 #include "mcp/server/uri_template.h"
 
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define NAME_BYTES STR_LETTERS STR_DIGITS "_"
 
 /* A variable, and the text that follows it. */
 struct part {
@@ -82,7 +82,7 @@ mcp_uri_template_match(struct arena *arena, struct str template, struct str uri)
 	do {
 		if (!take_part(&rest, &part) || !take_value(arena, &part, &uri, &value))
 			return NULL;
-		json_put_str(variables, arena_cstr(arena, part.name), value);
+		json_set(variables, part.name, json_string(arena, value));
 	} while (!part.is_last);
 	return variables;
 }
