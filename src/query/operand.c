@@ -46,17 +46,17 @@ number_operand(struct arena *arena, struct str text)
 struct operand
 operand_literal(struct arena *arena, const struct json *value)
 {
-	if (json_is_nothing(value))
-		return null;
+	struct str text = json_scalar_text(value);
+
 	switch (json_kind(value)) {
+	case JSON_NULL:
+		return null;
 	case JSON_BOOL:
 		return boolean_operand(json_is_true(value));
 	case JSON_NUMBER:
-		return number_operand(arena, json_scalar_text(value));
+		return number_operand(arena, text);
 	case JSON_STRING:
-		return str_is_utf8(json_scalar_text(value)) ?
-		    text_operand(OPERAND_TEXT, json_scalar_text(value)) :
-		    invalid;
+		return str_is_utf8(text) ? text_operand(OPERAND_TEXT, text) : invalid;
 	default:
 		return invalid;
 	}
@@ -132,7 +132,7 @@ operand_for_column(struct arena *arena, const struct json *value, const struct c
 struct operand
 operand_pattern(const struct json *value)
 {
-	return json_is(value, JSON_STRING) && str_is_utf8(json_scalar_text(value)) ?
-	    selected_text(json_scalar_text(value)) :
-	    invalid;
+	struct str text = json_str(value);
+
+	return text.ptr != NULL && str_is_utf8(text) ? selected_text(text) : invalid;
 }

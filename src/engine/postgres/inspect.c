@@ -80,12 +80,8 @@ struct inspection {
 static bool
 names_one_of(struct str text, const struct token *token, const char *const *names)
 {
-	struct str name = str_trim(str_slice(text, token->start, token->end), "\"");
-
-	for (size_t i = 0; names[i] != NULL; i++)
-		if (str_is_nocase(name, names[i]))
-			return true;
-	return false;
+	return str_index_nocase(str_trim(str_slice(text, token->start, token->end), "\""), names) >=
+	    0;
 }
 
 /* U&"name", or U&"name" UESCAPE '!'. */
@@ -238,24 +234,48 @@ inspect_postgres(
 	return parse.fault;
 }
 
+/* Far quicker than the scanner, which few statements then need. */
 static bool
-names_later_forbidden_function(struct arena *arena, struct str text)
+may_name_one_of(const char *text, const char *const *names)
+{
+	while (*names != NULL && strcasestr(text, *names) == NULL)
+		names++;
+	return *names != NULL || strcasestr(text, "u&\"") != NULL;
+}
+
+enum mention {
+	AS_NAME,
+	AS_CALL,
+	AS_NAME_OR_ESCAPE, /* any U&"name" counts */
+};
+
+/* Also true if the text might hold one of the names, and cannot be scanned. */
+static bool
+mentions(struct arena *arena, struct str text, const char *const *names, enum mention as)
 {
 	struct tokens tokens;
 
 	text = arena_str(arena, text);
+	if (!may_name_one_of(text.ptr, names))
+		return false;
 	if (!parser_scan(arena, text, &tokens))
 		return true;
-	for (size_t i = 0; i < tokens.count; i++)
-		if (names_one_of(text, &tokens.items[i], later_forbidden_functions))
+	for (size_t i = 0; i < tokens.count; i++) {
+		const struct token *token = &tokens.items[i];
+		bool is_called = i + 1 < tokens.count && token[1].kind == PG_QUERY__TOKEN__ASCII_40;
+
+		if ((as == AS_NAME_OR_ESCAPE && token->kind == PG_QUERY__TOKEN__UIDENT) ||
+		    ((as != AS_CALL || is_called) && names_one_of(text, token, names)))
 			return true;
+	}
 	return false;
 }
 
 const char *
 inspect_postgres_needs_superset(struct arena *arena, struct str text, const struct release *release)
 {
-	return release->forbids_more_functions && names_later_forbidden_function(arena, text) ?
+	return release->forbids_more_functions &&
+		mentions(arena, text, later_forbidden_functions, AS_NAME) ?
 	    "calls a function that Superset may forbid" :
 	    NULL;
 }
@@ -277,59 +297,21 @@ inspect_postgres_may_misread(struct arena *arena, struct str stored, struct str 
 		arena, parser_blank_newer_numbers(arena, rendered), SQL_STORED, NULL) == NULL;
 }
 
-/* Far quicker than the scanner, which few statements then need. */
-static bool
-may_name_one_of(const char *text, const char *const *names)
-{
-	while (*names != NULL && strcasestr(text, *names) == NULL)
-		names++;
-	return *names != NULL || strcasestr(text, "u&\"") != NULL;
-}
-
-static bool
-has_any_name(struct arena *arena, struct str text, const char *const *names)
-{
-	struct tokens tokens;
-
-	if (!may_name_one_of(text.ptr, names))
-		return false;
-	if (!parser_scan(arena, text, &tokens))
-		return true;
-	for (size_t i = 0; i < tokens.count; i++)
-		if (tokens.items[i].kind == PG_QUERY__TOKEN__UIDENT ||
-		    names_one_of(text, &tokens.items[i], names))
-			return true;
-	return false;
-}
-
 bool
 inspect_postgres_doubts_tables(
     struct arena *arena, struct str statement, struct str schema, const struct release *release)
 {
-	statement = arena_str(arena, statement);
-	if (has_any_name(arena, statement, forbidden_tables))
+	if (mentions(arena, statement, forbidden_tables, AS_NAME_OR_ESCAPE))
 		return true;
 	return release->traits.subjects &&
 	    (str_index(schema, forbidden_schemas) >= 0 ||
-		has_any_name(arena, statement, forbidden_schemas));
+		mentions(arena, statement, forbidden_schemas, AS_NAME_OR_ESCAPE));
 }
 
 bool
 inspect_postgres_calls_version(struct arena *arena, struct str statement)
 {
-	static const char *const names[] = { "version", NULL };
-	struct tokens tokens;
-
-	statement = arena_str(arena, statement);
-	if (!may_name_one_of(statement.ptr, names))
-		return false;
-	if (!parser_scan(arena, statement, &tokens))
-		return true;
-	for (size_t i = 1; i < tokens.count; i++)
-		if (tokens.items[i].kind == PG_QUERY__TOKEN__ASCII_40 &&
-		    names_one_of(statement, &tokens.items[i - 1], names))
-			return true;
-	return false;
+	return mentions(arena, statement, WORDS("version"), AS_CALL);
 }
 
 void

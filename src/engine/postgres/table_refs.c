@@ -31,9 +31,8 @@ static size_t
 token_of(const struct table_search *s, const struct json *node)
 {
 	size_t low = 0, high = s->tokens.count - 1;
-	int64_t location = 0;
+	int64_t location = json_int_or(json_get(node, "location"), 0);
 
-	json_to_int(json_get(node, "location"), &location);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 

@@ -38,10 +38,10 @@ add_pattern(struct json *filters, struct str column, struct str text)
 }
 
 static void
-add_surroundings(struct json *filters, struct str column, struct str number)
+add_surroundings(struct json *filters, struct str column, const struct json *number)
 {
 	struct arena *arena = json_arena(filters);
-	double value = strtod(arena_cstr(arena, number), NULL), margin = fabs(value) * NEARBY;
+	double value = json_to_double(number), margin = fabs(value) * NEARBY;
 
 	add_filter(filters, column, OP_AT_LEAST,
 	    json_number(arena, str_from(arena_printf(arena, "%.17g", value - margin))));
@@ -82,7 +82,7 @@ add_probe(struct json *filters, const struct plan *plan)
 	else if (only != NULL && json_is(only, JSON_STRING))
 		add_pattern(filters, plan->values.column, json_scalar_text(only));
 	else if (only != NULL && json_is(only, JSON_NUMBER))
-		add_surroundings(filters, plan->values.column, json_scalar_text(only));
+		add_surroundings(filters, plan->values.column, only);
 	return !exact;
 }
 
@@ -130,9 +130,10 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	struct json *metrics = json_put_array(query, "metrics");
 	struct json *orders = json_put_array(query, "orderby");
 	struct remote_window window = remote_window(plan);
-	struct json *filters = json_put_array(query, "filters");
+	struct json *filters = predicates_export(arena, plan->conditions.filters);
 	bool by_metric = plan->values.sort_metric.len > 0;
 
+	json_put(query, "filters", filters);
 	json_push(json_put_array(query, "columns"), json_string(arena, plan->values.column));
 	if (by_metric)
 		json_push(metrics, json_string(arena, plan->values.sort_metric));
@@ -143,8 +144,6 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	if (by_metric && plan->values.is_bulk)
 		add_order(orders, plan->values.column, true);
 
-	PREDICATES_FOREACH (filter, plan->conditions.filters)
-		json_push(filters, predicate_export(arena, *filter));
 	*loose = add_probe(filters, plan);
 	json_put_str(extras, "where", object_join_clauses(arena, plan->conditions.where));
 	json_put_str(extras, "having", object_join_clauses(arena, plan->conditions.having));

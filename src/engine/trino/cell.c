@@ -11,9 +11,8 @@ static const char *const exact_types[] = { "tinyint", "smallint", "integer", "bi
 
 /* Java may print a digit more than it takes to tell a double from its neighbours. */
 static struct str
-shortest(struct arena *arena, struct str text)
+shortest(struct arena *arena, double number)
 {
-	double number = strtod(arena_cstr(arena, text), NULL);
 	char spelling[32];
 
 	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
@@ -27,7 +26,7 @@ shortest(struct arena *arena, struct str text)
 struct cell
 trino_cell(struct arena *arena, struct str type, const struct json *value)
 {
-	struct str name = STR_NONE;
+	struct str name = STR_NONE, text = json_scalar_text(value);
 
 	if (json_is(value, JSON_NULL))
 		return (struct cell){ .kind = CELL_NULL };
@@ -35,21 +34,19 @@ trino_cell(struct arena *arena, struct str type, const struct json *value)
 		return (struct cell){ .kind = CELL_BOOLEAN, .truth = json_is_true(value) };
 	if (!json_is_scalar(value))
 		return (struct cell){ .kind = CELL_OTHER };
-	if (json_scalar_text(value).len > CELL_MAX_BYTES)
+	if (text.len > CELL_MAX_BYTES)
 		return (struct cell){ .kind = CELL_OVERSIZED };
 
 	/* Decimals, NaN and the infinities come as strings. */
 	str_next_word(&type, "( ", &name);
 	if (str_index(name, text_types) >= 0)
-		return (struct cell){ .kind = CELL_TEXT,
-			.text = arena_str(arena, json_scalar_text(value)) };
+		return (struct cell){ .kind = CELL_TEXT, .text = arena_str(arena, text) };
 	if (str_index(name, exact_types) >= 0)
-		return (struct cell){ .kind = CELL_NUMBER,
-			.text = arena_str(arena, json_scalar_text(value)) };
+		return (struct cell){ .kind = CELL_NUMBER, .text = arena_str(arena, text) };
 	if (str_is(name, "double") || str_is(name, "real"))
 		return (struct cell){ .kind = CELL_NUMBER,
-			.text = shortest(arena, json_scalar_text(value)) };
+			.text = shortest(arena, strtod(text.ptr, NULL)) };
 	if (str_is(name, "date") || str_is(name, "timestamp"))
-		return time_cell(arena, arena_cstr(arena, json_scalar_text(value)), false);
+		return time_cell(arena, text.ptr, false);
 	return (struct cell){ .kind = CELL_OTHER };
 }

@@ -109,14 +109,6 @@ first_token(struct str text)
 		str_slice(text, 0, 1) };
 }
 
-static bool
-is_listed(struct trino_token token, const char *const *words)
-{
-	while (*words != NULL && !str_is_nocase(token.text, *words))
-		words++;
-	return *words != NULL;
-}
-
 /* Judge what stands before an opening parenthesis. */
 static const char *
 call_fault(const struct trino_scan *s)
@@ -126,7 +118,7 @@ call_fault(const struct trino_scan *s)
 		return NULL;
 	if (s->previous.kind == TOKEN_QUOTED || str_is(s->before_previous.text, "."))
 		return "calls a function by a quoted or qualified name";
-	if (is_listed(s->previous, harmless_words))
+	if (str_index_nocase(s->previous.text, harmless_words) >= 0)
 		return NULL;
 	return arena_printf(
 	    s->arena, "calls %.*s(), which is not known to be harmless", STR_ARG(s->previous.text));
@@ -170,8 +162,9 @@ token_fault(struct trino_scan *s, struct trino_token token)
 		return "has an unclosed quote or comment";
 	if (token.kind == TOKEN_SYMBOL)
 		return symbol_fault(s, token.text.ptr[0]);
-	return s->origin == SQL_AD_HOC && is_listed(token, query_words) ? "holds a sub-query" :
-									  NULL;
+	return s->origin == SQL_AD_HOC && str_index_nocase(token.text, query_words) >= 0 ?
+	    "holds a sub-query" :
+	    NULL;
 }
 
 const char *

@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "engine/trino/request.h"
 
 #define ATTEMPTS_MAX 6
@@ -29,8 +31,7 @@ trino_request(struct http_client *http, struct task *task, struct arena *scratch
 		response = http_fetch(http, task, scratch, &fetch);
 		if (attempt == ATTEMPTS_MAX || !says_come_back(&response))
 			return response;
-		wait =
-		    response.retry_after_s * 1000 > pause ? response.retry_after_s * 1000 : pause;
+		wait = MAX(response.retry_after_s * 1000, pause);
 		if (clock_ms() + wait >= task_deadline(task) || !task_sleep(task, wait))
 			return response;
 	}
