@@ -90,8 +90,10 @@ templates_of(const struct user_audit *ua, const struct filter_node *node)
 	return buf_str(&all);
 }
 
-/* Every macro that reads filters has the word in its name.  In doubt, one may, as when this
- * user is refused the dataset, and so its rules are not known. */
+/*
+ * Every macro that reads filters has "filter" in its name.  Assume true if the user is refused the
+ * dataset, since its rules are then unknown.
+ */
 static bool
 template_may_read(const struct user_audit *ua, const struct filter_node *node, struct str column)
 {

@@ -53,7 +53,7 @@ struct jwt_key {
 	EVP_MAC_CTX *keyed_mac; /* of a secret */
 	EVP_PKEY_CTX *verifier; /* of a public key */
 	EVP_MD *digest;
-	struct cache *verified; /* by a public key, which is slow to ask again */
+	struct cache *verified; /* signatures that the public key has passed; checking is slow */
 };
 
 static void
@@ -163,7 +163,7 @@ suits(const struct jwt_algorithm *algorithm, const EVP_PKEY *public_key)
 		    str_is(str_from(curve), algorithm->curve)));
 }
 
-/* Without a name, or without a key, the other alone decides. */
+/* The first algorithm that has the name and suits the key.  Either may be absent. */
 static const struct jwt_algorithm *
 find_algorithm(struct str name, const EVP_PKEY *public_key)
 {

@@ -1,6 +1,5 @@
-#include <arpa/inet.h>
-
 #include "auth/provider.h"
+#include "base/url.h"
 
 #define OAUTH_METADATA "/.well-known/oauth-authorization-server"
 #define OPENID_METADATA "/.well-known/openid-configuration"
@@ -14,36 +13,16 @@ struct provider_fetch {
 	bool is_down;
 };
 
-static bool
-is_loopback(struct str authority)
-{
-	char text[INET_ADDRSTRLEN] = "";
-	struct in_addr address;
-	struct str host, port;
-
-	if (str_is(authority, "[::1]") || str_starts(authority, "[::1]:"))
-		return true;
-	str_cut(authority, ":", &host, &port);
-	for (size_t i = 0; host.len < sizeof(text) && i < host.len; i++)
-		text[i] = host.ptr[i];
-	return str_is_nocase(host, "localhost") ||
-	    (inet_pton(AF_INET, text, &address) == 1 &&
-		ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
-}
-
 bool
 provider_url_is_safe(struct str url)
 {
-	struct str scheme, rest, authority, path;
+	struct url parts = url_split(url);
 
 	for (size_t i = 0; i < url.len; i++)
 		if (url.ptr[i] <= ' ' || url.ptr[i] > '~' || url.ptr[i] == '\\')
 			return false;
-	str_cut(url, "://", &scheme, &rest);
-	str_cut(rest, "/", &authority, &path);
-	return authority.len > 0 && !str_contains(authority, "@") &&
-	    (str_is_nocase(scheme, "https") ||
-		(str_is_nocase(scheme, "http") && is_loopback(authority)));
+	return url_is_http(parts) && !str_contains(parts.authority, "@") &&
+	    (str_is_nocase(parts.scheme, "https") || url_is_loopback(parts.authority));
 }
 
 static const char *
@@ -92,18 +71,15 @@ discover(struct provider_fetch *fetch, const char *needed, const struct json **m
 {
 	struct arena *arena = fetch->arena;
 	struct buf errors = { .arena = arena };
-	struct str scheme, rest, authority, path;
-	const char *origin, *tail, *urls[3];
+	struct url issuer = url_split(str_from(fetch->provider->issuer));
+	const char *origin = arena_cstr(arena, issuer.origin), *urls[3];
+	const char *tail =
+	    issuer.path.len > 0 ? arena_printf(arena, "/%.*s", STR_ARG(issuer.path)) : "";
 
-	str_cut(str_from(fetch->provider->issuer), "://", &scheme, &rest);
-	str_cut(rest, "/", &authority, &path);
-	path = str_trim(path, "/");
-	origin = arena_printf(arena, "%.*s://%.*s", STR_ARG(scheme), STR_ARG(authority));
-	tail = path.len > 0 ? arena_printf(arena, "/%.*s", STR_ARG(path)) : "";
 	urls[0] = arena_printf(arena, "%s" OAUTH_METADATA "%s", origin, tail);
 	urls[1] = arena_printf(arena, "%s" OPENID_METADATA "%s", origin, tail);
 	urls[2] = arena_printf(arena, "%s%s" OPENID_METADATA, origin, tail);
-	for (size_t i = 0; i < (path.len > 0 ? 3U : 2U) && !fetch->is_down; i++) {
+	for (size_t i = 0; i < (issuer.path.len > 0 ? 3U : 2U) && !fetch->is_down; i++) {
 		const char *error = fetch_metadata(fetch, urls[i], metadata);
 
 		if (error == NULL && json_is(json_get(*metadata, needed), JSON_STRING))

@@ -15,6 +15,7 @@
 #include "base/config_value.h"
 #include "base/log.h"
 #include "base/spelling.h"
+#include "base/url.h"
 
 #define ERRORS_MAX 50
 #define QUOTED_NAME_MAX 32
@@ -400,14 +401,12 @@ config_errors(const struct config *c)
 void
 config_check_url(struct config *config, const char *const *field)
 {
-	struct str scheme, rest, host, path;
+	struct url url = url_split(str_from(*field));
 
 	if (*field == NULL)
 		return;
-	str_cut(str_from(*field), "://", &scheme, &rest);
-	str_cut(rest, "/", &host, &path);
-	if ((!str_is_nocase(scheme, "http") && !str_is_nocase(scheme, "https")) || host.len == 0 ||
-	    str_contains(host, "@") || strpbrk(*field, " \t\"\\<>?#") != NULL)
+	if (!url_is_http(url) || str_contains(url.authority, "@") ||
+	    strpbrk(*field, " \t\"\\<>?#") != NULL)
 		config_refuse(config, field,
 		    "must be a URL such as https://HOST/PATH, with no user, query or fragment");
 }

@@ -60,14 +60,14 @@ run(struct runtime *rt, const struct invocation *in)
 		return EXIT_USAGE;
 	}
 
-	/* An audit is how the operator learns whether to accept one. */
+	/* The operator runs an audit to learn whether an unknown schema revision is safe. */
 	rt->settings->superset.accepts_any_revision = true;
 
 	/* The report gives every cause that the log would, and only once. */
 	if (rt->settings->log_level != LOG_LEVEL_DEBUG)
 		log_set_level(LOG_LEVEL_ERROR);
 
-	/* A mistyped name is told at once, not after an hour's work. */
+	/* Look up every name first, so that a typo is reported before the long work. */
 	for (int i = 0; i < in->user_count; i++)
 		audit_add_user(&audit, in->users[i]);
 	for (int i = 0; i < in->operand_count; i++)

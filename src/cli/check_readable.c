@@ -34,7 +34,7 @@ may_access(const struct unix_account *account, const char *path, int mode)
 	return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
 }
 
-/* What is missing is for the other checks to name. */
+/* A missing file is skipped: other checks report it. */
 static void
 check_path(const struct unix_account *account, const char *path, int mode)
 {
@@ -78,7 +78,7 @@ check_paths(const struct unix_account *account)
 	const struct settings *s = rt->settings;
 	const char *slash = strrchr(rt->config_path, '/');
 
-	/* Of these systemd hands the daemon copies. */
+	/* systemd gives the daemon copies of the files in this folder. */
 	const char *credentials = arena_printf(rt->arena, "%.*scredentials/",
 	    slash != NULL ? (int)(slash + 1 - rt->config_path) : 0, rt->config_path);
 

@@ -1,5 +1,4 @@
-#include <event2/http.h>
-
+#include "base/url.h"
 #include "cli/check.h"
 #include "http/tls.h"
 
@@ -36,14 +35,9 @@ check_validity(struct check *check, const struct http_tls *tls)
 static void
 check_name(struct check *check, const struct http_tls *tls, const char *url)
 {
-	struct evhttp_uri *parts = evhttp_uri_parse(url);
-	const char *host;
+	struct str authority = url_split(str_from(url)).authority;
+	const char *host = arena_cstr(check->runtime->arena, url_host(authority, &(int){ 0 }));
 
-	if (parts == NULL)
-		return;
-	host =
-	    arena_cstr(check->runtime->arena, str_trim(str_from(evhttp_uri_get_host(parts)), "[]"));
-	evhttp_uri_free(parts);
 	if (!http_tls_names_host(tls, host)) {
 		check_report(check, NOTE, "TLS: the certificate does not name %s", host);
 		check_advise("public_url must be the URL by which clients come.");

@@ -74,7 +74,7 @@ print_table(struct arena *arena, const struct json *filters)
 		print_row(&t, filter->value);
 }
 
-/* The label stands on an item's first line only. */
+/* Print the label on the first line only. */
 static void
 print_item(const char **label, const char *text)
 {

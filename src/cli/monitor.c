@@ -22,7 +22,7 @@ reply_ready(const struct monitor *monitor, struct http_request *request)
 		http_reply(request, 503, "application/json", STR("{\"status\":\"no metadata\"}"));
 }
 
-/* A warehouse that is down fails only its own filters, and would for every copy alike. */
+/* Warehouses are not checked: an outage affects only their filters, and every replica alike. */
 static void
 check_ready(struct task *task, void *arg)
 {
@@ -109,7 +109,7 @@ monitor_serve_public(struct http_request *request, void *monitor)
 	return true;
 }
 
-/* What has no port to move is left for the listener to take or refuse. */
+/* An address without a fixed port is returned unchanged. */
 static const char *
 move_port(struct arena *arena, const char *address, int64_t distance)
 {

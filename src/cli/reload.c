@@ -57,20 +57,17 @@ reload_once(struct task *task, struct reload *reload)
 	}
 
 	/* After a cancellation both tries fail, which proves nothing about the new settings. */
-	if (task_is_cancelled(task)) {
-		refuse("the server is stopping");
-		if (next != NULL)
-			service_release(&next->service);
-		return;
-	}
-	if (next != NULL && errors == NULL && reload->prepare != NULL)
+	if (task_is_cancelled(task))
+		errors = "the server is stopping";
+	else if (next != NULL && errors == NULL && reload->prepare != NULL)
 		errors = reload->prepare(reload->arg, next->settings, task_arena(task));
-	metric_count(&reloads, errors == NULL ? "ok" : "refused", NULL);
 	if (errors != NULL)
 		refuse(errors);
 	if (errors != NULL && next != NULL)
 		service_release(&next->service);
-
+	if (task_is_cancelled(task))
+		return;
+	metric_count(&reloads, errors == NULL ? "ok" : "refused", NULL);
 	/* Extensions have files of their own, which are read again either way. */
 	runtime_switch(rt, errors == NULL ? next : rt->configured);
 	if (reload->follow != NULL)

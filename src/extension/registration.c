@@ -5,12 +5,6 @@
 #include "schema/args_import.h"
 #include "service/size_guard.h"
 
-static const char *
-text_at(const struct json *object, const char *key)
-{
-	return json_str(json_get(object, key)).ptr;
-}
-
 static void
 release(const void *data)
 {
@@ -152,7 +146,7 @@ get_prompt(struct mcp_call *request, const struct mcp_prompt *prompt, const stru
 		return NULL;
 	}
 	JSON_FOREACH (message, json_get(result, "messages"))
-		mcp_prompt_say(request, messages, text_at(message->value, "role"),
+		mcp_prompt_say(request, messages, json_get_cstr(message->value, "role"),
 		    json_get(message->value, "content"));
 	return messages;
 }
@@ -212,15 +206,16 @@ add_tool(struct registration *registration)
 	struct arena *arena = registration->arena;
 	const struct json *listing = item->listing, *input = json_get(listing, "inputSchema");
 	const struct json *output = json_get(listing, "outputSchema");
-	const char *title = text_at(listing, "title");
+	const char *title = json_get_cstr(listing, "title");
 	bool read_only = extension_item_is_read_only(item);
 
 	registration->args = args_import(arena, input);
 	return mcp_server_add_tool(registration->server,
 	    &(struct mcp_tool){ .name = registration->name,
 		.alias = registration->alias,
-		.title = title != NULL ? title : text_at(json_get(listing, "annotations"), "title"),
-		.description = text_at(listing, "description"),
+		.title = title != NULL ? title :
+					 json_get_cstr(json_get(listing, "annotations"), "title"),
+		.description = json_get_cstr(listing, "description"),
 		.input_schema = input != NULL ? json_text(arena, input).ptr : "",
 		.output_schema = json_is_text(json_get(output, "type"), "object") ?
 		    json_text(arena, output).ptr :
@@ -248,14 +243,15 @@ add_prompt(const struct registration *registration)
 
 	JSON_FOREACH (element, listed)
 		if (json_is(json_get(element->value, "name"), JSON_STRING))
-			args[count++] = (struct mcp_prompt_arg){ text_at(element->value, "name"),
-				text_at(element->value, "description"),
-				json_is_true(json_get(element->value, "required")) };
+			args[count++] =
+			    (struct mcp_prompt_arg){ json_get_cstr(element->value, "name"),
+				    json_get_cstr(element->value, "description"),
+				    json_is_true(json_get(element->value, "required")) };
 	return mcp_server_add_prompt(registration->server,
 	    &(struct mcp_prompt){ .name = registration->name,
 		.alias = registration->alias,
-		.title = text_at(item->listing, "title"),
-		.description = text_at(item->listing, "description"),
+		.title = json_get_cstr(item->listing, "title"),
+		.description = json_get_cstr(item->listing, "description"),
 		.args = args,
 		.extras = extras_of(registration),
 		.get = get_prompt,
@@ -267,7 +263,7 @@ add_prompt(const struct registration *registration)
 const char *
 registration_uri(const struct extension_item *item)
 {
-	return text_at(
+	return json_get_cstr(
 	    item->listing, json_get(item->listing, "uri") != NULL ? "uri" : "uriTemplate");
 }
 
@@ -279,9 +275,9 @@ add_resource(const struct registration *registration)
 	return mcp_server_add_resource(registration->server,
 	    &(struct mcp_resource){ .uri = registration_uri(item),
 		.name = registration->name,
-		.title = text_at(item->listing, "title"),
-		.description = text_at(item->listing, "description"),
-		.mime_type = text_at(item->listing, "mimeType"),
+		.title = json_get_cstr(item->listing, "title"),
+		.description = json_get_cstr(item->listing, "description"),
+		.mime_type = json_get_cstr(item->listing, "mimeType"),
 		.extras = extras_of(registration),
 		.read = read_resource,
 		.offers = offers_resource,

@@ -499,7 +499,7 @@ http_connections_count(const struct http_connections *all)
 	return all->count;
 }
 
-/* A client sends nothing while it takes a reply, so only the other direction can be silent. */
+/* A client sends nothing while it reads a reply, so then only writing can time out. */
 static void
 set_idle_timeout(struct http_connection *c, bool expects_input)
 {

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/url.h"
 #include "http/site.h"
 
 static bool
@@ -34,15 +35,13 @@ bool
 http_site_knows_host(const struct http_site *site, const struct http_request *request)
 {
 	static const char *const loopback[] = { "127.0.0.1", "localhost", "[::1]", NULL };
-	struct str host, scheme, own;
+	struct str host, own = url_split(str_from(site->own_origin)).authority;
 
 	http_header(request, "Host", &host);
 	host = without_port(host);
-	if (lists_host(loopback, host) || lists_host(site->hosts, host) ||
-	    same_name(host, without_port(str_from(site->address))))
-		return true;
-	str_cut(str_from(site->own_origin), "://", &scheme, &own);
-	return same_name(host, without_port(own));
+	return lists_host(loopback, host) || lists_host(site->hosts, host) ||
+	    same_name(host, without_port(str_from(site->address))) ||
+	    same_name(host, without_port(own));
 }
 
 /* As a browser writes it. */

@@ -6,36 +6,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/url.h"
 #include "http/socket.h"
 
 #define BACKLOG 4096
 #define STREAM (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
-
-static struct addrinfo *
-resolve(struct arena *arena, const char *listen, const char **error)
-{
-	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
-	const char *colon = strrchr(listen, ':');
-	struct str host = { listen, colon != NULL ? (size_t)(colon - listen) : 0 };
-	struct addrinfo *found;
-	int64_t port;
-	int code;
-
-	if (str_starts(host, "[") && str_ends(host, "]"))
-		host = str_slice(host, 1, host.len - 1);
-	else if (str_contains(host, ":"))
-		host = STR_NONE;
-	if (host.len == 0 || !str_to_int(str_from(colon + 1), &port) || port < 0 ||
-	    port > UINT16_MAX) {
-		*error = "expected HOST:PORT, [HOST]:PORT or unix:PATH";
-		return NULL;
-	}
-	if ((code = getaddrinfo(arena_cstr(arena, host), colon + 1, &hints, &found)) != 0) {
-		*error = gai_strerror(code);
-		return NULL;
-	}
-	return found;
-}
 
 static void
 note_address(struct http_socket *s)
@@ -85,11 +60,18 @@ bind_address(struct http_socket *s, const struct addrinfo *address, bool is_shar
 static const char *
 bind_port(struct http_socket *s, struct arena *arena, const char *listen, bool is_shared)
 {
+	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
 	const char *error = NULL;
-	struct addrinfo *found = resolve(arena, listen, &error);
+	struct addrinfo *found;
+	int port, code;
+	struct str host = url_host(str_from(listen), &port);
 
-	if (found == NULL)
-		return error;
+	if (host.len == 0 || port < 0)
+		return "expected HOST:PORT, [HOST]:PORT or unix:PATH";
+	code =
+	    getaddrinfo(arena_cstr(arena, host), arena_printf(arena, "%d", port), &hints, &found);
+	if (code != 0)
+		return gai_strerror(code);
 	if (bind_address(s, found, is_shared))
 		note_address(s);
 	else

@@ -232,6 +232,20 @@ abandon(struct mcp_client *client, const struct mcp_inflight *inflight)
 		mcp_client_cancel(client, inflight);
 }
 
+/* Run a fetch in a task of its own, which must release the client. */
+static struct task *
+spawn_fetch(struct mcp_client *client, void (*run)(struct task *, void *), const char *verb,
+    struct str body)
+{
+	struct arena *arena = arena_new();
+	struct task *task = task_spawn(client->reactor, run,
+	    fetch_new(client, arena, verb, body.ptr != NULL ? arena_str(arena, body) : body));
+
+	arena_adopt(task_arena(task), arena);
+	client->holders++;
+	return task;
+}
+
 static void
 run_post(struct task *task, void *arg)
 {
@@ -241,7 +255,6 @@ run_post(struct task *task, void *arg)
 
 	run_fetch(fetch, task, task_arena(task), clock_ms() + POSTING_MS);
 	r->pending_posts--;
-	arena_free(fetch->arena);
 	mcp_client_release(client);
 }
 
@@ -250,15 +263,11 @@ static void
 post(struct mcp_client *client, const char *verb, struct str body)
 {
 	struct mcp_remote *r = client->transport;
-	struct arena *arena;
 
 	if (r->pending_posts == MAX_POSTINGS)
 		return;
 	r->pending_posts++;
-	client->holders++;
-	arena = arena_new();
-	task_spawn(client->reactor, run_post,
-	    fetch_new(client, arena, verb, body.ptr != NULL ? arena_str(arena, body) : body));
+	spawn_fetch(client, run_post, verb, body);
 }
 
 static void
@@ -275,20 +284,14 @@ send_message(struct mcp_client *client, struct task *task, struct str text)
 	arena_free(arena);
 }
 
-struct listening {
-	struct mcp_client *client;
-	struct str request;
-};
-
 /* False if the server has no such stream. */
 static bool
-listen_once(const struct listening *l, struct task *task, struct arena *arena)
+listen_once(const struct mcp_fetch *first, struct task *task, struct arena *arena)
 {
-	struct mcp_fetch *fetch =
-	    fetch_new(l->client, arena, l->request.len > 0 ? "POST" : "GET", l->request);
+	struct mcp_fetch *fetch = fetch_new(first->client, arena, first->verb, first->body);
 	int status;
 
-	if (l->request.len > 0)
+	if (first->body.len > 0)
 		add_header(fetch, "Mcp-Method", STR("subscriptions/listen"));
 	status = run_fetch(fetch, task, arena, CLOCK_NEVER).status;
 	return status < 300 || status == 409 || status == 429 || status >= 500;
@@ -298,12 +301,12 @@ listen_once(const struct listening *l, struct task *task, struct arena *arena)
 static void
 run_listener(struct task *task, void *arg)
 {
-	const struct listening *l = arg;
+	const struct mcp_fetch *first = arg;
 	struct arena *arena = arena_child(task_arena(task));
-	struct mcp_remote *r = l->client->transport;
+	struct mcp_remote *r = first->client->transport;
 	int64_t pause = FIRST_PAUSE_MS, start = clock_ms();
 
-	while (listen_once(l, task, arena)) {
+	while (listen_once(first, task, arena)) {
 		arena_clear(arena);
 		if (clock_ms() - start > LONGEST_PAUSE_MS)
 			pause = FIRST_PAUSE_MS;
@@ -311,24 +314,19 @@ run_listener(struct task *task, void *arg)
 			break;
 		pause = MIN(2 * pause, LONGEST_PAUSE_MS);
 		start = clock_ms();
-		mcp_client_note_change(l->client);
+		mcp_client_note_change(first->client);
 	}
 	if (r->listener == task)
 		r->listener = NULL;
-	mcp_client_release(l->client);
+	mcp_client_release(first->client);
 }
 
 static void
 subscribe(struct mcp_client *client, struct str request)
 {
 	struct mcp_remote *r = client->transport;
-	struct arena *arena = arena_new();
-	struct listening *l = ARENA_NEW(arena, struct listening);
 
-	*l = (struct listening){ client, request.len > 0 ? arena_str(arena, request) : STR_NONE };
-	client->holders++;
-	r->listener = task_spawn(client->reactor, run_listener, l);
-	arena_adopt(task_arena(r->listener), arena);
+	r->listener = spawn_fetch(client, run_listener, request.len > 0 ? "POST" : "GET", request);
 }
 
 static void

@@ -24,13 +24,11 @@ mcp_server_add_prompt(struct mcp_server *server, const struct mcp_prompt *prompt
 
 	entry->prompt = *prompt;
 	entry->alias = str_from(prompt->alias);
-	mcp_entry_own(entry, prompt->release, prompt->data);
+	entry->release = prompt->release;
+	entry->data = prompt->data;
 	if (prompt->args != NULL)
 		describe_arguments(entry->listing, prompt->args);
-	if (entry->key.len > 0 && mcp_entry_add_extras(entry, prompt->extras))
-		return mcp_registry_add(server, entry);
-	mcp_entry_release(entry);
-	return false;
+	return mcp_registry_add(server, entry, prompt->extras, entry->key.len > 0);
 }
 
 bool

@@ -1,4 +1,4 @@
-/* Each principal's share of an endpoint's requests, so that none can take them all. */
+/* Limits each principal's requests in flight, so that one cannot use up an endpoint's. */
 #include <stdlib.h>
 #include <string.h>
 

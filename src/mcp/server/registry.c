@@ -23,12 +23,15 @@ mcp_entry_new(enum mcp_list list, const char *name, const char *title, const cha
 void
 mcp_entry_release(struct mcp_entry *entry)
 {
-	if (--entry->holders == 0)
-		arena_free(entry->arena);
+	if (--entry->holders > 0)
+		return;
+	if (entry->release != NULL)
+		entry->release(entry->data);
+	arena_free(entry->arena);
 }
 
-bool
-mcp_entry_add_extras(struct mcp_entry *entry, const char *text)
+static bool
+add_extras(struct mcp_entry *entry, const char *text)
 {
 	const struct json *extras;
 
@@ -41,29 +44,6 @@ mcp_entry_add_extras(struct mcp_entry *entry, const char *text)
 		if (json_find(entry->listing, member->key) == NULL)
 			json_add(entry->listing, member->key, member->value);
 	return true;
-}
-
-struct owned {
-	void (*release)(const void *);
-	const void *data;
-};
-
-static void
-release_owned(void *arg)
-{
-	const struct owned *owned = arg;
-
-	owned->release(owned->data);
-}
-
-void
-mcp_entry_own(struct mcp_entry *entry, void (*release)(const void *), const void *data)
-{
-	struct owned *owned = ARENA_NEW(entry->arena, struct owned);
-
-	*owned = (struct owned){ release, data };
-	if (release != NULL)
-		arena_defer(entry->arena, release_owned, owned);
 }
 
 static void
@@ -108,9 +88,11 @@ note_change(struct mcp_server *server, enum mcp_list list)
 }
 
 bool
-mcp_registry_add(struct mcp_server *server, struct mcp_entry *entry)
+mcp_registry_add(
+    struct mcp_server *server, struct mcp_entry *entry, const char *extras, bool is_valid)
 {
-	if (mcp_registry_find(server, entry->list, entry->key) != NULL ||
+	if (!is_valid || !add_extras(entry, extras) ||
+	    mcp_registry_find(server, entry->list, entry->key) != NULL ||
 	    mcp_registry_find(server, entry->list, entry->alias) != NULL) {
 		mcp_entry_release(entry);
 		return false;

@@ -23,6 +23,8 @@ struct mcp_entry {
 	struct str key; /* the name, URI or URI template */
 	struct str alias;
 	struct json *listing; /* as the latest revision shows it */
+	void (*release)(const void *data); /* if set, called when the entry is freed */
+	const void *data;
 	union {
 		struct mcp_tool tool;
 		struct mcp_prompt prompt;
@@ -44,16 +46,10 @@ struct mcp_server {
 	struct event *announce;
 };
 
-/* An entry to fill in, and then to add or release.  All but `name' may be NULL. */
+/* An entry to fill in and add.  All but `name' may be NULL. */
 struct mcp_entry *mcp_entry_new(
     enum mcp_list, const char *name, const char *title, const char *description);
 void mcp_entry_release(struct mcp_entry *);
-
-/* Put the members of the object in `text' into the listing.  False if it is no object. */
-bool mcp_entry_add_extras(struct mcp_entry *, const char *text);
-
-/* Have `release', unless it is NULL, called when the entry is freed. */
-void mcp_entry_own(struct mcp_entry *, void (*release)(const void *), const void *data);
 
 /* Keep the entry alive as long as the arena. */
 const struct mcp_entry *mcp_entry_hold(struct mcp_entry *, struct arena *);
@@ -61,7 +57,10 @@ const struct mcp_entry *mcp_entry_hold(struct mcp_entry *, struct arena *);
 /* Whether the host lets the caller see it.  May wait. */
 enum mcp_offer mcp_entry_offer(const struct mcp_entry *, struct mcp_call *);
 
-/* Takes the entry, and releases it if its key or alias is taken.  It is found by key or alias. */
-bool mcp_registry_add(struct mcp_server *, struct mcp_entry *);
+/*
+ * Takes the entry.  `extras' is NULL, or the text of an object whose members join its listing.
+ * False if that is malformed, the key or alias is taken, or the caller found the entry invalid.
+ */
+bool mcp_registry_add(struct mcp_server *, struct mcp_entry *, const char *extras, bool is_valid);
 bool mcp_registry_remove(struct mcp_server *, enum mcp_list, struct str key);
 struct mcp_entry *mcp_registry_find(const struct mcp_server *, enum mcp_list, struct str key);

@@ -121,7 +121,7 @@ struct json *mcp_request_bad_params(struct mcp_request *, const char *text);
 struct json *mcp_request_busy(struct mcp_request *, const char *text);
 struct json *mcp_request_undecided(struct mcp_request *);
 
-/* Hold the entry, if there is one and the caller may see it.  If not, sets the error `missing'. */
+/* Hold the entry if it exists and the caller may see it.  Otherwise set the error `missing'. */
 const struct mcp_entry *mcp_request_claim(
     struct mcp_request *, struct mcp_entry *, const char *missing);
 

@@ -18,17 +18,16 @@ mcp_server_add_resource(struct mcp_server *server, const struct mcp_resource *re
 	    mcp_entry_new(list, resource->name, resource->title, resource->description);
 
 	entry->resource = *resource;
-	mcp_entry_own(entry, resource->release, resource->data);
+	entry->release = resource->release;
+	entry->data = resource->data;
 	entry->key = str_from(resource->uri);
 	if (list == MCP_TEMPLATES)
 		entry->alias = mcp_uri_template_shape(entry->arena, entry->key);
 	json_put_str(entry->listing, list == MCP_TEMPLATES ? "uriTemplate" : "uri", entry->key);
 	if (resource->mime_type != NULL)
 		json_put_cstr(entry->listing, "mimeType", resource->mime_type);
-	if (mcp_uri_template_is_valid(entry->key) && mcp_entry_add_extras(entry, resource->extras))
-		return mcp_registry_add(server, entry);
-	mcp_entry_release(entry);
-	return false;
+	return mcp_registry_add(
+	    server, entry, resource->extras, mcp_uri_template_is_valid(entry->key));
 }
 
 bool

@@ -44,7 +44,7 @@ describe_tool(struct mcp_entry *entry, const struct mcp_tool *tool)
 	if (tool->output_schema != NULL && !put_schema(entry, "outputSchema", tool->output_schema))
 		return false;
 	json_put(listing, "annotations", annotations_of(entry->arena, tool));
-	return mcp_entry_add_extras(entry, tool->extras);
+	return true;
 }
 
 bool
@@ -55,12 +55,11 @@ mcp_server_add_tool(struct mcp_server *server, const struct mcp_tool *tool)
 
 	entry->tool = *tool;
 	entry->alias = str_from(tool->alias);
-	mcp_entry_own(entry, tool->release, tool->data);
-	if (entry->key.len <= MAX_NAME && str_is_made_of(tool->name, NAME_BYTES) &&
-	    describe_tool(entry, tool))
-		return mcp_registry_add(server, entry);
-	mcp_entry_release(entry);
-	return false;
+	entry->release = tool->release;
+	entry->data = tool->data;
+	return mcp_registry_add(server, entry, tool->extras,
+	    entry->key.len <= MAX_NAME && str_is_made_of(tool->name, NAME_BYTES) &&
+		describe_tool(entry, tool));
 }
 
 bool

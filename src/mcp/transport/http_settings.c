@@ -1,50 +1,12 @@
-#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/url.h"
 #include "http/socket.h"
 #include "http/tls.h"
 #include "mcp/transport/http_settings.h"
 
 #define HOST_BYTES STR_LETTERS STR_DIGITS "._-:%"
-
-struct address {
-	const char *host; /* without brackets */
-	int64_t port; /* 0 if it is not known, or there is none */
-	const char *authority; /* as in a URL */
-};
-
-static bool
-parse_address(struct arena *arena, const char *text, struct address *address)
-{
-	bool bracketed = text[0] == '[';
-	struct str host, port;
-
-	if (str_starts(str_from(text), HTTP_UNIX_PREFIX)) {
-		*address = (struct address){ .host = "localhost", .authority = "localhost" };
-		return text[strlen(HTTP_UNIX_PREFIX)] == '/';
-	}
-	if (!str_cut(str_from(text + bracketed), bracketed ? "]:" : ":", &host, &port))
-		return false;
-	address->host = arena_cstr(arena, host);
-	address->authority = text;
-	return host.len > 0 && strspn(address->host, HOST_BYTES) == host.len &&
-	    str_to_int(port, &address->port) && address->port >= 0 && address->port <= UINT16_MAX;
-}
-
-static bool
-is_loopback(const char *host)
-{
-	struct in6_addr v6;
-	struct in_addr v4;
-
-	if (inet_pton(AF_INET, host, &v4) == 1)
-		return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-	if (inet_pton(AF_INET6, host, &v6) == 1)
-		return IN6_IS_ADDR_LOOPBACK(&v6);
-	return strcasecmp(host, "localhost") == 0;
-}
 
 static void
 resolve_mode(
@@ -101,42 +63,29 @@ check_site(struct config *config, const struct mcp_http_options *http)
 	    "host names such as mcp.example, with no scheme, path or wildcard");
 }
 
-static bool
-url_is_loopback(struct arena *arena, const char *url)
-{
-	struct str scheme, authority, rest;
-	struct address address;
-
-	str_cut(str_from(url), "://", &scheme, &rest);
-	str_cut(rest, "/", &authority, &rest);
-	return (parse_address(arena, arena_cstr(arena, authority), &address) ||
-		   parse_address(
-		       arena, arena_printf(arena, "%.*s:0", STR_ARG(authority)), &address)) &&
-	    is_loopback(address.host);
-}
-
 /* The setting by which the operator says that others reach the socket through a proxy; or NULL. */
 static const char *
-sign_of_proxy(struct arena *arena, const struct mcp_http_options *http, bool has_proxy)
+sign_of_proxy(const struct mcp_http_options *http, bool has_proxy)
 {
-	if (http->public_url != NULL && !url_is_loopback(arena, http->public_url))
+	if (http->public_url != NULL &&
+	    !url_is_loopback(url_split(str_from(http->public_url)).authority))
 		return "public_url";
 	for (const char *const *host = http->allowed_hosts; host != NULL && *host != NULL; host++)
-		if (!url_is_loopback(arena, arena_printf(arena, "http://%s", *host)))
+		if (!url_is_loopback(str_from(*host)))
 			return "allowed_hosts";
 	return has_proxy ? "tls_proxy" : NULL;
 }
 
 static void
-check_reach(struct arena *arena, struct config *config, struct mcp_http_options *http,
-    bool has_proxy, const char *const *anonymous_setting, const char *host)
+check_reach(struct config *config, struct mcp_http_options *http, bool has_proxy,
+    const char *const *anonymous_setting, const char *authority)
 {
 	bool is_private = http->tls_chain.ptr != NULL || has_proxy;
 	bool is_open = anonymous_setting != NULL && *anonymous_setting != NULL;
 
 	http->needs_loopback = is_open || !is_private;
-	if (is_loopback(host)) {
-		const char *sign = is_open ? sign_of_proxy(arena, http, has_proxy) : NULL;
+	if (url_is_loopback(str_from(authority))) {
+		const char *sign = is_open ? sign_of_proxy(http, has_proxy) : NULL;
 
 		if (sign != NULL)
 			config_refuse(config, anonymous_setting,
@@ -159,7 +108,10 @@ void
 mcp_http_settle(struct arena *arena, struct config *config, struct mcp_http_options *http,
     struct mcp_socket_settings *socket, const char *const *anonymous_setting)
 {
-	struct address address;
+	bool is_unix = str_starts(str_from(http->listen), HTTP_UNIX_PREFIX);
+	const char *authority = is_unix ? "localhost" : http->listen;
+	int port;
+	struct str host = url_host(str_from(authority), &port);
 
 	check_site(config, http);
 	resolve_mode(config, http, socket);
@@ -167,17 +119,18 @@ mcp_http_settle(struct arena *arena, struct config *config, struct mcp_http_opti
 	http->limits.request_timeout_ms = socket->request_timeout * 1000;
 	http->limits.reply_timeout_ms = socket->reply_timeout * 1000;
 	http->limits.buffered_bytes = socket->request_memory * 1024 * 1024;
-	if (!parse_address(arena, http->listen, &address)) {
+	if (is_unix ? http->listen[strlen(HTTP_UNIX_PREFIX)] != '/' :
+		      port < 0 || !str_is_made_of(arena_cstr(arena, host), HOST_BYTES)) {
 		config_refuse(config, &http->listen,
 		    "must be HOST:PORT, such as 127.0.0.1:5008 or [::1]:5008, with a port up to 65535; "
 		    "or unix:/PATH");
 		return;
 	}
-	check_reach(arena, config, http, socket->tls_proxy, anonymous_setting, address.host);
+	check_reach(config, http, socket->tls_proxy, anonymous_setting, authority);
 	socket->endpoint_url = http->public_url != NULL ?
 	    http->public_url :
-	    arena_printf(arena, "%s://%s/mcp", http->tls_chain.ptr != NULL ? "https" : "http",
-		address.authority);
-	if (address.port != 0)
+	    arena_printf(
+		arena, "%s://%s/mcp", http->tls_chain.ptr != NULL ? "https" : "http", authority);
+	if (port > 0)
 		http->public_url = socket->endpoint_url;
 }

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/url.h"
 #include "mcp/transport/oauth.h"
 
 #define WELL_KNOWN "/.well-known/oauth-protected-resource"
@@ -12,21 +13,6 @@ is_quotable(const char *text)
 		if (*text <= ' ' || *text > '~' || *text == '"' || *text == '\\')
 			return false;
 	return true;
-}
-
-static bool
-split_url(struct mcp_oauth *oauth, struct arena *arena, const char *url)
-{
-	struct str whole = str_from(url), scheme, rest, authority, path;
-
-	if (!is_quotable(url) || strpbrk(url, "?#") != NULL ||
-	    !str_cut(whole, "://", &scheme, &rest) ||
-	    !(str_is_nocase(scheme, "http") || str_is_nocase(scheme, "https")))
-		return false;
-	str_cut(rest, "/", &authority, &path);
-	oauth->origin = arena_printf(arena, "%.*s://%.*s", STR_ARG(scheme), STR_ARG(authority));
-	oauth->path = str_trim(path, "/");
-	return authority.len > 0;
 }
 
 static void
@@ -69,10 +55,13 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 {
 	struct json *list = json_new_array(arena);
 	struct buf words = { .arena = arena };
+	struct url parts = url_split(arena_str(arena, str_from(url)));
 	struct str at = STR_NONE, scopes;
 
-	if (!split_url(oauth, arena, url))
+	if (!url_is_http(parts) || !is_quotable(url) || strpbrk(url, "?#") != NULL)
 		return "the public URL must look like https://HOST/PATH, with no query or fragment";
+	oauth->origin = arena_cstr(arena, parts.origin);
+	oauth->path = parts.path;
 	for (const char *const *scope = options->scopes; scope != NULL && *scope != NULL; scope++) {
 		if (!is_quotable(*scope))
 			return "a scope must be ASCII, with no blank, quote or backslash";

@@ -1,0 +1,57 @@
+#include <arpa/inet.h>
+#include <stdio.h>
+
+#include "base/url.h"
+
+struct url
+url_split(struct str text)
+{
+	struct url url = { 0 };
+	struct str rest;
+
+	if (str_cut(text, "://", &url.scheme, &rest)) {
+		str_cut(rest, "/", &url.authority, &rest);
+		url.origin = str_slice(text, 0, url.scheme.len + strlen("://") + url.authority.len);
+		url.path = str_trim(rest, "/");
+	}
+	return url;
+}
+
+bool
+url_is_http(struct url url)
+{
+	return (str_is_nocase(url.scheme, "http") || str_is_nocase(url.scheme, "https")) &&
+	    url.authority.len > 0;
+}
+
+struct str
+url_host(struct str authority, int *port)
+{
+	bool is_bracketed = str_starts(authority, "[");
+	struct str host, digits;
+	int64_t number;
+
+	if (!str_cut(authority, is_bracketed ? "]:" : ":", &host, &digits) && is_bracketed)
+		host = str_ends(host, "]") ? str_slice(host, 0, host.len - 1) : STR("[");
+	*port =
+	    str_to_int(digits, &number) && number >= 0 && number <= UINT16_MAX ? (int)number : -1;
+	return str_slice(host, is_bracketed, host.len);
+}
+
+bool
+url_is_loopback(struct str authority)
+{
+	struct str host = url_host(authority, &(int){ 0 });
+	char text[INET6_ADDRSTRLEN];
+	struct in6_addr v6;
+	struct in_addr v4;
+
+	if (snprintf(text, sizeof(text), "%.*s", STR_ARG(host)) != (int)host.len ||
+	    host.len >= sizeof(text))
+		return false;
+	if (inet_pton(AF_INET, text, &v4) == 1)
+		return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+	if (inet_pton(AF_INET6, text, &v6) == 1)
+		return IN6_IS_ADDR_LOOPBACK(&v6);
+	return str_is_nocase(host, "localhost");
+}

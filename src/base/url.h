@@ -1,0 +1,21 @@
+/* The parts of a URL or an address.  Nothing is decoded, and callers check the characters. */
+#pragma once
+
+#include "base/str.h"
+
+/* SCHEME://AUTHORITY/PATH.  A part that is missing is empty. */
+struct url {
+	struct str scheme, authority;
+	struct str origin; /* the scheme and the authority together */
+	struct str path; /* without slashes at its ends */
+};
+
+struct url url_split(struct str);
+
+/* Whether the scheme is http or https, and there is an authority. */
+bool url_is_http(struct url);
+
+/* The host of HOST[:PORT] or [HOST][:PORT].  `*port' is -1 unless a valid one follows. */
+struct str url_host(struct str authority, int *port);
+
+bool url_is_loopback(struct str authority);
