@@ -22,7 +22,7 @@ probe(const struct comparison *c, const struct json *values, bool descending, en
 	plan.values.descending = descending;
 	result = user_audit_run(c->ua, &plan, route);
 	*found = value_list_read(plan.arena, &result, c->type);
-	return result.status == QUERY_ROWS && !result.cut;
+	return result.error.code == ERROR_NONE && !result.cut;
 }
 
 /*

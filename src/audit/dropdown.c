@@ -58,7 +58,7 @@ static void
 note_outage(const struct dropdown_check *c)
 {
 	note_route(c, RUNS_NOWHERE, "its warehouse does not answer");
-	note_failure(c, "warehouse", c->ours.cause);
+	note_failure(c, "warehouse", c->ours.error.for_log);
 }
 
 static void
@@ -73,8 +73,8 @@ run_natively(struct dropdown_check *c)
 static bool
 was_slow(const struct dropdown_check *c)
 {
-	return c->ours.status == QUERY_INTERRUPTED ||
-	    (c->ours.status == QUERY_ROWS && c->took_ms >= c->ua->audit->slow_ms);
+	return c->ours.error.code == ERROR_INTERRUPTED ||
+	    (c->ours.error.code == ERROR_NONE && c->took_ms >= c->ua->audit->slow_ms);
 }
 
 static void
@@ -138,7 +138,7 @@ check_default(const struct dropdown_check *c, struct query_result result)
 			return;
 		result = user_audit_run(c->ua, &probe, ROUTE_ANY);
 	}
-	if (result.status != QUERY_ROWS || result.cut)
+	if (result.error.code != ERROR_NONE || result.cut)
 		return;
 	options = value_list_read(c->plan.arena, &result, column_generic_type(c->node->column));
 	JSON_FOREACH (value, selected)
@@ -157,7 +157,7 @@ is_rejection(const struct query_result *theirs)
 {
 	int status = theirs->http_status;
 
-	return (theirs->status == QUERY_DENIED || theirs->status == QUERY_FAILED) &&
+	return (theirs->error.code == ERROR_DENIED || error_is_query_failure(theirs->error.code)) &&
 	    (status == 400 || status == 403 || status == 404 || status == 422 || status == 500);
 }
 
@@ -169,25 +169,25 @@ try_in_superset(struct dropdown_check *c)
 
 	c->theirs = user_audit_run(c->ua, &c->plan, ROUTE_SUPERSET);
 	c->took_ms = clock_ms() - started;
-	if (c->theirs.status == QUERY_DENIED) {
+	if (c->theirs.error.code == ERROR_DENIED) {
 		note_route(c, RUNS_FOR_OTHERS, "Superset refuses its query");
 		return;
 	}
-	if (fault_is_outage(c->ours.fault) && c->theirs.status != QUERY_ROWS) {
+	if (error_is_outage(c->ours.driver_error) && c->theirs.error.code != ERROR_NONE) {
 		note_outage(c);
 		return;
 	}
 	if (is_rejection(&c->theirs)) {
-		note_broken(c, c->theirs.cause);
+		note_broken(c, c->theirs.error.for_log);
 		return;
 	}
-	note_route(c, RUNS_IN_SUPERSET, c->ours.cause);
-	if (c->theirs.status == QUERY_ROWS) {
+	note_route(c, RUNS_IN_SUPERSET, c->ours.error.for_log);
+	if (c->theirs.error.code == ERROR_NONE) {
 		check_default(c, c->theirs);
 		if (c->took_ms >= c->ua->audit->slow_ms)
 			note_slow(c, " in Superset");
-	} else if (c->theirs.status != QUERY_OAUTH_REDIRECT) {
-		note_failure(c, "superset", c->theirs.cause);
+	} else if (c->theirs.error.code != ERROR_OAUTH_REDIRECT) {
+		note_failure(c, "superset", c->theirs.error.for_log);
 	}
 }
 
@@ -196,23 +196,26 @@ static bool
 warehouse_answered(const struct dropdown_check *c)
 {
 	const struct user_audit *ua = c->ua;
+	enum error_code code = c->ours.error.code;
 
-	if (c->ours.status == QUERY_FAILED)
-		return warehouse_ping(
-			   ua->audit->service->warehouses, ua->task, &c->node->dataset->database)
-			   .status != QUERY_FAILED;
-	return c->ours.status == QUERY_ROWS || c->ours.status == QUERY_NOT_EXECUTED;
+	if (!error_is_query_failure(code))
+		return !error_ends_call(code) && code != ERROR_PROBE_UNSOUND;
+	return !error_is_query_failure(
+	    warehouse_ping(ua->audit->service->warehouses, ua->task, &c->node->dataset->database)
+		.error.code);
 }
 
 static const char *
 difference(const struct dropdown_check *c)
 {
-	if (c->ours.status == QUERY_ROWS && c->theirs.status == QUERY_ROWS)
+	if (c->ours.error.code == ERROR_NONE && c->theirs.error.code == ERROR_NONE)
 		return compare_rows(c->ua, &c->plan, &c->ours, &c->theirs);
-	if (c->ours.status == QUERY_ROWS)
-		return arena_printf(c->plan.arena, "only facetd has a list: %s", c->theirs.cause);
-	if (c->theirs.status == QUERY_ROWS)
-		return arena_printf(c->plan.arena, "only Superset has a list: %s", c->ours.cause);
+	if (c->ours.error.code == ERROR_NONE)
+		return arena_printf(
+		    c->plan.arena, "only facetd has a list: %s", c->theirs.error.for_log);
+	if (c->theirs.error.code == ERROR_NONE)
+		return arena_printf(
+		    c->plan.arena, "only Superset has a list: %s", c->ours.error.for_log);
 	return NULL;
 }
 
@@ -226,8 +229,8 @@ compare_with_superset(struct dropdown_check *c)
 		if (attempt > 0)
 			run_natively(c);
 		c->theirs = user_audit_run(c->ua, &c->plan, ROUTE_SUPERSET);
-		if (c->theirs.status != QUERY_ROWS && !is_rejection(&c->theirs)) {
-			note_failure(c, "superset", c->theirs.cause);
+		if (c->theirs.error.code != ERROR_NONE && !is_rejection(&c->theirs)) {
+			note_failure(c, "superset", c->theirs.error.for_log);
 			return false;
 		}
 		if ((found = difference(c)) == NULL)
@@ -251,15 +254,15 @@ try_natively(struct dropdown_check *c)
 	}
 	if (user_audit_has_superset(c->ua) && !scenario_departs(&c->plan))
 		sound = compare_with_superset(c);
-	if (c->ours.status == QUERY_ROWS) {
+	if (c->ours.error.code == ERROR_NONE) {
 		note_route(c, RUNS_NATIVELY, NULL);
 		check_default(c, c->ours);
 		return sound;
 	}
 	if (sound)
-		note_broken(c, c->ours.cause);
+		note_broken(c, c->ours.error.for_log);
 	else
-		note_route(c, RUNS_NOWHERE, c->ours.cause);
+		note_route(c, RUNS_NOWHERE, c->ours.error.for_log);
 	return false;
 }
 
@@ -281,13 +284,13 @@ try(struct user_audit *ua, struct filter_node *node, const char *picks, bool tim
 
 	/* The first run may have had to connect, or to start a template worker. */
 	run_natively(&c);
-	if (timed && c.ours.status == QUERY_ROWS && was_slow(&c))
+	if (timed && c.ours.error.code == ERROR_NONE && was_slow(&c))
 		run_natively(&c);
 	if (timed && was_slow(&c))
 		note_slow(&c, "");
-	if (c.ours.lacks_url)
-		note_route(&c, RUNS_NOWHERE, c.ours.cause);
-	else if (c.ours.status != QUERY_NEEDS_SUPERSET)
+	if (error_lacks_url(c.ours.error.code))
+		note_route(&c, RUNS_NOWHERE, c.ours.error.for_log);
+	else if (c.ours.error.code != ERROR_NEEDS_SUPERSET)
 		return try_natively(&c);
 	else if (*picks == '\0')
 		try_in_superset(&c);

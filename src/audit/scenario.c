@@ -90,7 +90,7 @@ some_option(struct user_audit *ua, struct filter_node *node)
 	struct plan plan;
 
 	if (scenario_plan(ua, node, &plan) != REASON_NONE ||
-	    (result = user_audit_run(ua, &plan, ROUTE_ANY)).status != QUERY_ROWS)
+	    (result = user_audit_run(ua, &plan, ROUTE_ANY)).error.code != ERROR_NONE)
 		return NULL;
 	for (size_t i = 0; i < result.count; i++) {
 		const struct json *value = scalar_from_cell(ua->scratch,
@@ -147,7 +147,8 @@ some_time_range(struct user_audit *ua, const struct filter_node *child)
 		.row_cap = ua->resolver.row_cap },
 	    ROUTE_NATIVE);
 
-	if (result.status != QUERY_ROWS || result.count == 0 || result.cells[0].kind != CELL_TIME)
+	if (result.error.code != ERROR_NONE || result.count == 0 ||
+	    result.cells[0].kind != CELL_TIME)
 		return json_string(ua->scratch, STR(SOME_TIME_RANGE));
 	return json_string(ua->scratch,
 	    str_from(arena_printf(ua->scratch, "%s : %s",

@@ -22,10 +22,8 @@ user_audit_run(const struct user_audit *ua, const struct plan *plan, enum route 
 	routed->route = route;
 	user_audit_renew_deadline(ua->audit, ua->task);
 	result = warehouse_run(ua->audit->service->warehouses, ua->task, routed);
-	if (result.status == QUERY_INTERRUPTED)
-		result.cause = "no answer came within call_timeout";
-	else if (result.status == QUERY_OAUTH_REDIRECT)
-		result.cause = "the database needs this user's consent";
+	if (result.error.code == ERROR_INTERRUPTED)
+		result.error.for_log = "no answer came within call_timeout";
 	user_audit_renew_deadline(ua->audit, ua->task);
 	return result;
 }

@@ -64,6 +64,12 @@ struct error {
 };
 
 static inline bool
+error_lacks_url(enum error_code code)
+{
+	return code == ERROR_NO_URL || code == ERROR_NO_CLOCK;
+}
+
+static inline bool
 error_is_query_failure(enum error_code code)
 {
 	return code >= ERROR_UNREACHABLE && code <= ERROR_SUPERSET;

@@ -206,25 +206,24 @@ check_warehouse(struct check *check, struct task *task, const struct database *d
 
 	task_set_deadline(task, clock_ms() + check->runtime->settings->tools.call_timeout * 1000);
 	ping = warehouse_ping(check->runtime->service->warehouses, task, database);
-	if (ping.status == QUERY_ROWS && options.time_zone == NULL &&
+	if (ping.error.code == ERROR_NONE && options.time_zone == NULL &&
 	    engine_of(database)->needs_time_zone)
-		ping = (struct query_result){ .status = QUERY_NEEDS_SUPERSET,
-			.cause = arena_printf(task_arena(task),
-			    "%s's own driver needs time_zone in [superset]",
-			    engine_of(database)->name) };
-	if (ping.status == QUERY_ROWS) {
+		ping = query_error(ERROR_NEEDS_SUPERSET,
+		    arena_printf(task_arena(task), "%s's own driver needs time_zone in [superset]",
+			engine_of(database)->name));
+	if (ping.error.code == ERROR_NONE) {
 		check_report(check, PASS, "database \"%.*s\": signed in", STR_ARG(database->name));
-	} else if (ping.status == QUERY_NEEDS_SUPERSET) {
+	} else if (ping.error.code == ERROR_NEEDS_SUPERSET) {
 		check_report(check, NOTE, "database \"%.*s\": its filters %s: %s",
 		    STR_ARG(database->name),
 		    options.url != NULL ? "go through Superset" : "get no values until url is set",
-		    ping.cause);
+		    ping.error.for_log);
 	} else {
-		check_report(
-		    check, FAIL, "database \"%.*s\": %s", STR_ARG(database->name), ping.cause);
+		check_report(check, FAIL, "database \"%.*s\": %s", STR_ARG(database->name),
+		    ping.error.for_log);
 		check_advise(
 		    "This machine must reach it by the address and login that Superset has stored.");
-		if (options.url != NULL && fault_may_spare_superset(ping.fault))
+		if (options.url != NULL && error_may_spare_superset(ping.driver_error))
 			check_advise(
 			    "Until then Superset runs its queries. If that is intended, list it in through_superset.");
 	}
@@ -298,10 +297,10 @@ check_templates(struct task *task, void *arg)
 	struct rendering rendering =
 	    template_render(check->runtime->configured->templates, task, arena, &job);
 
-	if (rendering.fault == NULL) {
+	if (rendering.error.for_log == NULL) {
 		check_report(check, PASS, "templates: a confined worker renders Jinja");
 	} else {
-		check_report(check, FAIL, "templates: %s", rendering.fault);
+		check_report(check, FAIL, "templates: %s", rendering.error.for_log);
 		check_advise(
 		    "Install python3-jinja2, or set `python` in [templates] to one that has Jinja2.");
 	}

@@ -18,7 +18,7 @@ struct engine {
 	const char *name; /* for messages */
 	const char *const *schemes; /* of SQLAlchemy's URIs, ended by NULL */
 	const struct dialect *dialect; /* if NULL, a statement has its plan and no text */
-	const struct fault_signs *error_codes;
+	const struct error_signs *error_codes;
 	bool needs_time_zone; /* the driver works only with time_zone in [superset] */
 	bool impersonates; /* it can run a query as the user of the statement's grant */
 

@@ -1,7 +1,7 @@
 libfacet_a_SOURCES += \
+	src/engine/classify.c src/engine/classify.h \
 	src/engine/engine.h \
 	src/engine/engines.c \
-	src/engine/fault.c src/engine/fault.h \
 	src/engine/fold_sql.c src/engine/fold_sql.h \
 	src/engine/options.h \
 	src/engine/postgres/dialect.c src/engine/postgres/dialect.h \

@@ -1,10 +1,9 @@
 /* What came of a plan, in the same terms for every engine. */
 #pragma once
 
-#include "engine/fault.h"
+#include "engine/classify.h"
 #include "query/json_table.h"
 #include "query/sql.h"
-#include "superset/store/wall_clock.h"
 
 /* No reply could carry a longer value, so it stays in the warehouse. */
 #define CELL_MAX_BYTES 20480
@@ -29,62 +28,38 @@ struct cell {
 	bool truth;
 };
 
-enum query_status {
-	QUERY_ROWS,
-	QUERY_NOT_EXECUTED, /* facetd could not be sure of matching Superset */
-	QUERY_PROBE_UNSOUND, /* the dataset's template might not apply the probe exactly */
-	QUERY_NEEDS_SUPERSET, /* which the plan's route forbade */
-	QUERY_DENIED, /* by Superset */
-	QUERY_FAILED,
-
-	/* These end the whole call. */
-	QUERY_BUSY,
-	QUERY_OAUTH_REDIRECT, /* its cause is the URL at which the user gives consent */
-	QUERY_OAUTH_FAILED,
-	QUERY_INTERRUPTED,
-};
-
-#define QUERY_UNSOUND_CAUSE "its template reads the filters on the column that is probed"
+#define QUERY_UNSOUND "its template reads the filters on the column that is probed"
 
 struct query_result {
-	enum query_status status;
-	enum fault fault; /* with QUERY_NEEDS_SUPERSET, set if facetd has tried and failed */
-	const char *user_error; /* fit for the caller: what is wrong with the query */
+	struct error error;
+	enum error_code driver_error; /* stays when `error' turns into busy, or needs Superset */
 	struct cell *cells; /* from a driver, a table's come row after row */
 	size_t count;
 	struct json_table table; /* from warehouse_run(), for a table plan */
-	bool names_column; /* user_error may, so a restricted user must not see it */
+	bool names_column; /* the error's for_caller may, and a restricted user must not see that */
 	bool is_at_limit; /* the table may have more rows */
 	bool cut; /* matching rows may be missing, or the table is over TABLE_MAX_BYTES */
 	bool remote; /* Superset ran the query */
-	bool lacks_url; /* it was not executed only because there is no Superset to ask */
 	int http_status; /* of Superset's error, if it sent one */
-
-	/* For the operator, never for a caller.  Either may be NULL. */
-	const char *cause;
-	const struct sql *sql;
+	const struct sql *sql; /* for the operator; may be NULL */
 };
 
 static inline struct query_result
-query_refused(const char *user_error)
+query_error(enum error_code code, const char *for_log)
 {
-	return (struct query_result){ QUERY_NOT_EXECUTED, .user_error = user_error,
-		.cause = user_error };
+	return (struct query_result){ .error = { code, NULL, for_log } };
 }
 
-/* Whether a query was not executed only because the time on Superset's clock is not known. */
+static inline struct query_result
+query_refused(const char *for_caller)
+{
+	return (struct query_result){ .error = { ERROR_INVALID, for_caller, for_caller } };
+}
+
+/* If Superset cannot be reached or may not be asked, the failure of facetd's own driver stands. */
 static inline bool
-query_lacks_clock(const struct query_result *result)
+driver_error_stands(enum error_code driver_error, const struct query_result *remote)
 {
-	return result->lacks_url && str_contains(str_from(result->cause), WALL_CLOCK_UNKNOWN);
-}
-
-/* If Superset cannot be reached or may not be asked, facetd's own failure stands. */
-static inline enum query_status
-query_status_after(enum fault native, const struct query_result *remote)
-{
-	return native != FAULT_NONE &&
-		(remote->fault == FAULT_SUPERSET_UNREACHABLE || remote->user_error != NULL) ?
-	    QUERY_FAILED :
-	    remote->status;
+	return driver_error != ERROR_NONE &&
+	    (remote->error.code == ERROR_SUPERSET_UNREACHED || remote->error.code == ERROR_INVALID);
 }

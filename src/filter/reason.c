@@ -39,20 +39,21 @@ reason_name(enum reason reason)
 }
 
 enum reason
-reason_for_result(const struct query_result *result, const struct plan *plan)
+reason_for_error(enum error_code code, const struct plan *plan)
 {
-	if (query_lacks_clock(result))
+	switch (code) {
+	case ERROR_NONE:
+		return REASON_NONE;
+	case ERROR_NO_CLOCK:
 		return REASON_TIME_ZONE_NOT_SET;
-	switch (result->status) {
-	case QUERY_PROBE_UNSOUND:
+	case ERROR_PROBE_UNSOUND:
 		return plan->values.in_values != NULL ? REASON_UNSUPPORTED_TARGET :
 							REASON_UNSUPPORTED_SEARCH;
-	case QUERY_DENIED:
+	case ERROR_DENIED:
 		return REASON_PERMISSION_DENIED;
-	case QUERY_FAILED:
-		return REASON_QUERY_FAILED;
 	default:
-		return REASON_QUERY_NOT_EXECUTED;
+		return error_is_query_failure(code) ? REASON_QUERY_FAILED :
+						      REASON_QUERY_NOT_EXECUTED;
 	}
 }
 

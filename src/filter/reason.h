@@ -35,8 +35,8 @@ const char *reason_status(enum reason);
 /* NULL for REASON_NONE. */
 const char *reason_name(enum reason);
 
-/* The reason for a result whose status is not QUERY_ROWS. */
-enum reason reason_for_result(const struct query_result *, const struct plan *);
+/* The reason that a caller is given for how the plan ended. */
+enum reason reason_for_error(enum error_code, const struct plan *);
 
 /* Count one list of a filter's values in the metrics. */
 void reason_count(enum reason);

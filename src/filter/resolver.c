@@ -23,7 +23,7 @@ filter_resolver_init(struct filter_resolver *r)
 enum reason
 filter_resolver_spent(const struct filter_resolver *r, int64_t now_ms)
 {
-	if (r->fatal.status != QUERY_ROWS)
+	if (r->fatal.code != ERROR_NONE)
 		return REASON_QUERY_FAILED;
 	if (r->query_count >= r->budget.queries || r->lookups.count > r->budget.queries ||
 	    r->row_cap == 0)
@@ -101,7 +101,7 @@ run_within_budget(struct filter_resolver *r, struct query_result *result)
 	task_set_deadline(r->task, r->budget.until);
 	*result = r->run(r->arg, &r->plan);
 	task_set_deadline(r->task, deadline);
-	return result->status == QUERY_INTERRUPTED && !task_is_cancelled(r->task);
+	return result->error.code == ERROR_INTERRUPTED && !task_is_cancelled(r->task);
 }
 
 enum reason
@@ -110,7 +110,7 @@ filter_resolver_run(struct filter_resolver *r, size_t limit, struct query_result
 	enum reason reason = filter_resolver_spent(r, clock_ms());
 	bool is_late;
 
-	*result = (struct query_result){ .status = QUERY_NOT_EXECUTED };
+	*result = (struct query_result){ .error.code = ERROR_NOT_RUN };
 	if (reason != REASON_NONE)
 		return reason;
 	r->plan.limit = limit;
@@ -118,16 +118,16 @@ filter_resolver_run(struct filter_resolver *r, size_t limit, struct query_result
 	r->plan.values.is_bulk = r->budget.is_bulk && !plan_has_probe(&r->plan);
 	is_late = run_within_budget(r, result);
 
-	if (result->fault != FAULT_NONE)
-		r->fault = result->fault;
-	r->query_count += result->status == QUERY_ROWS || result->status == QUERY_FAILED ||
-	    result->status == QUERY_PROBE_UNSOUND;
+	if (result->error.code >= ERROR_FILTER_VALUE)
+		r->last_error = result->error.code;
+	r->query_count += result->error.code == ERROR_NONE ||
+	    error_is_query_failure(result->error.code) || result->error.code == ERROR_PROBE_UNSOUND;
 	if (is_late)
 		return REASON_SCHEDULING_BUDGET;
-	if (result->status >= QUERY_BUSY)
-		r->fatal = (struct query_result){ .status = result->status,
-			.cause = arena_cstr(r->arena, str_from(result->cause)) };
-	return result->status == QUERY_ROWS ? REASON_NONE : reason_for_result(result, &r->plan);
+	if (error_ends_call(result->error.code))
+		r->fatal = (struct error){ result->error.code,
+			.for_caller = arena_cstr(r->arena, str_from(result->error.for_caller)) };
+	return reason_for_error(result->error.code, &r->plan);
 }
 
 enum reason
@@ -202,7 +202,7 @@ read_candidates(struct filter_resolver *r, const struct filter_node *node,
 	if (scalar_type_is_listable(column_generic_type(node->column))) {
 		r->plan.values.in_values = values;
 		reason = filter_resolver_run_whole(r, result);
-		if (result->status != QUERY_PROBE_UNSOUND)
+		if (result->error.code != ERROR_PROBE_UNSOUND)
 			return reason;
 		r->plan.values.in_values = NULL;
 	}

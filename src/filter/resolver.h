@@ -36,8 +36,8 @@ struct filter_resolver {
 	struct plan plan;
 	struct filter_nodes lookups; /* a stack of the filters whose first option is awaited */
 	size_t query_count;
-	struct query_result fatal; /* what ended the whole call, unless it has QUERY_ROWS */
-	enum fault fault; /* of the last query that had one */
+	struct error fatal; /* what ended the whole call, if anything */
+	enum error_code last_error; /* of the last query that was broken, refused or failed */
 };
 
 /* The most values that a dropdown shows. */

@@ -264,7 +264,7 @@ query_build(const struct plan *plan, const struct dialect *dialect, const struct
 		write_table(sql, plan);
 	else
 		write_values(sql, plan);
-	if (sql->refusal == NULL && dialect->check_statement != NULL)
+	if (sql->error.code == ERROR_NONE && dialect->check_statement != NULL)
 		dialect->check_statement(sql);
 	return sql;
 }

@@ -4,7 +4,7 @@
 
 /*
  * The plan as one SELECT, whose fields are the table's, or begin with the value.  The statement
- * carries every row-level security rule of the plan's grant, or else has a `refusal' and must not
+ * carries every row-level security rule of the plan's grant, or else has an `error' and must not
  * be run.  Waits if there are templates to render.  Without a dialect, nothing is written.
  */
 const struct sql *query_build(const struct plan *, const struct dialect *, const struct renderer *);

@@ -21,10 +21,11 @@ static struct time_range
 parse(struct sql *sql, struct str text)
 {
 	struct time_range range = { 0 };
-	const char *fault = text.ptr != NULL ? period_read(sql, text, &range) : "it is not text";
+	const char *error = text.ptr != NULL ? period_read(sql, text, &range) : "it is not text";
 
-	if (fault != NULL)
-		sql_leave_to_superset(sql, "a time range cannot be applied: %s", fault);
+	if (error != NULL)
+		sql_fail(sql, range.lacks_clock ? ERROR_NO_CLOCK : ERROR_NEEDS_SUPERSET,
+		    "a time range cannot be applied: %s", error);
 	return range;
 }
 
@@ -136,7 +137,7 @@ bound(struct sql *sql, const struct column *column, int64_t time)
 	gmtime_r(&seconds, &t);
 	if (str_is(format, "epoch_s") || str_is(format, "epoch_ms")) {
 		if (grant_user(sql->grant)->options->time_zone == NULL)
-			sql_leave_to_superset(sql, "\"%.*s\" holds times as numbers, and %s",
+			sql_fail(sql, ERROR_NO_CLOCK, "\"%.*s\" holds times as numbers, and %s",
 			    STR_ARG(column->name), WALL_CLOCK_UNKNOWN);
 		t.tm_isdst = -1;
 		seconds = mktime(&t);

@@ -134,13 +134,14 @@ context_of(struct sql *sql)
 }
 
 static const struct json *
-resolve_time_range(struct sql *sql, const struct json *question, const char **fault)
+resolve_time_range(struct sql *sql, const struct json *question, const char **error)
 {
 	struct json *pair = json_new_array(sql->arena);
 	struct time_range range;
 
-	*fault = period_read(sql, json_str(json_get(question, "text")), &range);
-	if (*fault != NULL)
+	*error = period_read(sql, json_str(json_get(question, "text")), &range);
+	sql->macro_error = range.lacks_clock ? ERROR_NO_CLOCK : ERROR_NONE;
+	if (*error != NULL)
 		return NULL;
 	json_push(pair, time_or_null(sql->arena, range.has_start, range.start));
 	json_push(pair, time_or_null(sql->arena, range.has_end, range.end));
@@ -183,7 +184,7 @@ expand_metric(struct sql *inner, struct str name)
 }
 
 static const struct json *
-resolve(void *arg, const struct json *question, const char **fault)
+resolve(void *arg, const struct json *question, const char **error)
 {
 	const struct json *macro = json_get(question, "macro");
 	bool is_metric = json_is_text(macro, "metric");
@@ -191,8 +192,8 @@ resolve(void *arg, const struct json *question, const char **fault)
 	struct str text;
 
 	if (json_is_text(macro, "time_range"))
-		return resolve_time_range(sql, question, fault);
-	if ((*fault = begin_inner(sql, json_get(question, "id"), is_metric, &inner)) != NULL)
+		return resolve_time_range(sql, question, error);
+	if ((*error = begin_inner(sql, json_get(question, "id"), is_metric, &inner)) != NULL)
 		return NULL;
 	if (is_metric)
 		text = expand_metric(&inner, json_str(json_get(question, "name")));
@@ -200,9 +201,9 @@ resolve(void *arg, const struct json *question, const char **fault)
 		text = query_build_inner(&inner, json_get(question, "columns"),
 		    json_is_true(json_get(question, "include_metrics")));
 	sql->reads_target |= inner.reads_target;
-	sql->busy |= inner.busy;
-	sql->inner_is_broken |= inner.refusal != NULL && !inner.unsure;
-	return (*fault = inner.refusal) == NULL ? json_string(sql->arena, text) : NULL;
+	sql->macro_error =
+	    inner.error.code == ERROR_FILTER_VALUE ? ERROR_DEFINITION : inner.error.code;
+	return (*error = inner.error.for_log) == NULL ? json_string(sql->arena, text) : NULL;
 }
 
 struct str
@@ -223,16 +224,16 @@ render_fragment(struct sql *sql, struct str text, const char *what)
 		    what);
 	if (sql->context == NULL)
 		sql->context = context_of(sql);
-	if (sql->refusal != NULL)
+	if (sql->error.code != ERROR_NONE)
 		return text;
 
 	job.context = sql->context;
 	rendering =
 	    template_render(sql->renderer->templates, sql->renderer->task, sql->arena, &job);
-	if (rendering.fault != NULL) {
-		sql->busy |= rendering.busy;
-		sql_refuse(sql, "%s cannot be rendered: %s", what, rendering.fault);
-		sql->unsure = rendering.unsure && !sql->busy && !sql->inner_is_broken;
+	if (rendering.error.code != ERROR_NONE) {
+		sql_fail(sql,
+		    sql->macro_error != ERROR_NONE ? sql->macro_error : rendering.error.code,
+		    "%s cannot be rendered: %s", what, rendering.error.for_log);
 		return text;
 	}
 	sql->reads_target |= sql->plan->kind == PLAN_VALUES &&

@@ -148,9 +148,10 @@ condition_of(struct sql *sql, struct rls_table *rls_table)
 	sql_begin_conditions(&inner, "");
 	query_build_rules(&inner);
 	sql->reads_target |= inner.reads_target;
-	sql->busy |= inner.busy;
-	if (inner.refusal != NULL)
-		(inner.unsure ? sql_leave_to_superset : sql_refuse)(sql, "%s", inner.refusal);
+	if (inner.error.code != ERROR_NONE)
+		sql_fail(sql,
+		    inner.error.code == ERROR_FILTER_VALUE ? ERROR_DEFINITION : inner.error.code,
+		    "%s", inner.error.for_log);
 	return rls_table->condition = buf_str(&inner.text);
 }
 
@@ -212,11 +213,12 @@ conditions_for(struct rls_rewriter *r, const struct table_ref *ref)
 			give_up(r, g->dataset, "names a table that may or may not be the same");
 		else if (likeness == SAME && !ref->is_movable)
 			give_up(r, g->dataset, "samples the table, or spells it with escapes");
-		if (likeness != SAME || stays_outside(r, g->dataset) || r->sql->refusal != NULL)
+		if (likeness != SAME || stays_outside(r, g->dataset) ||
+		    r->sql->error.code != ERROR_NONE)
 			continue;
 		buf_puts(&out, out.len > 0 ? " AND" : "");
 		buf_add(&out, condition_of(r->sql, g));
-		if (r->sql->refusal == NULL && is_captured(r->sql, g, ref->visible))
+		if (r->sql->error.code == ERROR_NONE && is_captured(r->sql, g, ref->visible))
 			give_up(r, g->dataset, "has a CTE that may hide a table from a rule");
 		if (r->added_bytes + out.len > TEXT_MAX_BYTES)
 			give_up(r, g->dataset, "would grow too long");
@@ -325,7 +327,7 @@ rls_rewrite(struct sql *sql, size_t start)
 	struct buf edited = { .arena = sql->arena };
 	const char *fault;
 
-	if (sql->refusal != NULL)
+	if (sql->error.code != ERROR_NONE)
 		return;
 	check_unscoped_rules(&r);
 	find_rls_tables(&r);
@@ -335,11 +337,11 @@ rls_rewrite(struct sql *sql, size_t start)
 		give_up(&r, r.rls_tables[0].dataset, fault);
 		return;
 	}
-	for (size_t i = 0; i < r.refs.table_count && sql->refusal == NULL; i++)
+	for (size_t i = 0; i < r.refs.table_count && sql->error.code == ERROR_NONE; i++)
 		rewrite_ref(&r, &r.refs.tables[i]);
 	for (size_t i = 0; i < r.refs.column_count; i++)
 		shorten_column(&r, &r.refs.columns[i]);
-	if (sql->refusal != NULL || r.edit_count == 0)
+	if (sql->error.code != ERROR_NONE || r.edit_count == 0)
 		return;
 	buf_add(&edited, str_slice(buf_str(&sql->text), 0, start));
 	write_edited(&r, &edited);

@@ -2,8 +2,6 @@
 #include "query/render.h"
 #include "superset/store/release.h"
 
-static void note_fault(struct sql *, bool unsure, const char *format, va_list) PRINTF_LIKE(3, 0);
-
 struct sql
 sql_inner(struct sql *outer, const struct grant *grant)
 {
@@ -18,43 +16,15 @@ sql_inner(struct sql *outer, const struct grant *grant)
 		.period.range = outer->period.range };
 }
 
-static void
-note_fault(struct sql *sql, bool unsure, const char *format, va_list args)
+void
+sql_fail(struct sql *sql, enum error_code code, const char *format, ...)
 {
-	if (sql->refusal != NULL)
+	va_list args;
+
+	if (sql->error.code != ERROR_NONE)
 		return;
-	sql->refusal = arena_vprintf(sql->arena, format, args);
-	sql->unsure = unsure;
-}
-
-void
-sql_refuse(struct sql *sql, const char *format, ...)
-{
-	va_list args;
-
 	va_start(args, format);
-	note_fault(sql, false, format, args);
-	va_end(args);
-}
-
-void
-sql_refuse_value(struct sql *sql, const char *format, ...)
-{
-	va_list args;
-
-	sql->blames_value |= sql->refusal == NULL;
-	va_start(args, format);
-	note_fault(sql, false, format, args);
-	va_end(args);
-}
-
-void
-sql_leave_to_superset(struct sql *sql, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	note_fault(sql, true, format, args);
+	sql->error = (struct error){ code, NULL, arena_vprintf(sql->arena, format, args) };
 	va_end(args);
 }
 
@@ -107,7 +77,7 @@ inspect_once(struct sql *sql, struct str text, enum sql_origin origin, const cha
 	if (has_passed)
 		return;
 	inspect(sql, text, origin, what);
-	if (sql->refusal == NULL)
+	if (sql->error.code == ERROR_NONE)
 		cache_mark(sql->renderer->passed, buf_str(&key));
 }
 
@@ -139,11 +109,12 @@ void
 sql_add_fragment(struct sql *sql, struct str written, const char *what)
 {
 	struct str text = render_fragment(sql, written, what);
-	bool was_sound = sql->refusal == NULL;
+	bool was_sound = sql->error.code == ERROR_NONE;
 
 	inspect_once(sql, text, origin_of(sql->grant, written), what);
-	if (was_sound && sql->refusal != NULL && !sql->unsure && sql->dialect->may_misread != NULL)
-		sql->unsure = sql->dialect->may_misread(sql->arena, written, text);
+	if (was_sound && sql->error.code == ERROR_DEFINITION && sql->dialect->may_misread != NULL &&
+	    sql->dialect->may_misread(sql->arena, written, text))
+		sql->error.code = ERROR_NEEDS_SUPERSET;
 	buf_putc(&sql->text, '(');
 	buf_add(&sql->text, text);
 	buf_puts(&sql->text, str_contains(text, "--") ? "\n)" : ")");

@@ -1,5 +1,5 @@
 /*
- * A statement being written.  The first fault is kept in `refusal' and writing
+ * A statement being written.  The first error is kept in `error' and writing
  * goes on, so that only whoever would run the statement has to check.
  */
 #pragma once
@@ -52,26 +52,25 @@ struct sql {
 	struct list_parts list;
 	const char *joiner; /* what the next condition starts with */
 
-	const char *refusal; /* for the operator: it may name rules and columns */
-	bool unsure; /* the refusal is only that facetd cannot match Superset, which could run it */
-	bool blames_value; /* the refusal is for a filter's value, not for the dataset */
-	bool busy; /* the refusal is only that no template worker came free */
+	struct error error;
 	bool reads_target; /* the dataset's SQL applies filters on the plan's column by itself */
 
 	/* Kept by render.c. */
 	const struct json *context;
 	struct json *removed_columns;
 	size_t expansions;
-	bool inner_is_broken;
+	enum error_code macro_error; /* of a macro that had no answer */
 };
 
 /* An empty statement, to become a part of `outer'. */
 struct sql sql_inner(struct sql *outer, const struct grant *);
 
+void sql_fail(struct sql *, enum error_code, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* Note that the query is broken, has a bad value, or can be run only by Superset. */
-void sql_refuse(struct sql *, const char *format, ...) PRINTF_LIKE(2, 3);
-void sql_refuse_value(struct sql *, const char *format, ...) PRINTF_LIKE(2, 3);
-void sql_leave_to_superset(struct sql *, const char *format, ...) PRINTF_LIKE(2, 3);
+#define sql_refuse(sql, ...) sql_fail(sql, ERROR_DEFINITION, __VA_ARGS__)
+#define sql_refuse_value(sql, ...) sql_fail(sql, ERROR_FILTER_VALUE, __VA_ARGS__)
+#define sql_leave_to_superset(sql, ...) sql_fail(sql, ERROR_NEEDS_SUPERSET, __VA_ARGS__)
 
 /* Begin a clause such as WHERE, which appears only if a condition follows. */
 void sql_begin_conditions(struct sql *, const char *keyword);

@@ -100,7 +100,7 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 	/* What has been written is never reported as failed. */
 	if ((size = json_size(reply.body)) <= limits.max_bytes || tool->writes != WRITES_NOTHING)
 		return reply;
-	return reply_error(call, "%s",
+	return reply_text_error(call, "%s",
 	    size_guard_refusal(call->arena, size, limits.max_bytes,
 		(const char *const[]){ "Name fewer fields in select_columns.", NULL }));
 }

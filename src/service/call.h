@@ -4,6 +4,7 @@
 #include "auth/auth.h"
 #include "filter/scope.h"
 #include "mcp/server/server.h"
+#include "service/error_reply.h"
 #include "service/options.h"
 #include "service/tool.h"
 #include "superset/store/metadata.h"

@@ -33,8 +33,8 @@ explain_query(struct arena *arena, const struct plan *plan, const struct query_r
 	for (size_t i = 0; result->sql != NULL && i < result->sql->param_count; i++)
 		json_push(params, json_string(arena, str_from(result->sql->params[i])));
 	json_put_cstr(out, "route",
-	    result->remote || result->status == QUERY_NEEDS_SUPERSET ? "superset" : "native");
-	json_put_cstr(out, "cause", result->cause);
+	    result->remote || result->error.code == ERROR_NEEDS_SUPERSET ? "superset" : "native");
+	json_put_cstr(out, "cause", result->error.for_log);
 
 	/* A copy, since the plan does not last. */
 	return json_read(arena, json_text(arena, out), NULL);

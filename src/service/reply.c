@@ -1,6 +1,3 @@
-#include <inttypes.h>
-
-#include "base/log.h"
 #include "schema/suggest.h"
 #include "service/call.h"
 
@@ -19,7 +16,7 @@ text_error(struct call *call, const char *text, bool is_denial)
 }
 
 struct reply
-reply_error(struct call *call, const char *format, ...)
+reply_text_error(struct call *call, const char *format, ...)
 {
 	const char *text;
 	va_list args;
@@ -85,7 +82,7 @@ reply_not_among(
 {
 	const char *nearest = suggest_nearest(call->arena, typed, allowed);
 
-	return reply_error(call, "Invalid parameter in %s: %s must be among %s.%s",
+	return reply_text_error(call, "Invalid parameter in %s: %s must be among %s.%s",
 	    call->tool->name, argument, json_text(call->arena, allowed).ptr,
 	    nearest != NULL ? arena_printf(call->arena, " Nearest: %s.", nearest) : "");
 }
@@ -103,62 +100,6 @@ reply_check_names(
 struct reply
 reply_out_of_scope(struct call *call, const char *cause)
 {
-	return reply_error(
+	return reply_text_error(
 	    call, "Dashboard filter scope refused this call: %s. No query was run.", cause);
-}
-
-struct reply
-reply_busy(struct call *call)
-{
-	return reply_error(
-	    call, "MCP server busy: too many calls are waiting. Retry in a few seconds.");
-}
-
-struct reply
-reply_timed_out(struct call *call)
-{
-	return reply_error(call, "MCP tool timed out after %" PRId64 " seconds.",
-	    call->service->options->call_timeout);
-}
-
-struct reply
-reply_metadata_failure(struct call *call)
-{
-	const struct metadata *m = call->metadata;
-
-	if (m->error.code == ERROR_INTERRUPTED)
-		return reply_timed_out(call);
-	if (m->error.code == ERROR_BUSY)
-		return reply_busy(call);
-	if (m->error.code == ERROR_NO_USER)
-		return reply_denied(
-		    call, "Permission denied for %s: %s.", call->tool->name, m->error.for_log);
-	if (m->error.code == ERROR_ACCESS_UNKNOWN) {
-		log_error("hooks is custom, and access cannot be decided: %s", m->error.for_log);
-		return reply_error(call,
-		    "Datasource error in %s: Superset decides access at this site, and cannot be asked just now.",
-		    call->tool->name);
-	}
-	log_error("cannot use Superset's metadata: %s", m->error.for_log);
-	return reply_error(call, "Database error in %s: %s.", call->tool->name,
-	    m->error.code == ERROR_UNTRUSTED ? m->error.for_log :
-					       "Superset's metadata cannot be used just now");
-}
-
-struct reply
-reply_gave_up(struct call *call, const struct query_result *result)
-{
-	switch (result->status) {
-	case QUERY_BUSY:
-		return reply_busy(call);
-	case QUERY_OAUTH_REDIRECT:
-		return reply_typed_error(call, "OAuth2Redirect",
-		    "The database needs this user's consent. Ask them to authorise at this address, then retry.\n\n%s",
-		    result->cause);
-	case QUERY_OAUTH_FAILED:
-		return reply_typed_error(call, "OAuth2Error",
-		    "OAuth2 authentication error: Superset could not sign this user in to the database.");
-	default:
-		return reply_timed_out(call);
-	}
 }

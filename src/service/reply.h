@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 
-struct query_result;
 struct call;
 
 struct reply {
@@ -17,9 +16,9 @@ struct reply {
 struct reply reply_ok(const struct json *body);
 
 /* Plain text, after "Error: ". */
-struct reply reply_error(struct call *, const char *format, ...) PRINTF_LIKE(2, 3);
+struct reply reply_text_error(struct call *, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Like reply_error(), for a caller who lacks a permission.  Start with "Permission denied". */
+/* Like reply_text_error(), for a caller who lacks a permission.  Start with "Permission denied". */
 struct reply reply_denied(struct call *, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* An error that agents tell apart by its type: {error, error_type, timestamp}. */
@@ -44,11 +43,3 @@ struct reply reply_check_names(
 #define REPLY_RESTRICTED "This user may not see Superset's datasets, columns or SQL."
 
 struct reply reply_out_of_scope(struct call *, const char *cause);
-struct reply reply_busy(struct call *);
-struct reply reply_timed_out(struct call *);
-
-/* Whichever error suits the way in which the call's snapshot failed. */
-struct reply reply_metadata_failure(struct call *);
-
-/* The error for a query result that ends the whole call. */
-struct reply reply_gave_up(struct call *, const struct query_result *);

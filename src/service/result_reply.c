@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "service/result_reply.h"
-#include "superset/store/wall_clock.h"
 
 #define SAMPLES_MAX 3
 #define SAMPLE_MAX_BYTES 200
@@ -20,37 +19,16 @@ result_plain_error(struct call *call, const char *type, const char *message)
 }
 
 struct reply
-result_table_failure(struct call *call, const struct query_result *found,
-    struct reply (*error)(struct call *, const char *type, const char *message))
+result_table_failure(struct call *call, const struct error *error,
+    struct reply (*shape)(struct call *, const char *type, const char *message))
 {
-	if (found->user_error != NULL)
-		return error(call, "ValidationError", found->user_error);
-	if (query_lacks_clock(found))
-		return error(call, "QueryError",
-		    "This time range cannot be applied: " WALL_CLOCK_UNKNOWN ".");
-	if (found->lacks_url)
-		return error(call, "QueryError",
-		    "Only Superset can run this query exactly, and this server has no url for it. Its log says why.");
-	switch (found->status) {
-	case QUERY_BUSY:
-		return reply_busy(call);
-	case QUERY_INTERRUPTED:
-		return reply_timed_out(call);
-	case QUERY_OAUTH_REDIRECT:
-		return error(call, "OAuth2Redirect",
-		    arena_printf(call->arena,
-			"The database needs this user's consent. Ask them to authorise at this address, then retry.\n\n%s",
-			found->cause));
-	case QUERY_OAUTH_FAILED:
-		return error(
-		    call, "OAuth2Error", "Superset could not sign this user in to the database.");
-	case QUERY_DENIED:
-		return error(call, "DatasetNotAccessible", "Superset refuses this user the query.");
-	case QUERY_FAILED:
-		return error(call, "DatabaseError", fault_text(found->fault));
-	default:
-		return error(call, "QueryError", fault_text(found->fault));
-	}
+	struct wording said = error_wording(call->arena, READING_TABLE, error);
+
+	if (error_is_common(error->code))
+		return reply_error(call, error);
+	if (said.type == NULL)
+		said.type = error_is_query_failure(error->code) ? "DatabaseError" : "QueryError";
+	return shape(call, said.type, said.message);
 }
 
 /* "Total Revenue" for total_revenue. */

@@ -7,9 +7,9 @@
 struct reply result_chart_error(struct call *, const char *type, const char *message);
 struct reply result_plain_error(struct call *, const char *type, const char *message);
 
-/* For numbers without rows. */
-struct reply result_table_failure(struct call *, const struct query_result *,
-    struct reply (*error)(struct call *, const char *type, const char *message));
+/* For a query that has no rows. */
+struct reply result_table_failure(struct call *, const struct error *,
+    struct reply (*shape)(struct call *, const char *type, const char *message));
 
 /* Each column's name, type and counts.  `*nulls' gains the number of cells that are null. */
 const struct json *result_table_describe(

@@ -6,32 +6,33 @@
 
 /* The filter's value that the database's message quotes.  Any other may come from a hidden row. */
 static struct str
-quoted_value(struct arena *arena, const char *cause, const struct json *value)
+quoted_value(struct arena *arena, const char *message, const struct json *value)
 {
 	struct str text = json_str(value), found = STR_NONE;
 
 	if (text.len > 0 && str_is_utf8(text) &&
-	    str_contains(str_from(cause), arena_printf(arena, ": \"%.*s\"", STR_ARG(text))))
+	    str_contains(str_from(message), arena_printf(arena, ": \"%.*s\"", STR_ARG(text))))
 		return str_first_characters(text, QUOTED_MAX_CHARACTERS);
 	JSON_FOREACH (item, value)
 		if (found.ptr == NULL)
-			found = quoted_value(arena, cause, item->value);
+			found = quoted_value(arena, message, item->value);
 	return found;
 }
 
 /* NULL unless the database has refused one of the filters' values. */
 static const char *
-refused_value(struct call *call, const struct json *query, const char *cause)
+refused_value(struct call *call, const struct json *query, const char *message)
 {
 	JSON_FOREACH (filter, json_get(query, "filters")) {
-		struct str value = quoted_value(call->arena, cause, json_get(filter->value, "val"));
+		struct str value =
+		    quoted_value(call->arena, message, json_get(filter->value, "val"));
 		struct str column = json_str(json_get(filter->value, "col"));
 
 		if (value.ptr == NULL)
 			continue;
 		return arena_printf(call->arena, "The value \"%.*s\" %s %s.", STR_ARG(value),
-		    str_contains(str_from(cause), "for enum ") ? "is not one of the labels of" :
-								 "does not suit the type of",
+		    str_contains(str_from(message), "for enum ") ? "is not one of the labels of" :
+								   "does not suit the type of",
 		    column.len == 0 || user_is_restricted(call->user) ?
 			"its column" :
 			arena_printf(call->arena, "the column \"%.*s\"", STR_ARG(column)));
@@ -50,11 +51,11 @@ run(struct call *call, const struct plan *plan, const struct json *query)
 	if (plan->table.origin.has_callers_condition && grant_has_rules_within(plan->grant))
 		return query_refused(VALIDATE_NO_CONDITION);
 	result = warehouse_run(call->service->warehouses, call->task, plan);
-	if (result.fault == FAULT_TOO_LARGE)
-		result.user_error = fault_text(result.fault);
-	if (result.status == QUERY_FAILED && result.fault == FAULT_VALUE)
-		result.user_error = refused_value(call, query, result.cause);
-	return result;
+	if (result.error.code == ERROR_TOO_LARGE)
+		error = error_text(ERROR_TOO_LARGE);
+	if (result.error.code == ERROR_VALUE)
+		error = refused_value(call, query, result.error.for_log);
+	return error != NULL ? query_refused(error) : result;
 }
 
 struct query_result

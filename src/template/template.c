@@ -3,7 +3,7 @@
 #include "template/workers.h"
 
 #define MAX_QUESTIONS 64
-#define MAX_FAULT_CHARACTERS 400
+#define MAX_ERROR_CHARACTERS 400
 
 struct templates {
 	struct arena *arena;
@@ -39,42 +39,37 @@ template_has_markup(struct str text)
 }
 
 static struct rendering
-failure(struct arena *arena, struct str cause)
+failure(struct arena *arena, enum error_code code, struct str message)
 {
 	return (struct rendering){
-		.fault = arena_cstr(arena, str_first_characters(cause, MAX_FAULT_CHARACTERS)),
+		.error = { code, NULL,
+		    arena_cstr(arena, str_first_characters(message, MAX_ERROR_CHARACTERS)) }
 	};
-}
-
-static struct rendering
-doubt(struct arena *arena, struct str cause)
-{
-	struct rendering rendering = failure(arena, cause);
-
-	rendering.unsure = true;
-	return rendering;
 }
 
 static struct rendering
 read_outcome(struct arena *arena, const struct json *message)
 {
-	struct str fault = json_str(json_get(message, "fault"));
+	struct str error = json_str(json_get(message, "fault"));
 	struct rendering rendering = {
 		.text = json_str(json_get(message, "text")),
 		.read_columns = json_get(message, "read"),
 		.removed_columns = json_get(message, "removed"),
 	};
 
-	if (fault.ptr != NULL)
-		return json_is_true(json_get(message, "unknown")) ? doubt(arena, fault) :
-								    failure(arena, fault);
+	if (error.ptr != NULL)
+		return failure(arena,
+		    json_is_true(json_get(message, "unknown")) ? ERROR_NEEDS_SUPERSET :
+								 ERROR_DEFINITION,
+		    error);
 	if (rendering.text.ptr == NULL || !json_is(rendering.read_columns, JSON_ARRAY) ||
 	    !json_is(rendering.removed_columns, JSON_ARRAY))
-		return failure(arena, STR("the template worker's reply is incomplete"));
+		return failure(
+		    arena, ERROR_DEFINITION, STR("the template worker's reply is incomplete"));
 
 	/* It would end the SQL early, and what follows may be a row rule. */
 	if (str_has_nul(rendering.text))
-		return failure(arena, STR("the template's output holds a NUL"));
+		return failure(arena, ERROR_DEFINITION, STR("the template's output holds a NUL"));
 	rendering.text = arena_str(arena, rendering.text);
 	return rendering;
 }
@@ -92,29 +87,27 @@ template_render(struct templates *templates, struct task *task, struct arena *ar
 	if (remembered != NULL)
 		return read_outcome(arena, remembered);
 	if (!str_is_utf8(job->text))
-		return failure(arena, STR("the template is not UTF-8"));
+		return failure(arena, ERROR_DEFINITION, STR("the template is not UTF-8"));
 	json_put_str(request, "text", job->text);
 	json_put(request, "context", job->context);
 	for (;;) {
 		struct workers_reply reply =
 		    workers_ask(templates->workers, task, arena, job->user, request, allowed_ms);
 		const struct json *question = json_get(reply.message, "question"), *answer;
-		const char *fault = "a macro of the template has no answer";
+		const char *error = "a macro of the template has no answer";
 		struct json *pair;
 
-		if (reply.busy)
-			return (struct rendering){ .fault = reply.fault, .busy = true };
-		if (reply.fault != NULL)
-			return (reply.unavailable ? doubt : failure)(arena, str_from(reply.fault));
+		if (reply.error.code != ERROR_NONE)
+			return failure(arena, reply.error.code, str_from(reply.error.for_log));
 		if (question == NULL) {
 			renders_keep(templates->renders, arena, job, reply.message);
 			return read_outcome(arena, reply.message);
 		}
 		if (json_count(answers) == MAX_QUESTIONS)
-			return failure(arena,
+			return failure(arena, ERROR_DEFINITION,
 			    STR("the template asks for too many datasets, metrics and time ranges"));
-		if ((answer = job->resolve(job->arg, question, &fault)) == NULL)
-			return doubt(arena, str_from(fault));
+		if ((answer = job->resolve(job->arg, question, &error)) == NULL)
+			return failure(arena, ERROR_NEEDS_SUPERSET, str_from(error));
 		pair = json_push_object(answers);
 		json_put(pair, "question", question);
 		json_put(pair, "answer", answer);

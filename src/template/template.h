@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "base/json.h"
 #include "loop/task.h"
 #include "template/options.h"
@@ -32,20 +33,18 @@ struct template_job {
 
 	/*
 	 * Answers a macro that needs more than the context, or returns NULL and sets
-	 * `*fault'.  No worker is held meanwhile, so it may wait, and render in turn.
+	 * `*error'.  No worker is held meanwhile, so it may wait, and render in turn.
 	 *	{macro: "dataset", id, include_metrics, columns}	SQL text
 	 *	{macro: "metric", name, id}			SQL text; `id' may be null
 	 *	{macro: "time_range", text}			[start, end]: ISO 8601 or null
 	 */
-	const struct json *(*resolve)(void *arg, const struct json *question, const char **fault);
+	const struct json *(*resolve)(void *arg, const struct json *question, const char **error);
 	void *arg;
 };
 
 struct rendering {
-	const char *fault; /* for the operator; if it is set, nothing else is */
-	bool busy; /* the fault is only that no worker came free */
-	bool unsure; /* the template may be sound: it needs the site's own names, or what is not to
-			be had here */
+	/* ERROR_NEEDS_SUPERSET if the template may be sound, but needs what only Superset has. */
+	struct error error; /* if there is one, nothing else is set */
 	struct str text;
 	const struct json
 	    *read_columns; /* that a filter macro asked for, whether or not any was set */

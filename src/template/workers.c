@@ -103,18 +103,18 @@ start_worker(
 	struct child_options options = { argv, workers->options->secret_paths, WORKERS_MEMORY };
 	int64_t until = clock_ms() + WORKERS_START_MS;
 	struct buf greeting = { .arena = arena };
-	const char *fault;
+	const char *error;
 
 	if (slot->child != NULL && !child_await_end(slot->child, task, until))
 		return task_is_interrupted(task) ? interrupted : "the one before it has not ended";
 	child_free(slot->child);
-	if ((slot->child = child_start(workers->reactor, arena, &options, &fault)) == NULL)
-		return fault;
-	fault = converse(slot->child, task, source, &greeting, until);
+	if ((slot->child = child_start(workers->reactor, arena, &options, &error)) == NULL)
+		return error;
+	error = converse(slot->child, task, source, &greeting, until);
 
 	/* Complaints that did not stop it are not to be taken for the cause of a later end. */
 	child_stderr_tail(slot->child, arena);
-	return fault;
+	return error;
 }
 
 static struct workers_reply
@@ -123,13 +123,16 @@ ask(struct child *child, struct task *task, struct arena *arena, struct str requ
 {
 	struct buf line = { .arena = arena };
 	int64_t start = clock_ms();
-	struct workers_reply reply = { 0 };
+	struct workers_reply reply = { .error.code = ERROR_DEFINITION };
 
-	if ((reply.fault = converse(child, task, request, &line, start + allowed_ms)) != NULL)
+	if ((reply.error.for_log = converse(child, task, request, &line, start + allowed_ms)) !=
+	    NULL)
 		return reply;
 	reply.elapsed_ms = clock_ms() - start;
 	if ((reply.message = json_read(arena, buf_str(&line), NULL)) == NULL)
-		reply.fault = "the template worker's reply is not JSON";
+		reply.error.for_log = "the template worker's reply is not JSON";
+	else
+		reply.error.code = ERROR_NONE;
 	if (reply.message == NULL || json_is_true(json_get(reply.message, "spent")))
 		child_kill(child);
 	return reply;
@@ -141,15 +144,15 @@ ask_in_slot(struct workers *workers, struct task *task, struct arena *arena, str
 {
 	struct worker_slot *slot = find_free_slot(workers);
 	struct workers_reply reply = { 0 };
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	slot->taken = true;
-	if (slot_is_ready(slot) || (fault = start_worker(workers, slot, task, arena)) == NULL)
+	if (slot_is_ready(slot) || (error = start_worker(workers, slot, task, arena)) == NULL)
 		reply = ask(slot->child, task, arena, line, allowed_ms);
 	else
-		reply.fault = arena_printf(
-		    arena, "cannot start %s for templates: %s", workers->options->python, fault);
-	reply.unavailable = fault != NULL;
+		reply.error = (struct error){ ERROR_NEEDS_SUPERSET, NULL,
+			arena_printf(arena, "cannot start %s for templates: %s",
+			    workers->options->python, error) };
 	slot->taken = false;
 	return reply;
 }
@@ -158,7 +161,8 @@ struct workers_reply
 workers_ask(struct workers *workers, struct task *task, struct arena *arena, struct str user,
     const struct json *request, int64_t allowed_ms)
 {
-	struct workers_reply reply = { .fault = "the template and its context are too long" };
+	struct workers_reply reply = { .error = { ERROR_DEFINITION, NULL,
+					   "the template and its context are too long" } };
 	struct buf line = { .arena = arena };
 	struct user_queue *user_queue;
 
@@ -168,10 +172,9 @@ workers_ask(struct workers *workers, struct task *task, struct arena *arena, str
 		return reply;
 	user_queue = fair_queue_enter(&workers->queue, task, user);
 	if (task_is_interrupted(task))
-		reply.fault = interrupted;
+		reply.error.for_log = interrupted;
 	else if (user_queue == NULL)
-		reply =
-		    (struct workers_reply){ .fault = "no template worker came free", .busy = true };
+		reply.error = (struct error){ ERROR_BUSY, NULL, "no template worker came free" };
 	else
 		reply = ask_in_slot(workers, task, arena, buf_str(&line), allowed_ms);
 	if (user_queue != NULL)

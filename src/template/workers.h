@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "base/json.h"
 #include "loop/task.h"
 #include "template/options.h"
@@ -18,10 +19,8 @@
 struct workers;
 
 struct workers_reply {
-	const struct json *message; /* NULL if there is a fault */
-	const char *fault;
-	bool busy; /* no worker came free */
-	bool unavailable; /* none could be started */
+	const struct json *message; /* NULL if there is an error */
+	struct error error; /* ERROR_NEEDS_SUPERSET if no worker could be started */
 	int64_t elapsed_ms; /* that the worker took, less queueing and starting */
 };
 

@@ -99,11 +99,11 @@ static const char *
 read_sides(struct arena *arena, struct str start, struct str end,
     const struct time_context *context, struct time_range *range)
 {
-	const char *fault;
+	const char *error;
 
-	if ((fault = read_side(arena, start, context, &range->has_start, &range->start)) != NULL ||
-	    (fault = read_side(arena, end, context, &range->has_end, &range->end)) != NULL)
-		return fault;
+	if ((error = read_side(arena, start, context, &range->has_start, &range->start)) != NULL ||
+	    (error = read_side(arena, end, context, &range->has_end, &range->end)) != NULL)
+		return error;
 	if (range->has_start && range->has_end && range->start > range->end)
 		return "it starts after it ends";
 	return NULL;
@@ -175,19 +175,21 @@ const char *
 time_range_read(struct arena *arena, struct str text, const struct time_context *context,
     struct time_range *range)
 {
-	const char *fault;
+	const char *error;
 
 	*range = (struct time_range){ 0 };
 	if (text.len > TIME_RANGE_MAX_BYTES)
 		return arena_printf(
 		    arena, "a time range is longer than %d bytes", TIME_RANGE_MAX_BYTES);
-	fault = read_range(arena, text, context, range);
-	if (fault == NULL && !context->knows_now && needs_clock(arena, text, context, range))
-		fault = WALL_CLOCK_UNKNOWN;
-	if (fault == NULL)
+	error = read_range(arena, text, context, range);
+	range->lacks_clock =
+	    error == NULL && !context->knows_now && needs_clock(arena, text, context, range);
+	if (range->lacks_clock)
+		error = WALL_CLOCK_UNKNOWN;
+	if (error == NULL)
 		return NULL;
 	return arena_printf(
-	    arena, "the time range \"%.*s\" cannot be used: %s", STR_ARG(text), fault);
+	    arena, "the time range \"%.*s\" cannot be used: %s", STR_ARG(text), error);
 }
 
 struct str

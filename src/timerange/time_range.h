@@ -16,6 +16,7 @@ time_range_is_open(struct str range)
 /* Times have no zone: they count microseconds since 1970 on Superset's wall clock. */
 struct time_range {
 	bool has_start, has_end;
+	bool lacks_clock; /* it was refused only because `knows_now' is false */
 	int64_t start, end; /* the start is included, and the end is not */
 };
 

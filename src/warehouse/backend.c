@@ -17,7 +17,7 @@
 static bool
 is_slow_outage(const struct query_result *result, int64_t began)
 {
-	return result->fault == FAULT_UNREACHABLE && clock_ms() - began >= SLOW_FAILURE_MS;
+	return result->driver_error == ERROR_UNREACHABLE && clock_ms() - began >= SLOW_FAILURE_MS;
 }
 
 static bool
@@ -29,7 +29,7 @@ is_still_down(const struct backend *backend, struct task *task)
 
 	task_set_deadline(task, began + PROBE_TIMEOUT_MS);
 	result = backend->engine->run(backend->handle, task, &sql, STR_NONE, 0);
-	return result.status >= QUERY_BUSY || is_slow_outage(&result, began);
+	return error_ends_call(result.error.code) || is_slow_outage(&result, began);
 }
 
 /* Each attempt is a new task, so that no arena grows with the outage. */
@@ -58,13 +58,11 @@ backend_run(struct backend *backend, struct task *task, const struct sql *sql, s
 		return backend->engine->run(backend->handle, task, sql, schema, 0);
 	backend->last_wanted = began;
 	if (backend->probe != NULL)
-		return (struct query_result){ .status = QUERY_FAILED,
-			.fault = FAULT_UNREACHABLE,
-			.cause =
-			    arena_cstr(driver_arena(sql, task), str_from(backend->outage_cause)) };
+		return query_error(ERROR_UNREACHABLE,
+		    arena_cstr(driver_arena(sql, task), str_from(backend->outage)));
 	result = backend->engine->run(backend->handle, task, sql, schema, connect_ms);
 	if (backend->probe == NULL && is_slow_outage(&result, began)) {
-		snprintf(backend->outage_cause, sizeof(backend->outage_cause), "%s", result.cause);
+		snprintf(backend->outage, sizeof(backend->outage), "%s", result.error.for_log);
 		backend->probe = task_spawn(task_reactor(task), probe, backend);
 	}
 	return result;

@@ -20,7 +20,7 @@ struct backend {
 
 	/* While the host does not answer. */
 	struct task *probe;
-	char outage_cause[256];
+	char outage[256];
 	int64_t last_wanted;
 	bool is_closed;
 };

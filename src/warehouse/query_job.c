@@ -53,8 +53,8 @@ lead(const struct query_job *job, struct str key, struct waiter *waiter)
 	result =
 	    backend_run(job->backend, job->task, job->sql, job->dataset->schema, job->has_fallback);
 	singleflight_complete(singleflight, waiter,
-	    result.status == QUERY_ROWS || !task_is_interrupted(job->task) ? &result : NULL);
-	if (result.status == QUERY_ROWS && cache_lifetime_ms(job) > 0)
+	    result.error.code == ERROR_NONE || !task_is_interrupted(job->task) ? &result : NULL);
+	if (result.error.code == ERROR_NONE && cache_lifetime_ms(job) > 0)
 		singleflight_cache_put(singleflight, key, &result, began_ms);
 	return result;
 }

@@ -4,8 +4,7 @@
 #include "warehouse/backend.h"
 #include "warehouse/singleflight.h"
 
-#define QUERY_QUEUE_FULL \
-	((struct query_result){ .status = QUERY_BUSY, .cause = "too many queries are waiting" })
+#define QUERY_QUEUE_FULL query_error(ERROR_BUSY, "too many queries are waiting")
 
 struct query_job {
 	struct singleflight *singleflight;

@@ -46,9 +46,9 @@ copy_text(char **room, struct str text)
 static struct shared_result *
 shared_result_new(const struct query_result *result)
 {
-	struct str cause = str_from(result->cause);
+	struct str for_log = str_from(result->error.for_log);
 	size_t bytes =
-	    sizeof(struct shared_result) + result->count * sizeof(struct cell) + cause.len + 1;
+	    sizeof(struct shared_result) + result->count * sizeof(struct cell) + for_log.len + 1;
 	struct shared_result *copy;
 	char *room;
 
@@ -60,7 +60,7 @@ shared_result_new(const struct query_result *result)
 	copy->bytes = bytes;
 	copy->holders = 1;
 	room = (char *)(copy->cells + result->count);
-	copy->result.cause = copy_text(&room, cause).ptr;
+	copy->result.error.for_log = copy_text(&room, for_log).ptr;
 	for (size_t i = 0; i < result->count; i++) {
 		copy->cells[i] = result->cells[i];
 		copy->cells[i].text = copy_text(&room, result->cells[i].text);
@@ -159,7 +159,7 @@ singleflight_follow(struct waiter *waiter, struct arena *arena, struct query_res
 		continue;
 	if (!waiter->is_complete) {
 		LIST_REMOVE(waiter, entry);
-		*result = (struct query_result){ .status = QUERY_INTERRUPTED };
+		*result = (struct query_result){ .error.code = ERROR_INTERRUPTED };
 		return true;
 	}
 	if (waiter->copy == NULL)

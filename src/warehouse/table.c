@@ -88,7 +88,7 @@ table_from_cells(const struct plan *plan, const struct pivot *pivot, struct quer
 		    "The result is larger than 16 MiB; ask for fewer rows or columns.");
 	if ((unsure = read_cells(plan->arena, plan, &result, &result.table)) != NULL ||
 	    (unsure = pivot_apply(plan->arena, pivot, &result.table)) != NULL)
-		return (struct query_result){ QUERY_NEEDS_SUPERSET, .cause = unsure };
+		return query_error(ERROR_NEEDS_SUPERSET, unsure);
 	result.is_at_limit = result.count == plan->limit * plan->table.select.width;
 	return result;
 }

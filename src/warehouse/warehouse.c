@@ -77,24 +77,24 @@ warehouses_free(struct warehouses *all)
 
 static const struct engine *
 native_engine_for(const struct warehouses *all, struct arena *arena,
-    const struct database *database, const char **cause)
+    const struct database *database, const char **error)
 {
 	const char *const *listed = all->options->through_superset;
 	const struct engine *engine = engine_of(database);
 
 	if (listed != NULL && str_index(database->name, listed) >= 0) {
-		*cause = "it is listed in through_superset";
+		*error = "it is listed in through_superset";
 		return NULL;
 	}
 	if (database->has_tunnel) {
-		*cause = "it lies behind an SSH tunnel, which facetd cannot open";
+		*error = "it lies behind an SSH tunnel, which facetd cannot open";
 		return NULL;
 	}
 	if (engine != NULL) {
-		*cause = "it is queried as each user, which facetd cannot do";
+		*error = "it is queried as each user, which facetd cannot do";
 		return !database->impersonates || engine->impersonates ? engine : NULL;
 	}
-	*cause = arena_printf(
+	*error = arena_printf(
 	    arena, "facetd has no driver for %.*s", STR_ARG(database_engine(database)));
 	return NULL;
 }
@@ -130,16 +130,16 @@ make_room(struct warehouses *all)
 
 static struct backend *
 open_backend(struct warehouses *all, struct arena *arena, const struct engine *engine,
-    struct backend_request request, const char **cause)
+    struct backend_request request, const char **error)
 {
 	struct arena *own = arena_new();
 	struct backend *backend = ARENA_NEW(own, struct backend);
 
 	*backend = (struct backend){ .arena = own, .engine = engine };
 	fair_queue_init(&backend->queue, limits_of(all->options, "warehouse"));
-	*cause = database_credentials(own, request.database, all->secret_key, &request.credentials);
-	if (*cause != NULL || (backend->handle = engine->open(own, &request, cause)) == NULL) {
-		*cause = arena_cstr(arena, str_from(*cause));
+	*error = database_credentials(own, request.database, all->secret_key, &request.credentials);
+	if (*error != NULL || (backend->handle = engine->open(own, &request, error)) == NULL) {
+		*error = arena_cstr(arena, str_from(*error));
 		arena_free(own);
 		return NULL;
 	}
@@ -152,7 +152,7 @@ open_backend(struct warehouses *all, struct arena *arena, const struct engine *e
 
 static struct backend *
 backend_for(struct warehouses *all, const struct engine *engine, const struct query_job *job,
-    const char **cause)
+    const char **error)
 {
 	struct backend_request request = { .reactor = all->reactor,
 		.http = all->http,
@@ -170,7 +170,7 @@ backend_for(struct warehouses *all, const struct engine *engine, const struct qu
 			break;
 	if (backend != NULL)
 		TAILQ_REMOVE(&all->backends, backend, entry);
-	else if ((backend = open_backend(all, task_arena(job->task), engine, request, cause)) ==
+	else if ((backend = open_backend(all, task_arena(job->task), engine, request, error)) ==
 	    NULL)
 		return NULL;
 	TAILQ_INSERT_HEAD(&all->backends, backend, entry);
@@ -191,8 +191,8 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 	    engine != &engine_superset && sql->plan != NULL && has_superset(sql->plan);
 	struct query_job job = { all->singleflight, all->options, task, dataset, sql, has_fallback,
 		NULL };
-	struct query_result result = { .status = QUERY_NEEDS_SUPERSET };
-	struct backend *backend = backend_for(all, engine, &job, &result.cause);
+	struct query_result result = { .error.code = ERROR_NEEDS_SUPERSET };
+	struct backend *backend = backend_for(all, engine, &job, &result.error.for_log);
 
 	if (backend == NULL)
 		return result;
@@ -200,21 +200,11 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 	backend->users++;
 	result = query_job_run(&job);
 	backend->users--;
-	if (result.status == QUERY_FAILED && has_fallback && fault_may_spare_superset(result.fault))
-		result.status = QUERY_NEEDS_SUPERSET;
+	if (has_fallback && error_may_spare_superset(result.error.code)) {
+		result.driver_error = result.error.code;
+		result.error.code = ERROR_NEEDS_SUPERSET;
+	}
 	return result;
-}
-
-static struct query_result
-result_of_refusal(const struct sql *sql)
-{
-	if (sql->busy || sql->unsure)
-		return (
-		    struct query_result){ .status = sql->busy ? QUERY_BUSY : QUERY_NEEDS_SUPERSET,
-			.cause = sql->refusal };
-	return (struct query_result){ .status = QUERY_NOT_EXECUTED,
-		.fault = sql->blames_value ? FAULT_VALUE : FAULT_DEFINITION,
-		.cause = sql->refusal };
 }
 
 static struct query_result
@@ -227,11 +217,10 @@ run_plan(
 
 	*renderer = (struct renderer){ all->templates, task, all->passed };
 	sql = query_build(plan, engine->dialect, renderer);
-	if (sql->refusal != NULL)
-		return result_of_refusal(sql);
+	if (sql->error.code != ERROR_NONE)
+		return (struct query_result){ .error = sql->error };
 	if (sql->reads_target && plan_has_probe(plan))
-		return (struct query_result){ .status = QUERY_PROBE_UNSOUND,
-			.cause = QUERY_UNSOUND_CAUSE };
+		return query_error(ERROR_PROBE_UNSOUND, QUERY_UNSOUND);
 	result = run_on(all, task, engine, grant_dataset(plan->grant), sql);
 	result.sql = engine->dialect != NULL ? sql : NULL;
 	return result;
@@ -240,11 +229,11 @@ run_plan(
 static struct query_result
 run_sql(struct warehouses *all, struct task *task, const struct plan *plan)
 {
-	struct query_result result = { .status = QUERY_NEEDS_SUPERSET, .cause = "hooks is custom" };
+	struct query_result result = query_error(ERROR_NEEDS_SUPERSET, "hooks is custom");
 	const struct engine *engine = grant_user(plan->grant)->options->hooks == HOOKS_CUSTOM ?
 	    NULL :
-	    native_engine_for(
-		all, task_arena(task), &grant_dataset(plan->grant)->database, &result.cause);
+	    native_engine_for(all, task_arena(task), &grant_dataset(plan->grant)->database,
+		&result.error.for_log);
 
 	return engine != NULL ? run_plan(all, task, engine, plan) : result;
 }
@@ -252,47 +241,51 @@ run_sql(struct warehouses *all, struct task *task, const struct plan *plan)
 static struct query_result
 run_natively(struct warehouses *all, struct task *task, const struct plan *plan)
 {
-	struct query_result result = { QUERY_NEEDS_SUPERSET,
-		.cause = "facetd does not reproduce the query's post-processing" };
+	struct query_result result = query_error(
+	    ERROR_NEEDS_SUPERSET, "facetd does not reproduce the query's post-processing");
 	const struct table_query *table = &plan->table;
 	struct pivot pivot;
 
 	if (plan->kind == PLAN_VALUES)
 		return run_sql(all, task, plan);
 	if (table->needs_superset != NULL)
-		result.cause = table->needs_superset;
+		result.error.for_log = table->needs_superset;
 	else if (pivot_read(plan->arena,
 		     json_get(checked_sql_query(table->checked), "post_processing"), &table->select,
 		     &pivot))
 		result = run_sql(all, task, plan);
-	return result.status == QUERY_ROWS ? table_from_cells(plan, &pivot, result) : result;
+	return result.error.code == ERROR_NONE ? table_from_cells(plan, &pivot, result) : result;
 }
 
 static void
 log_result(const struct plan *plan, const struct query_result *result)
 {
 	const struct dataset *dataset = grant_dataset(plan->grant);
-	bool is_handed_on = result->status == QUERY_NEEDS_SUPERSET;
+	bool is_handed_on = result->error.code == ERROR_NEEDS_SUPERSET;
 
-	if (result->status == QUERY_ROWS || result->status == QUERY_INTERRUPTED ||
-	    result->status == QUERY_OAUTH_REDIRECT || result->user_error != NULL)
+	if (result->error.code == ERROR_NONE || result->error.code == ERROR_INTERRUPTED ||
+	    result->error.code == ERROR_OAUTH_REDIRECT || result->error.code == ERROR_INVALID)
 		return;
-	log_at(is_handed_on && result->fault == FAULT_NONE ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARNING,
+	log_at(is_handed_on && result->driver_error == ERROR_NONE ? LOG_LEVEL_DEBUG :
+								    LOG_LEVEL_WARNING,
 	    "%s dataset %" PRId64 " (%.*s) of database \"%.*s\": %s",
 	    is_handed_on ? "only Superset can query" : "no values from", dataset->id,
-	    STR_ARG(dataset->name), STR_ARG(dataset->database.name), result->cause);
+	    STR_ARG(dataset->name), STR_ARG(dataset->database.name), result->error.for_log);
 }
 
 static struct query_result
 conclude(struct task *task, const struct plan *plan, struct query_result result)
 {
-	if (result.status != QUERY_ROWS && task_is_interrupted(task))
-		result.status = QUERY_INTERRUPTED;
-	if (result.status == QUERY_NEEDS_SUPERSET && !has_superset(plan))
-		result = (struct query_result){ .status = QUERY_NOT_EXECUTED,
-			.lacks_url = true,
-			.cause = arena_printf(plan->arena,
-			    "%s; set url in [superset] to have Superset run it", result.cause) };
+	if (result.error.code != ERROR_NONE && task_is_interrupted(task))
+		result.error.code = ERROR_INTERRUPTED;
+	if (result.error.code == ERROR_NEEDS_SUPERSET && !has_superset(plan))
+		result.error.code = ERROR_NO_URL;
+	if (result.error.code == ERROR_NO_CLOCK && has_superset(plan))
+		result.error.code = ERROR_NEEDS_SUPERSET;
+	if (error_lacks_url(result.error.code))
+		result = query_error(result.error.code,
+		    arena_printf(plan->arena, "%s; set url in [superset] to have Superset run it",
+			result.error.for_log));
 	log_result(plan, &result);
 	return result;
 }
@@ -300,30 +293,29 @@ conclude(struct task *task, const struct plan *plan, struct query_result result)
 struct query_result
 warehouse_run(struct warehouses *all, struct task *task, const struct plan *plan)
 {
-	struct query_result native = { .status = QUERY_NEEDS_SUPERSET }, remote;
+	struct query_result native = { .error.code = ERROR_NEEDS_SUPERSET }, remote;
 
 	if (!plan_is_granted(plan))
-		return conclude(task, plan,
-		    (struct query_result){ QUERY_NOT_EXECUTED, .cause = PLAN_NOT_GRANTED });
+		return conclude(task, plan, query_error(ERROR_NOT_RUN, PLAN_NOT_GRANTED));
 	if (plan->kind == PLAN_TABLE && plan->table.checked == NULL)
 		return query_refused("The query's SQL has not been inspected.");
 	if (plan->route != ROUTE_SUPERSET)
 		native = conclude(task, plan, run_natively(all, task, plan));
-	if (native.status != QUERY_NEEDS_SUPERSET || plan->route == ROUTE_NATIVE)
+	if (native.error.code != ERROR_NEEDS_SUPERSET || plan->route == ROUTE_NATIVE)
 		return native;
 	remote = conclude(task, plan, run_plan(all, task, &engine_superset, plan));
-	if (query_status_after(native.fault, &remote) == remote.status)
+	if (!driver_error_stands(native.driver_error, &remote))
 		return remote;
-	native.status = QUERY_FAILED;
+	native.error.code = native.driver_error;
 	return native;
 }
 
 struct query_result
 warehouse_ping(struct warehouses *all, struct task *task, const struct database *database)
 {
-	struct query_result result = { .status = QUERY_NEEDS_SUPERSET };
+	struct query_result result = { .error.code = ERROR_NEEDS_SUPERSET };
 	const struct engine *engine =
-	    native_engine_for(all, task_arena(task), database, &result.cause);
+	    native_engine_for(all, task_arena(task), database, &result.error.for_log);
 	struct sql sql = driver_ping(task_arena(task));
 
 	if (engine == NULL)
@@ -338,7 +330,7 @@ warehouse_advise_index(struct warehouses *all, struct task *task, const struct p
 	struct sql sql = { .arena = plan->arena, .grant = plan->grant, .text.arena = plan->arena };
 	struct query_result result;
 	const struct engine *engine =
-	    native_engine_for(all, plan->arena, &dataset->database, &result.cause);
+	    native_engine_for(all, plan->arena, &dataset->database, &result.error.for_log);
 
 	if (engine == NULL || engine->index_advice == NULL || !engine->index_advice(&sql, plan))
 		return NULL;

@@ -141,7 +141,8 @@ Test(discovery, a_failed_query_counts_and_one_that_never_ran_does_not)
 	struct scripted *d = start(many_selects(2, ""), "{}", NULL);
 
 	run(d,
-	    (struct query_result[]){ { .status = QUERY_NOT_EXECUTED }, { .status = QUERY_FAILED } },
+	    (struct query_result[]){
+		{ .error.code = ERROR_NOT_RUN }, { .error.code = ERROR_DATABASE } },
 	    2);
 	cr_expect_eq(reason_of(d, 0), REASON_QUERY_NOT_EXECUTED);
 	cr_expect_eq(reason_of(d, 1), REASON_QUERY_FAILED);
@@ -292,7 +293,7 @@ Test(discovery, what_needs_superset_waits_until_the_rest_is_answered)
 
 	run(d,
 	    (struct query_result[]){
-		{ .status = QUERY_NEEDS_SUPERSET }, rows_of(1, "x"), { .cut = true } },
+		{ .error.code = ERROR_NEEDS_SUPERSET }, rows_of(1, "x"), { .cut = true } },
 	    3);
 	cr_assert_eq(d->started, 3);
 	cr_expect_eq(d->queries[0].route, ROUTE_NATIVE);

@@ -26,7 +26,7 @@ condition_of(const struct sql *sql)
 	struct buf out = { .arena = test_arena() };
 	struct str before, condition, after;
 
-	if (sql->refusal != NULL)
+	if (sql->error.code != ERROR_NONE)
 		return NULL;
 	str_cut(buf_str(&sql->text), "\nWHERE ", &before, &after);
 	str_cut(after, "\nGROUP BY", &condition, &after);
@@ -117,7 +117,7 @@ Test(query, a_virtual_dataset_is_a_subquery_and_a_metric_orders)
 	    "SELECT \"zone\", (SUM(weight))\nFROM (SELECT * FROM t) AS virtual_table\n"
 	    "GROUP BY 1\nORDER BY 2 DESC, 1\nLIMIT 26");
 	cr_expect_not_null(
-	    build(datasets, (struct plan){ .values.sort_metric = STR("gone") })->refusal);
+	    build(datasets, (struct plan){ .values.sort_metric = STR("gone") })->error.for_log);
 }
 
 /* A query object as a table's SQL, with its parameters. */
@@ -131,7 +131,7 @@ table_sql(const struct engine *engine, const struct grant *grant, const char *ob
 	cr_assert_null(
 	    object_read(test_arena(), grant, test_json(object), (struct query_origin){ 0 }, &plan));
 	plan.limit = 5;
-	if ((sql = query_build(&plan, engine->dialect, NULL))->refusal != NULL)
+	if ((sql = query_build(&plan, engine->dialect, NULL))->error.code != ERROR_NONE)
 		return "refused";
 	for (size_t i = 0; i < sql->text.len; i++)
 		buf_putc(&out, (char)(sql->text.data[i] == '\n' ? ' ' : sql->text.data[i]));
@@ -225,8 +225,8 @@ Test(query, every_dialect_spells_every_list_of_values)
 			plan.values = rows[i].values;
 			plan.values.column = STR("zone");
 			sql = query_build(&plan, engines[e]->dialect, NULL);
-			cr_expect(
-			    sql->refusal == NULL && strstr(sql->text.data, rows[i].sql[e]) != NULL,
+			cr_expect(sql->error.code == ERROR_NONE &&
+				strstr(sql->text.data, rows[i].sql[e]) != NULL,
 			    "%s, row %zu: %s", engines[e]->name, i, sql->text.data);
 		}
 	}

@@ -121,8 +121,8 @@ expect_text(const char *text, const char *expected)
 {
 	struct rendering out = render(text);
 
-	cr_expect(out.fault == NULL && str_is(out.text, expected), "%s gave %.*s (%s)", text,
-	    STR_ARG(out.text), out.fault != NULL ? out.fault : "no fault");
+	cr_expect(out.error.for_log == NULL && str_is(out.text, expected), "%s gave %.*s (%s)",
+	    text, STR_ARG(out.text), out.error.for_log != NULL ? out.error.for_log : "no fault");
 }
 
 static void
@@ -130,9 +130,11 @@ expect_fault(const char *text, const char *cause)
 {
 	struct rendering out = render(text);
 
-	cr_assert_not_null(out.fault, "%s gave %.*s", text, STR_ARG(out.text));
-	cr_expect_not_null(strstr(out.fault, cause), "%s: %s", text, out.fault);
-	cr_expect(!out.busy && out.text.ptr == NULL && strlen(out.fault) <= 400, "%s", text);
+	cr_assert_not_null(out.error.for_log, "%s gave %.*s", text, STR_ARG(out.text));
+	cr_expect_not_null(strstr(out.error.for_log, cause), "%s: %s", text, out.error.for_log);
+	cr_expect(out.error.code != ERROR_BUSY && out.text.ptr == NULL &&
+		strlen(out.error.for_log) <= 400,
+	    "%s", text);
 }
 
 #define ENDLESS "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
@@ -266,7 +268,7 @@ Test(template, filter_macros_report_their_columns)
 	for (size_t i = 0; i < nitems(rows); i++) {
 		struct rendering out = render(rows[i][0]);
 
-		cr_assert_null(out.fault, "%s", out.fault);
+		cr_assert_null(out.error.for_log, "%s", out.error.for_log);
 		cr_expect_str_eq(test_json_text(out.read_columns), rows[i][1], "%s", rows[i][0]);
 		cr_expect_str_eq(test_json_text(out.removed_columns), rows[i][2], "%s", rows[i][0]);
 	}
@@ -314,7 +316,7 @@ Test(template, other_workers_serve_meanwhile)
 	expect_text("{{ 1 + 1 }}", "2");
 	cr_assert_not_null(stuck.task);
 	task_cancel(stuck.task);
-	cr_expect_not_null(strstr(finish(&stuck).fault, "the call ended"));
+	cr_expect_not_null(strstr(finish(&stuck).error.for_log, "the call ended"));
 }
 
 Test(template, the_queue_is_bounded_and_can_be_left)
@@ -325,11 +327,11 @@ Test(template, the_queue_is_bounded_and_can_be_left)
 	begin(&stuck, ENDLESS);
 	for (size_t i = 0; i < nitems(waiting); i++)
 		begin(&waiting[i], arena_printf(test_arena(), "{{ %zu }}", i));
-	cr_expect(render("{{ 1 }}").busy);
+	cr_expect_eq(render("{{ 1 }}").error.code, ERROR_BUSY);
 
 	task_cancel(waiting[0].task);
-	cr_expect_not(finish(&waiting[0]).busy);
-	cr_expect_not_null(waiting[0].out.fault);
+	cr_expect_neq(finish(&waiting[0]).error.code, ERROR_BUSY);
+	cr_expect_not_null(waiting[0].out.error.for_log);
 	cr_assert_not_null(stuck.task);
 
 	task_cancel(stuck.task);

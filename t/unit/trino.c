@@ -110,7 +110,7 @@ condition_of(const char *type, const char *filters)
 	sample_dataset(datasets)->columns = columns;
 	sample_dataset(datasets)->column_count = nitems(columns);
 	plan.grant = access_filter_values(datasets, d, d->filters);
-	if ((sql = query_build(&plan, &dialect_trino, NULL))->refusal != NULL)
+	if ((sql = query_build(&plan, &dialect_trino, NULL))->error.code != ERROR_NONE)
 		return NULL;
 	str_cut(buf_str(&sql->text), "\nWHERE ", &before, &after);
 	str_cut(after, "\nGROUP BY", &condition, &after);

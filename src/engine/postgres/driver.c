@@ -22,16 +22,16 @@
 static struct metric_family skip_scans = { "facetd_skip_scans_total",
 	"Skip scans, by whether they gave the list.", .kind = METRIC_COUNTER, { "outcome" } };
 
-static const struct fault_signs sqlstates[] = {
-	{ FAULT_VALUE, "22" },
-	{ FAULT_STOPPED, "57014|55P03|40" },
-	{ FAULT_CONNECTION_LOST, "08|57P" },
-	{ FAULT_RESOURCES, "53|54" },
-	{ FAULT_MISSING, "42703|42P01|3F000" },
-	{ FAULT_FUNCTION, "42883|42804|42846" },
-	{ FAULT_PRIVILEGE, "42501" },
-	{ FAULT_UNSUPPORTED, "0A|42601|42704|42P18|XX000" },
-	{ FAULT_NONE, NULL },
+static const struct error_signs sqlstates[] = {
+	{ ERROR_VALUE, "22" },
+	{ ERROR_STOPPED, "57014|55P03|40" },
+	{ ERROR_CONNECTION_LOST, "08|57P" },
+	{ ERROR_RESOURCES, "53|54" },
+	{ ERROR_NO_TABLE_OR_COLUMN, "42703|42P01|3F000" },
+	{ ERROR_FUNCTION, "42883|42804|42846" },
+	{ ERROR_PRIVILEGE, "42501" },
+	{ ERROR_UNSUPPORTED, "0A|42601|42704|42P18|XX000" },
+	{ ERROR_NONE, NULL },
 };
 
 struct postgres_server {
@@ -50,7 +50,7 @@ struct postgres_query {
 	struct pg_session session;
 	const struct sql *sql;
 	const char *schema;
-	enum fault fault; /* of its last batch */
+	enum error_code error; /* of its last batch */
 };
 
 /* From pg_type; these never change. */
@@ -250,21 +250,23 @@ time_left(struct task *task)
 }
 
 /* An old release, a fork or a revoked function shows in the statements before the query's own. */
-static enum fault
-fault_of(const struct pg_session *session, enum pg_status status, bool is_set_up)
+static enum error_code
+classify(const struct pg_session *session, enum pg_status status, bool is_set_up)
 {
-	enum fault fault = fault_of_code(sqlstates, str_from(session->sqlstate));
+	enum error_code code = error_of_code(sqlstates, str_from(session->sqlstate));
 
 	if (status == PG_UNREACHABLE && session->conn != NULL)
-		return FAULT_CONNECTION_LOST;
+		return ERROR_CONNECTION_LOST;
 	if (status == PG_UNREACHABLE) {
-		fault = fault_of_message(str_from(session->cause), FAULT_UNREACHABLE);
-		return fault_may_spare_superset(fault) ? fault : FAULT_UNREACHABLE;
+		code = error_of_message(str_from(session->cause), ERROR_UNREACHABLE);
+		return error_may_spare_superset(code) ? code : ERROR_UNREACHABLE;
 	}
 	if (status != PG_REJECTED)
-		return FAULT_NONE;
-	return is_set_up || fault == FAULT_STOPPED || fault == FAULT_PRIVILEGE ? fault :
-										 FAULT_UNSUPPORTED;
+		return status == PG_OK ? ERROR_NONE :
+		    status == PG_BUSY  ? ERROR_BUSY :
+					 ERROR_INTERRUPTED;
+	return is_set_up || code == ERROR_STOPPED || code == ERROR_PRIVILEGE ? code :
+									       ERROR_UNSUPPORTED;
 }
 
 static enum pg_status
@@ -281,7 +283,7 @@ run_read_only(struct postgres_query *q, struct pg_statement *statement, int64_t 
 	enum pg_status status = pg_session_run(&q->session, batch, nitems(batch));
 
 	statement->rows = batch[2].rows;
-	q->fault = fault_of(&q->session, status, batch[1].rows != NULL);
+	q->error = classify(&q->session, status, batch[1].rows != NULL);
 	pg_session_end(&q->session);
 	return status;
 }
@@ -368,18 +370,11 @@ try_skip_scan(struct postgres_query *q, struct pg_statement *scan)
 static struct query_result
 run(void *handle, struct task *task, const struct sql *sql, struct str schema, int64_t connect_ms)
 {
-	static const enum query_status statuses[] = {
-		[PG_OK] = QUERY_ROWS,
-		[PG_REJECTED] = QUERY_FAILED,
-		[PG_UNREACHABLE] = QUERY_FAILED,
-		[PG_BUSY] = QUERY_BUSY,
-		[PG_INTERRUPTED] = QUERY_INTERRUPTED,
-	};
 	struct arena *arena = driver_arena(sql, task);
 	struct postgres_server *server = handle;
 	struct postgres_query query = { server,
 		{ .pool = server->pool, .task = task, .arena = arena, .connect_ms = connect_ms },
-		sql, arena_cstr(arena, schema), FAULT_NONE };
+		sql, arena_cstr(arena, schema), ERROR_NONE };
 	struct pg_statement statement = { 0 };
 	enum pg_status status = try_skip_scan(&query, &statement);
 	struct query_result result;
@@ -388,9 +383,9 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 		statement = statement_of(sql, sql->text.data);
 		status = run_read_only(&query, &statement, time_left(task));
 	}
-	result = (struct query_result){ .status = statuses[status], .fault = query.fault };
+	result = (struct query_result){ .error.code = query.error, .driver_error = query.error };
 	if (status != PG_OK)
-		result.cause = query.session.cause;
+		result.error.for_log = query.session.cause;
 	else if (driver_select_list(sql) != NULL)
 		read_table(arena, statement.rows, &result);
 	else

@@ -116,9 +116,7 @@ read_rows(struct arena *arena, const struct plan *plan, const struct json *data_
 		    as_stored(arena, json_find(row->value, plan->values.column), column);
 
 		if (value == NULL)
-			return (struct query_result){ .status = QUERY_FAILED,
-				.fault = FAULT_SUPERSET,
-				.cause = "Superset's rows lack the column" };
+			return query_error(ERROR_SUPERSET, "Superset's rows lack the column");
 		if (!loose || is_wanted(arena, plan, value))
 			result.cells[result.count++] =
 			    cell_of(arena, value, column, type == COLTYPE_TEMPORAL);
@@ -130,47 +128,33 @@ read_rows(struct arena *arena, const struct plan *plan, const struct json *data_
 	return result;
 }
 
-static enum fault
-fault_of(const struct api_reply *reply)
+static enum error_code
+classify(const struct api_reply *reply)
 {
+	if (reply->error.code != ERROR_SUPERSET && reply->error.code != ERROR_NOT_FOUND)
+		return reply->error.code;
 	if (reply->is_too_large)
-		return FAULT_TOO_LARGE;
-	if (reply->error.code == ERROR_SUPERSET_UNREACHED || reply->http_status == 502)
-		return FAULT_SUPERSET_UNREACHABLE;
+		return ERROR_TOO_LARGE;
+	if (reply->http_status == 502)
+		return ERROR_SUPERSET_GATEWAY;
 	if (reply->http_status == 0 || reply->http_status == 504)
-		return FAULT_SUPERSET_SILENT;
-	return fault_of_message(str_from(reply->error.for_log), FAULT_SUPERSET);
+		return ERROR_SUPERSET_SILENT;
+	return error_of_message(str_from(reply->error.for_log), ERROR_SUPERSET);
 }
 
-/* With QUERY_ROWS, `*data_result' is the reply's first result, and has `data'. */
+/* Unless it fails, `*data_result' is the reply's first result, and has `data'. */
 static struct query_result
 remote_ask(const struct api *api, const struct json *request, const struct json **data_result)
 {
-	static const enum query_status statuses[] = {
-		[ERROR_DENIED] = QUERY_DENIED,
-		[ERROR_NOT_FOUND] = QUERY_FAILED,
-		[ERROR_SUPERSET_UNREACHED] = QUERY_NOT_EXECUTED,
-		[ERROR_SUPERSET] = QUERY_FAILED,
-		[ERROR_BUSY] = QUERY_BUSY,
-		[ERROR_OAUTH_REDIRECT] = QUERY_OAUTH_REDIRECT,
-		[ERROR_OAUTH_FAILED] = QUERY_OAUTH_FAILED,
-		[ERROR_INTERRUPTED] = QUERY_INTERRUPTED,
-	};
 	struct api_reply reply = api_call(api, "chart/data", request);
 
-	if (reply.error.code != ERROR_NONE)
-		return (struct query_result){ .status = statuses[reply.error.code],
-			.fault = fault_of(&reply),
-			.http_status = reply.http_status,
-			.cause = reply.error.for_caller != NULL ? reply.error.for_caller :
-								  reply.error.for_log };
+	if ((reply.error.code = classify(&reply)) != ERROR_NONE)
+		return (struct query_result){ reply.error, .http_status = reply.http_status };
 	*data_result = json_at(json_get(reply.body, "result"), 0);
 	if (!json_is(json_get(*data_result, "data"), JSON_ARRAY) ||
 	    !json_is_nothing(json_get(*data_result, "error")))
-		return (struct query_result){ .status = QUERY_FAILED,
-			.fault = FAULT_SUPERSET,
-			.cause = "Superset's answer has no rows" };
-	return (struct query_result){ .status = QUERY_ROWS };
+		return query_error(ERROR_SUPERSET, "Superset's answer has no rows");
+	return (struct query_result){ .error.code = ERROR_NONE };
 }
 
 static struct query_result
@@ -182,12 +166,11 @@ ask(const struct api *api, const struct plan *plan, bool *loose)
 		api->arena, plan->values.dashboard_id, plan->values.filter, query),
 	    &data_result);
 
-	if (result.status != QUERY_ROWS)
+	if (result.error.code != ERROR_NONE)
 		return result;
 	if (plan_has_probe(plan) &&
 	    json_lists(json_get(data_result, "applied_template_filters"), plan->values.column))
-		return (struct query_result){ .status = QUERY_PROBE_UNSOUND,
-			.cause = QUERY_UNSOUND_CAUSE };
+		return query_error(ERROR_PROBE_UNSOUND, QUERY_UNSOUND);
 	return read_rows(api->arena, plan, data_result, *loose);
 }
 
@@ -212,7 +195,7 @@ settle_nulls(const struct api *api, const struct plan *plan, struct query_result
 	probe.values.in_values = null;
 	probe.values.is_bulk = false;
 	found = ask(api, &probe, &loose);
-	if (found.status != QUERY_ROWS && found.status != QUERY_PROBE_UNSOUND) {
+	if (found.error.code != ERROR_NONE && found.error.code != ERROR_PROBE_UNSOUND) {
 		*result = found;
 		return;
 	}
@@ -236,7 +219,7 @@ run_values(const struct api *api, const struct plan *plan)
 	struct query_result result = ask(api, plan, &loose);
 	size_t skipped;
 
-	if (result.status == QUERY_ROWS && (plan->values.in_values == NULL || loose) &&
+	if (result.error.code == ERROR_NONE && (plan->values.in_values == NULL || loose) &&
 	    may_hold_nan(dataset_column(grant_dataset(plan->grant), plan->values.column)))
 		settle_nulls(api, plan, &result);
 	if ((skipped = MIN(plan->offset - remote_window(plan).offset, result.count)) > 0) {
@@ -264,7 +247,7 @@ run_table(const struct api *api, const struct plan *plan)
 	    query_refused(refusal) :
 	    remote_ask(api, remote_table_request(api->arena, plan), &data_result);
 
-	return result.status == QUERY_ROWS ?
+	return result.error.code == ERROR_NONE ?
 	    remote_table_read(api->arena, data_result, plan->limit) :
 	    result;
 }

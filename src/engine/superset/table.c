@@ -69,9 +69,8 @@ remote_table_read(struct arena *arena, const struct json *data_result, size_t li
 	JSON_FOREACH (sent, data) {
 		if (!json_is(sent->value, JSON_OBJECT) ||
 		    json_count(sent->value) != json_count(columns))
-			return (struct query_result){ .status = QUERY_FAILED,
-				.fault = FAULT_SUPERSET,
-				.cause = "Superset's rows do not match its columns" };
+			return query_error(
+			    ERROR_SUPERSET, "Superset's rows do not match its columns");
 		json_push(rows, in_order(arena, sent->value, columns));
 	}
 	return (struct query_result){ .table = { columns, types, rows },

@@ -17,16 +17,17 @@
 static const char *const busy_errors[] = { "QUERY_QUEUE_FULL", "CLUSTER_OUT_OF_MEMORY",
 	"NO_NODES_AVAILABLE", "SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", NULL };
 
-static const struct fault_signs error_names[] = {
-	{ FAULT_VALUE,
+static const struct error_signs error_names[] = {
+	{ ERROR_VALUE,
 	    "INVALID_CAST|INVALID_LITERAL|INVALID_FUNCTION_ARG|DIVISION_BY|NUMERIC_VALUE" },
-	{ FAULT_STOPPED, "EXCEEDED_TIME|EXCEEDED_CPU|ADMINISTRATIVELY_|USER_CANCELED" },
-	{ FAULT_RESOURCES, "EXCEEDED_" },
-	{ FAULT_MISSING, "COLUMN_NOT_FOUND|TABLE_NOT_FOUND|SCHEMA_NOT_FOUND|CATALOG_NOT_FOUND" },
-	{ FAULT_FUNCTION, "FUNCTION_NOT_FOUND|TYPE_MISMATCH" },
-	{ FAULT_PRIVILEGE, "PERMISSION_DENIED" },
-	{ FAULT_UNSUPPORTED, "NOT_SUPPORTED|SYNTAX_ERROR" },
-	{ FAULT_NONE, NULL },
+	{ ERROR_STOPPED, "EXCEEDED_TIME|EXCEEDED_CPU|ADMINISTRATIVELY_|USER_CANCELED" },
+	{ ERROR_RESOURCES, "EXCEEDED_" },
+	{ ERROR_NO_TABLE_OR_COLUMN,
+	    "COLUMN_NOT_FOUND|TABLE_NOT_FOUND|SCHEMA_NOT_FOUND|CATALOG_NOT_FOUND" },
+	{ ERROR_FUNCTION, "FUNCTION_NOT_FOUND|TYPE_MISMATCH" },
+	{ ERROR_PRIVILEGE, "PERMISSION_DENIED" },
+	{ ERROR_UNSUPPORTED, "NOT_SUPPORTED|SYNTAX_ERROR" },
+	{ ERROR_NONE, NULL },
 };
 
 struct trino {
@@ -61,18 +62,16 @@ open_backend(struct arena *arena, const struct backend_request *request, const c
 	return trino;
 }
 
-static bool fail(struct trino_query *, enum query_status, enum fault, const char *format, ...)
-    PRINTF_LIKE(4, 5);
+static bool fail(struct trino_query *, enum error_code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 static bool
-fail(struct trino_query *q, enum query_status status, enum fault fault, const char *format, ...)
+fail(struct trino_query *q, enum error_code code, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	q->result = (struct query_result){
-		.status = status, .fault = fault, .cause = arena_vprintf(q->arena, format, args)
-	};
+	q->result = query_error(code, arena_vprintf(q->arena, format, args));
+	q->result.driver_error = error_is_query_failure(code) ? code : ERROR_NONE;
 	va_end(args);
 	return false;
 }
@@ -91,17 +90,17 @@ complaint(const struct http_response *response)
 }
 
 /* Before the query runs, a failure is that of the way to Trino. */
-static enum fault
-fault_of_response(const struct trino_query *q, const struct http_response *response)
+static enum error_code
+classify_response(const struct trino_query *q, const struct http_response *response)
 {
 	if (response->is_too_large)
-		return FAULT_TOO_LARGE;
+		return ERROR_TOO_LARGE;
 	if (response->status == 401 || response->status == 403)
-		return FAULT_SIGN_IN;
+		return ERROR_SIGN_IN;
 	if (q->is_running)
-		return FAULT_CONNECTION_LOST;
-	return response->status == 0 || response->status >= 500 ? FAULT_UNREACHABLE :
-								  FAULT_UNSUPPORTED;
+		return ERROR_CONNECTION_LOST;
+	return response->status == 0 || response->status >= 500 ? ERROR_UNREACHABLE :
+								  ERROR_UNSUPPORTED;
 }
 
 static bool
@@ -109,27 +108,28 @@ fetch_page(struct trino_query *q, struct task *task, const struct json **page)
 {
 	struct http_response response = trino_request(
 	    q->trino->http, task, q->scratch, q->next, q->is_running ? 0 : q->connect_ms);
-	enum fault fault = fault_of_response(q, &response);
+	enum error_code code = classify_response(q, &response);
 	struct str text = complaint(&response);
 	const char *cause = NULL;
 
 	if (response.outcome == HTTP_INTERRUPTED)
-		return fail(q, QUERY_INTERRUPTED, FAULT_NONE, "%s", response.cause);
+		return fail(q, ERROR_INTERRUPTED, "%s", response.cause);
 	if (response.outcome != HTTP_ANSWERED)
-		return fail(q, QUERY_FAILED, fault, "no answer from Trino: %s", response.cause);
+		return fail(q, code, "no answer from Trino: %s", response.cause);
 	if (response.status == 401)
-		return fail(
-		    q, QUERY_FAILED, fault, "Trino does not accept the user or the password");
-	if (response.status != 200)
-		return fail(q,
-		    response.status == 429 || response.status == 503 ? QUERY_BUSY : QUERY_FAILED,
-		    fault, "Trino answered HTTP %d%s%.*s", response.status,
+		return fail(q, code, "Trino does not accept the user or the password");
+	if (response.status != 200) {
+		fail(q, code, "Trino answered HTTP %d%s%.*s", response.status,
 		    text.len > 0 ? ": " : "", STR_ARG(text));
+		if (response.status == 429 || response.status == 503)
+			q->result.error.code = ERROR_BUSY;
+		return false;
+	}
 	*page = json_read_within(q->scratch, response.body, JSON_LIMITS_OF_ROWS, &cause);
 	if (cause == json_too_many_values)
-		return fail(q, QUERY_FAILED, FAULT_TOO_LARGE, "in a page of Trino's, %s", cause);
+		return fail(q, ERROR_TOO_LARGE, "in a page of Trino's, %s", cause);
 	return json_is(json_get(*page, "id"), JSON_STRING) ||
-	    fail(q, QUERY_FAILED, fault, "the answer is not a page of Trino's results");
+	    fail(q, code, "the answer is not a page of Trino's results");
 }
 
 static bool
@@ -143,8 +143,9 @@ take_error(struct trino_query *q, const struct json *page)
 		return true;
 	q->is_running = false;
 	message = str_first_characters(message, COMPLAINT_MAX_CHARACTERS);
-	return fail(q, str_index(name, busy_errors) >= 0 ? QUERY_BUSY : QUERY_FAILED,
-	    fault_of_code(error_names, name), "%.*s: %.*s", STR_ARG(name), STR_ARG(message));
+	return fail(q,
+	    str_index(name, busy_errors) >= 0 ? ERROR_BUSY : error_of_code(error_names, name),
+	    "%.*s: %.*s", STR_ARG(name), STR_ARG(message));
 }
 
 static bool
@@ -157,7 +158,7 @@ take_next_uri(struct trino_query *q, const struct json *page)
 		return true;
 	}
 	if (!trino_login_covers(q->trino->login, json_str(uri)))
-		return fail(q, QUERY_NEEDS_SUPERSET, FAULT_NONE,
+		return fail(q, ERROR_NEEDS_SUPERSET,
 		    "Trino's next page is not at %s, and credentials go nowhere else",
 		    q->trino->login->origin);
 	arena_clear(q->uri_arena);
@@ -195,11 +196,9 @@ take_rows(struct trino_query *q, const struct json *page)
 			    arena_str(q->arena, json_str(json_get(json_at(columns, i), "type")));
 	if (!json_is_nothing_or(rows, JSON_ARRAY) ||
 	    (q->types[q->width - 1].len == 0 && (json_count(rows) > 0 || !q->is_running)))
-		return fail(
-		    q, QUERY_FAILED, FAULT_UNSUPPORTED, "Trino's result is not columns and rows");
+		return fail(q, ERROR_UNSUPPORTED, "Trino's result is not columns and rows");
 	if (q->result.count + json_count(rows) * q->width > q->row_limit * q->width)
-		return fail(
-		    q, QUERY_FAILED, FAULT_UNSUPPORTED, "Trino sent more rows than were asked for");
+		return fail(q, ERROR_UNSUPPORTED, "Trino sent more rows than were asked for");
 	JSON_FOREACH (row, rows)
 		if (!take_row(q, row->value))
 			return false;
@@ -247,7 +246,7 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 	};
 
 	if (headers == NULL)
-		return (struct query_result){ .status = QUERY_NEEDS_SUPERSET, .cause = cause };
+		return query_error(ERROR_NEEDS_SUPERSET, cause);
 	q.types = arena_array(arena, q.width, sizeof(*q.types));
 	read_pages(&q, task);
 	arena_clear(q.scratch);

@@ -113,10 +113,10 @@ answer_question(struct filter_resolver *r, struct question *q, enum route route)
 	r->plan.route = route;
 	if ((q->reason = run_query(r, q->limit, &result)) == REASON_NONE) {
 		choices_from_rows(r->arena, q, &result, r->row_cap);
-	} else if (result.status == QUERY_NEEDS_SUPERSET) {
+	} else if (result.error.code == ERROR_NEEDS_SUPERSET) {
 		q->deferred = true;
-		q->native_fault = result.fault;
-	} else if (query_status_after(q->native_fault, &result) != result.status) {
+		q->driver_error = result.driver_error;
+	} else if (driver_error_stands(q->driver_error, &result)) {
 		q->reason = REASON_QUERY_FAILED;
 		r->query_count++;
 	}

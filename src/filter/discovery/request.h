@@ -15,7 +15,7 @@ struct question {
 	const struct json *search, *exact; /* as sent, or absent */
 
 	bool deferred; /* until the second pass, for Superset */
-	enum fault native_fault; /* set if the native query failed */
+	enum error_code driver_error; /* set if the native query failed */
 	enum reason reason;
 	struct json *values;
 };

@@ -47,7 +47,7 @@ read_matches(struct term_search *search)
 	enum reason reason = filter_resolver_run_whole(search->resolver, &result);
 
 	compare_rows(search, &result, false);
-	if (result.status == QUERY_NEEDS_SUPERSET || (reason == REASON_NONE && result.cut))
+	if (result.error.code == ERROR_NEEDS_SUPERSET || (reason == REASON_NONE && result.cut))
 		return REASON_ROW_LIMIT;
 	return reason;
 }

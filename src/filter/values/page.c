@@ -33,7 +33,7 @@ read_rows(struct filter_resolver *r, const struct page_request *request, struct 
     struct query_result *result)
 {
 	struct plan *plan = &r->plan;
-	enum fault native = FAULT_NONE;
+	enum error_code native = ERROR_NONE;
 	enum reason reason;
 
 	plan->offset = request->start.skip;
@@ -48,16 +48,16 @@ read_rows(struct filter_resolver *r, const struct page_request *request, struct 
 		reason = needle.len > 0 && plan->values.search_terms == NULL ?
 		    filter_resolver_run_whole(r, result) :
 		    filter_resolver_run(r, request->limit + 1, result);
-		if (result->status != QUERY_NEEDS_SUPERSET || request->start.after != NULL ||
+		if (result->error.code != ERROR_NEEDS_SUPERSET || request->start.after != NULL ||
 		    request->start.skip > 0)
 			return reason;
-		native = result->fault;
+		native = result->driver_error;
 	}
 	plan->route = ROUTE_SUPERSET;
 	plan->values.search_terms = NULL;
 	reason = needle.len > 0 ? filter_resolver_run_whole(r, result) :
 				  filter_resolver_run(r, request->limit + 1, result);
-	return query_status_after(native, result) == result->status ? reason : REASON_QUERY_FAILED;
+	return driver_error_stands(native, result) ? REASON_QUERY_FAILED : reason;
 }
 
 static bool

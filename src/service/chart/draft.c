@@ -155,36 +155,17 @@ draft_wants_rows(const struct chart_draft *draft)
 static bool
 fail_trial(struct chart_draft *draft)
 {
-	const struct query_result *trial = &draft->trial;
+	const struct error *error = &draft->trial.error;
 	struct call *call = draft->call;
+	struct wording said = error_wording(call->arena, TRYING_CHART, error);
 
-	switch (trial->status) {
-	case QUERY_BUSY:
-		return stop(draft, reply_busy(call));
-	case QUERY_INTERRUPTED:
-		return stop(draft, reply_timed_out(call));
-	case QUERY_DENIED:
-		return draft_fail(
-		    draft, "DatasetNotAccessible", "Superset refused the chart's query.");
-	case QUERY_OAUTH_REDIRECT:
-		return draft_fail(draft, "OAUTH2_REDIRECT",
-		    "The user must first authorise the database, at %s", trial->cause);
-	case QUERY_OAUTH_FAILED:
-		return draft_fail(
-		    draft, "OAUTH2_REDIRECT_ERROR", "The database could not be authorised.");
-	default:
-		break;
-	}
-	if (trial->lacks_url)
-		return draft_fail(draft, "chart_generation_error",
-		    "Only Superset can try this chart's query; the operator must set url in [superset].");
-	if (trial->user_error == NULL && trial->cause != NULL)
-		log_warning("%s: the trial query failed: %s", call->tool->name, trial->cause);
-	if (fault_is_outage(trial->fault) || trial->fault == FAULT_SUPERSET_UNREACHABLE ||
-	    trial->fault == FAULT_SUPERSET_SILENT)
-		return draft_fail(draft, "chart_generation_error", "%s", fault_text(trial->fault));
-	return fail_with(draft, "compile_error", "CHART_COMPILE_FAILED",
-	    trial->user_error != NULL ? trial->user_error : fault_text(trial->fault));
+	if (error_is_common(error->code))
+		return stop(draft, reply_error(call, error));
+	if (error_is_query_failure(error->code))
+		log_warning("%s: the trial query failed: %s", call->tool->name, error->for_log);
+	if (said.type != NULL)
+		return draft_fail(draft, said.type, "%s", said.message);
+	return fail_with(draft, "compile_error", "CHART_COMPILE_FAILED", said.message);
 }
 
 bool
@@ -215,28 +196,15 @@ draft_run_trial(struct chart_draft *draft, bool for_previews)
 	draft->trial = result_table_run(draft->call, draft->grant, query,
 	    (struct query_origin){ .stored = chart != NULL ? chart->stored : NULL });
 	draft->has_preview_rows = wants_rows;
-	return draft->trial.status == QUERY_ROWS || fail_trial(draft);
+	return draft->trial.error.code == ERROR_NONE || fail_trial(draft);
 }
 
 static void
 fail_saving(struct chart_draft *draft, enum error_code code)
 {
-	static const struct {
-		const char *type, *message;
-	} failures[] = {
-		[ERROR_NOT_FOUND] = { "NotFound", "The chart or its dataset is no longer there." },
-		[ERROR_CONFLICT] = { "ChartChanged",
-		    "Someone else changed the chart meanwhile. Nothing was stored; call again." },
-		[ERROR_NO_URL] = { "chart_generation_error",
-		    "At this site only Superset can save a chart; the operator must set url in [superset]." },
-		[ERROR_NOT_SAVED] = { "chart_generation_error",
-		    "Superset could not be reached, or refused the request. Nothing was stored." },
-		[ERROR_COMMIT_UNCONFIRMED] = { "chart_generation_error",
-		    "The save was not confirmed. Check whether the chart was saved before calling again." },
-		[ERROR_UNCONFIRMED] = { "chart_generation_error",
-		    "The save was not confirmed. Check whether the chart was saved before calling again." },
-	};
 	struct call *call = draft->call;
+	struct wording said =
+	    error_wording(call->arena, SAVING_CHART, &(struct error){ .code = code });
 
 	if (code == ERROR_METADATA)
 		stop(draft, reply_metadata_failure(call));
@@ -246,7 +214,7 @@ fail_saving(struct chart_draft *draft, enum error_code code)
 			"Permission denied for %s: this user may not store this chart.",
 			call->tool->name));
 	else
-		fail_with(draft, failures[code].type, NULL, failures[code].message);
+		fail_with(draft, said.type, NULL, said.message);
 }
 
 /* Explore lays a link's controls over the saved ones, so one that was removed would come back. */

@@ -178,12 +178,9 @@ static bool
 report_query_failure(
     struct call *call, const struct filter_resolver *resolver, struct reply *failure)
 {
-	struct query_result found = { .status = QUERY_FAILED, .fault = resolver->fault };
-
-	if (resolver->fatal.status != QUERY_ROWS)
-		found = (struct query_result){ .status = resolver->fatal.status,
-			.cause = resolver->fatal.cause };
-	*failure = result_table_failure(call, &found, result_chart_error);
+	*failure = resolver->fatal.code != ERROR_NONE ?
+	    result_table_failure(call, &resolver->fatal, result_chart_error) :
+	    result_chart_error(call, "DatabaseError", error_text(resolver->last_error));
 	return false;
 }
 
@@ -219,7 +216,7 @@ chart_selection_resolve(struct call *call, struct chart_selection *s, struct rep
 		return false;
 	reason = filter_resolver_conditions(resolver, s->reaching, &s->conditions, &last);
 	if (reason != REASON_NONE &&
-	    (resolver->fatal.status != QUERY_ROWS || resolver->fault != FAULT_NONE))
+	    (resolver->fatal.code != ERROR_NONE || resolver->last_error != ERROR_NONE))
 		return report_query_failure(call, resolver, failure);
 	if (reason != REASON_PARENT_UNRESOLVED)
 		return reason == REASON_NONE ||

@@ -28,11 +28,11 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 	    api_call(&api, arena_printf(call->arena, "explore/form_data/%.*s", STR_ARG(key)), NULL);
 	if (reply.error.code == ERROR_NOT_FOUND || reply.error.code == ERROR_DENIED)
 		return reply_ok(NULL);
-	if (reply.error.code == ERROR_BUSY || reply.error.code == ERROR_INTERRUPTED)
-		return reply.error.code == ERROR_BUSY ? reply_busy(call) : reply_timed_out(call);
+	if (error_is_common(reply.error.code))
+		return reply_error(call, &reply.error);
 	if (reply.error.code != ERROR_NONE) {
 		log_error("cannot read Explore's state: %s", reply.error.for_log);
-		return reply_error(call,
+		return reply_text_error(call,
 		    "Datasource error in %s: Superset cannot be asked for this state just now.",
 		    call->tool->name);
 	}

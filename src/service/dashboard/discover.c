@@ -9,7 +9,8 @@ run_and_explain(void *arg, const struct plan *plan)
 	struct call *call = arg;
 	struct query_result result = warehouse_run(call->service->warehouses, call->task, plan);
 
-	if (result.status < QUERY_BUSY && (result.status != QUERY_ROWS || !result.remote))
+	if (!error_ends_call(result.error.code) &&
+	    (result.error.code != ERROR_NONE || !result.remote))
 		json_push(call->explanation, explain_query(call->arena, plan, &result));
 	return result;
 }
@@ -47,7 +48,7 @@ fit(struct call *call, struct json *result, struct envelope *envelope)
 	size_t room = limits.max_bytes < ENVELOPE_MAX_BYTES ? limits.max_bytes : ENVELOPE_MAX_BYTES;
 
 	if (!envelope_shed(envelope, excess(envelope->json, room)))
-		return reply_error(call,
+		return reply_text_error(call,
 		    "Response too large: ask for fewer filter IDs, or narrow select_columns.");
 	for (size_t i = 0; envelope_members[i] != NULL; i++)
 		json_put(
@@ -72,8 +73,8 @@ run_discovery(struct call *call, const struct dashboard_view *view,
 	if (call->explanation != NULL)
 		resolver->run = run_and_explain;
 	discovery_run(resolver, request);
-	if (resolver->fatal.status != QUERY_ROWS)
-		return reply_gave_up(call, &resolver->fatal);
+	if (resolver->fatal.code != ERROR_NONE)
+		return reply_error(call, &resolver->fatal);
 	for (size_t i = 0; i < request->question_count; i++)
 		reason_count(request->questions[i].reason);
 	envelope_init(&envelope, resolver, request, !user_is_restricted(call->user));

@@ -2,8 +2,6 @@
 #include "base/log.h"
 #include "service/links.h"
 
-#define UNSURE "the change may or may not have been saved. Read the dashboard before you retry."
-
 struct dashboard_edit
 edit_new(struct call *call)
 {
@@ -33,18 +31,26 @@ end_with(struct dashboard_edit *e, const char *type, const char *message)
 	return false;
 }
 
+static bool
+end_with_error(struct dashboard_edit *e, const struct error *error)
+{
+	struct wording said = error_wording(e->call->arena, SAVING_DASHBOARD, error);
+
+	if (error->code == ERROR_METADATA) {
+		log_error("cannot change a dashboard: %s", error->for_log);
+	} else if (error_is_common(error->code)) {
+		e->reply = reply_error(e->call, error);
+		return false;
+	}
+	if (error->code == ERROR_DENIED)
+		json_put_bool(e->result, "permission_denied", true);
+	return end_with(e, said.type, said.message);
+}
+
 bool
 edit_fail(struct dashboard_edit *e)
 {
-	const struct metadata *m = e->call->metadata;
-
-	if (m->error.code == ERROR_METADATA) {
-		log_error("cannot change a dashboard: %s", m->error.for_log);
-		return end_with(e, "DatabaseError",
-		    "Superset's metadata database failed. Nothing was changed.");
-	}
-	e->reply = reply_metadata_failure(e->call);
-	return false;
+	return end_with_error(e, &e->call->metadata->error);
 }
 
 bool
@@ -65,41 +71,15 @@ edit_refuse(struct dashboard_edit *e, const char *type, const char *format, ...)
 static bool
 take_code(struct dashboard_edit *e, enum error_code code)
 {
-	static const struct {
-		const char *type, *message;
-	} errors[] = {
-		[ERROR_DENIED] = { NULL,
-		    "Only an owner or editor of this dashboard, or an admin, may change it." },
-		[ERROR_NOT_FOUND] = { "DashboardNotFound", "The dashboard was not found." },
-		[ERROR_SLUG_TAKEN] = { "InvalidRequest", "Another dashboard has this slug." },
-		[ERROR_TAGS_FORBIDDEN] = { "TagForbidden",
-		    "This user may not change a dashboard's tags." },
-		[ERROR_TAG_MISSING] = { "TagNotFound",
-		    "An ID in `tags` is not that of a custom tag." },
-		[ERROR_NO_URL] = { "DatabaseError",
-		    "At this site only Superset can save a dashboard, and it cannot be reached."
-		    " Nothing was changed." },
-		[ERROR_NOT_SAVED] = { "InvalidRequest",
-		    "Superset refused the change, as it does a slug that is taken or an unknown tag." },
-		[ERROR_UNCONFIRMED] = { "DatabaseError", "Superset did not confirm, so " UNSURE },
-	};
-
 	if (code == ERROR_NONE)
 		return true;
 	if (code == ERROR_METADATA)
 		return edit_fail(e);
-	if (e->write.api_error == ERROR_BUSY) {
-		e->reply = reply_busy(e->call);
-		return false;
-	}
-	if (code == ERROR_COMMIT_UNCONFIRMED)
-		return end_with(
-		    e, "DatabaseError", "The metadata database did not confirm, so " UNSURE);
+	if (e->write.api_error == ERROR_BUSY)
+		code = ERROR_BUSY;
 	if (e->write.api_error == ERROR_SUPERSET_UNREACHED)
 		code = ERROR_NO_URL;
-	if (code == ERROR_DENIED)
-		json_put_bool(e->result, "permission_denied", true);
-	return end_with(e, errors[code].type, errors[code].message);
+	return end_with_error(e, &(struct error){ .code = code });
 }
 
 bool

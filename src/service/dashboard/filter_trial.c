@@ -25,17 +25,12 @@ filter_trial_run(struct dashboard_edit *e, const struct filter_trial *trial)
 		return refuse(e, trial, error);
 	found = result_table_run(e->call, trial->grant, query,
 	    (struct query_origin){ .has_callers_condition = extra.has_sql });
-	if (found.status == QUERY_BUSY || found.status == QUERY_INTERRUPTED) {
-		e->reply =
-		    found.status == QUERY_BUSY ? reply_busy(e->call) : reply_timed_out(e->call);
+	if (error_is_common(found.error.code)) {
+		e->reply = reply_error(e->call, &found.error);
 		return false;
 	}
-	if (found.lacks_url)
-		return refuse(
-		    e, trial, "Only Superset can try it; the operator must set url in [superset]");
-	if (found.status != QUERY_ROWS)
-		return refuse(e, trial,
-		    found.user_error != NULL ? found.user_error : fault_text(found.fault));
+	if (found.error.code != ERROR_NONE)
+		return refuse(e, trial, error_wording(arena, TRYING_FILTER, &found.error).message);
 	return !trial->is_default || json_count(found.table.rows) > 0 ||
 	    refuse(e, trial, "No row has such a value; list_filter_values gives the spelling");
 }

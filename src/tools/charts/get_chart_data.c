@@ -393,9 +393,10 @@ run_queries(struct chart_data_request *job)
 			    job, "EmptyQuery", "The chart's query has no columns or metrics.");
 		*found = result_table_run(call, job->grant, query, job->origin);
 		if (found->names_column && user_is_restricted(call->user))
-			found->user_error = "The chart no longer suits its dataset.";
-		if (found->status != QUERY_ROWS)
-			return stop(job, result_table_failure(call, found, result_chart_error));
+			found->error.for_caller = "The chart no longer suits its dataset.";
+		if (found->error.code != ERROR_NONE)
+			return stop(
+			    job, result_table_failure(call, &found->error, result_chart_error));
 		keep_first_rows(job, found);
 		if (found->is_at_limit)
 			add_insight(job, "The row limit was reached; there may be more rows.");

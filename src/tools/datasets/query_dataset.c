@@ -404,8 +404,8 @@ fetch(struct call *call, const struct json *request,
 
 	found = result_table_run(
 	    call, grant, query, (struct query_origin){ .has_callers_condition = extra.has_sql });
-	if (found.status != QUERY_ROWS)
-		return result_table_failure(call, &found, result_plain_error);
+	if (found.error.code != ERROR_NONE)
+		return result_table_failure(call, &found.error, result_plain_error);
 	return word(call, &extra, &found);
 }
 
@@ -431,7 +431,7 @@ query_dataset_rows(struct call *call, const struct json *request)
 
 	json_put(wrapper, "request", request);
 	if ((valid = args_validate(call->arena, args, wrapper, &faults)) == NULL)
-		return reply_error(call, "Invalid query in %s: %s", call->tool->name, faults);
+		return reply_text_error(call, "Invalid query in %s: %s", call->tool->name, faults);
 	return fetch(call, json_get(valid, "request"), bare_rows);
 }
 

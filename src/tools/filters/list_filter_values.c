@@ -152,8 +152,8 @@ run(struct call *call, const struct json *request)
 	    filter_resolver_new(call, &target.graph, target.state, FILTER_BULK_BUDGET(CLOCK_NEVER));
 	result = node->filter->kind == FILTER_RANGE ? list_bounds(call, resolver, &page) :
 						      list_page(call, resolver, &page, purpose);
-	return resolver->fatal.status == QUERY_ROWS ? reply_ok(result) :
-						      reply_gave_up(call, &resolver->fatal);
+	return resolver->fatal.code == ERROR_NONE ? reply_ok(result) :
+						    reply_error(call, &resolver->fatal);
 }
 
 /* A dropdown is a request for chart data; with custom hooks Superset decides. */

@@ -100,8 +100,8 @@ resolve(struct call *call, const struct dashboard_request *target, struct term *
 	if (all_resolved)
 		res = terms_resolve(resolver, terms, count);
 	result = outcome_describe(call->arena, terms, count, all_resolved ? &res : NULL);
-	if (resolver->fatal.status != QUERY_ROWS)
-		return reply_gave_up(call, &resolver->fatal);
+	if (resolver->fatal.code != ERROR_NONE)
+		return reply_error(call, &resolver->fatal);
 	json_put(result, "permalink_key", NULL);
 	json_put(result, "url", NULL);
 	return applies && all_resolved && resolution_holds(&res) ?

@@ -12,9 +12,9 @@ unknown_tool(struct call *call, struct str name)
 	JSON_FOREACH (tool, offered)
 		json_push(names, json_get(tool->value, "name"));
 	if ((nearest = suggest_nearest(call->arena, name, names)) != NULL)
-		return reply_error(
+		return reply_text_error(
 		    call, "Unknown tool; search_tools names them. Nearest: %s.", nearest);
-	return reply_error(call, "Unknown tool; search_tools names them.");
+	return reply_text_error(call, "Unknown tool; search_tools names them.");
 }
 
 static struct reply
@@ -26,7 +26,8 @@ run(struct call *call, const struct json *args)
 	if (!mcp_server_has_tool(call->request->server, name))
 		return unknown_tool(call, name);
 	if (built_in != NULL && built_in->is_gateway)
-		return reply_error(call, "%s cannot be called through call_tool.", built_in->name);
+		return reply_text_error(
+		    call, "%s cannot be called through call_tool.", built_in->name);
 	return (struct reply){ .relayed = mcp_tool_call(
 				   call->request, name, json_get(args, "arguments")) };
 }

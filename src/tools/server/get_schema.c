@@ -37,7 +37,7 @@ run(struct call *call, const struct json *request)
 	if (model->is_data_model && user_is_restricted(call->user))
 		return restricted(call);
 	if (model == &model_report && call->user->options->features.alert_reports != FEATURE_ON)
-		return reply_error(call,
+		return reply_text_error(call,
 		    "Invalid parameter in get_schema: reports need the feature flag ALERT_REPORTS.");
 	json_put(out, "schema_info", model_schema_describe(call, model));
 	return reply_ok(out);
