@@ -143,18 +143,6 @@ write_table(struct sql *sql, const struct plan *plan)
 	fields_write_order(sql);
 }
 
-/* Superset leaves ties in a metric to chance; here the value breaks them. */
-static void
-write_order(struct sql *sql, const struct plan *plan)
-{
-	const char *direction = plan->values.descending ? "DESC" : "ASC";
-
-	if (plan->values.sort_metric.len > 0)
-		buf_printf(&sql->text, "\nORDER BY 2 %s, 1", direction);
-	else
-		buf_printf(&sql->text, "\nORDER BY 1 %s", direction);
-}
-
 static void
 write_continuation(struct sql *sql, const struct plan *plan, const struct column *column)
 {
@@ -176,12 +164,17 @@ write_continuation(struct sql *sql, const struct plan *plan, const struct column
 static void
 write_grouping(struct sql *sql, const struct plan *plan, const struct column *column)
 {
+	bool by_metric = plan->values.sort_metric.len > 0;
+
 	buf_puts(&sql->text, "\nGROUP BY 1");
 	sql_begin_conditions(sql, "HAVING");
 	filters_write_on_metrics(sql);
 	write_ad_hoc(sql, plan->conditions.having);
 	filters_write_search_terms(sql, column);
-	write_order(sql, plan);
+
+	/* Superset leaves ties in a metric to chance; here the value breaks them. */
+	buf_printf(&sql->text, by_metric ? "\nORDER BY 2 %s, 1" : "\nORDER BY 1 %s",
+	    plan->values.descending ? "DESC" : "ASC");
 }
 
 static const struct json *

@@ -135,15 +135,13 @@ static struct field
 read_metric(struct object_reader *r, const struct json *item)
 {
 	const struct json *type = json_get(item, "expressionType");
-	struct str label = json_str(json_get(item, "label"));
+	struct str name = json_str(item), label = json_str(json_get(item, "label"));
 	struct str text = json_str(json_get(item, "sqlExpression"));
 
 	if (json_is(item, JSON_STRING)) {
-		if (dataset_metric(r->dataset, json_scalar_text(item)) == NULL)
-			lacks(r, FIELD_METRIC, json_scalar_text(item));
-		return (struct field){ .kind = FIELD_METRIC,
-			.label = json_scalar_text(item),
-			.text = json_scalar_text(item) };
+		if (dataset_metric(r->dataset, name) == NULL)
+			lacks(r, FIELD_METRIC, name);
+		return (struct field){ .kind = FIELD_METRIC, .label = name, .text = name };
 	}
 	if (json_is_text(type, "SIMPLE"))
 		return read_simple_metric(r, item);
@@ -177,14 +175,13 @@ static struct ordering
 read_ordering(struct object_reader *r, const struct json *item)
 {
 	const struct select_list *select = r->select;
-	struct ordering by = { .position = position_of(select, json_str(item)) };
+	struct str name = json_str(item);
+	struct ordering by = { .position = position_of(select, name) };
 	const struct field *same;
 
-	if (json_is(item, JSON_STRING) &&
-	    dataset_column(r->dataset, json_scalar_text(item)) != NULL) {
-		by.field.text = json_scalar_text(item);
-		if (by.position > 0 &&
-		    !str_eq(select->fields[by.position - 1].text, json_scalar_text(item)))
+	if (json_is(item, JSON_STRING) && dataset_column(r->dataset, name) != NULL) {
+		by.field.text = name;
+		if (by.position > 0 && !str_eq(select->fields[by.position - 1].text, name))
 			r->unsure = "the query is ordered by a name with two meanings";
 		return by;
 	}
@@ -263,8 +260,7 @@ static void
 check_times(struct object_reader *r, const struct json *x_axis)
 {
 	const struct plan *plan = r->plan;
-	struct str name =
-	    json_str(json_is(x_axis, JSON_OBJECT) ? json_get(x_axis, "sqlExpression") : x_axis);
+	struct str name = object_axis_name(x_axis);
 	const struct column *axis = dataset_column(r->dataset, name);
 	size_t ranges = 0, on_axis = 0;
 

@@ -12,3 +12,10 @@ bool object_is_blank(const struct json *);
 
 /* A list of SQL conditions as the one text of `where' or `having'. */
 struct str object_join_clauses(struct arena *, const struct json *clauses);
+
+/* The column's name, or the SQL, of a form's x_axis. */
+static inline struct str
+object_axis_name(const struct json *x_axis)
+{
+	return json_str(json_is(x_axis, JSON_OBJECT) ? json_get(x_axis, "sqlExpression") : x_axis);
+}

@@ -29,23 +29,16 @@ parse(struct sql *sql, struct str text)
 	return range;
 }
 
-/* The column whose filters give way to the time column: its own, or the first range's. */
-static struct str
-displaced_column(const struct plan *plan)
+struct str
+period_displaced_column(struct predicates filters, struct str time_column)
 {
-	struct str first = STR_NONE;
+	struct str found = STR_NONE;
 
-	PREDICATES_FOREACH (filter, plan->conditions.filters) {
-		struct str column = filter->column;
-
-		if (filter->op != OP_TIME_RANGE)
-			continue;
-		if (str_eq(column, plan->conditions.time_column))
-			return column;
-		if (first.ptr == NULL)
-			first = column;
-	}
-	return first;
+	PREDICATES_FOREACH (filter, filters)
+		if (time_column.len > 0 && filter->op == OP_TIME_RANGE &&
+		    (found.ptr == NULL || str_eq(filter->column, time_column)))
+			found = filter->column;
+	return found;
 }
 
 static struct predicates
@@ -53,7 +46,7 @@ effective_filters(struct sql *sql)
 {
 	const struct plan *plan = sql->plan;
 	struct str displaced =
-	    plan->conditions.time_column.len > 0 ? displaced_column(plan) : STR_NONE;
+	    period_displaced_column(plan->conditions.filters, plan->conditions.time_column);
 	struct predicates filters = { .arena = sql->arena };
 
 	PREDICATES_FOREACH (filter, plan->conditions.filters) {
@@ -74,8 +67,10 @@ time_column(struct sql *sql)
 	const struct dataset *dataset = grant_dataset(sql->grant);
 	const struct column *column = dataset_column(dataset, sql->plan->conditions.time_column);
 
-	if (sql->plan->conditions.time_column.ptr == NULL || (column != NULL && column->is_dttm))
-		return sql->plan->conditions.time_column.ptr != NULL ? column : NULL;
+	if (sql->plan->conditions.time_column.ptr == NULL)
+		return NULL;
+	if (column != NULL && column->is_dttm)
+		return column;
 	column = dataset_column(dataset, dataset->main_time_column);
 	if (column == NULL && dataset->main_time_column.len > 0)
 		sql_refuse(sql, "the dataset's main time column no longer exists");

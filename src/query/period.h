@@ -14,3 +14,6 @@ void period_write(struct sql *);
 
 /* Those of one TEMPORAL_RANGE filter. */
 void period_write_filter(struct sql *, const struct column *, const struct json *range);
+
+/* The column whose filters give way to a time column: its own, or the first range's. */
+struct str period_displaced_column(struct predicates, struct str time_column);

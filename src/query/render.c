@@ -63,7 +63,7 @@ put_variables(struct json *out, struct sql *sql)
 		    STR_ARG(dataset->name));
 	else
 		JSON_FOREACH (param, params)
-			json_put(out, arena_cstr(sql->arena, param->key), param->value);
+			json_set(out, param->key, param->value);
 }
 
 static void
@@ -201,8 +201,7 @@ resolve(void *arg, const struct json *question, const char **error)
 		text = query_build_inner(&inner, json_get(question, "columns"),
 		    json_is_true(json_get(question, "include_metrics")));
 	sql->reads_target |= inner.reads_target;
-	sql->macro_error =
-	    inner.error.code == ERROR_FILTER_VALUE ? ERROR_DEFINITION : inner.error.code;
+	sql->macro_error = inner.error.code;
 	return (*error = inner.error.for_log) == NULL ? json_string(sql->arena, text) : NULL;
 }
 

@@ -149,9 +149,7 @@ condition_of(struct sql *sql, struct rls_table *rls_table)
 	query_build_rules(&inner);
 	sql->reads_target |= inner.reads_target;
 	if (inner.error.code != ERROR_NONE)
-		sql_fail(sql,
-		    inner.error.code == ERROR_FILTER_VALUE ? ERROR_DEFINITION : inner.error.code,
-		    "%s", inner.error.for_log);
+		sql_fail(sql, inner.error.code, "%s", inner.error.for_log);
 	return rls_table->condition = buf_str(&inner.text);
 }
 
@@ -230,24 +228,21 @@ static void
 rewrite_ref(struct rls_rewriter *r, const struct table_ref *ref)
 {
 	struct str conditions = conditions_for(r, ref);
-	struct sql part = sql_inner(r->sql, r->sql->grant);
+	struct buf part = { .arena = r->sql->arena };
 
 	if (conditions.len == 0)
 		return;
-	buf_puts(&part.text, ref->start < ref->name_start ? " SELECT * FROM" : "");
-	buf_puts(&part.text, " (SELECT * FROM ");
-	buf_add(&part.text, str_slice(r->text, ref->name_start, ref->end));
-	buf_puts(&part.text, " WHERE");
-	buf_add(&part.text, conditions);
-	buf_puts(&part.text, ") ");
+	buf_printf(&part, "%s (SELECT * FROM %.*s WHERE%s) ",
+	    ref->start < ref->name_start ? " SELECT * FROM" : "", (int)(ref->end - ref->name_start),
+	    r->text.ptr + ref->name_start, conditions.ptr);
 	if (!ref->has_alias) {
-		buf_puts(&part.text, "AS ");
-		part.dialect->write_identifier(&part.text, ref->name.table);
-		buf_putc(&part.text, ' ');
+		buf_puts(&part, "AS ");
+		r->sql->dialect->write_identifier(&part, ref->name.table);
+		buf_putc(&part, ' ');
 	}
-	r->added_bytes += part.text.len;
+	r->added_bytes += part.len;
 	*ARENA_PUSH(r->sql->arena, r->edits, r->edit_count) =
-	    (struct text_edit){ ref->start, ref->end, buf_str(&part.text) };
+	    (struct text_edit){ ref->start, ref->end, buf_str(&part) };
 }
 
 /* A sub-query has no schema to be named by. */

@@ -1,23 +1,13 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "template/renders.h"
-
-#define RENDERS_MAX_BYTES ((size_t)8 * 1024 * 1024)
-
-struct cache *
-renders_new(struct arena *arena)
-{
-	return cache_new(arena, "templates", RENDERS_MAX_BYTES, free);
-}
 
 static void
 add_values(struct json *list, const struct json *object, const struct json *names)
 {
 	JSON_FOREACH (name, names) {
 		struct json *slot = json_new_array(json_arena(list));
-		const struct json *value =
-		    json_get(object, arena_cstr(json_arena(list), json_str(name->value)));
+		const struct json *value = json_find(object, json_str(name->value));
 
 		/* Empty, it tells an absent value from null. */
 		if (value != NULL)

@@ -7,9 +7,7 @@
 #include "base/cache.h"
 #include "template/template.h"
 
-struct cache *renders_new(struct arena *);
-
-/* NULL if there is none.  It belongs to the arena. */
+/* The cache's values are for free().  NULL if there is none.  It belongs to the arena. */
 const struct json *renders_recall(struct cache *, struct arena *, const struct template_job *);
 
 void renders_keep(

@@ -1,7 +1,10 @@
-#include "template/template.h"
+#include <stdlib.h>
+
 #include "template/renders.h"
+#include "template/template.h"
 #include "template/workers.h"
 
+#define RENDERS_MAX_BYTES ((size_t)8 * 1024 * 1024)
 #define MAX_QUESTIONS 64
 #define MAX_ERROR_CHARACTERS 400
 
@@ -18,18 +21,16 @@ templates_new(struct reactor *reactor, const struct template_options *options)
 	struct templates *templates = ARENA_NEW(arena, struct templates);
 
 	templates->arena = arena;
-	templates->renders = renders_new(arena);
-	templates->workers = workers_new(reactor, options);
+	templates->renders = cache_new(arena, "templates", RENDERS_MAX_BYTES, free);
+	templates->workers = workers_new(arena, reactor, options);
 	return templates;
 }
 
 void
 templates_free(struct templates *templates)
 {
-	if (templates == NULL)
-		return;
-	workers_free(templates->workers);
-	arena_free(templates->arena);
+	if (templates != NULL)
+		arena_free(templates->arena);
 }
 
 bool
@@ -70,7 +71,6 @@ read_outcome(struct arena *arena, const struct json *message)
 	/* It would end the SQL early, and what follows may be a row rule. */
 	if (str_has_nul(rendering.text))
 		return failure(arena, ERROR_DEFINITION, STR("the template's output holds a NUL"));
-	rendering.text = arena_str(arena, rendering.text);
 	return rendering;
 }
 

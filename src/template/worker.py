@@ -150,10 +150,10 @@ class Macros:
              "current_user_rls_rules", "url_param", "cache_key_wrapper", "filter_values",
              "get_filters", "get_time_filter", "dataset", "metric")
 
-    def __init__(self, job: dict[str, Any]) -> None:
+    def __init__(self, job: dict[str, Any], spelling: Spelling) -> None:
         self.job = job
         self.context = Context(job["context"])
-        self.spelling = Spelling(**job["context"].get("literals", {}))
+        self.spelling = spelling
         self.release = self.context["release"]
         self.read: dict[str, None] = {}
         self.removed: dict[str, None] = {}
@@ -407,7 +407,7 @@ def render(job: dict[str, Any], templates: Cache) -> dict[str, object]:
     variables = job["context"]["variables"]
     if missing := compiled.needs.difference(variables):
         raise unknown("name", min(missing))
-    macros = Macros(job)
+    macros = Macros(job, spelling)
     functions: dict[str, Callable[..., object]] = {
         name: getattr(macros, name) for name in Macros.NAMES if name not in lacking}
     output = bytearray()

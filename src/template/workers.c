@@ -1,8 +1,6 @@
-#include <stdlib.h>
-
+#include "template/workers.h"
 #include "loop/fair_queue.h"
 #include "process/child.h"
-#include "template/workers.h"
 
 /* worker.py as a C string.  It reaches Python through the pipe, so there is no file to find. */
 EMBED_TEXT(worker_source, "template/worker.py");
@@ -21,29 +19,28 @@ struct workers {
 
 static const char interrupted[] = "the call ended before its template was rendered";
 
-struct workers *
-workers_new(struct reactor *reactor, const struct template_options *options)
+static void
+stop_workers(void *arg)
 {
-	struct workers *workers = xcalloc(1, sizeof(*workers));
+	struct workers *workers = arg;
+
+	for (int64_t i = 0; i < workers->options->workers; i++)
+		child_free(workers->slots[i].child);
+}
+
+struct workers *
+workers_new(struct arena *arena, struct reactor *reactor, const struct template_options *options)
+{
+	struct workers *workers = ARENA_NEW(arena, struct workers);
 
 	workers->reactor = reactor;
 	workers->options = options;
-	workers->slots = xcalloc((size_t)options->workers, sizeof(*workers->slots));
+	workers->slots = arena_array(arena, (size_t)options->workers, sizeof(*workers->slots));
 	fair_queue_init(&workers->queue,
 	    (struct fair_queue_limits){ (size_t)options->workers, WORKERS_QUEUE_LENGTH,
 		WORKERS_QUEUE_MS, true, "templates" });
+	arena_defer(arena, stop_workers, workers);
 	return workers;
-}
-
-void
-workers_free(struct workers *workers)
-{
-	if (workers == NULL)
-		return;
-	for (int64_t i = 0; i < workers->options->workers; i++)
-		child_free(workers->slots[i].child);
-	free(workers->slots);
-	free(workers);
 }
 
 static bool

@@ -24,9 +24,8 @@ struct workers_reply {
 	int64_t elapsed_ms; /* that the worker took, less queueing and starting */
 };
 
-/* Borrows the options.  No task may be using the pool when it is freed. */
-struct workers *workers_new(struct reactor *, const struct template_options *);
-void workers_free(struct workers *);
+/* Borrows the options.  No task may be using the pool when its arena is freed. */
+struct workers *workers_new(struct arena *, struct reactor *, const struct template_options *);
 
 /* A worker that fails to reply within `allowed_ms', or whose caller gives up, is killed. */
 struct workers_reply workers_ask(struct workers *, struct task *, struct arena *, struct str user,

@@ -14,9 +14,7 @@
 
 struct warehouses {
 	struct arena *arena;
-	struct reactor *reactor;
-	struct http_client *http;
-	const struct warehouse_options *options;
+	struct backend_request common; /* what every backend is opened with */
 	struct str secret_key;
 	struct templates *templates;
 	struct backend superset; /* all that is sent there shares one queue */
@@ -44,14 +42,11 @@ warehouses_new(struct reactor *reactor, struct http_client *http,
 	all->arena = arena;
 	all->passed = cache_new(arena, "inspections", PASSED_MAX_BYTES, NULL);
 	all->singleflight = singleflight_new(arena, (size_t)options->result_cache * 1024 * 1024);
-	all->reactor = reactor;
-	all->http = http;
-	all->options = options;
+	all->common = (struct backend_request){ reactor, http, .options = options };
 	all->secret_key = secret_key;
 	all->templates = templates;
 	all->superset.engine = &engine_superset;
-	all->superset.handle =
-	    engine_superset.open(arena, &(struct backend_request){ .http = http }, NULL);
+	all->superset.handle = engine_superset.open(arena, &all->common, NULL);
 	fair_queue_init(&all->superset.queue, limits_of(options, "superset"));
 	TAILQ_INIT(&all->backends);
 	return all;
@@ -79,7 +74,7 @@ static const struct engine *
 native_engine_for(const struct warehouses *all, struct arena *arena,
     const struct database *database, const char **error)
 {
-	const char *const *listed = all->options->through_superset;
+	const char *const *listed = all->common.options->through_superset;
 	const struct engine *engine = engine_of(database);
 
 	if (listed != NULL && str_index(database->name, listed) >= 0) {
@@ -136,7 +131,7 @@ open_backend(struct warehouses *all, struct arena *arena, const struct engine *e
 	struct backend *backend = ARENA_NEW(own, struct backend);
 
 	*backend = (struct backend){ .arena = own, .engine = engine };
-	fair_queue_init(&backend->queue, limits_of(all->options, "warehouse"));
+	fair_queue_init(&backend->queue, limits_of(all->common.options, "warehouse"));
 	*error = database_credentials(own, request.database, all->secret_key, &request.credentials);
 	if (*error != NULL || (backend->handle = engine->open(own, &request, error)) == NULL) {
 		*error = arena_cstr(arena, str_from(*error));
@@ -154,16 +149,14 @@ static struct backend *
 backend_for(struct warehouses *all, const struct engine *engine, const struct query_job *job,
     const char **error)
 {
-	struct backend_request request = { .reactor = all->reactor,
-		.http = all->http,
-		.options = all->options,
-		.database = &job->dataset->database,
-		.catalog = job->dataset->catalog };
+	struct backend_request request = all->common;
 	struct backend *backend;
 	struct str key;
 
 	if (engine == &engine_superset)
 		return &all->superset;
+	request.database = &job->dataset->database;
+	request.catalog = job->dataset->catalog;
 	key = backend_key(task_arena(job->task), request.database, request.catalog);
 	TAILQ_FOREACH (backend, &all->backends, entry)
 		if (str_eq(backend->key, key))
@@ -189,8 +182,8 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 {
 	bool has_fallback =
 	    engine != &engine_superset && sql->plan != NULL && has_superset(sql->plan);
-	struct query_job job = { all->singleflight, all->options, task, dataset, sql, has_fallback,
-		NULL };
+	struct query_job job = { all->singleflight, all->common.options, task, dataset, sql,
+		has_fallback, NULL };
 	struct query_result result = { .error.code = ERROR_NEEDS_SUPERSET };
 	struct backend *backend = backend_for(all, engine, &job, &result.error.for_log);
 

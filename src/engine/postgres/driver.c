@@ -203,15 +203,10 @@ bounded_table(const struct sql *sql, size_t width)
 static const char *
 bounded(const struct sql *sql, const char *list)
 {
-	struct buf out = { .arena = sql->text.arena };
-
-	buf_printf(&out,
-	    "SELECT CASE WHEN octet_length(concat(v)) <= %d THEN v END, octet_length(concat(v)) > %d",
-	    CELL_MAX_BYTES, CELL_MAX_BYTES);
-	buf_puts(&out, " FROM (");
-	buf_puts(&out, list);
-	buf_puts(&out, ") AS options (v)");
-	return out.data;
+	return arena_printf(sql->text.arena,
+	    "SELECT CASE WHEN octet_length(concat(v)) <= %d THEN v END, octet_length(concat(v)) > %d"
+	    " FROM (%s) AS options (v)",
+	    CELL_MAX_BYTES, CELL_MAX_BYTES, list);
 }
 
 /*

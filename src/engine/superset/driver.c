@@ -47,6 +47,7 @@ as_stored(struct arena *arena, const struct json *value, const struct column *co
 static struct cell
 cell_of(struct arena *arena, const struct json *value, const struct column *column, bool is_time)
 {
+	struct str text = json_scalar_text(value);
 	struct decimal number;
 
 	if (json_is(value, JSON_NULL))
@@ -54,17 +55,15 @@ cell_of(struct arena *arena, const struct json *value, const struct column *colu
 	if (json_is(value, JSON_BOOL))
 		return (struct cell){ .kind = CELL_BOOLEAN, .truth = json_is_true(value) };
 	if (json_is(value, JSON_STRING))
-		return (struct cell){ .kind = json_scalar_text(value).len > CELL_MAX_BYTES ?
-			    CELL_OVERSIZED :
-			    CELL_TEXT,
-			.text = json_scalar_text(value) };
-	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, json_scalar_text(value), &number))
+		return (struct cell){
+			.kind = text.len > CELL_MAX_BYTES ? CELL_OVERSIZED : CELL_TEXT, .text = text
+		};
+	if (!json_is(value, JSON_NUMBER) || !decimal_parse(arena, text, &number))
 		return (struct cell){ .kind = CELL_OTHER };
 	if (!is_time && !is_floating(column) && !decimal_is_whole(&number) &&
 	    number.digits.len > DBL_DIG)
 		return (struct cell){ .kind = CELL_OTHER };
-	return (struct cell){ .kind = is_time ? CELL_TIME : CELL_NUMBER,
-		.text = json_scalar_text(value) };
+	return (struct cell){ .kind = is_time ? CELL_TIME : CELL_NUMBER, .text = text };
 }
 
 /* As a driver's search does, with each character in lower case. */
