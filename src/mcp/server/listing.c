@@ -14,58 +14,55 @@ static const char *const result_keys[] = { [MCP_TOOLS] = "tools",
 	[MCP_RESOURCES] = "resources",
 	[MCP_TEMPLATES] = "resourceTemplates" };
 
-struct held_entries {
-	struct held_entry {
-		const struct mcp_entry *entry;
-	} * items;
-	size_t count;
-};
-
-/* The host may wait while it decides on an entry, and the list may change meanwhile. */
-static struct held_entries
+/*
+ * The entries from this one on, then NULL.  They are held because the host may wait while it
+ * decides on one, and the list may change meanwhile.
+ */
+static const struct mcp_entry **
 hold_from(struct arena *arena, struct mcp_entry *entry)
 {
-	struct held_entries held = { 0 };
+	const struct mcp_entry **held = NULL;
+	size_t count = 0;
 
 	for (; entry != NULL; entry = TAILQ_NEXT(entry, link))
-		ARENA_PUSH(arena, held.items, held.count)->entry = mcp_entry_hold(entry, arena);
+		*ARENA_PUSH(arena, held, count) = mcp_entry_hold(entry, arena);
+	*ARENA_PUSH(arena, held, count) = NULL;
 	return held;
 }
 
-static bool
-hold_after_cursor(struct mcp_request *req, enum mcp_list list, struct held_entries *held)
+/* NULL if the request's cursor is invalid. */
+static const struct mcp_entry **
+hold_after_cursor(struct mcp_request *req, enum mcp_list list)
 {
 	const struct json *cursor = mcp_request_param(req, "cursor");
-	struct mcp_entry *entry = TAILQ_FIRST(&req->server->lists[list]);
 	struct arena *arena = req->call.arena;
+	const struct mcp_entry *last;
 	struct str key;
 
 	/* Some clients send an empty cursor for the first page. */
-	if (cursor != NULL && !json_is_text(cursor, "")) {
-		if (!json_is(cursor, JSON_STRING) ||
-		    !base64_decode(arena, json_str(cursor), BASE64_URL, &key) ||
-		    (entry = mcp_registry_find(req->server, list, key)) == NULL)
-			return false;
-		entry = TAILQ_NEXT(entry, link);
-	}
-	*held = hold_from(arena, entry);
-	return true;
+	if (cursor == NULL || json_is_text(cursor, ""))
+		return hold_from(arena, TAILQ_FIRST(&req->server->lists[list]));
+	if (!json_is(cursor, JSON_STRING) ||
+	    !base64_decode(arena, json_str(cursor), BASE64_URL, &key) ||
+	    (last = mcp_registry_find(req->server, list, key)) == NULL)
+		return NULL;
+	return hold_from(arena, TAILQ_NEXT(last, link));
 }
 
 const struct json *
 mcp_tools_offered(struct mcp_call *call)
 {
-	struct held_entries all =
+	const struct mcp_entry **held =
 	    hold_from(call->arena, TAILQ_FIRST(&call->request->server->lists[MCP_TOOLS]));
 	struct json *listings = json_new_array(call->arena);
 
-	for (size_t i = 0; i < all.count; i++) {
-		enum mcp_offer offer = mcp_entry_offer(all.items[i].entry, call);
+	for (; *held != NULL; held++) {
+		enum mcp_offer offer = mcp_entry_offer(*held, call);
 
 		if (offer == MCP_UNDECIDED)
 			return NULL;
 		if (offer == MCP_OFFERED)
-			json_push(listings, all.items[i].entry->listing);
+			json_push(listings, (*held)->listing);
 	}
 	return listings;
 }
@@ -77,13 +74,13 @@ mcp_method_list(struct mcp_request *req)
 	struct arena *arena = req->call.arena;
 	struct json *result = json_new_object(arena);
 	struct json *page = json_put_array(result, result_keys[list]);
-	struct held_entries held = { 0 };
+	const struct mcp_entry **held = hold_after_cursor(req, list);
 	struct str last = STR_NONE;
 
-	if (!hold_after_cursor(req, list, &held))
+	if (held == NULL)
 		return mcp_request_bad_params(req, "Invalid cursor; list again from the start");
-	for (size_t i = 0; i < held.count; i++) {
-		const struct mcp_entry *entry = held.items[i].entry;
+	for (; *held != NULL; held++) {
+		const struct mcp_entry *entry = *held;
 		enum mcp_offer offer = list == MCP_TOOLS && entry->tool.is_unlisted ?
 		    MCP_WITHHELD :
 		    mcp_entry_offer(entry, &req->call);

@@ -23,18 +23,6 @@ add_parameter(struct buf *challenge, const char *name, struct str value)
 		    challenge->len > strlen("Bearer") ? "," : "", name, STR_ARG(value));
 }
 
-static const char *
-format_challenge(struct arena *arena, struct str metadata_url, struct str scopes, const char *error)
-{
-	struct buf challenge = { .arena = arena };
-
-	buf_puts(&challenge, "Bearer");
-	add_parameter(&challenge, "resource_metadata", metadata_url);
-	add_parameter(&challenge, "scope", scopes);
-	add_parameter(&challenge, "error", str_from(error));
-	return challenge.data;
-}
-
 static struct str
 format_metadata(struct arena *arena, const char *url, const char *issuer, const struct json *scopes)
 {
@@ -56,7 +44,6 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 	struct json *list = json_new_array(arena);
 	struct buf words = { .arena = arena };
 	struct url parts = url_split(arena_str(arena, str_from(url)));
-	struct str at = STR_NONE, scopes;
 
 	if (!url_is_http(parts) || !is_quotable(url) || strpbrk(url, "?#") != NULL)
 		return "the public URL must look like https://HOST/PATH, with no query or fragment";
@@ -74,43 +61,42 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 	}
 	if (options->issuer != NULL) {
 		oauth->metadata = format_metadata(arena, url, options->issuer, list);
-		at = str_from(arena_printf(arena, "%s" WELL_KNOWN "%s%.*s", oauth->origin,
-		    oauth->path.len > 0 ? "/" : "", STR_ARG(oauth->path)));
+		oauth->metadata_url = str_from(arena_printf(arena, "%s" WELL_KNOWN "%s%.*s",
+		    oauth->origin, oauth->path.len > 0 ? "/" : "", STR_ARG(oauth->path)));
 	}
-	oauth->metadata_url = at;
-	oauth->scopes = scopes = buf_str(&words);
-	oauth->challenges[MCP_NO_TOKEN] = format_challenge(arena, at, scopes, NULL);
-	oauth->challenges[MCP_BAD_TOKEN] = format_challenge(arena, at, scopes, "invalid_token");
-	oauth->challenges[MCP_INSUFFICIENT_SCOPE] =
-	    format_challenge(arena, at, scopes, "insufficient_scope");
-	oauth->malformed_challenge = format_challenge(arena, at, scopes, "invalid_request");
+	oauth->scopes = buf_str(&words);
 	return NULL;
 }
 
 /* Some providers are asked for a scope by a URI that ends in its name. */
 static bool
-lists_scope(struct arena *arena, struct str scopes, const char *wanted)
+lists_any(struct arena *arena, struct str scopes, const char *const *wanted)
 {
 	struct str word;
 
 	while (str_next_word(&scopes, " ", &word))
-		if (str_is(word, wanted) || str_ends(word, arena_printf(arena, "/%s", wanted)))
-			return true;
+		for (size_t i = 0; wanted[i] != NULL; i++)
+			if (str_is(word, wanted[i]) ||
+			    str_ends(word, arena_printf(arena, "/%s", wanted[i])))
+				return true;
 	return false;
 }
 
 const char *
-mcp_oauth_challenge(const struct mcp_oauth *oauth, struct arena *arena, const char *const *wanted)
+mcp_oauth_challenge(const struct mcp_oauth *oauth, struct arena *arena, const char *error,
+    const char *const *wanted)
 {
-	struct buf scopes = { .arena = arena };
+	struct buf challenge = { .arena = arena }, scopes = { .arena = arena };
 
-	for (size_t i = 0; wanted[i] != NULL; i++)
-		if (lists_scope(arena, oauth->scopes, wanted[i]))
-			return oauth->challenges[MCP_INSUFFICIENT_SCOPE];
 	buf_add(&scopes, oauth->scopes);
-	if (wanted[0] != NULL && is_quotable(wanted[0]))
+	if (wanted != NULL && wanted[0] != NULL && is_quotable(wanted[0]) &&
+	    !lists_any(arena, oauth->scopes, wanted))
 		buf_printf(&scopes, "%s%s", scopes.len > 0 ? " " : "", wanted[0]);
-	return format_challenge(arena, oauth->metadata_url, buf_str(&scopes), "insufficient_scope");
+	buf_puts(&challenge, "Bearer");
+	add_parameter(&challenge, "resource_metadata", oauth->metadata_url);
+	add_parameter(&challenge, "scope", buf_str(&scopes));
+	add_parameter(&challenge, "error", str_from(error));
+	return challenge.data;
 }
 
 bool

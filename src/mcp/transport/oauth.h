@@ -9,18 +9,18 @@ struct mcp_oauth {
 	struct str path; /* of the endpoint, as clients reach it */
 	struct str metadata; /* JSON text; absent without an issuer */
 	struct str metadata_url, scopes; /* as challenges give them */
-	const char *challenges[MCP_INSUFFICIENT_SCOPE + 1]; /* WWW-Authenticate, by refusal */
-	const char *malformed_challenge;
 };
 
 /* `url' is the endpoint's own.  Returns NULL, or a constant that says what is wrong. */
 const char *mcp_oauth_init(
     struct mcp_oauth *, struct arena *, const struct mcp_http_options *, const char *url);
 
-/* For a token that has none of the `wanted' scopes: it asks for the usual ones, and one of those.
+/*
+ * The value of WWW-Authenticate.  It asks for the usual scopes, and for one of the `wanted' if
+ * they have none of those.  `error' and `wanted' may be NULL.
  */
 const char *mcp_oauth_challenge(
-    const struct mcp_oauth *, struct arena *, const char *const *wanted);
+    const struct mcp_oauth *, struct arena *, const char *error, const char *const *wanted);
 
 /* Whether the metadata is to be found at `path'. */
 bool mcp_oauth_serves(const struct mcp_oauth *, struct str path);

@@ -73,6 +73,17 @@ reply_with_status(const struct mcp_streamable *streamable, struct http_request *
 }
 
 static void
+challenge(const struct mcp_streamable *streamable, struct http_request *request, const char *error,
+    const char *const *wanted_scopes)
+{
+	struct arena *scratch = arena_new();
+
+	http_set_header(request, "WWW-Authenticate",
+	    mcp_oauth_challenge(streamable->oauth, scratch, error, wanted_scopes));
+	arena_free(scratch);
+}
+
+static void
 finish(const struct mcp_request *last, struct str reply)
 {
 	const struct mcp_streamable *streamable = streamable_of(last);
@@ -82,13 +93,13 @@ finish(const struct mcp_request *last, struct str reply)
 
 	if (last->error.status != 0 && !batch->is_array && !last->silent) {
 		status = last->error.status;
-		if (status == 403 && last->lacked_scopes != NULL)
-			http_set_header(request, "WWW-Authenticate",
-			    mcp_oauth_challenge(
-				streamable->oauth, batch->arena, last->lacked_scopes));
-		else if (last->refusal != MCP_ADMITTED && last->refusal != MCP_UNVERIFIED)
-			http_set_header(request, "WWW-Authenticate",
-			    streamable->oauth->challenges[last->refusal]);
+		if (last->refusal == MCP_INSUFFICIENT_SCOPE ||
+		    (status == 403 && last->lacked_scopes != NULL))
+			challenge(streamable, request, "insufficient_scope", last->lacked_scopes);
+		else if (last->refusal == MCP_BAD_TOKEN)
+			challenge(streamable, request, "invalid_token", NULL);
+		else if (last->refusal == MCP_NO_TOKEN)
+			challenge(streamable, request, NULL, NULL);
 	} else if (http_method(request) == HTTP_DELETE) {
 		status = 204;
 	}
@@ -270,7 +281,6 @@ refuse_unread(const struct mcp_streamable *streamable, struct http_request *requ
 void
 mcp_streamable_handle(struct mcp_streamable *streamable, struct http_request *request)
 {
-	const struct mcp_oauth *oauth = streamable->oauth;
 	enum http_method method = http_method(request);
 	struct str token;
 	enum http_credential credential = http_credential(request, &token);
@@ -280,12 +290,12 @@ mcp_streamable_handle(struct mcp_streamable *streamable, struct http_request *re
 	if (method != HTTP_POST && method != HTTP_GET && method != HTTP_DELETE) {
 		refuse_unread(streamable, request, 405, MCP_INVALID_REQUEST, "Method not allowed");
 	} else if (credential == HTTP_GARBLED_CREDENTIAL) {
-		http_set_header(request, "WWW-Authenticate", oauth->malformed_challenge);
+		challenge(streamable, request, "invalid_request", NULL);
 		refuse_unread(streamable, request, 400, MCP_NOT_ADMITTED,
 		    "Send one header of the form Authorization: Bearer TOKEN");
 	} else if (credential == HTTP_OTHER_SCHEME) {
 		/* Not passed on as "no token", for which a host may use a default user. */
-		http_set_header(request, "WWW-Authenticate", oauth->challenges[MCP_NO_TOKEN]);
+		challenge(streamable, request, NULL, NULL);
 		mcp_audit_refusal(401, STR_NONE, "Its Authorization is not Bearer");
 		refuse_unread(streamable, request, 401, MCP_NOT_ADMITTED, "Unauthorized");
 	} else if (streamable->endpoint.requests >= MCP_MAX_HTTP_REQUESTS) {
