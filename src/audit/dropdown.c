@@ -39,19 +39,19 @@ note_route(const struct dropdown_check *c, const char *route, const char *why)
 
 /* Causes may quote SQL that differs by user or by pick, so only the first is kept. */
 static void
-note_broken(const struct dropdown_check *c, const char *cause)
+note_broken(const struct dropdown_check *c, const char *error)
 {
 	note_route(c, RUNS_NOWHERE, "its query is broken");
 	if (!faults_lacks_metric(c->node))
 		findings_add(c->ua->findings, c->ua->user, c->node->filter,
 		    (struct finding){ TOPIC_FAULT, "broken_query", .key = "",
-			.detail = arena_printf(c->plan.arena, "%s%s", c->picks, cause) });
+			.detail = arena_printf(c->plan.arena, "%s%s", c->picks, error) });
 }
 
 static void
-note_failure(const struct dropdown_check *c, const char *kind, const char *cause)
+note_failure(const struct dropdown_check *c, const char *kind, const char *error)
 {
-	user_audit_note(c->ua, TOPIC_FAILURE, kind, c->node, "%s%s", c->picks, cause);
+	user_audit_note(c->ua, TOPIC_FAILURE, kind, c->node, "%s%s", c->picks, error);
 }
 
 static void

@@ -23,8 +23,8 @@ struct engine {
 	bool impersonates; /* it can run a query as the user of the statement's grant */
 
 	/* Make a handle to one database, which belongs to the arena.  No I/O.  On failure: NULL and
-	 * `*cause'. */
-	void *(*open)(struct arena *, const struct backend_request *, const char **cause);
+	 * `*error'. */
+	void *(*open)(struct arena *, const struct backend_request *, const char **error);
 
 	/*
 	 * Run a statement read-only, within the task's deadline; `schema' is for bare names. Unless

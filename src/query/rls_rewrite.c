@@ -320,7 +320,7 @@ rls_rewrite(struct sql *sql, size_t start)
 	struct rls_rewriter r = { .sql = sql,
 		.text = str_slice(buf_str(&sql->text), start, sql->text.len) };
 	struct buf edited = { .arena = sql->arena };
-	const char *fault;
+	const char *error;
 
 	if (sql->error.code != ERROR_NONE)
 		return;
@@ -328,8 +328,8 @@ rls_rewrite(struct sql *sql, size_t start)
 	find_rls_tables(&r);
 	if (r.rls_table_count == 0)
 		return;
-	if ((fault = find_tables(sql, r.text, &r.refs)) != NULL) {
-		give_up(&r, r.rls_tables[0].dataset, fault);
+	if ((error = find_tables(sql, r.text, &r.refs)) != NULL) {
+		give_up(&r, r.rls_tables[0].dataset, error);
 		return;
 	}
 	for (size_t i = 0; i < r.refs.table_count && sql->error.code == ERROR_NONE; i++)

@@ -46,15 +46,15 @@ sql_begin_condition(struct sql *sql)
 static void
 inspect(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
 {
-	const char *fault =
+	const char *error =
 	    sql->dialect->inspect(sql->arena, text, origin, grant_dataset(sql->grant));
 
-	if (fault != NULL && origin != SQL_AD_HOC)
-		sql_refuse(sql, "%s %s", what, fault);
-	else if (fault != NULL ||
-	    (fault = sql->dialect->needs_superset(
+	if (error != NULL && origin != SQL_AD_HOC)
+		sql_refuse(sql, "%s %s", what, error);
+	else if (error != NULL ||
+	    (error = sql->dialect->needs_superset(
 		 sql->arena, text, grant_user(sql->grant)->release)) != NULL)
-		sql_leave_to_superset(sql, "%s %s", what, fault);
+		sql_leave_to_superset(sql, "%s %s", what, error);
 }
 
 /* Whether stored SQL passes depends only on the dialect, the release and the text. */

@@ -98,8 +98,8 @@ reply_check_names(
 }
 
 struct reply
-reply_out_of_scope(struct call *call, const char *cause)
+reply_out_of_scope(struct call *call, const char *error)
 {
 	return reply_text_error(
-	    call, "Dashboard filter scope refused this call: %s. No query was run.", cause);
+	    call, "Dashboard filter scope refused this call: %s. No query was run.", error);
 }

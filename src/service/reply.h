@@ -42,4 +42,4 @@ struct reply reply_check_names(
 
 #define REPLY_RESTRICTED "This user may not see Superset's datasets, columns or SQL."
 
-struct reply reply_out_of_scope(struct call *, const char *cause);
+struct reply reply_out_of_scope(struct call *, const char *error);

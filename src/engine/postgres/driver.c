@@ -91,10 +91,10 @@ free_pool(void *pool)
 }
 
 static void *
-open_backend(struct arena *arena, const struct backend_request *request, const char **cause)
+open_backend(struct arena *arena, const struct backend_request *request, const char **error)
 {
 	const struct warehouse_options *options = request->options;
-	const struct pg_login *login = postgres_login(arena, request, cause);
+	const struct pg_login *login = postgres_login(arena, request, error);
 	struct postgres_server *server = ARENA_NEW(arena, struct postgres_server);
 
 	if (login == NULL)

@@ -253,7 +253,7 @@ run_table(const struct api *api, const struct plan *plan)
 
 static void *
 open_backend(
-    struct arena *arena UNUSED, const struct backend_request *request, const char **cause UNUSED)
+    struct arena *arena UNUSED, const struct backend_request *request, const char **error UNUSED)
 {
 	return request->http;
 }

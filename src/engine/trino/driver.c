@@ -51,11 +51,11 @@ struct trino_query {
 };
 
 static void *
-open_backend(struct arena *arena, const struct backend_request *request, const char **cause)
+open_backend(struct arena *arena, const struct backend_request *request, const char **error)
 {
 	struct trino *trino = ARENA_NEW(arena, struct trino);
 
-	if ((trino->login = trino_login(arena, request, cause)) == NULL)
+	if ((trino->login = trino_login(arena, request, error)) == NULL)
 		return NULL;
 	trino->http = request->http;
 	trino->cancels = trino_cancels_new(arena, request->reactor, request->http);
@@ -110,7 +110,7 @@ fetch_page(struct trino_query *q, struct task *task, const struct json **page)
 	    q->trino->http, task, q->scratch, q->next, q->is_running ? 0 : q->connect_ms);
 	enum error_code code = classify_response(q, &response);
 	struct str text = complaint(&response);
-	const char *cause = NULL;
+	const char *error = NULL;
 
 	if (response.outcome == HTTP_INTERRUPTED)
 		return fail(q, ERROR_INTERRUPTED, "%s", response.cause);
@@ -125,9 +125,9 @@ fetch_page(struct trino_query *q, struct task *task, const struct json **page)
 			q->result.error.code = ERROR_BUSY;
 		return false;
 	}
-	*page = json_read_within(q->scratch, response.body, JSON_LIMITS_OF_ROWS, &cause);
-	if (cause == json_too_many_values)
-		return fail(q, ERROR_TOO_LARGE, "in a page of Trino's, %s", cause);
+	*page = json_read_within(q->scratch, response.body, JSON_LIMITS_OF_ROWS, &error);
+	if (error == json_too_many_values)
+		return fail(q, ERROR_TOO_LARGE, "in a page of Trino's, %s", error);
 	return json_is(json_get(*page, "id"), JSON_STRING) ||
 	    fail(q, code, "the answer is not a page of Trino's results");
 }
@@ -223,9 +223,9 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 	const struct trino *trino = handle;
 	const struct trino_login *login = trino->login;
 	struct arena *arena = driver_arena(sql, task);
-	const char *cause = NULL;
+	const char *error = NULL;
 	const char *const *headers = trino_login_headers(
-	    arena, login, sql->grant != NULL ? grant_user(sql->grant) : NULL, schema, &cause);
+	    arena, login, sql->grant != NULL ? grant_user(sql->grant) : NULL, schema, &error);
 	const struct select_list *select = driver_select_list(sql);
 	struct trino_query q = {
 		.trino = trino,
@@ -246,7 +246,7 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 	};
 
 	if (headers == NULL)
-		return query_error(ERROR_NEEDS_SUPERSET, cause);
+		return query_error(ERROR_NEEDS_SUPERSET, error);
 	q.types = arena_array(arena, q.width, sizeof(*q.types));
 	read_pages(&q, task);
 	arena_clear(q.scratch);

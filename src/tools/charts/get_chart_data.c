@@ -87,9 +87,9 @@ fail(struct chart_data_request *job, const char *type, const char *message)
 }
 
 static bool
-refuse_scope(struct chart_data_request *job, const char *cause)
+refuse_scope(struct chart_data_request *job, const char *error)
 {
-	return stop(job, reply_out_of_scope(job->call, cause));
+	return stop(job, reply_out_of_scope(job->call, error));
 }
 
 static bool
