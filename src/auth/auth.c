@@ -120,7 +120,7 @@ verify(const struct auth *auth, struct task *task, struct arena *arena, struct s
 	if (auth->keyring != NULL) {
 		if ((*error = jwt_preview(arena, token, &requirements, &header)) != NULL)
 			return MCP_BAD_TOKEN;
-		if (keyring_find(auth->keyring, task, &header, &key) == KEYRING_UNAVAILABLE)
+		if (!keyring_find(auth->keyring, task, &header, &key))
 			return MCP_UNVERIFIED;
 		requirements.now = time(NULL);
 	}

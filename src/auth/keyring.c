@@ -158,14 +158,12 @@ await_fetch(struct keyring *ring, struct task *task)
 	return ring->fetches != before;
 }
 
-enum keyring_result
+bool
 keyring_find(struct keyring *ring, struct task *task, const struct jwt_header *header,
     const struct jwt_key **key)
 {
 	bool is_informed = !needs_fetch(ring, header) || await_fetch(ring, task);
 
-	if ((*key = held_key(ring, header)) != NULL)
-		return KEYRING_FOUND;
-	return is_informed && !ring->is_failing && is_fresh(ring) ? KEYRING_NO_SUCH_KEY :
-								    KEYRING_UNAVAILABLE;
+	*key = held_key(ring, header);
+	return *key != NULL || (is_informed && !ring->is_failing && is_fresh(ring));
 }

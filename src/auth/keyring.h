@@ -11,17 +11,14 @@ struct keyring_limits {
 	int64_t grace_ms; /* how much longer they serve while that fails */
 };
 
-enum keyring_result {
-	KEYRING_FOUND,
-	KEYRING_NO_SUCH_KEY,
-	KEYRING_UNAVAILABLE, /* the provider may have such a key, but cannot be asked */
-};
-
 struct keyring;
 
 /* Belongs to the arena, and copies the provider. */
 struct keyring *keyring_new(struct arena *, const struct provider *, struct keyring_limits);
 
-/* May wait.  The key lasts until the task next waits. */
-enum keyring_result keyring_find(
+/*
+ * May wait.  The key lasts until the task next waits, and is NULL if the provider has none that
+ * fits.  False if the provider may have one, but cannot be asked.
+ */
+bool keyring_find(
     struct keyring *, struct task *, const struct jwt_header *, const struct jwt_key **);

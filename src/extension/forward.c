@@ -55,27 +55,6 @@ params_of(const struct extension_call *ext_call)
 	return params;
 }
 
-/* Drops the fields that describe the child's connection to us, and not the result. */
-static const struct json *
-strip_transport_fields(struct arena *arena, const struct json *result)
-{
-	const struct json *meta = json_get(result, "_meta");
-	struct json *copy = json_copy(arena, result);
-
-	json_remove(copy, "resultType");
-	json_remove(copy, "ttlMs");
-	json_remove(copy, "cacheScope");
-	json_remove(copy, "_meta");
-	if (json_is(meta, JSON_OBJECT)) {
-		struct json *kept = json_copy(arena, meta);
-
-		json_remove(kept, MCP_KEY("serverInfo"));
-		if (json_count(kept) > 0)
-			json_put(copy, "_meta", kept);
-	}
-	return copy;
-}
-
 static struct mcp_reply
 ask(struct supervisor *supervisor, struct extension_call *ext_call)
 {
@@ -110,7 +89,7 @@ serve(struct extension_call *ext_call)
 		fair_queue_leave(&supervisor->queue, user_queue);
 	}
 	if (reply.result != NULL)
-		return strip_transport_fields(call->arena, reply.result);
+		return reply.result;
 	words = str_first_characters(
 	    json_str(json_get(reply.rpc_error, "message")), MAX_ERROR_CHARACTERS);
 	ext_call->error = reply.error != NULL ?

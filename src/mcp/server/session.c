@@ -1,19 +1,16 @@
-#include <stdlib.h>
-#include <string.h>
-
+#include "mcp/server/session.h"
 #include "mcp/limits.h"
 #include "mcp/server/client_request.h"
-#include "mcp/server/session.h"
 
 struct mcp_kept_session {
 	struct mcp_session session; /* first, so that a pointer to one points to the other */
 	LIST_ENTRY(mcp_kept_session) link;
+	struct arena *arena; /* holds this struct */
 	struct mcp_sessions *table;
 	struct str id, principal;
 	size_t batches;
 	bool closed;
 	struct event *expiry;
-	char text[]; /* of the id and the principal */
 };
 
 void
@@ -48,7 +45,7 @@ kept_free(struct mcp_kept_session *kept)
 	kept->table->count--;
 	event_free(kept->expiry);
 	mcp_session_fini(&kept->session);
-	free(kept);
+	arena_free(kept->arena);
 }
 
 static void
@@ -80,26 +77,20 @@ enter(struct mcp_kept_session *kept, struct mcp_batch *batch)
 	arena_defer(batch->arena, leave, kept);
 }
 
-static struct str
-copy_to(char *room, struct str text)
-{
-	if (text.len > 0)
-		memcpy(room, text.ptr, text.len);
-	return (struct str){ room, text.len };
-}
-
 bool
 mcp_sessions_open(struct mcp_sessions *table, struct mcp_request *req)
 {
-	struct str id = req->batch->client, principal = req->call.principal;
 	struct mcp_kept_session *kept;
+	struct arena *arena;
 
 	if (table->count >= MCP_MAX_SESSIONS)
 		return false;
-	kept = xcalloc(1, sizeof(*kept) + id.len + principal.len);
+	arena = arena_new();
+	kept = ARENA_NEW(arena, struct mcp_kept_session);
+	kept->arena = arena;
 	kept->table = table;
-	kept->id = copy_to(kept->text, id);
-	kept->principal = copy_to(kept->text + id.len, principal);
+	kept->id = arena_str(arena, req->batch->client);
+	kept->principal = arena_str(arena, req->call.principal);
 	kept->expiry = must(evtimer_new(req->server->reactor->base, on_expiry, kept));
 	mcp_session_init(&kept->session, req->server);
 	mcp_session_take_handshake(&kept->session, req);
