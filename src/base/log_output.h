@@ -11,7 +11,7 @@ struct event_base;
  */
 void log_output_attach(struct event_base *);
 
-/* Before the reactor is freed.  Gives the reader a moment to take what is left. */
+/* For reactor_free().  Gives the reader a moment to take what is left. */
 void log_output_detach(void);
 
 /* An urgent line does not wait for the end of the turn. */

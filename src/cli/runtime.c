@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "base/log_output.h"
 #include "cli/runtime.h"
 
 /* A server must not keep its clients waiting for a database that is stuck. */
@@ -71,7 +70,6 @@ runtime_fini(struct runtime *rt)
 	if (rt->service != NULL)
 		service_release(rt->service);
 	http_client_free(rt->http);
-	log_output_detach();
 	reactor_free(rt->reactor);
 	arena_free(rt->arena);
 }

@@ -2,12 +2,10 @@
 #include <sys/param.h>
 
 #include "base/log.h"
-#include "base/log_output.h"
 #include "cli/command.h"
 #include "cli/monitor.h"
 #include "cli/reload.h"
 #include "http/socket.h"
-#include "loop/systemd.h"
 
 #define INSTANCE_MAX 999
 
@@ -75,32 +73,17 @@ follow_settings(void *arg)
 }
 
 static void
-drain(struct serve_state *s)
+serve(struct serve_state *s)
 {
+	mcp_http_add_pages(s->http, monitor_serve_public, &s->monitor);
+	follow_settings(s);
+	reload_on_signal(&s->reload);
+	mcp_http_serve(s->http);
+
 	reload_ignore_signal(&s->reload);
 	s->monitor.is_draining = true;
 	mcp_http_finish(s->http, s->longest_call_timeout * 1000);
-}
-
-static void
-serve(struct serve_state *s)
-{
-	struct reactor *reactor = s->runtime->reactor;
-	struct event *watchdog = systemd_feed_watchdog(reactor);
-
-	mcp_http_add_pages(s->http, monitor_serve_public, &s->monitor);
-	follow_settings(s);
-	reactor_stop_on_signals(reactor);
-	reload_on_signal(&s->reload);
-	log_info("listening on %s", mcp_http_url(s->http));
-	log_output_attach(reactor->base);
-	systemd_notify("READY=1");
-	reactor_run(reactor);
-
-	drain(s);
-	task_cancel_all(reactor);
-	if (watchdog != NULL)
-		event_free(watchdog);
+	task_cancel_all(s->runtime->reactor);
 }
 
 static int

@@ -8,7 +8,6 @@ static int
 run(struct runtime *rt, const struct invocation *in)
 {
 	struct reload reload = { .runtime = rt };
-	struct mcp_stdio *stdio;
 
 	if (!runtime_preflight(rt, in->user))
 		return EXIT_FAILURE;
@@ -16,12 +15,8 @@ run(struct runtime *rt, const struct invocation *in)
 	runtime_open_server(rt, RUNTIME_START_MS);
 	log_output_attach(rt->reactor->base);
 	reload_on_signal(&reload);
-	stdio = mcp_stdio_new(rt->host.server);
-	reactor_run(rt->reactor);
-
-	task_cancel_all(rt->reactor);
+	mcp_stdio_serve(rt->host.server);
 	reload_ignore_signal(&reload);
-	mcp_stdio_free(stdio);
 	return EXIT_SUCCESS;
 }
 

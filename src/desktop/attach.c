@@ -125,18 +125,13 @@ find_path(struct cdp *cdp, struct task *task, struct http_client *http, int port
 		return arena_printf(cdp->arena, "/devtools/%.*s", STR_ARG(path));
 	if (response.outcome == HTTP_UNREACHED)
 		cdp_fail(cdp,
-		    arena_printf(cdp->arena,
-			"No browser listens on " LOOPBACK
-			":%1$d; start the app with --remote-debugging-port=%1$d",
-			port));
+		    "No browser listens on " LOOPBACK
+		    ":%1$d; start the app with --remote-debugging-port=%1$d",
+		    port);
 	else if (response.outcome == HTTP_ANSWERED)
-		cdp_fail(cdp,
-		    arena_printf(cdp->arena,
-			"What listens on " LOOPBACK ":%d is not a browser's DevTools", port));
+		cdp_fail(cdp, "What listens on " LOOPBACK ":%d is not a browser's DevTools", port);
 	else
-		cdp_fail(cdp,
-		    arena_printf(
-			cdp->arena, "The browser on " LOOPBACK ":%d is not answering", port));
+		cdp_fail(cdp, "The browser on " LOOPBACK ":%d is not answering", port);
 	return NULL;
 }
 

@@ -7,7 +7,6 @@
 
 struct cdp_wait {
 	struct task *task;
-	struct arena *arena;
 	const char *session;
 	char head[sizeof("{\"id\":9223372036854775807,")];
 	struct cdp_reply reply;
@@ -47,35 +46,35 @@ cdp_param(struct arena *arena, const char *key, struct str value)
 }
 
 void
-cdp_send(struct cdp *cdp, struct cdp_command command)
+cdp_send(struct cdp *cdp, const char *session, const char *method, const struct json *params)
 {
 	struct json *message = json_new_object(arena_new());
 
 	json_put_int(message, "id", ++cdp->last_id);
-	json_put_cstr(message, "method", command.method);
-	if (command.session != NULL)
-		json_put_cstr(message, "sessionId", command.session);
-	if (command.params != NULL)
-		json_put(message, "params", command.params);
+	json_put_cstr(message, "method", method);
+	if (session != NULL)
+		json_put_cstr(message, "sessionId", session);
+	if (params != NULL)
+		json_put(message, "params", params);
 	if (cdp->error == NULL)
 		cdp->send(cdp->transport, json_text(json_arena(message), message));
 	arena_free(json_arena(message));
 }
 
 struct cdp_reply
-cdp_call(struct cdp *cdp, struct task *task, struct arena *arena, struct cdp_command command,
-    int64_t until)
+cdp_call(struct cdp *cdp, struct task *task, const char *session, const char *method,
+    const struct json *params, int64_t until)
 {
-	struct cdp_wait wait = { task, arena, command.session, "", { 0 } };
+	struct cdp_wait wait = { task, session, "", { 0 } };
 
-	cdp_send(cdp, command);
+	cdp_send(cdp, session, method, params);
 	snprintf(wait.head, sizeof(wait.head), "{\"id\":%" PRId64 ",", cdp->last_id);
 	cdp->wait = &wait;
 	while (cdp->error == NULL && cdp->wait != NULL && task_park(task, until) == TASK_READY)
 		continue;
 	cdp->wait = NULL;
 	if (wait.reply.result == NULL && cdp->error != NULL)
-		wait.reply.error = arena_cstr(arena, str_from(cdp->error));
+		wait.reply.error = arena_cstr(task_arena(task), str_from(cdp->error));
 	return wait.reply;
 }
 
@@ -95,10 +94,14 @@ cdp_abandon(struct cdp *cdp, struct str session, const char *error)
 }
 
 void
-cdp_fail(struct cdp *cdp, const char *error)
+cdp_fail(struct cdp *cdp, const char *format, ...)
 {
+	va_list args;
+
+	va_start(args, format);
 	if (cdp->error == NULL)
-		cdp->error = arena_cstr(cdp->arena, str_from(error));
+		cdp->error = arena_vprintf(cdp->arena, format, args);
+	va_end(args);
 	if (cdp->wait != NULL)
 		task_wake(cdp->wait->task);
 }
@@ -107,8 +110,8 @@ static struct cdp_reply
 read_reply(struct arena *arena, struct str text)
 {
 	const char *parse_error;
-	const struct json *message = json_read(arena, arena_str(arena, text), &parse_error);
-	const char *error = json_cstr(arena, json_get(json_get(message, "error"), "message"));
+	const struct json *message = json_read(arena, text, &parse_error);
+	const char *error = json_get_cstr(json_get(message, "error"), "message");
 
 	if (message == NULL)
 		return (struct cdp_reply){ .error = arena_printf(arena,
@@ -126,7 +129,7 @@ take_message(struct cdp *cdp, struct str text)
 	struct arena *arena;
 
 	if (cdp->wait != NULL && str_starts(text, cdp->wait->head)) {
-		end_wait(cdp, read_reply(cdp->wait->arena, text));
+		end_wait(cdp, read_reply(task_arena(cdp->wait->task), text));
 	} else if (!str_starts(text, "{\"id\":")) {
 		arena = arena_new();
 		cdp->on_event(cdp->arg, arena, json_read(arena, text, NULL));

@@ -6,12 +6,6 @@
 
 #define CDP_MAX_MESSAGE ((size_t)64 * 1024 * 1024)
 
-struct cdp_command {
-	const char *session; /* NULL for the browser itself */
-	const char *method;
-	const struct json *params; /* may be NULL */
-};
-
 struct cdp_reply {
 	const struct json *result;
 	const char *error; /* with neither, no reply came in time */
@@ -40,19 +34,19 @@ struct cdp *cdp_new(void (*on_event)(void *, struct arena *, const struct json *
 /* Returns its error, if it had one, in the arena.  Without a task it does not wait. */
 const char *cdp_free(struct cdp *, struct task *, struct arena *);
 
-/* Parameters, with a first one. */
+/* An object of parameters that holds this one. */
 struct json *cdp_param(struct arena *, const char *key, struct str value);
 
-/* Without waiting for the reply. */
-void cdp_send(struct cdp *, struct cdp_command);
+/* Send without waiting.  A NULL session is the browser's own, and `params' may be NULL. */
+void cdp_send(struct cdp *, const char *session, const char *method, const struct json *params);
 
-/* Only one task may wait at a time.  The reply belongs to the arena. */
-struct cdp_reply cdp_call(
-    struct cdp *, struct task *, struct arena *, struct cdp_command, int64_t until);
+/* Only one task may wait at a time.  The reply belongs to the task. */
+struct cdp_reply cdp_call(struct cdp *, struct task *, const char *session, const char *method,
+    const struct json *params, int64_t until);
 
 /* The session will answer no more, so a call to it ends with this error, a constant. */
 void cdp_abandon(struct cdp *, struct str session, const char *error);
 
-/* For transports.  Only the first error is kept, and is copied. */
+/* For transports.  Only the first error is kept. */
 void cdp_take(struct cdp *, struct str piece, bool is_last);
-void cdp_fail(struct cdp *, const char *error);
+void cdp_fail(struct cdp *, const char *format, ...) PRINTF_LIKE(2, 3);

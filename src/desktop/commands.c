@@ -24,7 +24,7 @@ page_fail(struct desktop_call *call, const char *format, ...)
 	return NULL;
 }
 
-/* A page tells of its new address before it answers anything from there. */
+/* The browser reports a new address before any reply from it, so this check is never late. */
 static bool
 is_on_allowed_site(struct desktop_call *call)
 {
@@ -45,13 +45,14 @@ page_guard(struct desktop_call *call)
 }
 
 const struct json *
-page_send(struct desktop_call *call, struct cdp_command command)
+page_send(
+    struct desktop_call *call, const char *session, const char *method, const struct json *params)
 {
 	struct cdp_reply reply;
 
 	if (!is_on_allowed_site(call))
 		return NULL;
-	reply = cdp_call(call->page->cdp, call->task, call->arena, command, call->until);
+	reply = cdp_call(call->page->cdp, call->task, session, method, params, call->until);
 	if (!is_on_allowed_site(call))
 		return NULL;
 	if (reply.result != NULL)
@@ -66,7 +67,7 @@ page_send(struct desktop_call *call, struct cdp_command command)
 const struct json *
 page_command(struct desktop_call *call, const char *method, const struct json *params)
 {
-	return page_send(call, (struct cdp_command){ call->page->session, method, params });
+	return page_send(call, call->page->session, method, params);
 }
 
 bool
@@ -100,8 +101,7 @@ start_navigation(struct desktop_call *call, struct str url)
 bool
 page_navigate(struct desktop_call *call, struct str url)
 {
-	const struct cdp_command wait = { call->page->session, "Runtime.evaluate",
-		json_literal(call->arena, await_load) };
+	const struct json *wait = json_literal(call->arena, await_load);
 	struct cdp_reply reply;
 	int64_t until;
 
@@ -109,7 +109,8 @@ page_navigate(struct desktop_call *call, struct str url)
 		return false;
 	until = MIN(clock_ms() + call->page->timeout_ms, call->until - LOAD_MARGIN_MS);
 	do
-		reply = cdp_call(call->page->cdp, call->task, call->arena, wait, until);
+		reply = cdp_call(call->page->cdp, call->task, call->page->session,
+		    "Runtime.evaluate", wait, until);
 	while (reply.error != NULL && page_can_retry(call) && task_sleep(call->task, RETRY_MS));
 	if (reply.result == NULL)
 		buf_puts(&call->notes, "\n(The page is still loading.)");

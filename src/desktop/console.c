@@ -43,8 +43,7 @@ console_describe(struct arena *arena, const struct json *object)
 			  *description = json_get(object, "description");
 
 	if (value != NULL)
-		return json_is(value, JSON_STRING) ? json_scalar_text(value) :
-						     json_indented(arena, value);
+		return json_is(value, JSON_STRING) ? json_str(value) : json_indented(arena, value);
 	if (json_is_text(description, "Object") && json_get(object, "preview") != NULL)
 		return previewed(arena, json_get(object, "preview"));
 	if (json_get(object, "unserializableValue") != NULL)

@@ -13,15 +13,20 @@ page_may_drive(const struct desktop_page *page, struct str url)
 }
 
 void
+page_copy_id(char id[PAGE_ID_SIZE], struct str text)
+{
+	snprintf(id, PAGE_ID_SIZE, "%.*s", STR_ARG(text));
+}
+
+void
 events_subscribe(struct desktop_page *page, const char *session)
 {
 	struct arena *arena = arena_new();
 
-	cdp_send(page->cdp, (struct cdp_command){ session, "Runtime.enable", NULL });
-	cdp_send(page->cdp,
-	    (struct cdp_command){ session, "Target.setAutoAttach",
-		json_literal(arena,
-		    "{\"autoAttach\":true,\"waitForDebuggerOnStart\":false,\"flatten\":true}") });
+	cdp_send(page->cdp, session, "Runtime.enable", NULL);
+	cdp_send(page->cdp, session, "Target.setAutoAttach",
+	    json_literal(
+		arena, "{\"autoAttach\":true,\"waitForDebuggerOnStart\":false,\"flatten\":true}"));
 	arena_free(arena);
 }
 
@@ -37,11 +42,10 @@ events_answer_dialog(struct desktop_page *page)
 	params = json_new_object(call->arena);
 	json_put_bool(params, "accept", call->accepts_dialogs);
 	json_put_cstr(params, "promptText", page->dialog.default_text);
-	cdp_send(page->cdp,
-	    (struct cdp_command){ page->dialog.session, "Page.handleJavaScriptDialog", params });
+	cdp_send(page->cdp, page->dialog.session, "Page.handleJavaScriptDialog", params);
 	page->dialog.session[0] = '\0';
 
-	/* A popup that is being driven reports each twice. */
+	/* A popup that is being driven reports each dialog twice. */
 	note = arena_printf(call->arena, "\n%s the dialog %s",
 	    call->accepts_dialogs ? "Accepted" : "Dismissed", page->dialog.words);
 	if (call->notes.len < NOTES_MAX_BYTES && !str_ends(buf_str(&call->notes), note))
@@ -55,7 +59,7 @@ note_dialog(struct desktop_page *page, struct str session, const struct json *pa
 	    (page->blocked_site[0] == '\0' && str_is(session, page->session));
 	struct str message = is_readable ? json_str(json_get(params, "message")) : STR("...");
 
-	snprintf(page->dialog.session, PAGE_ID_SIZE, "%.*s", STR_ARG(session));
+	page_copy_id(page->dialog.session, session);
 	snprintf(page->dialog.words, sizeof(page->dialog.words), "%.*s(\"%.*s\")",
 	    STR_ARG(json_str(json_get(params, "type"))),
 	    STR_ARG(str_first_characters(message, DIALOG_CHARACTERS)));
@@ -81,9 +85,8 @@ events_note_address(struct desktop_page *page, struct arena *arena, const struct
 static void
 release_window(struct desktop_page *page, const char *session)
 {
-	cdp_send(page->cdp, (struct cdp_command){ session, "Page.enable", NULL });
-	cdp_send(
-	    page->cdp, (struct cdp_command){ session, "Runtime.runIfWaitingForDebugger", NULL });
+	cdp_send(page->cdp, session, "Page.enable", NULL);
+	cdp_send(page->cdp, session, "Runtime.runIfWaitingForDebugger", NULL);
 }
 
 static void
@@ -95,10 +98,8 @@ note_attachment(struct desktop_page *page, const struct json *params)
 	     i++) {
 		if (page->frames[i].id[0] != '\0')
 			continue;
-		snprintf(page->frames[i].id, PAGE_ID_SIZE, "%.*s",
-		    STR_ARG(json_str(json_get(target, "targetId"))));
-		snprintf(page->frames[i].session, PAGE_ID_SIZE, "%.*s",
-		    STR_ARG(json_str(json_get(params, "sessionId"))));
+		page_copy_id(page->frames[i].id, json_str(json_get(target, "targetId")));
+		page_copy_id(page->frames[i].session, json_str(json_get(params, "sessionId")));
 		events_subscribe(page, page->frames[i].session);
 		break;
 	}
@@ -134,7 +135,7 @@ events_take(void *arg, struct arena *arena, const struct json *event)
 	    json_is_text(json_get(frame, "id"), page->target))
 		events_note_address(page, arena, frame);
 	else if (json_is_true(json_get(params, "waitingForDebugger")))
-		release_window(page, json_cstr(arena, json_get(params, "sessionId")));
+		release_window(page, json_get_cstr(params, "sessionId"));
 	else if (str_is(method, "Target.attachedToTarget"))
 		note_attachment(page, params);
 	else if (str_is(method, "Target.detachedFromTarget"))

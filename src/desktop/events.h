@@ -16,3 +16,4 @@ void events_answer_dialog(struct desktop_page *);
 void events_note_address(struct desktop_page *, struct arena *, const struct json *frame);
 
 bool page_may_drive(const struct desktop_page *, struct str url);
+void page_copy_id(char id[PAGE_ID_SIZE], struct str text);

@@ -23,7 +23,7 @@ evaluate(struct desktop_call *call, const struct desktop_frame *frame, const cha
 	json_put_int(params, "contextId", frame->world);
 	json_put_bool(params, "returnByValue", by_value);
 	json_put_bool(params, "awaitPromise", true);
-	reply = page_send(call, (struct cdp_command){ frame->session, "Runtime.evaluate", params });
+	reply = page_send(call, frame->session, "Runtime.evaluate", params);
 	if ((thrown = json_get(reply, "exceptionDetails")) == NULL)
 		return json_get(reply, "result");
 	str_cut(console_describe_exception(call->arena, thrown), "\n", &first, &rest);
@@ -40,13 +40,11 @@ frame_call(struct desktop_call *call, const struct desktop_frame *frame, const c
 static const struct desktop_frame *
 enter(struct desktop_call *call, struct desktop_frame *frame, struct str id)
 {
-	struct json *params = json_new_object(call->arena);
+	struct json *params = cdp_param(call->arena, "frameId", id);
 	const struct json *made;
 
-	json_put_str(params, "frameId", id);
 	json_put_cstr(params, "worldName", "facet-desktop");
-	made = page_send(
-	    call, (struct cdp_command){ frame->session, "Page.createIsolatedWorld", params });
+	made = page_send(call, frame->session, "Page.createIsolatedWorld", params);
 	frame->world = json_int_or(json_get(made, "executionContextId"), 0);
 	return made != NULL ? frame : NULL;
 }
@@ -77,17 +75,15 @@ static struct str
 frame_id_of(struct desktop_call *call, struct desktop_element owner)
 {
 	const char *session = owner.frame->session;
-	const struct json *object = evaluate(call, owner.frame, "element",
-			      element_args(call->arena, owner), false),
-			  *node;
+	const struct json *args = element_args(call->arena, owner), *node;
+	const struct json *object = evaluate(call, owner.frame, "element", args, false);
 	struct json *params = json_new_object(call->arena);
 
 	if (object == NULL)
 		return STR_NONE;
 	json_put(params, "objectId", json_get(object, "objectId"));
-	node = json_get(
-	    page_send(call, (struct cdp_command){ session, "DOM.describeNode", params }), "node");
-	cdp_send(call->page->cdp, (struct cdp_command){ session, "Runtime.releaseObject", params });
+	node = json_get(page_send(call, session, "DOM.describeNode", params), "node");
+	cdp_send(call->page->cdp, session, "Runtime.releaseObject", params);
 	return json_str(json_get(node, "frameId"));
 }
 
@@ -111,7 +107,7 @@ frame_within(struct desktop_call *call, struct desktop_element owner)
 		.x = json_to_double(json_get(place, "x")),
 		.y = json_to_double(json_get(place, "y")),
 		.scale = json_to_double(json_get(place, "scale")),
-		.prefix = json_cstr(call->arena, json_get(place, "prefix")),
+		.prefix = json_get_cstr(place, "prefix"),
 	};
 	return enter(call, frame, id);
 }
@@ -129,7 +125,7 @@ find_in(struct desktop_call *call, const struct desktop_frame *frame, const stru
 	if ((leads = frame_call(call, frame, "find", args)) == NULL)
 		return false;
 	if ((call->is_refused |= json_is(leads, JSON_STRING)))
-		return page_fail(call, "%.*s", STR_ARG(json_str(leads)));
+		return page_fail(call, "%s", json_str(leads).ptr);
 	JSON_FOREACH (lead, leads) {
 		struct desktop_element element = { frame, json_get(lead->value, "handle") };
 		const struct json *inner_query = json_get(lead->value, "query");

@@ -56,7 +56,7 @@ static const char *
 click(struct desktop_call *call, const struct json *args)
 {
 	static const char *const names[] = { "selector", "testId", "text", NULL };
-	size_t coordinates = count_given(args, (const char *const[]){ "x", "y", NULL });
+	size_t coordinates = count_given(args, WORDS("x", "y"));
 	const struct json *query = query_of(call->arena, args, names);
 	double x = json_to_double(json_get(args, "x")), y = json_to_double(json_get(args, "y"));
 	struct click_target seen;
@@ -116,7 +116,7 @@ clear_field(struct desktop_call *call)
 	    keys_command(call, "selectAll") && keys_press_together(call, &backspace, 1);
 }
 
-/* A click leaves the caret wherever the field's middle is. */
+/* A click puts the caret in the middle of the field, so it is then moved to the end. */
 static bool
 enter_field(struct desktop_call *call, const struct json *query, const struct json *args)
 {
@@ -133,12 +133,11 @@ enter_field(struct desktop_call *call, const struct json *query, const struct js
 	    (pointer_click(call, &seen) && keys_command(call, "moveToEndOfDocument"));
 }
 
-/* A key may move the focus on, so it is looked at twice. */
+/* A key may move the focus into a password field, so the focus is checked again afterwards. */
 static const char *
 type_text(struct desktop_call *call, const struct json *args)
 {
-	const struct json *query =
-	    query_of(call->arena, args, (const char *const[]){ "selector", NULL });
+	const struct json *query = query_of(call->arena, args, WORDS("selector"));
 	struct str text = json_str(json_get(args, "text"));
 	enum focus focus;
 
@@ -151,7 +150,7 @@ type_text(struct desktop_call *call, const struct json *args)
 	if (focus == FOCUS_ON_NO_FIELD)
 		return "Pressed the text's keys, but no field had the focus";
 	if (focus == FOCUS_ON_FIELD && frame_focus(call) != FOCUS_ON_SECRET)
-		return arena_printf(call->arena, "Typed \"%.*s\"", STR_ARG(text));
+		return arena_printf(call->arena, "Typed \"%s\"", text.ptr);
 	return "Typed the text, which is not repeated in case it is a password";
 }
 
@@ -195,8 +194,8 @@ send_keys(struct desktop_call *call, const struct json *args)
 	size_t count = 0;
 
 	JSON_FOREACH (name, json_get(args, "keys")) {
-		buf_printf(&reply, "%s%.*s",
-		    count > 0 ? "+" : "Sent keys: ", STR_ARG(json_str(name->value)));
+		buf_printf(
+		    &reply, "%s%s", count > 0 ? "+" : "Sent keys: ", json_str(name->value).ptr);
 		key_find(call->arena, json_str(name->value), &keys[count++]);
 	}
 	return keys_press_together(call, keys, count) ? reply.data : NULL;
@@ -223,8 +222,8 @@ refuse_site(struct desktop_call *call)
 
 	for (size_t i = 0; i < call->page->allowlist.count; i++)
 		buf_printf(&sites, "%s%s", i > 0 ? ", " : "", call->page->allowlist.sites[i]);
-	return page_fail(call, "The URL must be within %.*s; --allow-origin adds others",
-	    STR_ARG(buf_str(&sites)));
+	return page_fail(
+	    call, "The URL must be within %s; --allow-origin adds others", buf_str(&sites).ptr);
 }
 
 static const char *

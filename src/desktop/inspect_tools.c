@@ -5,8 +5,6 @@
 #define LISTING_MAX_BYTES 40000
 #define SHOT_MAX_PIXELS 8192
 #define DEFAULT_LOG_LIMIT 50
-#define TRIES 5
-#define RETRY_MS 100
 
 /* A clip is measured from the document's corner, and a caller's rectangle from the viewport's. */
 static const struct json *
@@ -30,16 +28,14 @@ static const char *
 take_screenshot(struct desktop_call *call, const struct json *args)
 {
 	const struct json *rect = json_get(args, "rect"), *clip;
-	struct json *params = json_new_object(call->arena);
+	struct json *params = cdp_param(call->arena, "format", STR("png"));
 
-	json_put_cstr(params, "format", "png");
 	if (rect != NULL) {
 		if ((clip = clip_of(call, rect)) == NULL)
 			return NULL;
 		json_put(params, "clip", clip);
 	}
-	return json_cstr(
-	    call->arena, json_get(page_command(call, "Page.captureScreenshot", params), "data"));
+	return json_get_cstr(page_command(call, "Page.captureScreenshot", params), "data");
 }
 
 static const struct arg rect_fields[] = {
@@ -95,7 +91,7 @@ list_from(struct desktop_call *call, struct desktop_element root, struct dom_lis
 }
 
 static const char *
-inspect_once(struct desktop_call *call, const struct json *args)
+inspect_dom(struct desktop_call *call, const struct json *args)
 {
 	struct dom_listing listing = { .text.arena = call->arena,
 		.interactive_only = json_is_true(json_get(args, "interactiveOnly")) };
@@ -112,26 +108,6 @@ inspect_once(struct desktop_call *call, const struct json *args)
 	return listing.text.len > 0 ? listing.text.data : "No elements found";
 }
 
-/* The last call may have set off a navigation, which takes the script's world away. */
-static const char *
-with_retries(struct desktop_call *call, const struct json *args,
-    const char *(*look)(struct desktop_call *, const struct json *))
-{
-	const char *text = look(call, args);
-
-	for (int tries = 1; text == NULL && tries < TRIES && page_can_retry(call) &&
-	     task_sleep(call->task, RETRY_MS);
-	     tries++)
-		text = look(call, args);
-	return text;
-}
-
-static const char *
-inspect_dom(struct desktop_call *call, const struct json *args)
-{
-	return with_retries(call, args, inspect_once);
-}
-
 const struct desktop_tool tool_inspect_dom = {
 	.name = "inspect_dom",
 	.title = "Inspect the page",
@@ -140,6 +116,7 @@ const struct desktop_tool tool_inspect_dom = {
 	    " page: each with a selector, its text, its state and its bounds.",
 	.args = (const struct arg[]){ ARG_SELECTOR,
 	    { .name = "interactiveOnly", .type = ARG_BOOLEAN }, { 0 } },
+	.is_retried = true,
 	.run = inspect_dom,
 };
 
@@ -181,15 +158,14 @@ const struct desktop_tool tool_get_console_logs = {
 };
 
 static const char *
-describe_window(struct desktop_call *call, const struct json *args UNUSED)
+get_window_info(struct desktop_call *call, const struct json *args UNUSED)
 {
 	const struct desktop_frame *frame = frame_main(call);
-	const struct json *info =
-			      frame != NULL ? frame_call(call, frame, "windowInfo", NULL) : NULL,
-			  *windows;
+	const struct json *info, *windows;
 	struct buf text = { .arena = call->arena };
 
-	if (info == NULL || (windows = page_windows(call)) == NULL)
+	if (frame == NULL || (info = frame_call(call, frame, "windowInfo", NULL)) == NULL ||
+	    (windows = page_windows(call)) == NULL)
 		return NULL;
 	buf_add(&text, json_str(info));
 	JSON_FOREACH (window, windows)
@@ -199,12 +175,6 @@ describe_window(struct desktop_call *call, const struct json *args UNUSED)
 			    STR_ARG(json_str(json_get(window->value, "title"))),
 			    STR_ARG(json_str(json_get(window->value, "url"))));
 	return text.data;
-}
-
-static const char *
-get_window_info(struct desktop_call *call, const struct json *args)
-{
-	return with_retries(call, args, describe_window);
 }
 
 const struct desktop_tool tool_get_window_info = {
@@ -218,5 +188,6 @@ const struct desktop_tool tool_get_window_info = {
 		    ARG_STRING_UP_TO(PAGE_ID_SIZE, 0),
 		    .description = "Another window's ID, for this call and all that follow." },
 		{ 0 } },
+	.is_retried = true,
 	.run = get_window_info,
 };

@@ -141,13 +141,11 @@ keys_press_together(struct desktop_call *call, const struct desktop_key *keys, s
 static bool
 insert(struct desktop_call *call, struct str text)
 {
-	struct json *params = json_new_object(call->arena);
-
-	json_put_str(params, "text", text);
-	return text.len == 0 || page_command(call, "Input.insertText", params) != NULL;
+	return text.len == 0 ||
+	    page_command(call, "Input.insertText", cdp_param(call->arena, "text", text)) != NULL;
 }
 
-/* What is on no key goes in as it would from an input method, a run at a time. */
+/* Characters that have no key are inserted in runs, as an input method would do. */
 bool
 keys_type(struct desktop_call *call, struct str text)
 {
@@ -170,9 +168,8 @@ keys_type(struct desktop_call *call, struct str text)
 bool
 keys_command(struct desktop_call *call, const char *command)
 {
-	struct json *params = json_new_object(call->arena);
+	struct json *params = cdp_param(call->arena, "type", STR("rawKeyDown"));
 
-	json_put_cstr(params, "type", "rawKeyDown");
 	json_push(json_put_array(params, "commands"), json_string(call->arena, str_from(command)));
 	return page_command(call, "Input.dispatchKeyEvent", params) != NULL;
 }

@@ -15,11 +15,6 @@ static const char launcher[] =
     " command -v $name >/dev/null && exec $name \"$@\" 3<&0 4>&1 </dev/null >&2; done;"
     " echo 'there is no chromium on the PATH' >&2; exit 127";
 
-static const char *const fixed_words[] = { "/bin/sh", "-c", launcher, "sh", "--headless",
-	"--remote-debugging-pipe", "--window-size=1280,800", "--no-first-run", "--disable-gpu",
-	"--disable-background-networking", "--disable-component-update", "--disable-sync",
-	"--disable-quic", "--password-store=basic", "about:blank" };
-
 struct launched_browser {
 	struct cdp *cdp;
 	struct piped_child *child;
@@ -75,21 +70,7 @@ close_browser(void *arg, struct task *task, struct arena *arena)
 	return had_closed ? end : NULL;
 }
 
-static const char *const *
-words_of(struct arena *arena, const char *profile)
-{
-	const char **words = arena_array(arena, nitems(fixed_words) + 3, sizeof(*words));
-
-	memcpy(words, fixed_words, sizeof(fixed_words));
-	words[nitems(fixed_words)] = arena_printf(arena, "--user-data-dir=%s", profile);
-
-	/* As root it refuses to start with its sandbox. */
-	if (geteuid() == 0)
-		words[nitems(fixed_words) + 1] = "--no-sandbox";
-	return words;
-}
-
-/* All that it writes then lies in the profile, and it is told none of our secrets. */
+/* The browser writes only in its profile, and inherits none of our secrets. */
 static const char *const *
 environment_of(struct arena *arena, const char *profile)
 {
@@ -103,10 +84,28 @@ environment_of(struct arena *arena, const char *profile)
 			    arena_printf(arena, "%s=%s", inherited[i], getenv(inherited[i]));
 	*ARENA_PUSH(arena, variables, count) = arena_printf(arena, "HOME=%s", profile);
 
-	/* It puts a socket there, whose path must be short. */
+	/* Chromium makes a socket in TMPDIR, and a socket's path must be short. */
 	*ARENA_PUSH(arena, variables, count) = "TMPDIR=.";
 	*ARENA_PUSH(arena, variables, count) = NULL;
 	return variables;
+}
+
+/* As root, Chromium refuses to start with its sandbox. */
+static struct piped_child *
+start_browser(struct reactor *reactor, struct launched_browser *browser, const char *profile,
+    const char **error)
+{
+	struct arena *arena = browser->cdp->arena;
+	const char *const *words = WORDS("/bin/sh", "-c", launcher, "sh", "--headless",
+	    "--remote-debugging-pipe", "--window-size=1280,800", "--no-first-run", "--disable-gpu",
+	    "--disable-background-networking", "--disable-component-update", "--disable-sync",
+	    "--disable-quic", "--password-store=basic", "about:blank",
+	    arena_printf(arena, "--user-data-dir=%s", profile),
+	    geteuid() == 0 ? "--no-sandbox" : NULL);
+	const struct child_program program = { words, environment_of(arena, profile),
+		.folder = profile, .isolation = CHILD_UNCONFINED };
+
+	return piped_child_start(reactor, "the browser", &program, on_output, browser, error);
 }
 
 void
@@ -119,21 +118,15 @@ cdp_launch(struct cdp *cdp, struct reactor *reactor)
 	    str_starts(str_from(parent), "/") ? parent : P_tmpdir);
 
 	if (mkdtemp(profile) == NULL) {
-		cdp_fail(cdp,
-		    arena_printf(arena, "Cannot make a profile like %s: %s; set TMPDIR", profile,
-			strerror(errno)));
+		cdp_fail(
+		    cdp, "Cannot make a profile like %s: %s; set TMPDIR", profile, strerror(errno));
 		return;
 	}
 	browser->cdp = cdp;
-	browser->child = piped_child_start(reactor, "the browser",
-	    &(struct child_program){ .argv = words_of(arena, profile),
-		.environment = environment_of(arena, profile),
-		.folder = profile,
-		.isolation = CHILD_UNCONFINED },
-	    on_output, browser, &error);
+	browser->child = start_browser(reactor, browser, profile, &error);
 	if (browser->child == NULL) {
 		rmdir(profile);
-		cdp_fail(cdp, arena_printf(arena, "The browser cannot be started: %s", error));
+		cdp_fail(cdp, "The browser cannot be started: %s", error);
 		return;
 	}
 	child_defer(piped_child_process(browser->child), remove_profile, must(strdup(profile)));

@@ -1,12 +1,10 @@
-#include <stdio.h>
-
-#include "desktop/events.h"
 #include "desktop/page.h"
+#include "desktop/events.h"
 
 #define PROBE_MS 2000
 #define RETRY_MS 20
 
-/* A dialog in a popup stalls its opener too, so each waits until we listen for those. */
+/* A dialog in a popup stalls its opener too, so a new window is held until we listen to it. */
 static const char hold_new_windows[] =
     "{\"autoAttach\":true,\"waitForDebuggerOnStart\":true,\"flatten\":true,\"filter\":[{\"type\":\"page\"}]}";
 
@@ -20,8 +18,7 @@ is_fresh(const struct desktop_page *page)
 const struct json *
 page_windows(struct desktop_call *call)
 {
-	const struct json *all =
-	    page_send(call, (struct cdp_command){ .method = "Target.getTargets" });
+	const struct json *all = page_send(call, NULL, "Target.getTargets", NULL);
 	struct json *windows = json_new_array(call->arena);
 
 	JSON_FOREACH (target, json_get(all, "targetInfos"))
@@ -54,9 +51,8 @@ static void
 leave_window(struct desktop_call *call)
 {
 	if (call->page->session[0] != '\0')
-		cdp_send(call->page->cdp,
-		    (struct cdp_command){ NULL, "Target.detachFromTarget",
-			cdp_param(call->arena, "sessionId", str_from(call->page->session)) });
+		cdp_send(call->page->cdp, NULL, "Target.detachFromTarget",
+		    cdp_param(call->arena, "sessionId", str_from(call->page->session)));
 	forget_window(call->page);
 }
 
@@ -84,15 +80,13 @@ connect_to_browser(struct desktop_call *call)
 	}
 	call->until += PAGE_LAUNCH_MS;
 	cdp_launch(page->cdp, page->reactor);
-	cdp_send(page->cdp,
-	    (struct cdp_command){ NULL, "Browser.setDownloadBehavior",
-		cdp_param(call->arena, "behavior", STR("deny")) });
-	cdp_send(page->cdp,
-	    (struct cdp_command){
-		NULL, "Target.setAutoAttach", json_literal(call->arena, hold_new_windows) });
+	cdp_send(page->cdp, NULL, "Browser.setDownloadBehavior",
+	    cdp_param(call->arena, "behavior", STR("deny")));
+	cdp_send(
+	    page->cdp, NULL, "Target.setAutoAttach", json_literal(call->arena, hold_new_windows));
 }
 
-/* The one that was asked for, or else the one from before, or else the first. */
+/* The window that was asked for, or else the last one driven, or else the first. */
 static const struct json *
 choose_window(struct desktop_call *call)
 {
@@ -121,8 +115,7 @@ set_up_window(struct desktop_call *call)
 {
 	const struct json *tree;
 
-	cdp_send(
-	    call->page->cdp, (struct cdp_command){ call->page->session, "Inspector.enable", NULL });
+	cdp_send(call->page->cdp, call->page->session, "Inspector.enable", NULL);
 	events_subscribe(call->page, call->page->session);
 	if (page_command(call, "Page.enable", NULL) == NULL ||
 	    page_command(call, "Emulation.setFocusEmulationEnabled",
@@ -146,17 +139,15 @@ enter_window(struct desktop_call *call)
 		return false;
 	leave_window(call);
 	json_put_bool(params, "flatten", true);
-	if ((attached = page_send(
-		 call, (struct cdp_command){ NULL, "Target.attachToTarget", params })) == NULL)
+	if ((attached = page_send(call, NULL, "Target.attachToTarget", params)) == NULL)
 		return false;
 	if (!str_is(id, page->target)) {
 		console_clear(&page->console);
 		page->console.latest = 0;
 	}
 	console_expect_replay(&page->console);
-	snprintf(page->target, PAGE_ID_SIZE, "%.*s", STR_ARG(id));
-	snprintf(page->session, PAGE_ID_SIZE, "%.*s",
-	    STR_ARG(json_str(json_get(attached, "sessionId"))));
+	page_copy_id(page->target, id);
+	page_copy_id(page->session, json_str(json_get(attached, "sessionId")));
 	if (page->launch_url == NULL)
 		allowlist_add(&page->allowlist, json_str(json_get(window, "url")));
 	return page->is_ready = set_up_window(call);
@@ -193,12 +184,12 @@ static bool
 answers_after(struct desktop_call *call, const char *remedy)
 {
 	const char *session = call->page->session;
-	const struct cdp_command probe = { session, "Runtime.evaluate",
-		cdp_param(call->arena, "expression", STR("0")) };
+	const struct json *probe = cdp_param(call->arena, "expression", STR("0"));
 	struct cdp_reply reply;
 
-	cdp_send(call->page->cdp, (struct cdp_command){ session, remedy, NULL });
-	reply = cdp_call(call->page->cdp, call->task, call->arena, probe, clock_ms() + PROBE_MS);
+	cdp_send(call->page->cdp, session, remedy, NULL);
+	reply = cdp_call(
+	    call->page->cdp, call->task, session, "Runtime.evaluate", probe, clock_ms() + PROBE_MS);
 	return reply.result != NULL || reply.error != NULL || task_is_cancelled(call->task);
 }
 
@@ -213,10 +204,8 @@ recover(struct desktop_call *call)
 	if (is_attached && answers_after(call, "Runtime.terminateExecution"))
 		buf_puts(&call->notes, "\n(A script that did not end was stopped.)");
 	else
-		cdp_fail(call->page->cdp,
-		    is_attached && !call->page->is_ready ?
-			"The browser is not answering; it may have a dialog open" :
-			"The browser is not answering");
+		cdp_fail(call->page->cdp, "The browser is not answering%s",
+		    is_attached && !call->page->is_ready ? "; it may have a dialog open" : "");
 }
 
 static void
@@ -230,8 +219,7 @@ recover_lost_window(struct desktop_call *call)
 		return;
 	}
 	if (strcmp(page->loss, PAGE_CRASHED) == 0)
-		cdp_call(page->cdp, call->task, call->arena,
-		    (struct cdp_command){ page->session, "Page.reload", NULL },
+		cdp_call(page->cdp, call->task, page->session, "Page.reload", NULL,
 		    clock_ms() + PROBE_MS);
 	leave_window(call);
 }

@@ -55,7 +55,7 @@ struct desktop_call {
 	const char *error; /* the last one */
 	bool is_guarded; /* fail as soon as the page leaves the allowlist */
 	bool has_timed_out;
-	bool is_refused; /* the request itself is at fault, so do not retry */
+	bool is_refused; /* the request itself is wrong, so do not retry */
 	struct buf notes; /* lines to add to the reply */
 };
 
@@ -69,7 +69,8 @@ void *page_fail(struct desktop_call *, const char *format, ...) PRINTF_LIKE(2, 3
 /* A command's result; or NULL, with the error set.  page_command() uses the page's session. */
 const struct json *page_command(
     struct desktop_call *, const char *method, const struct json *params);
-const struct json *page_send(struct desktop_call *, struct cdp_command);
+const struct json *page_send(
+    struct desktop_call *, const char *session, const char *method, const struct json *params);
 
 /* Whether it is worth trying something again: there is time, and a page. */
 bool page_can_retry(const struct desktop_call *);

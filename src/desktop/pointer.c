@@ -44,9 +44,8 @@ locate(struct desktop_call *call, struct desktop_element element, bool scrolls,
 		if ((obstacle = frame_call(call, at->parent, "obstacle", args)) == NULL)
 			return false;
 	}
-	*seen = (struct click_target){ element, json_cstr(call->arena, json_get(aim, "name")),
-		json_cstr(call->arena, obstacle), json_to_double(json_get(aim, "x")),
-		json_to_double(json_get(aim, "y")) };
+	*seen = (struct click_target){ element, json_get_cstr(aim, "name"), json_str(obstacle).ptr,
+		json_to_double(json_get(aim, "x")), json_to_double(json_get(aim, "y")) };
 	return true;
 }
 

@@ -2,6 +2,8 @@
 #include "mcp/content.h"
 
 #define QUEUE_LENGTH 64
+#define TRIES 5
+#define RETRY_MS 100
 #define MARGIN_MS 15000 /* to find out whether the browser is hung, and to end it */
 
 static const char instructions[] =
@@ -46,6 +48,19 @@ result_of(struct mcp_call *request, const struct desktop_tool *tool,
 	return mcp_result_blocks(request, blocks, false);
 }
 
+static const char *
+run_with_retries(
+    struct desktop_call *call, const struct desktop_tool *tool, const struct json *args)
+{
+	for (int tries = 1;; tries++) {
+		const char *text = tool->run(call, args);
+
+		if (text != NULL || !tool->is_retried || tries == TRIES || !page_can_retry(call) ||
+		    !task_sleep(call->task, RETRY_MS))
+			return text;
+	}
+}
+
 static struct json *
 run(struct mcp_call *request, const struct mcp_tool *registered, const struct json *args)
 {
@@ -63,7 +78,7 @@ run(struct mcp_call *request, const struct mcp_tool *registered, const struct js
 	if (user_queue == NULL)
 		return mcp_result_text(
 		    request, STR("Error: The page is busy with other calls"), true);
-	if (page_begin_call(&call) && (text = tool->run(&call, args)) != NULL)
+	if (page_begin_call(&call) && (text = run_with_retries(&call, tool, args)) != NULL)
 		call.error = NULL;
 	else if (call.error == NULL)
 		page_fail(&call, "The page gave no answer");

@@ -10,6 +10,7 @@ struct desktop_tool {
 	bool acts; /* on the page, which may then do anything that a person could have it do */
 	bool gives_png; /* so its text is base64 */
 	bool runs_on_blocked_site;
+	bool is_retried; /* since the last call may have begun a navigation, which ends scripts */
 	const char *(*run)(struct desktop_call *, const struct json *args);
 };
 

@@ -151,17 +151,6 @@ set_up_sign_in(struct standalone *s, const struct extension *extension)
 	return NULL;
 }
 
-static const char *
-serve_stdio(struct standalone *s)
-{
-	struct mcp_stdio *stdio = mcp_stdio_new(s->server);
-
-	reactor_run(s->reactor);
-	task_cancel_all(s->reactor);
-	mcp_stdio_free(stdio);
-	return NULL;
-}
-
 /* The address was bound, so its host is numeric. */
 static bool
 is_local(struct str address)
@@ -202,14 +191,16 @@ serve_extension(struct standalone *s, struct extension *extension)
 		.public_server = s->public_server,
 		.lists_tools = true,
 		.max_bytes = (size_t)s->max_bytes });
-	const char *error;
+	const char *error = NULL;
 
 	extension_registry_put(registry, extension);
 	if (json_count(json_get(
 		json_at(extension_registry_describe(registry, s->arena), 0), "refused")) > 0)
 		error = "part of what it declares was refused";
+	else if (s->http.listen != NULL)
+		error = serve_http(s);
 	else
-		error = s->http.listen != NULL ? serve_http(s) : serve_stdio(s);
+		mcp_stdio_serve(s->server);
 	extension_registry_free(registry);
 	return error;
 }

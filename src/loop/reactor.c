@@ -4,6 +4,7 @@
 #include <event2/dns.h>
 
 #include "base/log.h"
+#include "base/log_output.h"
 #include "loop/fiber.h"
 #include "loop/reactor.h"
 
@@ -41,6 +42,7 @@ reactor_free(struct reactor *reactor)
 {
 	if (reactor == NULL)
 		return;
+	log_output_detach();
 	while (reactor->unreaped_children > 0)
 		event_base_loop(reactor->base, EVLOOP_ONCE);
 	while (reactor->spare_count > 0)

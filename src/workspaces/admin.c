@@ -139,7 +139,7 @@ static bool
 has_valid_values(const struct ws_invocation *in)
 {
 	for (size_t i = 0; i < nitems(forms); i++) {
-		const char *value = invocation_value(in, forms[i].name);
+		const char *value = json_get_cstr(in->values, forms[i].name);
 		regex_t form;
 		bool fits;
 
@@ -166,17 +166,18 @@ perform(struct ws_store *store, const struct admin_action *action, const struct 
 		return NULL;
 	if (json_get(values, "org") != NULL && !action->is_new_organization &&
 	    json_is_false(json_get(known, "organization")))
-		return fail(store->failure, "",
+		return fail(&store->failure, "",
 		    "there is no such organization; see admin organization list");
 	if (action->needs_member && json_is_false(json_get(known, "member")))
-		return fail(store->failure, "",
+		return fail(&store->failure, "",
 		    "the organization has no such member; see admin member list");
 	if (json_is_true(json_get(known, "subject")))
-		return fail(store->failure, "", "another person has that subject");
+		return fail(&store->failure, "", "another person has that subject");
 	if (action->needs_force && json_get(values, "force") == NULL)
-		return fail(store->failure, "", "this removes all its tasks for good; add --force");
+		return fail(
+		    &store->failure, "", "this removes all its tasks for good; add --force");
 	if (json_is(answer = store_ask(store, STATEMENT(action->sql, given)), JSON_NULL))
-		return fail(store->failure, "", "%s",
+		return fail(&store->failure, "", "%s",
 		    action->miss != NULL ? action->miss : "nothing was changed");
 	return answer != NULL && store_commit(store) ? answer : NULL;
 }
@@ -195,7 +196,7 @@ run_action(struct task *task, void *arg)
 	struct admin_run *admin = arg;
 	const struct admin_action *action = admin->in->command->data;
 	struct arena *arena = task_arena(task);
-	struct ws_failure failure = { .arena = arena };
+	struct ws_store *store = store_new(admin->service->pool, task);
 	struct json *values = json_copy(arena, admin->in->values);
 	const char *key = action->key_prefix != NULL ? key_random(arena, action->key_prefix) : NULL;
 	const struct json *answer;
@@ -204,9 +205,9 @@ run_action(struct task *task, void *arg)
 		json_put_cstr(values, "hash", key_hash(arena, str_from(key)));
 	add_folded(values, "name");
 	add_folded(values, "email");
-	answer = perform(store_new(admin->service->pool, task, &failure), action, values);
+	answer = perform(store, action, values);
 	if (!(admin->is_done = answer != NULL))
-		warnx("%s", failure.text);
+		warnx("%s", store->failure.text);
 	else
 		print_answer(arena, key != NULL ? json_string(arena, str_from(key)) : answer);
 }

@@ -26,7 +26,7 @@ as_id(struct arena *arena, struct str text)
 static void
 take_member(struct ws_call *call, const struct json *found)
 {
-	call->user = json_cstr(call->arena, json_get(found, "user"));
+	call->user = json_get_cstr(found, "user");
 	call->email = json_str(json_get(found, "email"));
 	call->is_admin = json_is_true(json_get(found, "isAdmin"));
 	call->request->actor = call->user != NULL ? call->email : STR("a gateway");
@@ -41,10 +41,10 @@ take_credential(struct ws_call *call, const struct json *found)
 		log_rate_limited(LOG_LEVEL_INFO, "a token was refused: it stands for no member");
 		return MCP_BAD_TOKEN;
 	}
-	call->organization = json_cstr(call->arena, json_get(found, "organization"));
+	call->organization = json_get_cstr(found, "organization");
 	take_member(call, found);
 	call->request->principal = str_from(arena_printf(call->arena, "%s %s", call->organization,
-	    call->user != NULL ? call->user : json_cstr(call->arena, json_get(found, "key"))));
+	    call->user != NULL ? call->user : json_get_cstr(found, "key")));
 	call->store->session.user = call->request->principal;
 	return MCP_ADMITTED;
 }
@@ -89,8 +89,8 @@ call_admit(struct mcp_call *request)
 	*call = (struct ws_call){ .service = service,
 		.request = request,
 		.arena = request->arena,
-		.store = store_new(service->pool, request->task, &call->failure),
-		.failure.arena = request->arena };
+		.store = store_new(service->pool, request->task) };
+	call->failure = &call->store->failure;
 	request->caller = call;
 	admission = (str_starts(token, KEY_OF_MEMBER) ? admit_key : admit_jwt)(call, token);
 	if (admission == MCP_ADMITTED && !str_starts(request->method, "notifications/"))
@@ -105,7 +105,7 @@ call_check_scope(struct ws_call *call, const char *resource, const char *action)
 		return true;
 	mcp_call_lack_scope(
 	    call->request, identity_scopes_for(call->arena, &call->identity, resource, action));
-	return fail(&call->failure, "forbidden",
+	return fail(call->failure, "forbidden",
 	    "The credential lacks the scope " SCOPE_REALM ":%s:%s", resource, action);
 }
 
@@ -118,16 +118,15 @@ call_resolve_user(struct ws_call *call)
 	if (named == NULL && call->user != NULL)
 		return true;
 	if (email.len == 0 || !str_is_utf8(email) || str_has_nul(email))
-		return fail(&call->failure, "forbidden", "The gateway has not said who is calling");
-	found = store_ask(call->store,
-	    STATEMENT(by_email_sql, call->organization, arena_cstr(call->arena, email)));
+		return fail(call->failure, "forbidden", "The gateway has not said who is calling");
+	found = store_ask(call->store, STATEMENT(by_email_sql, call->organization, email.ptr));
 	if (found == NULL)
 		return false;
 	if (call->user != NULL && !json_is_text(json_get(found, "user"), call->user))
-		return fail(&call->failure, "forbidden",
+		return fail(call->failure, "forbidden",
 		    "This server was mounted with another person's key; it needs a gateway's");
 	if (json_is_nothing(found))
-		return fail(&call->failure, "forbidden", "No member has your email address");
+		return fail(call->failure, "forbidden", "No member has your email address");
 	take_member(call, found);
 	return true;
 }

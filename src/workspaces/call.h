@@ -9,7 +9,8 @@ struct ws_call {
 	struct mcp_call *request;
 	struct arena *arena;
 	struct ws_store *store;
-	struct ws_failure failure;
+	struct ws_failure *failure; /* the store's */
+	const struct ws_tool *tool; /* of a tools/call */
 
 	struct identity identity; /* for its scopes */
 	const char *organization;

@@ -26,8 +26,5 @@ struct ws_command {
 
 extern const struct ws_command server_commands[], admin_commands[], device_commands[];
 
-/* NULL if it was not given. */
-const char *invocation_value(const struct ws_invocation *, const char *name);
-
 /* A string as a line; a list of objects as lines of values parted by tabs, under their keys. */
 void print_answer(struct arena *, const struct json *rows);

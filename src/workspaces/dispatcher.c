@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -13,7 +12,7 @@ struct dispatcher_connection {
 	int64_t number;
 };
 
-/* IDs are random from their first digit on. */
+/* The first digits of a random UUID serve as its hash. */
 static size_t
 bucket_of(const char *id)
 {
@@ -101,7 +100,7 @@ dispatcher_watch(struct dispatcher *dispatcher, struct task *task, const char *i
 {
 	struct ws_watch *watch = ARENA_NEW(task_arena(task), struct ws_watch);
 
-	snprintf(watch->id, sizeof(watch->id), "%s", id);
+	watch->id = id;
 	watch->task = task;
 	LIST_INSERT_HEAD(&dispatcher->watches[bucket_of(id)], watch, entry);
 	arena_defer(task_arena(task), end_watch, watch);

@@ -1,7 +1,7 @@
 /*
  * Wakes tasks when a device or a command has changed, whichever copy of the server changed it.
  *
- * * Its one connection listens, and holds an advisory lock under a number of its own.  A device is
+ * Its one connection listens, and holds an advisory lock under a number of its own.  A device is
  * marked with the number of the copy that it is connected to.  So when that copy dies, PostgreSQL
  * drops the lock, and all the others see the device go offline.
  */
@@ -21,7 +21,7 @@
 
 struct ws_watch {
 	LIST_ENTRY(ws_watch) entry;
-	char id[ID_SIZE];
+	const char *id;
 	struct task *task;
 	bool is_notified, is_waiting;
 };
@@ -35,7 +35,7 @@ struct dispatcher {
 /* Takes a zeroed dispatcher.  It reconnects after each failure, until all tasks are cancelled. */
 void dispatcher_start(struct dispatcher *, struct reactor *, const struct pg_login *);
 
-/* Lasts as long as the task.  Every watch is notified when the connection comes or goes. */
+/* It and the ID last as long as the task.  A change of connection notifies every watch. */
 struct ws_watch *dispatcher_watch(struct dispatcher *, struct task *, const char *id);
 
 void dispatcher_wake_all(struct dispatcher *);

@@ -59,7 +59,6 @@ struct device_request {
 	struct task *task;
 	struct arena *arena;
 	struct ws_store *store;
-	struct ws_failure failure;
 	const char *device, *run;
 	struct ws_watch *watch;
 	bool is_gone;
@@ -150,7 +149,7 @@ statement_for(const struct device_request *req, struct str action, const struct 
 		return outcome_sql;
 
 	/* The command did nothing, so its idempotency key is free again. */
-	*param = json_cstr(req->arena, code);
+	*param = json_str(code).ptr;
 	return lapse_sql;
 }
 
@@ -158,16 +157,14 @@ static void
 take_post(struct device_request *req, struct str action)
 {
 	const struct json *body = json_read(req->arena, http_body(req->request), NULL), *answer;
-	const struct json *id = json_get(body, "id"), *claim = json_get(body, "claim");
+	struct str id = json_str(json_get(body, "id")), claim = json_str(json_get(body, "claim"));
 	const char *param, *sql = statement_for(req, action, json_get(body, "value"), &param);
 
-	if (sql == NULL || !id_is_valid(json_str(id)) || !id_is_valid(json_str(claim))) {
+	if (sql == NULL || !id_is_valid(id) || !id_is_valid(claim)) {
 		http_reply_text(req->request, 400, "This is no message of a device.");
 		return;
 	}
-	answer = store_write(req->store,
-	    STATEMENT(
-		sql, req->device, json_cstr(req->arena, id), json_cstr(req->arena, claim), param));
+	answer = store_write(req->store, STATEMENT(sql, req->device, id.ptr, claim.ptr, param));
 	if (answer != NULL)
 		http_reply(req->request, 200, "application/json", json_text(req->arena, answer));
 	else
@@ -194,12 +191,12 @@ serve_request(struct task *task, void *arg)
 	const struct json *device;
 
 	req->task = task;
-	req->failure.arena = req->arena = task_arena(task);
+	req->arena = task_arena(task);
 	arena_defer(req->arena, free, req);
 	task_set_deadline(task, clock_ms() + CALL_TIMEOUT_MS);
-	req->store = store_new(req->service->pool, task, &req->failure);
+	req->store = store_new(req->service->pool, task);
 	device = identify(req);
-	req->device = json_cstr(req->arena, device);
+	req->device = json_str(device).ptr;
 	req->store->session.user = str_from(req->device);
 	http_header(req->request, DEVICE_RUN_HEADER, &run);
 	req->run = arena_cstr(req->arena, run);

@@ -10,7 +10,7 @@
 #define KEY_BYTES 32
 
 static bool
-is_hyphens_place(size_t at)
+has_hyphen_at(size_t at)
 {
 	return at == 8 || at == 13 || at == 18 || at == 23;
 }
@@ -19,8 +19,7 @@ bool
 id_is_valid(struct str text)
 {
 	for (size_t i = 0; i < text.len; i++)
-		if (is_hyphens_place(i) ? text.ptr[i] != '-' :
-					  !isxdigit((unsigned char)text.ptr[i]))
+		if (has_hyphen_at(i) ? text.ptr[i] != '-' : !isxdigit((unsigned char)text.ptr[i]))
 			return false;
 	return text.len == ID_SIZE - 1;
 }
@@ -35,7 +34,7 @@ id_random(struct arena *arena)
 	bytes[6] = (bytes[6] & 0x0f) | 0x40;
 	bytes[8] = (bytes[8] & 0x3f) | 0x80;
 	for (size_t i = 0; i < sizeof(bytes); i++)
-		buf_printf(&text, "%s%02x", is_hyphens_place(text.len) ? "-" : "", bytes[i]);
+		buf_printf(&text, "%s%02x", has_hyphen_at(text.len) ? "-" : "", bytes[i]);
 	return text.data;
 }
 

@@ -28,19 +28,13 @@ static const struct option long_options[] = {
 	{ NULL, 0, NULL, 0 },
 };
 
-const char *
-invocation_value(const struct ws_invocation *in, const char *name)
-{
-	return json_cstr(in->arena, json_get(in->values, name));
-}
-
 void
 print_answer(struct arena *arena, const struct json *rows)
 {
 	if (json_is(rows, JSON_STRING))
-		puts(json_cstr(arena, rows));
+		puts(json_str(rows).ptr);
 	JSON_FOREACH (cell, json_at(rows, 0))
-		printf("%.*s%c", STR_ARG(cell->key), cell->index + 1 == cell->count ? '\n' : '\t');
+		printf("%s%c", cell->key.ptr, cell->index + 1 == cell->count ? '\n' : '\t');
 	JSON_FOREACH (row, rows) {
 		JSON_FOREACH (cell, row->value) {
 			struct str text = json_is_nothing_or(cell->value, JSON_STRING) ?
@@ -136,7 +130,7 @@ run(struct ws_invocation *in, char **operands)
 	}
 	JSON_FOREACH (given, in->values) {
 		if (!str_is_utf8(json_str(given->value)) || json_str(given->value).len == 0) {
-			warnx("the %.*s is empty, or is not UTF-8", STR_ARG(given->key));
+			warnx("the %s is empty, or is not UTF-8", given->key.ptr);
 			return EXIT_USAGE;
 		}
 	}

@@ -40,18 +40,17 @@ migrate(struct ws_store *store)
 	const struct pg_statement latest = { .sql = "SELECT max(number) FROM migrations" };
 	const int64_t known = nitems(migrations);
 	const struct json *found;
+	int64_t applied;
 
 	if (store_begin(store, (struct pg_statement){ .sql = prepare_sql }) == NULL ||
 	    (found = store_ask(store, latest)) == NULL)
 		return false;
-	if (json_int_or(found, 0) > known) {
-		fail(store->failure, "newer_schema",
+	if ((applied = json_int_or(found, 0)) > known)
+		return fail(&store->failure, "newer_schema",
 		    "The schema has migration %" PRId64 ", and this release knows only %" PRId64
 		    "; run a later one",
-		    json_int_or(found, 0), known);
-		return false;
-	}
-	for (int64_t number = json_int_or(found, 0) + 1; number <= known; number++)
+		    applied, known);
+	for (int64_t number = applied + 1; number <= known; number++)
 		if (!apply(store, number))
 			return false;
 	return store_commit(store);

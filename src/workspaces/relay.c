@@ -9,6 +9,7 @@
 /* Results are pushed.  Only a lost device is polled for, since a dead server notifies nobody. */
 #define POLL_MS 1000
 #define REDIAL_GRACE_MS 2000
+#define TEARDOWN_MS 60000 /* more time for each workspace that is deleted */
 #define PURGE_INTERVAL_MS 3600000
 
 /* clang-format off */
@@ -52,9 +53,11 @@ static const char purge_sql[] = "DELETE FROM commands WHERE created_at < now() -
 
 struct relay_wait {
 	struct ws_call *call;
-	const struct relay_request *relayed;
+	const struct json *args;
 	const char *device, *key, *id;
-	int64_t timeout_ms, began, offline_since;
+	int64_t timeout_ms; /* for the device to claim the command */
+	int64_t longest_ms; /* for its result */
+	int64_t began, offline_since;
 };
 
 struct relay_cancellation {
@@ -66,10 +69,9 @@ static void
 cancel(struct task *task, void *arg)
 {
 	struct relay_cancellation *c = arg;
-	struct ws_failure failure = { .arena = task_arena(task) };
 
 	task_set_deadline(task, clock_ms() + CALL_TIMEOUT_MS);
-	store_write(store_new(c->service->pool, task, &failure), STATEMENT(cancel_sql, c->id));
+	store_write(store_new(c->service->pool, task), STATEMENT(cancel_sql, c->id));
 	free(c);
 }
 
@@ -87,9 +89,9 @@ cancel_later(const struct relay_wait *w)
 static const struct json *
 fail_unknown(const struct relay_wait *w, const char *error)
 {
-	if (!w->relayed->tool->writes)
-		return fail(&w->call->failure, "outcome_unknown", "%s; try again", error);
-	return fail(&w->call->failure, "outcome_unknown",
+	if (!w->call->tool->writes)
+		return fail(w->call->failure, "outcome_unknown", "%s; try again", error);
+	return fail(w->call->failure, "outcome_unknown",
 	    "%s. It may still finish, and will not run twice. For its result, repeat the call with"
 	    " idempotencyKey \"%s\"",
 	    error, w->key);
@@ -109,13 +111,13 @@ find_earlier(struct relay_wait *w, const char *params)
 {
 	struct ws_call *call = w->call;
 	const struct json *found = store_write(call->store,
-	    STATEMENT(earlier_sql, call->organization, call->user, w->key, w->relayed->tool->name,
-		params));
+	    STATEMENT(
+		earlier_sql, call->organization, call->user, w->key, call->tool->name, params));
 
 	if (json_is_false(json_get(found, "isSame")))
-		return fail(&call->failure, "key_reused",
+		return fail(call->failure, "key_reused",
 		    "The idempotencyKey was already used for another call");
-	w->id = json_cstr(call->arena, json_get(found, "id"));
+	w->id = json_get_cstr(found, "id");
 	return found != NULL;
 }
 
@@ -125,40 +127,39 @@ submit(struct relay_wait *w, const char *params)
 {
 	struct ws_call *call = w->call;
 	const char *id = id_random(call->arena);
-	const struct json *task = NULL, *made;
+	const struct json *task_id = json_get(w->args, "taskId"), *task = NULL, *made;
 
-	if (w->relayed->task_id != NULL && (task = task_read(call, w->relayed->task_id)) == NULL)
+	if (task_id != NULL && (task = task_read(call, task_id)) == NULL)
 		return false;
 	if (w->key == NULL)
 		w->key = id;
 	made = store_write(call->store,
-	    STATEMENT(submit_sql, call->organization, call->user, w->key, w->relayed->tool->name,
-		params, w->device, id, json_text(call->arena, task).ptr,
+	    STATEMENT(submit_sql, call->organization, call->user, w->key, call->tool->name, params,
+		w->device, id, json_text(call->arena, task).ptr,
 		arena_printf(call->arena, "%" PRId64, w->timeout_ms / 1000)));
-	if (made == NULL && str_is(str_from(call->failure.code), "outcome_unknown")) {
+	if (made == NULL && str_is(str_from(call->failure->code), "outcome_unknown")) {
 		w->id = id;
 		return stop_waiting(w, "The database did not confirm the command");
 	}
 	if (made == NULL)
 		return false;
 	if (!json_is_true(json_get(made, "isOnline")))
-		return fail(&call->failure, "device_offline", "Device %s is not online", w->device);
+		return fail(call->failure, "device_offline", "Device %s is not online", w->device);
 	if (!json_is_true(json_get(made, "isOwn")))
-		return fail(&call->failure, "forbidden", "Device %s is not yours", w->device);
-	w->id = json_cstr(call->arena, json_get(made, "id"));
+		return fail(call->failure, "forbidden", "Device %s is not yours", w->device);
+	w->id = json_get_cstr(made, "id");
 	return true;
 }
 
 static const struct json *
 result_of(const struct relay_wait *w, const struct json *outcome)
 {
-	struct ws_call *call = w->call;
 	const struct json *error = json_get(outcome, "error");
 
 	if (error == NULL)
 		return json_get(outcome, "result");
-	return fail(&call->failure, json_cstr(call->arena, json_get(error, "code")), "%s",
-	    json_cstr(call->arena, json_get(error, "text")));
+	return fail(
+	    w->call->failure, json_get_cstr(error, "code"), "%s", json_get_cstr(error, "text"));
 }
 
 static const char *
@@ -188,10 +189,10 @@ give_up(const struct relay_wait *w, const char *status)
 static bool
 conclude(struct relay_wait *w, const struct json *state, const struct json **result)
 {
-	struct ws_failure *failure = &w->call->failure;
+	struct ws_failure *failure = w->call->failure;
 	const struct json *status = json_get(state, "status");
 	bool is_pending = json_is_text(status, "pending"), is_gone = has_left(w, state);
-	int64_t waited = clock_ms() - w->began, longest = w->timeout_ms + w->relayed->extra_ms;
+	int64_t waited = clock_ms() - w->began;
 
 	if (json_is_text(status, "done"))
 		*result = result_of(w, json_get(state, "outcome"));
@@ -208,8 +209,8 @@ conclude(struct relay_wait *w, const struct json *state, const struct json **res
 		    w->device);
 	else if (is_gone)
 		fail_unknown(w, "The device went offline while running the command");
-	else if (waited >= longest)
-		fail_unknown(w, timed_out(w, longest));
+	else if (waited >= w->longest_ms)
+		fail_unknown(w, timed_out(w, w->longest_ms));
 	else
 		return false;
 	return true;
@@ -224,7 +225,7 @@ await_outcome(struct relay_wait *w)
 	const struct json *result = NULL;
 
 	w->began = clock_ms();
-	task_set_deadline(task, w->began + w->timeout_ms + w->relayed->extra_ms + CALL_TIMEOUT_MS);
+	task_set_deadline(task, w->began + w->longest_ms + CALL_TIMEOUT_MS);
 	do {
 		const struct json *state = store_ask(call->store, STATEMENT(poll_sql, w->id));
 		const struct json *progress = json_get(state, "progress");
@@ -242,7 +243,7 @@ static const struct json *
 submit_and_await(struct relay_wait *w)
 {
 	struct ws_call *call = w->call;
-	const char *params = json_text(call->arena, w->relayed->args).ptr;
+	const char *params = json_text(call->arena, w->args).ptr;
 
 	while (w->id == NULL)
 		if ((w->key != NULL && !find_earlier(w, params)) ||
@@ -253,19 +254,22 @@ submit_and_await(struct relay_wait *w)
 }
 
 const struct json *
-relay(struct ws_call *call, const struct relay_request *relayed)
+relay(struct ws_call *call, const struct json *args)
 {
 	struct ws_service *service = call->service;
+	int64_t timeout_ms = service->settings->command_timeout * 1000;
+	int64_t teardowns = (int64_t)json_count(json_get(args, "workspaceIds"));
 	struct relay_wait w = { .call = call,
-		.relayed = relayed,
-		.device = json_cstr(call->arena, json_get(relayed->args, "deviceId")),
-		.key = json_cstr(call->arena, json_get(relayed->args, "idempotencyKey")),
-		.timeout_ms = service->settings->command_timeout * 1000,
+		.args = args,
+		.device = json_get_cstr(args, "deviceId"),
+		.key = json_get_cstr(args, "idempotencyKey"),
+		.timeout_ms = timeout_ms,
+		.longest_ms = timeout_ms + teardowns * TEARDOWN_MS,
 		.offline_since = CLOCK_NEVER };
 	const struct json *result;
 
 	if (service->is_stopping)
-		return fail(&call->failure, "busy", "The server is stopping; try again");
+		return fail(call->failure, "busy", "The server is stopping; try again");
 	service->relays++;
 	result = submit_and_await(&w);
 	service->relays--;
@@ -276,10 +280,9 @@ static void
 purge(struct task *task, void *arg)
 {
 	struct ws_service *service = arg;
-	struct ws_failure failure = { .arena = task_arena(task) };
 
 	task_set_deadline(task, clock_ms() + PURGE_INTERVAL_MS);
-	store_write(store_new(service->pool, task, &failure), STATEMENT(purge_sql, "1 day"));
+	store_write(store_new(service->pool, task), STATEMENT(purge_sql, "1 day"));
 	task_set_deadline(task, CLOCK_NEVER);
 	if (task_sleep(task, PURGE_INTERVAL_MS))
 		relay_start_purging(service);

@@ -1,7 +1,7 @@
 /*
  * The caller's side of a command for a device.
  *
- * * A command is a row.  It runs only once the device has claimed it, which one claim alone can do,
+ * A command is a row.  It runs only once the device has claimed it, which one claim alone can do,
  * and only before its time is up.  So a command withdrawn while pending has not run.  A claimed
  * command is never offered again, and its outcome is kept for whoever repeats its key.
  */
@@ -9,15 +9,11 @@
 
 #include "workspaces/tool.h"
 
-struct relay_request {
-	const struct ws_tool *tool;
-	const struct json *args;
-	const struct json *task_id; /* of a task to send along, or NULL */
-	int64_t extra_ms; /* to wait for the result, beyond the usual */
-};
-
-/* The device's result; or NULL, with the failure set. */
-const struct json *relay(struct ws_call *, const struct relay_request *);
+/*
+ * Run the call's tool on the device that `deviceId' names.  The task that `taskId' names, if any,
+ * is sent along.  Returns the device's result; or NULL, with the failure set.
+ */
+const struct json *relay(struct ws_call *, const struct json *args);
 
 /* Keep removing old commands, until all tasks are cancelled. */
 void relay_start_purging(struct ws_service *);

@@ -5,7 +5,6 @@
 #include "workspaces/tasks.h"
 
 #define BATCH_MAX 5
-#define TEARDOWN_MS 60000
 
 #define ARG_DEVICE \
 	{ \
@@ -22,19 +21,13 @@
 
 static const struct arg device_alone[] = { ARG_DEVICE, { 0 } };
 
-static const struct json *
-pass_on(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
-{
-	return relay(call, &(struct relay_request){ .tool = tool, .args = args });
-}
-
 const struct ws_tool tool_list_projects = {
 	.name = "list_projects",
 	.title = "List projects",
 	.description = "List the git repositories that are registered on a device.",
 	.args = device_alone,
 	.resource = "device",
-	.run = pass_on,
+	.run = relay,
 };
 
 const struct ws_tool tool_list_workspaces = {
@@ -43,7 +36,7 @@ const struct ws_tool tool_list_workspaces = {
 	.description = "List the workspaces of all the projects on a device.",
 	.args = device_alone,
 	.resource = "device",
-	.run = pass_on,
+	.run = relay,
 };
 
 const struct ws_tool tool_get_app_context = {
@@ -52,7 +45,7 @@ const struct ws_tool tool_get_app_context = {
 	.description = "Say which workspace a device shows its owner.",
 	.args = device_alone,
 	.resource = "device",
-	.run = pass_on,
+	.run = relay,
 };
 
 const struct ws_tool tool_get_workspace_details = {
@@ -64,7 +57,7 @@ const struct ws_tool tool_get_workspace_details = {
 	.args = (const struct arg[]){ ARG_DEVICE, { .name = "workspaceId", ARG_NAME(ARG_REQUIRED) },
 	    { 0 } },
 	.resource = "device",
-	.run = pass_on,
+	.run = relay,
 };
 
 static const struct arg new_fields[] = {
@@ -97,7 +90,7 @@ const struct ws_tool tool_create_workspace = {
 	.args = create_args,
 	.resource = "device",
 	.writes = true,
-	.run = pass_on,
+	.run = relay,
 };
 
 static const struct arg renaming_fields[] = {
@@ -116,18 +109,8 @@ const struct ws_tool tool_update_workspace = {
 	.resource = "device",
 	.writes = true,
 	.idempotent = true,
-	.run = pass_on,
+	.run = relay,
 };
-
-static const struct json *
-pass_on_deletion(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
-{
-	int64_t teardowns = (int64_t)json_count(json_get(args, "workspaceIds"));
-
-	return relay(call,
-	    &(struct relay_request){
-		.tool = tool, .args = args, .extra_ms = teardowns * TEARDOWN_MS });
-}
 
 static const struct arg to_delete = { ARG_ID(0) };
 
@@ -153,16 +136,16 @@ const struct ws_tool tool_delete_workspace = {
 	.resource = "device",
 	.writes = true,
 	.destructive = true,
-	.run = pass_on_deletion,
+	.run = relay,
 };
 
 static const struct json *
-pass_on_switch(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
+relay_switch(struct ws_call *call, const struct json *args)
 {
 	if (json_get(args, "workspaceId") == NULL && json_get(args, "workspaceName") == NULL)
 		return fail(
-		    &call->failure, "invalid_arguments", "Give workspaceId or workspaceName");
-	return pass_on(call, tool, args);
+		    call->failure, "invalid_arguments", "Give workspaceId or workspaceName");
+	return relay(call, args);
 }
 
 static const struct arg switch_args[] = {
@@ -183,17 +166,13 @@ const struct ws_tool tool_switch_workspace = {
 	.resource = "device",
 	.writes = true,
 	.idempotent = true,
-	.run = pass_on_switch,
+	.run = relay_switch,
 };
 
 static const struct json *
-pass_on_with_task(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
+relay_with_task(struct ws_call *call, const struct json *args)
 {
-	if (!call_check_scope(call, "task", "read"))
-		return NULL;
-	return relay(call,
-	    &(struct relay_request){
-		.tool = tool, .args = args, .task_id = json_get(args, "taskId") });
+	return call_check_scope(call, "task", "read") ? relay(call, args) : NULL;
 }
 
 static const struct arg start_args[] = {
@@ -216,5 +195,5 @@ const struct ws_tool tool_start_agent_session = {
 	.resource = "device",
 	.writes = true,
 	.destructive = true,
-	.run = pass_on_with_task,
+	.run = relay_with_task,
 };

@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "base/log_output.h"
-#include "loop/systemd.h"
 #include "workspaces/command.h"
 #include "workspaces/event_streams.h"
 #include "workspaces/relay.h"
@@ -40,24 +39,15 @@ finish_relays(struct ws_service *service)
 static void
 serve(struct ws_service *service, struct mcp_http *http)
 {
-	struct reactor *reactor = service->reactor;
-	struct event *watchdog = systemd_feed_watchdog(reactor);
-
 	mcp_http_add_pages(http, event_streams_serve, service);
-	dispatcher_start(&service->dispatcher, reactor, service->settings->login);
+	dispatcher_start(&service->dispatcher, service->reactor, service->settings->login);
 	relay_start_purging(service);
-	reactor_stop_on_signals(reactor);
-	log_info("listening on %s", mcp_http_url(http));
-	log_output_attach(reactor->base);
-	systemd_notify("READY=1");
-	reactor_run(reactor);
+	mcp_http_serve(http);
 
 	finish_relays(service);
 	event_streams_close(service);
 	mcp_http_finish(http, CALL_TIMEOUT_MS);
-	task_cancel_all(reactor);
-	if (watchdog != NULL)
-		event_free(watchdog);
+	task_cancel_all(service->reactor);
 }
 
 static int
@@ -88,7 +78,6 @@ run_stdio(const struct ws_invocation *in)
 	struct str key = str_trim(str_from(getenv(KEY_VARIABLE)), STR_BLANKS);
 	struct mcp_server *server;
 	struct ws_service *service;
-	struct mcp_stdio *stdio;
 
 	if (key.len == 0) {
 		warnx("set " KEY_VARIABLE " to the API key or the JWT as which calls are to run");
@@ -99,11 +88,8 @@ run_stdio(const struct ws_invocation *in)
 	service->fixed_token = key;
 	dispatcher_start(&service->dispatcher, service->reactor, service->settings->login);
 	log_output_attach(service->reactor->base);
-	stdio = mcp_stdio_new(server = tool_server_new(service));
-	reactor_run(service->reactor);
-
-	task_cancel_all(service->reactor);
-	mcp_stdio_free(stdio);
+	server = tool_server_new(service);
+	mcp_stdio_serve(server);
 	mcp_server_free(server);
 	service_close(service);
 	return EXIT_SUCCESS;

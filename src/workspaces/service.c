@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "base/log_output.h"
 #include "workspaces/migrate.h"
 #include "workspaces/service.h"
 
@@ -19,11 +18,11 @@ static void
 prepare_schema(struct task *task, void *arg)
 {
 	struct ws_startup *start = arg;
-	struct ws_failure failure = { .arena = task_arena(task) };
+	struct ws_store *store = store_new(start->service->pool, task);
 
 	task_set_deadline(task, clock_ms() + MIGRATION_MS);
-	if (!(start->has_migrated = migrate(store_new(start->service->pool, task, &failure))))
-		warnx("cannot prepare the schema " STORE_SCHEMA ": %s", failure.text);
+	if (!(start->has_migrated = migrate(store)))
+		warnx("cannot prepare the schema " STORE_SCHEMA ": %s", store->failure.text);
 }
 
 struct ws_service *
@@ -66,6 +65,5 @@ service_close(struct ws_service *s)
 	task_cancel_all(s->reactor);
 	pg_pool_free(s->pool);
 	http_client_free(s->http);
-	log_output_detach();
 	reactor_free(s->reactor);
 }

@@ -18,7 +18,7 @@ has_latin_letter(struct str text)
 
 /* The letters come first among the categories, then the marks, and then the digits. */
 static bool
-spells(int32_t code)
+is_word_character(int32_t code)
 {
 	utf8proc_category_t category = utf8proc_category(code);
 
@@ -36,7 +36,7 @@ slug_stem(struct arena *arena, struct str title)
 
 	while (
 	    (width = utf8proc_iterate((const uint8_t *)rest.ptr, (ssize_t)rest.len, &code)) > 0) {
-		bool is_kept = spells(code) && (!is_latin || code < 0x80);
+		bool is_kept = is_word_character(code) && (!is_latin || code < 0x80);
 
 		if (is_kept && follows_gap && stem.len > 0)
 			buf_putc(&stem, '-');

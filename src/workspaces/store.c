@@ -4,13 +4,13 @@
 #include "pg/rows.h"
 
 struct ws_store *
-store_new(struct pg_pool *pool, struct task *task, struct ws_failure *failure)
+store_new(struct pg_pool *pool, struct task *task)
 {
 	struct ws_store *store = ARENA_NEW(task_arena(task), struct ws_store);
 
 	store->session =
 	    (struct pg_session){ .pool = pool, .task = task, .arena = task_arena(task) };
-	store->failure = failure;
+	store->failure.arena = task_arena(task);
 	pg_session_end_with_task(&store->session);
 	return store;
 }
@@ -27,7 +27,7 @@ value_of(struct ws_store *store, const PGresult *result)
 	    json_null();
 }
 
-/* The value of the last one. */
+/* Returns the value of the last statement. */
 static const struct json *
 run(struct ws_store *store, struct pg_statement *batch, size_t count)
 {
@@ -40,15 +40,25 @@ run(struct ws_store *store, struct pg_statement *batch, size_t count)
 	if (value != NULL)
 		return value;
 	if (status == PG_BUSY || status == PG_INTERRUPTED)
-		return fail(store->failure, "busy", "The database is too busy; try again");
+		return fail(&store->failure, "busy", "The database is too busy; try again");
 	log_rate_limited(LOG_LEVEL_ERROR, "database: %s", store->session.cause);
-	return fail(store->failure, "database_error", "The database failed; the log has the cause");
+	return fail(
+	    &store->failure, "database_error", "The database failed; the log has the cause");
 }
 
 const struct json *
 store_ask(struct ws_store *store, struct pg_statement statement)
 {
 	return run(store, &statement, 1);
+}
+
+const struct json *
+store_require(
+    struct ws_store *store, struct pg_statement statement, const char *code, const char *text)
+{
+	const struct json *found = store_ask(store, statement);
+
+	return json_is(found, JSON_NULL) ? fail(&store->failure, code, "%s", text) : found;
 }
 
 const struct json *
@@ -67,9 +77,8 @@ store_commit(struct ws_store *store)
 	store->in_transaction = false;
 	if (store_ask(store, (struct pg_statement){ .sql = "COMMIT" }) != NULL)
 		return true;
-	fail(store->failure, "outcome_unknown",
+	return fail(&store->failure, "outcome_unknown",
 	    "The database did not confirm the change, which may or may not have been made");
-	return false;
 }
 
 const struct json *

@@ -22,15 +22,19 @@
 
 struct ws_store {
 	struct pg_session session; /* its arena holds the values */
-	struct ws_failure *failure;
+	struct ws_failure failure;
 	bool in_transaction;
 };
 
 /* It belongs to the task, whose end rolls back what was not committed. */
-struct ws_store *store_new(struct pg_pool *, struct task *, struct ws_failure *);
+struct ws_store *store_new(struct pg_pool *, struct task *);
 
 /* Outside a transaction the statement may be sent twice, so it must not write. */
 const struct json *store_ask(struct ws_store *, struct pg_statement);
+
+/* As store_ask(), but fails with this code and text if there is no row. */
+const struct json *store_require(
+    struct ws_store *, struct pg_statement, const char *code, const char *text);
 
 /* Begin a transaction with this statement. */
 const struct json *store_begin(struct ws_store *, struct pg_statement);

@@ -8,9 +8,8 @@
 
 /* Those three parameters, for a reference that is an ID or a slug. */
 #define TASK_PARAMS(call, reference) \
-	(call)->organization, \
-	    id_is_valid(json_str(reference)) ? json_cstr((call)->arena, reference) : NULL, \
-	    id_is_valid(json_str(reference)) ? NULL : json_cstr((call)->arena, reference)
+	(call)->organization, id_is_valid(json_str(reference)) ? json_str(reference).ptr : NULL, \
+	    id_is_valid(json_str(reference)) ? NULL : json_str(reference).ptr
 
 #define ARG_REFERENCE ARG_TEXT(1, 100, ARG_REQUIRED), .description = "A task's ID or slug."
 

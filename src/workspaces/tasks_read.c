@@ -35,7 +35,7 @@ static const char get_sql[] =
 	" 'startedAt'," SQL_TIME("t.started_at") ", 'completedAt'," SQL_TIME("t.completed_at") ")"
 	" FROM tasks t" JOINS " WHERE" SQL_IS_TASK " AND t.deleted_at IS NULL";
 
-/* The page is counted from the newest, and read from its oldest. */
+/* The offset counts from the newest comment, but a page lists its oldest first. */
 static const char comments_sql[] =
 	"SELECT json_build_object('commentCount', (SELECT count(*) FROM comments WHERE task_id = $1),"
 	" 'comments', coalesce(json_agg(json_build_object('id', m.id, 'authorId', u.id,"
@@ -85,15 +85,12 @@ static const char statuses_output[] = OUT_OBJECT(OUT_LIST("statuses", OUT_OBJECT
 const struct json *
 task_read(struct ws_call *call, const struct json *reference)
 {
-	const struct json *task =
-	    store_ask(call->store, STATEMENT(get_sql, TASK_PARAMS(call, reference)));
-
-	return json_is(task, JSON_NULL) ? fail(&call->failure, "task_not_found", "Task not found") :
-					  task;
+	return store_require(call->store, STATEMENT(get_sql, TASK_PARAMS(call, reference)),
+	    "task_not_found", "Task not found");
 }
 
 static const struct json *
-get(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *args)
+get(struct ws_call *call, const struct json *args)
 {
 	struct arena *arena = call->arena;
 	const struct json *task = task_read(call, json_get(args, "taskId")), *page;
@@ -104,7 +101,7 @@ get(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *
 	if (task == NULL)
 		return NULL;
 	page = store_ask(call->store,
-	    STATEMENT(comments_sql, json_cstr(arena, json_get(task, "id")),
+	    STATEMENT(comments_sql, json_get_cstr(task, "id"),
 		arena_printf(arena, "%" PRId64, limit), arena_printf(arena, "%" PRId64, offset)));
 	json_put(result, "task", whole = json_copy(arena, task));
 	JSON_FOREACH (member, page)
@@ -135,22 +132,22 @@ static const char *
 person(
     const struct ws_call *call, const struct json *args, const char *id_key, const char *self_key)
 {
-	const char *id = json_cstr(call->arena, json_get(args, id_key));
+	const char *id = json_get_cstr(args, id_key);
 
 	return id == NULL && json_is_true(json_get(args, self_key)) ? call->user : id;
 }
 
 /* The best index depends on the values, so the planner is given each, and plans anew each time. */
 static const struct json *
-list(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *args)
+list(struct ws_call *call, const struct json *args)
 {
 	struct arena *arena = call->arena;
-	const char *type = json_cstr(arena, json_get(args, "statusType"));
+	const char *type = json_get_cstr(args, "statusType");
 	const struct json *of_type = type != NULL ?
 	    store_ask(call->store, STATEMENT(of_type_sql, call->organization, type)) :
 	    NULL;
-	const char *params[] = { call->organization, json_cstr(arena, json_get(args, "statusId")),
-		store_array(arena, of_type), json_cstr(arena, json_get(args, "priority")),
+	const char *params[] = { call->organization, json_get_cstr(args, "statusId"),
+		store_array(arena, of_type), json_get_cstr(args, "priority"),
 		person(call, args, "assigneeId", "assignedToMe"),
 		person(call, args, "creatorId", "createdByMe"),
 		store_array(arena, json_get(args, "labels")),
@@ -192,8 +189,7 @@ const struct ws_tool tool_list_tasks = {
 };
 
 static const struct json *
-list_statuses(
-    struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *args UNUSED)
+list_statuses(struct ws_call *call, const struct json *args UNUSED)
 {
 	return store_ask(call->store, STATEMENT(statuses_sql, call->organization));
 }

@@ -66,7 +66,7 @@ static const struct {
 	{ "prUrl", "pr_url", NULL },
 };
 
-/* timegm() moves a day that does not exist, which then reads differently. */
+/* timegm() turns 31 February into a day in March, so the time is printed and compared. */
 static const char *
 check_time(struct arena *arena, struct str text)
 {
@@ -108,39 +108,29 @@ columns_of(struct arena *arena, const struct json *item)
 		json_put(columns, fields[i].column, value);
 		if (fields[i].folded_column != NULL)
 			json_put_str(columns, fields[i].folded_column,
-			    json_is_nothing(value) ? STR_NONE :
-						     fold_text(arena, json_scalar_text(value)));
+			    json_is_nothing(value) ? STR_NONE : fold_text(arena, json_str(value)));
 	}
 	return columns;
-}
-
-/* NULL, with the failure set, unless the statement has a row. */
-static const struct json *
-require_row(struct ws_call *call, struct pg_statement statement, const char *code, const char *text)
-{
-	const struct json *found = store_ask(call->store, statement);
-
-	return json_is(found, JSON_NULL) ? fail(&call->failure, code, "%s", text) : found;
 }
 
 /* Check the assignee and the status that the columns name.  A new task always needs a status. */
 static bool
 check_references(struct ws_call *call, struct json *columns, bool is_new)
 {
-	const char *assignee = json_cstr(call->arena, json_get(columns, "assignee_id"));
-	const char *status = json_cstr(call->arena, json_get(columns, "status_id"));
+	const char *assignee = json_get_cstr(columns, "assignee_id");
+	const char *status = json_get_cstr(columns, "status_id");
 	const struct json *found;
 
 	if (assignee != NULL &&
-	    require_row(call, STATEMENT(member_sql, call->organization, assignee),
+	    store_require(call->store, STATEMENT(member_sql, call->organization, assignee),
 		"member_not_found", "assigneeId names no member; see list_members") == NULL)
 		return false;
 	if (status == NULL && !is_new)
 		return true;
-	found =
-	    require_row(call, STATEMENT(status_sql, call->organization, status), "status_not_found",
-		status != NULL ? "statusId names no status; see list_task_statuses" :
-				 "There is no backlog status; give a statusId");
+	found = store_require(call->store, STATEMENT(status_sql, call->organization, status),
+	    "status_not_found",
+	    status != NULL ? "statusId names no status; see list_task_statuses" :
+			     "There is no backlog status; give a statusId");
 	json_put(columns, "status_id", found);
 	return found != NULL;
 }
@@ -148,10 +138,10 @@ check_references(struct ws_call *call, struct json *columns, bool is_new)
 static const struct json *
 find(struct ws_call *call, const struct json *reference, bool even_deleted)
 {
-	return require_row(call,
+	return store_require(call->store,
 	    STATEMENT(find_sql, TASK_PARAMS(call, reference), even_deleted ? "true" : "false"),
 	    "task_not_found",
-	    arena_printf(call->arena, "Task not found: %.*s", STR_ARG(json_str(reference))));
+	    arena_printf(call->arena, "Task not found: %s", json_str(reference).ptr));
 }
 
 static bool
@@ -166,7 +156,7 @@ owns(const struct ws_call *call, const struct json *task)
 	return call->is_admin || is_caller(call, json_get(task, "creator"));
 }
 
-/* A slug that looks like an ID could never be looked up, so it starts out as taken. */
+/* A slug that looks like an ID could never be looked up, so it always gets a suffix. */
 static const struct json *
 create_one(struct ws_call *call, const struct json *item)
 {
@@ -192,14 +182,14 @@ may_change(struct ws_call *call, const struct json *task, const struct json *ite
 		return true;
 	if (json_is_true(json_get(item, "restore")))
 		return fail(
-		    &call->failure, "forbidden", "Only its creator or an admin may restore a task");
+		    call->failure, "forbidden", "Only its creator or an admin may restore a task");
 	if (!is_caller(call, is_free ? json_get(item, "assigneeId") : json_get(task, "assignee")))
-		return fail(&call->failure, "forbidden",
+		return fail(call->failure, "forbidden",
 		    "Only its creator, its assignee or an admin may change a task; to take one that"
 		    " has no assignee, set assigneeId to your own ID, %s",
 		    call->user);
 	if (rewords && (is_free || json_is_true(json_get(task, "isTaken"))))
-		return fail(&call->failure, "forbidden",
+		return fail(call->failure, "forbidden",
 		    "To change its title, description or labels, have its creator or an admin assign it to you");
 	return true;
 }
@@ -208,9 +198,8 @@ static bool
 add_comment(struct ws_call *call, const struct json *task, const struct json *comment)
 {
 	return store_ask(call->store,
-		   STATEMENT(comment_sql, call->organization,
-		       json_cstr(call->arena, json_get(task, "id")), call->user,
-		       json_cstr(call->arena, comment))) != NULL;
+		   STATEMENT(comment_sql, call->organization, json_get_cstr(task, "id"), call->user,
+		       json_str(comment).ptr)) != NULL;
 }
 
 /* Any member may comment, since any may set an agent to work on a task. */
@@ -225,7 +214,7 @@ update_one(struct ws_call *call, const struct json *item)
 	if (restores)
 		json_put(columns, "deleted_at", NULL);
 	if (json_count(columns) == 0 && comment == NULL)
-		return fail(&call->failure, "invalid_arguments", "No field to change was given");
+		return fail(call->failure, "invalid_arguments", "No field to change was given");
 	if ((task = find(call, json_get(item, "taskId"), restores)) == NULL ||
 	    (json_count(columns) > 0 && !may_change(call, task, item)) ||
 	    !check_references(call, columns, false) ||
@@ -235,8 +224,7 @@ update_one(struct ws_call *call, const struct json *item)
 	    (owns(call, task) || !str_eq(json_str(assignee), json_str(json_get(task, "assignee")))))
 		json_put_bool(columns, "is_taken", !owns(call, task));
 	return store_ask(call->store,
-	    STATEMENT(update_sql, json_cstr(call->arena, json_get(task, "id")),
-		json_text(call->arena, columns).ptr));
+	    STATEMENT(update_sql, json_get_cstr(task, "id"), json_text(call->arena, columns).ptr));
 }
 
 static const struct json *
@@ -248,28 +236,27 @@ delete_one(struct ws_call *call, const struct json *reference)
 		return NULL;
 	if (!owns(call, task))
 		return fail(
-		    &call->failure, "forbidden", "Only its creator or an admin may delete a task");
-	if (store_ask(call->store,
-		STATEMENT(delete_sql, json_cstr(call->arena, json_get(task, "id")))) == NULL)
+		    call->failure, "forbidden", "Only its creator or an admin may delete a task");
+	if (store_ask(call->store, STATEMENT(delete_sql, json_get_cstr(task, "id"))) == NULL)
 		return NULL;
 	return json_get(task, "id");
 }
 
 /* The tool's first argument lists the items. */
 static const struct json *
-write_all(struct ws_call *call, const struct ws_tool *tool, const struct json *args,
-    const char *key, const struct json *(*write)(struct ws_call *, const struct json *item))
+write_all(struct ws_call *call, const struct json *args, const char *key,
+    const struct json *(*write)(struct ws_call *, const struct json *item))
 {
 	struct json *result = json_new_object(call->arena), *written = json_put_array(result, key);
 
 	if (store_begin(call->store, STATEMENT(lock_sql, call->organization)) == NULL)
 		return NULL;
-	JSON_FOREACH (item, json_get(args, tool->args[0].name)) {
+	JSON_FOREACH (item, json_get(args, call->tool->args[0].name)) {
 		const struct json *one = write(call, item->value);
 
 		if (one == NULL)
-			return fail(&call->failure, call->failure.code,
-			    "%s (at index %zu; nothing was changed)", call->failure.text,
+			return fail(call->failure, call->failure->code,
+			    "%s (at index %zu; nothing was changed)", call->failure->text,
 			    json_count(written));
 		json_push(written, one);
 	}
@@ -277,21 +264,21 @@ write_all(struct ws_call *call, const struct ws_tool *tool, const struct json *a
 }
 
 static const struct json *
-create(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
+create(struct ws_call *call, const struct json *args)
 {
-	return write_all(call, tool, args, "created", create_one);
+	return write_all(call, args, "created", create_one);
 }
 
 static const struct json *
-update(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
+update(struct ws_call *call, const struct json *args)
 {
-	return write_all(call, tool, args, "updated", update_one);
+	return write_all(call, args, "updated", update_one);
 }
 
 static const struct json *
-discard(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
+discard(struct ws_call *call, const struct json *args)
 {
-	return write_all(call, tool, args, "deleted", delete_one);
+	return write_all(call, args, "deleted", delete_one);
 }
 
 /* clang-format off */

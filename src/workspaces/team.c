@@ -30,7 +30,7 @@ static const char devices_output[] = OUT_OBJECT(OUT_LIST("devices", OUT_OBJECT(
 /* clang-format on */
 
 static const struct json *
-list_members(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *args)
+list_members(struct ws_call *call, const struct json *args)
 {
 	const char *pattern = store_pattern(call->arena, json_get(args, "search"));
 
@@ -61,7 +61,7 @@ const struct ws_tool tool_list_members = {
 };
 
 static const struct json *
-list_devices(struct ws_call *call, const struct ws_tool *tool UNUSED, const struct json *args)
+list_devices(struct ws_call *call, const struct json *args)
 {
 	return store_ask(call->store,
 	    STATEMENT(devices_sql, call->organization,

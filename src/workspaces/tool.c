@@ -61,20 +61,12 @@ page_of(struct arena *arena, const char *key, const struct json *rows, const str
 	return page;
 }
 
-static struct arg
-root_of(const struct ws_tool *tool)
-{
-	return (struct arg){ .type = ARG_OBJECT,
-		.fields = tool->args != NULL ? tool->args : args_none };
-}
-
 const struct json *
 tool_validate(const struct ws_tool *tool, const struct json *args, struct ws_failure *failure)
 {
-	struct arg root = root_of(tool);
 	const char *errors;
 
-	if ((args = args_validate_root(failure->arena, &root, args, &errors)) != NULL)
+	if ((args = args_validate(failure->arena, tool->args, args, &errors)) != NULL)
 		return args;
 	return fail(failure, "invalid_arguments", "Validation error in %s: %s", tool->name, errors);
 }
@@ -96,31 +88,30 @@ offers(struct mcp_call *request, const struct mcp_tool *registered)
 }
 
 static const struct json *
-call_tool(struct ws_call *call, const struct mcp_tool *registered, const struct json *args)
+call_tool(struct ws_call *call, const struct ws_tool *tool, const struct json *args)
 {
-	const struct ws_tool *tool = registered->data;
-
+	call->tool = tool;
 	if (!call_check_scope(call, tool->resource, action_of(tool)) || !call_resolve_user(call) ||
-	    (args = tool_validate(tool, args, &call->failure)) == NULL)
+	    (args = tool_validate(tool, args, call->failure)) == NULL)
 		return NULL;
-	return tool->run(call, tool, args);
+	return tool->run(call, args);
 }
 
 static struct json *
 run(struct mcp_call *request, const struct mcp_tool *registered, const struct json *args)
 {
 	struct ws_call *call = request->caller;
-	const struct json *value = call_tool(call, registered, args);
+	const struct json *value = call_tool(call, registered->data, args);
 	struct json *result;
 
 	mcp_call_note(
 	    request, "organization", json_string(call->arena, str_from(call->organization)));
 	if (value != NULL)
 		return mcp_result_indented(request, value, registered->output_schema != NULL);
-	request->is_denied = str_is(str_from(call->failure.code), "forbidden");
+	request->is_denied = str_is(str_from(call->failure->code), "forbidden");
 	result = mcp_result_text(
-	    request, str_from(arena_printf(call->arena, "Error: %s", call->failure.text)), true);
-	json_put_cstr(json_put_object(result, "_meta"), "code", call->failure.code);
+	    request, str_from(arena_printf(call->arena, "Error: %s", call->failure->text)), true);
+	json_put_cstr(json_put_object(result, "_meta"), "code", call->failure->code);
 	return result;
 }
 
@@ -138,14 +129,13 @@ tool_server_new(struct ws_service *service)
 
 	for (size_t i = 0; i < nitems(tools); i++) {
 		const struct ws_tool *tool = tools[i];
-		struct arg root = root_of(tool);
 
 		mcp_server_add_tool(server,
 		    &(struct mcp_tool){ .name = tool->name,
 			.title = tool->title,
 			.description = tool->description,
 			.input_schema =
-			    json_text(service->arena, args_schema_root(service->arena, &root)).ptr,
+			    json_text(service->arena, args_schema(service->arena, tool->args)).ptr,
 			.output_schema = tool->output_schema,
 			.read_only = !tool->writes,
 			.destructive = tool->destructive,

@@ -11,8 +11,7 @@ struct ws_tool {
 	bool writes, destructive, idempotent;
 
 	/* Gets valid arguments only.  NULL, with the call's failure set, if it fails. */
-	const struct json *(*run)(
-	    struct ws_call *, const struct ws_tool *, const struct json *args);
+	const struct json *(*run)(struct ws_call *, const struct json *args);
 };
 
 extern const struct ws_tool tool_create_task, tool_update_task, tool_delete_task, tool_list_tasks,

@@ -230,23 +230,22 @@ build_server(struct fixture *fixture, struct reactor *reactor, struct settings *
 static bool
 serve(struct fixture *fixture, struct reactor *reactor, const struct settings *settings)
 {
-	struct mcp_stdio *stdio = NULL;
-	struct mcp_http *http = NULL;
+	struct mcp_http *http;
 	const char *cause;
 
 	reactor_stop_on_signals(reactor);
 	if (settings->stdio) {
-		stdio = mcp_stdio_new(fixture->server);
-	} else if ((http = mcp_http_new(
-			fixture->server, &settings->http, fixture->arena, &cause))) {
-		log_info("listening on %s", mcp_http_address(http));
-	} else {
+		mcp_stdio_serve(fixture->server);
+		return true;
+	}
+	if ((http = mcp_http_new(fixture->server, &settings->http, fixture->arena, &cause)) ==
+	    NULL) {
 		log_error("%s", cause);
 		return false;
 	}
+	log_info("listening on %s", mcp_http_address(http));
 	reactor_run(reactor);
 	task_cancel_all(reactor);
-	mcp_stdio_free(stdio);
 	mcp_http_free(http);
 	return true;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/log_output.h"
 #include "http/listener.h"
 #include "http/site.h"
 #include "loop/systemd.h"
@@ -31,6 +32,7 @@ struct mcp_http {
 	struct mcp_streamable streamable, public;
 	bool (*serve_page)(struct http_request *, void *);
 	void *page_arg;
+	struct event *watchdog; /* NULL unless systemd wants one */
 };
 
 /*
@@ -200,6 +202,8 @@ mcp_http_free(struct mcp_http *http)
 {
 	if (http == NULL)
 		return;
+	if (http->watchdog != NULL)
+		event_free(http->watchdog);
 	http_listener_free(http->listener);
 	mcp_streamable_fini(&http->streamable);
 	mcp_streamable_fini(&http->public);
@@ -229,6 +233,19 @@ mcp_http_reconfigure(
 	setup_fini(&http->setup);
 	http->setup = next;
 	return NULL;
+}
+
+void
+mcp_http_serve(struct mcp_http *http)
+{
+	struct reactor *reactor = http->streamable.endpoint.server->reactor;
+
+	http->watchdog = systemd_feed_watchdog(reactor);
+	reactor_stop_on_signals(reactor);
+	log_info("listening on %s", mcp_http_url(http));
+	log_output_attach(reactor->base);
+	systemd_notify("READY=1");
+	reactor_run(reactor);
 }
 
 static void

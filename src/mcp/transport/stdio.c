@@ -245,8 +245,8 @@ on_readable(evutil_socket_t fd, short what UNUSED, void *arg)
 	advance_soon(stdio);
 }
 
-struct mcp_stdio *
-mcp_stdio_new(struct mcp_server *server)
+void
+mcp_stdio_serve(struct mcp_server *server)
 {
 	struct mcp_stdio *stdio = xcalloc(1, sizeof(*stdio));
 	struct event_base *base = server->reactor->base;
@@ -267,14 +267,9 @@ mcp_stdio_new(struct mcp_server *server)
 	stdio->writable = must(event_new(base, STDOUT_FILENO, EV_WRITE, on_writable, stdio));
 	stdio->advance = must(evtimer_new(base, on_advance, stdio));
 	event_add(stdio->readable, NULL);
-	return stdio;
-}
+	reactor_run(server->reactor);
 
-void
-mcp_stdio_free(struct mcp_stdio *stdio)
-{
-	if (stdio == NULL)
-		return;
+	task_cancel_all(server->reactor);
 	event_free(stdio->advance);
 	event_free(stdio->writable);
 	event_free(stdio->readable);

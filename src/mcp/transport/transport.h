@@ -37,6 +37,9 @@ void mcp_http_free(struct mcp_http *);
 const char *mcp_http_reconfigure(
     struct mcp_http *, const struct mcp_http_options *, struct arena *);
 
+/* Tell the log and systemd that it is ready, and serve until the reactor is stopped. */
+void mcp_http_serve(struct mcp_http *);
+
 /*
  * Stop accepting, close idle connections and end long-lived streams.  Then serve events until
  * all that is in flight is answered, its time is up, or a signal comes.
@@ -55,11 +58,8 @@ const char *mcp_http_address(const struct mcp_http *);
 /* The endpoint at that address, as http[s]://HOST:PORT/mcp; or unix:PATH. */
 const char *mcp_http_url(const struct mcp_http *);
 
-struct mcp_stdio;
-
 /*
- * Serve standard input and output, on a REACTOR_ANY_FILE.  That is stopped once
- * input has ended and all of it is answered, or when nothing reads the output.
+ * Serve standard input and output, on a REACTOR_ANY_FILE, and then cancel all tasks.  It ends when
+ * all input is answered, when nothing reads the output, or when the reactor is stopped.
  */
-struct mcp_stdio *mcp_stdio_new(struct mcp_server *);
-void mcp_stdio_free(struct mcp_stdio *);
+void mcp_stdio_serve(struct mcp_server *);

@@ -41,10 +41,8 @@ prompt_of(const struct device_job *job, const struct json *task)
 static const char *
 preset_of(struct device_job *job, const char *agent, const char *folder)
 {
-	const char *preset =
-		       job->device->settings->presets[str_index(str_from(agent), agent_names)],
-		   *script;
-	struct program_result end;
+	int number = str_index(str_from(agent), agent_names);
+	const char *preset = job->device->settings->presets[number], *script;
 
 	if (preset == NULL)
 		return fail(&job->failure, "agent_not_found",
@@ -52,11 +50,7 @@ preset_of(struct device_job *job, const char *agent, const char *folder)
 	script = arena_printf(job->arena,
 	    "set -- %s\nwhile [ \"${1#*=}\" != \"$1\" ]; do shift; done; command -v \"$1\"",
 	    preset);
-	end = program_run(job,
-	    &(struct device_program){ .words = WORDS("/bin/sh", "-c", script),
-		.folder = folder,
-		.timeout_ms = LOOKUP_MS });
-	if (end.status != 0)
+	if (program_run(job, folder, LOOKUP_MS, WORDS("/bin/sh", "-c", script)).status != 0)
 		return fail(&job->failure, "agent_not_found",
 		    "The program of the preset %s is not installed on the device", agent);
 	return preset;
@@ -74,7 +68,7 @@ launch(struct device_job *job, const struct held_workspace *held, const char *pr
 		.script = arena_printf(job->arena,
 		    "prompt=$(cat \"$1\") && rm \"$1\" && exec env %s \"$prompt\"", preset),
 		.argument = file,
-		.beside = job_text(job, job->params, "paneId"),
+		.beside = json_get_cstr(job->params, "paneId"),
 		.is_agent = true,
 	};
 
@@ -88,21 +82,20 @@ launch(struct device_job *job, const struct held_workspace *held, const char *pr
 const struct json *
 work_start_agent(struct device_job *job, const struct json *args)
 {
-	const char *agent = job_text(job, args, "agent"), *preset;
+	const char *agent = json_get_cstr(args, "agent"), *preset;
 	struct json *result = json_new_object(job->arena);
 	struct held_workspace held;
 	struct tmux_location place;
 
-	if (!state_hold_workspace(job, job_text(job, args, "workspaceId"), &held) ||
+	if (!state_hold_workspace(job, json_get_cstr(args, "workspaceId"), &held) ||
 	    (preset = preset_of(job, agent != NULL ? agent : agent_names[AGENT_CLAUDE],
-		 job_text(job, held.workspace, "worktreePath"))) == NULL)
-		return NULL;
-	if (!launch(job, &held, preset, &place))
+		 json_get_cstr(held.workspace, "worktreePath"))) == NULL ||
+	    !launch(job, &held, preset, &place))
 		return NULL;
 	json_put(result, "workspaceId", json_get(held.workspace, "id"));
 	json_put_cstr(result, "branch",
-	    git_branch_of(job, job_text(job, held.workspace, "worktreePath"),
-		job_text(job, held.workspace, "branch")));
+	    git_branch_of(job, json_get_cstr(held.workspace, "worktreePath"),
+		json_get_cstr(held.workspace, "branch")));
 	json_put_cstr(result, "tabId", place.tab);
 	json_put_cstr(result, "paneId", place.pane);
 	json_put_cstr(result, "sessionId", place.session);

@@ -12,10 +12,13 @@
 #include "workspaces/device/state.h"
 #include "workspaces/protocol.h"
 
-struct project_command {
+struct project_action {
 	const struct json *(*perform)(struct device_job *);
+};
+
+struct project_command {
 	const struct ws_invocation *in;
-	struct device *device;
+	struct device device;
 	bool is_done;
 };
 
@@ -34,7 +37,7 @@ open_device(struct device *device, const struct ws_invocation *in)
 	return device->settings != NULL;
 }
 
-/* Two programs on one state would each take the other's commands for lost. */
+/* Lock the state folder: a second device would fail the first one's running commands. */
 static bool
 take_state(struct device *device, struct arena *arena)
 {
@@ -70,8 +73,6 @@ serve_commands(struct device *device)
 		reactor_run(device->reactor);
 	}
 	stream_client_stop(&client);
-	task_cancel_all(device->reactor);
-	log_output_detach();
 	return !client.is_refused;
 }
 
@@ -99,11 +100,12 @@ static void
 run_command(struct task *task, void *arg)
 {
 	struct project_command *command = arg;
-	struct device_job job = job_of(command->device, task, task_arena(task));
+	const struct project_action *action = command->in->command->data;
+	struct device_job job = job_of(&command->device, task, task_arena(task));
 	const struct json *answer;
 
 	job.params = command->in->values;
-	if ((command->is_done = (answer = command->perform(&job)) != NULL))
+	if ((command->is_done = (answer = action->perform(&job)) != NULL))
 		print_answer(job.arena, answer);
 	else
 		warnx("%s", job.failure.text);
@@ -112,23 +114,16 @@ run_command(struct task *task, void *arg)
 static int
 run_on_projects(const struct ws_invocation *in)
 {
-	struct project_command command = *(const struct project_command *)in->command->data;
-	struct device device;
+	struct project_command command = { .in = in };
 
-	if (!open_device(&device, in))
+	if (!open_device(&command.device, in))
 		return EXIT_FAILURE;
-	command.in = in;
-	command.device = &device;
-	task_run(device.reactor, run_command, &command);
-	reactor_free(device.reactor);
+	task_run(command.device.reactor, run_command, &command);
+	reactor_free(command.device.reactor);
 	return command.is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-#define DOES(what) \
-	true, run_on_projects, &(const struct project_command) \
-	{ \
-		.perform = (what) \
-	}
+#define DOES(what) true, run_on_projects, (&(const struct project_action){ what })
 
 const struct ws_command device_commands[] = {
 	{ "device", NULL, NULL, "Take commands from the server, on a member's machine.", true,

@@ -36,7 +36,7 @@ unused_name(const struct workspace_creation *m, const struct device_state *state
 	if ((refs = git_ask_origin(m->job, m->repository, WORDS(NULL))) != NULL)
 		buf_printf(&taken, "%s\n", refs);
 	JSON_FOREACH (record, state->records)
-		buf_printf(&taken, "%s\n", job_text(m->job, record->value, "worktreePath"));
+		buf_printf(&taken, "%s\n", json_get_cstr(record->value, "worktreePath"));
 	return branch_random_name(m->job->arena, buf_str(&taken));
 }
 
@@ -68,7 +68,7 @@ exists(const struct workspace_creation *m, const char *branch)
 	    git_knows_on_origin(m->job, m->repository, branch);
 }
 
-/* As git prints a branch, its name follows the remote's or a namespace. */
+/* A caller may copy a name as git prints it, with a remote or a namespace in front. */
 static const char *
 without_namespace(const char *name)
 {
@@ -86,8 +86,8 @@ static bool
 choose_branch(struct workspace_creation *m, const struct device_state *state)
 {
 	struct device_job *job = m->job;
-	const char *given = without_namespace(job_text(job, m->item, "branchName")),
-		   *prefix = job_text(job, m->project, "branchPrefix");
+	const char *given = without_namespace(json_get_cstr(m->item, "branchName")),
+		   *prefix = json_get_cstr(m->project, "branchPrefix");
 	struct str name =
 	    given != NULL ? branch_clean(job->arena, str_from(given)) : unused_name(m, state);
 	bool is_changed;
@@ -126,7 +126,7 @@ take_checkout(
     struct workspace_creation *m, const struct device_state *state, const struct json *worktree)
 {
 	struct device_job *job = m->job;
-	const char *path = job_text(job, worktree, "path");
+	const char *path = json_get_cstr(worktree, "path");
 
 	m->needs_setup = lies_in_root(m, path) && state_find(state, "worktreePath", path) == NULL;
 	if (m->needs_setup && json_get(worktree, "isLocked") != NULL)
@@ -163,14 +163,14 @@ static const char *
 base_commit(struct workspace_creation *m)
 {
 	struct device_job *job = m->job;
-	const char *base = job_text(job, m->item, "baseBranch"), *commit;
-	const char *usual = job_text(job, m->project, "workspaceBaseBranch");
+	const char *base = json_get_cstr(m->item, "baseBranch"), *commit;
+	const char *usual = json_get_cstr(m->project, "workspaceBaseBranch");
 
 	if (base == NULL && git_knows_on_origin(job, m->repository, m->branch))
 		base = m->branch;
 	if (base == NULL && usual != NULL && (commit = git_base(job, m->repository, usual)) != NULL)
 		return commit;
-	if (base == NULL && (base = job_text(job, m->project, "defaultBranch")) == NULL)
+	if (base == NULL && (base = json_get_cstr(m->project, "defaultBranch")) == NULL)
 		base = "main";
 	if ((commit = git_base(job, m->repository, base)) == NULL)
 		fail(&job->failure, "base_not_found",
@@ -202,7 +202,7 @@ has_clear_way(struct workspace_creation *m)
 	return true;
 }
 
-/* It starts from a commit and not from a ref, so that the branch gets no upstream. */
+/* A new branch starts from a commit and not from a ref, so that the branch gets no upstream. */
 static bool
 add_worktree(struct workspace_creation *m)
 {
@@ -242,7 +242,7 @@ new_record(const struct workspace_creation *m, const struct device_state *state)
 {
 	struct arena *arena = m->job->arena;
 	const struct json *last = json_at(state->records, json_count(state->records) - 1);
-	const char *name = job_text(m->job, m->item, "name");
+	const char *name = json_get_cstr(m->item, "name");
 	bool is_main = str_is(str_from(m->path), m->repository);
 	struct json *record = json_push_object(state->records);
 	int64_t now = job_now();
@@ -307,9 +307,9 @@ prepare(struct workspace_creation *m)
 	struct device_job *job = m->job;
 	struct device_state state;
 
-	m->repository = job_text(job, m->project, "mainRepoPath");
+	m->repository = json_get_cstr(m->project, "mainRepoPath");
 	m->folder = files_make_folder(job, state_project_folder(job, m->project), 0777);
-	if (m->folder == NULL || !job_begin_on_project(job, job_text(job, m->project, "id")) ||
+	if (m->folder == NULL || !job_begin_on_project(job, json_get_cstr(m->project, "id")) ||
 	    !state_load(job, STATE_WORKSPACES, &state) || !choose_branch(m, &state) ||
 	    !find_existing(m, &state))
 		return false;
@@ -325,7 +325,7 @@ work_create_workspace(struct device_job *job, const struct json *item)
 {
 	struct workspace_creation m = { .job = job,
 		.item = item,
-		.project = state_project(job, job_text(job, job->params, "projectId")) };
+		.project = state_project(job, json_get_cstr(job->params, "projectId")) };
 	struct json *result = json_new_object(job->arena);
 	const struct json *workspace;
 

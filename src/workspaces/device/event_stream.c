@@ -12,13 +12,6 @@
 #define FIRST_PAUSE_MS 100
 #define LONGEST_PAUSE_MS 2500
 
-struct event_stream {
-	LIST_ENTRY(event_stream) entry;
-	struct stream_client *client;
-	struct task *task;
-	struct http_events events;
-};
-
 static void
 run_job(struct task *task UNUSED, void *arg)
 {
@@ -129,33 +122,28 @@ on_disconnect(
 static void
 read_stream(struct task *task, void *arg)
 {
-	struct event_stream *stream = arg;
-	struct stream_client *client = stream->client;
+	struct stream_client *client = arg;
 	struct http_fetch fetch = post_request(client->device, task_arena(task), "commands");
 	struct http_response response;
+	struct http_events events;
 
 	fetch.method = "GET";
 	fetch.until = clock_ms() + DEVICE_STREAM_MS;
 	fetch.on_stream = on_piece;
-	fetch.context = &stream->events;
-	http_events_init(&stream->events, on_message, NULL, client);
+	fetch.context = &events;
+	http_events_init(&events, on_message, NULL, client);
 	response = http_fetch(client->device->http, task, task_arena(task), &fetch);
-	http_events_fini(&stream->events);
-	if (stream == client->newest)
+	http_events_fini(&events);
+	if (task == client->newest)
 		on_disconnect(client, task_arena(task), &response);
-	LIST_REMOVE(stream, entry);
-	free(stream);
 }
 
 static void
 connect_stream(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 {
 	struct stream_client *client = arg;
-	struct event_stream *stream = client->newest = xcalloc(1, sizeof(*stream));
 
-	stream->client = client;
-	stream->task = task_spawn(client->device->reactor, read_stream, stream);
-	LIST_INSERT_HEAD(&client->streams, stream, entry);
+	client->newest = task_spawn(client->device->reactor, read_stream, client);
 	connect_after(client, DEVICE_RECONNECT_MS);
 }
 
@@ -181,10 +169,7 @@ stream_client_drain(struct stream_client *client)
 void
 stream_client_stop(struct stream_client *client)
 {
-	struct event_stream *stream;
-
 	event_free(client->timer);
 	client->newest = NULL;
-	LIST_FOREACH (stream, &client->streams, entry)
-		task_cancel(stream->task);
+	task_cancel_all(client->device->reactor);
 }

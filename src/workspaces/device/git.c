@@ -7,17 +7,14 @@
 static const char *
 run_within(struct device_job *job, const char *folder, const char *const *words, int64_t timeout_ms)
 {
-	struct program_result end = program_run(job,
-	    &(struct device_program){
-		.words = WORDS("git", "-c", "status.showUntrackedFiles=normal"),
-		.more_words = words,
-		.folder = folder,
-		.timeout_ms = timeout_ms });
+	struct program_result end = program_run(job, folder, timeout_ms,
+	    program_join(
+		job->arena, WORDS("git", "-c", "status.showUntrackedFiles=normal"), words));
 
 	if (end.status != 0)
 		return fail(&job->failure, "git_failed", "git %s failed in %s: %s", words[0],
 		    folder, end.error);
-	return arena_printf(job->arena, "%.*s", STR_ARG(str_trim(end.output, "\n")));
+	return arena_cstr(job->arena, str_trim(end.output, "\n"));
 }
 
 const char *
@@ -44,18 +41,13 @@ git_has_branch(struct device_job *job, const char *repository, const char *branc
 const char *
 git_ask_origin(struct device_job *job, const char *repository, const char *const *branches)
 {
-	const char **words = NULL;
-	size_t count = 0;
+	const char *const *words = WORDS("ls-remote", "--heads", "origin");
 
 	if (git(job, repository, WORDS("remote", "get-url", "origin")) == NULL)
 		return "";
-	for (const char *const *word = WORDS("ls-remote", "--heads", "origin"); *word != NULL;
-	     word++)
-		*ARENA_PUSH(job->arena, words, count) = *word;
 	for (; *branches != NULL; branches++)
-		*ARENA_PUSH(job->arena, words, count) =
-		    arena_printf(job->arena, HEADS "%s", *branches);
-	*ARENA_PUSH(job->arena, words, count) = NULL;
+		words = program_join(
+		    job->arena, words, WORDS(arena_printf(job->arena, HEADS "%s", *branches)));
 	return run_within(job, repository, words, ASK_MS);
 }
 

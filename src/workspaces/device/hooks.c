@@ -28,11 +28,11 @@ hooks_script(struct device_job *job, const struct json *workspace, const struct 
 {
 	const char *paths[] = {
 		arena_printf(job->arena, "%s/.superset/projects/%s/config.json",
-		    job->device->settings->home, job_text(job, project, "id")),
+		    job->device->settings->home, json_get_cstr(project, "id")),
 		arena_printf(job->arena, "%s/.superset/config.json",
-		    job_text(job, workspace, "worktreePath")),
+		    json_get_cstr(workspace, "worktreePath")),
 		arena_printf(
-		    job->arena, "%s/.superset/config.json", job_text(job, project, "mainRepoPath")),
+		    job->arena, "%s/.superset/config.json", json_get_cstr(project, "mainRepoPath")),
 	};
 
 	for (size_t i = 0; i < nitems(paths); i++) {
@@ -53,8 +53,8 @@ hooks_variables(
 	const char **variables = arena_array(job->arena, 3, sizeof(*variables));
 
 	variables[0] = arena_printf(
-	    job->arena, "SUPERSET_WORKSPACE_NAME=%s", job_text(job, workspace, "name"));
+	    job->arena, "SUPERSET_WORKSPACE_NAME=%s", json_get_cstr(workspace, "name"));
 	variables[1] = arena_printf(
-	    job->arena, "SUPERSET_ROOT_PATH=%s", job_text(job, project, "mainRepoPath"));
+	    job->arena, "SUPERSET_ROOT_PATH=%s", json_get_cstr(project, "mainRepoPath"));
 	return variables;
 }

@@ -5,7 +5,7 @@
 
 /*
  * The commands of the hook "setup" or "teardown" as one script, which stops at the first that
- * fails.  Empty if there are none; NULL, with the failure set, if their file is at fault.
+ * fails.  Empty if there are none; NULL, with the failure set, if their file is invalid.
  */
 const char *hooks_script(struct device_job *, const struct json *workspace,
     const struct json *project, const char *hook);

@@ -10,12 +10,6 @@ job_of(struct device *device, struct task *task, struct arena *arena)
 	};
 }
 
-const char *
-job_text(const struct device_job *job, const struct json *object, const char *key)
-{
-	return json_cstr(job->arena, json_get(object, key));
-}
-
 static bool
 is_held(const struct device *device, const char *project_id)
 {

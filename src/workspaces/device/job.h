@@ -36,9 +36,6 @@ struct device_job {
 /* Without a task it can run no program. */
 struct device_job job_of(struct device *, struct task *, struct arena *);
 
-/* A string member of an object; NULL if it has none. */
-const char *job_text(const struct device_job *, const struct json *object, const char *key);
-
 /* Jobs take turns to change a project's worktrees and sessions.  False if interrupted. */
 bool job_hold_project(struct device_job *, const char *project_id);
 void job_release_project(struct device_job *);

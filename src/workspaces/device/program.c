@@ -58,15 +58,15 @@ finish(struct program_output *stream)
 	return buf_str(&stream->text);
 }
 
-static const char *const *
-joined(struct arena *arena, const char *const *first, const char *const *second)
+const char *const *
+program_join(struct arena *arena, const char *const *first, const char *const *second)
 {
 	const char **all = NULL;
 	size_t count = 0;
 
-	for (; first != NULL && *first != NULL; first++)
+	for (; *first != NULL; first++)
 		*ARENA_PUSH(arena, all, count) = *first;
-	for (; second != NULL && *second != NULL; second++)
+	for (; *second != NULL; second++)
 		*ARENA_PUSH(arena, all, count) = *second;
 	*ARENA_PUSH(arena, all, count) = NULL;
 	return all;
@@ -84,16 +84,16 @@ await_status(struct device_job *job, struct child *child, int64_t timeout_ms)
 }
 
 struct program_result
-program_run(struct device_job *job, const struct device_program *program)
+program_run(
+    struct device_job *job, const char *folder, int64_t timeout_ms, const char *const *words)
 {
 	struct program_result end = { .status = 127 };
 	struct program_output output, errors;
-	struct str words;
+	struct str tail;
 	struct child *child = child_start_program(job->device->reactor,
-	    &(struct child_program){
-		.argv = joined(job->arena, program->words, program->more_words),
-		.environment = joined(job->arena, (const char *const *)environ, program->variables),
-		.folder = program->folder,
+	    &(struct child_program){ .argv = words,
+		.environment = (const char *const *)environ,
+		.folder = folder,
 		.isolation = CHILD_DETACHED },
 	    &end.error);
 
@@ -102,18 +102,18 @@ program_run(struct device_job *job, const struct device_program *program)
 	child_close_input(child);
 	follow(&output, job, child_pipe(child, STDOUT_FILENO));
 	follow(&errors, job, child_pipe(child, STDERR_FILENO));
-	end.status = await_status(job, child, program->timeout_ms);
+	end.status = await_status(job, child, timeout_ms);
 	end.output = finish(&output);
-	words = str_trim(finish(&errors), STR_BLANKS);
+	tail = str_trim(finish(&errors), STR_BLANKS);
 	child_free(child);
 
 	if (end.status == PROGRAM_TIMED_OUT)
 		end.error = arena_printf(
-		    job->arena, "it was stopped after %" PRId64 " s", program->timeout_ms / 1000);
-	else if (words.len == 0)
+		    job->arena, "it was stopped after %" PRId64 " s", timeout_ms / 1000);
+	else if (tail.len == 0)
 		end.error = arena_printf(job->arena, "it ended with status %d", end.status);
 	else
 		end.error = arena_cstr(job->arena,
-		    str_slice(words, words.len - MIN(words.len, STDERR_TAIL_BYTES), words.len));
+		    str_slice(tail, tail.len - MIN(tail.len, STDERR_TAIL_BYTES), tail.len));
 	return end;
 }

@@ -7,13 +7,6 @@
 #include "workspaces/device/job.h"
 
 #define PROGRAM_TIMED_OUT (-1)
-struct device_program {
-	const char *const *words,
-	    *const *more_words; /* each ended by NULL; the second may be NULL */
-	const char *const *variables; /* more of them, as "NAME=value"; may be NULL */
-	const char *folder;
-	int64_t timeout_ms;
-};
 
 struct program_result {
 	int status;
@@ -21,4 +14,8 @@ struct program_result {
 	const char *error; /* the end of its standard error, or else how it ended */
 };
 
-struct program_result program_run(struct device_job *, const struct device_program *);
+/* Lists of words end with NULL. */
+struct program_result program_run(
+    struct device_job *, const char *folder, int64_t timeout_ms, const char *const *words);
+const char *const *program_join(
+    struct arena *, const char *const *first, const char *const *second);

@@ -31,7 +31,7 @@ main_checkout(struct device_job *job, const char *path)
 		    &job->failure, "", "%s is not a git repository (%s)", path, job->failure.text);
 	if (!str_is_utf8(first))
 		return fail(&job->failure, "", "the repository's path is not UTF-8");
-	return arena_cstr(job->arena, first);
+	return first.ptr;
 }
 
 static const char *
@@ -53,10 +53,10 @@ static bool
 set_name(struct device_job *job, const struct device_state *state, struct json *project,
     const char *repository)
 {
-	const char *name = job_text(job, job->params, "name");
+	const char *name = json_get_cstr(job->params, "name");
 	const struct json *namesake;
 
-	if (name == NULL && (name = job_text(job, project, "name")) == NULL)
+	if (name == NULL && (name = json_get_cstr(project, "name")) == NULL)
 		name = strrchr(repository, '/') + 1;
 	if (strpbrk(name, "/\n\t") != NULL || name[strspn(name, ".")] == '\0')
 		return fail(
@@ -72,7 +72,7 @@ static bool
 set_options(struct device_job *job, struct json *project)
 {
 	struct str prefix = str_trim(json_str(json_get(job->params, "branch-prefix")), "/");
-	const char *root = job_text(job, job->params, "root");
+	const char *root = json_get_cstr(job->params, "root");
 
 	if (prefix.ptr != NULL &&
 	    (prefix.len == 0 || !str_eq(branch_clean(job->arena, prefix), prefix)))
@@ -92,7 +92,7 @@ set_options(struct device_job *job, struct json *project)
 const struct json *
 projects_add(struct device_job *job)
 {
-	const char *repository = main_checkout(job, job_text(job, job->params, "path"));
+	const char *repository = main_checkout(job, json_get_cstr(job->params, "path"));
 	struct json *project;
 	struct device_state state;
 
@@ -110,7 +110,7 @@ projects_add(struct device_job *job)
 		json_put_int(project, "createdAt", job_now());
 	}
 	json_put_cstr(project, "defaultBranch",
-	    default_branch(job, repository, job_text(job, project, "defaultBranch")));
+	    default_branch(job, repository, json_get_cstr(project, "defaultBranch")));
 	if (!set_name(job, &state, project, repository) || !set_options(job, project) ||
 	    !state_save(job, &state))
 		return NULL;
@@ -143,10 +143,10 @@ projects_remove(struct device_job *job)
 
 	if (!load_for_change(job, &projects) || !state_load(job, STATE_WORKSPACES, &workspaces))
 		return NULL;
-	if ((project = state_find(&projects, "name", job_text(job, job->params, "project"))) ==
+	if ((project = state_find(&projects, "name", json_get_cstr(job->params, "project"))) ==
 	    NULL)
 		return fail(&job->failure, "", "no project has that name; see project list");
-	if (state_find(&workspaces, "projectId", job_text(job, project, "id")) != NULL)
+	if (state_find(&workspaces, "projectId", json_get_cstr(project, "id")) != NULL)
 		return fail(&job->failure, "", "the project has workspaces; delete them first");
 	state_remove(&projects, project);
 	return state_save(job, &projects) ? json_new_array(job->arena) : NULL;

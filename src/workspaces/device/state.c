@@ -28,24 +28,19 @@ state_load(struct device_job *job, const char *kind, struct device_state *state)
 {
 	const char *path = path_of(job, kind);
 	const struct json *saved = files_read_json(job, path), *records = json_get(saved, kind);
+	const char *const *texts =
+	    strcmp(kind, STATE_PROJECTS) == 0 ? project_texts : workspace_texts;
 	bool is_new = json_is(saved, JSON_NULL);
 
 	if (saved == NULL)
 		return false;
-	if (!is_new && json_int_or(json_get(saved, "version"), 0) > FORMAT) {
-		fail(&job->failure, "file_error", "%s was written by a later release; run that one",
-		    path);
-		return false;
-	}
-	if (!is_new &&
-	    !is_whole(
-		records, strcmp(kind, STATE_PROJECTS) == 0 ? project_texts : workspace_texts)) {
-		fail(&job->failure, "file_error",
+	if (json_int_or(json_get(saved, "version"), 0) > FORMAT)
+		return fail(&job->failure, "file_error",
+		    "%s was written by a later release; run that one", path);
+	if (!is_new && !is_whole(records, texts))
+		return fail(&job->failure, "file_error",
 		    "%s is damaged: it lacks its list, or a field of an entry", path);
-		return false;
-	}
-	*state = (struct device_state){ kind,
-		is_new ? json_new_object(job->arena) : json_copy(job->arena, saved),
+	*state = (struct device_state){ kind, json_copy(job->arena, saved),
 		is_new ? json_new_array(job->arena) : json_copy(job->arena, records) };
 	return true;
 }
@@ -97,10 +92,10 @@ state_project(struct device_job *job, const char *id)
 const char *
 state_project_folder(const struct device_job *job, const struct json *project)
 {
-	const char *root = job_text(job, project, "worktreeRoot");
+	const char *root = json_get_cstr(project, "worktreeRoot");
 
 	return arena_printf(job->arena, "%s/%s", root != NULL ? root : job->device->settings->root,
-	    job_text(job, project, "name"));
+	    json_get_cstr(project, "name"));
 }
 
 struct json *
@@ -113,8 +108,7 @@ state_workspace(struct device_job *job, struct device_state *loaded, const char 
 	workspace = state_find(loaded, "id", id);
 	if (workspace != NULL && !job_is_hidden(job, json_str(json_get(workspace, "id"))))
 		return workspace;
-	fail(&job->failure, "workspace_not_found", "Workspace not found: %s", id);
-	return NULL;
+	return fail(&job->failure, "workspace_not_found", "Workspace not found: %s", id);
 }
 
 bool
@@ -124,13 +118,12 @@ state_hold_workspace(struct device_job *job, const char *workspace_id, struct he
 
 	/* It may have been deleted during the wait. */
 	if ((e->workspace = state_workspace(job, &state, workspace_id)) == NULL ||
-	    (e->project = state_project(job, job_text(job, e->workspace, "projectId"))) == NULL ||
-	    !job_begin_on_project(job, job_text(job, e->project, "id")) ||
+	    (e->project = state_project(job, json_get_cstr(e->workspace, "projectId"))) == NULL ||
+	    !job_begin_on_project(job, json_get_cstr(e->project, "id")) ||
 	    (e->workspace = state_workspace(job, &state, workspace_id)) == NULL)
 		return false;
-	if (files_is_folder(job_text(job, e->workspace, "worktreePath")))
+	if (files_is_folder(json_get_cstr(e->workspace, "worktreePath")))
 		return true;
-	fail(&job->failure, "folder_missing",
+	return fail(&job->failure, "folder_missing",
 	    "The workspace's folder is gone; create_workspace makes it again");
-	return false;
 }

@@ -6,7 +6,7 @@
 #define TMUX_MS 10000
 #define NO_SERVER 1 /* as tmux ends on any error of its own */
 
-/* Between two commands.  It is told from a caller's ";" by its address. */
+/* Separates two commands.  escaped() tells it from a caller's ";" by its address. */
 static const char then[] = ";";
 
 static const char tab_and_pane[] =
@@ -51,12 +51,9 @@ literal(struct arena *arena, const char *text)
 static struct program_result
 tmux(struct device_job *job, const char *const *words)
 {
-	struct program_result end = program_run(job,
-	    &(struct device_program){
-		.words = WORDS("tmux", "-u", "-L", job->device->settings->tmux_socket),
-		.more_words = escaped(job->arena, words),
-		.folder = "/",
-		.timeout_ms = TMUX_MS });
+	const char *const *client = WORDS("tmux", "-u", "-L", job->device->settings->tmux_socket);
+	struct program_result end = program_run(
+	    job, "/", TMUX_MS, program_join(job->arena, client, escaped(job->arena, words)));
 
 	if (end.status != 0)
 		fail(&job->failure, "tmux_failed", "tmux %s failed: %s", words[0], end.error);
@@ -91,11 +88,27 @@ find_session(struct device_job *job, const struct json *workspace, const char **
 	return end.status == 0 || end.status == NO_SERVER;
 }
 
+/* A line for each pane; none if the workspace has no session.  False on failure. */
+static bool
+list_panes(
+    struct device_job *job, const struct json *workspace, const char *format, struct str *lines)
+{
+	struct program_result end = { 0 };
+	const char *session;
+
+	if (!find_session(job, workspace, &session))
+		return false;
+	if (session != NULL)
+		end = tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", format));
+	*lines = end.output;
+	return end.status == 0;
+}
+
 static const char *
 session_name(const struct device_job *job, const struct json *workspace)
 {
-	char *name = arena_printf(job->arena, "%s-%.8s", job_text(job, workspace, "branch"),
-	    job_text(job, workspace, "id"));
+	char *name = arena_printf(job->arena, "%s-%.8s", json_get_cstr(workspace, "branch"),
+	    json_get_cstr(workspace, "id"));
 
 	for (char *at = name; *at != '\0'; at++)
 		if (strchr(STR_LETTERS STR_DIGITS "/_", *at) == NULL)
@@ -117,9 +130,9 @@ tmux_open(struct device_job *job, const struct json *workspace, const struct jso
 		struct program_result end = tmux(job,
 		    WORDS("new-session", "-d", "-P", "-F", "#{session_id}", "-s",
 			session_name(job, workspace), "-c",
-			literal(job->arena, job_text(job, workspace, "worktreePath")), "-e",
+			literal(job->arena, json_get_cstr(workspace, "worktreePath")), "-e",
 			variables[0], "-e", variables[1], then, "set-option", "@workspace",
-			job_text(job, workspace, "id")));
+			json_get_cstr(workspace, "id")));
 
 		if (end.status == 0)
 			session = arena_cstr(job->arena, end.output);
@@ -144,7 +157,7 @@ bool
 tmux_start(struct device_job *job, const struct json *workspace, const struct json *project,
     const struct tmux_terminal *terminal, struct tmux_location *place)
 {
-	const char *folder = job_text(job, workspace, "worktreePath"), *title = terminal->title;
+	const char *folder = json_get_cstr(workspace, "worktreePath"), *title = terminal->title;
 	bool splits = terminal->beside != NULL;
 	struct program_result end;
 
@@ -199,16 +212,11 @@ runs_a_job(struct device_job *job, struct str pid)
 bool
 tmux_is_idle(struct device_job *job, const struct json *workspace)
 {
-	struct program_result end;
-	const char *session;
-	struct str line;
+	struct str lines, line;
 
-	if (!find_session(job, workspace, &session))
+	if (!list_panes(job, workspace, pane_at_work, &lines))
 		return false;
-	if (session == NULL)
-		return true;
-	end = tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", pane_at_work));
-	while (str_next_word(&end.output, "\n", &line)) {
+	while (str_next_word(&lines, "\n", &line)) {
 		struct str is_dead = take_field(&line), pid = take_field(&line);
 		struct str is_command = take_field(&line), title = take_field(&line);
 
@@ -219,7 +227,7 @@ tmux_is_idle(struct device_job *job, const struct json *workspace)
 			    " Wait for it to end, or pass force to kill it",
 			    STR_ARG(title.len > 0 ? title : line));
 	}
-	return end.status == 0;
+	return true;
 }
 
 /* A pane that we started has a title.  Any other is a person's shell. */
@@ -244,17 +252,13 @@ bool
 tmux_describe(struct device_job *job, const struct json *workspace, struct json *details)
 {
 	struct json *tabs, *panes = NULL;
-	struct str line, last_tab = STR_NONE;
-	struct program_result end = { 0 };
-	const char *session;
+	struct str lines, line, last_tab = STR_NONE;
 
 	json_put(details, "activeTabId", NULL);
 	tabs = json_put_array(details, "tabs");
-	if (!find_session(job, workspace, &session))
+	if (!list_panes(job, workspace, tab_and_pane, &lines))
 		return false;
-	if (session != NULL)
-		end = tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", tab_and_pane));
-	while (str_next_word(&end.output, "\n", &line)) {
+	while (str_next_word(&lines, "\n", &line)) {
 		if (str_starts(line, "%") && panes != NULL) {
 			add_pane(panes, line);
 		} else if (str_starts(line, "@") && !str_eq(line, last_tab)) {
@@ -270,7 +274,7 @@ tmux_describe(struct device_job *job, const struct json *workspace, struct json 
 				json_put_str(details, "activeTabId", id);
 		}
 	}
-	return end.status == 0;
+	return true;
 }
 
 void
@@ -287,10 +291,8 @@ tmux_show(struct device_job *job, const char *session)
 const char *
 tmux_shown(struct device_job *job)
 {
-	struct str clients =
-		       tmux(job, WORDS("list-clients", "-F", "#{client_activity} #{@workspace}"))
-			   .output,
-		   line;
+	const char *format = "#{client_activity} #{@workspace}";
+	struct str clients = tmux(job, WORDS("list-clients", "-F", format)).output, line;
 	const char *shown = NULL;
 	int64_t latest = -1, used;
 

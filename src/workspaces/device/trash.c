@@ -16,7 +16,7 @@ trash_of(const struct device_job *job, const struct json *project)
 const char *
 trash_put(struct device_job *job, const struct json *workspace, const struct json *project)
 {
-	const char *path = job_text(job, workspace, "worktreePath"), *place;
+	const char *path = json_get_cstr(workspace, "worktreePath"), *place;
 	const char *trash = files_make_folder(job, trash_of(job, project), 0700);
 	struct program_result end;
 
@@ -27,15 +27,12 @@ trash_put(struct device_job *job, const struct json *workspace, const struct jso
 
 	/* The age counts from now.  mv also works if the root has moved to another disk. */
 	utime(path, NULL);
-	end = program_run(job,
-	    &(struct device_program){ .words = WORDS("mv", "-T", "--", path, place),
-		.folder = "/",
-		.timeout_ms = GIT_MS });
+	end = program_run(job, "/", GIT_MS, WORDS("mv", "-T", "--", path, place));
 	if (end.status != 0)
 		return fail(&job->failure, "file_error", "Cannot move %s to %s: %s", path, place,
 		    end.error);
 
-	/* The link would come to mean a later worktree of the same name. */
+	/* Its .git file would otherwise point at a later worktree of the same name. */
 	unlink(arena_printf(job->arena, "%s/.git", place));
 	return place;
 }
@@ -46,10 +43,7 @@ trash_expire(struct device_job *job, const struct json *project)
 	const char *trash = trash_of(job, project), *age = "+" TRASH_DAYS;
 
 	if (files_is_folder(trash))
-		program_run(job,
-		    &(struct device_program){
-			.words = WORDS("find", ".", "-mindepth", "1", "-maxdepth", "1", "-mtime",
-			    age, "-exec", "rm", "-rf", "--", "{}", "+"),
-			.folder = trash,
-			.timeout_ms = GIT_MS });
+		program_run(job, trash, GIT_MS,
+		    WORDS("find", ".", "-mindepth", "1", "-maxdepth", "1", "-mtime", age, "-exec",
+			"rm", "-rf", "--", "{}", "+"));
 }

@@ -19,9 +19,8 @@ has_entry(const struct device_job *job, const char *folder, const char *name)
 static bool
 refuse(struct device_job *job, const char *work)
 {
-	fail(&job->failure, "uncommitted_work",
+	return fail(&job->failure, "uncommitted_work",
 	    "The workspace has %s. Save that, or pass force to discard it", work);
-	return false;
 }
 
 static const char *
@@ -41,11 +40,8 @@ first_files(struct device_job *job, const char *status)
 static const char *
 hidden_change(struct device_job *job, const char *worktree)
 {
-	const struct device_program listing = { .words = WORDS("/bin/sh", "-c",
-						    "git ls-files -v --stage -z | grep -zv ^H"),
-		.folder = worktree,
-		.timeout_ms = GIT_MS };
-	struct str rest = program_run(job, &listing).output;
+	const char *script = "git ls-files -v --stage -z | grep -zv ^H";
+	struct str rest = program_run(job, worktree, GIT_MS, WORDS("/bin/sh", "-c", script)).output;
 
 	while (rest.len > 0) {
 		struct str entry = str_from(rest.ptr), head, name;
@@ -97,14 +93,14 @@ prints_nothing(
 	return output != NULL && (output[0] == '\0' || refuse(job, work));
 }
 
-/* In an ignored folder, git's status does not show one. */
+/* git status does not show a worktree that lies in an ignored folder. */
 static bool
 holds_no_worktree(struct device_job *job, const char *worktree)
 {
 	const struct json *all = git_worktrees(job, worktree);
 
 	JSON_FOREACH (other, all) {
-		const char *path = job_text(job, other->value, "path");
+		const char *path = json_get_cstr(other->value, "path");
 
 		if (str_starts(str_from(path), arena_printf(job->arena, "%s/", worktree)) &&
 		    has_entry(job, path, ".git"))
@@ -132,17 +128,14 @@ unsaved_is_none(struct device_job *job, const char *worktree)
 		    "a submodule with commits that were never pushed"));
 }
 
-/* A status does not look into a repository that the index names, by the mode 160000. */
+/* git status does not look into a nested repository, which has mode 160000 in the index. */
 bool
 unsaved_git_has_all(struct device_job *job, const char *worktree)
 {
-	const struct device_program nested = { .words = WORDS("/bin/sh", "-c",
-						   "git ls-files --stage | grep ^160000"),
-		.folder = worktree,
-		.timeout_ms = GIT_MS };
+	const char *script = "git ls-files --stage | grep ^160000";
 
 	return unsaved_is_none(job, worktree) &&
 	    prints_nothing(
 		job, worktree, WORDS("status", "--porcelain", "--ignored"), "ignored files") &&
-	    program_run(job, &nested).status == 1;
+	    program_run(job, worktree, GIT_MS, WORDS("/bin/sh", "-c", script)).status == 1;
 }

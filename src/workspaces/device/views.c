@@ -90,7 +90,7 @@ const struct json *
 work_rename_workspace(struct device_job *job, const struct json *item)
 {
 	struct device_state state;
-	struct json *workspace = state_workspace(job, &state, job_text(job, item, "workspaceId"));
+	struct json *workspace = state_workspace(job, &state, json_get_cstr(item, "workspaceId"));
 
 	if (workspace == NULL)
 		return NULL;
@@ -118,7 +118,7 @@ id_by_name(struct device_job *job, struct str name)
 			str_eq(fold_text(job->arena, json_str(json_get(workspace, "branch"))),
 			    wanted)))
 			buf_printf(
-			    &ids, "%s%s", count++ > 0 ? ", " : "", job_text(job, workspace, "id"));
+			    &ids, "%s%s", count++ > 0 ? ", " : "", json_get_cstr(workspace, "id"));
 	}
 	if (count == 0)
 		return fail(&job->failure, "workspace_not_found", "Workspace not found: %.*s",
@@ -132,7 +132,7 @@ id_by_name(struct device_job *job, struct str name)
 const struct json *
 work_switch_workspace(struct device_job *job, const struct json *args)
 {
-	const char *id = job_text(job, args, "workspaceId"), *session;
+	const char *id = json_get_cstr(args, "workspaceId"), *session;
 	struct json *result = json_new_object(job->arena), *workspace;
 	struct device_state state;
 	struct held_workspace held;
@@ -151,7 +151,7 @@ work_switch_workspace(struct device_job *job, const struct json *args)
 	return state_save(job, &state) ? result : NULL;
 }
 
-/* A person who is attached may have moved on from the last one that was switched to. */
+/* Ask tmux first, since the owner may have changed sessions after the last switch. */
 const struct json *
 work_get_context(struct device_job *job, const struct json *args UNUSED)
 {
@@ -163,12 +163,12 @@ work_get_context(struct device_job *job, const struct json *args UNUSED)
 	if (!state_load(job, STATE_WORKSPACES, &state))
 		return NULL;
 	workspace =
-	    state_find(&state, "id", id != NULL ? id : job_text(job, state.document, CURRENT));
+	    state_find(&state, "id", id != NULL ? id : json_get_cstr(state.document, CURRENT));
 	if (!is_shown(job, workspace))
 		workspace = NULL;
 	json_put_cstr(result, "pathname",
 	    workspace != NULL ?
-		arena_printf(job->arena, "/workspace/%s", job_text(job, workspace, "id")) :
+		arena_printf(job->arena, "/workspace/%s", json_get_cstr(workspace, "id")) :
 		"/");
 	json_put(result, CURRENT, json_get(workspace, "id"));
 	json_put(result, "currentWorkspace",
@@ -181,7 +181,7 @@ work_get_details(struct device_job *job, const struct json *args)
 {
 	struct device_state state;
 	const struct json *workspace =
-	    state_workspace(job, &state, job_text(job, args, "workspaceId"));
+	    state_workspace(job, &state, json_get_cstr(args, "workspaceId"));
 	struct json *result = json_new_object(job->arena);
 
 	if (workspace == NULL)

@@ -46,8 +46,8 @@ fail_with_all(struct device_job *job, const struct json *errors)
 
 	JSON_FOREACH (error, errors)
 		buf_printf(
-		    &text, "%s%s", text.len > 0 ? "; " : "", job_text(job, error->value, "error"));
-	return fail(&job->failure, job_text(job, json_at(errors, 0), "code"), "%s", text.data);
+		    &text, "%s%s", text.len > 0 ? "; " : "", json_get_cstr(error->value, "error"));
+	return fail(&job->failure, json_get_cstr(json_at(errors, 0), "code"), "%s", text.data);
 }
 
 static const struct json *
