@@ -457,7 +457,7 @@ def test_the_manual_defines_none_by_the_importers_lists():
 
 
 def test_the_operations_page_maps_each_setting_of_the_python_service():
-    known, mapped = (set(re.findall(pattern, (TOP / path).read_text())) for pattern, path in [
-        (r'"(MCP_[A-Z_]+)"', "src/import/facetd_import.py"),
-        (r"`(MCP_[A-Z_]+)`", "docs/operations.md")])
+    known, mapped = (set(re.findall(pattern, path.read_text())) for pattern, path in [
+        (r'"(MCP_[A-Z_]+)"', IMPORTER),
+        (r"`(MCP_[A-Z_]+)`", TOP / "docs/operations.md")])
     assert known == mapped
