@@ -34,14 +34,14 @@ state_load(struct device_job *job, const char *kind, struct device_state *state)
 
 	if (saved == NULL)
 		return false;
+	*state = (struct device_state){ kind, json_copy(job->arena, saved),
+		is_new ? json_new_array(job->arena) : json_copy(job->arena, records) };
 	if (json_int_or(json_get(saved, "version"), 0) > FORMAT)
 		return fail(&job->failure, "file_error",
 		    "%s was written by a later release; run that one", path);
 	if (!is_new && !is_whole(records, texts))
 		return fail(&job->failure, "file_error",
 		    "%s is damaged: it lacks its list, or a field of an entry", path);
-	*state = (struct device_state){ kind, json_copy(job->arena, saved),
-		is_new ? json_new_array(job->arena) : json_copy(job->arena, records) };
 	return true;
 }
 
