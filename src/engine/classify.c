@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/util.h"
 #include "engine/classify.h"
 
 /* Those that quote a value come first, since the value may hold any of the others. */
@@ -22,43 +21,30 @@ static const struct error_signs phrases[] = {
 	{ ERROR_NONE, NULL },
 };
 
-static bool
-begins(struct str text, struct str sign)
-{
-	return text.len >= sign.len && str_eq(str_slice(text, 0, sign.len), sign);
-}
-
-static bool
-holds(struct str text, struct str sign)
-{
-	return text.len > 0 && memmem(text.ptr, text.len, sign.ptr, sign.len) != NULL;
-}
-
 static enum error_code
-find(const struct error_signs *table, struct str text, bool (*fits)(struct str, struct str))
+find(const struct error_signs *table, struct str text, bool is_prefix, enum error_code otherwise)
 {
-	for (size_t i = 0; table[i].signs != NULL; i++) {
+	for (size_t i = 0; text.len > 0 && table[i].signs != NULL; i++) {
 		struct str rest = str_from(table[i].signs), sign;
 
-		while (str_next_word(&rest, "|", &sign))
-			if (fits(text, sign))
+		while (str_next_word(&rest, "|", &sign)) {
+			const char *at = memmem(text.ptr, text.len, sign.ptr, sign.len);
+
+			if (is_prefix ? at == text.ptr : at != NULL)
 				return table[i].code;
+		}
 	}
-	return ERROR_NONE;
+	return otherwise;
 }
 
 enum error_code
 error_of_code(const struct error_signs *codes, struct str text)
 {
-	enum error_code code = find(codes, text, begins);
-
-	return code != ERROR_NONE ? code : ERROR_DATABASE;
+	return find(codes, text, true, ERROR_DATABASE);
 }
 
 enum error_code
 error_of_message(struct str message, enum error_code otherwise)
 {
-	enum error_code code = find(phrases, message, holds);
-
-	return code != ERROR_NONE ? code : otherwise;
+	return find(phrases, message, false, otherwise);
 }

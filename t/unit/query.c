@@ -2,6 +2,7 @@
 
 #include "engine/engine.h"
 #include "engine/postgres/dialect.h"
+#include "engine/validate_sql.h"
 #include "query/build.h"
 #include "query/object.h"
 #include "sample.h"
@@ -252,4 +253,31 @@ Test(query, a_dropdowns_grant_builds_no_table)
 	const struct grant *grant = access_filter_values(sample_datasets(), d, d->filters);
 
 	cr_expect_str_eq(table_sql(engines[0], grant, "{'columns':['zone']}"), "refused");
+}
+
+Test(query, a_copy_of_stored_sql_is_inspected_as_ad_hoc)
+{
+	struct datasets *datasets = sample_datasets();
+	struct dataset *dataset = sample_dataset(datasets);
+	const struct grant *grant = access_dataset(datasets, 3);
+
+	dataset->metrics = &(struct metric){ STR("load"), STR("(SELECT 1)") };
+	dataset->metric_count = 1;
+	cr_expect_str_neq(table_sql(engines[0], grant, "{'metrics':['load']}"), "refused");
+	cr_expect_str_eq(table_sql(engines[0], grant,
+			     "{'metrics':[{'expressionType':'SQL','sqlExpression':'(SELECT 1)'}]}"),
+	    "refused");
+}
+
+Test(query, only_a_query_that_passes_inspection_is_checked)
+{
+	const struct json *harmless = test_json("{'extras':{'where':'bay > 1'}}");
+	struct plan plan = { PLAN_TABLE, test_arena(),
+		.grant = access_dataset(sample_datasets(), 3) };
+
+	cr_assert_null(validate_query(&plan, harmless));
+	cr_expect_eq(checked_sql_query(plan.table.checked), harmless);
+	cr_expect_not_null(
+	    validate_query(&plan, test_json("{'extras':{'where':'bay IN (SELECT 1)'}}")));
+	cr_expect_null(plan.table.checked);
 }
