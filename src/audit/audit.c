@@ -275,7 +275,6 @@ audit_as_user(struct task *task, void *arg)
 	by_id = by_id != NULL && by_id->id == entry->id ? by_id : NULL;
 	if ((dashboard = by_id != NULL ? by_id : by_uuid) != NULL)
 		load_datasets(ua, dashboard);
-	metadata_close(m);
 	if (ua->datasets != NULL && m->user.options->hooks == HOOKS_CUSTOM)
 		remote_access_on_datasets(m, dashboard, ua->datasets);
 	if (m->error.code == ERROR_ACCESS_UNKNOWN)

@@ -21,17 +21,15 @@ is_open_to_all(const struct extension_item *item)
 	return item->is_public && item->class_name == NULL;
 }
 
-/* Closes the snapshot, so that no connection is held while the extension runs. */
 static void
 read_profile(struct call *call)
 {
 	if (call->profile == NULL && call->identity.guest == NULL &&
 	    call->metadata->error.code == ERROR_NONE) {
-		if (call->metadata->session.conn == NULL)
+		if (call->metadata->is_closed)
 			call_reopen(call);
 		call->profile = metadata_read_profile(call->metadata);
 	}
-	metadata_close(call->metadata);
 }
 
 static enum mcp_offer
@@ -68,7 +66,6 @@ query(struct extension_call *ext_call, const struct json *request)
 	call_reopen(call);
 	reply = call->metadata->error.code == ERROR_NONE ? query_dataset_rows(call, request) :
 							   reply_metadata_failure(call);
-	metadata_close(call->metadata);
 	if (reply.is_error)
 		ext_call->error = error_text_of(call, reply);
 	return reply.is_error ? NULL : reply.body;

@@ -15,6 +15,8 @@ struct task {
 	struct event *resume; /* activated to go on now, or added as a timer */
 	void (*run)(struct task *, void *);
 	void *arg;
+	void (*release)(void *); /* called before each wait */
+	void *release_arg;
 	const char *call_id;
 	int64_t deadline;
 	bool parked, woken, cancelled, expired;
@@ -159,11 +161,22 @@ task_cancel_all(struct reactor *reactor)
 	reactor->cancelling = false;
 }
 
+void
+task_release_on_wait(struct task *task, void (*release)(void *), void *arg)
+{
+	if (task->release != NULL)
+		task->release(task->release_arg);
+	task->release = release;
+	task->release_arg = arg;
+}
+
 enum task_wait
 task_park(struct task *task, int64_t until)
 {
 	int64_t limit = until < task->deadline ? until : task->deadline;
 
+	if (task->release != NULL)
+		task->release(task->release_arg);
 	if (task_is_interrupted(task))
 		return TASK_INTERRUPTED;
 	if (limit != CLOCK_NEVER) {

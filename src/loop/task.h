@@ -48,6 +48,12 @@ bool task_is_interrupted(const struct task *);
 void task_cancel_all(struct reactor *);
 
 /*
+ * Have `release' called before each wait, to give up what must not be held while waiting.  A task
+ * has one such function: the one that this replaces is called a last time.  It must not wait.
+ */
+void task_release_on_wait(struct task *, void (*release)(void *), void *arg);
+
+/*
  * Wait for task_wake(), at most until the clock reads `until'.  A wake that
  * comes together with an interruption wins, so nothing handed over is lost.
  */

@@ -43,7 +43,7 @@ conn_close(struct pg_conn *conn)
 		TAILQ_REMOVE(&conn->pool->idle, conn, entry);
 	event_free(conn->readable);
 	PQfinish(conn->pg);
-	free(conn);
+	arena_free(conn->arena);
 }
 
 static bool
@@ -139,6 +139,7 @@ conn_open(struct pg_pool *pool, struct task *task, const char **error)
 {
 	int64_t began = clock_ms();
 	struct pg_conn *conn;
+	struct arena *arena;
 	PGconn *pg;
 
 	if (began < pool->retry_at) {
@@ -156,7 +157,9 @@ conn_open(struct pg_pool *pool, struct task *task, const char **error)
 		return NULL;
 	}
 	metric_add(&open_now, 1, str_from(pool->name), STR_NONE);
-	conn = xcalloc(1, sizeof(*conn));
+	arena = arena_new();
+	conn = ARENA_NEW(arena, struct pg_conn);
+	conn->arena = arena;
 	conn->pg = pg;
 	conn->pool = pool;
 	conn->expires_at = began + pool->lifetime_ms;

@@ -10,8 +10,6 @@
 #include "loop/fair_queue.h"
 #include "pg/login.h"
 
-#define PG_MAX_PREPARED 64
-
 enum pg_status {
 	PG_OK,
 	PG_REJECTED, /* the server refused a statement */
@@ -20,7 +18,14 @@ enum pg_status {
 	PG_INTERRUPTED, /* the task was cancelled, or passed its deadline */
 };
 
+/* A statement that the server has prepared. */
+struct pg_prepared {
+	struct str sql;
+	size_t schema_id; /* see `struct pg_session' */
+};
+
 struct pg_conn {
+	struct arena *arena; /* holds this struct */
 	PGconn *pg;
 	bool reused;
 
@@ -31,7 +36,7 @@ struct pg_conn {
 	bool left_open;
 
 	/* Each statement is named after its place here. */
-	const char *prepared[PG_MAX_PREPARED];
+	struct pg_prepared *prepared;
 	size_t prepared_count;
 
 	/* Private to the pool. */

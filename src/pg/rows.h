@@ -10,6 +10,7 @@ struct pg_rows {
 	int row, field;
 };
 
+/* NULL has no rows. */
 struct pg_rows pg_rows(const PGresult *);
 
 /* Move to the first or the next row; false past the last. */

@@ -17,23 +17,38 @@ mark_broken(struct pg_session *s)
 	return PG_UNREACHABLE;
 }
 
+/* The statement's place in the connection's list; the end of the list if it is not prepared. */
+static size_t
+find_prepared(const struct pg_session *s, struct str sql)
+{
+	const struct pg_conn *conn = s->conn;
+	size_t at = 0;
+
+	while (at < conn->prepared_count &&
+	    !(conn->prepared[at].schema_id == s->schema_id && str_eq(conn->prepared[at].sql, sql)))
+		at++;
+	return at;
+}
+
 /* Queue one statement.  `*extra' is set if a result of preparing it comes before its own. */
 static bool
-queue_statement(struct pg_conn *conn, const struct pg_statement *statement, bool *extra)
+queue_statement(struct pg_session *s, const struct pg_statement *statement, bool *extra)
 {
+	struct pg_conn *conn = s->conn;
+	struct str sql = str_from(statement->sql);
 	int count = (int)statement->param_count;
-	size_t slot = 0;
+	size_t at;
 	char name[32];
 
-	while (slot < conn->prepared_count && conn->prepared[slot] != statement->sql)
-		slot++;
-	if (!statement->prepare || !conn->direct || slot == nitems(conn->prepared))
+	if (!statement->prepare || !conn->direct)
 		return PQsendQueryParams(
 		    conn->pg, statement->sql, count, NULL, statement->params, NULL, NULL, 0);
 
-	snprintf(name, sizeof(name), PACKAGE_NAME "_%zu", slot);
-	if (slot == conn->prepared_count) {
-		conn->prepared[conn->prepared_count++] = statement->sql;
+	at = find_prepared(s, sql);
+	snprintf(name, sizeof(name), PACKAGE_NAME "_%zu", at);
+	if (at == conn->prepared_count) {
+		*ARENA_PUSH(conn->arena, conn->prepared, conn->prepared_count) =
+		    (struct pg_prepared){ arena_str(conn->arena, sql), s->schema_id };
 		*extra = true;
 		if (!PQsendPrepare(conn->pg, name, statement->sql, 0, NULL))
 			return false;
@@ -107,7 +122,7 @@ send_batch(struct pg_session *s, struct pg_statement *batch, size_t count, bool 
 	if (rolls_back && !PQsendQueryParams(pg, "ROLLBACK", 0, NULL, NULL, NULL, NULL, 0))
 		return false;
 	for (size_t i = 0; i < count; i++)
-		if (!queue_statement(s->conn, &batch[i], &extra[i]))
+		if (!queue_statement(s, &batch[i], &extra[i]))
 			return false;
 	return PQpipelineSync(pg) && flush(s) &&
 	    (!rolls_back || PQresultStatus(next_result(s, false)) == PGRES_COMMAND_OK);

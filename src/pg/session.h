@@ -15,7 +15,7 @@ struct pg_statement {
 	const char *sql;
 	const char *const *params; /* as text; NULL is SQL's NULL */
 	size_t param_count;
-	bool prepare; /* `sql' is a constant, to be planned once if the connection is direct */
+	bool prepare; /* `sql' is one of a fixed set, to be planned once on a direct connection */
 	bool gives_rows_away; /* the caller frees them, even if a later statement fails */
 
 	const PGresult *rows; /* the answer, which otherwise belongs to the session's arena */
@@ -31,6 +31,7 @@ struct pg_session {
 	struct arena *arena; /* for the answers, if not the task's */
 	struct str user; /* in whose queue the task waits; may be absent */
 	int64_t connect_ms; /* how long it waits for a connection, if less than the pool would */
+	size_t schema_id; /* a statement is prepared anew under each, as its types may differ */
 	struct pg_conn *conn;
 	bool has_begun, broken;
 

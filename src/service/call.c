@@ -41,7 +41,6 @@ call_reopen(struct call *call)
 {
 	bool skips_result_cache = call->user->skips_result_cache;
 
-	metadata_close(call->metadata);
 	call->metadata = metadata_open(call->service->superset, call->task, &call->identity);
 	metadata_skip_result_cache(call->metadata, skips_result_cache);
 	call->user = &call->metadata->user;

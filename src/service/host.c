@@ -46,8 +46,6 @@ admit_to(const struct service *service, struct mcp_call *request)
 	call->request = request;
 	if (identity.guest == NULL && call->metadata->error.code == ERROR_NONE)
 		request->actor = arena_str(request->arena, call->user->username);
-	if (!str_is(request->method, "tools/call"))
-		metadata_close(call->metadata);
 	if (call->metadata->error.code != ERROR_NO_USER)
 		return MCP_ADMITTED;
 	log_rate_limited(LOG_LEVEL_INFO, "refused \"%.*s\": %s", STR_ARG(identity.name),
@@ -66,6 +64,8 @@ admit(struct mcp_call *request)
 	service_hold(service, hold);
 	admission = admit_to(service, request);
 	if (request->method.len == 0 || str_is(request->method, "subscriptions/listen")) {
+		if (request->caller != NULL)
+			metadata_close(((struct call *)request->caller)->metadata);
 		request->caller = NULL;
 		arena_clear(hold);
 	}

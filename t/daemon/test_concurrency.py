@@ -21,6 +21,16 @@ def test_other_calls_complete_while_one_waits_on_a_query(serve, gate):
     assert outcomes(slow) == [complete(gate.RECORDING)]
 
 
+def test_a_call_that_waits_on_a_query_holds_no_metadata_connection(serve, gate):
+    daemon = serve(superset={"connections": 1})
+    slow = gate.send(daemon.client("alice"))
+    gate.wait_until_holding(1)
+    assert not daemon.client("emma").dashboard("sales").is_error
+    assert gate.held() and not slow.done()
+    gate.open()
+    assert outcomes(slow) == [complete(gate.RECORDING)]
+
+
 def test_queries_run_side_by_side(serve, gate):
     daemon = serve()
     calls = [gate.send(daemon.client("alice")) for _ in range(4)]

@@ -103,6 +103,7 @@ class Daemon:
         for client in self._clients:
             client.close()
         assert_no_sanitizer_report(self.server.log)
+        assert "bug: " not in self.server.log, self.server.log
         assert status == 0, f"facetd ended with status {status}:\n{self.server.log}"
 
     def figures(self) -> dict[str, float]:

@@ -229,3 +229,30 @@ Test(task, cancelling_all_ends_though_new_tasks_keep_coming)
 	close(ends[0]);
 	close(ends[1]);
 }
+
+static void
+count_release(void *count)
+{
+	++*(int *)count;
+}
+
+static void
+wait_while_holding(struct task *task, void *arg UNUSED)
+{
+	int first = 0, second = 0;
+
+	task_release_on_wait(task, count_release, &first);
+	cr_expect_eq(first, 0);
+	task_sleep(task, 0);
+	cr_expect_eq(first, 1);
+	task_release_on_wait(task, count_release, &second);
+	cr_expect_eq(first, 2);
+	task_park(task, clock_ms());
+	cr_expect_eq(first, 2);
+	cr_expect_eq(second, 1);
+}
+
+Test(task, what_is_held_is_released_before_a_wait_and_when_replaced)
+{
+	task_run(reactor, wait_while_holding, NULL);
+}

@@ -178,7 +178,6 @@ draft_run_trial(struct chart_draft *draft, bool for_previews)
 	struct json *query =
 	    error == NULL ? chart_trial_query(draft->call->arena, draft->form.data, &error) : NULL;
 
-	metadata_close(draft->call->metadata);
 	if (query == NULL)
 		return draft_fail(draft, "ValidationError", "%s", error);
 

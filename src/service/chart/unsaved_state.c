@@ -12,7 +12,7 @@ can_ask_superset(const struct call *call, struct str key)
 	    str_is_made_of(arena_cstr(call->arena, key), STR_LETTERS STR_DIGITS "_-");
 }
 
-/* The state may be in Redis.  Then the snapshot is given up while Superset is asked. */
+/* The state may be in Redis.  Then Superset is asked, and the call goes on in a new snapshot. */
 struct reply
 unsaved_state_find(struct call *call, struct str key, const struct explore_state **state)
 {
@@ -23,7 +23,6 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 	if ((*state = explore_find_cached(call->metadata, key)) != NULL ||
 	    !can_ask_superset(call, key))
 		return reply_ok(NULL);
-	metadata_close(call->metadata);
 	reply =
 	    api_call(&api, arena_printf(call->arena, "explore/form_data/%.*s", STR_ARG(key)), NULL);
 	if (reply.error.code == ERROR_NOT_FOUND || reply.error.code == ERROR_DENIED)

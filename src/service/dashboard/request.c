@@ -96,7 +96,6 @@ dashboard_request_bind(struct call *call, struct dashboard_request *target,
 		count += at == count && ids[count] > 0;
 	}
 	datasets = access_load_datasets(call->metadata, ids, count);
-	metadata_close(call->metadata);
 	if (datasets == NULL ||
 	    (call->user->options->hooks == HOOKS_CUSTOM &&
 		!remote_access_on_datasets(call->metadata, target->at.dashboard, datasets))) {

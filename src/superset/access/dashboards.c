@@ -7,6 +7,7 @@
 #include "superset/access/private.h"
 #include "superset/access/remote_access.h"
 #include "superset/model/chart.h"
+#include "superset/store/parameters.h"
 #include "superset/store/uuid.h"
 
 /* A title has at most 500 characters, of at most four bytes. */
@@ -121,7 +122,7 @@ struct dashboard *
 dashboard_find_by_id(struct metadata *m, int64_t id)
 {
 	const char *params[] = { m->user.role_ids.ptr, m->user.editor_ids.ptr,
-		arena_cstr(m->arena, json_scalar_text(json_int(m->arena, id))), NULL, NULL };
+		parameter_id(m->arena, id), NULL, NULL };
 
 	return first_open(m, PG_STATEMENT(m->user.release->sql.dashboards_by_key, params), NULL);
 }

@@ -1,10 +1,9 @@
 /* Reading datasets together with the user's permissions and row-level security rules. */
 #define ACCESS_PRIVATE
 
-#include <inttypes.h>
-
 #include "superset/access/guest.h"
 #include "superset/access/private.h"
+#include "superset/store/parameters.h"
 
 struct dataset_access *
 datasets_find_access(const struct datasets *datasets, int64_t id)
@@ -123,18 +122,6 @@ take_parts(struct arena *arena, const struct datasets *datasets, const PGresult 
 	}
 }
 
-static const char *
-id_array(struct arena *arena, const int64_t *ids, size_t count)
-{
-	struct buf out = { .arena = arena };
-
-	buf_putc(&out, '{');
-	for (size_t i = 0; i < count; i++)
-		buf_printf(&out, "%s%" PRId64, i > 0 ? "," : "", ids[i]);
-	buf_putc(&out, '}');
-	return out.data;
-}
-
 /* Add the guest token's rules that name this dataset, and perhaps those that name none. */
 static void
 add_guest_rules(struct arena *arena, const struct json *guest, struct dataset_access *access,
@@ -152,10 +139,10 @@ add_guest_rules(struct arena *arena, const struct json *guest, struct dataset_ac
 }
 
 static bool
-load_more(struct metadata *m, const int64_t *ids, size_t count, struct datasets *datasets)
+load_more(struct metadata *m, const struct json *ids, struct datasets *datasets)
 {
 	const struct release *release = m->user.release;
-	const char *wanted[] = { id_array(m->arena, ids, count) };
+	const char *wanted[] = { parameter_ids(m->arena, ids) };
 	const char *for_user[] = { m->user.role_ids.ptr, m->user.editor_ids.ptr, wanted[0] };
 	const char *for_rules[] = { m->user.ruled_ids.ptr, wanted[0] };
 	struct pg_statement batch[] = {
@@ -179,12 +166,11 @@ load_more(struct metadata *m, const int64_t *ids, size_t count, struct datasets 
 static const char *
 guest_rule_datasets(struct arena *arena, const struct json *guest)
 {
-	int64_t *ids = NULL;
-	size_t count = 0;
+	struct json *ids = json_new_array(arena);
 
 	JSON_FOREACH (rule, json_get(guest, "rls_rules"))
-		*ARENA_PUSH(arena, ids, count) = guest_rule_dataset(rule->value);
-	return id_array(arena, ids, count);
+		json_push(ids, json_int(arena, guest_rule_dataset(rule->value)));
+	return parameter_ids(arena, ids);
 }
 
 /* Of the macros, only get_time_filter() looks at the columns of such a table. */
@@ -193,16 +179,15 @@ load_rls_columns(struct metadata *m, const struct datasets *tables)
 {
 	const char *params[1];
 	struct pg_statement statement = PG_STATEMENT(m->user.release->sql.columns, params);
-	int64_t *ids = NULL;
-	size_t count = 0;
+	struct json *ids = json_new_array(m->arena);
 
 	for (const struct dataset_access *t = tables->items; t < tables->items + tables->count; t++)
 		for (size_t i = 0; i < t->rule_count; i++)
 			if (str_contains(t->rules[i].clause, "get_time_filter"))
-				*ARENA_PUSH(m->arena, ids, count) = t->dataset.id;
-	if (count == 0)
+				json_push(ids, json_int(m->arena, t->dataset.id));
+	if (json_count(ids) == 0)
 		return true;
-	params[0] = id_array(m->arena, ids, count);
+	params[0] = parameter_ids(m->arena, ids);
 	if (!metadata_run_cached(m, &statement, 1))
 		return false;
 	take_parts(m->arena, tables, statement.rows, take_column);
@@ -215,7 +200,7 @@ load_rls_tables(struct metadata *m, const struct database *database, struct data
 {
 	const char *params[] = { m->user.ruled_ids.ptr,
 		guest_rule_datasets(m->arena, m->user.guest),
-		arena_printf(m->arena, "%" PRId64, database->id) };
+		parameter_id(m->arena, database->id) };
 	struct pg_statement statement = PG_STATEMENT(m->user.release->sql.rls_tables, params);
 	struct dataset_access *last = NULL;
 	size_t first = all->rls_table_count;
@@ -261,9 +246,13 @@ access_load_datasets(struct metadata *m, const int64_t *wanted, size_t wanted_co
 	for (size_t i = 0; i < wanted_count; i++)
 		*ARENA_PUSH(m->arena, ids, count) = wanted[i];
 	for (size_t asked = 0, known = 0, known_tables = 0; asked < count;) {
-		if (!load_more(m, ids + asked, count - asked, all))
+		struct json *unread = json_new_array(m->arena);
+
+		for (; asked < count; asked++)
+			json_push(unread, json_int(m->arena, ids[asked]));
+		if (!load_more(m, unread, all))
 			return NULL;
-		for (asked = count; known < all->count; known++) {
+		for (; known < all->count; known++) {
 			struct dataset_access *access = &all->items[known];
 
 			add_guest_rules(m->arena, m->user.guest, access, true);

@@ -1,7 +1,7 @@
 #include <regex.h>
 
 #include "superset/access/fab_roles.h"
-#include "superset/api/api.h"
+#include "superset/api/allows.h"
 
 static const char known_sql[] = "SELECT p.name, v.name FROM ab_permission_view pv"
 				" JOIN ab_permission p ON p.id = pv.permission_id"
@@ -50,14 +50,13 @@ add_stored(struct buf *out, const struct json *pair)
 struct str
 fab_roles_permissions(struct metadata *m)
 {
-	struct pg_statement known = { .sql = known_sql };
+	struct pg_statement known = { .sql = known_sql, .prepare = true };
 	struct buf permissions = { .arena = m->arena };
 	struct api_reply reply;
 
 	if (!metadata_run(m, &known, 1))
 		return STR_NONE;
-	reply = api_call(
-	    &(struct api){ m->http, m->session.task, m->arena, &m->user }, "me/roles/", NULL);
+	reply = api_get_in_snapshot(m, m->arena, "me/roles/");
 	JSON_FOREACH (role, json_get(json_get(reply.body, "result"), "roles")) {
 		bool has_patterns = str_index(role->key, m->user.options->fab_roles) >= 0;
 

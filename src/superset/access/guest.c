@@ -10,8 +10,7 @@ names_id(const struct json *value, int64_t id)
 	char text[24];
 
 	snprintf(text, sizeof(text), "%" PRId64, id);
-	return (json_is(value, JSON_NUMBER) || json_is(value, JSON_STRING)) &&
-	    str_is(json_scalar_text(value), text);
+	return str_is(json_scalar_text(value), text);
 }
 
 bool
@@ -49,11 +48,9 @@ guest_may_read(const struct json *claims, int64_t dataset_id)
 int64_t
 guest_rule_dataset(const struct json *rule)
 {
-	const struct json *named = json_get(rule, "dataset");
 	int64_t id = 0;
 
-	if (json_is(named, JSON_NUMBER) || json_is(named, JSON_STRING))
-		str_to_int(json_scalar_text(named), &id);
+	json_to_int_or_text(json_get(rule, "dataset"), &id);
 	return id;
 }
 

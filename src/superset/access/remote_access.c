@@ -1,16 +1,22 @@
 #define ACCESS_PRIVATE
 
-#include "superset/access/remote_access.h"
+#include <inttypes.h>
+
 #include "superset/access/private.h"
+#include "superset/access/remote_access.h"
 #include "superset/api/allows.h"
+
+static const char *
+path_of(struct arena *arena, const struct dashboard *dashboard, bool by_uuid)
+{
+	return by_uuid ? arena_printf(arena, "dashboard/%.*s", STR_ARG(dashboard->uuid)) :
+			 arena_printf(arena, "dashboard/%" PRId64, dashboard->id);
+}
 
 struct api_reply
 remote_access_ask_dashboard(const struct api *api, const struct dashboard *dashboard, bool by_uuid)
 {
-	struct str key =
-	    by_uuid ? dashboard->uuid : json_scalar_text(json_int(api->arena, dashboard->id));
-
-	return api_call(api, arena_printf(api->arena, "dashboard/%.*s", STR_ARG(key)), NULL);
+	return api_call(api, path_of(api->arena, dashboard, by_uuid), NULL);
 }
 
 /* A request for a dataset's time grains is authorised like its dropdown, and runs no query. */
@@ -25,23 +31,24 @@ remote_access_ask_dataset(
 	return api_call(api, "chart/data", request);
 }
 
-/* Whether Superset allows the filter's dataset or, without a filter, the dashboard. */
 static bool
-is_allowed(struct metadata *m, const struct dashboard *dashboard, const struct filter *filter,
-    bool by_uuid)
+allows_dataset(struct metadata *m, const struct dashboard *dashboard, const struct filter *filter)
 {
 	struct api api = { m->http, m->session.task, arena_new(), &m->user };
-	struct api_reply reply = filter != NULL ?
-	    remote_access_ask_dataset(&api, dashboard, filter) :
-	    remote_access_ask_dashboard(&api, dashboard, by_uuid);
 
-	return api_allows(m, &api, reply);
+	return api_allows(m, api.arena, remote_access_ask_dataset(&api, dashboard, filter));
 }
 
 bool
 remote_access_opens_dashboard(struct metadata *m, const struct dashboard *dashboard, bool by_uuid)
 {
-	return m->error.code == ERROR_NONE && is_allowed(m, dashboard, NULL, by_uuid);
+	struct arena *arena;
+
+	if (m->error.code != ERROR_NONE)
+		return false;
+	arena = arena_new();
+	return api_allows(
+	    m, arena, api_get_in_snapshot(m, arena, path_of(arena, dashboard, by_uuid)));
 }
 
 static const struct filter *
@@ -63,7 +70,7 @@ remote_access_on_datasets(
 		struct dataset_access *access = &datasets->items[i];
 		const struct filter *filter = filter_on(dashboard, access->dataset.id);
 
-		access->granted = filter != NULL && is_allowed(m, dashboard, filter, false);
+		access->granted = filter != NULL && allows_dataset(m, dashboard, filter);
 	}
 	return m->error.code == ERROR_NONE;
 }

@@ -2,8 +2,19 @@
 
 #include "superset/api/allows.h"
 
+struct api_reply
+api_get_in_snapshot(struct metadata *m, struct arena *arena, const char *path)
+{
+	struct api_reply reply;
+
+	m->is_held = true;
+	reply = api_call(&(struct api){ m->http, m->session.task, arena, &m->user }, path, NULL);
+	m->is_held = false;
+	return reply;
+}
+
 bool
-api_allows(struct metadata *m, const struct api *api, struct api_reply reply)
+api_allows(struct metadata *m, struct arena *arena, struct api_reply reply)
 {
 	if (reply.error.code == ERROR_BUSY || reply.error.code == ERROR_INTERRUPTED)
 		metadata_stop(m, reply.error.code, "Superset is busy or slow");
@@ -11,15 +22,15 @@ api_allows(struct metadata *m, const struct api *api, struct api_reply reply)
 	    reply.error.code != ERROR_NOT_FOUND)
 		metadata_stop(
 		    m, ERROR_ACCESS_UNKNOWN, arena_cstr(m->arena, str_from(reply.error.for_log)));
-	arena_free(api->arena);
+	arena_free(arena);
 	return reply.error.code == ERROR_NONE;
 }
 
 bool
 api_shows(struct metadata *m, const char *kind, int64_t id)
 {
-	struct api api = { m->http, m->session.task, arena_new(), &m->user };
+	struct arena *arena = arena_new();
 
 	return api_allows(
-	    m, &api, api_call(&api, arena_printf(api.arena, "%s/%" PRId64, kind, id), NULL));
+	    m, arena, api_get_in_snapshot(m, arena, arena_printf(arena, "%s/%" PRId64, kind, id)));
 }

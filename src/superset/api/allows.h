@@ -4,8 +4,11 @@
 #include "superset/api/api.h"
 #include "superset/store/metadata.h"
 
-/* Frees the API's arena, and with it the reply. */
-bool api_allows(struct metadata *, const struct api *, struct api_reply);
+/* A question of access whose answer decides what is read next, so the snapshot stays open. */
+struct api_reply api_get_in_snapshot(struct metadata *, struct arena *, const char *path);
 
-/* Whether the API returns this "chart" or "dataset" to the user. */
+/* Frees the arena, and with it the reply. */
+bool api_allows(struct metadata *, struct arena *, struct api_reply);
+
+/* Whether the API returns this "chart" or "dataset" to the user.  The snapshot stays open. */
 bool api_shows(struct metadata *, const char *kind, int64_t id);

@@ -54,7 +54,7 @@ look_up(struct metadata *m, struct str key, struct pg_rows *row)
 	if (m->error.code != ERROR_NONE)
 		return API_KEYS_UNREADABLE;
 	strftime(now_text, sizeof(now_text), "%Y-%m-%d %H:%M:%S", gmtime_r(&now, &local));
-	if (!metadata_run_once(m, &statement, 1))
+	if (!metadata_run(m, &statement, 1))
 		return str_is(str_from(m->session.sqlstate), SQLSTATE_NO_TABLE) ?
 		    API_KEYS_ABSENT :
 		    API_KEYS_UNREADABLE;

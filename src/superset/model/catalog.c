@@ -93,7 +93,7 @@ spell_value(struct arena *arena, const struct model_field *field, const struct j
 	if (str_has_nul(text) || (field->type == FIELD_INTEGER && !str_to_int(text, &number)) ||
 	    (field->type == FIELD_BOOLEAN && str_index(text, truths) < 0))
 		return NULL;
-	return arena_cstr(arena, text);
+	return text.ptr;
 }
 
 /* A filter's value as a parameter; a JSON list where the operator takes several values. */
@@ -284,10 +284,9 @@ catalog_find(struct metadata *m, const struct catalog_search *search, struct cat
 	    "  SELECT id FROM found ORDER BY place %s, id LIMIT %" PRId64 " OFFSET %" PRId64 "))",
 	    me, id_of(search->model), search->order->sql, search->model->from, d.where.data,
 	    search->descends ? "DESC" : "ASC", search->limit, search->offset);
-	if (!metadata_run_once(m, &statement, 1))
+	row = metadata_query(m, statement);
+	if (!pg_next_row(&row))
 		return false;
-	row = pg_rows(statement.rows);
-	pg_next_row(&row);
 	page->total = pg_take_int(&row);
 	page->ids = json_read(m->arena, pg_take_str(&row), NULL);
 	return true;
@@ -323,14 +322,12 @@ catalog_read(
 	    PG_STATEMENT(statements_fill(m->arena, &m->user.release->sql.gaps, sql), params);
 	struct json *items = json_new_array(m->arena);
 
-	if (!metadata_run_once(m, &statement, 1))
-		return NULL;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);) {
 		struct json *item = json_push_object(items);
 
 		JSON_FOREACH (name, names)
 			json_add(item, json_scalar_text(name->value),
 			    json_read(m->arena, pg_take_str(&row), NULL));
 	}
-	return items;
+	return m->error.code == ERROR_NONE ? items : NULL;
 }

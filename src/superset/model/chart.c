@@ -115,7 +115,7 @@ find_where(struct metadata *m, struct str identifier, const char *condition, boo
 	struct saved_chart *chart;
 	struct pg_rows row;
 
-	if (!metadata_run_once(m, batch, nitems(batch)))
+	if (!metadata_run(m, batch, nitems(batch)))
 		return NULL;
 	row = pg_rows(batch[0].rows);
 	if (!pg_next_row(&row))
@@ -152,9 +152,7 @@ chart_dashboard_ids(struct metadata *m, struct str identifier, size_t *count)
 	int64_t *ids = NULL;
 
 	*count = 0;
-	if (!metadata_run_once(m, &statement, 1))
-		return NULL;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);)
+	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);)
 		*ARENA_PUSH(m->arena, ids, *count) = pg_take_int(&row);
 	return ids;
 }
@@ -165,14 +163,9 @@ dataset_find_id(struct metadata *m, struct str identifier)
 	const char *listed = superset_decides(m) ? "true" : visible_datasets(m);
 	struct pg_statement statement =
 	    keyed(m, visible_statement(m, SELECT_DATASET, listed), identifier);
-	struct pg_rows row;
 	int64_t id;
 
-	if (!metadata_run_once(m, &statement, 1))
+	if (!str_to_int(metadata_read_one(m, statement), &id))
 		return 0;
-	row = pg_rows(statement.rows);
-	if (!pg_next_row(&row))
-		return 0;
-	id = pg_take_int(&row);
 	return !superset_decides(m) || api_shows(m, "dataset", id) ? id : 0;
 }

@@ -1,12 +1,14 @@
-#include <inttypes.h>
-
-#include "base/cache.h"
 #include "superset/model/dashboard.h"
+#include "base/cache.h"
+#include "superset/store/parameters.h"
 
 /* Cross-filter scopes list every chart for every chart, so a thousand charts need a million. */
 #define SETTINGS_MAX_VALUES 2000000
 
 #define PARSED_TEXT_MAX_BYTES ((size_t)1024 * 1024)
+
+static const char settings_sql[] = "SELECT json_metadata FROM dashboards WHERE id = $1";
+static const char layout_sql[] = "SELECT position_json FROM dashboards WHERE id = $1";
 
 void
 dashboard_read_settings(struct arena *arena, struct dashboard *dashboard, struct str json_metadata)
@@ -66,8 +68,8 @@ parse_once(struct metadata *m, struct str json_metadata)
 bool
 dashboard_load_settings(struct metadata *m, struct dashboard *d)
 {
-	const char *id[] = { arena_printf(m->arena, "%" PRId64, d->id) };
-	struct pg_statement statement = PG_STATEMENT(m->user.release->sql.dashboard_settings, id);
+	const char *id[] = { parameter_id(m->arena, d->id) };
+	struct pg_statement statement = PG_STATEMENT(settings_sql, id);
 	const struct dashboard *parsed;
 	struct pg_rows row;
 	struct str text;
@@ -89,6 +91,14 @@ dashboard_load_settings(struct metadata *m, struct dashboard *d)
 	return true;
 }
 
+const struct json *
+dashboard_read_layout(struct metadata *m, int64_t id)
+{
+	const char *params[] = { parameter_id(m->arena, id) };
+
+	return json_read(m->arena, metadata_read_one(m, PG_STATEMENT(layout_sql, params)), NULL);
+}
+
 void
 tag_take(struct tag *tag, struct pg_rows *row)
 {
@@ -101,7 +111,7 @@ tag_take(struct tag *tag, struct pg_rows *row)
 bool
 dashboard_load_contents(struct metadata *m, struct dashboard *d)
 {
-	const char *id[] = { arena_printf(m->arena, "%" PRId64, d->id) };
+	const char *id[] = { parameter_id(m->arena, d->id) };
 	struct pg_statement batch[] = {
 		PG_STATEMENT(m->user.release->sql.charts, id),
 		PG_STATEMENT(m->user.release->sql.tags, id),

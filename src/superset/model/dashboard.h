@@ -46,6 +46,9 @@ struct dashboard {
 bool dashboard_load_settings(struct metadata *, struct dashboard *);
 bool dashboard_load_contents(struct metadata *, struct dashboard *);
 
+/* Its position_json; NULL if it has none that can be read, or if the snapshot fails. */
+const struct json *dashboard_read_layout(struct metadata *, int64_t id);
+
 /* Whether a chart customization has this ID.  Their state sits among that of the filters. */
 bool dashboard_has_customization(const struct dashboard *, struct str id);
 

@@ -21,11 +21,9 @@ database_list(struct metadata *m, struct database **databases, size_t *count)
 	struct pg_statement statement = { .sql = m->user.release->sql.databases };
 
 	*count = 0;
-	if (!metadata_run(m, &statement, 1))
-		return false;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);)
+	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);)
 		database_take(ARENA_PUSH(m->arena, *databases, *count), &row);
-	return true;
+	return m->error.code == ERROR_NONE;
 }
 
 struct str

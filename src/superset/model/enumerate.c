@@ -1,17 +1,12 @@
-#include <inttypes.h>
-
 #include "superset/model/enumerate.h"
+#include "superset/store/parameters.h"
 
 static bool
 read_entry(struct metadata *m, const char *sql, const char *param, struct enumerated *entry)
 {
 	const char *params[] = { param };
-	struct pg_statement statement = PG_STATEMENT(sql, params);
-	struct pg_rows row;
+	struct pg_rows row = metadata_query(m, PG_STATEMENT(sql, params));
 
-	if (!metadata_run(m, &statement, 1))
-		return false;
-	row = pg_rows(statement.rows);
 	if (!pg_next_row(&row))
 		return false;
 	entry->id = pg_take_int(&row);
@@ -24,16 +19,15 @@ bool
 enumerate_next_user(struct metadata *m, struct enumerated *entry)
 {
 	return m->error.code == ERROR_NONE &&
-	    read_entry(m, m->user.release->sql.next_user,
-		arena_printf(m->arena, "%" PRId64, entry->id), entry);
+	    read_entry(m, m->user.release->sql.next_user, parameter_id(m->arena, entry->id), entry);
 }
 
 bool
 enumerate_next_dashboard(struct metadata *m, struct enumerated *entry)
 {
 	return m->error.code == ERROR_NONE &&
-	    read_entry(m, m->user.release->sql.next_dashboard,
-		arena_printf(m->arena, "%" PRId64, entry->id), entry);
+	    read_entry(
+		m, m->user.release->sql.next_dashboard, parameter_id(m->arena, entry->id), entry);
 }
 
 bool

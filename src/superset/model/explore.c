@@ -1,5 +1,4 @@
 #include "superset/model/explore.h"
-#include "base/base64.h"
 #include "superset/api/allows.h"
 #include "superset/model/permalink.h"
 #include "superset/store/parameters.h"
@@ -11,20 +10,9 @@
 #define CACHE_NAME STR("EXPLORE_FORM_DATA_CACHE_CONFIG")
 
 static const char cached_sql[] =
-    "SELECT replace(encode(value, 'base64'), chr(10), '') FROM key_value"
+    "SELECT" STORED_VALUE " FROM key_value"
     " WHERE resource = 'superset_metastore_cache' AND uuid IN ($1::uuid, $2::uuid)"
     " AND (expires_on IS NULL OR expires_on > $3)";
-
-static struct str
-first_field(struct metadata *m, struct pg_statement statement)
-{
-	struct pg_rows row;
-
-	if (!metadata_run_once(m, &statement, 1))
-		return STR_NONE;
-	row = pg_rows(statement.rows);
-	return pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
-}
 
 /* STR_NONE unless the user may read it. */
 static struct str
@@ -39,7 +27,7 @@ dataset_name(struct metadata *m, int64_t id)
 	struct str name;
 
 	visible_params(m, params);
-	name = first_field(m, PG_STATEMENT(sql, params));
+	name = metadata_read_one(m, PG_STATEMENT(sql, params));
 	return name.ptr != NULL && asks && !api_shows(m, "dataset", id) ? STR_NONE : name;
 }
 
@@ -102,12 +90,9 @@ explore_find_cached(struct metadata *m, struct str key)
 	const char *params[] = { uuid_from_name(m->arena, CACHE_NAME, true, key),
 		uuid_from_name(m->arena, CACHE_NAME, false, key), parameter_now(m->arena) };
 	const struct json *value;
-	struct str bytes;
 
 	if (!user_can(&m->user, "read", "ExploreFormDataRestApi") ||
-	    !base64_decode(m->arena, first_field(m, PG_STATEMENT(cached_sql, params)),
-		BASE64_PADDED, &bytes) ||
-	    (value = json_read(m->arena, bytes, NULL)) == NULL)
+	    (value = stored_value_read(m, PG_STATEMENT(cached_sql, params))) == NULL)
 		return NULL;
 	return if_readable(state_new(m, id_of(json_get(value, "chart_id")),
 			       id_of(json_get(value, "datasource_id")),

@@ -63,12 +63,7 @@ instance_stats_read(struct metadata *m, struct instance_stats_kinds kinds)
 		kinds.datasets ? visible_datasets(m) : "false",
 		kinds.databases ? visible_databases(m) : "false"),
 	    params);
-	struct pg_rows row;
 
 	visible_params(m, params);
-	if (!metadata_run_once(m, &statement, 1))
-		return NULL;
-	row = pg_rows(statement.rows);
-	pg_next_row(&row);
-	return json_read(m->arena, pg_take_str(&row), NULL);
+	return json_read(m->arena, metadata_read_one(m, statement), NULL);
 }

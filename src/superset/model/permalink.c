@@ -8,11 +8,43 @@
 #include "superset/model/permalink.h"
 #include "superset/model/python_json.h"
 #include "superset/store/parameters.h"
+#include "superset/store/statement_parts.h"
 #include "superset/store/uuid.h"
 
 #define URL_MARK "/dashboard/p/"
 #define KEY_MAX 64
 #define SALT_BYTES 48
+
+/* clang-format off */
+
+#define INSERT_VALUE "INSERT INTO key_value (value, created_on, created_by_fk, uuid, resource)"
+
+/* $1 and $2 are the UUIDs that SHA-256 and MD5 give its row.  Then whether it is SHA-256's. */
+static const char salt_sql[] = SELECT_SHARED(STORED_VALUE ", uuid = $1::uuid", "$1", "$2");
+
+/* $1 its ID, $2 the time now, $3 its resource. */
+static const char read_sql[] =
+	"SELECT" STORED_VALUE " FROM key_value WHERE resource = $3 AND id = $1::bigint"
+	" AND (expires_on IS NULL OR expires_on > $2)";
+
+/* $1 the value as text, $2 the time now, $3 the user's ID, $4 its UUID. */
+static const char add_salt_sql[] =
+	INSERT_VALUE " VALUES (convert_to($1, 'UTF8'), $2, $3, $4, 'app')"
+	" ON CONFLICT (uuid) DO NOTHING";
+
+/* To the row $1 from the row $2. */
+static const char copy_salt_sql[] =
+	INSERT_VALUE " SELECT value, created_on, created_by_fk, $1::uuid, resource"
+	" FROM key_value WHERE uuid = $2 ON CONFLICT (uuid) DO NOTHING";
+
+/* As add_salt_sql, and $5 its resource. */
+static const char store_sql[] =
+	INSERT_VALUE " VALUES (convert_to($1, 'UTF8'), $2, $3, $4, $5)"
+	" ON CONFLICT (uuid) DO UPDATE"
+	" SET value = excluded.value, expires_on = NULL, changed_on = $2, changed_by_fk = $3"
+	" RETURNING id";
+
+/* clang-format on */
 
 /* Superset's HASH_ALGORITHM decides which row holds it. */
 struct salt {
@@ -54,16 +86,19 @@ decode_value(struct arena *arena, struct str base64)
 								     NULL;
 }
 
+const struct json *
+stored_value_read(struct metadata *m, struct pg_statement statement)
+{
+	return decode_value(m->arena, metadata_read_one(m, statement));
+}
+
 static struct salt
 read_salt(struct metadata *m, const struct permalink_kind *kind)
 {
-	struct pg_statement statement =
-	    PG_STATEMENT(m->user.release->sql.permalink_salt, kind->salt_uuids);
+	struct pg_statement statement = PG_STATEMENT(salt_sql, kind->salt_uuids);
 	struct salt salt = { 0 };
 
-	if (!metadata_run(m, &statement, 1))
-		return salt;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);) {
 		salt.text = json_str(decode_value(m->arena, pg_take_str(&row)));
 		salt.is_of_sha256 = pg_take_bool(&row);
 	}
@@ -81,9 +116,8 @@ read_value(struct metadata *m, const struct permalink_kind *kind, struct str key
 
 	if (salt.len == 0 || !hashid_decode(m->arena, salt, key, &id))
 		return NULL;
-	params[0] = arena_printf(m->arena, "%" PRId64, id);
-	return decode_value(
-	    m->arena, metadata_read_one(m, PG_STATEMENT(m->user.release->sql.permalink, params)));
+	params[0] = parameter_id(m->arena, id);
+	return stored_value_read(m, PG_STATEMENT(read_sql, params));
 }
 
 const struct json *
@@ -99,7 +133,7 @@ permalink_find(struct metadata *m, struct str key)
 	const struct json *dashboard = json_get(value, "dashboardId");
 	struct permalink *permalink;
 
-	if (!json_is(dashboard, JSON_STRING) && !json_is(dashboard, JSON_NUMBER))
+	if (json_scalar_text(dashboard).ptr == NULL)
 		return NULL;
 	permalink = ARENA_NEW(m->arena, struct permalink);
 	*permalink =
@@ -114,7 +148,7 @@ permalink_is_of(struct arena *arena, const struct permalink *permalink, const st
 
 	return named.len > 0 &&
 	    (str_eq(named, d->uuid) || str_eq(named, d->slug) ||
-		str_is(named, arena_printf(arena, "%" PRId64, d->id)));
+		str_is(named, parameter_id(arena, d->id)));
 }
 
 static void
@@ -129,7 +163,7 @@ add_salt(struct metadata *m, const struct permalink_kind *kind)
 		log_fatal("no random numbers");
 	made = base64_encode(m->arena, (struct str){ (char *)random, sizeof(random) }, BASE64_URL);
 	params[0] = json_text(m->arena, json_string(m->arena, made)).ptr;
-	metadata_read_one(m, PG_STATEMENT(m->user.release->sql.add_permalink_salt, params));
+	metadata_read_one(m, PG_STATEMENT(add_salt_sql, params));
 }
 
 /* The salt does not exist until permalinks are first used. */
@@ -146,8 +180,7 @@ ensure_salt(struct metadata *m, const struct permalink_kind *kind)
 
 	/* With both rows, Superset finds it whichever algorithm it is set to. */
 	if (release->hashes_with_sha256)
-		metadata_read_one(
-		    m, PG_STATEMENT(release->sql.copy_permalink_salt, kind->salt_uuids));
+		metadata_read_one(m, PG_STATEMENT(copy_salt_sql, kind->salt_uuids));
 
 	/* Another writer's may have come first. */
 	return read_salt(m, kind);
@@ -180,9 +213,7 @@ store(struct metadata *m, const struct permalink_kind *kind, const struct json *
 	}
 	params[0] = python_json(m->arena, value).ptr;
 	params[3] = entry_uuid(m->arena, salt, &m->user, value);
-	if (!str_to_int(
-		metadata_read_one(m, PG_STATEMENT(m->user.release->sql.store_permalink, params)),
-		&id) ||
+	if (!str_to_int(metadata_read_one(m, PG_STATEMENT(store_sql, params)), &id) ||
 	    !metadata_commit(m))
 		return STR_NONE;
 	return hashid_encode(m->arena, salt.text, id);

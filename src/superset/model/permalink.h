@@ -29,3 +29,6 @@ struct str permalink_store(struct metadata *, const struct dashboard *, const st
 /* permalink_store() for Explore's state.  `chart_id' is 0 for a chart that was never saved. */
 struct str permalink_store_explore(
     struct metadata *, int64_t dataset_id, int64_t chart_id, const struct json *form_data);
+
+/* The JSON in the STORED_VALUE that the statement selects; NULL without any. */
+const struct json *stored_value_read(struct metadata *, struct pg_statement);

@@ -42,23 +42,13 @@ bool
 placement_load(struct metadata *m, const struct dashboard *dashboard, int64_t chart_id,
     struct placement *placement)
 {
-	const char *params[] = { arena_cstr(
-	    m->arena, json_scalar_text(json_int(m->arena, dashboard->id))) };
-	struct pg_statement statement =
-	    PG_STATEMENT("SELECT position_json FROM dashboards WHERE id = $1::bigint", params);
-	struct placement_walk walk = { .placement = placement };
-	struct pg_rows row;
+	struct placement_walk walk = { dashboard_read_layout(m, dashboard->id), placement, 0 };
 
 	*placement =
 	    (struct placement){ .chart_id = chart_id, .containers = json_new_array(m->arena) };
-	if (!metadata_run_once(m, &statement, 1))
-		return false;
-	row = pg_rows(statement.rows);
-	if (pg_next_row(&row))
-		walk.layout = json_read(m->arena, pg_take_str(&row), NULL);
 	placement->is_placed =
 	    find(&walk, json_string(m->arena, STR(ROOT)), 0) && walk.visits <= VISITS_MAX;
-	return true;
+	return m->error.code == ERROR_NONE;
 }
 
 enum reach

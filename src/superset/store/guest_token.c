@@ -9,15 +9,14 @@ guest_dashboards(struct arena *arena, const struct json *claims)
 
 	buf_puts(&out, "{NULL");
 	JSON_FOREACH (resource, json_get(claims, "resources")) {
-		const struct json *id = json_get(resource->value, "id");
+		struct str id = json_scalar_text(json_get(resource->value, "id"));
 
-		if (!json_is_text(json_get(resource->value, "type"), "dashboard") ||
-		    !(json_is(id, JSON_NUMBER) || json_is(id, JSON_STRING)))
+		if (!json_is_text(json_get(resource->value, "type"), "dashboard") || id.ptr == NULL)
 			continue;
 		buf_puts(&out, ",\"");
-		for (size_t i = 0; i < json_scalar_text(id).len; i++)
-			if (isxdigit((unsigned char)json_scalar_text(id).ptr[i]))
-				buf_putc(&out, (char)tolower(json_scalar_text(id).ptr[i]));
+		for (size_t i = 0; i < id.len; i++)
+			if (isxdigit((unsigned char)id.ptr[i]))
+				buf_putc(&out, (char)tolower(id.ptr[i]));
 		buf_putc(&out, '"');
 	}
 	buf_putc(&out, '}');

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cache.h"
+#include "base/log.h"
 #include "superset/store/guest_token.h"
 #include "superset/store/metadata.h"
 #include "superset/store/statement_parts.h"
@@ -11,11 +12,6 @@
 #define QUEUE_TIMEOUT_MS 10000
 
 #define SETTINGS_MAX_BYTES ((size_t)16 * 1024 * 1024)
-
-struct cached_release {
-	const struct release *release;
-	enum feature soft_delete; /* under which its statements were written */
-};
 
 struct superset {
 	struct arena *arena;
@@ -27,9 +23,10 @@ struct superset {
 	struct cache *settings;
 	struct str (*ask_permissions)(struct metadata *);
 	const struct release *release; /* as the last call found it */
+	size_t schema_id; /* its place in `releases' */
 
-	/* Each schema seen so far.  Calls and prepared statements point into them. */
-	struct cached_release *releases;
+	/* Each schema seen so far.  Calls and cache keys point into them. */
+	const struct release **releases;
 	size_t release_count;
 };
 
@@ -132,17 +129,11 @@ fail(struct metadata *m, enum error_code code, const char *message)
 	return false;
 }
 
-bool
-metadata_run(struct metadata *m, struct pg_statement *batch, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		batch[i].prepare = true;
-	return metadata_run_once(m, batch, count);
-}
-
+/* Ends the hold that a wait for the metadata database needs. */
 static bool
-check_pg_status(struct metadata *m, enum pg_status status)
+end_wait(struct metadata *m, enum pg_status status)
 {
+	m->is_held = false;
 	switch (status) {
 	case PG_OK:
 		return true;
@@ -156,10 +147,30 @@ check_pg_status(struct metadata *m, enum pg_status status)
 }
 
 bool
-metadata_run_once(struct metadata *m, struct pg_statement *batch, size_t count)
+metadata_run(struct metadata *m, struct pg_statement *batch, size_t count)
 {
-	return m->error.code == ERROR_NONE &&
-	    check_pg_status(m, pg_session_run(&m->session, batch, count));
+	if (m->error.code != ERROR_NONE)
+		return false;
+	if (m->is_closed) {
+		log_error("bug: a statement came after its snapshot closed: %.80s", batch->sql);
+		return fail(m, ERROR_METADATA, "the snapshot was already closed");
+	}
+	m->is_held = true;
+	return end_wait(m, pg_session_run(&m->session, batch, count));
+}
+
+struct pg_rows
+metadata_query(struct metadata *m, struct pg_statement statement)
+{
+	return pg_rows(metadata_run(m, &statement, 1) ? statement.rows : NULL);
+}
+
+struct str
+metadata_read_one(struct metadata *m, struct pg_statement statement)
+{
+	struct pg_rows row = metadata_query(m, statement);
+
+	return pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
 }
 
 static void
@@ -171,11 +182,14 @@ keep_rows(struct metadata *m, const struct statement_batch *batch, size_t first)
 			    m->superset->cache, m->arena, &batch->items[i], m->epoch);
 }
 
+/* Run the batch as prepared statements.  The rows from `first' on are for keep_rows(). */
 static bool
 run_to_keep(struct metadata *m, struct statement_batch *batch, size_t first)
 {
-	for (size_t i = first; i < batch->count; i++)
-		batch->items[i].gives_rows_away = true;
+	for (size_t i = 0; i < batch->count; i++) {
+		batch->items[i].prepare = true;
+		batch->items[i].gives_rows_away = i >= first;
+	}
 	return batch->count == 0 || metadata_run(m, batch->items, batch->count);
 }
 
@@ -185,7 +199,7 @@ metadata_run_cached(struct metadata *m, struct pg_statement *wanted, size_t coun
 	struct statement_batch unread = { 0 };
 
 	if (m->epoch == EPOCH_NONE)
-		return metadata_run(m, wanted, count);
+		return run_to_keep(m, &(struct statement_batch){ wanted, count }, count);
 	for (size_t i = 0; i < count; i++) {
 		wanted[i].rows = NULL;
 		prefetch_list_add(&m->prefetch, &wanted[i]);
@@ -217,13 +231,18 @@ leave_snapshot(struct metadata *m)
 void
 metadata_close(struct metadata *m)
 {
-	const struct pg_conn *conn = m->session.conn;
-
 	leave_snapshot(m);
-
-	/* Drop a connection whose table of prepared statements is full of those of old schemas. */
-	m->session.broken |= conn != NULL && conn->prepared_count == nitems(conn->prepared);
 	pg_session_end(&m->session);
+	m->is_closed = true;
+}
+
+static void
+close_unless_held(void *arg)
+{
+	struct metadata *m = arg;
+
+	if (!m->is_held)
+		metadata_close(m);
 }
 
 bool
@@ -234,13 +253,16 @@ metadata_begin_write(struct metadata *m)
 		{ .sql = "SELECT " PG_WATCH_CLIENT } };
 
 	leave_snapshot(m);
+	m->is_closed = false;
 	return metadata_run(m, batch, nitems(batch));
 }
 
 bool
 metadata_commit(struct metadata *m)
 {
-	return metadata_run(m, &(struct pg_statement){ .sql = "COMMIT" }, 1);
+	metadata_run(m, &(struct pg_statement){ .sql = "COMMIT" }, 1);
+	metadata_close(m);
+	return m->error.code == ERROR_NONE;
 }
 
 void
@@ -258,10 +280,13 @@ metadata_new(struct superset *superset, struct task *task)
 	m->superset = superset;
 	m->http = superset->http;
 	m->arena = task_arena(task);
-	m->session = (struct pg_session){ .pool = superset->pool, .task = task };
 	writable_user(m)->options = effective_options(superset->effective, task);
+	m->session = (struct pg_session){
+		.pool = superset->pool, .task = task, .schema_id = superset->schema_id
+	};
 	m->prefetch.keys.arena = m->arena;
 	pg_session_end_with_task(&m->session);
+	task_release_on_wait(task, close_unless_held, m);
 	return m;
 }
 
@@ -279,27 +304,22 @@ take_traits(struct pg_rows *row)
 	return traits;
 }
 
-/*
- * A migration can change the type of a field, which spoils a prepared statement.
- * Each revision has its own copy of the texts, so they are then prepared anew.
- */
-static const struct release *
-release_of(
+/* The schema's place in `releases', to which it is added if it is new. */
+static size_t
+find_schema(
     struct superset *s, struct str revision, struct traits traits, const struct features *features)
 {
-	const struct release *release;
-
 	for (size_t i = 0; i < s->release_count; i++) {
-		release = s->releases[i].release;
+		const struct release *release = s->releases[i];
+
 		if (str_eq(release->revision, revision) &&
 		    memcmp(&release->traits, &traits, sizeof(traits)) == 0 &&
-		    s->releases[i].soft_delete == features->soft_delete)
-			return release;
+		    release->sql.gaps.soft_delete == features->soft_delete)
+			return i;
 	}
-	release = release_new(s->arena, revision, &traits, features);
 	*ARENA_PUSH(s->arena, s->releases, s->release_count) =
-	    (struct cached_release){ release, features->soft_delete };
-	return release;
+	    release_new(s->arena, revision, &traits, features);
+	return s->release_count - 1;
 }
 
 static bool
@@ -324,8 +344,9 @@ read_release(struct metadata *m)
 	row = pg_rows(statement.rows);
 	pg_next_row(&row);
 	m->revision = pg_take_str(&row);
-	release =
-	    release_of(m->superset, m->revision, take_traits(&row), &m->user.options->features);
+	m->session.schema_id = m->superset->schema_id =
+	    find_schema(m->superset, m->revision, take_traits(&row), &m->user.options->features);
+	release = m->superset->releases[m->session.schema_id];
 	is_standby = pg_take_bool(&row);
 	is_subscriber = pg_take_bool(&row);
 	m->writes_links = pg_take_bool(&row) && !is_standby && !is_subscriber;
@@ -378,7 +399,9 @@ begin_snapshot(struct metadata *m)
 	uint64_t guess;
 
 	/* Connect first: calls ahead in the queue may cache what this call needs. */
-	if (!check_pg_status(m, pg_session_connect(&m->session)))
+	m->is_closed = false;
+	m->is_held = true;
+	if (!end_wait(m, pg_session_connect(&m->session)))
 		return false;
 	guess = metadata_cache_latest(cache);
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = begin_sql;
@@ -510,6 +533,7 @@ metadata_refresh_user(struct metadata *m)
 	const struct identity identity = { .name = m->user.username, .user_id = m->user.id };
 	struct pg_statement statement = user_statement(m, m->user.release, &identity);
 
+	statement.prepare = true;
 	if (!metadata_run(m, &statement, 1))
 		return false;
 	take_user(m, statement.rows, &identity);
@@ -527,17 +551,6 @@ metadata_unreadable_tables(struct metadata *m)
 	return metadata_read_one(m, PG_STATEMENT(sql, params));
 }
 
-struct str
-metadata_read_one(struct metadata *m, struct pg_statement statement)
-{
-	struct pg_rows row;
-
-	if (!metadata_run(m, &statement, 1))
-		return STR_NONE;
-	row = pg_rows(statement.rows);
-	return pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
-}
-
 void
 metadata_skip_result_cache(struct metadata *m, bool skips)
 {
@@ -553,9 +566,10 @@ metadata_read_profile(struct metadata *m)
 	struct json *profile = json_new_object(m->arena);
 	struct pg_rows row;
 
-	if (!metadata_run(m, &statement, 1))
+	statement.prepare = true;
+	row = metadata_query(m, statement);
+	if (m->error.code != ERROR_NONE)
 		return NULL;
-	row = pg_rows(statement.rows);
 	pg_next_row(&row);
 	json_put(profile, "id", json_number(m->arena, user->id));
 	json_put_str(profile, "username", user->username);

@@ -2,6 +2,10 @@
  * Superset's metadata database.  A call reads it in one snapshot, taken after
  * the call arrived: a change in Superset binds the very next call, and no call
  * can see a new grant yet miss the row rule that came with it.
+ *
+ * The snapshot closes by itself, and gives its connection back, when its task waits for anything
+ * else or takes another snapshot.  So does a transaction that writes, which is then rolled back.
+ * What was read stays, but a later statement is a bug: it is logged, and fails the call.
  */
 #pragma once
 
@@ -21,6 +25,8 @@ struct metadata {
 	struct arena *arena;
 	struct pg_session session;
 	struct error error; /* the first failure stays */
+	bool is_closed;
+	bool is_held; /* it stays open through a wait: for its own database, or see api/allows.h */
 	struct str revision;
 	bool writes_links,
 	    writes_objects; /* facetd's role may store permalinks; charts and dashboards */
@@ -55,17 +61,17 @@ struct metadata *metadata_open(struct superset *, struct task *, const struct id
 /* Run a batch in the snapshot; false if it fails, or the snapshot already has. */
 bool metadata_run(struct metadata *, struct pg_statement *, size_t count);
 
-/* metadata_run() through the cache, for statements whose rows depend only on the snapshot. */
+/* metadata_run() through the cache, for fixed SQL whose rows depend only on the snapshot. */
 bool metadata_run_cached(struct metadata *, struct pg_statement *, size_t count);
 
 /* The cache of parsed json_metadata, whose values are `struct cached_settings'. */
 struct cache *metadata_settings_cache(const struct metadata *);
 
+/* Run one statement.  It has no rows if the snapshot fails. */
+struct pg_rows metadata_query(struct metadata *, struct pg_statement);
+
 /* The first field of the statement's first row; STR_NONE without one. */
 struct str metadata_read_one(struct metadata *, struct pg_statement);
-
-/* Run SQL that was written for this call, without preparing it. */
-bool metadata_run_once(struct metadata *, struct pg_statement *, size_t count);
 
 /* End the snapshot and begin a transaction that writes.  Only metadata_commit() keeps its work. */
 bool metadata_begin_write(struct metadata *);
@@ -80,7 +86,7 @@ bool metadata_refresh_user(struct metadata *);
 /* Give up.  An earlier failure stays. */
 void metadata_stop(struct metadata *, enum error_code, const char *message);
 
-/* Give the connection back, before waiting on anything else.  What was read stays. */
+/* Close it now.  For the code that opened it; a tool never needs to. */
 void metadata_close(struct metadata *);
 
 /* A snapshot without a user, to learn whether the database can be read and trusted. */

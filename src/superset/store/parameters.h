@@ -1,4 +1,4 @@
-/* Values as the parameters of statements that write. */
+/* Values as the parameters of statements. */
 #pragma once
 
 #include "base/json.h"

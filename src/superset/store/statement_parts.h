@@ -61,6 +61,14 @@
 	" tag g JOIN tagged_object o ON o.tag_id = g.id" \
 	" WHERE o.object_type = '" type "' AND o.object_id = " id " AND" OPEN_TAG
 
+#define SELECT_SHARED(fields, sha256_uuid, md5_uuid) \
+	"SELECT " fields " FROM key_value" \
+	" WHERE resource = 'app' AND uuid IN (" sha256_uuid "::uuid, " md5_uuid "::uuid)" \
+	" ORDER BY uuid = " md5_uuid " LIMIT 1"
+
+/* A value of key_value in base64, since its bytes need not be text. */
+#define STORED_VALUE " replace(encode(value, 'base64'), chr(10), '')"
+
 #define ISO(column) " to_char(" column ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US')"
 
 /* clang-format on */

@@ -37,11 +37,6 @@
 	" EXISTS (SELECT FROM" PERMISSIONS " WHERE r.role_id = ANY (held.roles)" \
 	"  AND p.name = v.name AND v.name IN ('all_datasource_access', 'all_database_access'))"
 
-#define SELECT_SHARED(fields, sha256_uuid, md5_uuid) \
-	"SELECT " fields " FROM key_value" \
-	" WHERE resource = 'app' AND uuid IN (" sha256_uuid "::uuid, " md5_uuid "::uuid)" \
-	" ORDER BY uuid = " md5_uuid " LIMIT 1"
-
 /*
  * A name in another case stands for a user only if it can mean no other, active or not.
  * upper() keeps out the signs, such as kelvin's, that lower() alone turns into letters.
@@ -90,8 +85,6 @@ static const char dashboards_by_title[] =
 	"  replace(replace(lower(d.dashboard_title COLLATE \"C\"), '''', ''), '\u2019', ''),"
 	"  '[^a-z0-9]+', '-', 'g'), '-')) {live_dashboard}"
 	" ORDER BY {trash_last} d.id LIMIT 100";
-
-static const char dashboard_settings[] = "SELECT json_metadata FROM dashboards WHERE id = $1";
 
 static const char charts[] =
 	"SELECT s.id, s.slice_name, s.viz_type, s.description, s.datasource_id, s.datasource_type,"
@@ -158,31 +151,6 @@ static const char find_dashboard[] =
 	"  ARRAY[d.id::text, d.uuid::text, lower(d.slug), lower(d.dashboard_title)], lower($1)) AS place"
 	" WHERE place IS NOT NULL"
 	" ORDER BY place, {trash_last} d.slug = $1 IS NOT TRUE, d.id LIMIT 1";
-
-#define VALUE "replace(encode(value, 'base64'), chr(10), '')"
-#define INSERT_VALUE "INSERT INTO key_value (value, created_on, created_by_fk, uuid, resource)"
-
-/* Then whether it is SHA-256's. */
-static const char permalink_salt[] =
-	SELECT_SHARED(VALUE ", uuid = $1::uuid", "$1", "$2");
-
-static const char permalink[] =
-	"SELECT " VALUE " FROM key_value WHERE resource = $3 AND id = $1::bigint"
-	" AND (expires_on IS NULL OR expires_on > $2)";
-
-static const char add_permalink_salt[] =
-	INSERT_VALUE " VALUES (convert_to($1, 'UTF8'), $2, $3, $4, 'app')"
-	" ON CONFLICT (uuid) DO NOTHING";
-
-static const char copy_permalink_salt[] =
-	INSERT_VALUE " SELECT value, created_on, created_by_fk, $1::uuid, resource"
-	" FROM key_value WHERE uuid = $2 ON CONFLICT (uuid) DO NOTHING";
-
-static const char store_permalink[] =
-	INSERT_VALUE " VALUES (convert_to($1, 'UTF8'), $2, $3, $4, $5)"
-	" ON CONFLICT (uuid) DO UPDATE"
-	" SET value = excluded.value, expires_on = NULL, changed_on = $2, changed_by_fk = $3"
-	" RETURNING id";
 
 static const char tables[] =
 	"ab_permission ab_permission_view ab_permission_view_role ab_role ab_user ab_user_role"
@@ -287,7 +255,6 @@ statements_write(struct arena *arena, const struct traits *traits, enum feature 
 		.guest = statements_fill(arena, &gaps, guest),
 		.dashboards_by_key = statements_fill(arena, &gaps, dashboards_by_key),
 		.dashboards_by_title = statements_fill(arena, &gaps, dashboards_by_title),
-		.dashboard_settings = statements_fill(arena, &gaps, dashboard_settings),
 		.datasets = statements_fill(arena, &gaps, datasets),
 		.charts = statements_fill(arena, &gaps, charts),
 		.tags = statements_fill(arena, &gaps, tags),
@@ -299,10 +266,5 @@ statements_write(struct arena *arena, const struct traits *traits, enum feature 
 		.find_dashboard = statements_fill(arena, &gaps, find_dashboard),
 		.row_rules = statements_fill(arena, &gaps, row_rules),
 		.rls_tables = statements_fill(arena, &gaps, rls_tables),
-		.permalink_salt = statements_fill(arena, &gaps, permalink_salt),
-		.permalink = statements_fill(arena, &gaps, permalink),
-		.add_permalink_salt = statements_fill(arena, &gaps, add_permalink_salt),
-		.store_permalink = statements_fill(arena, &gaps, store_permalink),
-		.copy_permalink_salt = statements_fill(arena, &gaps, copy_permalink_salt),
 	};
 }

@@ -1,5 +1,5 @@
 /*
- * The SQL that reads Superset's tables.  Nothing outside this folder knows a table's name.
+ * The SQL that reads Superset's tables, written out once for each schema.
  *
  * Each statement returns its fields in the order in which the module that runs
  * it takes them.
@@ -39,7 +39,7 @@ struct statements {
 	const char *dashboards_by_title; /* $3 the title as a slug, $4 as it stands */
 	const char *datasets; /* $3 an array of dataset IDs */
 
-	const char *dashboard_settings, *charts, *tags; /* $1 a dashboard's ID */
+	const char *charts, *tags; /* $1 a dashboard's ID */
 	const char *columns, *metrics; /* $1 an array of dataset IDs */
 	const char *databases;
 	const char *next_user, *next_dashboard; /* $1 the ID before */
@@ -48,15 +48,6 @@ struct statements {
 	/* In these, $1 is the user's `ruled_ids' and $2 an array of dataset IDs. */
 	const char *row_rules;
 	const char *rls_tables; /* datasets of the database $3 that are in $2 or have rules */
-
-	/* The permalink statements give the value in base64, since its bytes need not be text. */
-	const char *permalink_salt; /* $1 and $2 the UUIDs that SHA-256 and MD5 give its row */
-	const char *permalink; /* $1 its ID, $2 the time now, $3 its resource */
-
-	/* $1 the value as text, $2 the time now, $3 the user's ID, $4 its UUID; and for a
-	 * permalink, $5 its resource. */
-	const char *add_permalink_salt, *store_permalink;
-	const char *copy_permalink_salt; /* to the first of those two rows from the second */
 };
 
 /* Fields for a SELECT list, of any release: the members of `struct traits', in order. */
@@ -86,5 +77,5 @@ struct statements {
 /* Every text is a new copy in the arena. */
 struct statements statements_write(struct arena *, const struct traits *, enum feature soft_delete);
 
-/* For SQL that is written for one call; run it with metadata_run_once(). */
+/* For SQL that is written for one call; run it with metadata_run(). */
 const char *statements_fill(struct arena *, const struct gaps *, const char *text);

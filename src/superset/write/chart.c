@@ -85,12 +85,11 @@ check(const struct object_write *w)
 	return has_conflict(w->metadata->arena, w->change, now) ? ERROR_CONFLICT : ERROR_NONE;
 }
 
+/* NULL, which is SQL's NULL, for a field that is absent or null. */
 static const char *
-text_field(struct arena *arena, const struct json *fields, const char *name)
+text_field(const struct json *fields, const char *name)
 {
-	const struct json *value = json_get(fields, name);
-
-	return json_is_nothing(value) ? NULL : arena_cstr(arena, json_scalar_text(value));
+	return json_scalar_text(json_get(fields, name)).ptr;
 }
 
 static enum error_code
@@ -102,11 +101,9 @@ write_rows(struct object_write *w, const struct json *fields)
 	const char *id = is_new ? metadata_read_one(m, PG_STATEMENT(insert_sql, stamp)).ptr :
 				  parameter_id(m->arena, w->id);
 	const char *chart[] = { id }, *owner[] = { id, user };
-	const char *name[] = { now, user, id, text_field(m->arena, fields, "slice_name") };
-	const char *settings[] = { id, text_field(m->arena, fields, "viz_type"),
-		text_field(m->arena, fields, "params"),
-		text_field(m->arena, fields, "query_context"),
-		text_field(m->arena, fields, "datasource_id") };
+	const char *name[] = { now, user, id, text_field(fields, "slice_name") };
+	const char *settings[] = { id, text_field(fields, "viz_type"), text_field(fields, "params"),
+		text_field(fields, "query_context"), text_field(fields, "datasource_id") };
 	struct pg_statement batch[4] = { PG_STATEMENT(name_sql, name) };
 	size_t count = 1;
 
@@ -115,7 +112,7 @@ write_rows(struct object_write *w, const struct json *fields)
 	batch[count++] = PG_STATEMENT(permissions_sql, chart);
 	if (is_new)
 		batch[count++] = PG_STATEMENT(owner_sql, owner);
-	if (!metadata_run_once(m, batch, count) || !tags_update(m, TAGS_CHART_OWNERS, id, now) ||
+	if (!metadata_run(m, batch, count) || !tags_update(m, TAGS_CHART_OWNERS, id, now) ||
 	    (is_new && !tags_update(m, TAGS_CHART_TYPE, id, now)))
 		return ERROR_METADATA;
 	str_to_int(str_from(id), &w->id);
@@ -162,7 +159,6 @@ chart_save(struct metadata *m, const struct chart_change *change)
 	}
 	if ((code = object_begin(&w)) == ERROR_NONE)
 		code = object_save(&w, fields_of(m->arena, change));
-	metadata_close(m);
 	return (struct chart_save_result){ .code = code, .chart = w.object, .chart_id = w.id };
 }
 
@@ -178,7 +174,6 @@ chart_store_preview(struct metadata *m, const struct chart_change *change)
 		result.permalink_key =
 		    permalink_store_explore(m, change->dataset_id, chart_id, change->form_data);
 		result.code = result.permalink_key.len > 0 ? ERROR_NONE : ERROR_METADATA;
-		metadata_close(m);
 		return result;
 	}
 	json_put_int(body, "datasource_id", change->dataset_id);

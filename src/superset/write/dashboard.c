@@ -50,38 +50,25 @@ static const char link_charts_sql[] =
 
 /* clang-format on */
 
-const struct json *
-dashboard_write_saved_layout(struct metadata *m, int64_t id)
-{
-	const char *params[] = { parameter_id(m->arena, id) };
-	struct str text = metadata_read_one(
-	    m, PG_STATEMENT("SELECT position_json FROM dashboards WHERE id = $1", params));
-
-	return json_read(m->arena, text, NULL);
-}
-
 static enum error_code
 set_tags(struct metadata *m, const char *id, const char *now, const struct json *tag_ids)
 {
 	const char *wanted = parameter_ids(m->arena, tag_ids);
 	const char *checked[] = { id, wanted, m->user.role_ids.ptr };
 	const char *attached[] = { id, now, m->user.id.ptr, wanted }, *kept[] = { id, wanted };
-	struct pg_statement select = PG_STATEMENT(check_tags_sql, checked);
 	struct pg_statement batch[] = { PG_STATEMENT(detach_tags_sql, kept),
 		PG_STATEMENT(attach_tags_sql, attached) };
-	struct pg_rows row;
+	struct pg_rows row = metadata_query(m, PG_STATEMENT(check_tags_sql, checked));
 
-	if (!metadata_run_once(m, &select, 1))
+	if (!pg_next_row(&row))
 		return ERROR_METADATA;
-	row = pg_rows(select.rows);
-	pg_next_row(&row);
 	if (pg_take_bool(&row))
 		return ERROR_NONE;
 	if (!pg_take_bool(&row))
 		return ERROR_TAGS_FORBIDDEN;
 	if (!pg_take_bool(&row))
 		return ERROR_TAG_MISSING;
-	return metadata_run_once(m, batch, nitems(batch)) ? ERROR_NONE : ERROR_METADATA;
+	return metadata_run(m, batch, nitems(batch)) ? ERROR_NONE : ERROR_METADATA;
 }
 
 static enum error_code
@@ -99,13 +86,13 @@ set_columns(struct metadata *m, const char *id, const char *now, const struct js
 			continue;
 		if (json_is(value, JSON_BOOL))
 			params[update.param_count] = json_is_true(value) ? "true" : "false";
-		else if (json_is(value, JSON_STRING))
-			params[update.param_count] = arena_cstr(m->arena, json_scalar_text(value));
+		else
+			params[update.param_count] = json_str(value).ptr;
 		buf_printf(&sql, ", %s = $%zu", columns[i], ++update.param_count);
 	}
 	buf_puts(&sql, " WHERE id = $1");
 	update.sql = buf_str(&sql).ptr;
-	if (metadata_run_once(m, &update, 1))
+	if (metadata_run(m, &update, 1))
 		return ERROR_NONE;
 	return str_is(str_from(m->session.sqlstate), SQLSTATE_NOT_UNIQUE) ? ERROR_SLUG_TAKEN :
 									    ERROR_METADATA;
@@ -177,14 +164,12 @@ dashboard_write_usable_charts(
 	    params);
 	struct json *uuids = json_new_object(m->arena);
 
-	if (!metadata_run_once(m, &select, 1))
-		return NULL;
-	for (struct pg_rows row = pg_rows(select.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query(m, select); pg_next_row(&row);) {
 		struct str chart = pg_take_str(&row);
 
 		json_add(uuids, chart, json_string(m->arena, pg_take_str(&row)));
 	}
-	return uuids;
+	return m->error.code == ERROR_NONE ? uuids : NULL;
 }
 
 bool
@@ -192,5 +177,5 @@ dashboard_write_link_charts(struct metadata *m, int64_t id, const struct json *c
 {
 	const char *params[] = { parameter_id(m->arena, id), parameter_ids(m->arena, chart_ids) };
 
-	return metadata_run_once(m, &PG_STATEMENT(link_charts_sql, params), 1);
+	return metadata_run(m, &PG_STATEMENT(link_charts_sql, params), 1);
 }

@@ -10,9 +10,6 @@
  */
 extern const struct object_kind object_dashboard;
 
-/* NULL if it has none that can be read, or if the transaction fails. */
-const struct json *dashboard_write_saved_layout(struct metadata *, int64_t id);
-
 /*
  * Of the charts with these IDs, those that are on the dashboard or, if `may_add',
  * that the user may put there: an object from each ID to the chart's UUID.

@@ -68,9 +68,7 @@ members_load(struct metadata *m, enum member_kind kind, int64_t dashboard_id, st
 	struct pg_statement select = PG_STATEMENT(sql_for(m, kind)->load, params);
 
 	*out = (struct members){ 0 };
-	if (!metadata_run_once(m, &select, 1))
-		return false;
-	for (struct pg_rows row = pg_rows(select.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query(m, select); pg_next_row(&row);) {
 		struct member *member = ARENA_PUSH(m->arena, out->items, out->count);
 
 		member->id = pg_take_int(&row);
@@ -78,7 +76,7 @@ members_load(struct metadata *m, enum member_kind kind, int64_t dashboard_id, st
 		member->label = pg_take_str(&row);
 		member->active = pg_take_bool(&row);
 	}
-	return true;
+	return m->error.code == ERROR_NONE;
 }
 
 bool
@@ -94,7 +92,7 @@ members_change(struct metadata *m, enum member_kind kind, int64_t dashboard_id,
 		PG_STATEMENT(sql->add, to_add), PG_STATEMENT(sql->remove, to_remove) };
 	size_t first = sql->add_subjects != NULL ? 0 : 1;
 
-	return metadata_run_once(m, batch + first, nitems(batch) - first);
+	return metadata_run(m, batch + first, nitems(batch) - first);
 }
 
 static int

@@ -48,7 +48,6 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 	struct metadata *m = w->metadata;
 	struct api_reply sent;
 
-	metadata_close(m);
 	sent = api_write(
 	    &(struct api){ m->http, m->session.task, m->arena, &m->user }, method, path, body);
 	*reply = sent.body;
@@ -99,9 +98,5 @@ save_in_tables(struct object_write *w, const struct json *fields)
 enum error_code
 object_save(struct object_write *w, const struct json *fields)
 {
-	enum error_code code =
-	    w->needs_api ? save_through_api(w, fields) : save_in_tables(w, fields);
-
-	metadata_close(w->metadata);
-	return code;
+	return w->needs_api ? save_through_api(w, fields) : save_in_tables(w, fields);
 }

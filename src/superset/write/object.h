@@ -45,12 +45,12 @@ struct object_kind {
  */
 enum error_code object_begin(struct object_write *);
 
-/* Write, commit and give the connection back.  `object' is NULL if it could not be read back. */
+/* Write and commit.  `object' is NULL if it could not be read back. */
 enum error_code object_save(struct object_write *, const struct json *fields);
 
 /* In place of object_save(), for a caller that has written the rows itself. */
 enum error_code object_commit(struct object_write *);
 
-/* Give the connection back, and send a request that changes something in Superset. */
+/* Send a request that changes something in Superset.  Waiting for it releases the row. */
 enum error_code object_send(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json **reply);

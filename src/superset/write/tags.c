@@ -42,5 +42,5 @@ tags_update(struct metadata *m, enum implied_tags tags, const char *object_id, c
 		{ .sql = statements[tags].detach, .params = params, .param_count = 1 },
 	};
 
-	return metadata_run_once(m, batch, nitems(batch));
+	return metadata_run(m, batch, nitems(batch));
 }

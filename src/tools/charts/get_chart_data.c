@@ -197,7 +197,6 @@ get_grant(struct chart_data_request *job)
 	    !chart_selection_load(
 		call, &job->selection, job->dashboard, chart->id, job->source, &job->failure))
 		return false;
-	metadata_close(call->metadata);
 	return !job->takes_selections ||
 	    chart_selection_resolve(call, &job->selection, &job->failure);
 }

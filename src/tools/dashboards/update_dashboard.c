@@ -227,7 +227,7 @@ take_layout_and_settings(struct dashboard_edit *e, const struct json *request, s
 	has_settings = json_count(change.overrides) + json_count(change.removed_ids) > 0;
 	if (layout == NULL && !has_settings)
 		return true;
-	change.layout = change.saved_layout = dashboard_write_saved_layout(m, e->dashboard->id);
+	change.layout = change.saved_layout = dashboard_read_layout(m, e->dashboard->id);
 	if (m->error.code != ERROR_NONE)
 		return edit_fail(e);
 	if (!take_layout(e, layout, &change, changes))
@@ -280,7 +280,6 @@ prepare_and_try(struct dashboard_edit *e, struct call *call, const struct json *
 
 	if (changes == NULL || e->trial_count == 0)
 		return changes;
-	metadata_close(call->metadata);
 	for (size_t i = 0; i < e->trial_count; i++)
 		if (!filter_trial_run(e, &e->trials[i]))
 			return NULL;

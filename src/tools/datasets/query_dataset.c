@@ -385,7 +385,6 @@ fetch(struct call *call, const struct json *request,
 	if (call->metadata->error.code != ERROR_NONE ||
 	    (id != 0 && (datasets = access_load_datasets(call->metadata, &id, 1)) == NULL))
 		return reply_metadata_failure(call);
-	metadata_close(call->metadata);
 
 	if (!is_usable(call))
 		return call_deny(call, "read", "Chart");
