@@ -31,7 +31,7 @@ enum error_code {
 	ERROR_STOPPED,
 	ERROR_RESOURCES,
 	ERROR_TOO_LARGE,
-	ERROR_DATABASE, /* any other error of the warehouse's */
+	ERROR_DATABASE, /* any other error of the database's */
 	ERROR_SUPERSET_GATEWAY,
 	ERROR_SUPERSET_SILENT,
 	ERROR_SUPERSET, /* any other error of Superset's */

@@ -92,7 +92,7 @@ authorize(struct extension_call *ext_call)
 		return false;
 	}
 	ext_call->caller = call->profile;
-	if (call->profile != NULL && call->scope_fault == NULL &&
+	if (call->profile != NULL && call->scope_error == NULL &&
 	    user_can(call->user, "read", "Dataset") &&
 	    identity_may(&call->identity, "dataset", "read"))
 		ext_call->query = query;

@@ -201,7 +201,7 @@ take_idle(struct pg_pool *pool, struct task *task)
 	return NULL;
 }
 
-enum pg_status
+enum error_code
 pg_pool_acquire(struct pg_pool *pool, struct task *task, struct str user, struct pg_conn **conn,
     const char **error)
 {
@@ -209,15 +209,15 @@ pg_pool_acquire(struct pg_pool *pool, struct task *task, struct str user, struct
 
 	*error = "no connection came free";
 	if (user_queue == NULL)
-		return task_is_interrupted(task) ? PG_INTERRUPTED : PG_BUSY;
+		return task_is_interrupted(task) ? ERROR_INTERRUPTED : ERROR_BUSY;
 	if ((*conn = take_idle(pool, task)) == NULL && !task_is_interrupted(task))
 		*conn = conn_open(pool, task, error);
 	if (*conn != NULL) {
 		(*conn)->user_queue = user_queue;
-		return PG_OK;
+		return ERROR_NONE;
 	}
 	fair_queue_leave(&pool->queue, user_queue);
-	return task_is_interrupted(task) ? PG_INTERRUPTED : PG_UNREACHABLE;
+	return task_is_interrupted(task) ? ERROR_INTERRUPTED : ERROR_UNREACHABLE;
 }
 
 /* Behind a pooler, an open transaction would keep a server process from others. */

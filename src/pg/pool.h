@@ -7,16 +7,9 @@
 
 #include <libpq-fe.h>
 
+#include "base/error.h"
 #include "loop/fair_queue.h"
 #include "pg/login.h"
-
-enum pg_status {
-	PG_OK,
-	PG_REJECTED, /* the server refused a statement */
-	PG_UNREACHABLE,
-	PG_BUSY, /* the queue was full, or the wait too long */
-	PG_INTERRUPTED, /* the task was cancelled, or passed its deadline */
-};
 
 /* A statement that the server has prepared. */
 struct pg_prepared {
@@ -63,8 +56,8 @@ void pg_pool_set_lifetime(struct pg_pool *, int64_t ms);
 /* Only when no task holds or awaits a connection. */
 void pg_pool_free(struct pg_pool *);
 
-/* Unless PG_OK, `*error' is set and lives as long as the task. */
-enum pg_status pg_pool_acquire(
+/* ERROR_BUSY if the queue is full or the wait too long.  `*error' lives as long as the task. */
+enum error_code pg_pool_acquire(
     struct pg_pool *, struct task *, struct str user, struct pg_conn **, const char **error);
 
 /*

@@ -4,17 +4,17 @@
 #include "pg/rows.h"
 #include "pg/session.h"
 
-static enum pg_status
+static enum error_code
 mark_broken(struct pg_session *s)
 {
 	s->broken = true;
 	if (task_is_interrupted(s->task)) {
-		s->cause = "the call was cancelled or ran out of time";
-		return PG_INTERRUPTED;
+		s->error = "the call was cancelled or ran out of time";
+		return ERROR_INTERRUPTED;
 	}
-	if (s->cause == NULL)
-		s->cause = pg_last_error(task_arena(s->task), s->conn->pg);
-	return PG_UNREACHABLE;
+	if (s->error == NULL)
+		s->error = pg_last_error(task_arena(s->task), s->conn->pg);
+	return ERROR_UNREACHABLE;
 }
 
 /* The statement's place in the connection's list; the end of the list if it is not prepared. */
@@ -102,8 +102,8 @@ next_result(struct pg_session *s, bool gives_rows_away)
 			return result;
 		arena_defer(
 		    s->arena != NULL ? s->arena : task_arena(s->task), clear_result, result);
-		if (PQresultStatus(result) == PGRES_FATAL_ERROR && s->cause == NULL) {
-			s->cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+		if (PQresultStatus(result) == PGRES_FATAL_ERROR && s->error == NULL) {
+			s->error = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 			s->sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
 		}
 		return result;
@@ -128,13 +128,13 @@ send_batch(struct pg_session *s, struct pg_statement *batch, size_t count, bool 
 	    (!rolls_back || PQresultStatus(next_result(s, false)) == PGRES_COMMAND_OK);
 }
 
-static enum pg_status
+static enum error_code
 run_batch(struct pg_session *s, struct pg_statement *batch, size_t count)
 {
 	bool *extra = arena_array(task_arena(s->task), count, sizeof(*extra));
 	bool failed = false;
 
-	s->cause = s->sqlstate = NULL;
+	s->error = s->sqlstate = NULL;
 	for (size_t i = 0; i < count; i++)
 		batch[i].rows = NULL;
 	if (!send_batch(s, batch, count, extra))
@@ -156,68 +156,69 @@ run_batch(struct pg_session *s, struct pg_statement *batch, size_t count)
 		s->broken |= batch[i].rows == NULL && batch[i].prepare && s->conn->direct;
 	}
 	if (PQresultStatus(next_result(s, false)) != PGRES_PIPELINE_SYNC ||
-	    (failed && s->cause == NULL))
+	    (failed && s->error == NULL))
 		return mark_broken(s);
-	return failed ? PG_REJECTED : PG_OK;
+	return failed ? ERROR_DATABASE : ERROR_NONE;
 }
 
 /*
  * A pooler gives each transaction to any of its server processes, where a name may mean no
  * statement, or another client's.  A pooler is detected by the false process ID in its handshake.
  */
-static enum pg_status
+static enum error_code
 detect_pooler(struct pg_session *s)
 {
 	struct pg_statement statement = { .sql = "SELECT pg_catalog.pg_backend_pid()" };
-	enum pg_status status = run_batch(s, &statement, 1);
+	enum error_code status = run_batch(s, &statement, 1);
 	struct pg_rows row;
 
 	/* If the server refuses the query, assume a pooler. */
-	if (status != PG_OK)
-		return status == PG_REJECTED ? PG_OK : status;
+	if (status != ERROR_NONE)
+		return status == ERROR_DATABASE ? ERROR_NONE : status;
 	row = pg_rows(statement.rows);
 	s->conn->direct = pg_next_row(&row) && pg_take_int(&row) == PQbackendPID(s->conn->pg);
-	return PG_OK;
+	return ERROR_NONE;
 }
 
-static enum pg_status
+static enum error_code
 acquire(struct pg_session *s)
 {
 	int64_t deadline = task_deadline(s->task);
-	enum pg_status status;
+	enum error_code status;
 
 	if (s->connect_ms == 0 || clock_ms() + s->connect_ms >= deadline)
-		return pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->cause);
+		return pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->error);
 	task_set_deadline(s->task, clock_ms() + s->connect_ms);
-	status = pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->cause);
+	status = pg_pool_acquire(s->pool, s->task, s->user, &s->conn, &s->error);
 	task_set_deadline(s->task, deadline);
-	return status == PG_INTERRUPTED && !task_is_interrupted(s->task) ? PG_UNREACHABLE : status;
+	return status == ERROR_INTERRUPTED && !task_is_interrupted(s->task) ? ERROR_UNREACHABLE :
+									      status;
 }
 
-enum pg_status
+enum error_code
 pg_session_connect(struct pg_session *s)
 {
-	enum pg_status status;
+	enum error_code status;
 
 	if (s->conn != NULL)
-		return PG_OK;
+		return ERROR_NONE;
 	status = acquire(s);
-	return status == PG_OK && !s->conn->reused ? detect_pooler(s) : status;
+	return status == ERROR_NONE && !s->conn->reused ? detect_pooler(s) : status;
 }
 
-enum pg_status
+enum error_code
 pg_session_run(struct pg_session *s, struct pg_statement *batch, size_t count)
 {
 	if (s->has_begun)
 		return run_batch(s, batch, count);
 	for (;;) {
-		enum pg_status status = pg_session_connect(s);
+		enum error_code status = pg_session_connect(s);
 
-		if (status != PG_OK)
+		if (status != ERROR_NONE)
 			return status;
 		s->has_begun = true;
 		status = run_batch(s, batch, count);
-		if (status != PG_UNREACHABLE || !s->conn->reused || batch[0].rows != NULL)
+		if (status != ERROR_UNREACHABLE || !s->conn->reused || batch[0].rows != NULL)
 			return status;
 		pg_session_end(s);
 	}

@@ -36,18 +36,19 @@ struct pg_session {
 	bool has_begun, broken;
 
 	/* Of the last failure.  The server's own words: for the operator, never for a caller. */
-	const char *cause;
+	const char *error;
 	const char *sqlstate;
 };
 
 /* Connect now.  Only needed if the first batch depends on when the wait ends. */
-enum pg_status pg_session_connect(struct pg_session *);
+enum error_code pg_session_connect(struct pg_session *);
 
 /*
  * Run the statements in one round trip.  The first batch takes a connection,
  * and is sent again if an idle one proves dead, so it must commit no write.
+ * ERROR_DATABASE means that the server refused a statement.
  */
-enum pg_status pg_session_run(struct pg_session *, struct pg_statement *, size_t count);
+enum error_code pg_session_run(struct pg_session *, struct pg_statement *, size_t count);
 
 /* Roll back what is open, and give the connection back.  Never waits, and may be repeated. */
 void pg_session_end(struct pg_session *);

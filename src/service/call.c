@@ -139,9 +139,9 @@ call_check(struct call *call, const struct tool *tool)
 	if (!can_write_for(call->metadata, tool))
 		return reply_denied(call,
 		    "Permission denied for %s: this server may not write to Superset.", tool->name);
-	if (call->scope_fault != NULL)
+	if (call->scope_error != NULL)
 		return reply_out_of_scope(call,
-		    arena_printf(call->arena, SCOPE_HEADER " is malformed: %s", call->scope_fault));
+		    arena_printf(call->arena, SCOPE_HEADER " is malformed: %s", call->scope_error));
 	if (tool->needs_data_model && user_is_restricted(call->user))
 		return reply_typed_error(call, "DataModelMetadataRestricted", REPLY_RESTRICTED);
 	return reply_ok(NULL);

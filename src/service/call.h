@@ -41,7 +41,7 @@ struct call {
 	const struct tool *tool;
 
 	struct scope scope;
-	const char *scope_fault; /* what is wrong with its header */
+	const char *scope_error; /* what is wrong with its header */
 	struct json *explanation; /* if set, a list that gains an account of each query */
 };
 

@@ -93,7 +93,7 @@ host_call(struct mcp_call *request)
 	size_t scopes = mcp_call_header(request, SCOPE_HEADER, &scope);
 
 	if (scopes > 0)
-		call->scope_fault = scopes > 1 ? "it is repeated" : scope_read(scope, &call->scope);
+		call->scope_error = scopes > 1 ? "it is repeated" : scope_read(scope, &call->scope);
 	return call;
 }
 

@@ -23,7 +23,7 @@ value_of(struct ws_store *store, const PGresult *result)
 	struct str text = pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
 
 	return text.len > 0 ?
-	    json_read_within(store->session.arena, text, limits, &store->session.cause) :
+	    json_read_within(store->session.arena, text, limits, &store->session.error) :
 	    json_null();
 }
 
@@ -31,17 +31,18 @@ value_of(struct ws_store *store, const PGresult *result)
 static const struct json *
 run(struct ws_store *store, struct pg_statement *batch, size_t count)
 {
-	enum pg_status status = pg_session_run(&store->session, batch, count);
-	const struct json *value = status == PG_OK ? value_of(store, batch[count - 1].rows) : NULL;
+	enum error_code status = pg_session_run(&store->session, batch, count);
+	const struct json *value =
+	    status == ERROR_NONE ? value_of(store, batch[count - 1].rows) : NULL;
 
 	store->in_transaction &= value != NULL;
 	if (!store->in_transaction)
 		pg_session_end(&store->session);
 	if (value != NULL)
 		return value;
-	if (status == PG_BUSY || status == PG_INTERRUPTED)
+	if (status == ERROR_BUSY || status == ERROR_INTERRUPTED)
 		return fail(&store->failure, "busy", "The database is too busy; try again");
-	log_rate_limited(LOG_LEVEL_ERROR, "database: %s", store->session.cause);
+	log_rate_limited(LOG_LEVEL_ERROR, "database: %s", store->session.error);
 	return fail(
 	    &store->failure, "database_error", "The database failed; the log has the cause");
 }

@@ -246,25 +246,23 @@ time_left(struct task *task)
 
 /* An old release, a fork or a revoked function shows in the statements before the query's own. */
 static enum error_code
-classify(const struct pg_session *session, enum pg_status status, bool is_set_up)
+classify(const struct pg_session *session, enum error_code status, bool is_set_up)
 {
 	enum error_code code = error_of_code(sqlstates, str_from(session->sqlstate));
 
-	if (status == PG_UNREACHABLE && session->conn != NULL)
+	if (status == ERROR_UNREACHABLE && session->conn != NULL)
 		return ERROR_CONNECTION_LOST;
-	if (status == PG_UNREACHABLE) {
-		code = error_of_message(str_from(session->cause), ERROR_UNREACHABLE);
+	if (status == ERROR_UNREACHABLE) {
+		code = error_of_message(str_from(session->error), ERROR_UNREACHABLE);
 		return error_may_spare_superset(code) ? code : ERROR_UNREACHABLE;
 	}
-	if (status != PG_REJECTED)
-		return status == PG_OK ? ERROR_NONE :
-		    status == PG_BUSY  ? ERROR_BUSY :
-					 ERROR_INTERRUPTED;
+	if (status != ERROR_DATABASE)
+		return status;
 	return is_set_up || code == ERROR_STOPPED || code == ERROR_PRIVILEGE ? code :
 									       ERROR_UNSUPPORTED;
 }
 
-static enum pg_status
+static enum error_code
 run_read_only(struct postgres_query *q, struct pg_statement *statement, int64_t timeout_ms)
 {
 	const char *settings[] = { q->schema,
@@ -275,7 +273,7 @@ run_read_only(struct postgres_query *q, struct pg_statement *statement, int64_t 
 		*statement,
 		{ .sql = "ROLLBACK" },
 	};
-	enum pg_status status = pg_session_run(&q->session, batch, nitems(batch));
+	enum error_code status = pg_session_run(&q->session, batch, nitems(batch));
 
 	statement->rows = batch[2].rows;
 	q->error = classify(&q->session, status, batch[1].rows != NULL);
@@ -314,49 +312,49 @@ keep_hint(const struct postgres_query *q, struct str key, bool can_skip_scan)
 }
 
 /* A fork of PostgreSQL that rejects the check is taken to have no usable index. */
-static enum pg_status
+static enum error_code
 look_for_index(struct postgres_query *q, bool *found)
 {
 	struct pg_statement check = skip_scan_check(q->sql);
 	struct str key = hint_key(q, &check, "");
 	const struct skip_scan_hint *hint = find_hint(q, key);
-	enum pg_status status;
+	enum error_code status;
 
 	if (hint != NULL) {
 		*found = hint->can_skip_scan;
-		return PG_OK;
+		return ERROR_NONE;
 	}
 	status = run_read_only(q, &check, time_left(q->session.task));
-	if (status != PG_OK && status != PG_REJECTED)
+	if (status != ERROR_NONE && status != ERROR_DATABASE)
 		return status;
-	keep_hint(q, key, *found = status == PG_OK && PQntuples(check.rows) > 0);
-	return PG_OK;
+	keep_hint(q, key, *found = status == ERROR_NONE && PQntuples(check.rows) > 0);
+	return ERROR_NONE;
 }
 
 static const char *
-outcome_of_scan(const struct postgres_query *q, enum pg_status status)
+outcome_of_scan(const struct postgres_query *q, enum error_code status)
 {
-	if (status == PG_OK)
+	if (status == ERROR_NONE)
 		return "ok";
 	return str_is(str_from(q->session.sqlstate), QUERY_CANCELED) ? "slow" : "failed";
 }
 
-/* PG_REJECTED if the plain statement is to run instead. */
-static enum pg_status
+/* ERROR_DATABASE if the plain statement is to run instead. */
+static enum error_code
 try_skip_scan(struct postgres_query *q, struct pg_statement *scan)
 {
-	enum pg_status status;
+	enum error_code status;
 	bool has_index = false;
 	struct str key;
 
-	if (skip_scan_suits(q->sql) && (status = look_for_index(q, &has_index)) != PG_OK)
+	if (skip_scan_suits(q->sql) && (status = look_for_index(q, &has_index)) != ERROR_NONE)
 		return status;
 	if (!has_index)
-		return PG_REJECTED;
+		return ERROR_DATABASE;
 	*scan = statement_of(q->sql, skip_scan_text(q->sql));
 	if (find_hint(q, key = hint_key(q, scan, q->sql->text.data)) != NULL)
-		return PG_REJECTED;
-	if ((status = run_read_only(q, scan, skip_scan_patience_ms(q->sql))) == PG_REJECTED)
+		return ERROR_DATABASE;
+	if ((status = run_read_only(q, scan, skip_scan_patience_ms(q->sql))) == ERROR_DATABASE)
 		keep_hint(q, key, false);
 	metric_count(&skip_scans, outcome_of_scan(q, status), NULL);
 	return status;
@@ -371,16 +369,16 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 		{ .pool = server->pool, .task = task, .arena = arena, .connect_ms = connect_ms },
 		sql, arena_cstr(arena, schema), ERROR_NONE };
 	struct pg_statement statement = { 0 };
-	enum pg_status status = try_skip_scan(&query, &statement);
+	enum error_code status = try_skip_scan(&query, &statement);
 	struct query_result result;
 
-	if (status == PG_REJECTED) {
+	if (status == ERROR_DATABASE) {
 		statement = statement_of(sql, sql->text.data);
 		status = run_read_only(&query, &statement, time_left(task));
 	}
 	result = (struct query_result){ .error.code = query.error, .driver_error = query.error };
-	if (status != PG_OK)
-		result.error.for_log = query.session.cause;
+	if (status != ERROR_NONE)
+		result.error.for_log = query.session.error;
 	else if (driver_select_list(sql) != NULL)
 		read_table(arena, statement.rows, &result);
 	else

@@ -86,9 +86,9 @@ scope_list(struct arena *arena, struct str text)
 }
 
 static enum mcp_admission
-refuse(const char *cause)
+refuse(const char *error)
 {
-	log_rate_limited(LOG_LEVEL_INFO, "an API key was refused: %s", cause);
+	log_rate_limited(LOG_LEVEL_INFO, "an API key was refused: %s", error);
 	return MCP_BAD_TOKEN;
 }
 

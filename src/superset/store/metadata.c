@@ -131,19 +131,11 @@ fail(struct metadata *m, enum error_code code, const char *message)
 
 /* Ends the hold that a wait for the metadata database needs. */
 static bool
-end_wait(struct metadata *m, enum pg_status status)
+end_wait(struct metadata *m, enum error_code code)
 {
 	m->is_held = false;
-	switch (status) {
-	case PG_OK:
-		return true;
-	case PG_BUSY:
-		return fail(m, ERROR_BUSY, m->session.cause);
-	case PG_INTERRUPTED:
-		return fail(m, ERROR_INTERRUPTED, m->session.cause);
-	default:
-		return fail(m, ERROR_METADATA, m->session.cause);
-	}
+	return code == ERROR_NONE ||
+	    fail(m, error_ends_call(code) ? code : ERROR_METADATA, m->session.error);
 }
 
 bool

@@ -98,7 +98,7 @@ add_range(struct extra_form_data *extra, struct str name, struct str range)
 	struct str main_name = extra->dataset->main_time_column;
 	const struct column *column =
 	    dataset_column(extra->dataset, name.len > 0 ? name : main_name);
-	const char *fault;
+	const char *error;
 
 	if (time_range_is_open(range))
 		return NULL;
@@ -106,11 +106,11 @@ add_range(struct extra_form_data *extra, struct str name, struct str range)
 		return name.len > 0 ?
 		    "The time column is not one of the dataset's" :
 		    "The dataset has no main time column for a time range to apply to";
-	fault = add_range_filter(extra, column->name, range);
-	if (fault == NULL && extra->dataset->always_filters_main_time && main_name.len > 0 &&
+	error = add_range_filter(extra, column->name, range);
+	if (error == NULL && extra->dataset->always_filters_main_time && main_name.len > 0 &&
 	    !str_eq(main_name, column->name))
-		fault = add_range_filter(extra, main_name, range);
-	return fault;
+		error = add_range_filter(extra, main_name, range);
+	return error;
 }
 
 /* Add those of the items that are new, each alone in a form of its own. */
@@ -121,7 +121,7 @@ add_unseen(
 	JSON_FOREACH (item, items) {
 		struct str text = json_text(extra->arena, item->value);
 		struct json *form;
-		const char *fault;
+		const char *error;
 
 		if (json_lists(seen, text))
 			continue;
@@ -129,8 +129,8 @@ add_unseen(
 		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		json_push(json_put_array(form = json_new_object(extra->arena), key), item->value);
-		if ((fault = extra_form_add_form(extra, form)) != NULL)
-			return fault;
+		if ((error = extra_form_add_form(extra, form)) != NULL)
+			return error;
 	}
 	return NULL;
 }
@@ -144,17 +144,17 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 	JSON_FOREACH (chart, charts) {
 		struct extra_form_data times = extra_form_new(extra->arena, extra->grant);
 		struct json *rest = json_copy(extra->arena, chart->value);
-		const char *fault;
+		const char *error;
 		struct str period;
 
 		json_remove(rest, "filters");
 		json_remove(rest, "adhoc_filters");
-		if ((fault = extra_form_add_form(&times, rest)) != NULL ||
-		    (fault = add_unseen(
+		if ((error = extra_form_add_form(&times, rest)) != NULL ||
+		    (error = add_unseen(
 			 extra, seen, "filters", json_get(chart->value, "filters"))) != NULL ||
-		    (fault = add_unseen(extra, seen, "adhoc_filters",
+		    (error = add_unseen(extra, seen, "adhoc_filters",
 			 json_get(chart->value, "adhoc_filters"))) != NULL)
-			return fault;
+			return error;
 		period = str_from(arena_printf(extra->arena, "%.*s\n%.*s",
 		    STR_ARG(times.time_column), STR_ARG(times.time_range)));
 		if (json_lists(seen, period))
@@ -162,8 +162,8 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 		json_push(seen, json_string(extra->arena, period));
 		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
-		if ((fault = add_range(extra, times.time_column, times.time_range)) != NULL)
-			return fault;
+		if ((error = add_range(extra, times.time_column, times.time_range)) != NULL)
+			return error;
 	}
 	return json_count(extra->having) > 0 ? "A filter on a chart's groups has no meaning here" :
 					       NULL;
@@ -176,19 +176,19 @@ add_request(struct extra_form_data *extra, const struct json *request)
 	struct str range = json_str(json_get(request, "time_range"));
 	bool uses_column = range.len > 0 || !json_is_nothing(json_get(request, "time_grain"));
 	const struct json *filter;
-	const char *fault;
+	const char *error;
 
 	if (time_column.len > 0 && dataset_column(extra->dataset, time_column) == NULL)
 		return "The time column is not one of the dataset's";
 	if ((range.len > 0 &&
-		(fault = time_range_from_caller(extra->arena, range, &range)) != NULL) ||
-	    (fault = add_range(extra, time_column, range)) != NULL)
-		return fault;
+		(error = time_range_from_caller(extra->arena, range, &range)) != NULL) ||
+	    (error = add_range(extra, time_column, range)) != NULL)
+		return error;
 	JSON_FOREACH (given, json_get(request, "filters")) {
-		if ((fault = caller_filter(extra->arena,
+		if ((error = caller_filter(extra->arena,
 			 with_list_decoded(extra->arena, given->value), &filter)) != NULL ||
-		    (fault = extra_form_add_filter(extra, filter)) != NULL)
-			return fault;
+		    (error = extra_form_add_filter(extra, filter)) != NULL)
+			return error;
 		uses_column |= str_eq(json_str(json_get(filter, "col")), time_column);
 	}
 	return time_column.len > 0 && !uses_column ?
@@ -281,14 +281,14 @@ build_query(const struct extra_form_data *extra, const struct json *request, str
 {
 	static const char *const lists[] = { "columns", "metrics" };
 	struct json *query = json_new_object(extra->arena);
-	const char *fault;
+	const char *error;
 
 	for (size_t i = 0; i < nitems(lists); i++)
 		json_put(query, lists[i],
 		    json_get(request, lists[i]) != NULL ? json_get(request, lists[i]) :
 							  json_new_array(extra->arena));
-	if ((fault = put_grain(query, extra->dataset, request)) != NULL)
-		return fault;
+	if ((error = put_grain(query, extra->dataset, request)) != NULL)
+		return error;
 	put_order(query, request);
 	json_put_int(
 	    query, "row_limit", json_int_or(json_get(request, "row_limit"), DEFAULT_ROW_LIMIT));
@@ -380,7 +380,7 @@ fetch(struct call *call, const struct json *request,
 	struct extra_form_data extra;
 	struct query_result found;
 	struct json *query;
-	const char *fault;
+	const char *error;
 
 	if (call->metadata->error.code != ERROR_NONE ||
 	    (id != 0 && (datasets = access_load_datasets(call->metadata, &id, 1)) == NULL))
@@ -393,13 +393,13 @@ fetch(struct call *call, const struct json *request,
 		    call, "NotFound", "There is no such dataset that this user may query.");
 
 	extra = extra_form_new(call->arena, grant);
-	if ((fault = add_request(&extra, request)) != NULL)
-		return reply_typed_error(call, "ValidationError", "%s.", fault);
+	if ((error = add_request(&extra, request)) != NULL)
+		return reply_typed_error(call, "ValidationError", "%s.", error);
 	if (call->scope.constrains &&
-	    (fault = add_scope(&extra, scope_chart_filters(call->arena, &call->scope))) != NULL)
-		return reply_out_of_scope(call, fault);
-	if ((fault = build_query(&extra, request, &query)) != NULL)
-		return reply_typed_error(call, "ValidationError", "%s.", fault);
+	    (error = add_scope(&extra, scope_chart_filters(call->arena, &call->scope))) != NULL)
+		return reply_out_of_scope(call, error);
+	if ((error = build_query(&extra, request, &query)) != NULL)
+		return reply_typed_error(call, "ValidationError", "%s.", error);
 
 	found = result_table_run(
 	    call, grant, query, (struct query_origin){ .has_callers_condition = extra.has_sql });
@@ -426,11 +426,11 @@ query_dataset_rows(struct call *call, const struct json *request)
 {
 	struct json *wrapper = json_new_object(call->arena);
 	const struct json *valid;
-	const char *faults;
+	const char *errors;
 
 	json_put(wrapper, "request", request);
-	if ((valid = args_validate(call->arena, args, wrapper, &faults)) == NULL)
-		return reply_text_error(call, "Invalid query in %s: %s", call->tool->name, faults);
+	if ((valid = args_validate(call->arena, args, wrapper, &errors)) == NULL)
+		return reply_text_error(call, "Invalid query in %s: %s", call->tool->name, errors);
 	return fetch(call, json_get(valid, "request"), bare_rows);
 }
 
