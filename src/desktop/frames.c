@@ -2,10 +2,12 @@
 
 EMBED_TEXT(frame_script, "desktop/frame.js");
 
-const struct json *
-json_real(struct arena *arena, double number)
+void
+json_put_real(struct json *object, const char *key, double number)
 {
-	return json_number(arena, str_from(arena_printf(arena, "%.10g", number)));
+	struct arena *arena = json_arena(object);
+
+	json_put(object, key, json_number(arena, str_from(arena_printf(arena, "%.10g", number))));
 }
 
 /* The script is made once in each world.  Arguments enter it only as JSON. */
@@ -64,9 +66,9 @@ element_args(struct arena *arena, struct desktop_element element)
 	struct json *args = json_new_object(arena), *place = json_put_object(args, "place");
 
 	json_put(args, "handle", element.handle);
-	json_put(place, "x", json_real(arena, element.frame->x));
-	json_put(place, "y", json_real(arena, element.frame->y));
-	json_put(place, "scale", json_real(arena, element.frame->scale));
+	json_put_real(place, "x", element.frame->x);
+	json_put_real(place, "y", element.frame->y);
+	json_put_real(place, "scale", element.frame->scale);
 	json_put_cstr(place, "prefix", element.frame->prefix);
 	return args;
 }
@@ -87,6 +89,16 @@ frame_id_of(struct desktop_call *call, struct desktop_element owner)
 	return json_str(json_get(node, "frameId"));
 }
 
+/* A frame shares its parent's session, unless it runs in a process of its own. */
+static const char *
+session_of(const struct desktop_page *page, struct str frame, const char *parents)
+{
+	for (size_t i = 0; i < PAGE_MAX_FRAMES; i++)
+		if (str_is(frame, page->frames[i].id))
+			return page->frames[i].session;
+	return parents;
+}
+
 const struct desktop_frame *
 frame_within(struct desktop_call *call, struct desktop_element owner)
 {
@@ -100,7 +112,7 @@ frame_within(struct desktop_call *call, struct desktop_element owner)
 		return page_can_retry(call) ? page_fail(call, "A frame cannot be entered") : NULL;
 	*frame = (struct desktop_frame){
 		.session = arena_cstr(
-		    call->arena, str_from(page_session_of(call->page, id, owner.frame->session))),
+		    call->arena, str_from(session_of(call->page, id, owner.frame->session))),
 		.parent = owner.frame,
 		.depth = owner.frame->depth + 1,
 		.owner = owner.handle,

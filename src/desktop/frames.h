@@ -51,4 +51,4 @@ enum focus {
 
 enum focus frame_focus(struct desktop_call *);
 
-const struct json *json_real(struct arena *, double);
+void json_put_real(struct json *object, const char *key, double);

@@ -6,7 +6,6 @@
 #include "desktop/pointer.h"
 #include "desktop/tools.h"
 
-#define DEFAULT_WAIT_MS 3000
 #define CHORD_MAX_KEYS 32
 #define VALUE_MAX_CHARACTERS 40000
 #define SCRIPT_MARGIN_MS 250
@@ -31,14 +30,6 @@ query_of(struct arena *arena, const struct json *args, const char *const *keys)
 	json_put(query, *keys, json_get(args, *keys));
 	json_put_bool(query, "fuzzy", !json_is_false(json_get(args, "fuzzy")));
 	return query;
-}
-
-static bool
-aim(struct desktop_call *call, const struct json *query, const struct json *args,
-    struct click_target *seen)
-{
-	return pointer_aim(call, query, json_int_or(json_get(args, "index"), 0),
-	    json_int_or(json_get(args, "waitMs"), DEFAULT_WAIT_MS), seen);
 }
 
 static size_t
@@ -71,7 +62,7 @@ click(struct desktop_call *call, const struct json *args)
 	if (query == NULL)
 		return page_fail(
 		    call, "Element not found: give a selector, a testId, a text, or x and y");
-	return aim(call, query, args, &seen) && pointer_click(call, &seen) ?
+	return pointer_aim(call, query, args, &seen) && pointer_click(call, &seen) ?
 	    arena_printf(call->arena, "Clicked %s", seen.name) :
 	    NULL;
 }
@@ -123,7 +114,7 @@ enter_field(struct desktop_call *call, const struct json *query, const struct js
 	const struct json *way;
 	struct click_target seen;
 
-	if (!aim(call, query, args, &seen) ||
+	if (!pointer_aim(call, query, args, &seen) ||
 	    (way = frame_call(call, seen.element.frame, "enter",
 		 element_args(call->arena, seen.element))) == NULL)
 		return false;

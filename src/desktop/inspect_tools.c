@@ -14,12 +14,10 @@ clip_of(struct desktop_call *call, const struct json *rect)
 	    json_get(page_command(call, "Page.getLayoutMetrics", NULL), "cssVisualViewport");
 	struct json *clip = json_copy(call->arena, rect);
 
-	json_put(clip, "x",
-	    json_real(call->arena,
-		json_to_double(json_get(rect, "x")) + json_to_double(json_get(view, "pageX"))));
-	json_put(clip, "y",
-	    json_real(call->arena,
-		json_to_double(json_get(rect, "y")) + json_to_double(json_get(view, "pageY"))));
+	json_put_real(clip, "x",
+	    json_to_double(json_get(rect, "x")) + json_to_double(json_get(view, "pageX")));
+	json_put_real(clip, "y",
+	    json_to_double(json_get(rect, "y")) + json_to_double(json_get(view, "pageY")));
 	json_put_int(clip, "scale", 1);
 	return view != NULL ? clip : NULL;
 }

@@ -29,15 +29,6 @@ page_windows(struct desktop_call *call)
 	return all != NULL ? windows : NULL;
 }
 
-const char *
-page_session_of(const struct desktop_page *page, struct str frame, const char *parents)
-{
-	for (size_t i = 0; i < PAGE_MAX_FRAMES; i++)
-		if (str_is(frame, page->frames[i].id))
-			return page->frames[i].session;
-	return parents;
-}
-
 static void
 forget_window(struct desktop_page *page)
 {

@@ -84,7 +84,4 @@ bool page_navigate(struct desktop_call *, struct str url);
 /* The descriptions of the windows that may be driven. */
 const struct json *page_windows(struct desktop_call *);
 
-/* The session in which a frame runs, given its parent's. */
-const char *page_session_of(const struct desktop_page *, struct str frame, const char *parents);
-
 void page_fini(struct desktop_page *);

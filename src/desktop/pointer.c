@@ -1,5 +1,6 @@
 #include "desktop/pointer.h"
 
+#define DEFAULT_WAIT_MS 3000
 #define POLL_MS 30
 #define MIN_POLLS 4 /* to scroll, and to see that the element is still */
 
@@ -12,8 +13,8 @@ pointer_click_at(struct desktop_call *call, double x, double y)
 		struct json *params = json_new_object(call->arena);
 
 		json_put_cstr(params, "type", steps[i]);
-		json_put(params, "x", json_real(call->arena, x));
-		json_put(params, "y", json_real(call->arena, y));
+		json_put_real(params, "x", x);
+		json_put_real(params, "y", y);
 		if (i > 0) {
 			json_put_cstr(params, "button", "left");
 			json_put_int(params, "clickCount", 1);
@@ -68,10 +69,11 @@ pointer_click(struct desktop_call *call, const struct click_target *seen)
 
 /* A poll fails while the page is being replaced, so failures are retried too. */
 bool
-pointer_aim(struct desktop_call *call, const struct json *query, int64_t index, int64_t timeout_ms,
+pointer_aim(struct desktop_call *call, const struct json *query, const struct json *args,
     struct click_target *seen)
 {
-	int64_t until = clock_ms() + timeout_ms;
+	int64_t until = clock_ms() + json_int_or(json_get(args, "waitMs"), DEFAULT_WAIT_MS);
+	int64_t index = json_int_or(json_get(args, "index"), 0);
 	struct click_target before = { 0 };
 	bool has_searched;
 

@@ -12,7 +12,7 @@ struct click_target {
 
 bool pointer_click_at(struct desktop_call *, double x, double y);
 
-/* Wait until the query's match number `index' is there, shown, enabled, uncovered and still. */
-bool pointer_aim(struct desktop_call *, const struct json *query, int64_t index, int64_t timeout_ms,
+/* Wait `waitMs' for the query's match number `index' to be shown, enabled, uncovered and still. */
+bool pointer_aim(struct desktop_call *, const struct json *query, const struct json *args,
     struct click_target *);
 bool pointer_click(struct desktop_call *, const struct click_target *);

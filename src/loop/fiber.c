@@ -72,8 +72,6 @@ fiber_new(size_t stack_size)
 void
 fiber_free(struct fiber *fiber)
 {
-	if (fiber == NULL)
-		return;
 	ASAN_UNPOISON_MEMORY_REGION(fiber->mapping, fiber->mapping_size);
 	munmap(fiber->mapping, fiber->mapping_size);
 	free(fiber);

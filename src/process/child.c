@@ -56,7 +56,7 @@ open_pipes(int ours[STREAMS], int theirs[STREAMS])
 	return true;
 }
 
-/* Everything is first moved out of the way, in case the daemon lacks a standard stream. */
+/* The pipes first move above 2, since one may have taken a standard stream that was closed. */
 static bool
 take_descriptors(int pipes[STREAMS])
 {
@@ -111,7 +111,7 @@ become_worker(const struct child_options *options, pid_t daemon, int pipes[STREA
 	exit_with_error(pipes, step, strerrordesc_np(errno));
 }
 
-/* A session of its own, and every signal as a new process has it. */
+/* Start a new session, and restore the default action of every signal. */
 static bool
 reset_session(void)
 {

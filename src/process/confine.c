@@ -38,7 +38,7 @@ static const char *const system_paths[] = { "/bin", "/lib", "/lib64", "/usr/bin"
 	"/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib",
 	"/etc/ld.so.cache" };
 
-/* Seen from the program's folder. */
+/* Relative to the program's folder. */
 static const char *const installation_paths[] = { ".", "../lib", "../lib64", "../pyvenv.cfg" };
 
 /*

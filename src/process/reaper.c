@@ -66,7 +66,7 @@ watch(struct reaper *reaper)
 	}
 }
 
-/* Only a child can be waited for, and until it is reaped its number cannot pass to another. */
+/* waitid() succeeds only for a child, whose process ID cannot be reused until it is reaped. */
 static void
 kill_children(void)
 {

@@ -44,7 +44,7 @@ static const struct {
 	{ SYS_prlimit64, 0, UINT32_MAX }, /* another process's limits */
 };
 
-#define X32_CALL 0x40000000 /* the bit of a second numbering of the calls */
+#define X32_CALL 0x40000000 /* set in the call numbers of the x32 ABI */
 
 #define LOAD(offset) ((struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset))
 #define SKIP(test, value, if_so, if_not) \
