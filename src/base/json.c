@@ -220,6 +220,20 @@ json_get(const struct json *object, const char *key)
 }
 
 const struct json *
+json_given(const struct json *object, const char *key)
+{
+	const struct json *value = json_get(object, key);
+
+	return json_is_nothing(value) ? NULL : value;
+}
+
+struct str
+json_get_str(const struct json *object, const char *key)
+{
+	return json_str(json_get(object, key));
+}
+
+const struct json *
 json_find(const struct json *object, struct str key)
 {
 	char room[SHORT_KEY], *copy = key.len < sizeof(room) ? room : xcalloc(key.len + 1, 1);
@@ -453,4 +467,43 @@ json_truncate(struct json *array, size_t count)
 	if (count < json_count(array))
 		check(
 		    json_object_array_del_idx(json_node(array), count, json_count(array) - count));
+}
+
+void
+json_push_str(struct json *array, struct str text)
+{
+	json_push(array, json_string(json_arena(array), text));
+}
+
+void
+json_push_cstr(struct json *array, const char *text)
+{
+	json_push_str(array, str_from(text));
+}
+
+void
+json_append(struct json *array, const struct json *more)
+{
+	JSON_FOREACH (item, more)
+		json_push(array, item->value);
+}
+
+struct json *
+json_array_of(struct arena *arena, const struct json *const *items, size_t count)
+{
+	struct json *array = json_new_array(arena);
+
+	for (size_t i = 0; i < count; i++)
+		json_push(array, items[i]);
+	return array;
+}
+
+struct json *
+json_words(struct arena *arena, const char *const *words)
+{
+	struct json *array = json_new_array(arena);
+
+	for (; *words != NULL; words++)
+		json_push_cstr(array, *words);
+	return array;
 }

@@ -126,6 +126,12 @@ json_get_cstr(const struct json *object, const char *key)
 	return json_str(json_get(object, key)).ptr;
 }
 
+/* As json_get(), but NULL for a null too. */
+const struct json *json_given(const struct json *object, const char *key);
+
+/* json_str() of a member. */
+struct str json_get_str(const struct json *object, const char *key);
+
 struct json_member {
 	struct str key; /* STR_NONE in an array; a NUL follows it */
 	const struct json *value;
@@ -158,11 +164,25 @@ const struct json *json_string(struct arena *, struct str);
 struct json *json_new_array(struct arena *);
 struct json *json_new_object(struct arena *);
 
+/* An array of these values. */
+#define JSON_ARRAY_OF(arena, ...) \
+	json_array_of(arena, (const struct json *[]){ __VA_ARGS__ }, \
+	    nitems(((const struct json *[]){ __VA_ARGS__ })))
+struct json *json_array_of(struct arena *, const struct json *const *items, size_t count);
+
+/* An array of the strings in a list that ends with NULL. */
+struct json *json_words(struct arena *, const char *const *words);
+
 /* A new array or object with the same members, which can be changed apart.  Of a scalar, {}. */
 struct json *json_copy(struct arena *, const struct json *container);
 
 /* In all that follow, an absent value is stored as null. */
 void json_push(struct json *array, const struct json *);
+void json_push_str(struct json *array, struct str);
+void json_push_cstr(struct json *array, const char *);
+
+/* Push each member of `more'. */
+void json_append(struct json *array, const struct json *more);
 
 /* Replace an item that the array has. */
 void json_set_at(struct json *array, size_t index, const struct json *);
