@@ -10,7 +10,7 @@ const struct arg chart_config_outline[] = {
 void
 chart_config_rename(struct json *config, const char *from, const char *to)
 {
-	if (form_setting(config, from) != NULL && form_setting(config, to) == NULL) {
+	if (json_given(config, from) != NULL && json_given(config, to) == NULL) {
 		json_put(config, to, json_get(config, from));
 		json_remove(config, from);
 	}
@@ -25,18 +25,18 @@ chart_config_normalize(struct arena *arena, const struct json *sent)
 	struct json *config;
 
 	if (json_is(sent, JSON_STRING))
-		sent = json_read(arena, json_scalar_text(sent), NULL);
+		sent = json_read(arena, json_str(sent), NULL);
 	if (!json_is(sent, JSON_OBJECT))
 		return sent;
 	config = json_copy(arena, sent);
 	json_remove(config, "sanitization_warnings");
 	chart_config_rename(config, "viz_type", "chart_type");
-	word = json_str(json_get(config, "chart_type"));
+	word = json_get_str(config, "chart_type");
 	if ((type = chart_type_find(word)) == NULL)
 		return config;
 	json_put_cstr(config, "chart_type", type->name);
 	if ((synonym = chart_type_synonym(type, word)) != NULL &&
-	    form_setting(config, synonym->setting) == NULL)
+	    json_given(config, synonym->setting) == NULL)
 		json_put(config, synonym->setting, json_literal(arena, synonym->value_json));
 	if (type->normalize != NULL)
 		type->normalize(config);
@@ -88,9 +88,9 @@ chart_config_arg(const struct chart_type *type, bool is_partial)
 static const struct arg *
 choose_variant(const struct json *sent, bool is_partial, const char **reason)
 {
-	const struct chart_type *type = chart_type_find(json_str(json_get(sent, "chart_type")));
+	const struct chart_type *type = chart_type_find(json_get_str(sent, "chart_type"));
 
-	*reason = form_setting(sent, "chart_type") != NULL ? "Invalid variant" : "Variant required";
+	*reason = json_given(sent, "chart_type") != NULL ? "Invalid variant" : "Variant required";
 	return type != NULL ? chart_config_arg(type, is_partial) : NULL;
 }
 
@@ -112,8 +112,8 @@ chart_config_clean(const struct arg *arg, const struct json *value, struct json 
 	struct json *clean;
 
 	if (json_is(value, JSON_STRING) && arg->check_text != NULL)
-		return json_string(json_arena(warnings),
-		    display_text_take(warnings, arg->name, json_scalar_text(value)));
+		return json_string(
+		    json_arena(warnings), display_text_take(warnings, arg->name, json_str(value)));
 	if (json_is(value, JSON_ARRAY) && arg->item != NULL) {
 		clean = json_new_array(json_arena(warnings));
 		JSON_FOREACH (item, value)

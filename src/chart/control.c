@@ -37,10 +37,9 @@ chart_label(struct arena *arena, const struct json *item)
 	if (label.len > 0)
 		return label;
 	if (!json_is_text(json_get(item, "expressionType"), "SIMPLE"))
-		return json_str(json_get(item, "sqlExpression"));
-	return str_from(
-	    arena_printf(arena, "%.*s(%.*s)", STR_ARG(json_str(json_get(item, "aggregate"))),
-		STR_ARG(json_str(json_get(json_get(item, "column"), "column_name")))));
+		return json_get_str(item, "sqlExpression");
+	return str_from(arena_printf(arena, "%.*s(%.*s)", STR_ARG(json_get_str(item, "aggregate")),
+	    STR_ARG(json_get_str(json_get(item, "column"), "column_name"))));
 }
 
 struct json *
@@ -49,7 +48,7 @@ chart_labels(struct arena *arena, const struct json *items)
 	struct json *labels = json_new_array(arena);
 
 	JSON_FOREACH (member, items)
-		json_push(labels, json_string(arena, chart_label(arena, member->value)));
+		json_push_str(labels, chart_label(arena, member->value));
 	return labels;
 }
 

@@ -1,6 +1,7 @@
 #include "chart/extra_form_data.h"
 #include "engine/engine.h"
 #include "engine/validate_sql.h"
+#include "filter/scalar.h"
 #include "query/filters.h"
 #include "query/object.h"
 #include "query/operand.h"
@@ -20,13 +21,6 @@ extra_form_new(struct arena *arena, const struct grant *grant)
 		.demanded = json_new_array(arena) };
 }
 
-static void
-append(struct json *list, const struct json *more)
-{
-	JSON_FOREACH (item, more)
-		json_push(list, item->value);
-}
-
 static bool
 is_range(const struct json *filter)
 {
@@ -36,24 +30,24 @@ is_range(const struct json *filter)
 static struct str
 column_of(const struct json *filter)
 {
-	return json_str(json_get(filter, "col"));
+	return json_get_str(filter, "col");
 }
 
 static const char *
 read_range(const struct extra_form_data *extra, struct str text, struct str *stored)
 {
-	const char *fault = time_range_from_state(extra->arena, text, stored);
+	const char *error = time_range_from_state(extra->arena, text, stored);
 
-	return fault != NULL ?
-	    arena_printf(extra->arena, "The time range is not understood: %s", fault) :
+	return error != NULL ?
+	    arena_printf(extra->arena, "The time range is not understood: %s", error) :
 	    NULL;
 }
 
 void
 extra_form_add_selection(struct extra_form_data *extra, const struct conditions *selected)
 {
-	append(extra->filters, predicates_export(extra->arena, selected->filters));
-	append(extra->where, selected->where);
+	json_append(extra->filters, predicates_export(extra->arena, selected->filters));
+	json_append(extra->where, selected->where);
 	extra->time_range = extra->selected_range = selected->time_range;
 	extra->time_column = selected->time_column;
 	extra->time_grain = selected->time_grain;
@@ -67,12 +61,9 @@ suits(struct str op, const struct json *value)
 		return true;
 	if (str_ends(op, "LIKE"))
 		return json_is(value, JSON_STRING);
-	if (json_is(value, JSON_ARRAY)) {
-		JSON_FOREACH (item, value)
-			if (!json_is_scalar(item->value))
-				return false;
-		return str_ends(op, "IN") ? json_count(value) > 0 : json_count(value) == 1;
-	}
+	if (json_is(value, JSON_ARRAY))
+		return scalar_is_list(value) &&
+		    (str_ends(op, "IN") ? json_count(value) > 0 : json_count(value) == 1);
 	return json_is_nothing(value) ? str_is(op, "==") || str_is(op, "!=") :
 					json_is_scalar(value);
 }
@@ -99,8 +90,8 @@ would_be_misread(
 const char *
 extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
 {
-	struct str column = column_of(given), op = json_str(json_get(given, "op"));
-	const char *fault;
+	struct str column = column_of(given), op = json_get_str(given, "op");
+	const char *error;
 	struct str range;
 	const struct column *target = dataset_column(extra->dataset, column);
 	const struct json *value = json_get(given, "val");
@@ -116,8 +107,8 @@ extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
 	if (is_range(given) && !target->is_dttm && column_stored_type(target) != GENERIC_TEMPORAL)
 		return "A TEMPORAL_RANGE filter needs a column that holds times";
 	if (is_range(given)) {
-		if ((fault = read_range(extra, json_str(value), &range)) != NULL)
-			return fault;
+		if ((error = read_range(extra, json_str(value), &range)) != NULL)
+			return error;
 		value = json_string(extra->arena, range);
 	}
 	if (!suits(op, value))
@@ -140,15 +131,15 @@ add_ad_hoc(struct extra_form_data *extra, const struct json *item)
 			  *clause = json_get(item, "clause");
 	const struct json *sql = json_get(item, "sqlExpression");
 	bool in_where = json_is_nothing(clause) || json_is_text(clause, "WHERE");
-	const char *fault;
+	const char *error;
 
 	if (json_is_text(type, "SIMPLE") && in_where)
 		return extra_form_add_filter(
 		    extra, predicate_import_ad_hoc(extra->arena, item).source);
 	if (!json_is_text(type, "SQL") || !(in_where || json_is_text(clause, "HAVING")))
 		return "An ad hoc filter must be SIMPLE in WHERE, or SQL in WHERE or HAVING";
-	if ((fault = validate_sql(extra->arena, extra->dataset, json_str(sql))) != NULL)
-		return arena_cstr(extra->arena, str_trim(str_from(fault), "."));
+	if ((error = validate_sql(extra->arena, extra->dataset, json_str(sql))) != NULL)
+		return arena_cstr(extra->arena, str_trim(str_from(error), "."));
 	extra->has_sql |= !json_is_text(sql, "1 = 0");
 	json_push(in_where ? extra->where : extra->having, sql);
 	return NULL;
@@ -160,10 +151,10 @@ set_time(struct extra_form_data *extra, struct str key, struct str text)
 	const struct column *column = dataset_column(extra->dataset, text);
 
 	if (text.ptr != NULL && str_is(key, "time_range")) {
-		const char *fault = read_range(extra, text, &extra->time_range);
+		const char *error = read_range(extra, text, &extra->time_range);
 
 		extra->demands_range = !time_range_is_open(extra->time_range);
-		return fault;
+		return error;
 	}
 	if (text.ptr != NULL && str_is(key, "granularity_sqla")) {
 		extra->time_column = text;
@@ -182,7 +173,7 @@ set_time(struct extra_form_data *extra, struct str key, struct str text)
 const char *
 extra_form_add_form(struct extra_form_data *extra, const struct json *form)
 {
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	JSON_FOREACH (member, form) {
 		bool is_simple = str_is(member->key, "filters");
@@ -191,16 +182,16 @@ extra_form_add_form(struct extra_form_data *extra, const struct json *form)
 			continue;
 		if (!json_is(member->value, JSON_ARRAY) ||
 		    !(is_simple || str_is(member->key, "adhoc_filters"))) {
-			if ((fault = set_time(extra, member->key, json_str(member->value))) != NULL)
-				return fault;
+			if ((error = set_time(extra, member->key, json_str(member->value))) != NULL)
+				return error;
 			continue;
 		}
 		if (json_count(member->value) > CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		JSON_FOREACH (item, member->value)
-			if ((fault = (is_simple ? extra_form_add_filter : add_ad_hoc)(
+			if ((error = (is_simple ? extra_form_add_filter : add_ad_hoc)(
 				 extra, item->value)) != NULL)
-				return fault;
+				return error;
 	}
 	return NULL;
 }
@@ -221,10 +212,10 @@ extra_form_within(struct extra_form_data *extra, const struct extra_form_data *b
 		return false;
 	if (bounds->time_grain.len > 0 && differs(extra->time_grain, bounds->time_grain))
 		return false;
-	append(extra->filters, bounds->filters);
-	append(extra->demanded, bounds->demanded);
-	append(extra->where, bounds->where);
-	append(extra->having, bounds->having);
+	json_append(extra->filters, bounds->filters);
+	json_append(extra->demanded, bounds->demanded);
+	json_append(extra->where, bounds->where);
+	json_append(extra->having, bounds->having);
 	extra->time_range = extra->time_range.len > 0 ? extra->time_range : bounds->time_range;
 	extra->time_column = extra->time_column.len > 0 ? extra->time_column : bounds->time_column;
 	extra->time_grain = extra->time_grain.len > 0 ? extra->time_grain : bounds->time_grain;
@@ -258,12 +249,12 @@ add_clauses(
 		return true;
 	extras = own_member(query, "extras", JSON_OBJECT);
 	if (!object_is_blank(json_get(extras, key))) {
-		if (dialect->inspect(json_arena(query), json_str(json_get(extras, key)), SQL_STORED,
-			NULL) != NULL)
+		if (dialect->inspect(
+			json_arena(query), json_get_str(extras, key), SQL_STORED, NULL) != NULL)
 			return false;
 		json_push(clauses, json_get(extras, key));
 	}
-	append(clauses, added);
+	json_append(clauses, added);
 	json_put_str(extras, key, object_join_clauses(json_arena(query), clauses));
 	return true;
 }
@@ -311,7 +302,7 @@ extra_form_takes_filter(const struct extra_form_data *extra, struct str name)
 const struct column *
 extra_form_time_column(const struct dataset *dataset, const struct json *query)
 {
-	struct str name = json_str(json_get(query, "granularity"));
+	struct str name = json_get_str(query, "granularity");
 	const struct column *column = dataset_column(dataset, name);
 
 	if (name.len == 0)
@@ -328,7 +319,7 @@ extra_form_takes_grain(const struct dataset *dataset, const struct json *query)
 
 	JSON_FOREACH (item, json_get(query, "columns")) {
 		const struct column *column =
-		    dataset_column(dataset, json_str(json_get(item->value, "sqlExpression")));
+		    dataset_column(dataset, json_get_str(item->value, "sqlExpression"));
 
 		if (!object_is_blank(json_get(item->value, "timeGrain")) &&
 		    (column == NULL || column->is_dttm))
@@ -356,7 +347,7 @@ struct str
 extra_form_displaced_column(
     const struct dataset *dataset, const struct json *query, const struct json *x_axis)
 {
-	struct str time_column = json_str(json_get(query, "granularity")), found = STR_NONE;
+	struct str time_column = json_get_str(query, "granularity"), found = STR_NONE;
 	const struct column *axis = dataset_column(dataset,
 	    json_str(json_is(x_axis, JSON_OBJECT) ? json_get(x_axis, "sqlExpression") : x_axis));
 
@@ -375,15 +366,14 @@ static const char *
 find_loss(const struct extra_form_data *extra, const struct json *query, const struct json *x_axis)
 {
 	struct str displaced = extra_form_displaced_column(extra->dataset, query, x_axis);
-	struct str range = json_str(json_get(query, "time_range"));
+	struct str range = json_get_str(query, "time_range");
 
 	if (extra->demands_range && !extra_form_takes_range(extra->dataset, query))
 		return "The chart has no time column for a time range to apply to";
 	JSON_FOREACH (filter, extra->demanded) {
 		if (str_eq(column_of(filter->value), displaced))
 			return "Superset would drop a filter in favour of the time column; use time_range";
-		if (is_range(filter->value) &&
-		    differs(range, json_str(json_get(filter->value, "val"))))
+		if (is_range(filter->value) && differs(range, json_get_str(filter->value, "val")))
 			return "Superset would replace a filter's time range with time_range";
 	}
 	return NULL;
@@ -396,7 +386,7 @@ extra_form_apply(const struct extra_form_data *extra, const struct json *query,
 	struct json *copy = *out = json_copy(extra->arena, query), *params;
 
 	modernize(copy);
-	append(own_member(copy, "filters", JSON_ARRAY), extra->filters);
+	json_append(own_member(copy, "filters", JSON_ARRAY), extra->filters);
 	if (!add_clauses(
 		dialect_to_inspect(&extra->dataset->database), copy, "where", extra->where) ||
 	    !add_clauses(
@@ -410,6 +400,6 @@ extra_form_apply(const struct extra_form_data *extra, const struct json *query,
 		set_grain(copy, extra->time_grain);
 	params = own_member(copy, "url_params", JSON_OBJECT);
 	JSON_FOREACH (param, extra->url_params)
-		json_put(params, arena_cstr(extra->arena, param->key), param->value);
+		json_set(params, param->key, param->value);
 	return find_loss(extra, copy, x_axis);
 }

@@ -1,6 +1,6 @@
 /*
  * Conditions that are laid over a query object, as a dashboard lays its
- * extra_form_data over a chart's.  Each fault is a sentence fit for the caller.
+ * extra_form_data over a chart's.  Each error is a sentence fit for the caller.
  */
 #pragma once
 

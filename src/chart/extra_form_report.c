@@ -73,7 +73,7 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 {
 	const struct json *filters = json_get(query, "filters");
 	struct str displaced = extra_form_displaced_column(extra->dataset, query, x_axis);
-	struct str range = json_str(json_get(query, "time_range"));
+	struct str range = json_get_str(query, "time_range");
 	size_t own_count = json_count(filters) - json_count(extra->filters);
 
 	for (size_t i = 0; i < json_count(filters); i++) {
@@ -81,9 +81,8 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 		bool is_range = json_is_text(json_get(filter, "op"), RANGE);
 		const char *reason = NULL;
 
-		if (json_is(name, JSON_STRING) &&
-		    !extra_form_takes_filter(extra, json_scalar_text(name)))
-			reason = why_untaken(extra, json_scalar_text(name));
+		if (json_is(name, JSON_STRING) && !extra_form_takes_filter(extra, json_str(name)))
+			reason = why_untaken(extra, json_str(name));
 		else if (displaced.len > 0 && str_eq(json_str(name), displaced))
 			reason = "Superset drops it in favour of the chart's time column";
 		if (i < own_count && r->hides_model && !(is_range && extra->time_range.len > 0))
@@ -92,7 +91,7 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 			add_filter(r, filter, reason);
 		else if (reason == NULL)
 			add_range(r, json_str(name),
-			    range.len > 0 ? range : json_str(json_get(filter, "val")), NULL);
+			    range.len > 0 ? range : json_get_str(filter, "val"), NULL);
 	}
 }
 
@@ -102,7 +101,7 @@ report_time_column(struct extra_form_report *r, const struct extra_form_data *ex
     const struct json *query, const struct json *x_axis)
 {
 	const struct column *column = extra_form_time_column(extra->dataset, query);
-	struct str range = json_str(json_get(query, "time_range"));
+	struct str range = json_get_str(query, "time_range");
 	struct str main_name = extra->dataset->main_time_column, found = STR_NONE;
 
 	if (column == NULL || (r->hides_model && extra->time_range.len == 0))
@@ -110,8 +109,8 @@ report_time_column(struct extra_form_report *r, const struct extra_form_data *ex
 	JSON_FOREACH (filter, json_get(query, "filters"))
 		if (json_is_text(json_get(filter->value, "op"), RANGE) &&
 		    (found.ptr == NULL ||
-			str_eq(json_str(json_get(filter->value, "col")), json_str(x_axis))))
-			found = json_str(json_get(filter->value, "val"));
+			str_eq(json_get_str(filter->value, "col"), json_str(x_axis))))
+			found = json_get_str(filter->value, "val");
 	add_range(r, column->name, range.len > 0 ? range : found, NULL);
 	if (extra->dataset->always_filters_main_time && main_name.len > 0 &&
 	    !str_eq(main_name, column->name))
@@ -128,10 +127,10 @@ extra_form_report(struct extra_form_report *r, const struct extra_form_data *ext
 	report_time_column(r, extra, narrowed, x_axis);
 	add_sql(r, "WHERE",
 	    r->hides_model ? object_join_clauses(extra->arena, extra->where) :
-			     json_str(json_get(extras, "where")));
+			     json_get_str(extras, "where"));
 	add_sql(r, "HAVING",
 	    r->hides_model ? object_join_clauses(extra->arena, extra->having) :
-			     json_str(json_get(extras, "having")));
+			     json_get_str(extras, "having"));
 	if (!extra_form_takes_range(extra->dataset, narrowed))
 		add_range(r, STR_NONE, extra->time_range,
 		    unless_templated(extra, "the chart has no time column"));

@@ -32,8 +32,7 @@ form_warn(struct form *form, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	json_push(form->warnings,
-	    json_string(form->arena, str_from(arena_vprintf(form->arena, format, args))));
+	json_push_cstr(form->warnings, arena_vprintf(form->arena, format, args));
 	va_end(args);
 }
 
@@ -50,7 +49,7 @@ form_setting(const struct json *config, const char *setting)
 bool
 form_has_type(const struct form *form, const struct chart_type *type)
 {
-	return chart_type_viz(type, json_str(json_get(form->data, "viz_type"))) != NULL;
+	return chart_type_viz(type, json_get_str(form->data, "viz_type")) != NULL;
 }
 
 void
@@ -85,16 +84,13 @@ change_type(struct form *form, const struct chart_type *type)
 		json_remove(form->data, *control);
 	}
 	JSON_FOREACH (control, dropped)
-		json_remove(form->data, json_cstr(form->arena, control->value));
+		json_remove(form->data, json_str(control->value).ptr);
 	json_put_cstr(form->data, "viz_type", type->vizzes[0].viz_type);
-	JSON_FOREACH (preset, presets) {
-		const char *control = arena_cstr(form->arena, preset->key);
-
-		/* A preset of null clears what the type cannot use. */
-		if (json_get(form->data, control) == NULL || str_is(preset->key, "row_limit") ||
-		    json_is(preset->value, JSON_NULL))
-			json_put(form->data, control, preset->value);
-	}
+	/* A preset of null clears what the type cannot use. */
+	JSON_FOREACH (preset, presets)
+		if (json_find(form->data, preset->key) == NULL ||
+		    str_is(preset->key, "row_limit") || json_is(preset->value, JSON_NULL))
+			json_set(form->data, preset->key, preset->value);
 }
 
 static const struct json *
@@ -130,8 +126,8 @@ put_currency(struct form *form, const struct json *given)
 	struct json *currency = json_put_object(form->data, "currency_format");
 
 	json_put(currency, "symbol", json_get(given, "symbol"));
-	json_put_str(currency, "symbolPosition",
-	    position != NULL ? json_scalar_text(position) : STR("prefix"));
+	json_put_str(
+	    currency, "symbolPosition", position != NULL ? json_str(position) : STR("prefix"));
 }
 
 void
@@ -205,15 +201,15 @@ analytics_error(const struct form *form, const struct json *data)
 	const char *unbuilt;
 	const struct json *query = json_at(chart_queries(form->arena, data, &unbuilt), 0);
 	const struct json *axis = form_setting(data, "x_axis");
-	bool has_period = has_both_ends(json_str(json_get(query, "time_range")));
+	bool has_period = has_both_ends(json_get_str(query, "time_range"));
 
 	JSON_FOREACH (filter, json_get(query, "filters"))
 		has_period |= json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE") &&
-		    has_both_ends(json_str(json_get(filter->value, "val")));
+		    has_both_ends(json_get_str(filter->value, "val"));
 	if (json_count(json_get(query, "time_offsets")) > 0 && !has_period)
 		return "The chart's time shift needs a time_range with a start and an end.";
 	JSON_FOREACH (step, json_get(query, "post_processing"))
-		if (str_index(json_str(json_get(step->value, "operation")),
+		if (str_index(json_get_str(step->value, "operation"),
 			WORDS("resample", "prophet")) >= 0 &&
 		    json_is(axis, JSON_STRING) && !ref_is_time(form->dataset, axis))
 			return "The chart is resampled or has a forecast, which needs a time column as x.";

@@ -30,7 +30,7 @@ is_time_filter(const struct json *filter)
 static bool
 is_config_filter(const struct json *filter)
 {
-	struct str op = json_str(json_get(filter, "operator"));
+	struct str op = json_get_str(filter, "operator");
 
 	/* A config's "=" is saved as "==". */
 	return json_is_text(json_get(filter, "expressionType"), "SIMPLE") &&
@@ -57,7 +57,7 @@ find_equal_filter(struct arena *arena, const struct json *filters, const struct 
 static const struct json *
 filter_of(struct form *form, const struct json *given)
 {
-	struct str op = json_str(json_get(given, "op"));
+	struct str op = json_get_str(given, "op");
 	const struct json *value = form_setting(given, "value");
 
 	if (str_ends(op, "NULL") && value != NULL)
@@ -67,8 +67,7 @@ filter_of(struct form *form, const struct json *given)
 		    form, "A filter with the op %.*s takes a list as its value.", STR_ARG(op));
 	if (!str_ends(op, "NULL") && !str_ends(op, "IN") && !json_is_scalar(value))
 		form_fail(form, "A filter with the op %.*s takes one value.", STR_ARG(op));
-	return filter_new(
-	    form->arena, ref_column(form, json_str(json_get(given, "column"))), op, value);
+	return filter_new(form->arena, ref_column(form, json_get_str(given, "column")), op, value);
 }
 
 static void
@@ -85,7 +84,7 @@ replace_filters(struct form *form, const struct json *given)
 		else
 			form_warn(form,
 			    "A saved filter on \"%.*s\" was replaced, since filters leaves it out.",
-			    STR_ARG(json_str(json_get(saved->value, "subject"))));
+			    STR_ARG(json_get_str(saved->value, "subject")));
 	JSON_FOREACH (filter, added) {
 		const struct json *kept = find_equal_filter(form->arena, filters, filter->value);
 
@@ -106,7 +105,7 @@ find_time_filter(const struct json *filters, const struct json *column)
 			continue;
 		found = i;
 		if (column != NULL &&
-		    str_eq(json_str(json_get(json_at(filters, i), "subject")), json_str(column)))
+		    str_eq(json_get_str(json_at(filters, i), "subject"), json_str(column)))
 			break;
 	}
 	return found;
@@ -179,5 +178,5 @@ form_put_filters(struct form *form, const struct json *config)
 			put_time_filter(form, column, NULL, NULL);
 	}
 	if (form_setting(config, "time_range") != NULL)
-		put_time_range(form, column, json_scalar_text(json_get(config, "time_range")));
+		put_time_range(form, column, json_get_str(config, "time_range"));
 }

@@ -51,7 +51,7 @@ static bool
 keeps_metric(const struct dataset_change *change, const struct json *metric)
 {
 	if (json_is(metric, JSON_STRING))
-		return dataset_metric(change->to, json_scalar_text(metric)) != NULL;
+		return dataset_metric(change->to, json_str(metric)) != NULL;
 	if (json_is_text(json_get(metric, "expressionType"), "SIMPLE"))
 		return keeps_column(change, json_get(json_get(metric, "column"), "column_name"));
 	return keeps_sql(change, json_get(metric, "sqlExpression"));

@@ -49,32 +49,30 @@ put_filters(struct json *query, struct json *extras, const struct json *form)
 	struct json *ad_hoc = chart_control_list(arena, form, "adhoc_filters");
 	struct buf where = { .arena = arena }, having = { .arena = arena };
 
-	add_clause(&where, json_str(json_get(form, "where")));
+	add_clause(&where, json_get_str(form, "where"));
 	if (is_legacy_form)
-		add_clause(&having, json_str(json_get(form, "having")));
-	JSON_FOREACH (member, json_get(extra, "filters"))
-		json_push(filters, member->value);
-	JSON_FOREACH (member, json_get(extra, "adhoc_filters"))
-		json_push(ad_hoc, member->value);
+		add_clause(&having, json_get_str(form, "having"));
+	json_append(filters, json_get(extra, "filters"));
+	json_append(ad_hoc, json_get(extra, "adhoc_filters"));
 	JSON_FOREACH (member, ad_hoc) {
 		const struct json *saved = member->value;
 		bool is_where = json_is_text(json_get(saved, "clause"), "WHERE");
 		struct json *filter;
 
 		if (!json_is_text(json_get(saved, "expressionType"), "SIMPLE")) {
-			add_clause(is_where ? &where : &having,
-			    json_str(json_get(saved, "sqlExpression")));
+			add_clause(
+			    is_where ? &where : &having, json_get_str(saved, "sqlExpression"));
 		} else if (is_where) {
 			filter =
 			    predicate_put(json_push_object(filters), json_get(saved, "subject"),
 				json_get(saved, "operator"), json_get(saved, "comparator"));
-			if (str_starts(json_str(json_get(saved, "operator")), "IS "))
+			if (str_starts(json_get_str(saved, "operator"), "IS "))
 				json_remove(filter, "val");
 		}
 	}
 	json_put(query, "filters", filters);
-	json_put_cstr(extras, "having", having.len > 0 ? having.data : "");
-	json_put_cstr(extras, "where", where.len > 0 ? where.data : "");
+	json_put_str(extras, "having", buf_str(&having));
+	json_put_str(extras, "where", buf_str(&where));
 }
 
 /* Superset rewrites older time settings as it loads a chart. */
@@ -82,7 +80,7 @@ static void
 put_range(struct json *query, const struct json *form)
 {
 	const struct json *since = json_get(form, "since"), *until = json_get(form, "until");
-	struct str column = json_str(json_get(form, "granularity_sqla"));
+	struct str column = json_get_str(form, "granularity_sqla");
 
 	if (chart_is_set(json_get(form, "time_range")))
 		json_put(query, "time_range", json_get(form, "time_range"));
@@ -92,7 +90,7 @@ put_range(struct json *query, const struct json *form)
 			STR_ARG(json_str(until))));
 	else if (column.len > 0 && json_get(form, "time_range") == NULL)
 		JSON_FOREACH (saved, json_get(form, "adhoc_filters"))
-			if (str_eq(json_str(json_get(saved->value, "subject")), column) &&
+			if (str_eq(json_get_str(saved->value, "subject"), column) &&
 			    json_is_text(json_get(saved->value, "comparator"), "No filter"))
 				json_put_cstr(query, "time_range", "No filter");
 }
@@ -112,12 +110,10 @@ put_fields(const struct query_builder *b)
 
 	JSON_FOREACH (control, b->form) {
 		if (!is_raw && str_index(control->key, measures) >= 0)
-			chart_append_new(
-			    metrics, builder_list(b, arena_cstr(b->arena, control->key)));
+			chart_append_new(metrics, builder_list(b, control->key.ptr));
 		else if ((!is_raw && str_index(control->key, groups) >= 0) ||
 		    (!is_aggregate && str_index(control->key, listed) >= 0))
-			chart_append_new(
-			    columns, builder_list(b, arena_cstr(b->arena, control->key)));
+			chart_append_new(columns, builder_list(b, control->key.ptr));
 	}
 	if (!builder_sets(b, "order_by_cols"))
 		return;
@@ -125,7 +121,7 @@ put_fields(const struct query_builder *b)
 	JSON_FOREACH (pair, json_get(b->form, "order_by_cols"))
 		json_push(order,
 		    json_is(pair->value, JSON_STRING) ?
-			json_read(b->arena, json_scalar_text(pair->value), NULL) :
+			json_read(b->arena, json_str(pair->value), NULL) :
 			pair->value);
 }
 
@@ -179,12 +175,9 @@ builder_begin(struct arena *arena, const struct json *form)
 void
 builder_order_by(const struct query_builder *b, const struct json *metric, bool ascending)
 {
-	struct json *pair = json_new_array(b->arena);
-
-	json_push(pair, metric);
-	json_push(pair, json_boolean(ascending));
 	if (metric != NULL)
-		json_push(json_put_array(b->query, "orderby"), pair);
+		json_push(json_put_array(b->query, "orderby"),
+		    JSON_ARRAY_OF(b->arena, metric, json_boolean(ascending)));
 }
 
 void
@@ -246,8 +239,7 @@ bool
 builder_takes_grain(const struct query_builder *b, const struct json *column)
 {
 	return json_get(b->extras, "time_grain_sqla") != NULL && json_is(column, JSON_STRING) &&
-	    json_is_true(
-		json_find(json_get(b->form, "temporal_columns_lookup"), json_scalar_text(column)));
+	    json_is_true(json_find(json_get(b->form, "temporal_columns_lookup"), json_str(column)));
 }
 
 /* Without an x-axis, Superset adds the time column under a name of its own. */
@@ -285,7 +277,7 @@ builder_shifts_time(const struct query_builder *b)
 	static const char *const ways[] = { "values", "difference", "percentage", "ratio", NULL };
 
 	return builder_sets(b, "time_compare") &&
-	    str_index(json_str(json_get(b->form, "comparison_type")), ways) >= 0;
+	    str_index(json_get_str(b->form, "comparison_type"), ways) >= 0;
 }
 
 struct json *

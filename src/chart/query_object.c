@@ -11,7 +11,7 @@ chart_base_query(struct arena *arena, const struct json *form)
 static const char *
 build(struct query_builder *b, const struct json *given)
 {
-	const struct chart_type *type = chart_type_of(json_str(json_get(given, "viz_type")));
+	const struct chart_type *type = chart_type_of(json_get_str(given, "viz_type"));
 	struct json *form;
 	const char *error;
 

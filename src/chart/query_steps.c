@@ -27,9 +27,7 @@ all_labels(const struct post_processing *s)
 
 	JSON_FOREACH (metric, s->metrics)
 		JSON_FOREACH (shift, s->shifts)
-			json_push(labels,
-			    json_string(json_arena(labels),
-				str_from(shifted_label(s, metric->value, shift->value))));
+			json_push_cstr(labels, shifted_label(s, metric->value, shift->value));
 	return labels;
 }
 
@@ -46,13 +44,13 @@ steps_pivot(const struct post_processing *s)
 	struct arena *arena = json_arena(s->list);
 	struct json *options = add_step(s, "pivot"), *labels = all_labels(s), *aggregates;
 
-	json_push(json_put_array(options, "index"), json_string(arena, s->axis));
+	json_push_str(json_put_array(options, "index"), s->axis);
 	json_put(options, "columns", s->series);
 	aggregates = json_put_object(options, "aggregates");
 	if (s->sort_metric != NULL && json_count(s->shifts) == 0)
 		json_push(labels, s->sort_metric);
 	JSON_FOREACH (label, labels)
-		json_put(aggregates, arena_cstr(arena, json_str(label->value)),
+		json_set(aggregates, json_str(label->value),
 		    json_literal(arena, "{\"operator\":\"mean\"}"));
 	json_put_bool(options, "drop_missing_columns",
 	    !chart_is_set(json_get(s->form, "show_empty_columns")));
@@ -79,8 +77,7 @@ steps_roll(const struct post_processing *s)
 	}
 	columns = json_put_object(options, "columns");
 	JSON_FOREACH (label, labels)
-		json_put(
-		    columns, arena_cstr(json_arena(columns), json_str(label->value)), label->value);
+		json_set(columns, json_str(label->value), label->value);
 }
 
 void
@@ -96,9 +93,7 @@ steps_compare(const struct post_processing *s)
 	JSON_FOREACH (metric, s->metrics) {
 		JSON_FOREACH (shift, s->shifts) {
 			json_push(sources, metric->value);
-			json_push(shifted,
-			    json_string(json_arena(shifted),
-				str_from(shifted_label(s, metric->value, shift->value))));
+			json_push_cstr(shifted, shifted_label(s, metric->value, shift->value));
 		}
 	}
 	json_put(options, "compare_type", json_get(s->form, "comparison_type"));
@@ -135,7 +130,7 @@ steps_rename(const struct post_processing *s)
 	names = json_put_object(options, "columns");
 	JSON_FOREACH (shift, s->shifts)
 		json_put(names, shifted_label(s, metric, shift->value), shift->value);
-	json_put(names, arena_cstr(json_arena(names), json_str(metric)), NULL);
+	json_set(names, json_str(metric), NULL);
 	json_put_int(options, "level", 0);
 	json_put_bool(options, "inplace", true);
 }
@@ -163,7 +158,7 @@ steps_sort(const struct post_processing *s)
 
 	if (!json_is(by, JSON_STRING) || json_is_nothing(ascends) ||
 	    chart_is_set(json_get(s->form, "groupby")) ||
-	    !(is_axis || s->sort_metric != NULL || json_lists(s->metrics, json_scalar_text(by))))
+	    !(is_axis || s->sort_metric != NULL || json_lists(s->metrics, json_str(by))))
 		return;
 	options = add_step(s, "sort");
 	if (is_axis)
@@ -219,10 +214,8 @@ steps_percent(const struct post_processing *s)
 	json_put(options = add_step(s, "contribution"), "columns", s->metrics);
 	names = json_put_array(options, "rename_columns");
 	JSON_FOREACH (label, s->metrics)
-		json_push(names,
-		    json_string(json_arena(names),
-			str_from(arena_printf(
-			    json_arena(names), "%%%.*s", STR_ARG(json_str(label->value))))));
+		json_push_cstr(names,
+		    arena_printf(json_arena(names), "%%%.*s", STR_ARG(json_str(label->value))));
 }
 
 bool
@@ -232,7 +225,7 @@ steps_mix_rows(const struct json *query)
 
 	JSON_FOREACH (step, json_get(query, "post_processing"))
 		if (!json_is_nothing(step->value) &&
-		    str_index(json_str(json_get(step->value, "operation")), plain) < 0)
+		    str_index(json_get_str(step->value, "operation"), plain) < 0)
 			return true;
 	return json_count(json_get(query, "time_offsets")) > 0;
 }

@@ -3,6 +3,7 @@
 #include "chart/control.h"
 #include "chart/ref.h"
 #include "engine/engine.h"
+#include "template/template.h"
 
 /* Superset's metric control lacks these aggregates, so they are saved as SQL. */
 static const struct {
@@ -64,7 +65,7 @@ ref_is_metric(const struct json *ref)
 static struct str
 aggregate_of(const struct json *ref)
 {
-	struct str aggregate = json_str(json_get(ref, "aggregate"));
+	struct str aggregate = json_get_str(ref, "aggregate");
 
 	return aggregate.len > 0 ? aggregate : STR("SUM");
 }
@@ -72,7 +73,7 @@ aggregate_of(const struct json *ref)
 static struct str
 label_of(struct arena *arena, const struct json *ref, struct str name)
 {
-	struct str label = json_str(json_get(ref, "label"));
+	struct str label = json_get_str(ref, "label");
 
 	return label.len > 0 ?
 	    label :
@@ -90,8 +91,8 @@ saved_items(const struct form *form, enum control_kind kinds)
 	struct json *all = json_new_array(form->arena);
 
 	JSON_FOREACH (control, controls) {
-		const struct json *items = chart_control_list(
-		    form->arena, form->saved, json_cstr(form->arena, control->value));
+		const struct json *items =
+		    chart_control_list(form->arena, form->saved, json_str(control->value).ptr);
 
 		JSON_FOREACH (item, items)
 			if (json_is(item->value, JSON_OBJECT))
@@ -104,7 +105,7 @@ static const struct json *
 find_by_label(const struct form *form, enum control_kind kinds, const struct json *ref)
 {
 	const struct json *items = saved_items(form, kinds);
-	struct str name = json_str(json_get(ref, "name"));
+	struct str name = json_get_str(ref, "name");
 
 	if (ref_is_metric(ref) || find_column(form->dataset, name) != NULL)
 		return NULL;
@@ -123,7 +124,7 @@ ref_saved_metric(const struct form *form, const struct json *ref)
 static bool
 agrees(const struct json *a, const struct json *b, const char *key)
 {
-	return str_eq(json_str(json_get(a, key)), json_str(json_get(b, key)));
+	return str_eq(json_get_str(a, key), json_get_str(b, key));
 }
 
 /* Sorts, colours and column styles go by a metric's label, so it changes only on request. */
@@ -144,7 +145,7 @@ keep_saved_metric(const struct form *form, const struct json *ref, const struct 
 			continue;
 		if (str_eq(chart_label(form->arena, saved), chart_label(form->arena, made)))
 			return saved;
-		if (found == made && json_str(json_get(ref, "label")).len == 0)
+		if (found == made && json_get_str(ref, "label").len == 0)
 			found = saved;
 	}
 	return found;
@@ -167,9 +168,9 @@ ref_column(struct form *form, struct str name)
 static void
 ignore_label(struct form *form, const struct json *ref)
 {
-	if (json_str(json_get(ref, "label")).len > 0)
+	if (json_get_str(ref, "label").len > 0)
 		form_warn(form, "The label of \"%.*s\" was ignored: the dataset names it.",
-		    STR_ARG(json_str(json_get(ref, "name"))));
+		    STR_ARG(json_get_str(ref, "name")));
 }
 
 static bool
@@ -179,8 +180,7 @@ check_ref(struct form *form, const struct json *ref)
 	bool fits = form_setting(ref, "sql_expression") == NULL ?
 	    has_name :
 	    !has_name && form_setting(ref, "aggregate") == NULL &&
-		!json_is_true(json_get(ref, "saved_metric")) &&
-		json_str(json_get(ref, "label")).len > 0;
+		!json_is_true(json_get(ref, "saved_metric")) && json_get_str(ref, "label").len > 0;
 
 	if (!fits)
 		form_fail(form,
@@ -200,7 +200,7 @@ ref_dimension(struct form *form, const struct json *ref)
 	if (!check_ref(form, ref))
 		return NULL;
 	ignore_label(form, ref);
-	return own != NULL ? own : ref_column(form, json_str(json_get(ref, "name")));
+	return own != NULL ? own : ref_column(form, json_get_str(ref, "name"));
 }
 
 static struct json *
@@ -211,7 +211,7 @@ metric_new(struct form *form, const char *type, const struct json *ref, struct s
 	json_put_cstr(metric, "expressionType", type);
 	json_put_str(metric, "label", label_of(form->arena, ref, name));
 	json_put_bool(metric, "hasCustomLabel",
-	    str_is(str_from(type), "SQL") || json_str(json_get(ref, "label")).len > 0);
+	    str_is(str_from(type), "SQL") || json_get_str(ref, "label").len > 0);
 	return metric;
 }
 
@@ -225,13 +225,13 @@ sql_metric(struct form *form, const struct json *ref, struct str sql)
 
 	if (dialect == NULL)
 		error = "facetd cannot inspect this database's SQL; use a saved metric";
-	else if (str_contains(sql, "{{") || str_contains(sql, "{%") || str_contains(sql, "{#"))
+	else if (template_has_markup(sql))
 		error = "it holds a template";
 	else
 		error = dialect->inspect(form->arena, sql, SQL_AD_HOC, form->dataset);
 	if (error != NULL) {
 		form_fail(form, "The sql_expression of \"%.*s\" was refused: %s.",
-		    STR_ARG(json_str(json_get(ref, "label"))), error);
+		    STR_ARG(json_get_str(ref, "label")), error);
 		return NULL;
 	}
 	json_put_str(metric, "sqlExpression", sql);
@@ -271,8 +271,8 @@ column_metric(struct form *form, const struct json *ref, const struct json *colu
 	for (size_t i = 0; i < nitems(sql_aggregates); i++)
 		if (str_is(aggregate, sql_aggregates[i].name))
 			return aggregate_as_sql(
-			    form, ref, json_scalar_text(column), sql_aggregates[i].aggregate);
-	metric = metric_new(form, "SIMPLE", ref, json_scalar_text(column));
+			    form, ref, json_str(column), sql_aggregates[i].aggregate);
+	metric = metric_new(form, "SIMPLE", ref, json_str(column));
 	json_put_str(metric, "aggregate", aggregate);
 	json_put(json_put_object(metric, "column"), "column_name", column);
 	return metric;
@@ -281,7 +281,7 @@ column_metric(struct form *form, const struct json *ref, const struct json *colu
 const struct json *
 ref_metric(struct form *form, const struct json *ref)
 {
-	struct str name = json_str(json_get(ref, "name"));
+	struct str name = json_get_str(ref, "name");
 	const struct metric *saved = find_metric(form->dataset, name);
 	const struct json *column;
 
@@ -294,7 +294,7 @@ ref_metric(struct form *form, const struct json *ref)
 	}
 	if (form_setting(ref, "sql_expression") != NULL)
 		return keep_saved_metric(
-		    form, ref, sql_metric(form, ref, json_str(json_get(ref, "sql_expression"))));
+		    form, ref, sql_metric(form, ref, json_get_str(ref, "sql_expression")));
 	if (ref_saved_metric(form, ref) != NULL) {
 		ignore_label(form, ref);
 		return ref_saved_metric(form, ref);

@@ -158,14 +158,14 @@ static bool
 has_outdated_shift(
     struct arena *arena, const struct json *form, const struct json *query, bool moves_range)
 {
-	struct str range = json_str(json_get(query, "time_range"));
+	struct str range = json_get_str(query, "time_range");
 
 	if (!chart_is_set(json_get(form, "time_compare")) ||
 	    mentions_all(arena, form, json_get(query, "time_offsets")))
 		return false;
 	JSON_FOREACH (filter, json_get(query, "filters"))
 		if (range.len == 0 && json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE"))
-			range = json_str(json_get(filter->value, "val"));
+			range = json_get_str(filter->value, "val");
 	return moves_range || !is_fixed_range(range);
 }
 
@@ -189,7 +189,7 @@ saved_queries(struct arena *arena, const struct json *form, const struct json *c
 	JSON_FOREACH (query, queries)
 		is_whole &= json_is(query->value, JSON_OBJECT);
 	chart_control_int(json_get(context, "datasource"), "id", &source);
-	if (is_legacy(json_str(json_get(form, "viz_type"))))
+	if (is_legacy(json_get_str(form, "viz_type")))
 		*error = "Superset keeps no true query for a legacy type. Use query_dataset";
 	else if (json_count(queries) > SAVED_QUERIES_MAX)
 		*error = "it has more than 10 queries";

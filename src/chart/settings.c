@@ -23,12 +23,9 @@ setting_name_as_ref(struct arena *arena, const struct json *sent)
 const struct json *
 setting_one_as_list(struct arena *arena, const struct json *sent)
 {
-	struct json *list = json_new_array(arena);
-
-	json_push(list, sent);
 	return json_is(sent, JSON_OBJECT) ||
-		(json_is(sent, JSON_STRING) && !str_starts(json_scalar_text(sent), "[")) ?
-	    list :
+		(json_is(sent, JSON_STRING) && !str_starts(json_str(sent), "[")) ?
+	    JSON_ARRAY_OF(arena, sent) :
 	    sent;
 }
 
@@ -44,9 +41,7 @@ check_currency(struct arena *arena, struct str code)
 const struct json *
 setting_word_as_grain(struct arena *arena, const struct json *sent)
 {
-	return json_is(sent, JSON_STRING) ?
-	    json_string(arena, caller_grain(json_scalar_text(sent))) :
-	    sent;
+	return json_is(sent, JSON_STRING) ? json_string(arena, caller_grain(json_str(sent))) : sent;
 }
 
 /* Engines offer further durations, and weeks that are anchored to a date. */

@@ -65,14 +65,12 @@ chart_type_example(struct arena *arena, const struct chart_type *type)
 const struct json *
 chart_types_controls(struct arena *arena, const char *const *shared, unsigned kinds)
 {
-	struct json *names = json_new_array(arena);
+	struct json *names = json_words(arena, shared);
 
-	for (; *shared != NULL; shared++)
-		json_push(names, json_string(arena, str_from(*shared)));
 	CHART_TYPE_FOREACH (type)
 		for (const struct chart_setting *s = type->settings; s->arg.name != NULL; s++)
 			if ((s->kind & kinds) != 0 && !json_lists(names, str_from(s->control)))
-				json_push(names, json_string(arena, str_from(s->control)));
+				json_push_cstr(names, s->control);
 	return names;
 }
 
@@ -84,7 +82,7 @@ chart_types_advice(struct arena *arena)
 	struct buf advice = { .arena = arena };
 
 	CHART_TYPE_FOREACH (type) {
-		struct str earlier = json_str(json_get(groups, type->purpose));
+		struct str earlier = json_get_str(groups, type->purpose);
 
 		json_remove(groups, type->purpose);
 		json_put_cstr(groups, type->purpose,

@@ -64,16 +64,16 @@ spec_complete_scope(struct json *owner, const struct json *layout)
 		return "scope: Expected an object";
 	if (error != NULL)
 		return arena_printf(arena, "scope.%s", error);
-	JSON_FOREACH (root, json_get(scope, "rootPath"))
-		if (!json_is_text(root->value, "ROOT_ID") &&
-		    json_count(json_get(
-			json_find(layout, json_scalar_text(root->value)), "children")) == 0 &&
-		    !json_is_text(
-			json_get(json_find(layout, json_scalar_text(root->value)), "type"), "TAB"))
+	JSON_FOREACH (root, json_get(scope, "rootPath")) {
+		struct str id = json_str(root->value);
+		const struct json *part = json_find(layout, id);
+
+		if (!str_is(id, "ROOT_ID") && json_count(json_get(part, "children")) == 0 &&
+		    !json_is_text(json_get(part, "type"), "TAB"))
 			return arena_printf(arena,
 			    "scope.rootPath has \"%.*s\", which is neither ROOT_ID nor a tab of the layout",
-			    STR_ARG(str_first_characters(
-				json_scalar_text(root->value), ECHO_CHARACTERS)));
+			    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)));
+	}
 	json_put(owner, "scope", scope);
 	return NULL;
 }

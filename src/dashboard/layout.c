@@ -57,9 +57,9 @@ static const struct {
 
 struct layout_walk {
 	struct arena *arena;
-	const struct json *sent, *saved; /* sorted */
-	const struct json *saved_charts; /* sorted: the `meta' of each by its chart's ID */
-	struct json *made; /* for each of `sent' that has been reached */
+	const struct json *sent, *saved;
+	const struct json *saved_charts; /* each chart's `meta', by chart ID */
+	struct json *made; /* the completed components so far, by ID */
 	struct json *chart_ids;
 };
 
@@ -171,10 +171,9 @@ check_outline(const struct layout_walk *w, struct str id, const struct json *sen
 {
 	const struct json *children = json_get(sent, "children");
 
-	if (!str_eq(json_str(json_get(sent, "id")), id) ||
-	    !json_is_nothing_or(children, JSON_ARRAY))
+	if (!str_eq(json_get_str(sent, "id"), id) || !json_is_nothing_or(children, JSON_ARRAY))
 		return reject(w, id, "needs its own key as id, and a list of children");
-	if (parent != NULL && !is_among(json_str(json_get(sent, "type")), parent->children))
+	if (parent != NULL && !is_among(json_get_str(sent, "type"), parent->children))
 		return reject(w, id, "cannot be in a %s, which holds %s", parent->type,
 		    parent->children[0] != '\0' ? parent->children : "nothing");
 	if (is_a(sent, "GRID") != str_is(id, GRID) || str_is(id, TITLE))
@@ -194,7 +193,7 @@ reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
 {
 	const struct json *found = json_find(w->sent, id);
 	struct json *made, *path = json_copy(w->arena, parents);
-	const char *cause;
+	const char *error;
 
 	if (json_is_nothing(found))
 		return reject(w, id, "is missing");
@@ -202,8 +201,8 @@ reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
 		return reject(w, id, "is reached more than once");
 	if (json_count(parents) >= DEPTH_MAX)
 		return reject(w, id, "is nested more than %d deep", DEPTH_MAX);
-	if ((cause = check_outline(w, id, found, parent)) != NULL)
-		return cause;
+	if ((error = check_outline(w, id, found, parent)) != NULL)
+		return error;
 	json_add(w->made, id, made = json_copy(w->arena, found));
 	if (json_is_nothing(json_get(made, "children")))
 		json_put_array(made, "children");
@@ -212,14 +211,14 @@ reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
 	else
 		json_remove(made, "parents");
 	if (kind_of(made)->meta != NULL)
-		cause = put_meta(w, id, made);
-	json_push(path, json_string(w->arena, id));
+		error = put_meta(w, id, made);
+	json_push_str(path, id);
 	JSON_FOREACH (child, json_get(made, "children"))
-		if (cause == NULL)
-			cause = json_is(child->value, JSON_STRING) ?
-			    reach(w, json_scalar_text(child->value), kind_of(made), path) :
+		if (error == NULL)
+			error = json_is(child->value, JSON_STRING) ?
+			    reach(w, json_str(child->value), kind_of(made), path) :
 			    reject(w, id, "has a child that is not an ID");
-	return cause;
+	return error;
 }
 
 /* No tool shows the layout, so a caller cannot know what it would overwrite. */
@@ -237,7 +236,7 @@ find_lost_content(const struct layout_walk *w)
 		if (kind == NULL || kind->content == NULL || str_is(member->key, TITLE) ||
 		    json_is(sent, JSON_NULL) || kind_of(sent) == kind)
 			continue;
-		text = json_str(json_get(json_get(member->value, "meta"), kind->content));
+		text = json_get_str(json_get(member->value, "meta"), kind->content);
 		if (text.len > 0 && count++ < ECHO_COMPONENTS)
 			buf_printf(&lost, "%s%s \"%.*s\" (%.*s)", count > 1 ? ", " : "", kind->type,
 			    STR_ARG(member->key),
@@ -282,7 +281,8 @@ index_charts(struct arena *arena, const struct json *layout)
 	struct json *charts = json_new_object(arena);
 
 	JSON_FOREACH (member, layout)
-		if (is_a(member->value, "CHART") && json_is(chart_id(member->value), JSON_NUMBER))
+		if (is_a(member->value, "CHART") && json_is(chart_id(member->value), JSON_NUMBER) &&
+		    json_find(charts, json_scalar_text(chart_id(member->value))) == NULL)
 			json_add(charts, json_scalar_text(chart_id(member->value)),
 			    json_get(member->value, "meta"));
 	return charts;
@@ -290,42 +290,35 @@ index_charts(struct arena *arena, const struct json *layout)
 
 const struct json *
 layout_complete(struct arena *arena, const struct json *sent, const struct json *saved,
-    struct json *chart_ids, const char **cause)
+    struct json *chart_ids, const char **error)
 {
 	struct layout_walk w = { arena, sent, saved, index_charts(arena, saved),
 		json_new_object(arena), chart_ids };
 	struct json *layout = json_new_object(arena);
 
-	*cause = is_a(json_get(sent, ROOT), "ROOT") ?
+	*error = is_a(json_get(sent, ROOT), "ROOT") ?
 	    reach(&w, STR(ROOT), NULL, json_new_array(arena)) :
 	    ROOT " must be of type ROOT, with one child of type GRID or TABS";
-	if (*cause == NULL && json_count(chart_ids) > LAYOUT_MAX_CHARTS)
-		*cause = arena_printf(arena, "it has more than %d charts", LAYOUT_MAX_CHARTS);
-	if (*cause == NULL)
-		*cause = collect(&w, sent, layout);
-	if (*cause == NULL)
-		*cause = find_lost_content(&w);
-	return *cause == NULL ? layout : NULL;
+	if (*error == NULL && json_count(chart_ids) > LAYOUT_MAX_CHARTS)
+		*error = arena_printf(arena, "it has more than %d charts", LAYOUT_MAX_CHARTS);
+	if (*error == NULL)
+		*error = collect(&w, sent, layout);
+	if (*error == NULL)
+		*error = find_lost_content(&w);
+	return *error == NULL ? layout : NULL;
 }
 
 const struct json *
 layout_with_uuids(struct arena *arena, const struct json *layout, const struct json *uuids)
 {
-	struct json *copy = json_new_object(arena);
+	struct json *copy = json_copy(arena, layout), *chart, *meta;
 
 	JSON_FOREACH (member, layout) {
-		const struct json *component = member->value;
-
-		if (is_a(component, "CHART")) {
-			struct json *chart = json_copy(arena, component);
-			struct json *meta = json_copy(arena, json_get(component, "meta"));
-
-			json_put(
-			    meta, "uuid", json_find(uuids, json_scalar_text(chart_id(component))));
-			json_put(chart, "meta", meta);
-			component = chart;
-		}
-		json_add(copy, member->key, component);
+		if (!is_a(member->value, "CHART"))
+			continue;
+		json_set(copy, member->key, chart = json_copy(arena, member->value));
+		json_put(chart, "meta", meta = json_copy(arena, json_get(chart, "meta")));
+		json_put(meta, "uuid", json_find(uuids, json_scalar_text(chart_id(chart))));
 	}
 	return copy;
 }

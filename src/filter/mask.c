@@ -15,21 +15,11 @@ struct mask_builder {
 	struct json *state, *form_data;
 };
 
-static bool
-all_safe(struct arena *arena, const struct json *values)
-{
-	JSON_FOREACH (value, values)
-		if (!scalar_is_safe(arena, value->value))
-			return false;
-	return true;
-}
-
 static struct str
 label_of(struct arena *arena, const struct json *value)
 {
 	if (json_is(value, JSON_STRING))
-		return json_scalar_text(value).len > 0 ? json_scalar_text(value) :
-							 STR("<empty string>");
+		return json_str(value).len > 0 ? json_str(value) : STR("<empty string>");
 	return json_is(value, JSON_NULL) ? STR("<NULL>") : json_text(arena, value);
 }
 
@@ -63,7 +53,7 @@ put_values(const struct mask_builder *b, const struct json *values, bool exclude
 		return "it takes a single value";
 	if (b->filter->column.len == 0)
 		return NO_COLUMN;
-	if (!all_safe(b->arena, values))
+	if (!scalars_are_safe(b->arena, values))
 		return UNSAFE;
 	JSON_FOREACH (value, values) {
 		buf_puts(&label, value->index > 0 ? ", " : "");
@@ -123,7 +113,7 @@ set_range(const struct mask_builder *b, const struct json *range)
 		return "it takes a single value: only a minimum, only a maximum, or both alike";
 	if (b->filter->column.len == 0)
 		return NO_COLUMN;
-	if (!all_safe(b->arena, range))
+	if (!scalars_are_safe(b->arena, range))
 		return UNSAFE;
 	range_add_predicates(&predicates, b->filter, range);
 	json_put(b->form_data, "filters", predicates_export(b->arena, predicates));
@@ -160,9 +150,8 @@ set_time_grain(const struct mask_builder *b, const struct json *grains)
 static const char *
 set_time_column(const struct mask_builder *b, const struct json *names)
 {
-	const struct column *column = b->dataset != NULL ?
-	    dataset_column(b->dataset, json_scalar_text(json_at(names, 0))) :
-	    NULL;
+	const struct column *column =
+	    b->dataset != NULL ? dataset_column(b->dataset, json_str(json_at(names, 0))) : NULL;
 
 	json_put(b->state, "value", names);
 	json_put(b->form_data, "granularity_sqla", json_at(names, 0));
@@ -229,12 +218,10 @@ static const char *
 set_default(const struct mask_builder *b, const struct json *filter_state, bool is_typed)
 {
 	const struct json *value = json_get(filter_state, "value");
-	struct json *one = json_new_array(b->arena);
-	const struct json *list = json_is_scalar(value) ? one : value;
+	const struct json *list = json_is_scalar(value) ? JSON_ARRAY_OF(b->arena, value) : value;
 	struct str range = json_str(value);
 	const char *error;
 
-	json_push(one, value);
 	switch (b->filter->kind) {
 	case FILTER_SELECT:
 		if (!scalar_is_list(list))
@@ -249,9 +236,7 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 	case FILTER_TIME:
 		if (!json_is(value, JSON_STRING))
 			return "the value is a time range, as text";
-		if (is_typed &&
-		    (error = time_range_from_caller(b->arena, json_scalar_text(value), &range)) !=
-			NULL)
+		if (is_typed && (error = time_range_from_caller(b->arena, range, &range)) != NULL)
 			return error;
 		return set_time_range(b, json_string(b->arena, range));
 	default:

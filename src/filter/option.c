@@ -35,17 +35,15 @@ option_text(const struct filter_option *option)
 {
 	if (json_is(option->shown, JSON_BOOL))
 		return json_is_true(option->shown) ? STR("true") : STR("false");
-	return json_is(option->shown, JSON_NULL) ? STR_NONE : json_scalar_text(option->shown);
+	return json_scalar_text(option->shown);
 }
 
 const struct json *
 option_keep(struct arena *arena, const struct json *scalar)
 {
 	if (json_is(scalar, JSON_STRING))
-		return json_string(arena, arena_str(arena, json_scalar_text(scalar)));
-	return json_is(scalar, JSON_NUMBER) ?
-	    json_number(arena, arena_str(arena, json_scalar_text(scalar))) :
-	    scalar;
+		return json_string(arena, json_str(scalar));
+	return json_is(scalar, JSON_NUMBER) ? json_number(arena, json_scalar_text(scalar)) : scalar;
 }
 
 const struct json *

@@ -8,14 +8,14 @@ struct filter_option {
 	const struct json *stored, *shown;
 };
 
-/* The option borrows the cell's text.  False if a client could not pass the value on unchanged. */
+/* False if a client could not pass the value on unchanged. */
 bool option_from_cell(
     struct arena *, const struct cell *, const struct column *, struct filter_option *);
 
 /* What a term or a search is compared with; STR_NONE for NULL. */
 struct str option_text(const struct filter_option *);
 
-/* A copy of a scalar that borrows nothing. */
+/* A copy of a scalar, which outlives the scalar's own arena. */
 const struct json *option_keep(struct arena *, const struct json *scalar);
 
 /* A filter's whole selection, as a caller reads it. */

@@ -72,7 +72,7 @@ apply_select(struct plan_builder *b, const struct parent *p)
 		return p->invalid;
 	if (json_count(p->value) == 0) {
 		if (filter_is_required(p->filter) && !inverse)
-			json_push(b->where, json_string(b->arena, STR(PREDICATE_NOTHING)));
+			json_push_cstr(b->where, PREDICATE_NOTHING);
 		return REASON_NONE;
 	}
 	if (filter_node_unusable(p->node) != REASON_NONE)
@@ -139,7 +139,7 @@ apply_name(const struct parent *p, struct str *setting)
 		return unset(p);
 	if (json_count(p->value) != 1 || !json_is(json_at(p->value, 0), JSON_STRING))
 		return p->invalid;
-	*setting = json_scalar_text(json_at(p->value, 0));
+	*setting = json_str(json_at(p->value, 0));
 	return REASON_NONE;
 }
 

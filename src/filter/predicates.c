@@ -41,9 +41,8 @@ range_is_open(const struct json *range)
 bool
 range_suits(struct arena *arena, const struct filter *filter, const struct json *range)
 {
-	int64_t single = -1;
+	int64_t single = json_int_or(filter_control(filter, "enableSingleValue"), -1);
 
-	json_to_int(filter_control(filter, "enableSingleValue"), &single);
 	return !(single == ONLY_MINIMUM && has_side(range, 1)) &&
 	    !(single == ONLY_MAXIMUM && has_side(range, 0)) &&
 	    !(single == ONLY_EXACT && order_of(arena, range) != 0);

@@ -52,7 +52,7 @@ value_tells_all(enum filter_kind kind, const struct json *value, const struct js
 		return json_is(value, JSON_NULL) ||
 		    (json_is(value, JSON_ARRAY) && json_count(value) == 0);
 	JSON_FOREACH (predicate, json_get(form_data, "filters"))
-		if (str_index(json_str(json_get(predicate->value, "op")), ops) < 0)
+		if (str_index(json_get_str(predicate->value, "op"), ops) < 0)
 			return false;
 	return json_count(json_get(form_data, "adhoc_filters")) == 0;
 }

@@ -113,10 +113,9 @@ integer_from_text(struct arena *arena, struct str text)
 static const struct json *
 flag_from_number(const struct json *number)
 {
-	int64_t whole;
+	int64_t whole = json_int_or(number, -1);
 
-	return json_to_int(number, &whole) && (whole == 0 || whole == 1) ? json_boolean(whole) :
-									   NULL;
+	return whole == 0 || whole == 1 ? json_boolean(whole) : NULL;
 }
 
 /* A column that cannot be listed takes each cell as it comes, as the dashboard does. */
@@ -172,4 +171,13 @@ scalar_is_list(const struct json *list)
 		if (!json_is_scalar(item->value))
 			return false;
 	return json_is(list, JSON_ARRAY);
+}
+
+bool
+scalars_are_safe(struct arena *arena, const struct json *values)
+{
+	JSON_FOREACH (value, values)
+		if (!scalar_is_safe(arena, value->value))
+			return false;
+	return true;
 }

@@ -13,6 +13,7 @@ bool scalar_type_is_listable(enum generic_type);
 bool scalar_suits(const struct json *, enum generic_type);
 
 bool scalar_is_safe(struct arena *, const struct json *);
+bool scalars_are_safe(struct arena *, const struct json *list);
 
 /* Only the part of safety that concerns whole numbers. */
 bool scalar_is_huge_integer(struct arena *, const struct json *);

@@ -61,7 +61,7 @@ constrains(const struct json *form_data)
 {
 	return json_count(json_get(form_data, "filters")) > 0 ||
 	    json_count(json_get(form_data, "adhoc_filters")) > 0 ||
-	    !time_range_is_open(json_str(json_get(form_data, "time_range")));
+	    !time_range_is_open(json_get_str(form_data, "time_range"));
 }
 
 static const char *
@@ -70,15 +70,15 @@ read_into(
 {
 	const struct json *body, *charts;
 	struct str packed, text;
-	const char *fault;
+	const char *error;
 	int64_t version, id;
 
 	if ((value = str_trim(value, STR_BLANKS)).len > ENCODED_MAX)
 		return "it is longer than 65,536 characters";
 	if (!decode(arena, value, &packed))
 		return "it is not base64url";
-	if ((fault = inflate_text(arena, packed, &text)) != NULL)
-		return fault;
+	if ((error = inflate_text(arena, packed, &text)) != NULL)
+		return error;
 	if (!json_is(body = json_read(arena, text, NULL), JSON_OBJECT))
 		return "it does not hold a JSON object";
 	if (!json_to_int(json_get(body, "version"), &version) || version != 1)
@@ -102,10 +102,10 @@ const char *
 scope_read(struct str value, struct scope *scope)
 {
 	struct arena *scratch = arena_new();
-	const char *fault = read_into(scratch, value, scope, &(const struct json *){ NULL });
+	const char *error = read_into(scratch, value, scope, &(const struct json *){ NULL });
 
 	arena_free(scratch);
-	return fault;
+	return error;
 }
 
 const struct json *

@@ -1,8 +1,12 @@
 #include "filter/state.h"
 #include "filter/predicates.h"
+#include "filter/scalar.h"
 #include "timerange/time_range.h"
 
 #define URL_PARAMS_MAX 1000
+
+const char *const state_members[] = { "dataMask", "activeTabs", "anchor", "urlParams",
+	"chartStates", NULL };
 
 static bool
 is_absent_or(const struct json *value, enum json_kind type)
@@ -45,7 +49,7 @@ mask_is_valid(const struct filter_graph *graph, struct str id, const struct json
 	return is_absent_or(filter_state, JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "extraFormData"), JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "ownState"), JSON_OBJECT) &&
-	    (value == NULL || json_is_scalar(value) || is_list_of(value, json_is_scalar));
+	    (value == NULL || json_is_scalar(value) || scalar_is_list(value));
 }
 
 /* Superset's page takes its selections from these, in place of a link's own. */
@@ -60,12 +64,10 @@ carries_selections(const struct json *pair)
 static bool
 selects_nothing(const struct json *snapshot)
 {
-	static const char *const known[] = { "dataMask", "activeTabs", "anchor", "urlParams",
-		"chartStates", NULL };
 	const struct json *tabs = json_get(snapshot, "activeTabs");
 
 	JSON_FOREACH (member, snapshot)
-		if (str_index(member->key, known) < 0)
+		if (str_index(member->key, state_members) < 0)
 			return false;
 	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
 		if (carries_selections(pair->value))
@@ -106,7 +108,7 @@ url_params_of(struct arena *arena, const struct json *pairs)
 
 		if (name.ptr != NULL && !str_has_nul(name) && !json_is_nothing(value) &&
 		    !str_is(name, "standalone") && !str_is(name, "edit"))
-			json_put(params, arena_cstr(arena, name), value);
+			json_set(params, name, value);
 	}
 	return params;
 }
@@ -154,14 +156,13 @@ state_read_typed(const struct filter_graph *graph, const struct json *snapshot, 
 		if (filter->kind != FILTER_TIME)
 			continue;
 		mask = json_find(state.masks, filter->id);
-		typed = json_str(json_get(json_get(mask, "filterState"), "value"));
+		typed = json_get_str(json_get(mask, "filterState"), "value");
 		if ((error = time_range_from_state(graph->arena, typed, &range)) != NULL) {
 			state.range_error = error;
 		} else if (!str_eq(typed, range)) {
 			if (masks == NULL)
 				state.masks = masks = json_copy(graph->arena, state.masks);
-			json_put(masks, arena_cstr(graph->arena, filter->id),
-			    with_range(graph->arena, mask, range));
+			json_set(masks, filter->id, with_range(graph->arena, mask, range));
 		}
 	}
 	return state;

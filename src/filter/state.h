@@ -19,7 +19,13 @@ struct selection {
 	bool malformed; /* the saved default is not a mask */
 };
 
-/* `snapshot' is absent when the caller gave none.  On screen, the defaults would be a guess. */
+/* The members that a snapshot may have, ended by NULL. */
+extern const char *const state_members[];
+
+/*
+ * `snapshot' is absent when the caller gave none.
+ * `on_screen' is for a call with the scope header: the saved defaults may not be what is shown.
+ */
 struct dashboard_state state_read(
     const struct filter_graph *, const struct json *snapshot, bool on_screen);
 

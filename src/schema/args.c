@@ -62,7 +62,7 @@ write_path(struct buf *out, const struct arg_path *path, bool *masked)
 	return before + 1;
 }
 
-/* Returns NULL, which is what a faulty value is cleaned to. */
+/* Returns NULL, which is what an invalid value is cleaned to. */
 static const struct json *
 add_error(struct validation *v, const struct arg_path *path, const char *reason)
 {
@@ -101,13 +101,10 @@ static const struct json *
 add_error_with_choices(struct validation *v, const struct arg_path *path, const char *reason,
     const struct json *sent, const char *const *choices)
 {
-	struct json *allowed;
-
-	if (!shows_next_error(v))
-		return add_error(v, path, reason);
-	for (allowed = json_new_array(v->arena); *choices != NULL; choices++)
-		json_push(allowed, json_string(v->arena, str_from(*choices)));
-	return add_error(v, path, suggest_allowed(v->arena, reason, json_str(sent), allowed));
+	if (shows_next_error(v))
+		reason = suggest_allowed(
+		    v->arena, reason, json_str(sent), json_words(v->arena, choices));
+	return add_error(v, path, reason);
 }
 
 static bool
@@ -182,18 +179,9 @@ is_spelt_as_integer(struct str text)
 
 /* JSON has no word for infinity, but its other readers take 1e400 for one. */
 static bool
-is_infinite(struct validation *v, struct str text)
+is_infinite(struct str text)
 {
-	return !is_spelt_as_integer(text) && isinf(strtod(arena_cstr(v->arena, text), NULL));
-}
-
-static int
-compare_to_bound(struct validation *v, const struct decimal *number, int64_t bound)
-{
-	struct decimal limit;
-
-	decimal_parse(v->arena, json_scalar_text(json_int(v->arena, bound)), &limit);
-	return decimal_cmp(number, &limit);
+	return !is_spelt_as_integer(text) && isinf(strtod(text.ptr, NULL));
 }
 
 static const struct json *
@@ -210,17 +198,20 @@ static const struct json *
 clean_number(struct validation *v, const struct arg *arg, const struct json *sent,
     const struct arg_path *path)
 {
-	struct decimal number;
+	const struct json *number;
 
-	if (!read_number(v, arg, sent, &number))
+	if (!read_number(v, arg, sent, &(struct decimal){ 0 }))
 		return add_error(v, path, "Expected a number");
-	if (is_infinite(v, json_scalar_text(sent)))
+	if (is_infinite(json_scalar_text(sent)))
 		return add_error(v, path, "Expected a finite number");
-	if (has_flag(arg, ARG_HAS_MIN) && compare_to_bound(v, &number, arg->min) < 0)
+	number = json_number(v->arena, json_scalar_text(sent));
+	if (has_flag(arg, ARG_HAS_MIN) &&
+	    json_number_cmp(v->arena, number, json_int(v->arena, arg->min)) < 0)
 		return out_of_range(v, arg, path, true);
-	if (has_flag(arg, ARG_HAS_MAX) && compare_to_bound(v, &number, arg->max) > 0)
+	if (has_flag(arg, ARG_HAS_MAX) &&
+	    json_number_cmp(v->arena, number, json_int(v->arena, arg->max)) > 0)
 		return out_of_range(v, arg, path, false);
-	return json_number(v->arena, json_scalar_text(sent));
+	return number;
 }
 
 static const struct json *
@@ -329,7 +320,7 @@ declared_spelling(const struct arg *fields, struct str key)
 static struct str
 text_to_compare(struct arena *arena, const struct json *value)
 {
-	return json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(arena, value);
+	return json_is(value, JSON_STRING) ? json_str(value) : json_text(arena, value);
 }
 
 /* Two names of one field must agree, or the value under one of them would be dropped. */
@@ -378,7 +369,7 @@ listed_names(struct arena *arena, const struct arg *fields)
 
 	for (const struct arg *field = fields; field->name != NULL; field++)
 		if (!has_flag(field, ARG_UNLISTED))
-			json_push(names, json_string(arena, str_from(field->name)));
+			json_push_cstr(names, field->name);
 	return names;
 }
 
@@ -443,13 +434,6 @@ clean_object(struct validation *v, const struct arg *arg, const struct json *sen
 	return clean;
 }
 
-static const struct json *
-clean_any(struct validation *v UNUSED, const struct arg *arg UNUSED, const struct json *sent,
-    const struct arg_path *path UNUSED)
-{
-	return sent;
-}
-
 /* NULL past the number of values that JSON text could have brought. */
 static const struct json *
 split_at_commas(struct arena *arena, struct str text)
@@ -462,7 +446,7 @@ split_at_commas(struct arena *arena, struct str text)
 			return NULL;
 		word = str_trim(word, STR_BLANKS);
 		if (word.len > 0)
-			json_push(list, json_string(arena, word));
+			json_push_str(list, word);
 	}
 	return list;
 }
@@ -473,10 +457,9 @@ decode_container(struct arena *arena, const struct arg *arg, const struct json *
 {
 	if ((arg->type != ARG_LIST && arg->type != ARG_OBJECT) || !is_convertible_text(arg, sent))
 		return sent;
-	if (has_flag(arg, ARG_COMMA_LIST) &&
-	    !str_starts(str_trim(json_scalar_text(sent), STR_BLANKS), "["))
-		return split_at_commas(arena, json_scalar_text(sent));
-	return json_read(arena, json_scalar_text(sent), NULL);
+	if (has_flag(arg, ARG_COMMA_LIST) && !str_starts(str_trim(json_str(sent), STR_BLANKS), "["))
+		return split_at_commas(arena, json_str(sent));
+	return json_read(arena, json_str(sent), NULL);
 }
 
 static const struct json *
@@ -493,7 +476,6 @@ clean_value(struct validation *v, const struct arg *arg, const struct json *sent
 		[ARG_IDENTIFIER] = clean_identifier,
 		[ARG_LIST] = clean_list,
 		[ARG_OBJECT] = clean_object,
-		[ARG_ANY] = clean_any,
 	};
 	size_t earlier_errors = v->error_count;
 	const char *reason;
@@ -514,7 +496,7 @@ clean_value(struct validation *v, const struct arg *arg, const struct json *sent
 	if (arg->type == ARG_SCALAR && arg->item != NULL && json_is(sent, JSON_ARRAY))
 		clean = clean_list(v, arg, sent, path);
 	else
-		clean = cleaners[arg->type](v, arg, sent, path);
+		clean = arg->type == ARG_ANY ? sent : cleaners[arg->type](v, arg, sent, path);
 	if (v->error_count == earlier_errors && arg->check_members != NULL &&
 	    (reason = arg->check_members(v->arena, clean)) != NULL)
 		return add_error(v, path, arena_printf(v->arena, "Invalid value; %s", reason));

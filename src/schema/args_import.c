@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <string.h>
 #include <time.h>
 
@@ -72,16 +73,15 @@ is_among(const struct json *choices, const struct json *value)
 
 /* Loosely, since the tool's own reader may take more spellings than the standard has. */
 static const char *
-check_format(struct arena *arena, const struct json *format, struct str text)
+check_format(const struct json *format, struct str text)
 {
-	const char *copy = arena_cstr(arena, text);
 	size_t digits = 0;
 
 	for (size_t i = 0; i < text.len; i++)
-		digits += copy[i] != '\0' && strchr("0123456789abcdefABCDEF", copy[i]) != NULL;
+		digits += isxdigit((unsigned char)text.ptr[i]) != 0;
 	if (json_is_text(format, "uuid") && digits < 32)
 		return "Expected a UUID";
-	if (strptime(copy, "%Y-%m-%d", &(struct tm){ 0 }) != NULL)
+	if (strptime(text.ptr, "%Y-%m-%d", &(struct tm){ 0 }) != NULL)
 		return NULL;
 	if (json_is_text(format, "date"))
 		return "Expected a date (YYYY-MM-DD)";
@@ -95,16 +95,12 @@ check_schema(struct arena *arena, const struct json *schema, const struct json *
 
 	if (json_is(choices, JSON_ARRAY) && !is_among(choices, value))
 		return suggest_allowed(arena, NOT_ALLOWED, json_str(value), choices);
-	if (json_is_scalar(only) && !json_scalar_eq(arena, only, value)) {
-		struct json *one = json_new_array(arena);
-
-		json_push(one, only);
-		return suggest_allowed(arena, NOT_ALLOWED, STR_NONE, one);
-	}
+	if (json_is_scalar(only) && !json_scalar_eq(arena, only, value))
+		return suggest_allowed(arena, NOT_ALLOWED, STR_NONE, JSON_ARRAY_OF(arena, only));
 	if (json_is(value, JSON_NUMBER))
 		return check_bounds(arena, schema, value);
 	return json_is(value, JSON_STRING) ?
-	    check_format(arena, json_get(schema, "format"), json_scalar_text(value)) :
+	    check_format(json_get(schema, "format"), json_str(value)) :
 	    NULL;
 }
 
@@ -175,7 +171,7 @@ import_object(struct import *im, struct arg *arg, const struct json *schema, int
 	    im->arena, json_count(properties) + json_count(required) + 1, sizeof(*field));
 	JSON_FOREACH (property, json_is(properties, JSON_OBJECT) ? properties : NULL) {
 		*field = import_value(im, property->value, depth + 1);
-		field->name = arena_cstr(im->arena, property->key);
+		field->name = property->key.ptr;
 		field->flags |= json_lists(required, property->key) ? ARG_REQUIRED : 0;
 		field++;
 	}
@@ -183,9 +179,8 @@ import_object(struct import *im, struct arg *arg, const struct json *schema, int
 	/* A key may be required without being described. */
 	JSON_FOREACH (key, json_is(required, JSON_ARRAY) ? required : NULL)
 		if (json_is(key->value, JSON_STRING) &&
-		    json_find(properties, json_scalar_text(key->value)) == NULL)
-			*field++ = (struct arg){ .name = arena_cstr(
-						     im->arena, json_scalar_text(key->value)),
+		    json_find(properties, json_str(key->value)) == NULL)
+			*field++ = (struct arg){ .name = json_str(key->value).ptr,
 				.type = ARG_ANY,
 				.flags = ARG_REQUIRED };
 }
@@ -205,7 +200,7 @@ static struct arg
 import_value(struct import *im, const struct json *schema, int depth)
 {
 	struct arg arg = { .type = ARG_ANY, .check_schema = check_schema, .schema = schema };
-	const struct json *inner = follow(im->root, json_str(json_get(schema, "$ref")));
+	const struct json *inner = follow(im->root, json_get_str(schema, "$ref"));
 	bool nullable = false;
 
 	if (depth > im->depth_max || ++im->count > ARGS_MAX)
@@ -226,7 +221,7 @@ import_value(struct import *im, const struct json *schema, int depth)
 	return arg;
 }
 
-/* An undeclared argument is a mistake, unless the schema has a place for it. */
+/* An undeclared argument is an error, unless the schema has a place for it. */
 static bool
 takes_other_keys(const struct json *schema)
 {

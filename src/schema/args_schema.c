@@ -5,8 +5,6 @@
  */
 #include "schema/args.h"
 
-static struct json *describe(struct arena *, const struct arg *);
-
 static void
 put_bounds(struct json *schema, const struct arg *arg, const char *min_key, const char *max_key)
 {
@@ -21,12 +19,8 @@ put_string(struct json *schema, const struct arg *arg)
 {
 	json_put_cstr(schema, "type", "string");
 	put_bounds(schema, arg, "minLength", "maxLength");
-	if (arg->choices != NULL) {
-		struct json *choices = json_put_array(schema, "enum");
-
-		for (const char *const *choice = arg->choices; *choice != NULL; choice++)
-			json_push(choices, json_string(json_arena(schema), str_from(*choice)));
-	}
+	if (arg->choices != NULL)
+		json_put(schema, "enum", json_words(json_arena(schema), arg->choices));
 }
 
 static void
@@ -48,9 +42,9 @@ put_object(struct json *schema, const struct arg *arg)
 	for (const struct arg *field = arg->fields; field->name != NULL; field++) {
 		if (field->flags & ARG_UNLISTED)
 			continue;
-		json_put(properties, field->name, describe(json_arena(schema), field));
+		json_put(properties, field->name, args_schema_root(json_arena(schema), field));
 		if (field->flags & ARG_REQUIRED)
-			json_push(required, json_string(json_arena(schema), str_from(field->name)));
+			json_push_cstr(required, field->name);
 	}
 	if (json_count(required) > 0)
 		json_put(schema, "required", required);
@@ -72,8 +66,8 @@ or_null(const struct json *schema)
 	return either;
 }
 
-static struct json *
-describe(struct arena *arena, const struct arg *arg)
+const struct json *
+args_schema_root(struct arena *arena, const struct arg *arg)
 {
 	struct json *schema = json_new_object(arena), *alternatives;
 
@@ -98,7 +92,8 @@ describe(struct arena *arena, const struct arg *arg)
 		json_put_cstr(json_push_object(alternatives), "type", "null");
 		if (arg->item != NULL && !(arg->item->flags & ARG_UNLISTED))
 			json_push(alternatives,
-			    describe(arena, &(struct arg){ .type = ARG_LIST, .item = arg->item }));
+			    args_schema_root(
+				arena, &(struct arg){ .type = ARG_LIST, .item = arg->item }));
 		break;
 	case ARG_IDENTIFIER:
 		alternatives = json_put_array(schema, "anyOf");
@@ -107,7 +102,7 @@ describe(struct arena *arena, const struct arg *arg)
 		break;
 	case ARG_LIST:
 		json_put_cstr(schema, "type", "array");
-		json_put(schema, "items", describe(arena, args_item(arg)));
+		json_put(schema, "items", args_schema_root(arena, args_item(arg)));
 		put_bounds(schema, arg, "minItems", "maxItems");
 		break;
 	case ARG_OBJECT:
@@ -128,11 +123,5 @@ args_schema(struct arena *arena, const struct arg *fields)
 {
 	struct arg root = { .type = ARG_OBJECT, .fields = fields != NULL ? fields : args_none };
 
-	return describe(arena, &root);
-}
-
-const struct json *
-args_schema_root(struct arena *arena, const struct arg *root)
-{
-	return describe(arena, root);
+	return args_schema_root(arena, &root);
 }

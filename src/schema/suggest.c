@@ -3,7 +3,7 @@
 
 #define LISTED_MAX 40
 #define NEAREST_MAX 3
-#define TYPED_BYTES_MIN 2 /* any letter is one slip from any other */
+#define TYPED_BYTES_MIN 2 /* any letter is one typo from any other */
 #define NAME_CHARACTERS_MAX 100
 
 const char *
@@ -27,12 +27,11 @@ const char *
 suggest_nearest(struct arena *arena, struct str typed, const struct json *known)
 {
 	struct json *nearest = json_new_array(arena);
-	struct arena *scratch = arena_new();
 	size_t least = SPELLING_FAR;
 
 	JSON_FOREACH (item, typed.len >= TYPED_BYTES_MIN ? known : NULL) {
 		size_t distance = json_is(item->value, JSON_STRING) ?
-		    spelling_distance(typed, arena_cstr(scratch, json_str(item->value))) :
+		    spelling_distance(typed, json_str(item->value).ptr) :
 		    SPELLING_FAR;
 
 		if (distance < least) {
@@ -42,7 +41,6 @@ suggest_nearest(struct arena *arena, struct str typed, const struct json *known)
 		if (distance == least && least != SPELLING_FAR && json_count(nearest) < NEAREST_MAX)
 			json_push(nearest, item->value);
 	}
-	arena_free(scratch);
 	return json_count(nearest) > 0 ? suggest_list(arena, nearest) : NULL;
 }
 

@@ -16,7 +16,7 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 		[FIELD_BOOLEAN] = "true or false",
 		[FIELD_UUID] = "a UUID" };
 	const struct model_field *field =
-	    model_find(model, json_str(json_get(filter, "col")), FIELD_FILTERS);
+	    model_find(model, json_get_str(filter, "col"), FIELD_FILTERS);
 	struct json *operators = json_new_array(arena);
 
 	if (field == NULL)
@@ -25,8 +25,8 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 		return NULL;
 	for (const char *const *name = catalog_operators; *name != NULL; name++)
 		if (catalog_has_operator(field, str_from(*name)))
-			json_push(operators, json_string(arena, str_from(*name)));
-	if (!json_lists(operators, json_str(json_get(filter, "opr"))))
+			json_push_cstr(operators, *name);
+	if (!json_lists(operators, json_get_str(filter, "opr")))
 		return arena_printf(
 		    arena, "for this col, opr must be one of %s", suggest_list(arena, operators));
 	if (json_is_nothing(json_get(filter, "value")))
@@ -39,7 +39,7 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 const char *
 lists_check_request(struct arena *arena UNUSED, const struct json *request)
 {
-	struct str text = json_str(json_get(request, "search"));
+	struct str text = json_get_str(request, "search");
 
 	if (str_has_nul(text))
 		return "send search without a NUL character";
@@ -154,12 +154,12 @@ search_of(const struct model *model, const struct json *request)
 {
 	const struct json *direction = json_get(request, "order_direction");
 	const struct json *trash = json_get(request, "deleted_state");
-	struct str order = json_str(json_get(request, "order_column"));
+	struct str order = json_get_str(request, "order_column");
 	int64_t page = number_or(request, "page", 1);
 	struct catalog_search search = {
 		.model = model,
 		.filters = json_get(request, "filters"),
-		.text = json_str(json_get(request, "search")),
+		.text = json_get_str(request, "search"),
 		.created_by_me = json_is_true(json_get(request, "created_by_me")),
 		.edited_by_me = json_is_true(json_get(request, "edited_by_me")),
 		.certified = json_get(request, "certified"),
@@ -180,8 +180,7 @@ static bool
 filters_on_data_model(const struct catalog_search *search)
 {
 	JSON_FOREACH (filter, search->filters)
-		if (model_find(
-			search->model, json_str(json_get(filter->value, "col")), FIELD_DATA_MODEL))
+		if (model_find(search->model, json_get_str(filter->value, "col"), FIELD_DATA_MODEL))
 			return true;
 	return false;
 }
@@ -233,13 +232,12 @@ lists_run(struct call *call, const struct model *model, const struct json *reque
 	if (names == NULL)
 		return refusal;
 	if (search.order == NULL)
-		return reply_not_among(call, "order_column",
-		    json_str(json_get(request, "order_column")),
+		return reply_not_among(call, "order_column", json_get_str(request, "order_column"),
 		    model_names(call->arena, model, call->user, FIELD_SORTS));
 	if (!lists_are_usable(call))
 		return lists_undecidable(call);
 	if (search.trash != TRASH_HIDDEN && !json_lists(names, STR("deleted_at")))
-		json_push(names, json_string(call->arena, STR("deleted_at")));
+		json_push_cstr(names, "deleted_at");
 	if (!catalog_find(call->metadata, &search, &page) ||
 	    (items = lists_read(call, model, page.ids, names)) == NULL)
 		return reply_metadata_failure(call);

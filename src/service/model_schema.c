@@ -53,7 +53,7 @@ filter_columns(const struct call *call, const struct model *model)
 
 		for (const char *const *op = catalog_operators; *op != NULL; op++)
 			if (catalog_has_operator(field, str_from(*op)))
-				json_push(list, json_string(call->arena, str_from(*op)));
+				json_push_cstr(list, *op);
 	}
 	return out;
 }

@@ -104,7 +104,7 @@ get(struct mcp_call *request, const struct mcp_prompt *prompt, const struct json
 
 	/* Quoted, so that what was typed cannot pass for a step. */
 	for (const struct mcp_prompt_arg *arg = prompt->args; arg->name != NULL; arg++) {
-		if (json_str(json_get(given, arg->name)).len == 0)
+		if (json_get_str(given, arg->name).len == 0)
 			continue;
 		buf_printf(&text, "\n%s: ", arg->description);
 		json_write(&text, json_get(given, arg->name));

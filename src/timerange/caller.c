@@ -209,23 +209,23 @@ check_anywhere(struct arena *arena, struct str range)
 {
 	static const int hours_east[] = { 0, -12, 14 };
 	struct time_context context = { .knows_now = true };
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	for (size_t i = 0; i < nitems(hours_east); i++) {
 		context.now =
 		    (time(NULL) + hours_east[i] * INT64_C(3600)) * MICROSECONDS_PER_SECOND;
-		if ((fault = time_range_read(arena, range, &context, &(struct time_range){ 0 })) ==
+		if ((error = time_range_read(arena, range, &context, &(struct time_range){ 0 })) ==
 		    NULL)
 			break;
 	}
-	return fault;
+	return error;
 }
 
 const char *
 time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 {
 	struct str range;
-	const char *fault;
+	const char *error;
 
 	if (text.len > TIME_RANGE_MAX_BYTES || str_has_nul(text))
 		return arena_printf(arena, "a time range is longer than %d bytes, or holds NUL. %s",
@@ -234,8 +234,8 @@ time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 		return arena_printf(arena,
 		    "the time range \"%.*s\" names no period that facetd knows. %s", STR_ARG(text),
 		    ACCEPTED);
-	if ((fault = check_anywhere(arena, range)) != NULL)
-		return arena_printf(arena, "%s. %s", fault, ACCEPTED);
+	if ((error = check_anywhere(arena, range)) != NULL)
+		return arena_printf(arena, "%s. %s", error, ACCEPTED);
 	*stored = range;
 	return NULL;
 }
@@ -259,12 +259,12 @@ const char *
 time_range_normalize(struct json *owner, const char *key)
 {
 	struct str stored = STR_NONE;
-	const char *fault =
-	    time_range_from_caller(json_arena(owner), json_str(json_get(owner, key)), &stored);
+	const char *error =
+	    time_range_from_caller(json_arena(owner), json_get_str(owner, key), &stored);
 
-	if (fault == NULL)
+	if (error == NULL)
 		json_put_str(owner, key, stored);
-	return fault;
+	return error;
 }
 
 const char *

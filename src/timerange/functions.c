@@ -18,7 +18,7 @@ struct time_expression {
 	struct str rest;
 	int64_t now;
 	int depth;
-	const char *fault; /* set where there is more to say than MALFORMED */
+	const char *error; /* set where there is more to say than MALFORMED */
 };
 
 /* A holiday falls on `day', or on the first such `weekday' from then on. */
@@ -50,9 +50,9 @@ static const struct holiday {
 static bool read_call(struct time_expression *, int64_t *time);
 
 static bool
-fail(struct time_expression *r, const char *fault)
+fail(struct time_expression *r, const char *error)
 {
-	r->fault = fault;
+	r->error = error;
 	return false;
 }
 
@@ -256,7 +256,7 @@ time_call_starts(struct str text)
 const char *
 time_call_evaluate(struct str text, int64_t now, int64_t *time)
 {
-	struct time_expression r = { .rest = text, .now = now, .fault = MALFORMED };
+	struct time_expression r = { .rest = text, .now = now, .error = MALFORMED };
 
-	return read_call(&r, time) && r.rest.len == 0 ? NULL : r.fault;
+	return read_call(&r, time) && r.rest.len == 0 ? NULL : r.error;
 }

@@ -8,16 +8,6 @@
 static const char *const weekdays[] = { "monday", "tuesday", "wednesday", "thursday", "friday",
 	"saturday", "sunday", NULL };
 
-/* Like str_index(), in any case. */
-static int
-word_index(struct str word, const char *const *list)
-{
-	for (int i = 0; list[i] != NULL; i++)
-		if (str_is_nocase(word, list[i]))
-			return i;
-	return -1;
-}
-
 static bool
 take(struct str *rest, const char *prefix)
 {
@@ -142,7 +132,7 @@ static bool
 read_word(struct str word, int64_t *time)
 {
 	static const char *const days[] = { "yesterday", "today", "tomorrow", NULL };
-	int day = word_index(word, days);
+	int day = str_index_nocase(word, days);
 
 	if (str_is_nocase(word, "now"))
 		return true;
@@ -159,7 +149,7 @@ static bool
 read_neighbour(struct str which, struct str what, int64_t *time)
 {
 	static const char *const steps[] = { "last", "this", "next", NULL };
-	int step = word_index(which, steps) - 1, weekday = word_index(what, weekdays);
+	int step = str_index_nocase(which, steps) - 1, weekday = str_index_nocase(what, weekdays);
 	enum time_unit unit;
 
 	if (step < -1)
@@ -183,8 +173,9 @@ read_quantity(struct str word, int64_t *count)
 	static const char *const numbers[] = { "zero", "one", "two", "three", "four", "five", "six",
 		"seven", "eight", "nine", "ten", NULL };
 
-	*count =
-	    str_is_nocase(word, "a") || str_is_nocase(word, "an") ? 1 : word_index(word, numbers);
+	*count = str_is_nocase(word, "a") || str_is_nocase(word, "an") ?
+	    1 :
+	    str_index_nocase(word, numbers);
 	return *count >= 0 || time_phrase_count(word, count);
 }
 

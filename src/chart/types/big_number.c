@@ -35,7 +35,7 @@ finish(struct form *form, const struct json *config)
 		    "aggregation needs Superset 6.0 or later; this site shows a trend's last value."
 		    " For the whole period's number, set show_trendline to false.");
 	if (time != NULL)
-		json_put(form->data, "x_axis", ref_column(form, json_scalar_text(time)));
+		json_put(form->data, "x_axis", ref_column(form, json_str(time)));
 	form_finish_axis(form, config);
 }
 

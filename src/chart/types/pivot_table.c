@@ -5,7 +5,7 @@ build_queries(const struct query_builder *b)
 {
 	const struct json *groups =
 	    chart_append_new(builder_list(b, "groupbyColumns"), builder_list(b, "groupbyRows"));
-	struct str time_column = json_str(json_get(b->form, "granularity_sqla"));
+	struct str time_column = json_get_str(b->form, "granularity_sqla");
 	struct json *columns = json_put_array(b->query, "columns");
 
 	JSON_FOREACH (member, groups) {

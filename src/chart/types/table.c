@@ -55,17 +55,15 @@ sort_rows(struct form *form, const struct json *sorts)
 	struct json *order = json_put_array(form->data, "order_by_cols");
 
 	JSON_FOREACH (sort, sorts) {
-		const struct json *column =
-		    ref_column(form, json_str(json_get(sort->value, "column")));
+		const struct json *column = ref_column(form, json_get_str(sort->value, "column"));
 
 		/* Explore matches the text against its own choices, blank included. */
 		if (column != NULL)
-			json_push(order,
-			    json_string(form->arena,
-				str_from(arena_printf(form->arena, "[%s, %s]",
-				    json_text(form->arena, column).ptr,
-				    json_is_true(json_get(sort->value, "ascending")) ? "true" :
-										       "false"))));
+			json_push_cstr(order,
+			    arena_printf(form->arena, "[%s, %s]",
+				json_text(form->arena, column).ptr,
+				json_is_true(json_get(sort->value, "ascending")) ? "true" :
+										   "false"));
 	}
 }
 
@@ -73,7 +71,7 @@ sort_rows(struct form *form, const struct json *sorts)
 static void
 sort_groups(struct form *form, const struct json *sorts)
 {
-	struct str name = json_str(json_get(json_at(sorts, 0), "column"));
+	struct str name = json_get_str(json_at(sorts, 0), "column");
 	const struct json *metric = find_labelled(form, "metrics", name);
 	struct json *ref = json_new_object(form->arena);
 
@@ -107,8 +105,7 @@ style_columns(struct form *form, const struct json *styles)
 			form_fail(form, "A key of column_config is not the label of a column.");
 			return;
 		}
-		json_put(
-		    all, arena_cstr(form->arena, chart_label(form->arena, shown)), style->value);
+		json_set(all, chart_label(form->arena, shown), style->value);
 	}
 	json_put(form->data, "column_config",
 	    json_merged(form->arena, json_get(form->data, "column_config"), all));
@@ -151,8 +148,7 @@ static const struct json *
 sorted_group(struct form *form, const struct json *sort)
 {
 	return json_is_text(json_get(sort, "aggregate"), "MIN") ?
-	    find_labelled(
-		form, "groupby", json_str(json_get(json_get(sort, "column"), "column_name"))) :
+	    find_labelled(form, "groupby", json_get_str(json_get(sort, "column"), "column_name")) :
 	    NULL;
 }
 

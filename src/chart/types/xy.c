@@ -29,7 +29,7 @@ drop_axis_from_series(struct form *form)
 static void
 put_kind(struct form *form, const struct json *config)
 {
-	struct str kind = json_str(json_get(config, "kind"));
+	struct str kind = json_get_str(config, "kind");
 
 	if (kind.len > 0)
 		json_put_cstr(form->data, "viz_type",
@@ -101,7 +101,7 @@ add_sort_metric(const struct query_builder *b, struct post_processing *steps)
 
 	if (metric == NULL || builder_sets(b, "groupby") ||
 	    chart_has_label(b->arena, metrics, metric) || !json_is(by, JSON_STRING) ||
-	    !str_eq(chart_label(b->arena, metric), json_scalar_text(by)))
+	    !str_eq(chart_label(b->arena, metric), json_str(by)))
 		return;
 	json_push(metrics, metric);
 	json_put(b->query, "metrics", metrics);

@@ -7,9 +7,9 @@
 #define PROPOSALS "proposed_filter_values"
 
 static const char *
-error_at(struct arena *arena, const char *list, size_t index, const char *cause)
+error_at(struct arena *arena, const char *list, size_t index, const char *error)
 {
-	return arena_printf(arena, "%s[%zu]: %s", list, index, cause);
+	return arena_printf(arena, "%s[%zu]: %s", list, index, error);
 }
 
 static struct question *
@@ -29,21 +29,19 @@ static const char *
 read_named(
     struct discovery_request *request, const struct filter_graph *graph, const struct json *items)
 {
-	for (size_t i = 0; i < json_count(items); i++) {
-		const struct json *item = json_at(items, i);
+	JSON_FOREACH (item, items) {
 		struct filter_node *node =
-		    filter_graph_find(graph, json_str(json_get(item, "filter_id")));
+		    filter_graph_find(graph, json_get_str(item->value, "filter_id"));
 		struct question *question;
-		int64_t limit;
 
 		if (node == NULL)
-			return error_at(graph->arena, QUESTIONS, i,
+			return error_at(graph->arena, QUESTIONS, item->index,
 			    "filter_id is not the ID of one of this dashboard's filters");
 		question = add_question(request, graph, node);
-		if (json_to_int(json_get(item, "limit"), &limit))
-			question->limit = (size_t)limit;
-		question->search = json_get(item, "search");
-		question->exact = json_get(item, "exact_value");
+		question->limit =
+		    (size_t)json_int_or(json_get(item->value, "limit"), DISCOVERY_DEFAULT_LIMIT);
+		question->search = json_get(item->value, "search");
+		question->exact = json_get(item->value, "exact_value");
 	}
 	return NULL;
 }
@@ -52,11 +50,8 @@ static void
 read_page(
     struct discovery_request *request, const struct filter_graph *graph, const struct json *offset)
 {
-	int64_t first = 0;
-
-	json_to_int(offset, &first);
 	request->paged = true;
-	request->offset = (size_t)first;
+	request->offset = (size_t)json_int_or(offset, 0);
 	for (size_t i = request->offset;
 	     i < graph->count && i - request->offset < DISCOVERY_MAX_FILTERS; i++)
 		add_question(request, graph, &graph->nodes[i]);
@@ -75,8 +70,8 @@ static const char *
 read_proposal(
     struct discovery_request *request, const struct filter_graph *graph, const struct json *item)
 {
-	struct proposal proposal = { .node = filter_graph_find(
-					 graph, json_str(json_get(item, "filter_id"))),
+	struct proposal proposal = { .node =
+					 filter_graph_find(graph, json_get_str(item, "filter_id")),
 		.values = json_get(item, "values") };
 
 	if (proposal.node == NULL)

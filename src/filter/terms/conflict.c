@@ -198,8 +198,8 @@ subjects_of(const struct resolution *res, struct filter_nodes all)
 }
 
 /*
- * Whether the selections that were kept leave no row by themselves, which is no fault of
- * the terms.  They are then noted, and left out of the test.
+ * Whether the selections that were kept leave no row by themselves, so that the terms
+ * are not the cause.  Those selections are then noted, and left out of the test.
  */
 static bool
 is_prior_conflict(struct conflict_test *t)

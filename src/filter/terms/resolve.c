@@ -29,9 +29,8 @@ range_at(struct arena *arena, const struct filter *filter, const struct json *nu
 	struct json *range = NULL;
 
 	for (int open_side = 2; open_side >= 0; open_side--) {
-		range = json_new_array(arena);
-		json_push(range, open_side == 0 ? NULL : number);
-		json_push(range, open_side == 1 ? NULL : number);
+		range = JSON_ARRAY_OF(
+		    arena, open_side == 0 ? NULL : number, open_side == 1 ? NULL : number);
 		if (range_suits(arena, filter, range))
 			break;
 	}

@@ -27,7 +27,7 @@ extern const char *const draft_identity_fields[];
 /* clang-format off */
 #define DRAFT_NAME_ARG \
 	{ "chart_name", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255, \
-	  .aliases = (const char *const[]){ "name", "title", "slice_name", NULL }, \
+	  .aliases = WORDS("name", "title", "slice_name"), \
 	  .check_text = display_text_check_title }
 
 /* The last rows of both tools' argument tables. */

@@ -48,8 +48,7 @@ put_active(struct json *out, const struct chart_view *view)
 	for (size_t i = 0; i < nitems(layers); i++) {
 		add_objects(list, layers[i], "filters");
 		add_objects(list, layers[i], "adhoc_filters");
-		if (range == NULL ||
-		    !time_range_is_open(json_str(json_get(layers[i], "time_range"))))
+		if (range == NULL || !time_range_is_open(json_get_str(layers[i], "time_range")))
 			range = json_get(layers[i], "time_range");
 	}
 	json_put_str(out, "active_time_range", json_str(range));
@@ -158,7 +157,7 @@ collect(const struct chart_view *view, bool names_only)
 
 	for (size_t i = 0; i < nitems(fields); i++)
 		if (names_only)
-			json_push(out, json_string(arena, str_from(fields[i].name)));
+			json_push_cstr(out, fields[i].name);
 		else if (json_count(view->selected) > 0 ?
 			json_lists(view->selected, str_from(fields[i].name)) :
 			!fields[i].is_on_request)

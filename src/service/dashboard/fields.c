@@ -178,7 +178,7 @@ collect(const struct dashboard_view *view, bool names_only)
 
 	for (size_t i = 0; i < nitems(fields); i++)
 		if (names_only)
-			json_push(out, json_string(arena, str_from(fields[i].name)));
+			json_push_cstr(out, fields[i].name);
 		else if (dashboard_view_has(view, fields[i].name))
 			json_put(out, fields[i].name,
 			    fields[i].compute != NULL ? fields[i].compute(view) : fields[i].value);

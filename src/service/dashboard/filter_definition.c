@@ -143,7 +143,7 @@ check_identity(const struct filter_definition *d, const struct filter *filter)
 	if (filter->kind == FILTER_UNKNOWN && (d->saved == NULL || is_changed(d, "filterType")))
 		return "its filterType must be filter_select, filter_range, filter_time,"
 		       " filter_timegrain or filter_timecolumn";
-	return json_str(json_get(d->merged, "name")).len == 0 ? "it needs a name" : NULL;
+	return json_get_str(d->merged, "name").len == 0 ? "it needs a name" : NULL;
 }
 
 static const char *
@@ -156,12 +156,12 @@ lacks_column(struct arena *arena, const struct dataset *dataset, struct str name
 static const char *
 take_condition(struct json *condition, const struct dataset *dataset)
 {
-	struct str op = json_str(json_get(condition, "operator"));
-	struct str subject = json_str(json_get(condition, "subject"));
+	struct str op = json_get_str(condition, "operator");
+	struct str subject = json_get_str(condition, "subject");
 	const struct json *value = json_get(condition, "comparator");
 
 	if (json_is_text(json_get(condition, "expressionType"), "SQL"))
-		return json_str(json_get(condition, "sqlExpression")).len == 0 ?
+		return json_get_str(condition, "sqlExpression").len == 0 ?
 		    "a pre-filter in SQL needs a sqlExpression" :
 		    NULL;
 	if (dataset_column(dataset, subject) == NULL)
@@ -233,7 +233,7 @@ check_names(
 	struct arena *arena = d->call->arena;
 	const struct column *column = dataset_column(dataset, filter->column);
 	struct str metric = json_str(filter_sort_metric(filter));
-	struct str time = json_str(json_get(d->merged, "granularity_sqla"));
+	struct str time = json_get_str(d->merged, "granularity_sqla");
 
 	if ((filter->kind == FILTER_SELECT || filter->kind == FILTER_RANGE) && column == NULL)
 		return filter->column.len > 0 ? lacks_column(arena, dataset, filter->column) :
@@ -387,7 +387,7 @@ complete(struct filter_definition *d, bool sends_default)
 	} else if (error == NULL && is_any_changed(d, WORDS("chartsInScope", "tabsInScope"))) {
 		error = "chartsInScope and tabsInScope follow from its scope, so change that";
 	}
-	if (error != NULL || str_ends(json_str(json_get(d->merged, "type")), "DIVIDER"))
+	if (error != NULL || str_ends(json_get_str(d->merged, "type"), "DIVIDER"))
 		return error;
 	return complete_filter(d, &filter, sends_default);
 }

@@ -9,7 +9,7 @@
 static struct str
 id_of(const struct json *entry)
 {
-	return json_str(json_get(entry, "id"));
+	return json_get_str(entry, "id");
 }
 
 static const struct json *

@@ -19,7 +19,7 @@ static const struct arg setting_fields[] = {
 	{ SPEC("default_filters", ARG_STRING) },
 	{ SPEC("expanded_slices", ARG_OBJECT) },
 	{ SPEC("filter_bar_orientation", ARG_STRING),
-	  .choices = (const char *const[]){ "VERTICAL", "HORIZONTAL", NULL } },
+	  .choices = WORDS("VERTICAL", "HORIZONTAL") },
 	{ SPEC("filter_scopes", ARG_OBJECT) },
 	{ SPEC("global_chart_configuration", ARG_OBJECT) },
 	{ SPEC("label_colors", ARG_OBJECT) },
@@ -238,8 +238,8 @@ settings_check_scopes(
 
 	for (size_t i = 0; i < nitems(lists); i++)
 		JSON_FOREACH (control, json_get(settings, lists[i]))
-			if (!check_scope(e, change, control->value, "",
-				json_str(json_get(control->value, "id"))))
+			if (!check_scope(
+				e, change, control->value, "", json_get_str(control->value, "id")))
 				return false;
 	JSON_FOREACH (chart, json_get(settings, "chart_configuration"))
 		if (!check_scope(e, change, json_get(chart->value, "crossFilters"),

@@ -8,7 +8,7 @@
 
 static const struct arg request_fields[] = {
 	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
-	  .aliases = (const char *const[]){ "datasource_id", NULL }, .description = "ID or UUID." },
+	  .aliases = WORDS("datasource_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_REQUIRED, chart_config_variant),
 	DRAFT_NAME_ARG,
 	{ "save_chart", ARG_BOOLEAN, .description = "Default false." },

@@ -132,7 +132,7 @@ find_saved(struct chart_info_request *info, struct str identifier)
 static void
 apply_explore_state(struct saved_chart *chart, const struct explore_state *state)
 {
-	struct str viz_type = json_str(json_get(state->form_data, "viz_type"));
+	struct str viz_type = json_get_str(state->form_data, "viz_type");
 
 	chart->params = state->form_data;
 	chart->dataset_id = state->dataset_id;

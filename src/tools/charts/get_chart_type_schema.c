@@ -16,14 +16,14 @@ refuse(struct call *call)
 	struct json *valid = json_put_array(body, "valid_chart_types");
 
 	for (const char *const *name = chart_type_names; *name != NULL; name++)
-		json_push(valid, json_string(call->arena, str_from(*name)));
+		json_push_cstr(valid, *name);
 	return reply_failed(body);
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	const struct chart_type *type = chart_type_find(json_str(json_get(request, "chart_type")));
+	const struct chart_type *type = chart_type_find(json_get_str(request, "chart_type"));
 	struct json *result = json_new_object(call->arena);
 
 	if (type == NULL)

@@ -12,14 +12,14 @@ as_ref(const struct json *sent UNUSED, const char **reason UNUSED)
 
 static const struct arg request_fields[] = {
 	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
-	  .aliases = (const char *const[]){ "id", "chart_id", NULL }, .description = "ID or UUID." },
+	  .aliases = WORDS("id", "chart_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_NULLABLE, chart_config_partial_variant),
 	{ "add_columns", ARG_LIST, ARG_NULLABLE | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = ADDED_MAX,
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .variant = as_ref },
 	  .description = "For a table, instead of config: columns to append, as {name, aggregate}." },
 	DRAFT_NAME_ARG,
 	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE,
-	  .aliases = (const char *const[]){ "datasource_id", NULL },
+	  .aliases = WORDS("datasource_id"),
 	  .description = "Needs a complete config." },
 	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves the change." },
 	DRAFT_COMMON_ARGS,

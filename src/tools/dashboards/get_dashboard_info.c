@@ -27,8 +27,8 @@ check_distinct_ids(struct arena *arena, const struct json *items)
 {
 	for (size_t i = 0; i < json_count(items); i++)
 		for (size_t j = 0; j < i; j++)
-			if (str_eq(json_str(json_get(json_at(items, i), "filter_id")),
-				json_str(json_get(json_at(items, j), "filter_id"))))
+			if (str_eq(json_get_str(json_at(items, i), "filter_id"),
+				json_get_str(json_at(items, j), "filter_id")))
 				return arena_printf(arena,
 				    "items %zu and %zu have the same filter_id, so send one of them",
 				    j, i);
@@ -81,7 +81,7 @@ static const struct arg proposal_fields[] = {
 
 static const struct arg request_fields[] = {
 	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
-	  .aliases = (const char *const[]){ "id", "dashboard_id", NULL },
+	  .aliases = WORDS("id", "dashboard_id"),
 	  .description = "ID, UUID, slug or title, or a permalink's URL." },
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
 	  .description = "Holds the selections. Omit if none." },
@@ -90,7 +90,7 @@ static const struct arg request_fields[] = {
 			 " {\"filterState\": {\"value\": [...]}, \"extraFormData\": {...}}}}. A required"
 			 " filter with empty extraFormData falls back to its default. Omit for the defaults." },
 	{ "select_columns", ARG_LIST, ARG_NULLABLE | ARG_COMMA_LIST,
-	  .aliases = (const char *const[]){ "columns", NULL },
+	  .aliases = WORDS("columns"),
 	  .item = &(const struct arg){ .type = ARG_STRING },
 	  .description = "Such as id and native_filters; most if left out." },
 	{ "include_filter_values", ARG_BOOLEAN, ARG_STRICT,
@@ -145,7 +145,7 @@ check_selected(struct call *call, const struct dashboard_view *view, const struc
 	if (json_count(view->selected) == 0)
 		return reply_ok(NULL);
 	names = dashboard_view_names(view);
-	json_push(names, json_string(call->arena, STR("filter_value_discovery")));
+	json_push_cstr(names, "filter_value_discovery");
 	return reply_check_names(call, request, "select_columns", names);
 }
 

@@ -25,13 +25,13 @@ certify(struct dashboard_edit *e, const struct json *request)
 		    *changed = json_new_array(e->call->arena);
 
 	for (size_t i = 0; i < nitems(fields); i++) {
-		struct str text = json_str(json_get(request, fields[i]));
+		struct str text = json_get_str(request, fields[i]);
 
 		if (text.ptr == NULL)
 			continue;
 		json_put_str(changes, fields[i],
 		    text.len > 0 ? display_text_take(e->warnings, fields[i], text) : STR_NONE);
-		json_push(changed, json_string(e->call->arena, str_from(fields[i])));
+		json_push_cstr(changed, fields[i]);
 	}
 	if (json_count(changes) == 0) {
 		edit_warn(e, "No fields were given, so the dashboard stays as it was.");
@@ -75,7 +75,7 @@ const struct tool tool_manage_dashboard_certification = {
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,
 	.is_destructive = true,
-	.identity_fields = (const char *const[]){ "dashboard_url", "changed_fields", NULL },
+	.identity_fields = WORDS("dashboard_url", "changed_fields"),
 	.is_usable = edit_is_usable,
 	.run = run,
 };

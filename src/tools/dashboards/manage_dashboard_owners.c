@@ -67,8 +67,7 @@ const struct tool tool_manage_dashboard_owners = {
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,
 	.is_destructive = true,
-	.identity_fields =
-	    (const char *const[]){ "dashboard_url", "added_owner_ids", "removed_owner_ids", NULL },
+	.identity_fields = WORDS("dashboard_url", "added_owner_ids", "removed_owner_ids"),
 	.is_usable = membership_is_usable,
 	.run = run,
 };

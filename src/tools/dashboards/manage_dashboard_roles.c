@@ -62,8 +62,7 @@ const struct tool tool_manage_dashboard_roles = {
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,
 	.is_destructive = true,
-	.identity_fields =
-	    (const char *const[]){ "dashboard_url", "added_role_ids", "removed_role_ids", NULL },
+	.identity_fields = WORDS("dashboard_url", "added_role_ids", "removed_role_ids"),
 	.is_usable = membership_is_usable,
 	.run = run,
 };

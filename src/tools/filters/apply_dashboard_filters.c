@@ -119,7 +119,7 @@ apply_one(struct link_builder *a, const struct json *selection)
 	struct arena *arena = a->call->arena;
 	const char *error;
 	const struct filter_node *node = filter_graph_find_named(
-	    &a->graph, json_str(json_get(selection, "filter_name_or_id")), &error);
+	    &a->graph, json_get_str(selection, "filter_name_or_id"), &error);
 	const struct json *mask;
 	struct json *echo;
 
@@ -235,6 +235,6 @@ const struct tool tool_apply_dashboard_filters = {
 	.method = "read",
 	.class_name = "Dashboard",
 	.writes = WRITES_LINKS,
-	.identity_fields = (const char *const[]){ "dashboard_url", "permalink_key", NULL },
+	.identity_fields = WORDS("dashboard_url", "permalink_key"),
 	.run = run,
 };

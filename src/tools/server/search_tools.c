@@ -176,8 +176,7 @@ define(struct call *call, const struct json *listing, struct json *definition)
 	const struct json *schema = json_get(listing, "inputSchema");
 
 	json_put(definition, "name", json_get(listing, "name"));
-	json_put_str(
-	    definition, "description", summary(json_str(json_get(listing, "description"))));
+	json_put_str(definition, "description", summary(json_get_str(listing, "description")));
 	if (call->service->options->search_schemas)
 		json_put(definition, "inputSchema", schema);
 	else
@@ -188,7 +187,7 @@ define(struct call *call, const struct json *listing, struct json *definition)
 static struct reply
 run(struct call *call, const struct json *args)
 {
-	struct str query = str_trim(json_str(json_get(args, "query")), STR_BLANKS);
+	struct str query = str_trim(json_get_str(args, "query"), STR_BLANKS);
 	const struct json *listings = mcp_tools_offered(call->request);
 	struct json *definitions = json_new_array(call->arena);
 	struct candidates found = gather(call, listings);
