@@ -38,9 +38,9 @@ find(const struct error_signs *table, struct str text, bool is_prefix, enum erro
 }
 
 enum error_code
-error_of_code(const struct error_signs *codes, struct str text)
+error_of_code(const struct error_signs *codes, struct str code)
 {
-	return find(codes, text, true, ERROR_DATABASE);
+	return find(codes, code, true, ERROR_DATABASE);
 }
 
 enum error_code
