@@ -5,7 +5,7 @@
 #include "query/filters.h"
 #include "query/object.h"
 #include "query/operand.h"
-#include "timerange/time_range.h"
+#include "query/period.h"
 
 #define CONDITIONS_MAX 1000
 
@@ -347,19 +347,13 @@ struct str
 extra_form_displaced_column(
     const struct dataset *dataset, const struct json *query, const struct json *x_axis)
 {
-	struct str time_column = json_get_str(query, "granularity"), found = STR_NONE;
-	const struct column *axis = dataset_column(dataset,
-	    json_str(json_is(x_axis, JSON_OBJECT) ? json_get(x_axis, "sqlExpression") : x_axis));
+	struct str time_column = json_get_str(query, "granularity");
+	const struct column *axis = dataset_column(dataset, object_axis_name(x_axis));
 
-	if (time_column.len == 0)
-		return STR_NONE;
-	if (axis != NULL && axis->is_dttm)
+	if (time_column.len > 0 && axis != NULL && axis->is_dttm)
 		return axis->name;
-	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (is_range(filter->value) &&
-		    (found.ptr == NULL || str_eq(column_of(filter->value), time_column)))
-			found = column_of(filter->value);
-	return found;
+	return period_displaced_column(
+	    predicates_import(json_arena(query), json_get(query, "filters")), time_column);
 }
 
 static const char *
@@ -383,14 +377,13 @@ const char *
 extra_form_apply(const struct extra_form_data *extra, const struct json *query,
     const struct json *x_axis, struct json **out)
 {
+	const struct dialect *dialect = dialect_to_inspect(&extra->dataset->database);
 	struct json *copy = *out = json_copy(extra->arena, query), *params;
 
 	modernize(copy);
 	json_append(own_member(copy, "filters", JSON_ARRAY), extra->filters);
-	if (!add_clauses(
-		dialect_to_inspect(&extra->dataset->database), copy, "where", extra->where) ||
-	    !add_clauses(
-		dialect_to_inspect(&extra->dataset->database), copy, "having", extra->having))
+	if (!add_clauses(dialect, copy, "where", extra->where) ||
+	    !add_clauses(dialect, copy, "having", extra->having))
 		return "The chart's own SQL filter cannot be safely joined with another";
 	if (extra->time_range.len > 0)
 		json_put_str(copy, "time_range", extra->time_range);
