@@ -1,5 +1,4 @@
 libfacet_a_SOURCES += \
-	src/filter/discovery/choices.c src/filter/discovery/choices.h \
 	src/filter/discovery/discovery.c src/filter/discovery/discovery.h \
 	src/filter/discovery/envelope.c src/filter/discovery/envelope.h \
 	src/filter/discovery/request.c src/filter/discovery/request.h \

@@ -539,3 +539,11 @@ args_validate(struct arena *arena, const struct arg *fields, const struct json *
 
 	return args_validate_root(arena, &root, arguments, errors);
 }
+
+struct str
+args_text(const struct json *object, const char *name)
+{
+	struct str text = str_trim(json_scalar_text(json_get(object, name)), STR_BLANKS);
+
+	return text.len > 0 ? text : STR_NONE;
+}

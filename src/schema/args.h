@@ -95,3 +95,6 @@ const char *args_names(struct arena *, const struct arg *fields);
 
 /* What each item of an ARG_LIST must be. */
 const struct arg *args_item(const struct arg *list);
+
+/* A string or a number among the arguments, as text without outer blanks; STR_NONE if empty. */
+struct str args_text(const struct json *object, const char *name);

@@ -31,7 +31,7 @@ explain_query(struct arena *arena, const struct plan *plan, const struct query_r
 	json_put_str(out, "sql", result->sql != NULL ? buf_str(&result->sql->text) : STR_NONE);
 	params = json_put_array(out, "parameters");
 	for (size_t i = 0; result->sql != NULL && i < result->sql->param_count; i++)
-		json_push(params, json_string(arena, str_from(result->sql->params[i])));
+		json_push_cstr(params, result->sql->params[i]);
 	json_put_cstr(out, "route",
 	    result->remote || result->error.code == ERROR_NEEDS_SUPERSET ? "superset" : "native");
 	json_put_cstr(out, "cause", result->error.for_log);

@@ -8,6 +8,17 @@
 /* IDs have 32 bits, so every page from here on is empty. */
 #define LAST_PAGE ((int64_t)1 << 32)
 
+struct json *
+lists_operators(struct arena *arena, const struct model_field *field)
+{
+	struct json *operators = json_new_array(arena);
+
+	for (const char *const *name = catalog_operators; *name != NULL; name++)
+		if (catalog_has_operator(field, str_from(*name)))
+			json_push_cstr(operators, *name);
+	return operators;
+}
+
 const char *
 lists_check_filter(struct arena *arena, const struct model *model, const struct json *filter)
 {
@@ -17,15 +28,13 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 		[FIELD_UUID] = "a UUID" };
 	const struct model_field *field =
 	    model_find(model, json_get_str(filter, "col"), FIELD_FILTERS);
-	struct json *operators = json_new_array(arena);
+	const struct json *operators;
 
 	if (field == NULL)
 		return "this list cannot filter on that col, and get_schema names those that it can";
 	if (catalog_accepts(model, filter))
 		return NULL;
-	for (const char *const *name = catalog_operators; *name != NULL; name++)
-		if (catalog_has_operator(field, str_from(*name)))
-			json_push_cstr(operators, *name);
+	operators = lists_operators(arena, field);
 	if (!json_lists(operators, json_get_str(filter, "opr")))
 		return arena_printf(
 		    arena, "for this col, opr must be one of %s", suggest_list(arena, operators));
@@ -71,7 +80,7 @@ lists_select(struct call *call, const struct model *model, const struct json *re
 	if (refusal->is_error)
 		return NULL;
 	JSON_FOREACH (name, selected)
-		if (!json_lists(names, json_scalar_text(name->value)))
+		if (!json_lists(names, json_str(name->value)))
 			json_push(names, name->value);
 	return names;
 }
@@ -89,9 +98,8 @@ in_form(struct call *call, const struct model_field *field, const struct json *v
 {
 	struct arena *arena = call->arena;
 	const char *text = NULL;
-	int64_t id = 0;
+	int64_t id = json_int_or(value, 0);
 
-	json_to_int(value, &id);
 	switch (field->form) {
 	case FORM_PLAIN:
 		return field->type == FIELD_OBJECT ? stored_object(arena, value) : value;
@@ -143,19 +151,13 @@ lists_undecidable(struct call *call)
 	    call->tool->name);
 }
 
-static int64_t
-number_or(const struct json *request, const char *name, int64_t usual)
-{
-	return json_int_or(json_get(request, name), usual);
-}
-
 static struct catalog_search
 search_of(const struct model *model, const struct json *request)
 {
 	const struct json *direction = json_get(request, "order_direction");
 	const struct json *trash = json_get(request, "deleted_state");
 	struct str order = json_get_str(request, "order_column");
-	int64_t page = number_or(request, "page", 1);
+	int64_t page = json_int_or(json_get(request, "page"), 1);
 	struct catalog_search search = {
 		.model = model,
 		.filters = json_get(request, "filters"),
@@ -164,7 +166,7 @@ search_of(const struct model *model, const struct json *request)
 		.edited_by_me = json_is_true(json_get(request, "edited_by_me")),
 		.certified = json_get(request, "certified"),
 		.descends = direction != NULL ? json_is_text(direction, "desc") : model->descends,
-		.limit = number_or(request, "page_size", DEFAULT_PAGE_SIZE),
+		.limit = json_int_or(json_get(request, "page_size"), DEFAULT_PAGE_SIZE),
 	};
 
 	if (order.len == 0 || str_is(order, "changed_on_delta_humanized"))
@@ -188,7 +190,7 @@ filters_on_data_model(const struct catalog_search *search)
 static void
 put_paging(struct json *out, const struct json *request, int64_t size, int64_t total)
 {
-	int64_t page = number_or(request, "page", 1), pages = (total + size - 1) / size;
+	int64_t page = json_int_or(json_get(request, "page"), 1), pages = (total + size - 1) / size;
 
 	json_put_int(out, "total_count", total);
 	json_put_int(out, "page", page);
@@ -217,8 +219,9 @@ put_terms(struct call *call, struct json *out, const struct catalog_search *sear
 }
 
 struct reply
-lists_run(struct call *call, const struct model *model, const struct json *request)
+lists_run(struct call *call, const struct json *request)
 {
+	const struct model *model = call->tool->model;
 	struct catalog_search search = search_of(model, request);
 	struct reply refusal;
 	struct json *names = lists_select(call, model, request, FIELD_BRIEF, &refusal);

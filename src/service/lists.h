@@ -50,7 +50,10 @@ const char *lists_check_request(struct arena *, const struct json *request);
 /* With custom hooks only Superset knows what a user may list, so these tools always refuse. */
 bool lists_are_usable(const struct call *);
 
-struct reply lists_run(struct call *, const struct model *, const struct json *request);
+struct reply lists_run(struct call *, const struct json *request);
+
+/* The operators that a filter on the field may have. */
+struct json *lists_operators(struct arena *, const struct model_field *);
 
 /*
  * The request's `select_columns', or else the fields with the flag.  NULL, with the refusal, if it

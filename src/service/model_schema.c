@@ -1,6 +1,7 @@
 #include "service/model_schema.h"
 #include "mcp/content.h"
 #include "mcp/server/resources.h"
+#include "service/lists.h"
 #include "superset/model/catalog.h"
 
 #define MIME_TYPE "application/json"
@@ -12,6 +13,13 @@ model_schema_may_read(const struct call *call, const struct model *model)
 {
 	return user_can(call->user, "read", model->class_name) &&
 	    identity_may(&call->identity, model->name, "read");
+}
+
+bool
+model_schema_may_see(const struct call *call, const struct model *model)
+{
+	return model_schema_may_read(call, model) &&
+	    !(model->is_data_model && user_is_restricted(call->user));
 }
 
 static const struct json *
@@ -29,7 +37,7 @@ select_columns(const struct call *call, const struct model *model)
 
 	JSON_FOREACH (name, names) {
 		const struct model_field *field =
-		    model_find(model, json_scalar_text(name->value), FIELD_SHOWN);
+		    model_find(model, json_str(name->value), FIELD_SHOWN);
 		struct json *out = json_push_object(list);
 
 		json_put_cstr(out, "name", field->name);
@@ -48,12 +56,9 @@ filter_columns(const struct call *call, const struct model *model)
 
 	JSON_FOREACH (name, names) {
 		const struct model_field *field =
-		    model_find(model, json_scalar_text(name->value), FIELD_FILTERS);
-		struct json *list = json_put_array(out, field->name);
+		    model_find(model, json_str(name->value), FIELD_FILTERS);
 
-		for (const char *const *op = catalog_operators; *op != NULL; op++)
-			if (catalog_has_operator(field, str_from(*op)))
-				json_push_cstr(list, *op);
+		json_put(out, field->name, lists_operators(call->arena, field));
 	}
 	return out;
 }
@@ -78,8 +83,7 @@ model_schema_describe(const struct call *call, const struct model *model)
 static bool
 is_offered(const struct call *call, const struct model *model)
 {
-	return call->identity.guest == NULL && model_schema_may_read(call, model) &&
-	    !(model->is_data_model && user_is_restricted(call->user));
+	return call->identity.guest == NULL && model_schema_may_see(call, model);
 }
 
 /* A resource without a model of its own holds all that the caller may have. */
@@ -117,11 +121,9 @@ read_schema(struct mcp_call *request, const struct mcp_resource *resource, struc
 	const struct json *schema = resource->data != NULL ?
 	    model_schema_describe(call, resource->data) :
 	    describe_all(call);
-	struct json *contents = json_new_array(call->arena);
 
-	json_push(contents,
+	return JSON_ARRAY_OF(call->arena,
 	    mcp_contents_text(call->arena, uri, MIME_TYPE, json_text(call->arena, schema)));
-	return contents;
 }
 
 #define RESOURCE(key, subject, model) \

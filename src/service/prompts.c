@@ -66,14 +66,6 @@ static const struct walkthrough new_chart = {
 	    },
 };
 
-static bool
-may_use(const struct call *call, const char *name)
-{
-	const struct tool *tool = tool_registry_find(call->service->options, str_from(name));
-
-	return tool != NULL && call_may_use(call, tool);
-}
-
 static enum mcp_offer
 offers(struct mcp_call *request, const struct mcp_prompt *prompt)
 {
@@ -82,7 +74,7 @@ offers(struct mcp_call *request, const struct mcp_prompt *prompt)
 
 	if (call->metadata->error.code != ERROR_NONE)
 		return MCP_UNDECIDED;
-	return may_use(call, walkthrough->needs) ? MCP_OFFERED : MCP_WITHHELD;
+	return tool_registry_offers(call, walkthrough->needs) ? MCP_OFFERED : MCP_WITHHELD;
 }
 
 static const struct json *
@@ -95,7 +87,7 @@ get(struct mcp_call *request, const struct mcp_prompt *prompt, const struct json
 
 	buf_printf(&text, "%s\n\n", walkthrough->opening);
 	for (const struct step *step = walkthrough->steps; step->tool != NULL; step++)
-		if (may_use(request->caller, step->tool)) {
+		if (tool_registry_offers(request->caller, step->tool)) {
 			buf_printf(&text, "%d. Call `%s` %s", ++number, step->tool, step->text);
 			if (str_is(str_from(step->tool), "get_chart_type_schema"))
 				buf_printf(&text, " %s.", chart_types_advice(request->arena));

@@ -1,5 +1,6 @@
 #include "service/registry.h"
 #include "base/spelling.h"
+#include "service/call.h"
 
 /* clang-format off */
 
@@ -64,6 +65,14 @@ tool_registry_find(const struct tool_options *options, struct str name)
 		if (str_is(name, tool->name))
 			break;
 	return tool;
+}
+
+bool
+tool_registry_offers(const struct call *call, const char *name)
+{
+	const struct tool *tool = tool_registry_find(call->service->options, str_from(name));
+
+	return tool != NULL && call_may_use(call, tool);
 }
 
 const char *

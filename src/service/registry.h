@@ -8,5 +8,8 @@
 const struct tool *tool_registry_next(const struct tool_options *, size_t *position);
 const struct tool *tool_registry_find(const struct tool_options *, struct str name);
 
+/* Whether the tool is on, and call_may_use() allows it. */
+bool tool_registry_offers(const struct call *, const char *name);
+
 /* The name that was meant, of any built-in tool; NULL if none is near. */
 const char *tool_registry_nearest(struct str typed);

@@ -17,6 +17,12 @@ enum writes {
 	WRITES_OBJECTS, /* charts and dashboards */
 };
 
+/* The `args' of most tools: one object, `request'.  More members of its arg may follow `fields'. */
+/* clang-format off */
+#define IN_REQUEST(flags, ...) \
+	(const struct arg[]){ { "request", ARG_OBJECT, flags, .fields = __VA_ARGS__ }, { NULL } }
+/* clang-format on */
+
 struct tool {
 	const char *name, *title, *description;
 	const struct arg *args;
@@ -27,6 +33,7 @@ struct tool {
 	 * needs the scope for that on everything; with neither, only a signed-in user.
 	 */
 	const char *method, *class_name;
+	const struct model *model; /* what lists_run() lists */
 
 	/*
 	 * Optional: false if the tool would refuse this caller whatever they asked, so that it is

@@ -1,5 +1,4 @@
 #include "filter/discovery/discovery.h"
-#include "filter/discovery/choices.h"
 #include "filter/scalar.h"
 
 struct filter_budget
@@ -42,27 +41,20 @@ static enum reason
 probe_values(struct plan *plan, const struct json *values)
 {
 	plan->values.in_values = values;
-	JSON_FOREACH (value, values)
-		if (!scalar_is_safe(plan->arena, value->value))
-			return REASON_INVALID_SCALAR;
-	return REASON_NONE;
+	return scalars_are_safe(plan->arena, values) ? REASON_NONE : REASON_INVALID_SCALAR;
 }
 
 static enum reason
 probe_question(struct plan *plan, const struct question *q)
 {
-	struct json *exact = json_new_array(plan->arena);
-
 	/* Engines disagree on the case of letters beyond ASCII, so a miss would prove nothing. */
 	plan->values.search = json_str(q->search);
 	if (plan->values.search.len > 0 &&
 	    (column_generic_type(q->node->column) != GENERIC_STRING ||
 		!str_is_ascii(plan->values.search)))
 		return REASON_UNSUPPORTED_SEARCH;
-	if (q->exact == NULL)
-		return REASON_NONE;
-	json_push(exact, q->exact);
-	return probe_values(plan, exact);
+	return q->exact != NULL ? probe_values(plan, JSON_ARRAY_OF(plan->arena, q->exact)) :
+				  REASON_NONE;
 }
 
 /* Clearing a filter needs no query of its own. */
@@ -70,7 +62,7 @@ static enum reason
 check_proposal(struct filter_resolver *r, const struct proposal *p)
 {
 	struct query_result result;
-	const struct json *offered;
+	struct json *offered = json_new_array(r->arena);
 	enum reason reason;
 
 	if (json_count(p->values) == 0)
@@ -79,8 +71,14 @@ check_proposal(struct filter_resolver *r, const struct proposal *p)
 	    (reason = probe_values(&r->plan, p->values)) != REASON_NONE ||
 	    (reason = run_query(r, DISCOVERY_MAX_PROPOSED, &result)) != REASON_NONE)
 		return reason;
-	if ((offered = choices_all(r->arena, p->node, &result)) == NULL)
-		return REASON_INVALID_SCALAR;
+	for (size_t i = 0; i < result.count; i++) {
+		const struct json *value = scalar_from_cell(
+		    r->arena, &result.cells[i], column_generic_type(p->node->column));
+
+		if (value == NULL)
+			return REASON_INVALID_SCALAR;
+		json_push(offered, value);
+	}
 	return result.count <= DISCOVERY_MAX_PROPOSED && result.count < r->row_cap && !result.cut &&
 		scalars_contain_all(r->arena, offered, p->values) ?
 	    REASON_NONE :
@@ -102,6 +100,46 @@ apply_proposal(struct filter_resolver *r, struct proposal *p)
 	    reason;
 }
 
+/* A `real' column rounds the probe before it compares. */
+static bool
+is_near_miss(struct arena *arena, const struct json *exact, const struct json *found)
+{
+	return json_is(exact, JSON_NUMBER) && json_is(found, JSON_NUMBER) &&
+	    json_number_cmp(arena, exact, found) != 0;
+}
+
+/* Set the question's values and reason.  `row_cap' is the most that the dropdown shows. */
+static void
+take_rows(
+    struct arena *arena, struct question *q, const struct query_result *result, size_t row_cap)
+{
+	enum generic_type type = column_generic_type(q->node->column);
+	bool dropped = false, oversized = false;
+
+	for (size_t i = 0; i < result->count && i < q->limit && !oversized; i++) {
+		const struct json *value = scalar_from_cell(arena, &result->cells[i], type);
+
+		/* Lists lose values from the end only, so all that follows a huge one goes too. */
+		if (result->cells[i].kind == CELL_OVERSIZED)
+			oversized = true;
+		else if (value == NULL)
+			dropped = true;
+		else if (!is_near_miss(arena, q->exact, value))
+			json_push(q->values, value);
+	}
+
+	if (dropped && q->exact != NULL) {
+		json_truncate(q->values, 0);
+		q->reason = REASON_INVALID_SCALAR;
+	} else if (oversized) {
+		q->reason = REASON_RESPONSE_LIMIT;
+	} else if (result->count > q->limit || result->count >= row_cap || result->cut) {
+		q->reason = REASON_ROW_LIMIT;
+	} else {
+		q->reason = dropped ? REASON_DROPPED_SCALAR : REASON_NONE;
+	}
+}
+
 static void
 answer_question(struct filter_resolver *r, struct question *q, enum route route)
 {
@@ -112,7 +150,7 @@ answer_question(struct filter_resolver *r, struct question *q, enum route route)
 		return;
 	r->plan.route = route;
 	if ((q->reason = run_query(r, q->limit, &result)) == REASON_NONE) {
-		choices_from_rows(r->arena, q, &result, r->row_cap);
+		take_rows(r->arena, q, &result, r->row_cap);
 	} else if (result.error.code == ERROR_NEEDS_SUPERSET) {
 		q->deferred = true;
 		q->driver_error = result.driver_error;

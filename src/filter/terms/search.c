@@ -105,8 +105,7 @@ parents_may_widen(struct filter_resolver *r, const struct filter_node *node)
 {
 	struct filter_nodes ancestors = filter_graph_ancestors(r->arena, r->graph, node);
 	bool is_templated = template_has_markup(node->dataset->sql);
-	bool has_period =
-	    !time_range_is_open(json_str(json_get(node->filter->saved, "time_range")));
+	bool has_period = !time_range_is_open(json_get_str(node->filter->saved, "time_range"));
 
 	for (size_t i = 0; i < ancestors.count; i++)
 		if ((is_templated ||

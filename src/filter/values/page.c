@@ -21,12 +21,6 @@ exact_key(struct arena *arena, const struct cell *cell, const struct column *col
 	return NULL;
 }
 
-static bool
-is_textual(const struct column *column)
-{
-	return column_generic_type(column) == GENERIC_STRING;
-}
-
 /* Where SQL cannot do the search, many rows are read for a few matches. */
 static enum reason
 read_rows(struct filter_resolver *r, const struct page_request *request, struct str needle,
@@ -38,13 +32,12 @@ read_rows(struct filter_resolver *r, const struct page_request *request, struct 
 
 	plan->offset = request->start.skip;
 	if (!request->start.through_superset) {
-		struct json *search_terms = json_new_array(plan->arena);
-
-		json_push(search_terms, json_string(plan->arena, needle));
 		plan->route = ROUTE_NATIVE;
 		plan->values.after = request->start.after;
 		plan->values.search_terms =
-		    needle.len > 0 && is_textual(request->node->column) ? search_terms : NULL;
+		    needle.len > 0 && column_generic_type(request->node->column) == GENERIC_STRING ?
+		    JSON_ARRAY_OF(plan->arena, json_string(plan->arena, needle)) :
+		    NULL;
 		reason = needle.len > 0 && plan->values.search_terms == NULL ?
 		    filter_resolver_run_whole(r, result) :
 		    filter_resolver_run(r, request->limit + 1, result);
@@ -203,23 +196,17 @@ page_read_bounds(
 const struct json *
 page_cursor_write(struct arena *arena, struct page_cursor cursor)
 {
-	struct json *members = json_new_array(arena);
-
-	json_push(members, cursor.after);
-	json_push(members, json_int(arena, (int64_t)cursor.skip));
-	json_push(members, json_int(arena, cursor.through_superset));
-	json_push(members, json_int(arena, cursor.dropped));
-	return members;
+	return JSON_ARRAY_OF(arena, cursor.after, json_int(arena, (int64_t)cursor.skip),
+	    json_int(arena, cursor.through_superset), json_int(arena, cursor.dropped));
 }
 
 struct page_cursor
 page_cursor_read(const struct json *members)
 {
-	int64_t numbers[3] = { 0 };
-
-	for (size_t i = 0; i < nitems(numbers); i++)
-		json_to_int(json_at(members, i + 1), &numbers[i]);
-	return (
-	    struct page_cursor){ json_is_nothing(json_at(members, 0)) ? NULL : json_at(members, 0),
-		(size_t)numbers[0], numbers[1] != 0, numbers[2] != 0 };
+	return (struct page_cursor){
+		.after = json_is_nothing(json_at(members, 0)) ? NULL : json_at(members, 0),
+		.skip = (size_t)json_int_or(json_at(members, 1), 0),
+		.through_superset = json_int_or(json_at(members, 2), 0) != 0,
+		.dropped = json_int_or(json_at(members, 3), 0) != 0,
+	};
 }

@@ -11,7 +11,7 @@
 #define NAME_CHARACTERS 250 /* the width of Superset's column */
 
 const struct arg draft_preview_format = { .type = ARG_STRING,
-	.choices = (const char *const[]){ "url", "ascii", "table", "vega_lite", NULL } };
+	.choices = WORDS("url", "ascii", "table", "vega_lite") };
 
 const char *const draft_identity_fields[] = { "chart", "explore_url", "form_data_key", "success",
 	NULL };
@@ -71,7 +71,7 @@ draft_fail(struct chart_draft *draft, const char *type, const char *format, ...)
 bool
 draft_take_name(struct chart_draft *draft)
 {
-	struct str name = json_str(json_get(draft->request, "chart_name"));
+	struct str name = json_get_str(draft->request, "chart_name");
 
 	if (name.ptr != NULL)
 		draft->change.name = display_text_take(draft->form.warnings, "chart_name", name);
@@ -105,7 +105,7 @@ void
 draft_apply_config(struct chart_draft *draft)
 {
 	const struct json *config = json_get(draft->request, "config");
-	const struct chart_type *type = chart_type_find(json_str(json_get(config, "chart_type")));
+	const struct chart_type *type = chart_type_find(json_get_str(config, "chart_type"));
 	const struct arg *whole = chart_config_arg(type, false);
 	bool has_roles = draft->form.saved != NULL && form_has_type(&draft->form, type);
 

@@ -1,5 +1,7 @@
-#include "service/chart/selection.h"
+#include <sys/param.h>
+
 #include "filter/parents.h"
+#include "service/chart/selection.h"
 #include "service/dashboard/request.h"
 #include "service/result_reply.h"
 #include "superset/access/remote_access.h"
@@ -65,12 +67,10 @@ misplaces_value(const struct json *mask)
 static const char *
 find_unread(const struct chart_selection *s, const struct json *typed)
 {
-	static const char *const parts[] = { "dataMask", "activeTabs", "anchor", "urlParams",
-		"chartStates", NULL };
 	struct arena *arena = s->graph.arena;
 
 	JSON_FOREACH (part, typed)
-		if (str_index(part->key, parts) < 0 && holds_value(part->value))
+		if (str_index(part->key, state_members) < 0 && holds_value(part->value))
 			return "filter_state takes only dataMask, activeTabs, anchor, urlParams and chartStates";
 	JSON_FOREACH (mask, s->state.masks) {
 		struct str id =
@@ -111,19 +111,11 @@ read_state(struct chart_selection *s, int64_t chart_id, struct selection_source 
 static bool
 load_datasets(struct call *call, struct chart_selection *s)
 {
-	int64_t *ids = NULL;
-	size_t count = 0;
+	int64_t *ids;
+	size_t count = filter_nodes_datasets(call->arena, filter_graph_all(&s->graph), &ids);
 
-	for (size_t i = 0; i < s->graph.count; i++) {
-		int64_t id = s->graph.nodes[i].filter->dataset_id;
-		size_t at = 0;
-
-		while (at < count && ids[at] != id)
-			at++;
-		if (at == count && id != 0 && count < DATASETS_MAX)
-			*ARENA_PUSH(call->arena, ids, count) = id;
-	}
-	return (s->datasets = access_load_datasets(call->metadata, ids, count)) != NULL;
+	s->datasets = access_load_datasets(call->metadata, ids, MIN(count, DATASETS_MAX));
+	return s->datasets != NULL;
 }
 
 bool

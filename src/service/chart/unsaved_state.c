@@ -36,7 +36,7 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 		    call->tool->name);
 	}
 	call_reopen(call);
-	form_data = json_read(call->arena, json_str(json_get(reply.body, "form_data")), NULL);
+	form_data = json_read(call->arena, json_get_str(reply.body, "form_data"), NULL);
 	if (call->metadata->error.code == ERROR_NONE && json_is(form_data, JSON_OBJECT))
 		*state = explore_state_of(call->metadata, form_data);
 	return reply_ok(NULL);

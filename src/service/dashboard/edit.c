@@ -18,7 +18,7 @@ edit_new(struct call *call)
 void
 edit_warn(struct dashboard_edit *e, const char *warning)
 {
-	json_push(e->warnings, json_string(e->call->arena, str_from(warning)));
+	json_push_cstr(e->warnings, warning);
 }
 
 static bool
@@ -88,8 +88,7 @@ edit_begin(struct dashboard_edit *e, const struct json *request)
 	struct metadata *m = e->call->metadata;
 	enum error_code code;
 
-	e->dashboard = dashboard_find_by_key(
-	    m, str_trim(json_scalar_text(json_get(request, "identifier")), STR_BLANKS));
+	e->dashboard = dashboard_find_by_key(m, args_text(request, "identifier"));
 	e->write = (struct object_write){ &object_dashboard, m, .object = e->dashboard };
 	if (m->error.code != ERROR_NONE)
 		return edit_fail(e);

@@ -36,22 +36,6 @@ url(const struct dashboard_view *view)
 	    view->arena, str_from(link_to_dashboard(view->arena, view->user, view->dashboard)));
 }
 
-static const struct json *
-created_humanized(const struct dashboard_view *view)
-{
-	return json_string(view->arena,
-	    str_from(
-		humanize_stored(view->arena, view->dashboard->created_on, view->user->options)));
-}
-
-static const struct json *
-changed_humanized(const struct dashboard_view *view)
-{
-	return json_string(view->arena,
-	    str_from(
-		humanize_stored(view->arena, view->dashboard->changed_on, view->user->options)));
-}
-
 const struct json *
 tags_describe(struct arena *arena, const struct tag *tags, size_t count)
 {
@@ -145,6 +129,7 @@ collect(const struct dashboard_view *view, bool names_only)
 		const char *name;
 		const struct json *value;
 		const struct json *(*compute)(const struct dashboard_view *);
+		struct str age_of; /* a time, to be told as "3 days ago" */
 	} fields[] = {
 		{ "id", .value = json_int(arena, d->id) },
 		{ "dashboard_title", .value = json_string(arena, d->title) },
@@ -162,8 +147,8 @@ collect(const struct dashboard_view *view, bool names_only)
 		{ "uuid", .value = json_string(arena, d->uuid) },
 		{ "embedded_uuid", .value = json_string(arena, d->embedded_uuid) },
 		{ "url", .compute = url },
-		{ "created_on_humanized", .compute = created_humanized },
-		{ "changed_on_humanized", .compute = changed_humanized },
+		{ "created_on_humanized", .age_of = d->created_on },
+		{ "changed_on_humanized", .age_of = d->changed_on },
 		{ "chart_count", .value = json_int(arena, (int64_t)d->chart_count) },
 		{ "tags", .value = tags_describe(arena, d->tags, d->tag_count) },
 		{ "charts", .compute = charts },
@@ -179,7 +164,12 @@ collect(const struct dashboard_view *view, bool names_only)
 	for (size_t i = 0; i < nitems(fields); i++)
 		if (names_only)
 			json_push_cstr(out, fields[i].name);
-		else if (dashboard_view_has(view, fields[i].name))
+		else if (!dashboard_view_has(view, fields[i].name))
+			continue;
+		else if (fields[i].age_of.len > 0)
+			json_put_cstr(out, fields[i].name,
+			    humanize_stored(arena, fields[i].age_of, view->user->options));
+		else
 			json_put(out, fields[i].name,
 			    fields[i].compute != NULL ? fields[i].compute(view) : fields[i].value);
 	return out;

@@ -180,9 +180,8 @@ check_dataset_count(struct dashboard_edit *e, const struct json *all)
 		JSON_FOREACH (target, json_get(entry->value, "targets")) {
 			const struct json *id = json_get(target->value, "datasetId");
 
-			if (json_is(id, JSON_NUMBER) &&
-			    json_find(ids, json_scalar_text(id)) == NULL)
-				json_add(ids, json_scalar_text(id), id);
+			if (json_is(id, JSON_NUMBER))
+				json_set(ids, json_scalar_text(id), id);
 			if (json_count(ids) > DATASETS_MAX)
 				return edit_refuse(e, "InvalidRequest",
 				    "Filters may target at most %d datasets.", DATASETS_MAX);
@@ -214,9 +213,9 @@ filters_merge(struct dashboard_edit *e, const struct settings_change *change, st
 	const struct json *saved = e->dashboard->settings;
 
 	JSON_FOREACH (id, change->removed_ids)
-		if (find(json_get(saved, FILTERS), json_scalar_text(id->value)) == NULL &&
-		    find(json_get(saved, CUSTOMIZATIONS), json_scalar_text(id->value)) == NULL)
-			return refuse(e, json_scalar_text(id->value),
+		if (find(json_get(saved, FILTERS), json_str(id->value)) == NULL &&
+		    find(json_get(saved, CUSTOMIZATIONS), json_str(id->value)) == NULL)
+			return refuse(e, json_str(id->value),
 			    "it cannot be removed, since no filter has this ID; get_dashboard_info lists them");
 	return merge_list(e, change, FILTERS, settings) &&
 	    merge_list(e, change, CUSTOMIZATIONS, settings);

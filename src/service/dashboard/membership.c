@@ -5,15 +5,6 @@
 
 const struct arg membership_id = { .type = ARG_INTEGER };
 
-static int64_t
-id_of(const struct json *number)
-{
-	int64_t id = 0;
-
-	json_to_int(number, &id);
-	return id;
-}
-
 static bool
 lists(const struct json *ids, const struct json *id)
 {
@@ -54,7 +45,7 @@ select_ids(
 	struct json *kept = json_new_array(arena);
 
 	JSON_FOREACH (id, ids)
-		if (members_include(members, id_of(id->value)) == included &&
+		if (members_include(members, json_int_or(id->value, 0)) == included &&
 		    !lists(kept, id->value))
 			json_push(kept, id->value);
 	return kept;
@@ -77,7 +68,7 @@ spell(struct arena *arena, const struct json *ids)
 	struct buf out = { .arena = arena };
 
 	JSON_FOREACH (id, ids)
-		buf_printf(&out, "%s%" PRId64, out.len > 0 ? ", " : "", id_of(id->value));
+		buf_printf(&out, "%s%" PRId64, out.len > 0 ? ", " : "", json_int_or(id->value, 0));
 	return arena_printf(arena, "[%s]", buf_str(&out).ptr);
 }
 

@@ -4,13 +4,6 @@
 /* How much of an identifier an error repeats. */
 #define ECHO_CHARACTERS 200
 
-struct str
-dashboard_request_text(const struct json *value)
-{
-	return json_is(value, JSON_NUMBER) ? json_scalar_text(value) :
-					     str_trim(json_str(value), STR_BLANKS);
-}
-
 /* Hidden and missing dashboards get the same words. */
 static struct reply
 not_found(struct call *call, const struct location *at, struct str identifier)
@@ -22,14 +15,15 @@ not_found(struct call *call, const struct location *at, struct str identifier)
 	    STR_ARG(str_first_characters(identifier, ECHO_CHARACTERS)));
 }
 
-/* A state that is named but cannot be had is an invalid one, never the saved defaults. */
+/* A state that is named but not found becomes null, which is invalid, and never the defaults. */
 static const struct json *
 snapshot_of(const struct location *at, const struct json *request)
 {
 	const struct json *key = json_get(request, "permalink_key");
 	const struct json *state = json_get(request, "filter_state");
 
-	if ((key != NULL && dashboard_request_text(key).len == 0) || json_is(state, JSON_NULL))
+	if ((key != NULL && args_text(request, "permalink_key").len == 0) ||
+	    json_is(state, JSON_NULL))
 		return json_null();
 	if (!at->wants_permalink)
 		return state;
@@ -47,12 +41,11 @@ bool
 dashboard_request_find(struct call *call, const struct json *request, bool for_values,
     struct dashboard_request *target, struct reply *refusal)
 {
-	struct str identifier = dashboard_request_text(json_get(request, "identifier"));
+	struct str identifier = args_text(request, "identifier");
 	const struct dashboard *dashboard;
 
 	*target = (struct dashboard_request){ .at = locate_dashboard(call->metadata, identifier,
-						  dashboard_request_text(
-						      json_get(request, "permalink_key"))) };
+						  args_text(request, "permalink_key")) };
 	target->snapshot = snapshot_of(&target->at, request);
 	dashboard = target->at.dashboard;
 	if (dashboard != NULL)
@@ -80,21 +73,32 @@ dashboard_request_find(struct call *call, const struct json *request, bool for_v
 	return false;
 }
 
+size_t
+filter_nodes_datasets(struct arena *arena, struct filter_nodes nodes, int64_t **ids)
+{
+	size_t count = 0;
+
+	*ids = arena_array(arena, nodes.count, sizeof(**ids));
+	for (size_t i = 0; i < nodes.count; i++) {
+		int64_t id = nodes.items[i]->filter->dataset_id;
+		size_t at = 0;
+
+		while (at < count && (*ids)[at] != id)
+			at++;
+		if (at == count && id > 0)
+			(*ids)[count++] = id;
+	}
+	return count;
+}
+
 bool
 dashboard_request_bind(struct call *call, struct dashboard_request *target,
     struct filter_nodes needed, struct reply *refusal)
 {
 	struct datasets *datasets;
-	int64_t *ids = arena_array(call->arena, needed.count, sizeof(*ids));
-	size_t count = 0;
+	int64_t *ids;
+	size_t count = filter_nodes_datasets(call->arena, needed, &ids);
 
-	for (size_t i = 0; i < needed.count; i++) {
-		size_t at = 0;
-
-		for (ids[count] = needed.items[i]->filter->dataset_id; ids[at] != ids[count]; at++)
-			continue;
-		count += at == count && ids[count] > 0;
-	}
 	datasets = access_load_datasets(call->metadata, ids, count);
 	if (datasets == NULL ||
 	    (call->user->options->hooks == HOOKS_CUSTOM &&

@@ -12,15 +12,15 @@ struct dashboard_request {
 	struct dashboard_state state; /* once the graph is bound */
 };
 
-/* The text of a string or a number, without outer blanks. */
-struct str dashboard_request_text(const struct json *);
-
 /*
  * Read `identifier', `permalink_key' and `filter_state'.  With `for_values', the scope header
  * binds and the filters are read.  These return false with the reply that says why.
  */
 bool dashboard_request_find(struct call *, const struct json *request, bool for_values,
     struct dashboard_request *, struct reply *);
+
+/* Set `*ids' to the datasets that the filters target, each once, and return their number. */
+size_t filter_nodes_datasets(struct arena *, struct filter_nodes, int64_t **ids);
 
 /* Bind the graph to the datasets of these filters, and close the snapshot. */
 bool dashboard_request_bind(

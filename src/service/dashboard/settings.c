@@ -180,7 +180,7 @@ check_overrides(struct dashboard_edit *e, const struct json *overrides)
 	if (error != NULL)
 		return refuse(e, NULL, error);
 	if (!json_is_nothing(defaults) &&
-	    !is_map_by_chart(json_read(arena, json_scalar_text(defaults), NULL)))
+	    !is_map_by_chart(json_read(arena, json_str(defaults), NULL)))
 		return refuse(e, "default_filters", "the text is a JSON object by chart ID");
 	if (json_get(overrides, CUSTOMIZATIONS) != NULL &&
 	    !e->call->user->release->has_customizations)

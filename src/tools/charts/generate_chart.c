@@ -16,11 +16,6 @@ static const struct arg request_fields[] = {
 	DRAFT_COMMON_ARGS,
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 static struct reply
@@ -57,7 +52,7 @@ const struct tool tool_generate_chart = {
 	.description =
 	    "Make a chart on a dataset, and try its query. By default nothing is saved: give the user"
 	    " the explore_url. Set save_chart only when they want it kept.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Chart",
 	.writes = WRITES_OBJECTS,

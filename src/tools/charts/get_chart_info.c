@@ -20,25 +20,15 @@ struct chart_info_request {
 	struct reply failure;
 };
 
-static struct str
-text_of(const struct json *request, const char *name)
-{
-	const struct json *value = json_get(request, name);
-	struct str text =
-	    json_is_nothing(value) ? STR_NONE : str_trim(json_scalar_text(value), STR_BLANKS);
-
-	return text.len > 0 ? text : STR_NONE;
-}
-
 static const char *
 check_request(struct arena *arena UNUSED, const struct json *request)
 {
-	bool cached = text_of(request, "form_data_key").len > 0;
-	bool linked = text_of(request, "permalink_key").len > 0;
+	bool cached = args_text(request, "form_data_key").len > 0;
+	bool linked = args_text(request, "permalink_key").len > 0;
 
 	if (cached && linked)
 		return "send form_data_key or permalink_key, not both";
-	if (!cached && !linked && text_of(request, "identifier").len == 0)
+	if (!cached && !linked && args_text(request, "identifier").len == 0)
 		return "send identifier, form_data_key or permalink_key";
 	return NULL;
 }
@@ -56,11 +46,6 @@ static const struct arg request_fields[] = {
 	{ "extra_form_data", ARG_OBJECT, .flags = ARG_NULLABLE },
 	LISTS_SELECT_ARG,
 	CALL_CACHE_ARGS,
-	{ NULL },
-};
-
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields, .check_members = check_request },
 	{ NULL },
 };
 
@@ -301,13 +286,13 @@ run(struct call *call, const struct json *request)
 {
 	struct chart_info_request info = {
 		.call = call,
-		.identifier = text_of(request, "identifier"),
+		.identifier = args_text(request, "identifier"),
 		.view = { .arena = call->arena,
 		    .user = call->user,
 		    .chart = ARENA_NEW(call->arena, struct saved_chart),
 		    .selected = json_get(request, "select_columns"),
-		    .form_data_key = text_of(request, "form_data_key"),
-		    .permalink_key = explore_permalink_key(text_of(request, "permalink_key")),
+		    .form_data_key = args_text(request, "form_data_key"),
+		    .permalink_key = explore_permalink_key(args_text(request, "permalink_key")),
 		    .extra_form_data = json_get(request, "extra_form_data") },
 	};
 	struct reply checked =
@@ -330,7 +315,7 @@ const struct tool tool_get_chart_info = {
 	.title = "Describe a chart",
 	.description = "A chart's type, dataset and filters, without its data. Name form_data in"
 		       " select_columns for all its settings.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Chart",
 	.serves_guests = true,

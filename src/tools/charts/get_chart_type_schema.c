@@ -13,10 +13,8 @@ refuse(struct call *call)
 {
 	struct json *body = reply_chart_error_body(call, "invalid_chart_type", "INVALID_CHART_TYPE",
 	    "This server cannot make that type of chart.", NULL);
-	struct json *valid = json_put_array(body, "valid_chart_types");
 
-	for (const char *const *name = chart_type_names; *name != NULL; name++)
-		json_push_cstr(valid, *name);
+	json_put(body, "valid_chart_types", json_words(call->arena, chart_type_names));
 	return reply_failed(body);
 }
 

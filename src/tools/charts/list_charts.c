@@ -15,19 +15,7 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_NULLABLE, .fields = request_fields,
-	  .check_members = lists_check_request },
-	{ NULL },
-};
-
 /* clang-format on */
-
-static struct reply
-run(struct call *call, const struct json *request)
-{
-	return lists_run(call, &model_chart, request);
-}
 
 const struct tool tool_list_charts = {
 	.name = "list_charts",
@@ -35,11 +23,12 @@ const struct tool tool_list_charts = {
 	.description =
 	    "Find charts, 10 to a page. `search` looks in names and descriptions. The filter"
 	    " `dashboards` takes IDs.",
-	.args = args,
+	.args = IN_REQUEST(ARG_NULLABLE, request_fields, .check_members = lists_check_request),
 	.method = "read",
 	.class_name = "Chart",
 	.serves_guests = true,
 	.oversize = OVERSIZE_REFUSED,
 	.is_usable = lists_are_usable,
-	.run = run,
+	.model = &model_chart,
+	.run = lists_run,
 };

@@ -25,17 +25,12 @@ static const struct arg request_fields[] = {
 	DRAFT_COMMON_ARGS,
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 static bool
 has(const struct chart_draft *draft, const char *argument)
 {
-	return form_setting(draft->request, argument) != NULL;
+	return json_given(draft->request, argument) != NULL;
 }
 
 static bool
@@ -106,8 +101,7 @@ run(struct call *call, const struct json *request)
 	if (saves && !chart->is_editor && call->user->options->hooks == HOOKS_NONE)
 		return reply_denied(call,
 		    "Permission denied for update_chart: only its editors may save this chart.");
-	if (!json_to_int(json_get(request, "dataset_id"), &dataset_id))
-		dataset_id = chart->dataset_id;
+	dataset_id = json_int_or(json_get(request, "dataset_id"), chart->dataset_id);
 	if (!is_allowed(&draft, dataset_id, saves) || !draft_take_name(&draft) ||
 	    !revise(&draft, dataset_id, saves))
 		return draft.failure;
@@ -123,7 +117,7 @@ const struct tool tool_update_chart = {
 	    "Change a saved chart's config, name or dataset. By default it stays untouched, and"
 	    " explore_url shows the change. What a config leaves out stays; another type or dataset"
 	    " needs the required fields.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Chart",
 	.writes = WRITES_OBJECTS,

@@ -42,8 +42,8 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 	bool paged = json_get(request, "filter_values_offset") != NULL;
 	bool proposed = json_get(request, "proposed_filter_values") != NULL;
 
-	if (dashboard_request_text(json_get(request, "identifier")).len == 0 &&
-	    dashboard_request_text(json_get(request, "permalink_key")).len == 0)
+	if (args_text(request, "identifier").len == 0 &&
+	    args_text(request, "permalink_key").len == 0)
 		return "send identifier or permalink_key";
 	if (!json_is_true(json_get(request, "include_filter_values")) &&
 	    (named || paged || proposed))
@@ -112,11 +112,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields, .check_members = check_request },
-	{ NULL },
-};
-
 /* clang-format on */
 
 static struct dashboard_view
@@ -175,7 +170,7 @@ const struct tool tool_get_dashboard_info = {
 	.name = "get_dashboard_info",
 	.title = "Describe a dashboard",
 	.description = description,
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Dashboard",
 	.serves_guests = true,

@@ -13,19 +13,7 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_NULLABLE, .fields = request_fields,
-	  .check_members = lists_check_request },
-	{ NULL },
-};
-
 /* clang-format on */
-
-static struct reply
-run(struct call *call, const struct json *request)
-{
-	return lists_run(call, &model_dashboard, request);
-}
 
 const struct tool tool_list_dashboards = {
 	.name = "list_dashboards",
@@ -33,11 +21,12 @@ const struct tool tool_list_dashboards = {
 	.description =
 	    "Find dashboards, 10 to a page. `search` looks in titles and slugs. get_schema"
 	    " names the columns and their operators.",
-	.args = args,
+	.args = IN_REQUEST(ARG_NULLABLE, request_fields, .check_members = lists_check_request),
 	.method = "read",
 	.class_name = "Dashboard",
 	.serves_guests = true,
 	.oversize = OVERSIZE_REFUSED,
 	.is_usable = lists_are_usable,
-	.run = run,
+	.model = &model_dashboard,
+	.run = lists_run,
 };

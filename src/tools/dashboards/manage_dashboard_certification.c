@@ -13,11 +13,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 static bool
 certify(struct dashboard_edit *e, const struct json *request)
 {
@@ -70,7 +65,7 @@ const struct tool tool_manage_dashboard_certification = {
 	.name = "manage_dashboard_certification",
 	.title = "Certify a dashboard",
 	.description = "Set a dashboard's certification. A field left out is kept; \"\" clears it.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,

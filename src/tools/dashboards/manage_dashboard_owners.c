@@ -18,11 +18,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* Superset does not let users lock themselves out, unless the site has another way in for them. */
 static void
 keep_caller(struct membership *s)
@@ -62,7 +57,7 @@ const struct tool tool_manage_dashboard_owners = {
 	.title = "Change a dashboard's owners",
 	.description = "Add or remove owners, by user ID. One must remain, and only an admin can"
 		       " remove themselves.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,

@@ -18,11 +18,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 static struct reply
 run(struct call *call, const struct json *request)
 {
@@ -57,7 +52,7 @@ const struct tool tool_manage_dashboard_roles = {
 	    "Add or remove viewer roles, by role ID. While a published dashboard has any"
 	    " viewer (role, user or group), only they and its owners can open it; with none,"
 	    " access to its data decides.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,

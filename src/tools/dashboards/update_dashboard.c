@@ -79,7 +79,7 @@ check_key_count(struct arena *arena, const struct json *overrides)
 static const struct arg request_fields[] = {
 	EDIT_IDENTIFIER(0),
 	{ "dashboard_title", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = TITLE_MAX,
-	  .aliases = (const char *const[]){ "title", "name", NULL }, .check_text = display_text_check_title },
+	  .aliases = WORDS("title", "name"), .check_text = display_text_check_title },
 	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = check_text },
 	{ "slug", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255, .check_text = check_slug,
 	  .description = "Not digits alone. \"\" clears it." },
@@ -100,25 +100,12 @@ static const struct arg request_fields[] = {
 	{ "refresh_frequency", ARG_INTEGER, ARG_NULLABLE | ARG_HAS_MIN, .min = 0,
 	  .description = "Seconds; 0 is never." },
 	{ "filter_bar_orientation", ARG_STRING, ARG_NULLABLE,
-	  .choices = (const char *const[]){ "VERTICAL", "HORIZONTAL", NULL } },
+	  .choices = WORDS("VERTICAL", "HORIZONTAL") },
 	DISPLAY_TEXT_ECHO_ARG,
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
-
-static const struct json *
-given(const struct json *request, const char *name)
-{
-	const struct json *value = json_get(request, name);
-
-	return json_is_nothing(value) ? NULL : value;
-}
 
 static void
 put_or_clear(struct json *changes, const char *field, struct str text)
@@ -131,14 +118,14 @@ take_plain_fields(struct dashboard_edit *e, const struct json *request, struct j
 {
 	const struct json *value;
 
-	if ((value = given(request, "dashboard_title")) != NULL)
+	if ((value = json_given(request, "dashboard_title")) != NULL)
 		json_put_str(changes, "dashboard_title",
-		    display_text_take(e->warnings, "dashboard_title", json_scalar_text(value)));
-	if ((value = given(request, "description")) != NULL)
+		    display_text_take(e->warnings, "dashboard_title", json_str(value)));
+	if ((value = json_given(request, "description")) != NULL)
 		json_put(changes, "description", value);
-	if ((value = given(request, "slug")) != NULL)
-		put_or_clear(changes, "slug", as_slug(e->call->arena, json_scalar_text(value)));
-	if ((value = given(request, "published")) != NULL)
+	if ((value = json_given(request, "slug")) != NULL)
+		put_or_clear(changes, "slug", as_slug(e->call->arena, json_str(value)));
+	if ((value = json_given(request, "published")) != NULL)
 		json_put(changes, "published", value);
 }
 
@@ -194,22 +181,21 @@ take_layout(struct dashboard_edit *e, const struct json *sent, struct settings_c
 static bool
 take_overrides(struct dashboard_edit *e, const struct json *request, struct settings_change *change)
 {
-	const struct json *sent = given(request, "json_metadata_overrides");
-	struct json *overrides =
-	    sent != NULL ? json_copy(e->call->arena, sent) : json_new_object(e->call->arena);
+	const struct json *sent = json_given(request, "json_metadata_overrides");
+	struct json *overrides = json_copy(e->call->arena, sent);
 
 	for (size_t i = 0; i < nitems(direct_settings); i++) {
 		const char *key = direct_settings[i];
 
-		if (given(request, key) == NULL)
+		if (json_given(request, key) == NULL)
 			continue;
 		if (json_get(sent, key) != NULL)
 			return edit_refuse(e, "InvalidRequest",
 			    "%s is given both directly and in json_metadata_overrides.", key);
-		json_put(overrides, key, given(request, key));
+		json_put(overrides, key, json_given(request, key));
 	}
 	change->overrides = overrides;
-	change->removed_ids = given(request, "remove_filter_ids");
+	change->removed_ids = json_given(request, "remove_filter_ids");
 	return true;
 }
 
@@ -217,7 +203,7 @@ take_overrides(struct dashboard_edit *e, const struct json *request, struct sett
 static bool
 take_layout_and_settings(struct dashboard_edit *e, const struct json *request, struct json *changes)
 {
-	const struct json *layout = given(request, "position_json"), *settings;
+	const struct json *layout = json_given(request, "position_json"), *settings;
 	struct metadata *m = e->call->metadata;
 	struct settings_change change = { 0 };
 	bool has_settings;
@@ -247,7 +233,7 @@ take_css(struct dashboard_edit *e, const struct json *css, struct json *changes)
 	if (hazard != NULL)
 		return edit_refuse(e, "InvalidCSS", "The CSS may not contain \"%s\".", hazard);
 	if (css != NULL)
-		put_or_clear(changes, "css", json_scalar_text(css));
+		put_or_clear(changes, "css", json_str(css));
 	return true;
 }
 
@@ -265,10 +251,10 @@ prepare(struct dashboard_edit *e, struct call *call, const struct json *request)
 		return NULL;
 	take_plain_fields(e, request, changes);
 	if (!take_layout_and_settings(e, request, changes) ||
-	    !take_css(e, given(request, "css"), changes))
+	    !take_css(e, json_given(request, "css"), changes))
 		return NULL;
-	if (given(request, "tags") != NULL)
-		json_put(changes, "tags", given(request, "tags"));
+	if (json_given(request, "tags") != NULL)
+		json_put(changes, "tags", json_given(request, "tags"));
 	return changes;
 }
 
@@ -312,7 +298,7 @@ run(struct call *call, const struct json *request)
 		return e.reply;
 	changed = json_put_array(e.result, "changed_fields");
 	JSON_FOREACH (change, changes)
-		json_push(changed, json_string(call->arena, change->key));
+		json_push_str(changed, change->key);
 	if (e.dashboard != NULL)
 		json_put(e.result, "dashboard",
 		    dashboard_view_fields(&(struct dashboard_view){
@@ -325,12 +311,12 @@ const struct tool tool_update_dashboard = {
 	.title = "Change a dashboard",
 	.description =
 	    "Save changes to a dashboard, all or none. Fields left out stay as they are.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",
 	.writes = WRITES_OBJECTS,
 	.is_destructive = true,
-	.identity_fields = (const char *const[]){ "dashboard_url", "changed_fields", NULL },
+	.identity_fields = WORDS("dashboard_url", "changed_fields"),
 	.is_usable = edit_is_usable,
 	.run = run,
 };

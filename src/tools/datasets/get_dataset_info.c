@@ -15,11 +15,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 static const struct json *
@@ -42,9 +37,8 @@ narrow_columns(struct arena *arena, const struct json *columns, const struct jso
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	int64_t id = dataset_find_id(call->metadata,
-	    str_trim(json_scalar_text(json_get(request, "identifier")), STR_BLANKS));
-	struct json *ids = json_new_array(call->arena), *out;
+	int64_t id = dataset_find_id(call->metadata, args_text(request, "identifier"));
+	struct json *out;
 	struct reply refusal;
 	const struct json *names =
 			      lists_select(call, &model_dataset, request, FIELD_DETAIL, &refusal),
@@ -54,8 +48,8 @@ run(struct call *call, const struct json *request)
 		return refusal;
 	if (id == 0 && call->metadata->error.code == ERROR_NONE)
 		return reply_typed_error(call, "not_found", "The dataset was not found.");
-	json_push(ids, json_int(call->arena, id));
-	found = lists_read(call, &model_dataset, ids, names);
+	found = lists_read(
+	    call, &model_dataset, JSON_ARRAY_OF(call->arena, json_int(call->arena, id)), names);
 	if (found == NULL)
 		return reply_metadata_failure(call);
 	out = json_copy(call->arena, json_at(found, 0));
@@ -70,7 +64,7 @@ const struct tool tool_get_dataset_info = {
 	.name = "get_dataset_info",
 	.title = "Describe a dataset",
 	.description = "A dataset's columns, saved metrics and SQL, for queries and charts.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "read",
 	.class_name = "Dataset",
 	.needs_data_model = true,

@@ -14,19 +14,7 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_NULLABLE, .fields = request_fields,
-	  .check_members = lists_check_request },
-	{ NULL },
-};
-
 /* clang-format on */
-
-static struct reply
-run(struct call *call, const struct json *request)
-{
-	return lists_run(call, &model_dataset, request);
-}
 
 const struct tool tool_list_datasets = {
 	.name = "list_datasets",
@@ -34,11 +22,12 @@ const struct tool tool_list_datasets = {
 	.description =
 	    "Find datasets, 10 to a page. `search` looks in names, descriptions, schemas and"
 	    " SQL, or takes a UUID.",
-	.args = args,
+	.args = IN_REQUEST(ARG_NULLABLE, request_fields, .check_members = lists_check_request),
 	.method = "read",
 	.class_name = "Dataset",
 	.needs_data_model = true,
 	.oversize = OVERSIZE_REFUSED,
 	.is_usable = lists_are_usable,
-	.run = run,
+	.model = &model_dataset,
+	.run = lists_run,
 };

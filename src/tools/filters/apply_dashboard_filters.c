@@ -56,11 +56,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 struct link_builder {
@@ -85,13 +80,13 @@ blank_result(struct call *call, const struct json *request)
 }
 
 static struct reply
-refuse(struct call *call, const struct json *request, const char *cause)
+refuse(struct call *call, const struct json *request, const char *error)
 {
 	struct json *result = blank_result(call, request);
 
 	if (call->metadata->error.code != ERROR_NONE)
 		return reply_metadata_failure(call);
-	json_put_cstr(result, "error", cause);
+	json_put_cstr(result, "error", error);
 	return reply_failed(result);
 }
 
@@ -175,7 +170,6 @@ static const char *
 collect_masks(struct link_builder *a, const struct json *request)
 {
 	const struct json *base = json_get(request, "base_permalink_key");
-	const struct json *selections = json_get(request, "filters");
 	const struct dashboard *dashboard = dashboard_find_by_key(
 	    a->call->metadata, json_scalar_text(json_get(request, "dashboard_id")));
 
@@ -188,16 +182,15 @@ collect_masks(struct link_builder *a, const struct json *request)
 		return FILTER_GRAPH_BAD_IDS;
 	if (!bind_graph(a))
 		return "The dashboard's datasets cannot be read.";
-	for (size_t i = 0; i < json_count(selections); i++) {
+	JSON_FOREACH (selection, json_get(request, "filters")) {
 		const char *error =
-		    apply_one(a, with_range_spelled(a->call->arena, json_at(selections, i)));
+		    apply_one(a, with_range_spelled(a->call->arena, selection->value));
 
 		if (error != NULL)
-			return arena_printf(
-			    a->call->arena, "filters[%zu]: %s. Nothing was applied.", i, error);
+			return arena_printf(a->call->arena,
+			    "filters[%zu]: %s. Nothing was applied.", selection->index, error);
 	}
-	return json_is_nothing(base) ? NULL :
-				       keep_base(a, str_trim(json_scalar_text(base), STR_BLANKS));
+	return json_is_nothing(base) ? NULL : keep_base(a, str_trim(json_str(base), STR_BLANKS));
 }
 
 static struct reply
@@ -231,7 +224,7 @@ const struct tool tool_apply_dashboard_filters = {
 	    " All are applied or none, and the saved dashboard does not change. Values are not checked"
 	    " against the data, so confirm them first. When a parent changes,"
 	    " set or clear its children in the same call.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "read",
 	.class_name = "Dashboard",
 	.writes = WRITES_LINKS,

@@ -20,11 +20,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 /* Every copy of the daemon has Superset's key.  The prefix keeps this use apart from its own. */
@@ -38,22 +33,17 @@ cursor_key(const struct call *call)
 	return buf_str(&key);
 }
 
-/* A guest's token is renewed every few minutes, so they are known by its claims. */
+/* What a cursor is valid for.  A guest is known by claims, since the token is often renewed. */
 static const struct json *
 cursor_purpose(
     const struct call *call, const struct dashboard_request *target, const struct page_request *r)
 {
-	static const char *const claims[] = { "user", "resources", "rls_rules" };
-	struct json *purpose = json_new_array(call->arena);
+	const struct json *guest = call->user->guest;
 
-	json_push(purpose, json_string(call->arena, call->user->id));
-	for (size_t i = 0; i < nitems(claims); i++)
-		json_push(purpose, json_get(call->user->guest, claims[i]));
-	json_push(purpose, json_int(call->arena, target->at.dashboard->id));
-	json_push(purpose, r->node->filter->saved);
-	json_push(purpose, json_string(call->arena, r->search.len > 0 ? r->search : STR_NONE));
-	json_push(purpose, target->snapshot);
-	return purpose;
+	return JSON_ARRAY_OF(call->arena, json_string(call->arena, call->user->id),
+	    json_get(guest, "user"), json_get(guest, "resources"), json_get(guest, "rls_rules"),
+	    json_int(call->arena, target->at.dashboard->id), r->node->filter->saved,
+	    json_string(call->arena, r->search.len > 0 ? r->search : STR_NONE), target->snapshot);
 }
 
 static struct json *
@@ -109,19 +99,17 @@ page_request_of(const struct call *call, const struct filter_node *node, const s
 {
 	size_t room = (size_t)call->service->options->max_bytes,
 	       frame = FRAME_BYTES + node->filter->id.len;
-	int64_t limit = DEFAULT_LIMIT;
 
-	json_to_int(json_get(request, "limit"), &limit);
 	return (struct page_request){ .node = node,
-		.search = json_str(json_get(request, "search")),
-		.limit = (size_t)limit,
+		.search = json_get_str(request, "search"),
+		.limit = (size_t)json_int_or(json_get(request, "limit"), DEFAULT_LIMIT),
 		.max_bytes = room > 2 * frame ? room - frame : room / 2 };
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct str cursor = json_str(json_get(request, "cursor"));
+	struct str cursor = json_get_str(request, "cursor");
 	const struct json *purpose, *position = NULL, *result;
 	struct dashboard_request target;
 	struct page_request page;
@@ -134,7 +122,7 @@ run(struct call *call, const struct json *request)
 	if (!dashboard_request_find(call, request, true, &target, &refusal))
 		return refusal;
 	if ((node = filter_graph_find_named(
-		 &target.graph, json_str(json_get(request, "filter")), &error)) == NULL)
+		 &target.graph, json_get_str(request, "filter"), &error)) == NULL)
 		return reply_typed_error(call, "invalid_request", "filter: %s", error);
 	page = page_request_of(call, node, request);
 	purpose = cursor_purpose(call, &target, &page);
@@ -168,7 +156,7 @@ const struct tool tool_list_filter_values = {
 	.title = "List a filter's values",
 	.description = "Page through all that one dropdown offers this user, 100 at a time."
 		       " `search` ignores case and accents. A range filter gives min and max.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "read",
 	.class_name = "Dashboard",
 	.serves_guests = true,

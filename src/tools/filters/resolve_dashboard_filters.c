@@ -32,11 +32,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 /* clang-format on */
 
 static const char *
@@ -44,25 +39,15 @@ read_terms(struct call *call, const struct filter_graph *graph, const struct jso
     struct term *terms)
 {
 	for (size_t i = 0; i < json_count(items); i++) {
-		struct str name = json_str(json_get(json_at(items, i), "filter"));
+		struct str name = json_get_str(json_at(items, i), "filter");
 		struct filter_node *target = NULL;
 		const char *error;
 
 		if (name.len > 0 && (target = filter_graph_find_named(graph, name, &error)) == NULL)
 			return arena_printf(call->arena, "terms[%zu].filter: %s", i, error);
-		terms[i] =
-		    term_new(call->arena, json_str(json_get(json_at(items, i), "text")), target);
+		terms[i] = term_new(call->arena, json_get_str(json_at(items, i), "text"), target);
 	}
 	return NULL;
-}
-
-static bool
-may_apply(const struct call *call)
-{
-	const struct tool *tool =
-	    tool_registry_find(call->service->options, STR("apply_dashboard_filters"));
-
-	return tool != NULL && call_may_use(call, tool);
 }
 
 static struct reply
@@ -119,7 +104,7 @@ run(struct call *call, const struct json *request)
 	struct reply refusal;
 	const char *error;
 
-	if (applies && !may_apply(call))
+	if (applies && !tool_registry_offers(call, "apply_dashboard_filters"))
 		return reply_denied(call,
 		    "Permission denied for apply: %s may not make links. Call again without it.",
 		    call->identity.guest != NULL ? "a guest" : "this server");
@@ -139,12 +124,11 @@ const struct tool tool_resolve_dashboard_filters = {
 	    "Turn a user's words, one value to a term, into checked selections and a link. It finds"
 	    " each word's filter and spelling, and adjusts parents. Unless status is `resolved`,"
 	    " show the user the matches or the conflict; never pick for them.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "read",
 	.class_name = "Dashboard",
 	.serves_guests = true,
 	.may_write_links = true,
-	.identity_fields =
-	    (const char *const[]){ "status", "selections", "permalink_key", "url", NULL },
+	.identity_fields = WORDS("status", "selections", "permalink_key", "url"),
 	.run = run,
 };

@@ -20,7 +20,7 @@ unknown_tool(struct call *call, struct str name)
 static struct reply
 run(struct call *call, const struct json *args)
 {
-	struct str name = json_str(json_get(args, "name"));
+	struct str name = json_get_str(args, "name");
 	const struct tool *built_in = tool_registry_find(call->service->options, name);
 
 	if (!mcp_server_has_tool(call->request->server, name))

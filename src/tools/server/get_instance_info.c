@@ -2,11 +2,6 @@
 #include "service/model_schema.h"
 #include "superset/model/instance_stats.h"
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_NULLABLE, .fields = args_none },
-	{ NULL },
-};
-
 static struct reply
 run(struct call *call, const struct json *request UNUSED)
 {
@@ -38,7 +33,7 @@ const struct tool tool_get_instance_info = {
 	.name = "get_instance_info",
 	.title = "Describe this Superset",
 	.description = "The signed-in user, with ID and roles, and counts of what they can see.",
-	.args = args,
+	.args = IN_REQUEST(ARG_NULLABLE, args_none),
 	.is_always_listed = true,
 	.is_usable = lists_are_usable,
 	.run = run,

@@ -10,11 +10,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields },
-	{ NULL },
-};
-
 static struct reply
 restricted(struct call *call)
 {
@@ -28,8 +23,7 @@ restricted(struct call *call)
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	const struct model *model =
-	    models[str_index(json_scalar_text(json_get(request, "model_type")), names)];
+	const struct model *model = models[str_index(json_get_str(request, "model_type"), names)];
 	struct json *out = json_new_object(call->arena);
 
 	if (!model_schema_may_read(call, model))
@@ -47,8 +41,7 @@ static bool
 is_usable(const struct call *call)
 {
 	for (size_t i = 0; i < nitems(models); i++)
-		if (model_schema_may_read(call, models[i]) &&
-		    !(models[i]->is_data_model && user_is_restricted(call->user)))
+		if (model_schema_may_see(call, models[i]))
 			return true;
 	return false;
 }
@@ -57,7 +50,7 @@ const struct tool tool_get_schema = {
 	.name = "get_schema",
 	.title = "Describe a list's columns",
 	.description = "The columns that a list shows, filters, sorts and searches.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.oversize = OVERSIZE_REFUSED,
 	.is_usable = is_usable,
 	.run = run,

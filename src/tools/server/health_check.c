@@ -2,12 +2,6 @@
 
 #include "service/call.h"
 
-/* Agents that wrap every call's arguments send an empty `request'. */
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_NULLABLE | ARG_UNLISTED, .fields = args_none },
-	{ NULL },
-};
-
 static struct reply
 run(struct call *call, const struct json *request UNUSED)
 {
@@ -32,7 +26,8 @@ const struct tool tool_health_check = {
 	.name = "health_check",
 	.title = "Check the server's health",
 	.description = "Whether Superset can be read; version and uptime.",
-	.args = args,
+	/* Agents that wrap every call's arguments send an empty `request'. */
+	.args = IN_REQUEST(ARG_NULLABLE | ARG_UNLISTED, args_none),
 	.is_always_listed = true,
 	.needs_no_metadata = true,
 	.oversize = OVERSIZE_ALLOWED,

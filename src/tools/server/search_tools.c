@@ -54,14 +54,14 @@ gather(struct call *call, const struct json *listings)
 	JSON_FOREACH (item, listings) {
 		const struct json *listing = item->value, *name = json_get(listing, "name");
 		const struct tool *built_in =
-		    tool_registry_find(call->service->options, json_scalar_text(name));
+		    tool_registry_find(call->service->options, json_str(name));
 		struct candidate *candidate;
 
 		if (built_in != NULL && built_in->is_gateway)
 			continue;
 		candidate = ARENA_PUSH(call->arena, all.items, all.count);
 		*candidate = (struct candidate){
-			.listing = listing, .name = json_scalar_text(name), .position = all.count
+			.listing = listing, .name = json_str(name), .position = all.count
 		};
 
 		/* The name says most, so it counts twice. */
@@ -167,7 +167,7 @@ parameter_names(struct arena *arena, const struct json *schema)
 		buf_puts(&out, field->index > 0 ? ", " : "");
 		buf_add(&out, field->key);
 	}
-	return out.len > 0 ? buf_str(&out) : STR("");
+	return buf_str(&out);
 }
 
 static void
