@@ -103,7 +103,7 @@ extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
 		return arena_printf(extra->arena,
 		    "The dataset has no column \"%.*s\" to filter on%s",
 		    STR_ARG(str_first_characters(column, 255)),
-		    dataset_suggest_column(extra->arena, extra->dataset, column));
+		    dataset_suggest(extra->arena, extra->dataset, DATASET_COLUMN, column));
 	if (is_range(given) && !target->is_dttm && column_stored_type(target) != GENERIC_TEMPORAL)
 		return "A TEMPORAL_RANGE filter needs a column that holds times";
 	if (is_range(given)) {

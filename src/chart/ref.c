@@ -161,7 +161,7 @@ ref_column(struct form *form, struct str name)
 	form_fail(form, "The dataset has no column \"%.*s\"%s.", STR_ARG(name),
 	    find_metric(form->dataset, name) != NULL ?
 		"; for the metric, set saved_metric" :
-		dataset_suggest_column(form->arena, form->dataset, name));
+		dataset_suggest(form->arena, form->dataset, DATASET_COLUMN, name));
 	return NULL;
 }
 
@@ -307,7 +307,7 @@ ref_metric(struct form *form, const struct json *ref)
 	}
 	if (json_is_true(json_get(ref, "saved_metric"))) {
 		form_fail(form, "The dataset has no saved metric \"%.*s\"%s.", STR_ARG(name),
-		    dataset_suggest_metric(form->arena, form->dataset, name));
+		    dataset_suggest(form->arena, form->dataset, DATASET_METRIC, name));
 		return NULL;
 	}
 	column = ref_column(form, name);

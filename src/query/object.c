@@ -42,8 +42,8 @@ lacks(struct object_reader *r, enum field_kind kind, struct str name)
 
 	r->user_error = arena_printf(r->arena, "The dataset has no %s \"%.*s\"%s.",
 	    is_metric ? "metric" : "column", STR_ARG(str_first_characters(name, 255)),
-	    (is_metric ? dataset_suggest_metric : dataset_suggest_column)(
-		r->arena, r->dataset, name));
+	    dataset_suggest(
+		r->arena, r->dataset, is_metric ? DATASET_METRIC : DATASET_COLUMN, name));
 }
 
 static const struct json *

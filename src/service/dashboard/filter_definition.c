@@ -150,7 +150,7 @@ static const char *
 lacks_column(struct arena *arena, const struct dataset *dataset, struct str name)
 {
 	return arena_printf(arena, "its dataset has no column \"%.*s\"%s", STR_ARG(name),
-	    dataset_suggest_column(arena, dataset, name));
+	    dataset_suggest(arena, dataset, DATASET_COLUMN, name));
 }
 
 static const char *
@@ -242,7 +242,7 @@ check_names(
 		return "a range filter needs a numeric column";
 	if (metric.len > 0 && dataset_metric(dataset, metric) == NULL)
 		return arena_printf(arena, "its dataset has no metric \"%.*s\"%s", STR_ARG(metric),
-		    dataset_suggest_metric(arena, dataset, metric));
+		    dataset_suggest(arena, dataset, DATASET_METRIC, metric));
 	if (time.len > 0 && dataset_column(dataset, time) == NULL)
 		return lacks_column(arena, dataset, time);
 	return NULL;

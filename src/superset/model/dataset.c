@@ -35,25 +35,16 @@ column_generic_type(const struct column *column)
 }
 
 const char *
-dataset_suggest_column(struct arena *arena, const struct dataset *dataset, struct str typed)
+dataset_suggest(
+    struct arena *arena, const struct dataset *dataset, enum dataset_part part, struct str typed)
 {
 	struct json *names = json_new_array(arena);
 
 	if (!dataset->shows_names)
 		return "";
-	for (size_t i = 0; i < dataset->column_count; i++)
+	for (size_t i = 0; part == DATASET_COLUMN && i < dataset->column_count; i++)
 		json_push(names, json_string(arena, dataset->columns[i].name));
-	return suggest_names(arena, typed, names);
-}
-
-const char *
-dataset_suggest_metric(struct arena *arena, const struct dataset *dataset, struct str typed)
-{
-	struct json *names = json_new_array(arena);
-
-	if (!dataset->shows_names)
-		return "";
-	for (size_t i = 0; i < dataset->metric_count; i++)
+	for (size_t i = 0; part == DATASET_METRIC && i < dataset->metric_count; i++)
 		json_push(names, json_string(arena, dataset->metrics[i].name));
 	return suggest_names(arena, typed, names);
 }

@@ -41,9 +41,14 @@ struct dataset {
 const struct column *dataset_column(const struct dataset *, struct str name);
 const struct metric *dataset_metric(const struct dataset *, struct str name);
 
+enum dataset_part {
+	DATASET_COLUMN,
+	DATASET_METRIC,
+};
+
 /* suggest_names() for a name that the dataset lacks; "" if this user may not see its names. */
-const char *dataset_suggest_column(struct arena *, const struct dataset *, struct str typed);
-const char *dataset_suggest_metric(struct arena *, const struct dataset *, struct str typed);
+const char *dataset_suggest(
+    struct arena *, const struct dataset *, enum dataset_part, struct str typed);
 
 /* By the stored type alone, which is how Superset converts filter values. */
 enum generic_type column_stored_type(const struct column *);
