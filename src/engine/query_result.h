@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/classify.h"
-#include "query/json_table.h"
+#include "query/cell_table.h"
 #include "query/sql.h"
 
 /* No reply could carry a longer value, so it stays in the warehouse. */
@@ -12,22 +12,6 @@
 #define TABLE_MAX_BYTES ((size_t)16 * 1024 * 1024)
 #define CELL_OVERHEAD 32
 
-enum cell_kind {
-	CELL_NULL,
-	CELL_TEXT,
-	CELL_NUMBER, /* the engine's own spelling, which may be NaN or an infinity */
-	CELL_BOOLEAN,
-	CELL_TIME, /* milliseconds since 1970 */
-	CELL_OTHER, /* bytes, arrays, documents and the like */
-	CELL_OVERSIZED,
-};
-
-struct cell {
-	enum cell_kind kind;
-	struct str text;
-	bool truth;
-};
-
 #define QUERY_UNSOUND "its template reads the filters on the column that is probed"
 
 struct query_result {
@@ -35,7 +19,7 @@ struct query_result {
 	enum error_code driver_error; /* stays when `error' turns into busy, or needs Superset */
 	struct cell *cells; /* from a driver, a table's come row after row */
 	size_t count;
-	struct json_table table; /* from warehouse_run(), for a table plan */
+	struct cell_table table; /* from warehouse_run(), for a table plan */
 	bool names_column; /* the error's for_caller may, and a restricted user must not see that */
 	bool is_at_limit; /* the table may have more rows */
 	bool cut; /* matching rows may be missing, or the table is over TABLE_MAX_BYTES */

@@ -6,10 +6,10 @@
 
 /* One row of the query, and its place in the result. */
 struct pivot_row {
-	const struct json *row, *axis;
+	const struct pivot *pivot; /* for the comparisons */
+	const struct cell *cells;
 	double position; /* on an axis of numbers or times */
-	struct str series; /* its values, each followed by NUL, so that they sort as tuples do */
-	size_t column;
+	size_t column, line;
 };
 
 static bool
@@ -128,50 +128,43 @@ pivot_read(
 		read_rename(json_get(json_at(steps, 1), "options"), select, p));
 }
 
-static const struct json *
-field_at(const struct json *row, size_t index)
+static const char *
+check_row(const struct pivot *p, const struct cell *row)
 {
-	JSON_FOREACH (field, row)
-		if (field->index == index)
-			return field->value;
+	if (row[p->axis].kind != CELL_TEXT && !cell_is_number(&row[p->axis]))
+		return "a pivot's axis holds a null or a flag";
+	for (size_t i = 0; i < p->series_count; i++) {
+		const struct cell *cell = &row[p->series[i]];
+
+		if (!cell_is_null(cell) &&
+		    (cell->kind != CELL_TEXT || str_has_nul(cell->text) ||
+			str_ends(cell->text, "\\")))
+			return "a pivot's series are not named by plain text";
+	}
+	for (size_t i = 0; i < p->metric_count; i++)
+		if (!cell_is_number(&row[p->metrics[i]]) &&
+		    (p->drops_empty || !cell_is_null(&row[p->metrics[i]])))
+			return "a pivot's metric is not a number";
 	return NULL;
 }
 
-static const char *
-read_entry(
-    struct arena *arena, const struct pivot *p, const struct json *row, struct pivot_row *entry)
+static struct str
+series_value(const struct pivot_row *row, size_t index)
 {
-	struct buf series = { .arena = arena };
+	const struct cell *cell = &row->cells[row->pivot->series[index]];
 
-	*entry = (struct pivot_row){ .row = row, .axis = field_at(row, p->axis) };
-	if (json_is(entry->axis, JSON_NUMBER))
-		entry->position = strtod(arena_cstr(arena, json_scalar_text(entry->axis)), NULL);
-	else if (!json_is(entry->axis, JSON_STRING))
-		return "a pivot's axis holds a null or a flag";
-	for (size_t i = 0; i < p->series_count; i++) {
-		const struct json *value = field_at(row, p->series[i]);
-
-		if (!json_is_nothing_or(value, JSON_STRING) || str_has_nul(json_str(value)) ||
-		    str_ends(json_str(value), "\\"))
-			return "a pivot's series are not named by plain text";
-		buf_add(&series, json_is_nothing(value) ? STR("<NULL>") : json_scalar_text(value));
-		buf_putc(&series, '\0');
-	}
-	entry->series = buf_str(&series);
-	for (size_t i = 0; i < p->metric_count; i++) {
-		const struct json *value = field_at(row, p->metrics[i]);
-
-		if (!json_is(value, JSON_NUMBER) && (p->drops_empty || !json_is_nothing(value)))
-			return "a pivot's metric is not a number";
-	}
-	return NULL;
+	return cell->kind == CELL_TEXT ? cell->text : STR("<NULL>");
 }
 
 static int
 by_series(const void *a, const void *b)
 {
-	return str_cmp(
-	    ((const struct pivot_row *)a)->series, ((const struct pivot_row *)b)->series);
+	const struct pivot_row *x = a, *y = b;
+	int order = 0;
+
+	for (size_t i = 0; order == 0 && i < x->pivot->series_count; i++)
+		order = str_cmp(series_value(x, i), series_value(y, i));
+	return order;
 }
 
 static int
@@ -181,114 +174,96 @@ by_axis(const void *a, const void *b)
 
 	if (x->position < y->position || x->position > y->position)
 		return x->position < y->position ? -1 : 1;
-	return str_cmp(json_scalar_text(x->axis), json_scalar_text(y->axis));
+	return str_cmp(x->cells[x->pivot->axis].text, y->cells[y->pivot->axis].text);
 }
 
-static const struct json *
-series_name(
-    struct arena *arena, const struct pivot *p, const struct json *metric, struct str series)
+static struct str
+series_name(struct arena *arena, const struct pivot_row *row, struct str metric)
 {
-	struct buf parts = { .arena = arena }, name = { .arena = arena };
+	struct buf name = { .arena = arena };
 
-	if (p->series_count == 0)
-		return metric;
-	if (!p->hides_metric) {
-		buf_add(&parts, json_scalar_text(metric));
-		buf_putc(&parts, '\0');
+	buf_add(&name, row->pivot->hides_metric ? STR("") : metric);
+	for (size_t i = 0; i < row->pivot->series_count; i++) {
+		buf_puts(&name, i > 0 || !row->pivot->hides_metric ? ", " : "");
+		buf_add(&name, series_value(row, i));
 	}
-	buf_add(&parts, series);
-	for (size_t i = 0; i + 1 < parts.len; i++)
-		buf_add(
-		    &name, parts.data[i] == '\0' ? STR(", ") : (struct str){ parts.data + i, 1 });
-	return json_string(arena, name.len > 0 ? buf_str(&name) : STR(""));
+	return buf_str(&name);
 }
 
+/* The axis, and then each metric's series.  False if two of them have one name. */
 static bool
-repeats_name(struct arena *arena, const struct json *columns)
+name_columns(struct arena *arena, const struct cell_table *table, struct pivot_row *rows,
+    struct cell_table *out)
 {
+	const struct pivot *p = rows->pivot;
 	struct json *names = json_new_object(arena);
+	struct cell_column *columns = NULL;
 
-	JSON_FOREACH (name, columns)
-		json_set(names, json_str(name->value), NULL);
-	return json_count(names) < json_count(columns);
+	qsort(rows, table->height, sizeof(*rows), by_series);
+	for (size_t i = 1; i < table->height; i++)
+		rows[i].column = rows[i - 1].column + (by_series(&rows[i], &rows[i - 1]) != 0);
+	*ARENA_PUSH(arena, columns, out->width) = table->columns[p->axis];
+	for (size_t m = 0; m < p->metric_count; m++)
+		for (size_t i = 0; i < table->height; i++)
+			if (i == 0 || rows[i].column != rows[i - 1].column)
+				*ARENA_PUSH(arena, columns, out->width) =
+				    (struct cell_column){ series_name(arena, &rows[i],
+							      table->columns[p->metrics[m]].name),
+					    GENERIC_NUMERIC };
+	out->columns = columns;
+	for (size_t i = 0; i < out->width; i++)
+		json_set(names, columns[i].name, NULL);
+	return json_count(names) == out->width;
 }
 
-/* The entries must be in the order of their series. */
-static void
-name_columns(struct arena *arena, const struct pivot *p, const struct pivot_row *entries,
-    struct json_table *table)
-{
-	struct json *columns = json_new_array(arena), *types = json_new_array(arena);
-	const struct json *name;
-
-	json_push(columns, json_at(table->columns, p->axis));
-	json_push(types, json_at(table->types, p->axis));
-	for (size_t m = 0; m < p->metric_count; m++) {
-		for (size_t i = 0; i < json_count(table->rows); i++) {
-			if (i > 0 && entries[i].column == entries[i - 1].column)
-				continue;
-			name = series_name(
-			    arena, p, json_at(table->columns, p->metrics[m]), entries[i].series);
-			json_push(columns, name);
-			json_push(types, json_string(arena, STR("numeric")));
-		}
-	}
-	table->columns = columns;
-	table->types = types;
-}
-
-/* The entries must be in the order of the axis. */
 static const char *
-fill_rows(struct arena *arena, const struct pivot *p, const struct pivot_row *entries,
-    struct json_table *table)
+fill_cells(struct arena *arena, struct pivot_row *rows, size_t count, struct cell_table *out)
 {
-	size_t width = json_count(table->columns), per_metric = (width - 1) / p->metric_count;
-	size_t *last_line = arena_array(arena, per_metric, sizeof(*last_line));
-	struct json *rows = json_new_array(arena), *row = NULL;
+	const struct pivot *p = rows->pivot;
+	size_t per_metric = (out->width - 1) / p->metric_count;
+	size_t *lines_filled = arena_array(arena, per_metric, sizeof(*lines_filled));
+	struct cell *cells;
 
-	for (size_t i = 0; i < json_count(table->rows); i++) {
-		const struct pivot_row *entry = &entries[i];
+	qsort(rows, count, sizeof(*rows), by_axis);
+	for (size_t i = 1; i < count; i++)
+		rows[i].line = rows[i - 1].line + (by_axis(&rows[i], &rows[i - 1]) != 0);
+	out->height = rows[count - 1].line + 1;
+	if (out->height * out->width > CELLS_MAX)
+		return "the pivot has too many cells";
+	out->cells = cells = arena_array(arena, out->height * out->width, sizeof(*cells));
+	for (const struct pivot_row *row = rows; row < rows + count; row++) {
+		struct cell *line = &cells[row->line * out->width];
 
-		if (row == NULL || by_axis(entry, entry - 1) != 0) {
-			if ((json_count(rows) + 1) * width > CELLS_MAX)
-				return "the pivot has too many cells";
-			row = json_push_object(rows);
-			JSON_FOREACH (name, table->columns)
-				json_add(row, json_scalar_text(name->value),
-				    json_count(row) == 0 ? entry->axis : NULL);
-		}
-		if (last_line[entry->column] == json_count(rows))
+		if (lines_filled[row->column] > row->line)
 			return "two of a pivot's series have one name";
-		last_line[entry->column] = json_count(rows);
+		lines_filled[row->column] = row->line + 1;
+		line[0] = row->cells[p->axis];
 		for (size_t m = 0; m < p->metric_count; m++)
-			json_set(row,
-			    json_str(json_at(table->columns, 1 + m * per_metric + entry->column)),
-			    field_at(entry->row, p->metrics[m]));
+			line[1 + m * per_metric + row->column] = row->cells[p->metrics[m]];
 	}
-	table->rows = rows;
 	return NULL;
 }
 
 const char *
-pivot_apply(struct arena *arena, const struct pivot *p, struct json_table *table)
+pivot_apply(struct arena *arena, const struct pivot *p, struct cell_table *table)
 {
-	size_t count = json_count(table->rows);
-	struct pivot_row *entries;
-	const char *fault;
+	const struct cell_table flat = *table;
+	struct pivot_row *rows;
+	const char *unsure;
 
-	if (!p->is_wanted || count == 0)
+	if (!p->is_wanted || flat.height == 0)
 		return NULL;
-	entries = arena_array(arena, count, sizeof(*entries));
-	for (size_t i = 0; i < count; i++)
-		if ((fault = read_entry(arena, p, json_at(table->rows, i), &entries[i])) != NULL)
-			return fault;
-	qsort(entries, count, sizeof(*entries), by_series);
-	for (size_t i = 1; i < count; i++)
-		entries[i].column =
-		    entries[i - 1].column + (by_series(&entries[i], &entries[i - 1]) != 0);
-	name_columns(arena, p, entries, table);
-	if (repeats_name(arena, table->columns))
+	rows = arena_array(arena, flat.height, sizeof(*rows));
+	for (size_t i = 0; i < flat.height; i++) {
+		const struct cell *cells = cell_table_row(&flat, i);
+
+		if ((unsure = check_row(p, cells)) != NULL)
+			return unsure;
+		rows[i] =
+		    (struct pivot_row){ p, cells, .position = cell_to_double(&cells[p->axis]) };
+	}
+	*table = (struct cell_table){ 0 };
+	if (!name_columns(arena, &flat, rows, table))
 		return "two of a pivot's columns have one name";
-	qsort(entries, count, sizeof(*entries), by_axis);
-	return fill_rows(arena, p, entries, table);
+	return fill_cells(arena, rows, flat.height, table);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "query/json_table.h"
+#include "query/cell_table.h"
 #include "query/plan.h"
 
 struct pivot {
@@ -20,4 +20,4 @@ bool pivot_read(
     struct arena *, const struct json *steps, const struct select_list *, struct pivot *);
 
 /* Returns NULL, or why only Superset can pivot these rows. */
-const char *pivot_apply(struct arena *, const struct pivot *, struct json_table *);
+const char *pivot_apply(struct arena *, const struct pivot *, struct cell_table *);

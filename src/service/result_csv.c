@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "service/result_csv.h"
@@ -42,37 +41,28 @@ write_text(struct buf *out, struct str text)
 }
 
 static void
-write_value(struct buf *out, const struct json *value, bool is_time)
+write_cell(struct buf *out, const struct cell *cell, enum generic_type type)
 {
-	double ms = is_time && json_is(value, JSON_NUMBER) ?
-	    strtod(arena_cstr(out->arena, json_scalar_text(value)), NULL) :
-	    NAN;
+	double ms = type == GENERIC_TEMPORAL && cell_is_number(cell) ? cell_to_double(cell) : NAN;
 
 	if (ms >= EARLIEST_MS && ms < LATEST_MS)
 		buf_add(out, time_iso(out->arena, llround(ms * 1000)));
-	else if (json_is(value, JSON_STRING))
-		write_text(out, json_scalar_text(value));
-	else if (!json_is_scalar(value))
-		write_text(out, json_text(out->arena, value));
-	else if (!json_is_nothing(value))
-		json_write(out, value);
+	else if (cell->kind == CELL_TEXT || cell->kind == CELL_JSON)
+		write_text(out, cell->text);
+	else if (!cell_is_null(cell))
+		buf_add(out, cell_text(out->arena, cell));
 }
 
-struct str
-result_table_csv(struct arena *arena, const struct query_result *found, size_t count)
+void
+result_csv_line(struct buf *out, const struct cell_table *table, size_t line)
 {
-	struct buf out = { .arena = arena };
-
-	for (size_t line = 0; line <= count; line++) {
-		const struct json *row =
-		    line > 0 ? json_at(found->table.rows, line - 1) : found->table.columns;
-
-		JSON_FOREACH (field, row) {
-			buf_puts(&out, field->index > 0 ? "," : "");
-			write_value(&out, field->value,
-			    json_is_text(json_at(found->table.types, field->index), "temporal"));
-		}
-		buf_puts(&out, "\r\n");
+	for (size_t i = 0; i < table->width; i++) {
+		buf_puts(out, i > 0 ? "," : "");
+		if (line == 0)
+			write_text(out, table->columns[i].name);
+		else
+			write_cell(
+			    out, &cell_table_row(table, line - 1)[i], table->columns[i].type);
 	}
-	return buf_str(&out);
+	buf_puts(out, "\r\n");
 }

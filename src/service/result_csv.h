@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/result_table.h"
+#include "query/cell_table.h"
 
-/* A heading and the first `count' rows.  No text in it is a formula to a spreadsheet. */
-struct str result_table_csv(struct arena *, const struct query_result *, size_t count);
+/* Line 0 is the heading, and line 1 the first row.  No text is a formula to a spreadsheet. */
+void result_csv_line(struct buf *, const struct cell_table *, size_t line);

@@ -1,6 +1,9 @@
 #include <ctype.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <sys/param.h>
 
+#include "base/hash.h"
+#include "service/result_csv.h"
 #include "service/result_reply.h"
 
 #define SAMPLES_MAX 3
@@ -47,56 +50,55 @@ display_name(struct arena *arena, struct str name)
 	return (struct str){ out, name.len };
 }
 
-static int
-compare_texts(const void *a, const void *b)
-{
-	return str_cmp(*(const struct str *)a, *(const struct str *)b);
-}
-
-/* `texts' has room for a value of each row.  Returns the number of nulls. */
+/* `entries' has room for a value of each row.  Returns the number of nulls. */
 static size_t
-put_counts(struct json *out, const struct json *rows, struct str column, struct str *texts)
+put_counts(
+    struct json *out, const struct cell_table *table, size_t column, struct hash_entry *entries)
 {
+	struct arena *arena = json_arena(out);
 	struct json *samples = json_put_array(out, "sample_values");
-	size_t count = 0, distinct = 0;
+	struct hash_table seen = { 0 };
+	size_t nulls = 0;
 
-	JSON_FOREACH (row, rows) {
-		const struct json *value = json_find(row->value, column);
+	for (size_t row = 0; row < table->height; row++) {
+		const struct cell *cell = &cell_table_row(table, row)[column];
+		struct str key = cell->kind == CELL_BOOLEAN ? cell_text(arena, cell) : cell->text;
 
-		if (json_is_nothing(value))
+		if (cell_is_null(cell)) {
+			nulls++;
 			continue;
-		if (json_is(value, JSON_BOOL))
-			texts[count] = json_is_true(value) ? STR("true") : STR("false");
-		else
-			texts[count] = json_is_scalar(value) ? json_scalar_text(value) :
-							       json_text(json_arena(out), value);
-		if (row->index < SAMPLES_MAX && texts[count].len <= SAMPLE_MAX_BYTES)
-			json_push(samples, value);
-		count++;
+		}
+		if (row < SAMPLES_MAX && key.len <= SAMPLE_MAX_BYTES)
+			json_push(samples, cell_json(arena, cell));
+		if (hash_find(&seen, key) == NULL) {
+			entries[seen.count].key = key;
+			hash_add(&seen, &entries[seen.count]);
+		}
 	}
-	qsort(texts, count, sizeof(*texts), compare_texts);
-	for (size_t i = 0; i < count; i++)
-		distinct += i == 0 || !str_eq(texts[i], texts[i - 1]);
-	json_put_int(out, "null_count", (int64_t)(json_count(rows) - count));
-	json_put_int(out, "unique_count", (int64_t)distinct);
-	return json_count(rows) - count;
+	json_put_int(out, "null_count", (int64_t)nulls);
+	json_put_int(out, "unique_count", (int64_t)seen.count);
+	hash_fini(&seen);
+	return nulls;
 }
 
 const struct json *
-result_table_describe(struct arena *arena, const struct query_result *found, size_t *nulls)
+result_table_describe(struct arena *arena, const struct cell_table *table, size_t *nulls)
 {
-	struct str *texts = arena_array(arena, json_count(found->table.rows), sizeof(*texts));
+	static const char *const type_names[] = { [GENERIC_NONE] = "string",
+		[GENERIC_STRING] = "string",
+		[GENERIC_NUMERIC] = "numeric",
+		[GENERIC_BOOLEAN] = "boolean",
+		[GENERIC_TEMPORAL] = "temporal" };
+	struct hash_entry *entries = arena_array(arena, table->height, sizeof(*entries));
 	struct json *columns = json_new_array(arena);
 
-	for (size_t i = 0; i < json_count(found->table.columns); i++) {
+	for (size_t i = 0; i < table->width; i++) {
 		struct json *column = json_push_object(columns);
-		struct str name = json_str(json_at(found->table.columns, i));
 
-		json_put_str(column, "name", name);
-		json_put_str(column, "display_name", display_name(arena, name));
-		json_put(column, "data_type", json_at(found->table.types, i));
-		*nulls += put_counts(
-		    column, found->table.rows, json_str(json_at(found->table.columns, i)), texts);
+		json_put_str(column, "name", table->columns[i].name);
+		json_put_str(column, "display_name", display_name(arena, table->columns[i].name));
+		json_put_cstr(column, "data_type", type_names[table->columns[i].type]);
+		*nulls += put_counts(column, table, i, entries);
 		json_put(column, "statistics", NULL);
 		json_put(column, "semantic_type", NULL);
 	}
@@ -118,68 +120,103 @@ result_table_put_performance(struct json *result, const struct call *call)
 		"\"cache_key\":null,\"refreshed\":false}"));
 }
 
-void
-result_table_put_rows(struct json *result, const struct query_result *found, size_t count)
+static void
+put_rows(const struct row_holder *holder, size_t most)
 {
-	struct json *data = json_put_array(result, "data");
+	struct buf csv = { .arena = json_arena(holder->object) };
+	size_t count = MIN(most, holder->table->height);
 
-	for (size_t i = 0; i < count && i < json_count(found->table.rows); i++)
-		json_push(data, json_at(found->table.rows, i));
-	json_put_int(result, "row_count", (int64_t)json_count(data));
-	json_put_int(result, "total_rows", (int64_t)json_count(found->table.rows));
+	json_put(holder->object, "data",
+	    cell_table_json(csv.arena, holder->table, holder->as_csv ? 0 : count));
+	json_put_int(holder->object, "row_count", (int64_t)count);
+	json_put_int(holder->object, "total_rows", (int64_t)holder->table->height);
+	for (size_t line = 0; holder->as_csv && line <= count; line++)
+		result_csv_line(&csv, holder->table, line);
+	if (holder->as_csv)
+		json_put_str(holder->object, "csv_data", buf_str(&csv));
 }
 
-struct fitting {
-	const struct json *result;
-	size_t total;
-	void (*fill)(struct json *, size_t, const void *);
-	const void *arg;
-};
-
-static const struct json *
-with_rows(struct arena *arena, const struct fitting *f, size_t count)
+struct row_holder
+result_table_hold(struct json *object, const struct cell_table *table)
 {
-	struct json *copy = json_copy(arena, f->result);
+	struct row_holder holder = { object, table, false };
 
-	f->fill(copy, count, f->arg);
-	if (count < f->total) {
-		json_put_bool(copy, "_response_truncated", true);
-		json_push(json_put_array(copy, "_truncation_notes"),
-		    json_string(arena,
-			str_from(arena_printf(arena,
-			    "Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.",
-			    count, f->total))));
+	put_rows(&holder, 0);
+	return holder;
+}
+
+static struct json *
+put_truncation(struct json *result, size_t count, size_t total)
+{
+	struct arena *arena = json_arena(result);
+
+	json_put_bool(result, "_response_truncated", true);
+	json_push(json_put_array(result, "_truncation_notes"),
+	    json_string(arena,
+		str_from(arena_printf(arena,
+		    "Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.",
+		    count, total))));
+	return result;
+}
+
+static size_t
+digits(size_t number)
+{
+	return (size_t)snprintf(NULL, 0, "%zu", number);
+}
+
+/* The bytes by which a reply grows when the holder takes this row, and counts it. */
+static size_t
+row_bytes(struct arena *scratch, const struct row_holder *holder, size_t row)
+{
+	size_t bytes = digits(row + 1) - digits(row);
+	struct buf line = { .arena = scratch };
+
+	if (row >= holder->table->height)
+		return 0;
+	if (!holder->as_csv)
+		return bytes + (row > 0) +
+		    json_size(cell_table_row_json(scratch, holder->table, row));
+	result_csv_line(&line, holder->table, row + 1);
+	return bytes + json_size(json_string(scratch, buf_str(&line))) - STR("\"\"").len;
+}
+
+/* The holders must have no rows yet.  The longest table has `total'. */
+static size_t
+rows_that_fit(const struct json *result, const struct row_holder *holders, size_t holder_count,
+    size_t total, size_t max_bytes)
+{
+	struct arena *scratch = arena_child(json_arena(result));
+	size_t size = json_size(result), count = 1;
+
+	/* The note comes with a comma in place of these braces, and a real count in place of 0. */
+	size_t note = json_size(put_truncation(json_new_object(scratch), 0, total)) - STR("{}").len;
+
+	for (size_t rows = 1; rows <= total && size <= max_bytes; rows++) {
+		for (size_t i = 0; i < holder_count; i++)
+			size += row_bytes(scratch, &holders[i], rows - 1);
+		if (size + (rows < total ? note + digits(rows) : 0) <= max_bytes)
+			count = rows;
+		arena_clear(scratch);
 	}
-	return copy;
-}
-
-static bool
-fits(const struct fitting *f, size_t count, size_t max_bytes)
-{
-	struct arena *scratch = arena_new();
-	size_t size = json_size(with_rows(scratch, f, count));
-
-	arena_free(scratch);
-	return size <= max_bytes;
+	return count;
 }
 
 struct reply
-result_table_fit(struct call *call, const struct json *result, size_t total,
-    void (*fill)(struct json *copy, size_t count, const void *arg), const void *arg)
+result_table_fit(
+    struct call *call, struct json *result, const struct row_holder *holders, size_t holder_count)
 {
 	const struct tool_options *options = call->service->options;
-	const struct fitting f = { result, total, fill, arg };
-	size_t max_bytes = (size_t)options->max_bytes, enough = 1, too_many = total;
+	size_t total = 0, count;
 
-	if (!options->size_guard || total <= 1 || fits(&f, total, max_bytes))
-		return reply_ok(with_rows(call->arena, &f, total));
-	while (too_many - enough > 1) {
-		size_t middle = enough + (too_many - enough) / 2;
-
-		if (fits(&f, middle, max_bytes))
-			enough = middle;
-		else
-			too_many = middle;
+	for (size_t i = 0; i < holder_count; i++) {
+		total = MAX(total, holders[i].table->height);
+		put_rows(&holders[i], 0);
 	}
-	return reply_ok(with_rows(call->arena, &f, enough));
+	count = options->size_guard ?
+	    rows_that_fit(result, holders, holder_count, total, (size_t)options->max_bytes) :
+	    total;
+	for (size_t i = 0; i < holder_count; i++)
+		put_rows(&holders[i], count);
+	return reply_ok(count < total ? put_truncation(result, count, total) : result);
 }

@@ -12,18 +12,21 @@ struct reply result_table_failure(struct call *, const struct error *,
     struct reply (*shape)(struct call *, const char *type, const char *message));
 
 /* Each column's name, type and counts.  `*nulls' gains the number of cells that are null. */
-const struct json *result_table_describe(
-    struct arena *, const struct query_result *, size_t *nulls);
+const struct json *result_table_describe(struct arena *, const struct cell_table *, size_t *nulls);
 
 /* `performance' and `cache_status'. */
 void result_table_put_performance(struct json *result, const struct call *);
 
-/* Set `data' to at most `count' rows, and `row_count' and `total_rows' to suit. */
-void result_table_put_rows(struct json *result, const struct query_result *, size_t count);
+/* A reply, or an object in one, that holds a table's rows. */
+struct row_holder {
+	struct json *object;
+	const struct cell_table *table;
+	bool as_csv; /* the rows go in `csv_data', and `data' stays empty */
+};
 
-/*
- * The result with as many rows as the size guard allows, and at least one.  `fill' puts
- * at most `count' rows of each query into a copy of it; the longest has `total'.
- */
-struct reply result_table_fit(struct call *, const struct json *result, size_t total,
-    void (*fill)(struct json *copy, size_t count, const void *arg), const void *arg);
+/* Add `data', `row_count' and `total_rows', as yet with no rows. */
+struct row_holder result_table_hold(struct json *object, const struct cell_table *);
+
+/* Give each holder in the result as many rows as the size guard allows, and at least one. */
+struct reply result_table_fit(
+    struct call *, struct json *result, const struct row_holder *, size_t holder_count);

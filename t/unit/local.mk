@@ -12,6 +12,7 @@ t_unit_run_SOURCES += t/unit/display_text.c
 t_unit_run_SOURCES += t/unit/auth.c
 t_unit_run_SOURCES += t/unit/base64.c
 t_unit_run_SOURCES += t/unit/cache.c
+t_unit_run_SOURCES += t/unit/cell_table.c
 t_unit_run_SOURCES += t/unit/chart.c
 t_unit_run_SOURCES += t/unit/child.c
 t_unit_run_SOURCES += t/unit/config.c

@@ -31,48 +31,54 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 	return request;
 }
 
-static const struct json *
-in_order(struct arena *arena, const struct json *sent, const struct json *columns)
+static struct cell
+cell_of(struct arena *arena, const struct json *value)
 {
-	struct json *row;
+	static const enum cell_kind kinds[] = { [JSON_NULL] = CELL_NULL,
+		[JSON_BOOL] = CELL_BOOLEAN,
+		[JSON_NUMBER] = CELL_NUMBER,
+		[JSON_STRING] = CELL_TEXT,
+		[JSON_ARRAY] = CELL_JSON,
+		[JSON_OBJECT] = CELL_JSON };
+	enum cell_kind kind = kinds[json_kind(value)];
 
-	row = json_new_object(arena);
-	JSON_FOREACH (name, columns)
-		json_add(row, json_scalar_text(name->value),
-		    json_find(sent, json_scalar_text(name->value)));
-	return row;
+	return (struct cell){ kind, json_is_true(value),
+		kind == CELL_JSON ? json_text(arena, value) : json_scalar_text(value) };
+}
+
+static struct cell_column
+column_of(struct arena *arena, const struct json *name, int64_t type)
+{
+	/* In the order of Superset's GenericDataType. */
+	static const enum generic_type types[] = { GENERIC_NUMERIC, GENERIC_STRING,
+		GENERIC_TEMPORAL, GENERIC_BOOLEAN };
+
+	return (struct cell_column){ json_is(name, JSON_STRING) ? json_str(name) :
+								  json_text(arena, name),
+		(uint64_t)type < nitems(types) ? types[type] : GENERIC_STRING };
 }
 
 struct query_result
 remote_table_read(struct arena *arena, const struct json *data_result, size_t limit)
 {
-	struct json *columns = json_new_array(arena), *types = json_new_array(arena),
-		    *rows = json_new_array(arena);
 	const struct json *data = json_get(data_result, "data"),
 			  *names = json_get(data_result, "colnames");
-	int64_t fetched = (int64_t)json_count(data);
+	size_t width = json_count(names), height = json_count(data);
+	int64_t fetched = json_int_or(json_get(data_result, "sql_rowcount"), (int64_t)height);
+	struct cell_column *columns = arena_array(arena, width, sizeof(*columns));
+	struct cell *cells;
 
-	json_to_int(json_get(data_result, "sql_rowcount"), &fetched);
-	JSON_FOREACH (name, names) {
-		int64_t kind;
-
-		if (!json_to_int(
-			json_at(json_get(data_result, "coltypes"), json_count(columns)), &kind) ||
-		    kind < 0 || kind > KIND_BOOLEAN)
-			kind = KIND_STRING;
-		json_table_push_type(types, (enum column_kind)kind);
-		json_push(columns,
-		    json_string(arena,
-			json_is(name->value, JSON_STRING) ? json_scalar_text(name->value) :
-							    json_text(arena, name->value)));
-	}
-	JSON_FOREACH (sent, data) {
-		if (!json_is(sent->value, JSON_OBJECT) ||
-		    json_count(sent->value) != json_count(columns))
+	JSON_FOREACH (row, data)
+		if (!json_is(row->value, JSON_OBJECT) || json_count(row->value) != width)
 			return query_error(
 			    ERROR_SUPERSET, "Superset's rows do not match its columns");
-		json_push(rows, in_order(arena, sent->value, columns));
-	}
-	return (struct query_result){ .table = { columns, types, rows },
+	JSON_FOREACH (name, names)
+		columns[name->index] = column_of(arena, name->value,
+		    json_int_or(json_at(json_get(data_result, "coltypes"), name->index), -1));
+	cells = arena_array(arena, width * height, sizeof(*cells));
+	for (size_t i = 0; i < width * height; i++)
+		cells[i] =
+		    cell_of(arena, json_find(json_at(data, i / width), columns[i % width].name));
+	return (struct query_result){ .table = { columns, cells, width, height },
 		.is_at_limit = fetched == (int64_t)limit };
 }

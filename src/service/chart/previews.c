@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 
 #include "service/chart/previews.h"
 
@@ -7,11 +6,8 @@
 #define BAR_WIDTH 30
 
 static void
-add_cell(struct buf *out, const struct json *value)
+add_cell(struct buf *out, struct str text)
 {
-	struct str text =
-	    json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(out->arena, value);
-
 	text = str_first_characters(text, CELL_CHARACTERS);
 	for (size_t i = 0; i < text.len; i++)
 		buf_add(
@@ -21,31 +17,26 @@ add_cell(struct buf *out, const struct json *value)
 
 /* The size of a row's last field, which is a metric if the chart has any. */
 static double
-size_of(const struct json *row)
+size_of(const struct cell_table *table, size_t row)
 {
-	const struct json *last = NULL;
-
-	JSON_FOREACH (field, row)
-		last = field->value;
-	return fabs(json_to_double(last));
+	return table->width > 0 ? fabs(cell_to_double(cell_table_row(table, row + 1) - 1)) : 0;
 }
 
 static struct str
-as_text(struct arena *arena, const struct query_result *trial, bool with_bars)
+as_text(struct arena *arena, const struct cell_table *table, bool with_bars)
 {
 	struct buf out = { .arena = arena };
 	double largest = 0;
 
-	JSON_FOREACH (row, trial->table.rows)
-		if (with_bars && size_of(row->value) > largest)
-			largest = size_of(row->value);
-	JSON_FOREACH (column, trial->table.columns)
-		add_cell(&out, column->value);
-	JSON_FOREACH (row, trial->table.rows) {
+	for (size_t row = 0; with_bars && row < table->height; row++)
+		largest = fmax(largest, size_of(table, row));
+	for (size_t i = 0; i < table->width; i++)
+		add_cell(&out, table->columns[i].name);
+	for (size_t row = 0; row < table->height; row++) {
 		buf_putc(&out, '\n');
-		JSON_FOREACH (field, row->value)
-			add_cell(&out, field->value);
-		for (int i = 0; largest > 0 && i < BAR_WIDTH * (size_of(row->value) / largest); i++)
+		for (size_t i = 0; i < table->width; i++)
+			add_cell(&out, cell_text(arena, &cell_table_row(table, row)[i]));
+		for (int i = 0; largest > 0 && i < BAR_WIDTH * (size_of(table, row) / largest); i++)
 			buf_putc(&out, '#');
 	}
 	return buf_str(&out);
@@ -53,10 +44,9 @@ as_text(struct arena *arena, const struct query_result *trial, bool with_bars)
 
 /* Vega-Lite reads dots and brackets in a field's name as a path. */
 static void
-encode(struct json *encoding, const char *channel, const struct query_result *trial, size_t index)
+encode(struct json *encoding, const char *channel, const struct cell_column *column)
 {
-	struct str name = json_str(json_at(trial->table.columns, index));
-	const struct json *type = json_at(trial->table.types, index);
+	struct str name = column->name;
 	struct json *use = json_put_object(encoding, channel);
 	struct buf field = { .arena = json_arena(encoding) };
 
@@ -68,33 +58,33 @@ encode(struct json *encoding, const char *channel, const struct query_result *tr
 	}
 	json_put_str(use, "field", buf_str(&field));
 	json_put_cstr(use, "type",
-	    json_is_text(type, "numeric")      ? "quantitative" :
-		json_is_text(type, "temporal") ? "temporal" :
-						 "nominal");
+	    column->type == GENERIC_NUMERIC      ? "quantitative" :
+		column->type == GENERIC_TEMPORAL ? "temporal" :
+						   "nominal");
 }
 
 static const struct json *
 as_vega_lite(const struct chart_draft *draft)
 {
-	const struct query_result *trial = &draft->trial;
+	const struct cell_table *table = &draft->trial.table;
 	struct json *spec = json_literal(draft->call->arena,
 	    "{\"$schema\":\"https://vega.github.io/schema/vega-lite/v5.json\"}");
 	struct str viz_type = json_str(json_get(draft->form.data, "viz_type"));
 	struct json *encoding = json_put_object(spec, "encoding");
-	size_t count = json_count(trial->table.columns);
 
 	/* The trial query was built, so the type is known. */
 	const char *mark = chart_type_viz(chart_type_of(viz_type), viz_type)->mark;
 	bool is_round = str_is(str_from(mark), "arc");
 
-	json_put(json_put_object(spec, "data"), "values", trial->table.rows);
+	json_put(json_put_object(spec, "data"), "values",
+	    cell_table_json(draft->call->arena, table, table->height));
 	json_put_cstr(spec, "mark", mark);
-	if (count > 0)
-		encode(encoding, is_round ? "theta" : "y", trial, count - 1);
-	if (count > 1)
-		encode(encoding, is_round ? "color" : "x", trial, 0);
-	if (count > 2 && !json_is_text(json_at(trial->table.types, 1), "numeric"))
-		encode(encoding, "color", trial, 1);
+	if (table->width > 0)
+		encode(encoding, is_round ? "theta" : "y", &table->columns[table->width - 1]);
+	if (table->width > 1)
+		encode(encoding, is_round ? "color" : "x", &table->columns[0]);
+	if (table->width > 2 && table->columns[1].type != GENERIC_NUMERIC)
+		encode(encoding, "color", &table->columns[1]);
 	return spec;
 }
 
@@ -124,13 +114,13 @@ chart_previews(struct chart_draft *draft, const char *url)
 	}
 	if (json_lists(formats, STR("ascii")))
 		json_put_str(add_preview(previews, "ascii"), "ascii_content",
-		    as_text(arena, &draft->trial, true));
+		    as_text(arena, &draft->trial.table, true));
 	if (json_lists(formats, STR("table")))
 		json_put_str(add_preview(previews, "table"), "table_data",
-		    as_text(arena, &draft->trial, false));
+		    as_text(arena, &draft->trial.table, false));
 	if (json_lists(formats, STR("vega_lite")))
 		json_put(add_preview(previews, "vega_lite"), "specification", as_vega_lite(draft));
-	if (json_count(draft->trial.table.rows) == DRAFT_PREVIEW_ROWS)
+	if (draft->trial.table.height == DRAFT_PREVIEW_ROWS)
 		form_warn(
 		    &draft->form, "The previews show only the first %d rows.", DRAFT_PREVIEW_ROWS);
 	return previews;

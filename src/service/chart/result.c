@@ -84,10 +84,11 @@ put_capabilities(struct json *result, const struct chart_draft *draft, struct st
 	    json_literal(json_arena(result),
 		str_contains(viz_type, "table") ? "[\"url\",\"table\"]" :
 						  "[\"url\",\"vega_lite\",\"ascii\",\"table\"]"));
-	JSON_FOREACH (type, draft->trial.table.types) {
-		struct str kind = json_is_text(type->value, "numeric") ? STR("metric") :
-		    json_is_text(type->value, "temporal")              ? STR("time_series") :
-									 STR("categorical");
+	for (size_t i = 0; i < draft->trial.table.width; i++) {
+		enum generic_type type = draft->trial.table.columns[i].type;
+		struct str kind = type == GENERIC_NUMERIC ? STR("metric") :
+		    type == GENERIC_TEMPORAL              ? STR("time_series") :
+							    STR("categorical");
 
 		if (!json_lists(kinds, kind))
 			json_push(kinds, json_string(json_arena(result), kind));

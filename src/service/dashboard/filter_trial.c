@@ -31,6 +31,6 @@ filter_trial_run(struct dashboard_edit *e, const struct filter_trial *trial)
 	}
 	if (found.error.code != ERROR_NONE)
 		return refuse(e, trial, error_wording(arena, TRYING_FILTER, &found.error).message);
-	return !trial->is_default || json_count(found.table.rows) > 0 ||
+	return !trial->is_default || found.table.height > 0 ||
 	    refuse(e, trial, "No row has such a value; list_filter_values gives the spelling");
 }

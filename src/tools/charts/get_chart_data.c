@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "chart/extra_form_report.h"
 #include "chart/query_object.h"
 #include "chart/query_steps.h"
@@ -7,7 +9,6 @@
 #include "service/chart/selection.h"
 #include "service/chart/unsaved_state.h"
 #include "service/dashboard/locate.h"
-#include "service/result_csv.h"
 #include "service/result_reply.h"
 #include "superset/model/chart.h"
 
@@ -362,24 +363,11 @@ apply_extra_form_data(struct chart_data_request *job)
 	return true;
 }
 
-/* Where a share or a running sum depends on the other rows, the limit comes after it. */
-static void
-keep_first_rows(struct chart_data_request *job, struct query_result *found)
-{
-	int64_t limit = json_int_or(json_get(job->request, "limit"), INT64_MAX);
-	struct json *rows;
-
-	if ((int64_t)json_count(found->table.rows) <= limit)
-		return;
-	json_truncate(rows = json_copy(job->call->arena, found->table.rows), (size_t)limit);
-	found->table.rows = rows;
-	found->is_at_limit = true;
-}
-
 static bool
 run_queries(struct chart_data_request *job)
 {
 	struct call *call = job->call;
+	size_t limit = (size_t)json_int_or(json_get(job->request, "limit"), INT64_MAX);
 
 	for (size_t i = 0; i < json_count(job->queries); i++) {
 		const struct json *query = json_at(job->queries, i);
@@ -396,9 +384,11 @@ run_queries(struct chart_data_request *job)
 		if (found->error.code != ERROR_NONE)
 			return stop(
 			    job, result_table_failure(call, &found->error, result_chart_error));
-		keep_first_rows(job, found);
-		if (found->is_at_limit)
+		if (found->is_at_limit || found->table.height > limit)
 			add_insight(job, "The row limit was reached; there may be more rows.");
+
+		/* Where a share or a running sum depends on other rows, the limit comes last. */
+		found->table.height = MIN(found->table.height, limit);
 	}
 	return true;
 }
@@ -409,38 +399,35 @@ wants_csv(const struct chart_data_request *job)
 	return json_is_text(json_get(job->request, "format"), "csv");
 }
 
-static void
-put_rows(struct json *result, size_t count, const void *arg)
+/* A chart with several queries has the rows of each in `query_results'. */
+static struct reply
+fit_rows(const struct chart_data_request *job, struct json *result)
 {
-	const struct chart_data_request *job = arg;
-	struct json *all;
+	struct row_holder holders[1 + SAVED_QUERIES_MAX] = {
+		{ result, &job->results[0].table, wants_csv(job) },
+	};
+	size_t listed = json_count(job->queries) > 1 ? json_count(job->queries) : 0;
+	struct json *all = listed > 0 ? json_put_array(result, "query_results") : NULL;
 
-	result_table_put_rows(result, &job->results[0], count);
-	if (wants_csv(job)) {
-		json_put_str(result, "csv_data",
-		    result_table_csv(json_arena(result), &job->results[0],
-			json_count(json_get(result, "data"))));
-		json_put_array(result, "data");
-	}
-	if (json_count(job->queries) == 1)
-		return;
-	all = json_put_array(result, "query_results");
-	for (size_t i = 0; i < json_count(job->queries); i++) {
-		struct json *one = json_push_object(all);
+	for (size_t i = 0; i < listed; i++) {
+		const struct cell_table *table = &job->results[i].table;
+		struct json *one = json_push_object(all), *names;
 
 		json_put_int(one, "query_index", (int64_t)i);
-		json_put(one, "columns", job->results[i].table.columns);
-		result_table_put_rows(one, &job->results[i], count);
+		names = json_put_array(one, "columns");
+		for (size_t c = 0; c < table->width; c++)
+			json_push(names, json_string(job->call->arena, table->columns[c].name));
+		holders[1 + i] = result_table_hold(one, table);
 	}
+	return result_table_fit(job->call, result, holders, 1 + listed);
 }
 
 static struct reply
 build_reply(struct chart_data_request *job)
 {
 	struct arena *arena = job->call->arena;
-	const struct query_result *first = &job->results[0];
-	size_t rows = json_count(first->table.rows), width = json_count(first->table.columns),
-	       nulls = 0;
+	const struct cell_table *first = &job->results[0].table;
+	size_t rows = first->height, width = first->width, nulls = 0;
 	struct json *result = json_new_object(arena), *quality;
 
 	json_put_int(result, "chart_id", job->chart->id);
@@ -448,7 +435,7 @@ build_reply(struct chart_data_request *job)
 	json_put_str(result, "chart_type", job->chart->viz_type);
 	json_put(result, "columns",
 	    wants_csv(job) ? json_new_array(arena) : result_table_describe(arena, first, &nulls));
-	result_table_put_rows(result, first, 0);
+	result_table_hold(result, first);
 	json_put(result, "query_results", NULL);
 	json_put(result, "data_freshness", NULL);
 	json_put_cstr(
@@ -469,10 +456,7 @@ build_reply(struct chart_data_request *job)
 	json_put_cstr(result, "format", wants_csv(job) ? "csv" : NULL);
 	json_put_cstr(result, "schema_version", "2.0");
 	json_put_cstr(result, "api_version", "v1");
-	for (size_t i = 1; i < json_count(job->queries); i++)
-		if (json_count(job->results[i].table.rows) > rows)
-			rows = json_count(job->results[i].table.rows);
-	return result_table_fit(job->call, result, rows, put_rows, job);
+	return fit_rows(job, result);
 }
 
 static struct reply

@@ -326,27 +326,21 @@ put_period(struct json *result, const struct user *user, const struct json *filt
 	json_put_str(result, "to_dttm", all.end < INT64_MAX ? time_iso(arena, all.end) : STR_NONE);
 }
 
-static void
-fill(struct json *result, size_t count, const void *found)
-{
-	result_table_put_rows(result, found, count);
-}
-
 static struct reply
 reply_table(
     struct call *call, const struct extra_form_data *extra, const struct query_result *found)
 {
 	struct json *result = json_new_object(call->arena), *warnings;
-	size_t total = json_count(found->table.rows);
+	const struct cell_table *table = &found->table;
+	struct row_holder holder;
 
 	json_put_int(result, "dataset_id", extra->dataset->id);
 	json_put_str(result, "dataset_name", extra->dataset->name);
-	json_put(result, "columns", result_table_describe(call->arena, found, &(size_t){ 0 }));
-	result_table_put_rows(result, found, 0);
+	json_put(result, "columns", result_table_describe(call->arena, table, &(size_t){ 0 }));
+	holder = result_table_hold(result, table);
 	put_period(result, call->user, extra->filters);
 	json_put_cstr(result, "summary",
-	    arena_printf(
-		call->arena, "Rows: %zu. Columns: %zu.", total, json_count(found->table.columns)));
+	    arena_printf(call->arena, "Rows: %zu. Columns: %zu.", table->height, table->width));
 	result_table_put_performance(result, call);
 	json_put(result, "applied_filters", extra->filters);
 	warnings = json_put_array(result, "warnings");
@@ -358,7 +352,7 @@ reply_table(
 		json_push(warnings,
 		    json_string(
 			call->arena, STR("The filters of the dashboard on screen were applied.")));
-	return result_table_fit(call, result, total, fill, found);
+	return result_table_fit(call, result, &holder, 1);
 }
 
 /* In Superset, the rows of any query come from the charts' API. */
@@ -415,10 +409,10 @@ run(struct call *call, const struct json *request)
 }
 
 static struct reply
-bare_rows(struct call *call UNUSED, const struct extra_form_data *extra UNUSED,
-    const struct query_result *found)
+bare_rows(
+    struct call *call, const struct extra_form_data *extra UNUSED, const struct query_result *found)
 {
-	return reply_ok(found->table.rows);
+	return reply_ok(cell_table_json(call->arena, &found->table, found->table.height));
 }
 
 struct reply

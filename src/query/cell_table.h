@@ -1,0 +1,58 @@
+/* A query's values, whichever engine they came from.  Only the rows that are sent become JSON. */
+#pragma once
+
+#include "base/json.h"
+#include "superset/model/column_type.h"
+
+enum cell_kind {
+	CELL_NULL,
+	CELL_TEXT,
+	CELL_NUMBER, /* the engine's own spelling, which may be NaN or an infinity */
+	CELL_BOOLEAN,
+	CELL_TIME, /* milliseconds since 1970 */
+	CELL_JSON, /* an array or object in a table from Superset */
+	CELL_OTHER, /* bytes, arrays, documents and the like */
+	CELL_OVERSIZED,
+};
+
+struct cell {
+	enum cell_kind kind;
+	bool truth;
+	struct str text; /* a NUL follows it */
+};
+
+struct cell_column {
+	struct str name;
+	enum generic_type type; /* GENERIC_NONE counts as a string */
+};
+
+/* No cell of a table is CELL_OTHER or CELL_OVERSIZED.  Other calls may share the cells. */
+struct cell_table {
+	const struct cell_column *columns;
+	const struct cell *cells; /* row after row */
+	size_t width, height;
+};
+
+static inline const struct cell *
+cell_table_row(const struct cell_table *table, size_t row)
+{
+	return &table->cells[row * table->width];
+}
+
+/* As in Superset's tables, NaN and the infinities are null, and a time is a number. */
+bool cell_is_null(const struct cell *);
+bool cell_is_number(const struct cell *);
+
+/* 0 unless the cell is a number. */
+double cell_to_double(const struct cell *);
+
+/* A string as it is, and anything else as JSON spells it. */
+struct str cell_text(struct arena *, const struct cell *);
+
+const struct json *cell_json(struct arena *, const struct cell *);
+
+/* An object, with its members in the order of the columns. */
+const struct json *cell_table_row_json(struct arena *, const struct cell_table *, size_t row);
+
+/* An array of the first `count' rows, which the table must have. */
+const struct json *cell_table_json(struct arena *, const struct cell_table *, size_t count);

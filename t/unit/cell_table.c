@@ -1,0 +1,145 @@
+/* Tables of cells: how they are read, pivoted, and fitted to a reply. */
+#include "engine/superset/table.h"
+#include "query/pivot.h"
+#include "service/result_reply.h"
+#include "support.h"
+
+/* The rows are lists of the values of x, s, t, m and n. */
+static struct cell_table
+table_of(const struct json *rows)
+{
+	struct json *reply = test_json("{'colnames':['x','s','t','m','n'],'coltypes':[2,1,1,0,0]}");
+	struct json *data = json_put_array(reply, "data");
+
+	JSON_FOREACH (row, rows) {
+		struct json *object = json_push_object(data);
+
+		JSON_FOREACH (name, json_get(reply, "colnames"))
+			json_add(object, json_str(name->value), json_at(row->value, name->index));
+	}
+	return remote_table_read(test_arena(), reply, 0).table;
+}
+
+static const char *
+text_of(const struct cell_table *table)
+{
+	return test_json_text(cell_table_json(test_arena(), table, table->height));
+}
+
+Test(cell_table, a_cell_is_spelled_as_superset_spells_it)
+{
+	static const struct {
+		enum cell_kind kind;
+		const char *text, *json;
+	} rows[] = {
+		{ CELL_NULL, NULL, "null" },
+		{ CELL_BOOLEAN, NULL, "false" },
+		{ CELL_TEXT, "", "''" },
+		{ CELL_TEXT, "NaN", "'NaN'" },
+		{ CELL_NUMBER, "19.90", "19.90" },
+		{ CELL_NUMBER, "NaN", "null" },
+		{ CELL_NUMBER, "-Infinity", "null" },
+		{ CELL_TIME, "1000.000", "1000" },
+		{ CELL_TIME, "-0.250", "-0.25" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		const struct cell cell = { rows[i].kind, .text = str_from(rows[i].text) };
+
+		cr_expect_str_eq(test_json_text(cell_json(test_arena(), &cell)), rows[i].json);
+	}
+}
+
+Test(cell_table, supersets_values_pass_unchanged)
+{
+	struct cell_table table =
+	    table_of(test_json("[[1.0,'\\ud800',[1,{'a':null}],true,12345678901234567890123]]"));
+
+	cr_expect_str_eq(text_of(&table),
+	    "[{'x':1.0,'s':'\\ud800','t':[1,{'a':null}],'m':true,'n':12345678901234567890123}]");
+}
+
+Test(cell_table, a_pivot_gives_the_table_of_pandas_or_a_reason)
+{
+	static size_t series[] = { 1, 2 }, metrics[] = { 3, 4 };
+	static const struct {
+		size_t series, metrics;
+		bool drops_empty, hides_metric;
+		const char *rows, *outcome;
+	} rows[] = {
+		{ 1, 1, false, false, "[]", "[]" },
+		{ 0, 2, false, false, "[[10,0,0,1,2],[9,0,0,3,null]]",
+		    "[{'x':9,'m':3,'n':null},{'x':10,'m':1,'n':2}]" },
+		{ 0, 1, false, false, "[['9',0,0,1],['10',0,0,2]]",
+		    "[{'x':'10','m':2},{'x':'9','m':1}]" },
+		{ 1, 2, false, false, "[[2,'b',0,1,2],[1,'a',0,3,4]]",
+		    "[{'x':1,'m, a':3,'m, b':null,'n, a':4,'n, b':null},"
+		    "{'x':2,'m, a':null,'m, b':1,'n, a':null,'n, b':2}]" },
+		{ 1, 1, false, true, "[[1,'a',0,1],[1,null,0,2],[1,'',0,3]]",
+		    "[{'x':1,'':3,'<NULL>':2,'a':1}]" },
+		{ 2, 1, false, true, "[[1,'a b','a',1],[1,'a','z',2]]",
+		    "[{'x':1,'a, z':2,'a b, a':1}]" },
+		{ 0, 1, false, false, "[[null,0,0,1]]", "a pivot's axis holds a null or a flag" },
+		{ 0, 1, false, false, "[[true,0,0,1]]", "a pivot's axis holds a null or a flag" },
+		{ 1, 1, false, false, "[[1,2,0,1]]",
+		    "a pivot's series are not named by plain text" },
+		{ 1, 1, false, false, "[[1,'a\\\\',0,1]]",
+		    "a pivot's series are not named by plain text" },
+		{ 0, 1, false, false, "[[1,0,0,'1']]", "a pivot's metric is not a number" },
+		{ 0, 1, true, false, "[[1,0,0,null]]", "a pivot's metric is not a number" },
+		{ 1, 1, false, true, "[[1,'x',0,1]]", "two of a pivot's columns have one name" },
+		{ 2, 1, false, false, "[[1,'a, b','c',1],[1,'a','b, c',2]]",
+		    "two of a pivot's columns have one name" },
+		{ 1, 1, false, false, "[[1,null,0,null],[1,'<NULL>',0,2]]",
+		    "two of a pivot's series have one name" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		const struct pivot pivot = { true, 0, series, rows[i].series, metrics,
+			rows[i].metrics, rows[i].drops_empty, rows[i].hides_metric };
+		struct cell_table table = table_of(test_json(rows[i].rows));
+		const char *reason = pivot_apply(test_arena(), &pivot, &table);
+
+		cr_expect_str_eq(
+		    reason != NULL ? reason : text_of(&table), rows[i].outcome, "%s", rows[i].rows);
+	}
+}
+
+/* The size of a reply with a table as CSV, and a shorter one as objects. */
+static size_t
+fit(const struct cell_table *table, size_t max_bytes, size_t *count)
+{
+	struct tool_options options = { .size_guard = true, .max_bytes = (int64_t)max_bytes };
+	struct call call = { .arena = arena_new(),
+		.service = &(struct service){ .options = &options } };
+	const struct cell_table shorter = { table->columns, table->cells, table->width, 10 };
+	struct json *result = json_new_object(call.arena);
+	const struct row_holder holders[] = { { result, table, true },
+		{ json_put_object(result, "other"), &shorter, false } };
+	size_t size;
+
+	result_table_fit(&call, result, holders, nitems(holders));
+	*count = (size_t)json_int_or(json_get(result, "row_count"), 0);
+	cr_expect_eq(json_is_true(json_get(result, "_response_truncated")), *count < table->height);
+	size = json_size(result);
+	arena_free(call.arena);
+	return size;
+}
+
+Test(cell_table, a_row_is_sent_as_soon_as_it_fits_to_the_byte)
+{
+	struct json *rows = json_new_array(test_arena());
+	struct cell_table table;
+	size_t count = 1, before;
+
+	for (size_t i = 0; i < 20; i++)
+		json_push(rows, test_json("[86400000,'=\\'é\\n\\ud800',['a'],1.50,null]"));
+	table = table_of(rows);
+	for (size_t max_bytes = 256; (before = count) < table.height; max_bytes++) {
+		size_t size = fit(&table, max_bytes, &count);
+
+		cr_assert(count == 1 || size <= max_bytes, "%zu", max_bytes);
+		cr_assert(
+		    count == before || (count > before && size == max_bytes), "%zu", max_bytes);
+	}
+}
