@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@ time_cell(struct arena *arena, const char *text, bool by_wall_clock)
 	struct tm t = { 0 }, zone = { 0 };
 	const char *rest = strptime(text, "%Y-%m-%d", &t), *after;
 	double fraction = 0;
+	int64_t seconds;
 	char *end;
 
 	if (rest != NULL && (after = strptime(rest, " %H:%M:%S", &t)) != NULL)
@@ -21,9 +23,11 @@ time_cell(struct arena *arena, const char *text, bool by_wall_clock)
 		rest = str_is(str_from(rest), " UTC") ? "" : strptime(rest, " %z", &zone);
 	if (rest == NULL || *rest != '\0')
 		return (struct cell){ .kind = CELL_OTHER };
-	if (by_wall_clock)
-		zone.tm_gmtoff = 0;
+	seconds = timegm(&t) - (by_wall_clock ? 0 : zone.tm_gmtoff);
+
+	/* Most times are whole seconds, and an integer prints much faster than a double. */
 	return (struct cell){ .kind = CELL_TIME,
-		.text = str_from(arena_printf(
-		    arena, "%.3f", ((double)(timegm(&t) - zone.tm_gmtoff) + fraction) * 1000)) };
+		.text = str_from(fraction > 0 ?
+			arena_printf(arena, "%.3f", ((double)seconds + fraction) * 1000) :
+			arena_printf(arena, "%" PRId64 ".000", seconds * 1000)) };
 }
