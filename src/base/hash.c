@@ -29,8 +29,11 @@ hash_of(struct str key)
 	for (size_t at = 0; at < key.len; at += 2 * sizeof(uint64_t)) {
 		uint64_t words[2] = { 0 };
 
-		memcpy(words, key.ptr + at,
-		    key.len - at < sizeof(words) ? key.len - at : sizeof(words));
+		/* A copy of a constant size is two loads, and no call. */
+		if (key.len - at >= sizeof(words))
+			memcpy(words, key.ptr + at, sizeof(words));
+		else
+			memcpy(words, key.ptr + at, key.len - at);
 		hash = mix(words[0] ^ seeds[1], words[1] ^ hash);
 	}
 	return hash;

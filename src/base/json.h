@@ -60,6 +60,9 @@ void json_write(struct buf *, const struct json *);
 struct str json_text(struct arena *, const struct json *);
 size_t json_size(const struct json *);
 
+/* By how many bytes json_size() passes the limit, or 0.  Quick for a value that is far below it. */
+size_t json_excess(const struct json *, size_t max_bytes);
+
 /* For people: a member on each line. */
 struct str json_indented(struct arena *, const struct json *);
 

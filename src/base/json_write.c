@@ -77,6 +77,25 @@ json_size(const struct json *value)
 	return size;
 }
 
+/* No byte takes more than an escape's six, and no value more than six beside its text. */
+static size_t
+size_at_most(const struct json *value)
+{
+	size_t size = 6 + 6 * json_scalar_text(value).len;
+
+	JSON_FOREACH (member, value)
+		size += 3 + 6 * member->key.len + size_at_most(member->value);
+	return size;
+}
+
+size_t
+json_excess(const struct json *value, size_t max_bytes)
+{
+	size_t size = size_at_most(value) <= max_bytes ? 0 : json_size(value);
+
+	return size > max_bytes ? size - max_bytes : 0;
+}
+
 /* json-c 0.16 spreads an empty array or object over two lines. */
 struct str
 json_indented(struct arena *arena, const struct json *value)

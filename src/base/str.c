@@ -163,10 +163,14 @@ str_to_int(struct str s, int64_t *number)
 bool
 str_is_ascii(struct str s)
 {
-	for (size_t i = 0; i < s.len; i++)
-		if ((unsigned char)s.ptr[i] > 0x7f)
-			return false;
-	return true;
+	uint64_t bits = 0, word;
+	size_t at = 0;
+
+	for (; at + sizeof(word) <= s.len; at += sizeof(word))
+		bits |= *(uint64_t *)memcpy(&word, s.ptr + at, sizeof(word));
+	for (; at < s.len; at++)
+		bits |= (unsigned char)s.ptr[at];
+	return (bits & 0x8080808080808080) == 0;
 }
 
 bool
@@ -174,6 +178,8 @@ str_is_utf8(struct str s)
 {
 	const uint8_t *bytes = (const uint8_t *)s.ptr;
 
+	if (str_is_ascii(s))
+		return true;
 	for (size_t i = 0; i < s.len;) {
 		int32_t code;
 		ssize_t width =

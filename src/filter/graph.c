@@ -16,7 +16,7 @@ compare_ids(const void *a, const void *b)
 static void
 link_parents(struct filter_graph *graph, struct filter_node *node)
 {
-	const struct json *ids = json_get(node->filter->saved, "cascadeParentIds");
+	const struct json *ids = node->filter->parent_ids;
 
 	node->parents_malformed = ids != NULL && !json_is(ids, JSON_ARRAY);
 	JSON_FOREACH (id, ids) {

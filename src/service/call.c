@@ -88,7 +88,6 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 {
 	const struct tool_options *options = call->service->options;
 	struct size_limits limits = { (size_t)options->max_bytes, (size_t)options->max_list_items };
-	size_t size;
 
 	if (reply.is_error || !options->size_guard || tool->oversize == OVERSIZE_ALLOWED)
 		return reply;
@@ -97,10 +96,10 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 		    size_guard_shrink(call->arena, reply.body, &limits, tool->identity_fields);
 
 	/* What has been written is never reported as failed. */
-	if ((size = json_size(reply.body)) <= limits.max_bytes || tool->writes != WRITES_NOTHING)
+	if (tool->writes != WRITES_NOTHING || json_excess(reply.body, limits.max_bytes) == 0)
 		return reply;
 	return reply_text_error(call, "%s",
-	    size_guard_refusal(call->arena, size, limits.max_bytes,
+	    size_guard_refusal(call->arena, json_size(reply.body), limits.max_bytes,
 		(const char *const[]){ "Name fewer fields in select_columns.", NULL }));
 }
 

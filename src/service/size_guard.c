@@ -173,7 +173,7 @@ size_guard_shrink(struct arena *arena, const struct json *result, const struct s
 	struct shrinker s = { arena, limits, clip_length(limits->max_bytes) };
 	struct json *shrunk;
 
-	if (json_size(result) <= limits->max_bytes)
+	if (json_excess(result, limits->max_bytes) == 0)
 		return result;
 	shrunk = json_copy(arena, result);
 	for (enum step step = CLIP_TOP_STRINGS; step <= EMPTY_CONTAINERS; step++) {
@@ -183,7 +183,7 @@ size_guard_shrink(struct arena *arena, const struct json *result, const struct s
 			if (str_index(field->key, kept) < 0)
 				json_set(shrunk, field->key, shrink_field(&s, step, field->value));
 		marked = with_markers(arena, shrunk, describe_cuts(arena, result, shrunk));
-		if (json_size(marked) <= limits->max_bytes)
+		if (json_excess(marked, limits->max_bytes) == 0)
 			return marked;
 	}
 	return with_markers(arena, shrunk, NOTE ".");

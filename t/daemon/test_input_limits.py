@@ -121,6 +121,14 @@ def test_json_values_in_a_message(alice):
         assert "values" in refusal(alice.post(ping_with(zeros(count).encode())))
 
 
+def test_json_objects_in_a_message(alice):
+    def ping(count):
+        return alice.post(ping_with(b"[%s]" % b",".join([b"{}"] * count)))
+
+    assert ping(20_000 - 2).status == 200
+    assert "values" in refusal(ping(20_000 - 1))
+
+
 def test_an_object_with_all_the_keys_that_fit_is_not_searched_once_for_each(alice):
     keys = b",".join(b'"%d":0' % number for number in range(100_000))
     assert alice.post(ping_with(b"{%s}" % keys)).status == 200
@@ -128,7 +136,7 @@ def test_an_object_with_all_the_keys_that_fit_is_not_searched_once_for_each(alic
     body, headers = encode_request("tools/call", {"name": "get_dashboard_info", "arguments": {
         "request": {"identifier": "sales", "include_filter_values": True,
                     "filter_state": {"dataMask": "HERE"}}}})
-    masks = b",".join(b'"%d":{}' % number for number in range(90_000))
+    masks = b",".join(b'"%d":{}' % number for number in range(19_900))
     assert alice.post(body.replace(b'"HERE"', b"{%s}" % masks), headers).result["content"]
 
 

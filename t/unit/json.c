@@ -270,6 +270,9 @@ Test(json, any_value_survives_a_round_trip_at_its_predicted_size)
 		cr_assert(json_size(value) == text.len && str_is_utf8(text) &&
 			are_equal(value, read_exactly(text, NULL)),
 		    "%s", text.ptr);
+		cr_assert(
+		    json_excess(value, text.len) == 0 && json_excess(value, text.len - 1) == 1,
+		    "%s", text.ptr);
 	}
 }
 

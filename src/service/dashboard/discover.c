@@ -15,14 +15,6 @@ run_and_explain(void *arg, const struct plan *plan)
 	return result;
 }
 
-static size_t
-excess(const struct json *value, size_t max_bytes)
-{
-	size_t size = json_size(value);
-
-	return size > max_bytes ? size - max_bytes : 0;
-}
-
 /* From the last to the first, which leaves a dashboard's identity the longest. */
 static void
 drop_ordinary_fields(struct json *result, size_t max_bytes)
@@ -33,7 +25,7 @@ drop_ordinary_fields(struct json *result, size_t max_bytes)
 	JSON_FOREACH (field, result)
 		keys[field->index] = field->key;
 	for (int markers = 0; markers < 2; markers++)
-		for (size_t i = count; i-- > 0 && excess(result, max_bytes) > 0;)
+		for (size_t i = count; i-- > 0 && json_excess(result, max_bytes) > 0;)
 			if (str_index(keys[i], envelope_members) < 0 &&
 			    str_starts(keys[i], "_") == markers)
 				json_remove(result, keys[i].ptr);
@@ -47,18 +39,18 @@ fit(struct call *call, struct json *result, struct envelope *envelope)
 	struct size_limits limits = { (size_t)options->max_bytes, (size_t)options->max_list_items };
 	size_t room = limits.max_bytes < ENVELOPE_MAX_BYTES ? limits.max_bytes : ENVELOPE_MAX_BYTES;
 
-	if (!envelope_shed(envelope, excess(envelope->json, room)))
+	if (!envelope_shed(envelope, json_excess(envelope->json, room)))
 		return reply_text_error(call,
 		    "Response too large: ask for fewer filter IDs, or narrow select_columns.");
 	for (size_t i = 0; envelope_members[i] != NULL; i++)
 		json_put(
 		    result, envelope_members[i], json_get(envelope->json, envelope_members[i]));
-	if (excess(result, limits.max_bytes) == 0)
+	if (json_excess(result, limits.max_bytes) == 0)
 		return reply_ok(result);
 
 	result = json_copy(
 	    call->arena, size_guard_shrink(call->arena, result, &limits, envelope_members));
-	envelope_shed(envelope, excess(result, limits.max_bytes));
+	envelope_shed(envelope, json_excess(result, limits.max_bytes));
 	drop_ordinary_fields(result, limits.max_bytes);
 	return reply_ok(result);
 }

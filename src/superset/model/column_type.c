@@ -117,13 +117,10 @@ fits(struct str type, const char *word)
 static enum generic_type
 classify(const struct engine_types *engine, struct str type)
 {
-	for (size_t i = 0; i < RULES_MAX && engine->rules[i].words != NULL; i++) {
-		const char *words = engine->rules[i].words;
-
-		for (const char *at = words; *at != '\0'; at++)
-			if ((at == words || at[-1] == ' ') && fits(type, at))
+	for (size_t i = 0; i < RULES_MAX && engine->rules[i].words != NULL; i++)
+		for (const char *at = engine->rules[i].words; at != NULL; at = strchr(at, ' '))
+			if (fits(type, at += *at == ' '))
 				return engine->rules[i].type;
-	}
 	return GENERIC_NONE;
 }
 

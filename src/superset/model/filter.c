@@ -43,6 +43,7 @@ filter_read(struct filter *filter, const struct json *saved)
 	filter->saved = saved;
 	filter->id = json_str(json_get(saved, "id"));
 	filter->kind = kind_of(saved);
+	filter->parent_ids = json_get(saved, "cascadeParentIds");
 	filter->dataset_id = dataset_of(target);
 	filter->column = json_str(json_get(json_get(target, "column"), "name"));
 }

@@ -20,6 +20,7 @@ struct filter {
 	const struct json *saved;
 	struct str id;
 	enum filter_kind kind;
+	const struct json *parent_ids; /* as saved */
 
 	/* Of its first target: 0 and STR_NONE where that names no SQL dataset, or no column. */
 	int64_t dataset_id;
