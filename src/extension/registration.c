@@ -15,8 +15,10 @@ release(const void *data)
 }
 
 static enum mcp_offer
-offers(struct mcp_call *request, const struct registration *registration)
+offers(struct mcp_call *request, const void *data)
 {
+	const struct registration *registration = data;
+
 	return registration->authorizer != NULL ?
 	    registration->authorizer->offers(request, registration->item) :
 	    MCP_OFFERED;
@@ -165,24 +167,6 @@ read_resource(struct mcp_call *request, const struct mcp_resource *resource, str
 	return NULL;
 }
 
-static enum mcp_offer
-offers_tool(struct mcp_call *request, const struct mcp_tool *tool)
-{
-	return offers(request, tool->data);
-}
-
-static enum mcp_offer
-offers_prompt(struct mcp_call *request, const struct mcp_prompt *prompt)
-{
-	return offers(request, prompt->data);
-}
-
-static enum mcp_offer
-offers_resource(struct mcp_call *request, const struct mcp_resource *resource)
-{
-	return offers(request, resource->data);
-}
-
 /* One malformed member could make a client drop the whole list, so few are passed on. */
 static const char *
 extras_of(const struct registration *registration)
@@ -227,7 +211,7 @@ add_tool(struct registration *registration)
 		.open_world = hint(item, "openWorldHint", true),
 		.is_unlisted = registration->is_unlisted,
 		.run = run_tool,
-		.offers = offers_tool,
+		.offers = offers,
 		.data = registration,
 		.release = release });
 }
@@ -255,7 +239,7 @@ add_prompt(const struct registration *registration)
 		.args = args,
 		.extras = extras_of(registration),
 		.get = get_prompt,
-		.offers = offers_prompt,
+		.offers = offers,
 		.data = registration,
 		.release = release });
 }
@@ -280,7 +264,7 @@ add_resource(const struct registration *registration)
 		.mime_type = json_get_cstr(item->listing, "mimeType"),
 		.extras = extras_of(registration),
 		.read = read_resource,
-		.offers = offers_resource,
+		.offers = offers,
 		.data = registration,
 		.release = release });
 }

@@ -73,10 +73,10 @@ admit(struct mcp_call *request)
 }
 
 static enum mcp_offer
-offers(struct mcp_call *request, const struct mcp_tool *offer)
+offers(struct mcp_call *request, const void *data)
 {
 	const struct call *call = request->caller;
-	const struct tool *tool = offer->data;
+	const struct tool *tool = data;
 
 	if (call->metadata->error.code != ERROR_NONE) {
 		log_error("cannot read Superset's metadata: %s", call->metadata->error.for_log);

@@ -88,15 +88,14 @@ is_offered(const struct call *call, const struct model *model)
 
 /* A resource without a model of its own holds all that the caller may have. */
 static enum mcp_offer
-offers(struct mcp_call *request, const struct mcp_resource *resource)
+offers(struct mcp_call *request, const void *data)
 {
 	const struct call *call = request->caller;
 
 	if (call->metadata->error.code != ERROR_NONE)
 		return MCP_UNDECIDED;
 	for (size_t i = 0; i < nitems(published); i++)
-		if ((resource->data == NULL || resource->data == published[i]) &&
-		    is_offered(call, published[i]))
+		if ((data == NULL || data == published[i]) && is_offered(call, published[i]))
 			return MCP_OFFERED;
 	return MCP_WITHHELD;
 }

@@ -67,9 +67,9 @@ static const struct walkthrough new_chart = {
 };
 
 static enum mcp_offer
-offers(struct mcp_call *request, const struct mcp_prompt *prompt)
+offers(struct mcp_call *request, const void *data)
 {
-	const struct walkthrough *walkthrough = prompt->data;
+	const struct walkthrough *walkthrough = data;
 	const struct call *call = request->caller;
 
 	if (call->metadata->error.code != ERROR_NONE)

@@ -78,10 +78,10 @@ action_of(const struct ws_tool *tool)
 }
 
 static enum mcp_offer
-offers(struct mcp_call *request, const struct mcp_tool *registered)
+offers(struct mcp_call *request, const void *data)
 {
 	const struct ws_call *call = request->caller;
-	const struct ws_tool *tool = registered->data;
+	const struct ws_tool *tool = data;
 
 	return identity_may(&call->identity, tool->resource, action_of(tool)) ? MCP_OFFERED :
 										MCP_WITHHELD;

@@ -82,21 +82,9 @@ complete_variable(struct mcp_call *call, const struct mcp_resource *resource UNU
 }
 
 static enum mcp_offer
-offer_to_owner(const struct mcp_call *call)
+offer_to_owner(struct mcp_call *call, const void *data UNUSED)
 {
 	return str_is(call->principal, "owner") ? MCP_OFFERED : MCP_WITHHELD;
-}
-
-static enum mcp_offer
-offers_prompt(struct mcp_call *call, const struct mcp_prompt *prompt UNUSED)
-{
-	return offer_to_owner(call);
-}
-
-static enum mcp_offer
-offers_resource(struct mcp_call *call, const struct mcp_resource *resource UNUSED)
-{
-	return offer_to_owner(call);
 }
 
 static const struct mcp_prompt_arg two_args[] = { { "arg1", "The first.", true },
@@ -110,7 +98,7 @@ static const struct mcp_prompt prompts[] = {
 	ITEM("test_prompt_with_embedded_resource", "Embeds a resource.", .args = uri_arg,
 	    .get = get_embedded),
 	ITEM("test_prompt_with_image", "Holds an image.", .get = get_image),
-	ITEM("private_prompt", "For its owner.", .get = get_text, .offers = offers_prompt),
+	ITEM("private_prompt", "For its owner.", .get = get_text, .offers = offer_to_owner),
 };
 
 /* The text is the variables as JSON.  The id "gone" fits the template, but names nothing. */
@@ -148,7 +136,7 @@ static const struct mcp_resource resources[] = {
 	ITEM("watched", "Changes when touched.", .uri = WATCHED, .mime_type = "text/plain",
 	    .read = read_text),
 	ITEM("private", "For its owner.", .uri = "test://private", .mime_type = "text/plain",
-	    .read = read_text, .offers = offers_resource),
+	    .read = read_text, .offers = offer_to_owner),
 	ITEM("data", "Holds its id.", .uri = "test://template/{id}/data",
 	    .mime_type = "application/json", .read = read_text, .complete = complete_variable),
 	ITEM("files", "Holds its disk and path.", .uri = "test://files/{disk}/{+path}",

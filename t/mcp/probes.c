@@ -98,9 +98,9 @@ run_leave(struct mcp_call *call, const struct mcp_tool *tool, const struct json 
 }
 
 static enum mcp_offer
-offers_filler(struct mcp_call *call, const struct mcp_tool *tool)
+offers_filler(struct mcp_call *call, const void *tool_name)
 {
-	struct str name = str_from(tool->name);
+	struct str name = str_from(tool_name);
 
 	if (str_is(call->principal, "undecided"))
 		return MCP_UNDECIDED;
@@ -114,7 +114,7 @@ run_register(struct mcp_call *call, const struct mcp_tool *tool UNUSED, const st
 	struct arena *arena = fixture->arena;
 	const char *name = arena_cstr(arena, json_str(json_get(args, "name")));
 	const struct mcp_tool added =
-	    ITEM(name, "Added by a test.", .run = run_echo, .offers = offers_filler,
+	    ITEM(name, "Added by a test.", .run = run_echo, .offers = offers_filler, .data = name,
 		.input_schema = json_text(arena, json_get(args, "schema")).ptr);
 
 	return mcp_result_json(
@@ -148,8 +148,9 @@ fixture_add_probes(struct fixture *fixture, int64_t fillers)
 {
 	fixture_add_tools(fixture->server, tools, nitems(tools));
 	for (int i = 0; i < fillers; i++) {
-		const struct mcp_tool filler = ITEM(arena_printf(fixture->arena, "filler_%d", i),
-		    "Fills the list.", .run = run_whoami, .offers = offers_filler);
+		const char *name = arena_printf(fixture->arena, "filler_%d", i);
+		const struct mcp_tool filler = ITEM(name, "Fills the list.", .run = run_whoami,
+		    .offers = offers_filler, .data = name);
 
 		fixture_add_tools(fixture->server, &filler, 1);
 	}

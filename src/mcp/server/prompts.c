@@ -24,6 +24,7 @@ mcp_server_add_prompt(struct mcp_server *server, const struct mcp_prompt *prompt
 
 	entry->prompt = *prompt;
 	entry->alias = str_from(prompt->alias);
+	entry->offers = prompt->offers;
 	entry->release = prompt->release;
 	entry->data = prompt->data;
 	if (prompt->args != NULL)

@@ -33,7 +33,7 @@ struct mcp_prompt {
 	    struct mcp_call *, const struct mcp_prompt *, const struct mcp_completion *);
 
 	/* Optional.  To its caller, a withheld prompt does not exist. */
-	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_prompt *);
+	enum mcp_offer (*offers)(struct mcp_call *, const void *data);
 	const void *data; /* the host's own */
 	void (*release)(const void *data); /* as for a tool */
 };

@@ -63,18 +63,7 @@ mcp_entry_hold(struct mcp_entry *entry, struct arena *arena)
 enum mcp_offer
 mcp_entry_offer(const struct mcp_entry *entry, struct mcp_call *call)
 {
-	switch (entry->list) {
-	case MCP_TOOLS:
-		return entry->tool.offers != NULL ? entry->tool.offers(call, &entry->tool) :
-						    MCP_OFFERED;
-	case MCP_PROMPTS:
-		return entry->prompt.offers != NULL ? entry->prompt.offers(call, &entry->prompt) :
-						      MCP_OFFERED;
-	default:
-		return entry->resource.offers != NULL ?
-		    entry->resource.offers(call, &entry->resource) :
-		    MCP_OFFERED;
-	}
+	return entry->offers != NULL ? entry->offers(call, entry->data) : MCP_OFFERED;
 }
 
 /* Changes made in one turn of the event loop are announced once. */

@@ -23,6 +23,7 @@ struct mcp_entry {
 	struct str key; /* the name, URI or URI template */
 	struct str alias;
 	struct json *listing; /* as the latest revision shows it */
+	enum mcp_offer (*offers)(struct mcp_call *, const void *data);
 	void (*release)(const void *data); /* if set, called when the entry is freed */
 	const void *data;
 	union {

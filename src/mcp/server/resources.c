@@ -18,6 +18,7 @@ mcp_server_add_resource(struct mcp_server *server, const struct mcp_resource *re
 	    mcp_entry_new(list, resource->name, resource->title, resource->description);
 
 	entry->resource = *resource;
+	entry->offers = resource->offers;
 	entry->release = resource->release;
 	entry->data = resource->data;
 	entry->key = str_from(resource->uri);

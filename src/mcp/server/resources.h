@@ -18,7 +18,7 @@ struct mcp_resource {
 	/* Optional, as for a prompt. */
 	const struct json *(*complete)(
 	    struct mcp_call *, const struct mcp_resource *, const struct mcp_completion *);
-	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_resource *);
+	enum mcp_offer (*offers)(struct mcp_call *, const void *data);
 	const void *data; /* the host's own */
 	void (*release)(const void *data); /* as for a tool */
 };

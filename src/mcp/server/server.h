@@ -66,7 +66,7 @@ struct mcp_tool {
 
 	/* Optional: whether it is shown to this caller.  A withheld tool refuses calls by itself.
 	 */
-	enum mcp_offer (*offers)(struct mcp_call *, const struct mcp_tool *);
+	enum mcp_offer (*offers)(struct mcp_call *, const void *data);
 
 	const void *data; /* the host's own */
 	void (*release)(const void *data); /* optional; once it is refused, or gone and unused */

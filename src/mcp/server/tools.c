@@ -55,6 +55,7 @@ mcp_server_add_tool(struct mcp_server *server, const struct mcp_tool *tool)
 
 	entry->tool = *tool;
 	entry->alias = str_from(tool->alias);
+	entry->offers = tool->offers;
 	entry->release = tool->release;
 	entry->data = tool->data;
 	return mcp_registry_add(server, entry, tool->extras,
