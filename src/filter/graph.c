@@ -100,9 +100,9 @@ filter_names(const struct filter_graph *graph)
 
 	for (size_t i = 0; i < graph->count; i++) {
 		const struct filter *filter = graph->nodes[i].filter;
-		struct str name = json_str(json_get(filter->saved, "name"));
+		struct str name = json_get_str(filter->saved, "name");
 
-		json_push(names, json_string(graph->arena, name.len > 0 ? name : filter->id));
+		json_push_str(names, name.len > 0 ? name : filter->id);
 	}
 	return names;
 }
@@ -116,8 +116,8 @@ filter_graph_find_named(const struct filter_graph *graph, struct str id_or_name,
 	if (found != NULL)
 		return found;
 	for (size_t i = 0; i < graph->count && name.len > 0; i++) {
-		if (!str_eq(folded(graph->arena,
-				json_str(json_get(graph->nodes[i].filter->saved, "name"))),
+		if (!str_eq(
+			folded(graph->arena, json_get_str(graph->nodes[i].filter->saved, "name")),
 			name))
 			continue;
 		if (found != NULL) {

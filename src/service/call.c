@@ -100,7 +100,7 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 		return reply;
 	return reply_text_error(call, "%s",
 	    size_guard_refusal(call->arena, json_size(reply.body), limits.max_bytes,
-		(const char *const[]){ "Name fewer fields in select_columns.", NULL }));
+		WORDS("Name fewer fields in select_columns.")));
 }
 
 /* Error texts hold no e-mail address, and at many sites the username is one. */

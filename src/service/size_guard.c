@@ -1,4 +1,6 @@
 /* Each step is one pass over the result, which copies only what it changes. */
+#include <sys/param.h>
+
 #include "service/size_guard.h"
 
 #define TRUNCATED_KEY "_response_truncated"
@@ -27,12 +29,6 @@ struct shrinker {
 	size_t clip; /* characters */
 };
 
-static bool
-is_container(const struct json *value)
-{
-	return !json_is_scalar(value);
-}
-
 /* These return `value' itself when they leave it alone. */
 static const struct json *
 clip_string(const struct shrinker *s, const struct json *value)
@@ -42,7 +38,7 @@ clip_string(const struct shrinker *s, const struct json *value)
 
 	if (length <= s->clip)
 		return value;
-	buf_add(&clipped, str_first_characters(json_scalar_text(value), s->clip));
+	buf_add(&clipped, str_first_characters(json_str(value), s->clip));
 	buf_printf(&clipped, "... [truncated from %zu chars]", length);
 	return json_string(s->arena, buf_str(&clipped));
 }
@@ -84,8 +80,8 @@ map_members(const struct shrinker *s, const struct json *value,
 static const struct json *
 clip_all_strings(const struct shrinker *s, const struct json *value)
 {
-	return is_container(value) ? map_members(s, value, clip_all_strings) :
-				     clip_string(s, value);
+	return json_is_scalar(value) ? clip_string(s, value) :
+				       map_members(s, value, clip_all_strings);
 }
 
 static const struct json *
@@ -154,23 +150,15 @@ with_markers(struct arena *arena, const struct json *shrunk, const char *note)
 	struct json *marked = json_copy(arena, shrunk);
 
 	json_put_bool(marked, TRUNCATED_KEY, true);
-	json_push(json_put_array(marked, NOTES_KEY), json_string(arena, str_from(note)));
+	json_push_cstr(json_put_array(marked, NOTES_KEY), note);
 	return marked;
-}
-
-static size_t
-clip_length(size_t max_bytes)
-{
-	if (max_bytes / 4 < CLIP_MIN)
-		return CLIP_MIN;
-	return max_bytes / 4 < CLIP_MAX ? max_bytes / 4 : CLIP_MAX;
 }
 
 const struct json *
 size_guard_shrink(struct arena *arena, const struct json *result, const struct size_limits *limits,
     const char *const *kept)
 {
-	struct shrinker s = { arena, limits, clip_length(limits->max_bytes) };
+	struct shrinker s = { arena, limits, MIN(MAX(limits->max_bytes / 4, CLIP_MIN), CLIP_MAX) };
 	struct json *shrunk;
 
 	if (json_excess(result, limits->max_bytes) == 0)

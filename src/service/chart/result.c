@@ -91,7 +91,7 @@ put_capabilities(struct json *result, const struct chart_draft *draft, struct st
 							    STR("categorical");
 
 		if (!json_lists(kinds, kind))
-			json_push(kinds, json_string(json_arena(result), kind));
+			json_push_str(kinds, kind);
 	}
 	json_put(capabilities, "data_types", kinds);
 }
@@ -143,7 +143,7 @@ changed_chart(const struct chart_draft *draft, int64_t id)
 		    arena_printf(draft->call->arena, "%.*s%s%.*s", STR_ARG(dataset->schema),
 			dataset->schema.len > 0 ? "." : "", STR_ARG(dataset->name)));
 	}
-	chart->viz_type = json_str(json_get(change->form_data, "viz_type"));
+	chart->viz_type = json_get_str(change->form_data, "viz_type");
 	chart->params = change->form_data;
 	return chart;
 }

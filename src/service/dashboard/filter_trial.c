@@ -19,7 +19,7 @@ filter_trial_run(struct dashboard_edit *e, const struct filter_trial *trial)
 	const char *error;
 	struct query_result found;
 
-	json_push(json_put_array(plain, "columns"), json_string(arena, trial->column));
+	json_push_str(json_put_array(plain, "columns"), trial->column);
 	if ((error = extra_form_add_form(&extra, trial->conditions)) != NULL ||
 	    (error = extra_form_apply(&extra, plain, NULL, &query)) != NULL)
 		return refuse(e, trial, error);

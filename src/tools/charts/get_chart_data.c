@@ -43,11 +43,6 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields, .check_members = check_request },
-	{ NULL },
-};
-
 /* clang-format on */
 
 /* One call, step by step.  A step that returns false has set `failure'. */
@@ -488,7 +483,7 @@ const struct tool tool_get_chart_data = {
 	.description =
 	    "Run a chart's query under the user's row rules. With a dashboard, the filters whose"
 	    " scope holds the chart apply: see applied_filters. Times come as epoch milliseconds.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Chart",
 	.serves_guests = true,
