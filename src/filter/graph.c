@@ -188,6 +188,24 @@ filter_nodes_contain(struct filter_nodes nodes, const struct filter_node *node)
 	return false;
 }
 
+size_t
+filter_nodes_datasets(struct arena *arena, struct filter_nodes nodes, int64_t **ids)
+{
+	size_t count = 0;
+
+	*ids = arena_array(arena, nodes.count, sizeof(**ids));
+	for (size_t i = 0; i < nodes.count; i++) {
+		int64_t id = nodes.items[i]->filter->dataset_id;
+		size_t at = 0;
+
+		while (at < count && (*ids)[at] != id)
+			at++;
+		if (at == count && id > 0)
+			(*ids)[count++] = id;
+	}
+	return count;
+}
+
 enum reason
 filter_node_unusable(const struct filter_node *node)
 {

@@ -69,6 +69,9 @@ struct filter_nodes filter_graph_ancestors(
 
 bool filter_nodes_contain(struct filter_nodes, const struct filter_node *);
 
+/* Set `*ids' to the datasets that the filters target, each once, and return their number. */
+size_t filter_nodes_datasets(struct arena *, struct filter_nodes, int64_t **ids);
+
 /* Why a Select filter can be of no use even as a parent; REASON_NONE if it can. */
 enum reason filter_node_unusable(const struct filter_node *);
 

@@ -19,9 +19,6 @@ struct dashboard_request {
 bool dashboard_request_find(struct call *, const struct json *request, bool for_values,
     struct dashboard_request *, struct reply *);
 
-/* Set `*ids' to the datasets that the filters target, each once, and return their number. */
-size_t filter_nodes_datasets(struct arena *, struct filter_nodes, int64_t **ids);
-
 /* Bind the graph to the datasets of these filters, and close the snapshot. */
 bool dashboard_request_bind(
     struct call *, struct dashboard_request *, struct filter_nodes, struct reply *);
