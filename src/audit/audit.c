@@ -81,8 +81,7 @@ consider_next_user(struct task *task, void *arg)
 	if (m->error.code == ERROR_NO_USER || !close_snapshot(audit, m) ||
 	    json_lists(job->role_sets, m->user.role_names))
 		return;
-	json_push(
-	    job->role_sets, json_string(audit->arena, arena_str(audit->arena, m->user.role_names)));
+	json_push_str(job->role_sets, arena_str(audit->arena, m->user.role_names));
 	if (audit->role_sets++ < AUDIT_DEFAULT_USERS_MAX)
 		*ARENA_PUSH(audit->arena, audit->users, audit->user_count) =
 		    arena_cstr(audit->arena, job->entry.name);
@@ -235,7 +234,7 @@ walk_filters(struct user_audit *ua, const struct dashboard *dashboard)
 {
 	const char *error = dashboard->settings_error;
 
-	json_push(ua->findings->opened_by, json_string(ua->findings->arena, str_from(ua->user)));
+	json_push_cstr(ua->findings->opened_by, ua->user);
 	if (error != NULL || !filter_graph_init(&ua->graph, task_arena(ua->task), dashboard)) {
 		user_audit_note(ua, TOPIC_FAULT, "unreadable", NULL, "%s",
 		    error != NULL ? error : FILTER_GRAPH_BAD_IDS);

@@ -79,7 +79,7 @@ templates_of(const struct user_audit *ua, const struct filter_node *node)
 	const struct dataset *other;
 
 	JSON_FOREACH (item, json_get(node->filter->saved, "adhoc_filters"))
-		add_template(&all, json_str(json_get(item->value, "sqlExpression")));
+		add_template(&all, json_get_str(item->value, "sqlExpression"));
 	add_templates(&all, node->dataset, node->grant);
 	if (str_contains(buf_str(&all), "dataset") || str_contains(buf_str(&all), "metric"))
 		for (size_t i = 0; (other = datasets_at(ua->datasets, i)) != NULL; i++)
@@ -139,7 +139,7 @@ static void
 check_prefilters(const struct user_audit *ua, const struct filter_node *node)
 {
 	JSON_FOREACH (item, json_get(node->filter->saved, "adhoc_filters")) {
-		struct str column = json_str(json_get(item->value, "subject"));
+		struct str column = json_get_str(item->value, "subject");
 
 		if (json_is_text(json_get(item->value, "expressionType"), "SIMPLE") &&
 		    json_is_text(json_get(item->value, "clause"), "WHERE") &&

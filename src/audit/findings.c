@@ -25,7 +25,7 @@ findings_free(struct findings *findings)
 struct str
 findings_filter_name(const struct filter *filter)
 {
-	struct str name = json_str(json_get(filter->saved, "name"));
+	struct str name = json_get_str(filter->saved, "name");
 
 	return name.len > 0 ? name : filter->id;
 }
@@ -95,7 +95,7 @@ findings_add(
 		new.key = new.detail;
 	if ((finding = find_slot(findings, &new)) != NULL &&
 	    !json_lists(finding->users, str_from(user)))
-		json_push(finding->users, json_string(findings->arena, str_from(user)));
+		json_push_cstr(finding->users, user);
 }
 
 bool

@@ -136,7 +136,7 @@ day_of(struct arena *arena, const struct cell *cell, int64_t days_later)
 static const struct json *
 some_time_range(struct user_audit *ua, const struct filter_node *child)
 {
-	struct str column = json_str(json_get(child->filter->saved, "granularity_sqla"));
+	struct str column = json_get_str(child->filter->saved, "granularity_sqla");
 	struct query_result result = user_audit_run(ua,
 	    &(struct plan){ .arena = ua->scratch,
 		.grant = child->grant,

@@ -81,7 +81,7 @@ scope_list(struct arena *arena, const struct json *claim)
 		return NULL;
 	words = json_new_array(arena);
 	while (str_next_word(&rest, " ", &word))
-		json_push(words, json_string(arena, word));
+		json_push_str(words, word);
 	return words;
 }
 
@@ -155,7 +155,7 @@ read_identity(const struct auth *auth, struct arena *arena, struct str token,
     const struct json *claims, struct identity *identity)
 {
 	identity->claims = claims;
-	identity->name = json_str(json_get(claims, auth->user_claim));
+	identity->name = json_get_str(claims, auth->user_claim);
 	if (identity->name.len == 0 || !str_is_utf8(identity->name) || str_has_nul(identity->name))
 		return "its user claim is missing, or is not a name";
 	identity->is_email = str_is(str_from(auth->user_claim), "email");

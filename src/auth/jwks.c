@@ -16,8 +16,7 @@ member_bytes(struct arena *arena, const struct json *jwk, const char *name)
 {
 	struct str bytes;
 
-	return base64_decode(
-		   arena, str_trim(json_str(json_get(jwk, name)), "="), BASE64_URL, &bytes) &&
+	return base64_decode(arena, str_trim(json_get_str(jwk, name), "="), BASE64_URL, &bytes) &&
 		bytes.len <= NUMBER_MAX_BYTES ?
 	    bytes :
 	    STR("");
@@ -75,8 +74,8 @@ read_point(struct arena *arena, const struct json *jwk)
 	buf_putc(&point, POINT_CONVERSION_UNCOMPRESSED);
 	buf_add(&point, member_bytes(arena, jwk, "x"));
 	buf_add(&point, member_bytes(arena, jwk, "y"));
-	OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
-	    arena_cstr(arena, json_str(json_get(jwk, "crv"))), 0);
+	OSSL_PARAM_BLD_push_utf8_string(
+	    builder, OSSL_PKEY_PARAM_GROUP_NAME, arena_cstr(arena, json_get_str(jwk, "crv")), 0);
 	OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, point.data, point.len);
 	return build_key("EC", builder);
 }
@@ -117,8 +116,7 @@ read_key(struct arena *arena, const struct json *jwk)
 	const char *error;
 
 	if (public_key != NULL)
-		key =
-		    jwt_key_from_public(arena, public_key, json_str(json_get(jwk, "alg")), &error);
+		key = jwt_key_from_public(arena, public_key, json_get_str(jwk, "alg"), &error);
 	EVP_PKEY_free(public_key);
 	ERR_clear_error();
 	return key;
@@ -139,7 +137,7 @@ jwks_read(struct arena *arena, const struct json *document, struct jwks *set)
 
 		if (key != NULL)
 			*ARENA_PUSH(arena, set->entries, set->count) =
-			    (struct jwks_entry){ json_str(json_get(item->value, "kid")), key };
+			    (struct jwks_entry){ json_get_str(item->value, "kid"), key };
 	}
 	return NULL;
 }

@@ -149,8 +149,8 @@ jwt_preview(struct arena *arena, struct str token, const struct jwt_requirements
 	header = decode_object(arena, parts.header);
 	if (header == NULL || !json_is_nothing_or(json_get(header, "kid"), JSON_STRING))
 		return "its header is malformed";
-	wanted->algorithm = json_str(json_get(header, "alg"));
-	wanted->key_id = json_str(json_get(header, "kid"));
+	wanted->algorithm = json_get_str(header, "alg");
+	wanted->key_id = json_get_str(header, "kid");
 	if (!jwt_key_is_public_algorithm(wanted->algorithm))
 		return "its algorithm is not that of a public key";
 	return claims_error(arena, decode_object(arena, parts.payload), requirements);
@@ -162,7 +162,7 @@ jwt_type(struct arena *arena, struct str token)
 	struct str header, rest;
 
 	str_cut(token, ".", &header, &rest);
-	return json_str(json_get(decode_object(arena, header), "typ"));
+	return json_get_str(decode_object(arena, header), "typ");
 }
 
 struct str

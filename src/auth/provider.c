@@ -110,7 +110,7 @@ discover_keys(struct provider_fetch *fetch, const char **url)
 
 	if (error != NULL)
 		return error;
-	named = json_str(json_get(metadata, "jwks_uri"));
+	named = json_get_str(metadata, "jwks_uri");
 	*url = arena_cstr(fetch->arena, named);
 
 	/* A remote provider must not point us at this machine's own ports. */

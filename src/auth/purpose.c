@@ -28,7 +28,7 @@ claims_name_other_kind(const struct json *claims)
 	static const char *const kinds[] = { "id", "logout", "refresh", "offline", "dpop", NULL };
 
 	for (size_t i = 0; i < nitems(keys); i++)
-		if (str_index_nocase(json_str(json_get(claims, keys[i])), kinds) >= 0)
+		if (str_index_nocase(json_get_str(claims, keys[i]), kinds) >= 0)
 			return true;
 	return false;
 }

@@ -159,7 +159,9 @@ json_cstr(struct arena *arena, const struct json *value)
 double
 json_to_double(const struct json *value)
 {
-	return json_is(value, JSON_NUMBER) ? strtod(json_scalar_text(value).ptr, NULL) : 0;
+	return json_is(value, JSON_NUMBER) ?
+	    strtod(json_object_get_userdata(json_node(value)), NULL) :
+	    0;
 }
 
 bool

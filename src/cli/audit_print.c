@@ -206,7 +206,7 @@ report_begin(const struct audit_report *r)
 	const char *choice = "";
 
 	for (size_t i = 0; i < audit->user_count; i++)
-		json_push(users, json_string(arena, str_from(audit->users[i])));
+		json_push_cstr(users, audit->users[i]);
 	if (r->json) {
 		print_json(arena, "{\"users\":", users);
 		fputs(",\"dashboards\":[", stdout);

@@ -25,8 +25,8 @@ report_extension(struct check *check, const struct json *extension)
 {
 	static const char *const lists[] = { "tools", "prompts", "resources", "off" };
 	struct arena *arena = check->runtime->arena;
-	const char *name = terminal_safe(arena, json_str(json_get(extension, "name")));
-	struct str error = json_str(json_get(extension, "error"));
+	const char *name = terminal_safe(arena, json_get_str(extension, "name"));
+	struct str error = json_get_str(extension, "error");
 
 	if (error.ptr != NULL)
 		check_report(check, FAIL, "%s: %s", name, terminal_safe(arena, error));

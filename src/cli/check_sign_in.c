@@ -28,7 +28,7 @@ check_keys(struct check *check, struct task *task, const struct provider *provid
 
 		if (json_lists(seen, name))
 			continue;
-		json_push(seen, json_string(arena, name));
+		json_push_str(seen, name);
 		buf_printf(&names, "%s%s", names.len > 0 ? ", " : "", name.ptr);
 	}
 	if (keys.count > 0)

@@ -48,7 +48,7 @@ ask(struct choices_run *q, const char *name, struct json *request)
 	if (reply.text != NULL)
 		complain("%s", reply.text);
 	else
-		complain("%.*s", STR_ARG(json_str(json_get(reply.body, "error"))));
+		complain("%.*s", STR_ARG(json_get_str(reply.body, "error")));
 	return NULL;
 }
 
@@ -72,7 +72,7 @@ find_filter_id(const struct json *filters, const char *wanted)
 		if (json_is_text(json_get(filter->value, "id"), wanted))
 			return json_get(filter->value, "id");
 		if (str_is_nocase(
-			str_trim(json_str(json_get(filter->value, "name")), STR_BLANKS), wanted)) {
+			str_trim(json_get_str(filter->value, "name"), STR_BLANKS), wanted)) {
 			id = json_get(filter->value, "id");
 			matches++;
 		}

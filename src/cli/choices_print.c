@@ -11,7 +11,7 @@ struct choices_table {
 static const char *
 field(struct arena *arena, const struct json *object, const char *key)
 {
-	return terminal_safe(arena, json_str(json_get(object, key)));
+	return terminal_safe(arena, json_get_str(object, key));
 }
 
 static const char *
@@ -23,7 +23,7 @@ as_json(struct arena *arena, const struct json *value)
 static const char *
 name_of(struct arena *arena, const struct json *filter)
 {
-	return field(arena, filter, json_str(json_get(filter, "name")).len > 0 ? "name" : "id");
+	return field(arena, filter, json_get_str(filter, "name").len > 0 ? "name" : "id");
 }
 
 static const char *
@@ -121,7 +121,7 @@ static void
 print_query(struct arena *arena, const struct json *query)
 {
 	const struct json *params = json_get(query, "parameters");
-	struct str sql = json_str(json_get(query, "sql")), line;
+	struct str sql = json_get_str(query, "sql"), line;
 	const char *label = "SQL";
 
 	printf("\n%s\n", field(arena, query, "filter_id"));

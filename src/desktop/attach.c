@@ -118,7 +118,7 @@ find_path(struct cdp *cdp, struct task *task, struct http_client *http, int port
 		.max_bytes = VERSION_MAX_BYTES,
 		.until = until });
 	struct str url =
-	    json_str(json_get(json_read(cdp->arena, response.body, NULL), "webSocketDebuggerUrl"));
+	    json_get_str(json_read(cdp->arena, response.body, NULL), "webSocketDebuggerUrl");
 	struct str before, path;
 
 	if (str_cut(url, "/devtools/", &before, &path))

@@ -86,7 +86,7 @@ start_navigation(struct desktop_call *call, struct str url)
 	for (int tries = 1;; tries++) {
 		const struct json *reply =
 		    page_command(call, "Page.navigate", cdp_param(call->arena, "url", url));
-		struct str error = json_str(json_get(reply, "errorText"));
+		struct str error = json_get_str(reply, "errorText");
 
 		if (error.len == 0)
 			return reply != NULL;

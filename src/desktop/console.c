@@ -30,8 +30,8 @@ previewed(struct arena *arena, const struct json *preview)
 	buf_putc(&out, '{');
 	JSON_FOREACH (member, json_get(preview, "properties"))
 		buf_printf(&out, "%s%.*s: %.*s", out.len > 1 ? ", " : "",
-		    STR_ARG(json_str(json_get(member->value, "name"))),
-		    STR_ARG(json_str(json_get(member->value, "value"))));
+		    STR_ARG(json_get_str(member->value, "name")),
+		    STR_ARG(json_get_str(member->value, "value")));
 	buf_puts(&out, json_is_true(json_get(preview, "overflow")) ? ", ...}" : "}");
 	return buf_str(&out);
 }
@@ -47,7 +47,7 @@ console_describe(struct arena *arena, const struct json *object)
 	if (json_is_text(description, "Object") && json_get(object, "preview") != NULL)
 		return previewed(arena, json_get(object, "preview"));
 	if (json_get(object, "unserializableValue") != NULL)
-		return json_str(json_get(object, "unserializableValue"));
+		return json_get_str(object, "unserializableValue");
 	return json_str(description != NULL ? description : json_get(object, "type"));
 }
 
@@ -57,9 +57,8 @@ console_describe_exception(struct arena *arena, const struct json *details)
 	const struct json *thrown = json_get(details, "exception");
 
 	if (json_get(thrown, "description") != NULL)
-		return json_str(json_get(thrown, "description"));
-	return thrown != NULL ? console_describe(arena, thrown) :
-				json_str(json_get(details, "text"));
+		return json_get_str(thrown, "description");
+	return thrown != NULL ? console_describe(arena, thrown) : json_get_str(details, "text");
 }
 
 static void
@@ -96,7 +95,7 @@ console_take(struct desktop_console *c, struct arena *arena, const struct json *
 			    str_first_characters(
 				console_describe(arena, argument->value), ENTRY_CHARACTERS));
 		}
-		add(c, time, level_of(json_str(json_get(params, "type"))), buf_str(&text));
+		add(c, time, level_of(json_get_str(params, "type")), buf_str(&text));
 	} else if (json_is_text(method, "Runtime.exceptionThrown")) {
 		buf_puts(&text, "Uncaught ");
 		buf_add(

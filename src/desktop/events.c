@@ -55,16 +55,16 @@ events_answer_dialog(struct desktop_page *page)
 static void
 note_dialog(struct desktop_page *page, struct str session, const struct json *params)
 {
-	bool is_readable = page_may_drive(page, json_str(json_get(params, "url"))) ||
+	bool is_readable = page_may_drive(page, json_get_str(params, "url")) ||
 	    (page->blocked_site[0] == '\0' && str_is(session, page->session));
-	struct str message = is_readable ? json_str(json_get(params, "message")) : STR("...");
+	struct str message = is_readable ? json_get_str(params, "message") : STR("...");
 
 	page_copy_id(page->dialog.session, session);
 	snprintf(page->dialog.words, sizeof(page->dialog.words), "%.*s(\"%.*s\")",
-	    STR_ARG(json_str(json_get(params, "type"))),
+	    STR_ARG(json_get_str(params, "type")),
 	    STR_ARG(str_first_characters(message, DIALOG_CHARACTERS)));
 	snprintf(page->dialog.default_text, sizeof(page->dialog.default_text), "%.*s",
-	    STR_ARG(json_str(json_get(params, "defaultPrompt"))));
+	    STR_ARG(json_get_str(params, "defaultPrompt")));
 	events_answer_dialog(page);
 }
 
@@ -98,8 +98,8 @@ note_attachment(struct desktop_page *page, const struct json *params)
 	     i++) {
 		if (page->frames[i].id[0] != '\0')
 			continue;
-		page_copy_id(page->frames[i].id, json_str(json_get(target, "targetId")));
-		page_copy_id(page->frames[i].session, json_str(json_get(params, "sessionId")));
+		page_copy_id(page->frames[i].id, json_get_str(target, "targetId"));
+		page_copy_id(page->frames[i].session, json_get_str(params, "sessionId"));
 		events_subscribe(page, page->frames[i].session);
 		break;
 	}
@@ -122,8 +122,8 @@ void
 events_take(void *arg, struct arena *arena, const struct json *event)
 {
 	const struct json *params = json_get(event, "params"), *frame = json_get(params, "frame");
-	struct str method = json_str(json_get(event, "method")),
-		   session = json_str(json_get(event, "sessionId"));
+	struct str method = json_get_str(event, "method"),
+		   session = json_get_str(event, "sessionId");
 	struct desktop_page *page = arg;
 
 	if (str_is(method, "Page.javascriptDialogOpening"))
@@ -139,7 +139,7 @@ events_take(void *arg, struct arena *arena, const struct json *event)
 	else if (str_is(method, "Target.attachedToTarget"))
 		note_attachment(page, params);
 	else if (str_is(method, "Target.detachedFromTarget"))
-		note_loss(page, json_str(json_get(params, "sessionId")), "The window has closed");
+		note_loss(page, json_get_str(params, "sessionId"), "The window has closed");
 	else if (str_is(method, "Inspector.targetCrashed"))
 		note_loss(page, session, PAGE_CRASHED);
 	else if (page->blocked_site[0] == '\0')

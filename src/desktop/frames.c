@@ -86,7 +86,7 @@ frame_id_of(struct desktop_call *call, struct desktop_element owner)
 	json_put(params, "objectId", json_get(object, "objectId"));
 	node = json_get(page_send(call, session, "DOM.describeNode", params), "node");
 	cdp_send(call->page->cdp, session, "Runtime.releaseObject", params);
-	return json_str(json_get(node, "frameId"));
+	return json_get_str(node, "frameId");
 }
 
 /* A frame shares its parent's session, unless it runs in a process of its own. */

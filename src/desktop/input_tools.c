@@ -129,7 +129,7 @@ static const char *
 type_text(struct desktop_call *call, const struct json *args)
 {
 	const struct json *query = query_of(call->arena, args, WORDS("selector"));
-	struct str text = json_str(json_get(args, "text"));
+	struct str text = json_get_str(args, "text");
 	enum focus focus;
 
 	if (query != NULL && !enter_field(call, query, args))
@@ -220,7 +220,7 @@ refuse_site(struct desktop_call *call)
 static const char *
 navigate(struct desktop_call *call, const struct json *args)
 {
-	struct str url = json_str(json_get(args, "url"));
+	struct str url = json_get_str(args, "url");
 	const struct desktop_frame *frame;
 	const struct json *address;
 

@@ -128,7 +128,7 @@ get_console_logs(struct desktop_call *call, const struct json *args)
 	if (page_command(call, "Runtime.enable", NULL) == NULL)
 		return NULL;
 	text = console_text(console, call->arena,
-	    str_index(json_str(json_get(args, "level")), console_levels),
+	    str_index(json_get_str(args, "level"), console_levels),
 	    (size_t)json_int_or(json_get(args, "limit"), DEFAULT_LOG_LIMIT));
 	if (json_is_true(json_get(args, "clear")))
 		console_clear(console);
@@ -169,9 +169,9 @@ get_window_info(struct desktop_call *call, const struct json *args UNUSED)
 	JSON_FOREACH (window, windows)
 		if (!json_is_text(json_get(window->value, "targetId"), call->page->target))
 			buf_printf(&text, "\nOther window: %.*s \"%.*s\" %.*s",
-			    STR_ARG(json_str(json_get(window->value, "targetId"))),
-			    STR_ARG(json_str(json_get(window->value, "title"))),
-			    STR_ARG(json_str(json_get(window->value, "url"))));
+			    STR_ARG(json_get_str(window->value, "targetId")),
+			    STR_ARG(json_get_str(window->value, "title")),
+			    STR_ARG(json_get_str(window->value, "url")));
 	return text.data;
 }
 

@@ -170,6 +170,6 @@ keys_command(struct desktop_call *call, const char *command)
 {
 	struct json *params = cdp_param(call->arena, "type", STR("rawKeyDown"));
 
-	json_push(json_put_array(params, "commands"), json_string(call->arena, str_from(command)));
+	json_push_cstr(json_put_array(params, "commands"), command);
 	return page_command(call, "Input.dispatchKeyEvent", params) != NULL;
 }

@@ -24,7 +24,7 @@ page_windows(struct desktop_call *call)
 	JSON_FOREACH (target, json_get(all, "targetInfos"))
 		if (json_is_text(json_get(target->value, "type"), "page") &&
 		    (is_fresh(call->page) ||
-			page_may_drive(call->page, json_str(json_get(target->value, "url")))))
+			page_may_drive(call->page, json_get_str(target->value, "url"))))
 			json_push(windows, target->value);
 	return all != NULL ? windows : NULL;
 }
@@ -90,7 +90,7 @@ choose_window(struct desktop_call *call)
 	if (windows == NULL)
 		return NULL;
 	JSON_FOREACH (window, windows)
-		if (str_eq(json_str(json_get(window->value, "targetId")), wanted))
+		if (str_eq(json_get_str(window->value, "targetId"), wanted))
 			return window->value;
 	if (call->window.ptr != NULL)
 		return page_fail(call, "There is no such window; get_window_info lists them");
@@ -122,7 +122,7 @@ static bool
 enter_window(struct desktop_call *call)
 {
 	const struct json *window = choose_window(call), *attached;
-	struct str id = json_str(json_get(window, "targetId"));
+	struct str id = json_get_str(window, "targetId");
 	struct json *params = cdp_param(call->arena, "targetId", id);
 	struct desktop_page *page = call->page;
 
@@ -138,9 +138,9 @@ enter_window(struct desktop_call *call)
 	}
 	console_expect_replay(&page->console);
 	page_copy_id(page->target, id);
-	page_copy_id(page->session, json_str(json_get(attached, "sessionId")));
+	page_copy_id(page->session, json_get_str(attached, "sessionId"));
 	if (page->launch_url == NULL)
-		allowlist_add(&page->allowlist, json_str(json_get(window, "url")));
+		allowlist_add(&page->allowlist, json_get_str(window, "url"));
 	return page->is_ready = set_up_window(call);
 }
 

@@ -70,7 +70,7 @@ run(struct mcp_call *request, const struct mcp_tool *registered, const struct js
 	struct desktop_call call = { .page = page,
 		.task = request->task,
 		.arena = request->arena,
-		.window = json_str(json_get(args, "window")),
+		.window = json_get_str(args, "window"),
 		.runs_on_blocked_site = tool->runs_on_blocked_site && json_get(args, "url") != NULL,
 		.accepts_dialogs = json_is_true(json_get(args, "acceptDialog")) };
 	const char *text = NULL;

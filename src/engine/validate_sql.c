@@ -137,7 +137,7 @@ validate_patterns(const struct dataset *dataset, const struct json *query)
 	if (dialect == NULL || !dialect->like_has_escape)
 		return NULL;
 	JSON_FOREACH (filter, json_get(query, "filters")) {
-		struct str op = json_str(json_get(filter->value, "op"));
+		struct str op = json_get_str(filter->value, "op");
 
 		if (op.len >= 4 && str_is_nocase(str_slice(op, op.len - 4, op.len), "LIKE") &&
 		    ends_in_escape(json_get(filter->value, "val")))

@@ -50,7 +50,7 @@ offers(struct mcp_call *request, const struct extension_item *item)
 static const char *
 error_text_of(struct call *call, struct reply reply)
 {
-	struct str label, text = json_str(json_get(reply.body, "error"));
+	struct str label, text = json_get_str(reply.body, "error");
 
 	if (reply.body == NULL)
 		str_cut(str_from(reply.text), ": ", &label, &text);

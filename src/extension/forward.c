@@ -26,7 +26,7 @@ static void
 on_progress(void *call, const struct json *params)
 {
 	const struct json *done = json_get(params, "progress");
-	struct str message = json_str(json_get(params, "message"));
+	struct str message = json_get_str(params, "message");
 	struct arena *arena = arena_new();
 
 	if (json_is(done, JSON_NUMBER))
@@ -79,7 +79,7 @@ serve(struct extension_call *ext_call)
 {
 	struct supervisor *supervisor = (struct supervisor *)ext_call->item->data;
 	struct mcp_call *call = ext_call->request;
-	struct str user = json_str(json_get(ext_call->caller, "username")), words;
+	struct str user = json_get_str(ext_call->caller, "username"), words;
 	struct user_queue *user_queue = fair_queue_enter(&supervisor->queue, call->task, user);
 	struct mcp_reply reply = { .error = "has too many calls under way. Try again later" };
 
@@ -90,8 +90,8 @@ serve(struct extension_call *ext_call)
 	}
 	if (reply.result != NULL)
 		return reply.result;
-	words = str_first_characters(
-	    json_str(json_get(reply.rpc_error, "message")), MAX_ERROR_CHARACTERS);
+	words =
+	    str_first_characters(json_get_str(reply.rpc_error, "message"), MAX_ERROR_CHARACTERS);
 	ext_call->error = reply.error != NULL ?
 	    arena_printf(call->arena, "The %s %s.", supervisor->name, reply.error) :
 	    arena_printf(call->arena, "The %s answered with an error: %.*s", supervisor->name,
@@ -120,7 +120,7 @@ add_item(struct extension *extension, struct supervisor *supervisor, enum extens
 	if (!json_is_nothing(permission) && !(is_word(class_name) && is_word(method))) {
 		log_warning("%s: \"%.*s\" is left out: its " EXTENSION_PERMISSION_KEY
 			    " needs a class and a method",
-		    supervisor->name, STR_ARG(json_str(json_get(listing, "name"))));
+		    supervisor->name, STR_ARG(json_get_str(listing, "name")));
 		return;
 	}
 	item = extension_add_item(extension, kind, listing);

@@ -45,7 +45,7 @@ static bool
 declares(const struct json *arguments, struct str name)
 {
 	JSON_FOREACH (argument, arguments)
-		if (str_eq(json_str(json_get(argument->value, "name")), name))
+		if (str_eq(json_get_str(argument->value, "name"), name))
 			return true;
 	return false;
 }
@@ -122,7 +122,7 @@ read_field(struct prompt_file *file, struct str key, struct str value)
 
 	if (json_lists(file->seen, key))
 		return "the key is given twice";
-	json_push(file->seen, json_string(arena, key));
+	json_push_str(file->seen, key);
 	if ((file->in_arguments = str_is(key, "arguments")))
 		return value.len == 0 ?
 		    NULL :
@@ -186,7 +186,7 @@ check_body(const struct prompt_file *file)
 	if (file->body.len == 0)
 		return "it has no text";
 	JSON_FOREACH (argument, file->arguments) {
-		struct str wanted = json_str(json_get(argument->value, "name"));
+		struct str wanted = json_get_str(argument->value, "name");
 		struct str rest = file->body, plain, placeholder, name = STR_NONE;
 
 		while (!str_eq(name, wanted))

@@ -104,7 +104,7 @@ size_of(const struct json *result)
 		const struct json *type = json_get(block->value, "type");
 
 		if (json_is_text(type, "text"))
-			size += json_str(json_get(block->value, "text")).len + 1;
+			size += json_get_str(block->value, "text").len + 1;
 		else if (!json_is_text(type, "image"))
 			size += json_size(block->value);
 	}

@@ -78,7 +78,7 @@ name_item(struct arena *arena, const struct extension_registry_options *options,
     const struct extension_item *item)
 {
 	struct str prefix = str_from(item->extension->prefix),
-		   own = json_str(json_get(item->listing, "name"));
+		   own = json_get_str(item->listing, "name");
 	const char *dotted = arena_printf(
 	    arena, "%.*s%s%.*s", STR_ARG(prefix), prefix.len > 0 ? "." : "", STR_ARG(own));
 	char *plain = arena_cstr(arena, str_from(dotted));
@@ -110,7 +110,7 @@ check_item(
     const struct extension_registry_options *options, const struct registration *registration)
 {
 	const struct extension_item *item = registration->item;
-	struct str own = json_str(json_get(item->listing, "name"));
+	struct str own = json_get_str(item->listing, "name");
 
 	if (own.len == 0 || str_has_nul(own))
 		return "it has no name";
@@ -189,7 +189,7 @@ register_items(struct extension_registry *registry, struct registry_entry *entry
 		} else {
 			error = arena_printf(arena, "the %s %s is refused: %s",
 			    kind_names[item->kind], json_text(arena, name).ptr, error);
-			json_push(refused, json_string(arena, str_from(error)));
+			json_push_cstr(refused, error);
 			log_error("%s: %s", extension->name, error);
 		}
 	}

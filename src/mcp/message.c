@@ -49,7 +49,7 @@ mcp_message_read(const struct json *document)
 	if (message.kind == MCP_RESPONSE) {
 		message.result = json_get(document, "result");
 	} else if (message.kind != MCP_MALFORMED) {
-		message.method = json_str(json_get(document, "method"));
+		message.method = json_get_str(document, "method");
 		message.params = json_is(params, JSON_OBJECT) ? params : NULL;
 		message.meta = json_get(params, "_meta");
 	}
@@ -59,7 +59,7 @@ mcp_message_read(const struct json *document)
 void
 mcp_param_headers(struct json *headers, const struct json *schema, const struct json *args)
 {
-	const char *name = json_str(json_get(schema, "x-mcp-header")).ptr;
+	const char *name = json_get_str(schema, "x-mcp-header").ptr;
 
 	if (name != NULL)
 		json_put(headers, arena_printf(json_arena(headers), "Mcp-Param-%s", name), args);

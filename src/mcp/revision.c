@@ -65,7 +65,7 @@ mcp_revision_fit_block(struct arena *arena, enum mcp_revision revision, const st
 		return mcp_block_text(
 		    arena, STR("Audio was left out: this client cannot take it."));
 	if (revision < MCP_2025_06_18 && json_is_text(type, "resource_link"))
-		return mcp_block_text(arena, json_str(json_get(block, "uri")));
+		return mcp_block_text(arena, json_get_str(block, "uri"));
 	return mcp_revision_fit(arena, revision, block);
 }
 

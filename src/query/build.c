@@ -183,7 +183,7 @@ list_of(struct arena *arena, struct str name)
 	struct json *list = json_new_array(arena);
 
 	if (name.len > 0)
-		json_push(list, json_string(arena, name));
+		json_push_str(list, name);
 	return list;
 }
 
@@ -270,9 +270,9 @@ name_inner_fields(struct sql *sql, const struct json *columns, bool with_metrics
 		    *metrics = json_new_array(sql->arena);
 
 	for (size_t i = 0; i < dataset->column_count; i++)
-		json_push(all_columns, json_string(sql->arena, dataset->columns[i].name));
+		json_push_str(all_columns, dataset->columns[i].name);
 	for (size_t i = 0; i < dataset->metric_count; i++)
-		json_push(metrics, json_string(sql->arena, dataset->metrics[i].name));
+		json_push_str(metrics, dataset->metrics[i].name);
 	sql->columns = json_count(columns) > 0 ? columns : all_columns;
 	sql->metrics = with_metrics ? metrics : NULL;
 }

@@ -47,7 +47,7 @@ read_filter(struct arena *arena, const struct spelling *spelling, const struct j
     const struct json **filter)
 {
 	const struct json *value = json_get(given, spelling->value);
-	struct str op = json_str(json_get(given, spelling->op));
+	struct str op = json_get_str(given, spelling->op);
 	struct json *copy;
 
 	if (!json_is(given, JSON_OBJECT))

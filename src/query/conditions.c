@@ -13,9 +13,9 @@ predicates_add(struct predicates *list, struct predicate predicate)
 struct predicate
 predicate_import(const struct json *filter)
 {
-	int op = str_index(json_str(json_get(filter, "op")), predicate_op_names);
+	int op = str_index(json_get_str(filter, "op"), predicate_op_names);
 
-	return (struct predicate){ json_str(json_get(filter, "col")),
+	return (struct predicate){ json_get_str(filter, "col"),
 		op >= 0 ? (enum predicate_op)op : OP_UNKNOWN, json_get(filter, "val"), filter };
 }
 

@@ -100,23 +100,23 @@ read_column(struct object_reader *r, const struct json *item)
 			round_times(r, &field, r->plan->conditions.time_grain);
 		return field;
 	}
-	field.text = json_str(json_get(item, "sqlExpression"));
-	field.label = json_str(json_get(item, "label"));
+	field.text = json_get_str(item, "sqlExpression");
+	field.label = json_get_str(item, "label");
 	if (field.text.len == 0 || field.label.len == 0)
 		r->unsure = "a column has no SQL, or no label";
 	if (dataset_column(r->dataset, field.text) == NULL)
 		field.kind = FIELD_SQL;
 	if (json_is_text(json_get(item, "columnType"), "BASE_AXIS"))
-		round_times(r, &field, json_str(json_get(item, "timeGrain")));
+		round_times(r, &field, json_get_str(item, "timeGrain"));
 	return field;
 }
 
 static struct field
 read_simple_metric(struct object_reader *r, const struct json *item)
 {
-	struct str aggregate = json_str(json_get(item, "aggregate"));
-	struct field field = { .label = json_str(json_get(item, "label")),
-		.text = json_str(json_get(json_get(item, "column"), "column_name")) };
+	struct str aggregate = json_get_str(item, "aggregate");
+	struct field field = { .label = json_get_str(item, "label"),
+		.text = json_get_str(json_get(item, "column"), "column_name") };
 	int index = str_index(aggregate, aggregates);
 
 	if (dataset_column(r->dataset, field.text) == NULL)
@@ -135,8 +135,8 @@ static struct field
 read_metric(struct object_reader *r, const struct json *item)
 {
 	const struct json *type = json_get(item, "expressionType");
-	struct str name = json_str(item), label = json_str(json_get(item, "label"));
-	struct str text = json_str(json_get(item, "sqlExpression"));
+	struct str name = json_str(item), label = json_get_str(item, "label");
+	struct str text = json_get_str(item, "sqlExpression");
 
 	if (json_is(item, JSON_STRING)) {
 		if (dataset_metric(r->dataset, name) == NULL)

@@ -26,7 +26,7 @@ put_user(struct json *out, const struct grant *grant)
 	json_put_str(out, "email", user->email);
 	json_put(out, "roles", json_read(json_arena(out), user->role_names, NULL));
 	for (size_t i = 0; i < count; i++)
-		json_push(clauses, json_string(json_arena(out), rules[i].clause));
+		json_push_str(clauses, rules[i].clause);
 }
 
 /* A dataset's template parameters may override any of the others. */
@@ -42,7 +42,7 @@ put_variables(struct json *out, struct sql *sql)
 	bool inner = sql->outer != NULL;
 
 	for (size_t i = 0; i < dataset->column_count; i++)
-		json_push(all_columns, json_string(sql->arena, dataset->columns[i].name));
+		json_push_str(all_columns, dataset->columns[i].name);
 	json_put(out, "columns", sql->columns);
 	json_put(out, "metrics", sql->metrics);
 	json_put(out, "groupby", NULL);
@@ -97,7 +97,7 @@ put_addons(struct json *context, struct json *variables, const char *const *name
 
 	for (; names != NULL && *names != NULL; names++) {
 		json_remove(variables, *names);
-		json_push(addons, json_string(json_arena(context), str_from(*names)));
+		json_push_cstr(addons, *names);
 	}
 }
 
@@ -139,7 +139,7 @@ resolve_time_range(struct sql *sql, const struct json *question, const char **er
 	struct json *pair = json_new_array(sql->arena);
 	struct time_range range;
 
-	*error = period_read(sql, json_str(json_get(question, "text")), &range);
+	*error = period_read(sql, json_get_str(question, "text"), &range);
 	sql->macro_error = range.lacks_clock ? ERROR_NO_CLOCK : ERROR_NONE;
 	if (*error != NULL)
 		return NULL;
@@ -196,7 +196,7 @@ resolve(void *arg, const struct json *question, const char **error)
 	if ((*error = begin_inner(sql, json_get(question, "id"), is_metric, &inner)) != NULL)
 		return NULL;
 	if (is_metric)
-		text = expand_metric(&inner, json_str(json_get(question, "name")));
+		text = expand_metric(&inner, json_get_str(question, "name"));
 	else
 		text = query_build_inner(&inner, json_get(question, "columns"),
 		    json_is_true(json_get(question, "include_metrics")));

@@ -60,7 +60,7 @@ print_fields(struct arena *arena, const char *prefix, const struct json *object)
 		printf("| %s`%s`%s | ", mark, path, mark);
 		print_type(arena, field->value);
 		fputs(" | ", stdout);
-		print_cell(json_str(json_get(field->value, "description")));
+		print_cell(json_get_str(field->value, "description"));
 		puts(" |");
 		print_fields(arena, arena_printf(arena, "%s.", path), field->value);
 		print_fields(

@@ -26,7 +26,7 @@ refused_value(struct call *call, const struct json *query, const char *message)
 	JSON_FOREACH (filter, json_get(query, "filters")) {
 		struct str value =
 		    quoted_value(call->arena, message, json_get(filter->value, "val"));
-		struct str column = json_str(json_get(filter->value, "col"));
+		struct str column = json_get_str(filter->value, "col");
 
 		if (value.ptr == NULL)
 			continue;

@@ -187,7 +187,7 @@ add_folded(struct json *values, const char *key)
 {
 	if (json_get(values, key) != NULL)
 		json_put_str(values, arena_printf(json_arena(values), "%s_folded", key),
-		    fold_text(json_arena(values), json_str(json_get(values, key))));
+		    fold_text(json_arena(values), json_get_str(values, key)));
 }
 
 static void

@@ -27,7 +27,7 @@ static void
 take_member(struct ws_call *call, const struct json *found)
 {
 	call->user = json_get_cstr(found, "user");
-	call->email = json_str(json_get(found, "email"));
+	call->email = json_get_str(found, "email");
 	call->is_admin = json_is_true(json_get(found, "isAdmin"));
 	call->request->actor = call->user != NULL ? call->email : STR("a gateway");
 }
@@ -73,8 +73,7 @@ admit_jwt(struct ws_call *call, struct str token)
 		return admission;
 	return take_credential(call,
 	    store_ask(call->store,
-		STATEMENT(by_claims_sql,
-		    as_id(arena, json_str(json_get(who->claims, "organizationId"))),
+		STATEMENT(by_claims_sql, as_id(arena, json_get_str(who->claims, "organizationId")),
 		    arena_cstr(arena, who->name), as_id(arena, who->name))));
 }
 
@@ -113,7 +112,7 @@ bool
 call_resolve_user(struct ws_call *call)
 {
 	const struct json *named = mcp_call_meta(call->request, MCP_CALLER_KEY), *found;
-	struct str email = json_str(json_get(named, "email"));
+	struct str email = json_get_str(named, "email");
 
 	if (named == NULL && call->user != NULL)
 		return true;

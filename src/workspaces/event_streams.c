@@ -157,7 +157,7 @@ static void
 take_post(struct device_request *req, struct str action)
 {
 	const struct json *body = json_read(req->arena, http_body(req->request), NULL), *answer;
-	struct str id = json_str(json_get(body, "id")), claim = json_str(json_get(body, "claim"));
+	struct str id = json_get_str(body, "id"), claim = json_get_str(body, "claim");
 	const char *param, *sql = statement_for(req, action, json_get(body, "value"), &param);
 
 	if (sql == NULL || !id_is_valid(id) || !id_is_valid(claim)) {

@@ -161,7 +161,7 @@ static const struct json *
 create_one(struct ws_call *call, const struct json *item)
 {
 	struct json *columns = columns_of(call->arena, item);
-	struct str stem = slug_stem(call->arena, json_str(json_get(item, "title")));
+	struct str stem = slug_stem(call->arena, json_get_str(item, "title"));
 
 	if (!check_references(call, columns, true))
 		return NULL;
@@ -221,7 +221,7 @@ update_one(struct ws_call *call, const struct json *item)
 	    (comment != NULL && !add_comment(call, task, comment)))
 		return NULL;
 	if (assignee != NULL &&
-	    (owns(call, task) || !str_eq(json_str(assignee), json_str(json_get(task, "assignee")))))
+	    (owns(call, task) || !str_eq(json_str(assignee), json_get_str(task, "assignee"))))
 		json_put_bool(columns, "is_taken", !owns(call, task));
 	return store_ask(call->store,
 	    STATEMENT(update_sql, json_get_cstr(task, "id"), json_text(call->arena, columns).ptr));

@@ -20,7 +20,7 @@ add_column(struct json *names, const struct dataset *dataset, struct str name)
 	const struct column *column = dataset_column(dataset, name);
 
 	if (column != NULL && column->expression.len == 0 && !json_lists(names, name))
-		json_push(names, json_string(json_arena(names), name));
+		json_push_str(names, name);
 }
 
 /* Equalities lead, so that the values follow in order; the rest spares visits to the table. */

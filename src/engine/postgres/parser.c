@@ -101,5 +101,5 @@ parser_visit(const char *text, void (*visit)(const struct json *, void *), void 
 struct str
 parser_name_at(const struct json *names, size_t index)
 {
-	return json_str(json_get(json_get(json_at(names, index), "String"), "sval"));
+	return json_get_str(json_get(json_at(names, index), "String"), "sval");
 }

@@ -87,7 +87,7 @@ locate_ref(const struct table_search *s, struct table_ref *ref, size_t first)
 static struct str
 copy_member(const struct table_search *s, const struct json *node, const char *key)
 {
-	return arena_str(s->arena, json_str(json_get(node, key)));
+	return arena_str(s->arena, json_get_str(node, key));
 }
 
 static void

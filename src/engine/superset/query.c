@@ -118,7 +118,7 @@ add_order(struct json *orders, struct str name, bool ascending)
 {
 	struct json *order = json_new_array(json_arena(orders));
 
-	json_push(order, json_string(json_arena(orders), name));
+	json_push_str(order, name);
 	json_push(order, json_boolean(ascending));
 	json_push(orders, order);
 }
@@ -134,9 +134,9 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	bool by_metric = plan->values.sort_metric.len > 0;
 
 	json_put(query, "filters", filters);
-	json_push(json_put_array(query, "columns"), json_string(arena, plan->values.column));
+	json_push_str(json_put_array(query, "columns"), plan->values.column);
 	if (by_metric)
-		json_push(metrics, json_string(arena, plan->values.sort_metric));
+		json_push_str(metrics, plan->values.sort_metric);
 	add_order(orders, by_metric ? plan->values.sort_metric : plan->values.column,
 	    !plan->values.descending);
 

@@ -136,8 +136,8 @@ static bool
 take_error(struct trino_query *q, const struct json *page)
 {
 	const struct json *error = json_get(page, "error");
-	struct str name = json_str(json_get(error, "errorName"));
-	struct str message = json_str(json_get(error, "message"));
+	struct str name = json_get_str(error, "errorName");
+	struct str message = json_get_str(error, "message");
 
 	if (json_is_nothing(error))
 		return true;
@@ -193,7 +193,7 @@ take_rows(struct trino_query *q, const struct json *page)
 	for (size_t i = 0; i < q->width; i++)
 		if (q->types[i].len == 0)
 			q->types[i] =
-			    arena_str(q->arena, json_str(json_get(json_at(columns, i), "type")));
+			    arena_str(q->arena, json_get_str(json_at(columns, i), "type"));
 	if (!json_is_nothing_or(rows, JSON_ARRAY) ||
 	    (q->types[q->width - 1].len == 0 && (json_count(rows) > 0 || !q->is_running)))
 		return fail(q, ERROR_UNSUPPORTED, "Trino's result is not columns and rows");

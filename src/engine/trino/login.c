@@ -155,7 +155,7 @@ apply_secrets(struct login_builder *d, const struct credentials *credentials)
 {
 	const struct json *method = json_get(credentials->engine_params, "auth_method");
 	const struct json *params = json_get(credentials->engine_params, "auth_params");
-	struct str password = json_str(json_get(params, "password"));
+	struct str password = json_get_str(params, "password");
 
 	if (credentials->server_cert.len > 0) {
 		d->uses_tls = true;
@@ -168,7 +168,7 @@ apply_secrets(struct login_builder *d, const struct credentials *credentials)
 		return unknown(d, "auth_method", json_str(method));
 	if (json_count(params) != 2 || password.ptr == NULL)
 		return "its auth_params are not a username and a password";
-	return set_password(d, json_str(json_get(params, "username")), password);
+	return set_password(d, json_get_str(params, "username"), password);
 }
 
 /* Releases of Trino's client differ on the port that goes with HTTPS. */

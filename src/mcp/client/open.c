@@ -77,8 +77,7 @@ initialize(struct mcp_client *client, struct arena *arena, int64_t until)
 	json_put_object(params, "capabilities");
 	if ((reply = ask(client, arena, "initialize", params, until)).result == NULL)
 		return reply;
-	if (!mcp_revision_parse(
-		json_str(json_get(reply.result, "protocolVersion")), &client->revision) ||
+	if (!mcp_revision_parse(json_get_str(reply.result, "protocolVersion"), &client->revision) ||
 	    client->revision > MCP_LAST_HANDSHAKE)
 		return (struct mcp_reply){ .error = "speaks an unknown revision of MCP" };
 	client->backend->send(client, client->owner,

@@ -53,7 +53,7 @@ mcp_capability_versions(struct arena *arena)
 {
 	struct json *versions = json_new_array(arena);
 
-	json_push(versions, json_string(arena, str_from(mcp_revision_names[MCP_STATELESS])));
+	json_push_cstr(versions, mcp_revision_names[MCP_STATELESS]);
 	return versions;
 }
 

@@ -81,7 +81,7 @@ is_answer(enum mcp_question kind, const struct json *answer)
 	case MCP_ASK_ROOTS:
 		return json_is(json_get(answer, "roots"), JSON_ARRAY);
 	default:
-		return str_index(json_str(json_get(answer, "action")), actions) >= 0 &&
+		return str_index(json_get_str(answer, "action"), actions) >= 0 &&
 		    (json_is_nothing(content) || json_is(content, JSON_OBJECT));
 	}
 }

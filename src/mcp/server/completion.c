@@ -4,11 +4,11 @@
 static struct mcp_entry *
 find_referent(const struct mcp_server *server, const struct json *ref)
 {
-	struct str uri = json_str(json_get(ref, "uri"));
+	struct str uri = json_get_str(ref, "uri");
 	struct mcp_entry *template;
 
 	if (json_is_text(json_get(ref, "type"), "ref/prompt"))
-		return mcp_registry_find(server, MCP_PROMPTS, json_str(json_get(ref, "name")));
+		return mcp_registry_find(server, MCP_PROMPTS, json_get_str(ref, "name"));
 	if (!json_is_text(json_get(ref, "type"), "ref/resource"))
 		return NULL;
 	template = mcp_registry_find(server, MCP_TEMPLATES, uri);
@@ -29,8 +29,8 @@ struct json *
 mcp_method_complete(struct mcp_request *req)
 {
 	const struct json *argument = mcp_request_param(req, "argument"), *all;
-	const struct mcp_completion asked = { .name = json_str(json_get(argument, "name")),
-		.value = json_str(json_get(argument, "value")),
+	const struct mcp_completion asked = { .name = json_get_str(argument, "name"),
+		.value = json_get_str(argument, "value"),
 		.context = json_get(mcp_request_param(req, "context"), "arguments") };
 	struct json *result = json_new_object(req->call.arena), *completion, *values;
 	const struct mcp_entry *entry;

@@ -20,14 +20,13 @@ holds_mark(const struct json *value)
 static bool
 is_valid_mark(const struct json *schema, struct json *seen)
 {
-	struct str name = json_str(json_get(schema, "x-mcp-header"));
+	struct str name = json_get_str(schema, "x-mcp-header");
 	struct str folded = fold_ascii(json_arena(seen), name);
 	bool is_new = json_find(seen, folded) == NULL;
 
 	json_set(seen, folded, NULL);
 	return is_new && name.len > 0 && str_trim(name, TOKEN_BYTES).len == 0 &&
-	    str_index(json_str(json_get(schema, "type")), WORDS("string", "integer", "boolean")) >=
-	    0;
+	    str_index(json_get_str(schema, "type"), WORDS("string", "integer", "boolean")) >= 0;
 }
 
 static bool

@@ -28,8 +28,7 @@ wants_level(const struct mcp_request *req, enum mcp_level level)
 		return false;
 	if (!mcp_request_is_stateless(req))
 		return level >= req->batch->session->level;
-	least =
-	    str_index(json_str(json_get(req->message.meta, MCP_KEY("logLevel"))), mcp_level_names);
+	least = str_index(json_get_str(req->message.meta, MCP_KEY("logLevel")), mcp_level_names);
 	return least >= 0 && (int)level >= least;
 }
 

@@ -24,7 +24,7 @@ mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
 		json_put_cstr(server->identity, "name", host->name);
 		json_put_cstr(server->identity, "version", host->version);
 	}
-	server->host.name = json_str(json_get(server->identity, "name")).ptr;
+	server->host.name = json_get_str(server->identity, "name").ptr;
 }
 
 struct mcp_server *

@@ -29,8 +29,7 @@ format_metadata(struct arena *arena, const char *url, const char *issuer, const 
 	struct json *metadata = json_new_object(arena);
 
 	json_put_cstr(metadata, "resource", url);
-	json_push(json_put_array(metadata, "authorization_servers"),
-	    json_string(arena, str_from(issuer)));
+	json_push_cstr(json_put_array(metadata, "authorization_servers"), issuer);
 	if (json_count(scopes) > 0)
 		json_put(metadata, "scopes_supported", scopes);
 	json_put(metadata, "bearer_methods_supported", json_literal(arena, "[\"header\"]"));
@@ -56,7 +55,7 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 		/* This scope concerns only the client and its issuer. */
 		if (strcmp(*scope, "offline_access") == 0)
 			continue;
-		json_push(list, json_string(arena, str_from(*scope)));
+		json_push_cstr(list, *scope);
 		buf_printf(&words, "%s%s", words.len > 0 ? " " : "", *scope);
 	}
 	if (options->issuer != NULL) {

@@ -69,7 +69,7 @@ as_vega_lite(const struct chart_draft *draft)
 	const struct cell_table *table = &draft->trial.table;
 	struct json *spec = json_literal(draft->call->arena,
 	    "{\"$schema\":\"https://vega.github.io/schema/vega-lite/v5.json\"}");
-	struct str viz_type = json_str(json_get(draft->form.data, "viz_type"));
+	struct str viz_type = json_get_str(draft->form.data, "viz_type");
 	struct json *encoding = json_put_object(spec, "encoding");
 
 	/* The trial query was built, so the type is known. */

@@ -133,7 +133,7 @@ add_guest_rules(struct arena *arena, const struct json *guest, struct dataset_ac
 		if (named == access->dataset.id || (named == 0 && with_unscoped))
 			*ARENA_PUSH(arena, access->rules, access->rule_count) = (struct row_rule){
 				.name = STR("of the guest token"),
-				.clause = json_str(json_get(rule->value, "clause")),
+				.clause = json_get_str(rule->value, "clause"),
 			};
 	}
 }

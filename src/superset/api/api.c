@@ -109,7 +109,7 @@ is_consent_url(struct str url)
 static enum error_code
 code_of(int status, const struct json *body)
 {
-	struct str type = json_str(json_get(first_error(body), "error_type"));
+	struct str type = json_get_str(first_error(body), "error_type");
 
 	if (str_starts(type, "OAUTH2_"))
 		return str_is(type, "OAUTH2_REDIRECT") ? ERROR_OAUTH_REDIRECT : ERROR_OAUTH_FAILED;
@@ -138,7 +138,7 @@ read_reply(struct arena *arena, const struct http_response *response, bool has_r
 		.body = has_rows ?
 		    json_read_within(arena, response->body, JSON_LIMITS_OF_ROWS, &unreadable) :
 		    json_read(arena, response->body, &unreadable) };
-	struct str url = json_str(json_get(json_get(first_error(reply.body), "extra"), "url"));
+	struct str url = json_get_str(json_get(first_error(reply.body), "extra"), "url");
 
 	reply.error.code = code_of(response->status, reply.body);
 	if (reply.error.code == ERROR_OAUTH_REDIRECT && is_consent_url(url)) {

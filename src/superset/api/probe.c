@@ -144,7 +144,7 @@ ask_clock(const struct api *api, struct api_session *session, struct probe *prob
 		probe->clock_error = reply.error.for_log;
 	else if (reply.error.code != ERROR_NONE ||
 	    !probe_read_clock(api->arena,
-		json_str(json_get(json_at(json_get(reply.body, "result"), 0), "since")), time(NULL),
+		json_get_str(json_at(json_get(reply.body, "result"), 0), "since"), time(NULL),
 		&probe->utc_offset))
 		probe->clock_error = arena_printf(api->arena,
 		    "/api/v1/time_range/ answered %d, without the time", reply.http_status);

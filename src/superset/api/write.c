@@ -19,7 +19,7 @@ api_write(const struct api *api, const char *method, const char *path, const str
 	if (session.cookies_set != NULL)
 		session.cookie = arena_printf(api->arena, "Cookie: %s", session.cookies_set);
 	session.token = arena_printf(
-	    api->arena, "X-CSRFToken: %.*s", STR_ARG(json_str(json_get(reply.body, "result"))));
+	    api->arena, "X-CSRFToken: %.*s", STR_ARG(json_get_str(reply.body, "result")));
 	session.referrer = arena_printf(api->arena, "Referer: %s/", api->user->options->url);
 	return api_send(api, method, path, body, &session);
 }

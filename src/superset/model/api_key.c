@@ -81,7 +81,7 @@ scope_list(struct arena *arena, struct str text)
 	if (text.ptr == NULL)
 		return NULL;
 	while (str_next_word(&text, "," STR_BLANKS, &word))
-		json_push(scopes, json_string(arena, word));
+		json_push_str(scopes, word);
 	return scopes;
 }
 

@@ -119,7 +119,7 @@ spell_operand(
 
 		if (text == NULL)
 			return NULL;
-		json_push(list, json_string(arena, str_from(text)));
+		json_push_cstr(list, text);
 	}
 	return json_text(arena, list).ptr;
 }
@@ -128,9 +128,9 @@ bool
 catalog_accepts(const struct model *model, const struct json *filter)
 {
 	const struct model_field *field =
-	    model_find(model, json_str(json_get(filter, "col")), FIELD_FILTERS);
+	    model_find(model, json_get_str(filter, "col"), FIELD_FILTERS);
 	const struct json *value = json_get(filter, "value");
-	struct str name = json_str(json_get(filter, "opr"));
+	struct str name = json_get_str(filter, "opr");
 	int op = str_index(name, catalog_operators);
 	struct arena *scratch;
 	bool suits;
@@ -252,8 +252,8 @@ add_conditions(struct catalog_sql *d, const struct catalog_search *search)
 	JSON_FOREACH (filter, search->filters)
 		buf_printf(&d->where, " AND %s",
 		    condition(d,
-			model_find(model, json_str(json_get(filter->value, "col")), FIELD_FILTERS),
-			str_index(json_str(json_get(filter->value, "opr")), catalog_operators),
+			model_find(model, json_get_str(filter->value, "col"), FIELD_FILTERS),
+			str_index(json_get_str(filter->value, "opr"), catalog_operators),
 			json_get(filter->value, "value")));
 }
 

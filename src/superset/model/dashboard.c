@@ -42,7 +42,7 @@ bool
 dashboard_has_customization(const struct dashboard *dashboard, struct str id)
 {
 	JSON_FOREACH (saved, json_get(dashboard->settings, "chart_customization_config"))
-		if (id.len > 0 && str_eq(json_str(json_get(saved->value, "id")), id))
+		if (id.len > 0 && str_eq(json_get_str(saved->value, "id"), id))
 			return true;
 	return false;
 }

@@ -43,8 +43,8 @@ dataset_suggest(
 	if (!dataset->shows_names)
 		return "";
 	for (size_t i = 0; part == DATASET_COLUMN && i < dataset->column_count; i++)
-		json_push(names, json_string(arena, dataset->columns[i].name));
+		json_push_str(names, dataset->columns[i].name);
 	for (size_t i = 0; part == DATASET_METRIC && i < dataset->metric_count; i++)
-		json_push(names, json_string(arena, dataset->metrics[i].name));
+		json_push_str(names, dataset->metrics[i].name);
 	return suggest_names(arena, typed, names);
 }

@@ -96,7 +96,7 @@ explore_find_cached(struct metadata *m, struct str key)
 		return NULL;
 	return if_readable(state_new(m, id_of(json_get(value, "chart_id")),
 			       id_of(json_get(value, "datasource_id")),
-			       json_read(m->arena, json_str(json_get(value, "form_data")), NULL)),
+			       json_read(m->arena, json_get_str(value, "form_data"), NULL)),
 	    json_get(value, "datasource_type"));
 }
 
@@ -106,7 +106,7 @@ explore_state_of(struct metadata *m, const struct json *form_data)
 	struct str number, type;
 	int64_t dataset_id = 0;
 
-	str_cut(json_str(json_get(form_data, "datasource")), "__", &number, &type);
+	str_cut(json_get_str(form_data, "datasource"), "__", &number, &type);
 	if (!str_is(type, "table") || !str_to_int(number, &dataset_id))
 		dataset_id = 0;
 	return state_new(m, id_of(json_get(form_data, "slice_id")), dataset_id, form_data);

@@ -41,11 +41,11 @@ filter_read(struct filter *filter, const struct json *saved)
 	const struct json *target = json_at(json_get(saved, "targets"), 0);
 
 	filter->saved = saved;
-	filter->id = json_str(json_get(saved, "id"));
+	filter->id = json_get_str(saved, "id");
 	filter->kind = kind_of(saved);
 	filter->parent_ids = json_get(saved, "cascadeParentIds");
 	filter->dataset_id = dataset_of(target);
-	filter->column = json_str(json_get(json_get(target, "column"), "name"));
+	filter->column = json_get_str(json_get(target, "column"), "name");
 }
 
 const struct json *
@@ -96,9 +96,9 @@ filter_describe(struct arena *arena, const struct filter *filter, bool with_targ
 	struct json *out = json_new_object(arena);
 
 	json_put_str(out, "id", filter->id);
-	json_put_str(out, "name", json_str(json_get(filter->saved, divider ? "title" : "name")));
+	json_put_str(out, "name", json_get_str(filter->saved, divider ? "title" : "name"));
 	json_put_str(out, "filter_type",
-	    divider ? STR("divider") : json_str(json_get(filter->saved, "filterType")));
+	    divider ? STR("divider") : json_get_str(filter->saved, "filterType"));
 	json_put(out, "targets",
 	    with_targets && json_is(targets, JSON_ARRAY) ? targets : json_new_array(arena));
 	return out;

@@ -240,6 +240,6 @@ model_names(
 
 	for (const struct model_field *field = model->fields; field->name != NULL; field++)
 		if ((field->flags & flag) && !(field->flags & withheld))
-			json_push(names, json_string(arena, str_from(field->name)));
+			json_push_cstr(names, field->name);
 	return names;
 }

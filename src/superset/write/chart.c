@@ -183,7 +183,7 @@ chart_store_preview(struct metadata *m, const struct chart_change *change)
 	json_put_str(body, "form_data", json_text(m->arena, change->form_data));
 	result.code = object_send(&(struct object_write){ .kind = &object_chart, .metadata = m },
 	    "POST", "explore/form_data", body, &reply);
-	result.form_data_key = json_str(json_get(reply, "key"));
+	result.form_data_key = json_get_str(reply, "key");
 	if (result.code == ERROR_UNCONFIRMED ||
 	    (result.code == ERROR_NONE && result.form_data_key.len == 0))
 		result.code = ERROR_NOT_SAVED;

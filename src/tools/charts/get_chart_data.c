@@ -108,7 +108,7 @@ static bool
 find_dashboard(struct chart_data_request *job)
 {
 	struct call *call = job->call;
-	struct str key = json_str(json_get(job->request, "permalink_key"));
+	struct str key = json_get_str(job->request, "permalink_key");
 	const struct json *typed = json_get(job->request, "filter_state");
 	int64_t id = call->scope.constrains ? call->scope.dashboard_id : 0;
 	bool is_named = json_to_int(json_get(job->request, "dashboard_id"), &id);
@@ -182,7 +182,7 @@ get_grant(struct chart_data_request *job)
 			return fail(job, "NotFound", "The key holds the state of another chart.");
 		chart->dataset_id = state->dataset_name.ptr != NULL ? state->dataset_id : 0;
 		chart->params = state->form_data;
-		chart->viz_type = json_str(json_get(chart->params, "viz_type"));
+		chart->viz_type = json_get_str(chart->params, "viz_type");
 	}
 	job->grant = access_chart(access_load_datasets(call->metadata, &chart->dataset_id, 1),
 	    job->dashboard, chart->dataset_id);
@@ -201,7 +201,7 @@ static void
 add_insight(struct chart_data_request *job, const char *text)
 {
 	if (!json_lists(job->insights, str_from(text)))
-		json_push(job->insights, json_string(job->call->arena, str_from(text)));
+		json_push_cstr(job->insights, text);
 }
 
 static bool
@@ -411,7 +411,7 @@ fit_rows(const struct chart_data_request *job, struct json *result)
 		json_put_int(one, "query_index", (int64_t)i);
 		names = json_put_array(one, "columns");
 		for (size_t c = 0; c < table->width; c++)
-			json_push(names, json_string(job->call->arena, table->columns[c].name));
+			json_push_str(names, table->columns[c].name);
 		holders[1 + i] = result_table_hold(one, table);
 	}
 	return result_table_fit(job->call, result, holders, 1 + listed);
@@ -458,7 +458,7 @@ static struct reply
 run(struct call *call, const struct json *request)
 {
 	struct chart_data_request *job = ARENA_NEW(call->arena, struct chart_data_request);
-	struct str key = json_str(json_get(request, "form_data_key"));
+	struct str key = json_get_str(request, "form_data_key");
 	const char *exports =
 	    call->user->options->features.granular_exports == FEATURE_ON ? "export_data" : "csv";
 

@@ -81,10 +81,10 @@ add_range_filter(struct extra_form_data *extra, struct str column, struct str ra
 static const struct json *
 with_list_decoded(struct arena *arena, const struct json *filter)
 {
-	const struct json *list = json_read(arena, json_str(json_get(filter, "val")), NULL);
+	const struct json *list = json_read(arena, json_get_str(filter, "val"), NULL);
 	struct json *decoded;
 
-	if (!str_ends(json_str(json_get(filter, "op")), "IN") || !json_is(list, JSON_ARRAY))
+	if (!str_ends(json_get_str(filter, "op"), "IN") || !json_is(list, JSON_ARRAY))
 		return filter;
 	decoded = json_copy(arena, filter);
 	json_put(decoded, "val", list);
@@ -125,7 +125,7 @@ add_unseen(
 
 		if (json_lists(seen, text))
 			continue;
-		json_push(seen, json_string(extra->arena, text));
+		json_push_str(seen, text);
 		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		json_push(json_put_array(form = json_new_object(extra->arena), key), item->value);
@@ -159,7 +159,7 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 		    STR_ARG(times.time_column), STR_ARG(times.time_range)));
 		if (json_lists(seen, period))
 			continue;
-		json_push(seen, json_string(extra->arena, period));
+		json_push_str(seen, period);
 		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
 		if ((error = add_range(extra, times.time_column, times.time_range)) != NULL)
@@ -172,8 +172,8 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 static const char *
 add_request(struct extra_form_data *extra, const struct json *request)
 {
-	struct str time_column = json_str(json_get(request, "time_column"));
-	struct str range = json_str(json_get(request, "time_range"));
+	struct str time_column = json_get_str(request, "time_column");
+	struct str range = json_get_str(request, "time_range");
 	bool uses_column = range.len > 0 || !json_is_nothing(json_get(request, "time_grain"));
 	const struct json *filter;
 	const char *error;
@@ -189,7 +189,7 @@ add_request(struct extra_form_data *extra, const struct json *request)
 			 with_list_decoded(extra->arena, given->value), &filter)) != NULL ||
 		    (error = extra_form_add_filter(extra, filter)) != NULL)
 			return error;
-		uses_column |= str_eq(json_str(json_get(filter, "col")), time_column);
+		uses_column |= str_eq(json_get_str(filter, "col"), time_column);
 	}
 	return time_column.len > 0 && !uses_column ?
 	    "time_column has no effect without time_range or time_grain" :
@@ -215,8 +215,8 @@ rounded(struct arena *arena, struct str column, struct str grain)
 static const char *
 put_grain(struct json *query, const struct dataset *dataset, const struct json *request)
 {
-	struct str grain = caller_grain(json_str(json_get(request, "time_grain")));
-	struct str named = json_str(json_get(request, "time_column"));
+	struct str grain = caller_grain(json_get_str(request, "time_grain"));
+	struct str named = json_get_str(request, "time_column");
 	const struct column *time_column =
 	    dataset_column(dataset, named.len > 0 ? named : dataset->main_time_column);
 	struct json *columns = json_new_array(json_arena(query)), *all;
@@ -307,13 +307,13 @@ put_period(struct json *result, const struct user *user, const struct json *filt
 	/* The site may have moved the ends of relative ranges. */
 	context.knows_now &= user->options->hooks == HOOKS_NONE;
 	JSON_FOREACH (filter, filters) {
-		struct str name = json_str(json_get(filter->value, "col"));
+		struct str name = json_get_str(filter->value, "col");
 
 		if (!json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE") ||
 		    (column.ptr != NULL && !str_eq(column, name)))
 			continue;
-		if (time_range_read(
-			arena, json_str(json_get(filter->value, "val")), &context, &one) != NULL) {
+		if (time_range_read(arena, json_get_str(filter->value, "val"), &context, &one) !=
+		    NULL) {
 			all = (struct time_range){ .start = INT64_MIN, .end = INT64_MAX };
 			break;
 		}
@@ -345,13 +345,10 @@ reply_table(
 	json_put(result, "applied_filters", extra->filters);
 	warnings = json_put_array(result, "warnings");
 	if (found->is_at_limit)
-		json_push(warnings,
-		    json_string(
-			call->arena, STR("The row limit was reached; there may be more rows.")));
+		json_push_str(warnings, STR("The row limit was reached; there may be more rows."));
 	if (call->scope.constrains)
-		json_push(warnings,
-		    json_string(
-			call->arena, STR("The filters of the dashboard on screen were applied.")));
+		json_push_str(
+		    warnings, STR("The filters of the dashboard on screen were applied."));
 	return result_table_fit(call, result, &holder, 1);
 }
 

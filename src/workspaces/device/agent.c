@@ -14,15 +14,14 @@
 static struct str
 prompt_of(const struct device_job *job, const struct json *task)
 {
-	struct str description = json_str(json_get(task, "description"));
+	struct str description = json_get_str(task, "description");
 	struct str shown = str_first_characters(description, DESCRIPTION_CHARACTERS);
 	struct buf prompt = { .arena = job->arena };
 
 	buf_printf(&prompt,
 	    "Work on this task from your team's tracker.\n\nTitle: %.*s\nSlug: %.*s\nPriority: %.*s\nStatus: %.*s\nLabels:",
-	    STR_ARG(json_str(json_get(task, "title"))), STR_ARG(json_str(json_get(task, "slug"))),
-	    STR_ARG(json_str(json_get(task, "priority"))),
-	    STR_ARG(json_str(json_get(task, "statusName"))));
+	    STR_ARG(json_get_str(task, "title")), STR_ARG(json_get_str(task, "slug")),
+	    STR_ARG(json_get_str(task, "priority")), STR_ARG(json_get_str(task, "statusName")));
 	JSON_FOREACH (label, json_get(task, "labels"))
 		buf_printf(&prompt, " %.*s%s", STR_ARG(json_str(label->value)),
 		    label->index + 1 < label->count ? "," : "");
@@ -33,7 +32,7 @@ prompt_of(const struct device_job *job, const struct json *task)
 	    "\n\nMake a plan, carry it out and verify the result, without waiting for anyone. Then"
 	    " report what you did as the comment of the update_task tool, for the taskId %.*s."
 	    " Leave the task's description as it is.",
-	    STR_ARG(json_str(json_get(task, "id"))));
+	    STR_ARG(json_get_str(task, "id")));
 	return buf_str(&prompt);
 }
 
@@ -64,7 +63,7 @@ launch(struct device_job *job, const struct held_workspace *held, const char *pr
 	const char *file =
 	    arena_printf(job->arena, "%s/prompt-%s", job->device->settings->state, job->claim);
 	const struct tmux_terminal terminal = {
-		.title = arena_cstr(job->arena, json_str(json_get(job->assignment, "slug"))),
+		.title = arena_cstr(job->arena, json_get_str(job->assignment, "slug")),
 		.script = arena_printf(job->arena,
 		    "prompt=$(cat \"$1\") && rm \"$1\" && exec env %s \"$prompt\"", preset),
 		.argument = file,

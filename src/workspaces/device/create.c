@@ -276,7 +276,7 @@ record_workspace(struct workspace_creation *m)
 		return NULL;
 	if ((record = state_find(&state, "worktreePath", m->path)) == NULL)
 		record = new_record(m, &state);
-	else if (job_is_hidden(job, json_str(json_get(record, "id"))))
+	else if (job_is_hidden(job, json_get_str(record, "id")))
 		return fail(
 		    &job->failure, "busy", "The workspace of %s is being deleted", m->branch);
 	json_put_cstr(record, "branch", m->branch);

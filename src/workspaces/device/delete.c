@@ -111,7 +111,7 @@ work_delete_workspace(struct device_job *job, const struct json *id)
 	d.repository = json_get_cstr(d.project, "mainRepoPath");
 	d.force = json_is_true(json_get(job->params, "force"));
 	json_put(d.result, "workspaceId", json_get(d.workspace, "id"));
-	job->workspace_hidden = json_str(json_get(d.workspace, "id"));
+	job->workspace_hidden = json_get_str(d.workspace, "id");
 	if (!job_begin_on_project(job, json_get_cstr(d.project, "id")) || !clear_away(&d) ||
 	    !state_load(job, STATE_WORKSPACES, &state))
 		return NULL;

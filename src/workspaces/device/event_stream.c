@@ -22,7 +22,7 @@ run_job(struct task *task UNUSED, void *arg)
 	if (command != NULL) {
 		result = work_perform(job, command);
 		job_release_project(job);
-		log_info("%.*s: %s", STR_ARG(json_str(json_get(command, "tool"))),
+		log_info("%.*s: %s", STR_ARG(json_get_str(command, "tool")),
 		    result != NULL ? "ok" : job->failure.code);
 		post_outcome(job, result);
 	}

@@ -24,7 +24,7 @@ load_for_change(struct device_job *job, struct device_state *state)
 static const char *
 main_checkout(struct device_job *job, const char *path)
 {
-	struct str first = json_str(json_get(json_at(git_worktrees(job, path), 0), "path"));
+	struct str first = json_get_str(json_at(git_worktrees(job, path), 0), "path");
 
 	if (first.len == 0)
 		return fail(
@@ -71,7 +71,7 @@ set_name(struct device_job *job, const struct device_state *state, struct json *
 static bool
 set_options(struct device_job *job, struct json *project)
 {
-	struct str prefix = str_trim(json_str(json_get(job->params, "branch-prefix")), "/");
+	struct str prefix = str_trim(json_get_str(job->params, "branch-prefix"), "/");
 	const char *root = json_get_cstr(job->params, "root");
 
 	if (prefix.ptr != NULL &&

@@ -18,7 +18,7 @@ is_whole(const struct json *records, const char *const *texts)
 {
 	JSON_FOREACH (record, records)
 		for (const char *const *key = texts; *key != NULL; key++)
-			if (json_str(json_get(record->value, *key)).len == 0)
+			if (json_get_str(record->value, *key).len == 0)
 				return false;
 	return json_is(records, JSON_ARRAY);
 }
@@ -60,7 +60,7 @@ state_find(const struct device_state *state, const char *key, const char *text)
 	bool (*matches)(struct str, const char *) = strcmp(key, "id") == 0 ? str_is_nocase : str_is;
 
 	JSON_FOREACH (record, state->records)
-		if (text != NULL && matches(json_str(json_get(record->value, key)), text))
+		if (text != NULL && matches(json_get_str(record->value, key), text))
 			return (struct json *)record->value;
 	return NULL;
 }
@@ -106,7 +106,7 @@ state_workspace(struct device_job *job, struct device_state *loaded, const char 
 	if (!state_load(job, STATE_WORKSPACES, loaded))
 		return NULL;
 	workspace = state_find(loaded, "id", id);
-	if (workspace != NULL && !job_is_hidden(job, json_str(json_get(workspace, "id"))))
+	if (workspace != NULL && !job_is_hidden(job, json_get_str(workspace, "id")))
 		return workspace;
 	return fail(&job->failure, "workspace_not_found", "Workspace not found: %s", id);
 }

@@ -82,7 +82,7 @@ find_session(struct device_job *job, const struct json *workspace, const char **
 	while (str_next_word(&end.output, "\n", &line)) {
 		struct str id = take_field(&line);
 
-		if (str_eq(line, json_str(json_get(workspace, "id"))))
+		if (str_eq(line, json_get_str(workspace, "id")))
 			*session = arena_cstr(job->arena, id);
 	}
 	return end.status == 0 || end.status == NO_SERVER;

@@ -21,7 +21,7 @@ picked(struct arena *arena, const struct json *record, const char *const *keys)
 static bool
 is_shown(const struct device_job *job, const struct json *workspace)
 {
-	return workspace != NULL && !job_is_hidden(job, json_str(json_get(workspace, "id")));
+	return workspace != NULL && !job_is_hidden(job, json_get_str(workspace, "id"));
 }
 
 /* These fields are constant: no output is read, no port given out, and no deletion shown. */
@@ -42,8 +42,8 @@ last_opened(const struct json *project, const struct device_state *workspaces)
 	int64_t latest = json_int_or(json_get(project, "createdAt"), 0);
 
 	JSON_FOREACH (workspace, workspaces->records)
-		if (str_eq(json_str(json_get(workspace->value, "projectId")),
-			json_str(json_get(project, "id"))))
+		if (str_eq(
+			json_get_str(workspace->value, "projectId"), json_get_str(project, "id")))
 			latest =
 			    MAX(latest, json_int_or(json_get(workspace->value, "lastOpenedAt"), 0));
 	return latest;
@@ -114,9 +114,8 @@ id_by_name(struct device_job *job, struct str name)
 		const struct json *workspace = record->value;
 
 		if (is_shown(job, workspace) &&
-		    (str_eq(fold_text(job->arena, json_str(json_get(workspace, "name"))), wanted) ||
-			str_eq(fold_text(job->arena, json_str(json_get(workspace, "branch"))),
-			    wanted)))
+		    (str_eq(fold_text(job->arena, json_get_str(workspace, "name")), wanted) ||
+			str_eq(fold_text(job->arena, json_get_str(workspace, "branch")), wanted)))
 			buf_printf(
 			    &ids, "%s%s", count++ > 0 ? ", " : "", json_get_cstr(workspace, "id"));
 	}
@@ -137,8 +136,7 @@ work_switch_workspace(struct device_job *job, const struct json *args)
 	struct device_state state;
 	struct held_workspace held;
 
-	if ((id == NULL &&
-		(id = id_by_name(job, json_str(json_get(args, "workspaceName")))) == NULL) ||
+	if ((id == NULL && (id = id_by_name(job, json_get_str(args, "workspaceName"))) == NULL) ||
 	    !state_hold_workspace(job, id, &held) ||
 	    (session = tmux_open(job, held.workspace, held.project)) == NULL)
 		return NULL;
