@@ -151,9 +151,9 @@ some_time_range(struct user_audit *ua, const struct filter_node *child)
 	    result.cells[0].kind != CELL_TIME)
 		return json_string(ua->scratch, STR(SOME_TIME_RANGE));
 	return json_string(ua->scratch,
-	    str_from(arena_printf(ua->scratch, "%s : %s",
+	    str_printf(ua->scratch, "%s : %s",
 		arena_cstr(ua->scratch, day_of(ua->scratch, result.cells, 0)),
-		arena_cstr(ua->scratch, day_of(ua->scratch, result.cells, 7)))));
+		arena_cstr(ua->scratch, day_of(ua->scratch, result.cells, 7))));
 }
 
 static const struct json *

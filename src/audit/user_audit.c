@@ -33,10 +33,7 @@ user_audit_note(const struct user_audit *ua, enum topic topic, const char *kind,
     const struct filter_node *node, const char *format, ...)
 {
 	struct finding finding = { .topic = topic, .kind = kind };
-	va_list args;
 
-	va_start(args, format);
-	finding.detail = arena_vprintf(ua->scratch, format, args);
-	va_end(args);
+	finding.detail = FORMAT_ARGS(ua->scratch, format);
 	findings_add(ua->findings, ua->user, node != NULL ? node->filter : NULL, finding);
 }

@@ -15,13 +15,11 @@ struct jwt_parts {
 static const struct json *
 decode_object(struct arena *arena, struct str part)
 {
-	const struct json *object;
 	struct str text;
 
 	if (!base64_decode(arena, part, BASE64_URL, &text))
 		return NULL;
-	object = json_read(arena, text, NULL);
-	return json_is(object, JSON_OBJECT) ? object : NULL;
+	return json_read_object(arena, text);
 }
 
 /* Each *_error() function returns why the token is refused, or NULL. */

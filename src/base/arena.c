@@ -190,11 +190,5 @@ arena_vprintf(struct arena *arena, const char *format, va_list args)
 char *
 arena_printf(struct arena *arena, const char *format, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = arena_vprintf(arena, format, args);
-	va_end(args);
-	return text;
+	return FORMAT_ARGS(arena, format);
 }

@@ -50,3 +50,14 @@ char *arena_cstr(struct arena *, struct str);
 struct str arena_str(struct arena *, struct str);
 char *arena_printf(struct arena *, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *, const char *format, va_list) PRINTF_LIKE(2, 0);
+#define str_printf(arena, ...) str_from(arena_printf(arena, __VA_ARGS__))
+
+/* In a function whose parameters end with `format, ...': the text that they make. */
+#define FORMAT_ARGS(arena, format) \
+	__extension__({ \
+		va_list format_args; \
+		va_start(format_args, format); \
+		char *formatted = arena_vprintf(arena, format, format_args); \
+		va_end(format_args); \
+		formatted; \
+	})

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include <openssl/evp.h>
@@ -45,4 +46,13 @@ base64_decode(struct arena *arena, struct str text, enum base64_form form, struc
 
 	/* OpenSSL overlooks blanks, stray padding and unused bits. */
 	return str_eq(base64_encode(arena, *bytes, form), text);
+}
+
+struct str
+base64_random(struct arena *arena, size_t byte_count)
+{
+	char *bytes = arena_array(arena, byte_count, 1);
+
+	arc4random_buf(bytes, byte_count);
+	return base64_encode(arena, (struct str){ bytes, byte_count }, BASE64_URL);
 }

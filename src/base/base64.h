@@ -9,5 +9,8 @@ enum base64_form {
 
 struct str base64_encode(struct arena *, struct str bytes, enum base64_form);
 
+/* Text that cannot be guessed, of letters, digits, - and _. */
+struct str base64_random(struct arena *, size_t byte_count);
+
 /* Accepts only the text that base64_encode() would give, so that equal bytes mean equal text. */
 bool base64_decode(struct arena *, struct str text, enum base64_form, struct str *bytes);

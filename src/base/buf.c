@@ -47,11 +47,7 @@ buf_putc(struct buf *buf, char byte)
 void
 buf_printf(struct buf *buf, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	buf_puts(buf, arena_vprintf(buf->arena, format, args));
-	va_end(args);
+	buf_puts(buf, FORMAT_ARGS(buf->arena, format));
 }
 
 struct str

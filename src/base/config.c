@@ -55,7 +55,6 @@ static void
 add_error(struct config *c, size_t line, const char *format, ...)
 {
 	size_t at = c->error_count;
-	va_list args;
 
 	if (at == ERRORS_MAX) {
 		c->errors_omitted = true;
@@ -63,9 +62,7 @@ add_error(struct config *c, size_t line, const char *format, ...)
 	}
 	for (c->error_count++; at > 0 && c->errors[at - 1].line > line; at--)
 		c->errors[at] = c->errors[at - 1];
-	va_start(args, format);
-	c->errors[at] = (struct config_error){ line, arena_vprintf(c->arena, format, args) };
-	va_end(args);
+	c->errors[at] = (struct config_error){ line, FORMAT_ARGS(c->arena, format) };
 }
 
 static struct config_occurrence *
@@ -373,12 +370,9 @@ void
 config_refuse(struct config *c, const void *field, const char *format, ...)
 {
 	const struct config_row *row = row_of(c, field);
-	va_list args;
 
-	va_start(args, format);
-	add_error(c, occurrence_of(c, row)->line, "%s %s", row->name,
-	    arena_vprintf(c->arena, format, args));
-	va_end(args);
+	add_error(
+	    c, occurrence_of(c, row)->line, "%s %s", row->name, FORMAT_ARGS(c->arena, format));
 }
 
 const char *

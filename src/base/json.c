@@ -150,12 +150,6 @@ json_scalar_text(const struct json *value)
 					     json_str(value);
 }
 
-const char *
-json_cstr(struct arena *arena, const struct json *value)
-{
-	return json_is(value, JSON_STRING) ? arena_cstr(arena, json_str(value)) : NULL;
-}
-
 double
 json_to_double(const struct json *value)
 {
@@ -418,6 +412,12 @@ json_put_cstr(struct json *object, const char *key, const char *text)
 }
 
 void
+json_put_printf(struct json *object, const char *key, const char *format, ...)
+{
+	json_put_cstr(object, key, FORMAT_ARGS(json_arena(object), format));
+}
+
+void
 json_put_int(struct json *object, const char *key, int64_t number)
 {
 	json_put(object, key, json_int(json_arena(object), number));
@@ -481,6 +481,12 @@ void
 json_push_cstr(struct json *array, const char *text)
 {
 	json_push_str(array, str_from(text));
+}
+
+void
+json_push_printf(struct json *array, const char *format, ...)
+{
+	json_push_cstr(array, FORMAT_ARGS(json_arena(array), format));
 }
 
 void

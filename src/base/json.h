@@ -34,7 +34,10 @@ struct json;
  */
 struct json *json_read(struct arena *, struct str text, const char **cause);
 
-/* The same under other limits.  Depth takes stack, which a task has little of. */
+/* NULL unless the text is an object. */
+struct json *json_read_object(struct arena *, struct str text);
+
+/* The same as json_read(), under other limits.  Depth takes stack, which a task has little of. */
 struct json_limits {
 	int depth;
 	size_t values, objects;
@@ -62,6 +65,9 @@ size_t json_size(const struct json *);
 
 /* By how many bytes json_size() passes the limit, or 0.  Quick for a value that is far below it. */
 size_t json_excess(const struct json *, size_t max_bytes);
+
+/* A string without quotes or escapes; json_text() of anything else. */
+struct str json_plain_text(struct arena *, const struct json *);
 
 /* For people: a member on each line. */
 struct str json_indented(struct arena *, const struct json *);
@@ -97,9 +103,6 @@ struct str json_str(const struct json *);
 
 /* As json_str(), but a number gives its text too. */
 struct str json_scalar_text(const struct json *);
-
-/* A copy that ends in NUL; NULL unless it is a string. */
-const char *json_cstr(struct arena *, const struct json *);
 
 /* 0 unless it is a number. */
 double json_to_double(const struct json *);
@@ -183,6 +186,7 @@ struct json *json_copy(struct arena *, const struct json *container);
 void json_push(struct json *array, const struct json *);
 void json_push_str(struct json *array, struct str);
 void json_push_cstr(struct json *array, const char *);
+void json_push_printf(struct json *array, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Push each member of `more'. */
 void json_append(struct json *array, const struct json *more);
@@ -198,6 +202,8 @@ void json_set(struct json *object, struct str key, const struct json *);
 void json_put(struct json *object, const char *key, const struct json *);
 void json_put_str(struct json *object, const char *key, struct str);
 void json_put_cstr(struct json *object, const char *key, const char *);
+void json_put_printf(struct json *object, const char *key, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 void json_put_int(struct json *object, const char *key, int64_t);
 void json_put_bool(struct json *object, const char *key, bool);
 

@@ -283,3 +283,11 @@ json_literal(struct arena *arena, const char *text)
 		log_fatal("a JSON literal of the program is malformed");
 	return value;
 }
+
+struct json *
+json_read_object(struct arena *arena, struct str text)
+{
+	struct json *value = json_read(arena, text, NULL);
+
+	return json_is(value, JSON_OBJECT) ? value : NULL;
+}

@@ -115,3 +115,9 @@ json_indented(struct arena *arena, const struct json *value)
 	}
 	return buf_str(&out);
 }
+
+struct str
+json_plain_text(struct arena *arena, const struct json *value)
+{
+	return json_is(value, JSON_STRING) ? json_str(value) : json_text(arena, value);
+}

@@ -142,6 +142,17 @@ str_next_word(struct str *rest, const char *separators, struct str *word)
 }
 
 bool
+str_has_word(struct str text, const char *separators, struct str word)
+{
+	struct str next;
+
+	while (str_next_word(&text, separators, &next))
+		if (str_eq(next, word))
+			return true;
+	return false;
+}
+
+bool
 str_to_int(struct str s, int64_t *number)
 {
 	bool negative = str_starts(s, "-");

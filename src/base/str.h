@@ -71,6 +71,9 @@ bool str_cut(struct str, const char *separator, struct str *before, struct str *
 /* Take the next run of bytes that are not `separators' off `rest'; false at the end. */
 bool str_next_word(struct str *rest, const char *separators, struct str *word);
 
+/* Whether `word' is one of those. */
+bool str_has_word(struct str text, const char *separators, struct str word);
+
 /* Decimal digits with an optional minus sign, and nothing else. */
 bool str_to_int(struct str, int64_t *);
 

@@ -1,6 +1,10 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
+#include <stdlib.h>
+
+#include <event2/http.h>
+
 #include "base/url.h"
 
 struct url
@@ -54,4 +58,14 @@ url_is_loopback(struct str authority)
 	if (inet_pton(AF_INET6, text, &v6) == 1)
 		return IN6_IS_ADDR_LOOPBACK(&v6);
 	return str_is_nocase(host, "localhost");
+}
+
+struct str
+url_decode(struct arena *arena, struct str text, bool plus_is_space)
+{
+	size_t len;
+	char *plain = must(evhttp_uridecode(arena_cstr(arena, text), plus_is_space, &len));
+
+	arena_defer(arena, free, plain);
+	return (struct str){ plain, len };
 }

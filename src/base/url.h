@@ -1,7 +1,7 @@
-/* The parts of a URL or an address.  Nothing is decoded, and callers check the characters. */
+/* The parts of a URL or an address.  Splitting decodes nothing; callers check the characters. */
 #pragma once
 
-#include "base/str.h"
+#include "base/arena.h"
 
 /* SCHEME://AUTHORITY/PATH.  A part that is missing is empty. */
 struct url {
@@ -19,3 +19,6 @@ bool url_is_http(struct url);
 struct str url_host(struct str authority, int *port);
 
 bool url_is_loopback(struct str authority);
+
+/* Undo percent-encoding.  The result may hold NUL. */
+struct str url_decode(struct arena *, struct str, bool plus_is_space);

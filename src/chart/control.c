@@ -38,8 +38,8 @@ chart_label(struct arena *arena, const struct json *item)
 		return label;
 	if (!json_is_text(json_get(item, "expressionType"), "SIMPLE"))
 		return json_get_str(item, "sqlExpression");
-	return str_from(arena_printf(arena, "%.*s(%.*s)", STR_ARG(json_get_str(item, "aggregate")),
-	    STR_ARG(json_get_str(json_get(item, "column"), "column_name"))));
+	return str_printf(arena, "%.*s(%.*s)", STR_ARG(json_get_str(item, "aggregate")),
+	    STR_ARG(json_get_str(json_get(item, "column"), "column_name")));
 }
 
 struct json *

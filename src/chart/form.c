@@ -18,22 +18,14 @@ static const char *const analytics[] = { "contributionMode", "forecastEnabled", 
 void
 form_fail(struct form *form, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
 	if (form->user_error == NULL)
-		form->user_error = arena_vprintf(form->arena, format, args);
-	va_end(args);
+		form->user_error = FORMAT_ARGS(form->arena, format);
 }
 
 void
 form_warn(struct form *form, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	json_push_cstr(form->warnings, arena_vprintf(form->arena, format, args));
-	va_end(args);
+	json_push_cstr(form->warnings, FORMAT_ARGS(form->arena, format));
 }
 
 const struct json *

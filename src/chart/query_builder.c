@@ -85,9 +85,8 @@ put_range(struct json *query, const struct json *form)
 	if (chart_is_set(json_get(form, "time_range")))
 		json_put(query, "time_range", json_get(form, "time_range"));
 	if (since != NULL || until != NULL)
-		json_put_cstr(query, "time_range",
-		    arena_printf(json_arena(query), "%.*s : %.*s", STR_ARG(json_str(since)),
-			STR_ARG(json_str(until))));
+		json_put_printf(query, "time_range", "%.*s : %.*s", STR_ARG(json_str(since)),
+		    STR_ARG(json_str(until)));
 	else if (column.len > 0 && json_get(form, "time_range") == NULL)
 		JSON_FOREACH (saved, json_get(form, "adhoc_filters"))
 			if (str_eq(json_get_str(saved->value, "subject"), column) &&

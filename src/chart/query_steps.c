@@ -214,8 +214,7 @@ steps_percent(const struct post_processing *s)
 	json_put(options = add_step(s, "contribution"), "columns", s->metrics);
 	names = json_put_array(options, "rename_columns");
 	JSON_FOREACH (label, s->metrics)
-		json_push_cstr(names,
-		    arena_printf(json_arena(names), "%%%.*s", STR_ARG(json_str(label->value))));
+		json_push_printf(names, "%%%.*s", STR_ARG(json_str(label->value)));
 }
 
 bool

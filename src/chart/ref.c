@@ -77,7 +77,7 @@ label_of(struct arena *arena, const struct json *ref, struct str name)
 
 	return label.len > 0 ?
 	    label :
-	    str_from(arena_printf(arena, "%.*s(%.*s)", STR_ARG(aggregate_of(ref)), STR_ARG(name)));
+	    str_printf(arena, "%.*s(%.*s)", STR_ARG(aggregate_of(ref)), STR_ARG(name));
 }
 
 /* The saved chart's ad hoc columns, or its ad hoc metrics. */

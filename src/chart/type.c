@@ -85,9 +85,8 @@ chart_types_advice(struct arena *arena)
 		struct str earlier = json_get_str(groups, type->purpose);
 
 		json_remove(groups, type->purpose);
-		json_put_cstr(groups, type->purpose,
-		    arena_printf(arena, "%.*s%s`%s`", STR_ARG(earlier),
-			earlier.len > 0 ? " or " : "", type->name));
+		json_put_printf(groups, type->purpose, "%.*s%s`%s`", STR_ARG(earlier),
+		    earlier.len > 0 ? " or " : "", type->name);
 	}
 	JSON_FOREACH (group, groups)
 		buf_printf(&advice, "%s%.*s for %.*s", advice.len > 0 ? ", " : "",

@@ -84,28 +84,11 @@ kind_of(const struct json *component)
 	return NULL;
 }
 
-static bool
-is_among(struct str word, const char *words)
-{
-	struct str rest = str_from(words), next;
-
-	while (str_next_word(&rest, " ", &next))
-		if (str_eq(next, word))
-			return true;
-	return false;
-}
-
 static const char *PRINTF_LIKE(3, 4)
     reject(const struct layout_walk *w, struct str id, const char *format, ...)
 {
-	const char *what;
-	va_list args;
-
-	va_start(args, format);
-	what = arena_vprintf(w->arena, format, args);
-	va_end(args);
 	return arena_printf(w->arena, "component \"%.*s\" %s",
-	    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)), what);
+	    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)), FORMAT_ARGS(w->arena, format));
 }
 
 static const char *
@@ -120,7 +103,8 @@ check_meta(const struct layout_walk *w, struct str id, const struct json *meta)
 		if (members[i].most > 0 && (number < 1 || number > members[i].most))
 			return reject(w, id, "needs a number from 1 to %d as meta.%s",
 			    members[i].most, members[i].key);
-		if (members[i].choices != NULL && !is_among(json_str(value), members[i].choices))
+		if (members[i].choices != NULL &&
+		    !str_has_word(str_from(members[i].choices), " ", json_str(value)))
 			return reject(w, id, "needs as meta.%s one of %s", members[i].key,
 			    members[i].choices);
 		if (members[i].most == 0 && !json_is(value, JSON_STRING))
@@ -173,7 +157,8 @@ check_outline(const struct layout_walk *w, struct str id, const struct json *sen
 
 	if (!str_eq(json_get_str(sent, "id"), id) || !json_is_nothing_or(children, JSON_ARRAY))
 		return reject(w, id, "needs its own key as id, and a list of children");
-	if (parent != NULL && !is_among(json_get_str(sent, "type"), parent->children))
+	if (parent != NULL &&
+	    !str_has_word(str_from(parent->children), " ", json_get_str(sent, "type")))
 		return reject(w, id, "cannot be in a %s, which holds %s", parent->type,
 		    parent->children[0] != '\0' ? parent->children : "nothing");
 	if (is_a(sent, "GRID") != str_is(id, GRID) || str_is(id, TITLE))

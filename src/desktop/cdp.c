@@ -96,12 +96,8 @@ cdp_abandon(struct cdp *cdp, struct str session, const char *error)
 void
 cdp_fail(struct cdp *cdp, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
 	if (cdp->error == NULL)
-		cdp->error = arena_vprintf(cdp->arena, format, args);
-	va_end(args);
+		cdp->error = FORMAT_ARGS(cdp->arena, format);
 	if (cdp->wait != NULL)
 		task_wake(cdp->wait->task);
 }

@@ -16,11 +16,7 @@ static const char await_load[] =
 void *
 page_fail(struct desktop_call *call, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	call->error = arena_vprintf(call->arena, format, args);
-	va_end(args);
+	call->error = FORMAT_ARGS(call->arena, format);
 	return NULL;
 }
 

@@ -7,7 +7,7 @@ json_put_real(struct json *object, const char *key, double number)
 {
 	struct arena *arena = json_arena(object);
 
-	json_put(object, key, json_number(arena, str_from(arena_printf(arena, "%.10g", number))));
+	json_put(object, key, json_number(arena, str_printf(arena, "%.10g", number)));
 }
 
 /* The script is made once in each world.  Arguments enter it only as JSON. */
@@ -19,9 +19,8 @@ evaluate(struct desktop_call *call, const struct desktop_frame *frame, const cha
 	const struct json *reply, *thrown;
 	struct str first, rest;
 
-	json_put_cstr(params, "expression",
-	    arena_printf(call->arena, "(globalThis[Symbol.for('facet')] ||=\n%s).%s(%s)",
-		frame_script, function, json_text(call->arena, args).ptr));
+	json_put_printf(params, "expression", "(globalThis[Symbol.for('facet')] ||=\n%s).%s(%s)",
+	    frame_script, function, json_text(call->arena, args).ptr);
 	json_put_int(params, "contextId", frame->world);
 	json_put_bool(params, "returnByValue", by_value);
 	json_put_bool(params, "awaitPromise", true);

@@ -53,12 +53,8 @@ facetd_alloc(struct facetd_call *call, size_t count, size_t size)
 const struct facetd_value *
 facetd_fail(struct facetd_call *call, const char *format, ...)
 {
-	const char *text;
-	va_list args;
+	const char *text = FORMAT_ARGS(call->arena, format);
 
-	va_start(args, format);
-	text = arena_vprintf(call->arena, format, args);
-	va_end(args);
 	if (call->failure == NULL && facetd_string(call, text) != NULL)
 		call->failure = text;
 	return NULL;
@@ -77,13 +73,10 @@ void
 facetd_warn(struct facetd_call *call, const char *format, ...)
 {
 	const struct facetd_value *warning;
-	va_list args;
 
 	if (json_count(call->warnings) == WARNINGS_MAX)
 		return;
-	va_start(args, format);
-	warning = facetd_string(call, arena_vprintf(call->arena, format, args));
-	va_end(args);
+	warning = facetd_string(call, FORMAT_ARGS(call->arena, format));
 	if (warning != NULL)
 		json_push(call->warnings, module_value_export(call, warning));
 }
@@ -163,12 +156,6 @@ facetd_wait(struct facetd_call *call, int fd, unsigned events, int milliseconds)
 		milliseconds < 0 ? CLOCK_NEVER : clock_ms() + milliseconds) == TASK_READY);
 }
 
-static struct str
-text_of(struct arena *arena, const struct json *answer)
-{
-	return json_is(answer, JSON_STRING) ? json_str(answer) : json_text(arena, answer);
-}
-
 /* NULL unless the answer is an object that can take a `warnings' list. */
 static const struct json *
 with_warnings(struct arena *arena, const struct json *answer, const struct json *warnings)
@@ -195,7 +182,8 @@ tool_result(struct facetd_call *call, const struct json *answer)
 	const struct json *merged =
 	    json_count(call->warnings) > 0 ? with_warnings(arena, answer, call->warnings) : answer;
 
-	json_push(content, mcp_block_text(arena, text_of(arena, merged != NULL ? merged : answer)));
+	json_push(content,
+	    mcp_block_text(arena, json_plain_text(arena, merged != NULL ? merged : answer)));
 	JSON_FOREACH (warning, merged == NULL ? call->warnings : NULL) {
 		const char *text = arena_printf(arena, "Warning: %s", json_str(warning->value).ptr);
 
@@ -216,7 +204,7 @@ resource_result(struct facetd_call *call, const struct json *answer)
 		json_push(contents,
 		    mcp_contents_text(call->arena, call->ext_call->uri,
 			entry->mime_type != NULL ? entry->mime_type : default_type,
-			text_of(call->arena, answer)));
+			json_plain_text(call->arena, answer)));
 	return result;
 }
 
@@ -265,7 +253,7 @@ module_call_serve(struct extension_call *ext_call)
 	if ((ext_call->error = call.failure) != NULL)
 		return NULL;
 	if (ext_call->item->kind == EXTENSION_PROMPT)
-		return extension_prompt_result(arena, text_of(arena, answer));
+		return extension_prompt_result(arena, json_plain_text(arena, answer));
 	return ext_call->item->kind == EXTENSION_TOOL ? tool_result(&call, answer) :
 							resource_result(&call, answer);
 }

@@ -164,13 +164,7 @@ facetd_as_boolean(const struct facetd_value *value, bool fallback)
 const struct facetd_value *
 facetd_format(struct facetd_call *call, const char *format, ...)
 {
-	const char *text;
-	va_list args;
-
-	va_start(args, format);
-	text = arena_vprintf(call->arena, format, args);
-	va_end(args);
-	return facetd_string(call, text);
+	return facetd_string(call, FORMAT_ARGS(call->arena, format));
 }
 
 const struct facetd_value *

@@ -82,8 +82,7 @@ serve(struct extension_call *call, const char *key, bool (*is_well_formed)(const
 static struct json *
 error_result(struct mcp_call *request, const char *text)
 {
-	return mcp_result_text(
-	    request, str_from(arena_printf(request->arena, "Error: %s", text)), true);
+	return mcp_result_text(request, str_printf(request->arena, "Error: %s", text), true);
 }
 
 static bool

@@ -44,12 +44,8 @@ struct servers_reader {
 
 static PRINTF_LIKE(2, 3) void set_error(struct servers_reader *r, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
 	if (r->error == NULL)
-		r->error = arena_vprintf(r->arena, format, args);
-	va_end(args);
+		r->error = FORMAT_ARGS(r->arena, format);
 }
 
 static struct str

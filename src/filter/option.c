@@ -16,7 +16,7 @@ iso_time(struct arena *arena, const struct json *ms, const struct column *column
 		return NULL;
 	if (str_ends(fold_ascii(arena, column->type), "with time zone") ||
 	    str_is_nocase(column->type, "timestamptz"))
-		time.text = str_from(arena_printf(arena, "%.*sZ", STR_ARG(time.text)));
+		time.text = str_printf(arena, "%.*sZ", STR_ARG(time.text));
 	return json_string(arena, time.text);
 }
 

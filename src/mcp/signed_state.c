@@ -3,24 +3,10 @@
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-#include <openssl/rand.h>
 
 #include "base/base64.h"
 #include "base/json_merge.h"
-#include "base/log.h"
 #include "mcp/signed_state.h"
-
-#define RANDOM_BYTES 24
-
-struct str
-mcp_state_random(struct arena *arena)
-{
-	unsigned char bytes[RANDOM_BYTES];
-
-	if (RAND_bytes(bytes, sizeof(bytes)) != 1)
-		log_fatal("no source of random numbers");
-	return base64_encode(arena, (struct str){ (const char *)bytes, sizeof(bytes) }, BASE64_URL);
-}
 
 static struct str
 sign(struct arena *arena, struct str key, const struct json *purpose, struct str payload)

@@ -3,8 +3,7 @@
 
 #include "base/json.h"
 
-/* Text that cannot be guessed, of letters, digits, - and _. */
-struct str mcp_state_random(struct arena *);
+#define MCP_RANDOM_BYTES 24 /* of a key or an ID that must not be guessed */
 
 /* mcp_state_verify() must be given the same `purpose', though its keys may be in any order. */
 struct str mcp_state_sign(struct arena *, struct str key, const struct json *purpose,

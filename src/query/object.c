@@ -126,8 +126,8 @@ read_simple_metric(struct object_reader *r, const struct json *item)
 	else
 		field.aggregate = AGGREGATE_COUNT_DISTINCT + index;
 	if (field.label.len == 0)
-		field.label = str_from(
-		    arena_printf(r->arena, "%.*s(%.*s)", STR_ARG(aggregate), STR_ARG(field.text)));
+		field.label =
+		    str_printf(r->arena, "%.*s(%.*s)", STR_ARG(aggregate), STR_ARG(field.text));
 	return field;
 }
 

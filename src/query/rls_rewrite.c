@@ -170,8 +170,7 @@ is_captured(const struct sql *sql, struct rls_table *rls_table, const struct cte
 	if (visible == NULL)
 		return false;
 	if (!rls_table->has_refs &&
-	    find_tables(sql,
-		str_from(arena_printf(sql->arena, "SELECT 1 WHERE %s", rls_table->condition.ptr)),
+	    find_tables(sql, str_printf(sql->arena, "SELECT 1 WHERE %s", rls_table->condition.ptr),
 		&rls_table->refs) != NULL)
 		return true;
 	rls_table->has_refs = true;

@@ -19,13 +19,9 @@ sql_inner(struct sql *outer, const struct grant *grant)
 void
 sql_fail(struct sql *sql, enum error_code code, const char *format, ...)
 {
-	va_list args;
-
 	if (sql->error.code != ERROR_NONE)
 		return;
-	va_start(args, format);
-	sql->error = (struct error){ code, NULL, arena_vprintf(sql->arena, format, args) };
-	va_end(args);
+	sql->error = (struct error){ code, NULL, FORMAT_ARGS(sql->arena, format) };
 }
 
 void

@@ -316,13 +316,6 @@ declared_spelling(const struct arg *fields, struct str key)
 	return NULL;
 }
 
-/* Gives equal text for 7 and "7", which a lenient field takes alike. */
-static struct str
-text_to_compare(struct arena *arena, const struct json *value)
-{
-	return json_is(value, JSON_STRING) ? json_str(value) : json_text(arena, value);
-}
-
 /* Two names of one field must agree, or the value under one of them would be dropped. */
 static const struct json *
 sent_for_field(struct validation *v, const struct arg *field, const struct json *object,
@@ -336,7 +329,7 @@ sent_for_field(struct validation *v, const struct arg *field, const struct json 
 		if (json_is_nothing(sent) && other != NULL)
 			sent = other;
 		else if (!json_is_nothing(other) &&
-		    !str_eq(text_to_compare(v->arena, sent), text_to_compare(v->arena, other)))
+		    !str_eq(json_plain_text(v->arena, sent), json_plain_text(v->arena, other)))
 			add_error(v, path,
 			    arena_printf(v->arena, "Also given as %s, with another value; send one",
 				field->aliases[i]));

@@ -327,9 +327,8 @@ display_text_take(struct json *warnings, const char *field, struct str text)
 	struct str clean = display_text_clean(arena, text);
 
 	if (!str_eq(clean, str_trim(text, STR_BLANKS)))
-		json_push_cstr(warnings,
-		    arena_printf(arena,
-			"%s was changed: markup or control characters were removed, or entities decoded.",
-			field));
+		json_push_printf(warnings,
+		    "%s was changed: markup or control characters were removed, or entities decoded.",
+		    field);
 	return clean;
 }

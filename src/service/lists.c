@@ -86,14 +86,6 @@ lists_select(struct call *call, const struct model *model, const struct json *re
 }
 
 static const struct json *
-stored_object(struct arena *arena, const struct json *text)
-{
-	const struct json *value = json_read(arena, json_str(text), NULL);
-
-	return json_is(value, JSON_OBJECT) ? value : NULL;
-}
-
-static const struct json *
 in_form(struct call *call, const struct model_field *field, const struct json *value)
 {
 	struct arena *arena = call->arena;
@@ -102,10 +94,11 @@ in_form(struct call *call, const struct model_field *field, const struct json *v
 
 	switch (field->form) {
 	case FORM_PLAIN:
-		return field->type == FIELD_OBJECT ? stored_object(arena, value) : value;
+		return field->type == FIELD_OBJECT ? json_read_object(arena, json_str(value)) :
+						     value;
 	case FORM_CERTIFIER:
 	case FORM_CERTIFICATION:
-		return json_get(json_get(stored_object(arena, value), "certification"),
+		return json_get(json_get(json_read_object(arena, json_str(value)), "certification"),
 		    field->form == FORM_CERTIFIER ? "certified_by" : "details");
 	case FORM_HUMANIZED:
 		text = humanize_stored(arena, json_str(value), call->user->options);

@@ -18,36 +18,21 @@ text_error(struct call *call, const char *text, bool is_denial)
 struct reply
 reply_text_error(struct call *call, const char *format, ...)
 {
-	const char *text;
-	va_list args;
-
-	va_start(args, format);
-	text = arena_vprintf(call->arena, format, args);
-	va_end(args);
-	return text_error(call, text, false);
+	return text_error(call, FORMAT_ARGS(call->arena, format), false);
 }
 
 struct reply
 reply_denied(struct call *call, const char *format, ...)
 {
-	const char *text;
-	va_list args;
-
-	va_start(args, format);
-	text = arena_vprintf(call->arena, format, args);
-	va_end(args);
-	return text_error(call, text, true);
+	return text_error(call, FORMAT_ARGS(call->arena, format), true);
 }
 
 struct reply
 reply_typed_error(struct call *call, const char *type, const char *format, ...)
 {
 	struct json *body = json_new_object(call->arena);
-	va_list args;
 
-	va_start(args, format);
-	json_put_cstr(body, "error", arena_vprintf(call->arena, format, args));
-	va_end(args);
+	json_put_cstr(body, "error", FORMAT_ARGS(call->arena, format));
 	json_put_cstr(body, "error_type", type);
 	json_put_cstr(
 	    body, "timestamp", clock_iso_now(arena_array(call->arena, CLOCK_ISO_SIZE, 1)));

@@ -148,13 +148,10 @@ result_table_hold(struct json *object, const struct cell_table *table)
 static struct json *
 put_truncation(struct json *result, size_t count, size_t total)
 {
-	struct arena *arena = json_arena(result);
-
 	json_put_bool(result, "_response_truncated", true);
-	json_push_cstr(json_put_array(result, "_truncation_notes"),
-	    arena_printf(arena,
-		"Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.", count,
-		total));
+	json_push_printf(json_put_array(result, "_truncation_notes"),
+	    "Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.", count,
+	    total);
 	return result;
 }
 

@@ -95,8 +95,8 @@ cut_all_containers(const struct shrinker *s, const struct json *value)
 		return map_members(s, value, cut_all_containers);
 	summary = json_new_object(s->arena);
 	json_put_bool(summary, "_truncated", true);
-	json_put_cstr(summary, "_message",
-	    arena_printf(s->arena, "An object of %zu keys was left out.", json_count(value)));
+	json_put_printf(
+	    summary, "_message", "An object of %zu keys was left out.", json_count(value));
 	return summary;
 }
 

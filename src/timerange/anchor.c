@@ -39,14 +39,14 @@ spell_sum(struct arena *arena, struct str time, struct time_offset offset)
 {
 	if (offset.count == 0)
 		return time;
-	return str_from(arena_printf(arena, "DATEADD(%.*s, %" PRId64 ", %s)", STR_ARG(time),
-	    offset.count, calendar_unit_name(offset.unit)));
+	return str_printf(arena, "DATEADD(%.*s, %" PRId64 ", %s)", STR_ARG(time), offset.count,
+	    calendar_unit_name(offset.unit));
 }
 
 struct str
 time_offset_spell(struct arena *arena, const char *base, struct time_offset offset)
 {
-	return spell_sum(arena, str_from(arena_printf(arena, "DATETIME('%s')", base)), offset);
+	return spell_sum(arena, str_printf(arena, "DATETIME('%s')", base), offset);
 }
 
 static struct str
@@ -55,8 +55,8 @@ spell_call(struct arena *arena, const char *function, struct time_offset offset)
 	struct str time =
 	    time_offset_spell(arena, offset.unit < TIME_DAY ? "now" : "today", offset);
 
-	return str_from(arena_printf(
-	    arena, "%s(%.*s, %s)", function, STR_ARG(time), calendar_unit_name(offset.unit)));
+	return str_printf(
+	    arena, "%s(%.*s, %s)", function, STR_ARG(time), calendar_unit_name(offset.unit));
 }
 
 struct str
@@ -70,7 +70,7 @@ spell_unit_from(struct arena *arena, struct str start, enum time_unit unit)
 {
 	struct str end = spell_sum(arena, start, (struct time_offset){ 1, unit });
 
-	return str_from(arena_printf(arena, "%.*s : %.*s", STR_ARG(start), STR_ARG(end)));
+	return str_printf(arena, "%.*s : %.*s", STR_ARG(start), STR_ARG(end));
 }
 
 struct str

@@ -72,7 +72,7 @@ spell_dated(struct arena *arena, struct str text)
 	if (!calendar_add(&time, 1, unit))
 		return STR_NONE;
 	next = spell_day(arena, time);
-	return str_from(arena_printf(arena, "%.*s : %.*s", STR_ARG(first), STR_ARG(next)));
+	return str_printf(arena, "%.*s : %.*s", STR_ARG(first), STR_ARG(next));
 }
 
 /* "this month", "current month", "previous month" or "previous calendar month". */
@@ -93,8 +93,8 @@ spell_whole_unit(struct arena *arena, struct str text)
 		return STR_NONE;
 	if (is_present ? unit < TIME_DAY : unit < TIME_WEEK || unit == TIME_QUARTER)
 		return time_anchor_period(arena, (struct time_offset){ is_present ? 0 : -1, unit });
-	return str_from(arena_printf(arena, "%s %s", is_present ? "Current" : "previous calendar",
-	    calendar_unit_name(unit)));
+	return str_printf(
+	    arena, "%s %s", is_present ? "Current" : "previous calendar", calendar_unit_name(unit));
 }
 
 /* Superset counts even hours from midnight, where a person counts them from now. */
@@ -115,14 +115,14 @@ spell_rolling(struct arena *arena, struct str text)
 	if (!time_offset_read(text, &offset) || offset.count == 0)
 		return STR_NONE;
 	if (!is_counted && offset.count < 0 && offset.unit >= TIME_DAY)
-		return str_from(arena_printf(arena, "Last %s", calendar_unit_name(offset.unit)));
+		return str_printf(arena, "Last %s", calendar_unit_name(offset.unit));
 	if (is_counted && offset.unit >= TIME_DAY && offset.unit != TIME_QUARTER)
-		return str_from(arena_printf(arena, "%s%s", offset.count < 0 ? "Last" : "Next",
-		    strchr(arena_cstr(arena, text), ' ')));
+		return str_printf(arena, "%s%s", offset.count < 0 ? "Last" : "Next",
+		    strchr(arena_cstr(arena, text), ' '));
 	far = time_offset_spell(arena, base_of(offset), offset);
 	if (offset.count < 0)
-		return str_from(arena_printf(arena, "%.*s : %s", STR_ARG(far), base_of(offset)));
-	return str_from(arena_printf(arena, "%s : %.*s", base_of(offset), STR_ARG(far)));
+		return str_printf(arena, "%.*s : %s", STR_ARG(far), base_of(offset));
+	return str_printf(arena, "%s : %.*s", base_of(offset), STR_ARG(far));
 }
 
 static struct str
@@ -143,8 +143,7 @@ spell_word(struct arena *arena, struct str text)
 			return str_from(words[i].range);
 	if (str_starts(text, "[") && str_ends(text, "]") &&
 	    calendar_unit(str_slice(text, 1, text.len - 1), &unit))
-		return spell_rolling(
-		    arena, str_from(arena_printf(arena, "last %s", calendar_unit_name(unit))));
+		return spell_rolling(arena, str_printf(arena, "last %s", calendar_unit_name(unit)));
 	return STR_NONE;
 }
 
@@ -200,7 +199,7 @@ spell_range(struct arena *arena, struct str text)
 		return spell_period(arena, start);
 	start = spell_side(arena, start);
 	end = spell_side(arena, end);
-	return str_from(arena_printf(arena, "%.*s : %.*s", STR_ARG(start), STR_ARG(end)));
+	return str_printf(arena, "%.*s : %.*s", STR_ARG(start), STR_ARG(end));
 }
 
 /* Superset's clock is asked only when a query is built, so here any zone's will do. */

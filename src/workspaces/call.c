@@ -43,8 +43,8 @@ take_credential(struct ws_call *call, const struct json *found)
 	}
 	call->organization = json_get_cstr(found, "organization");
 	take_member(call, found);
-	call->request->principal = str_from(arena_printf(call->arena, "%s %s", call->organization,
-	    call->user != NULL ? call->user : json_get_cstr(found, "key")));
+	call->request->principal = str_printf(call->arena, "%s %s", call->organization,
+	    call->user != NULL ? call->user : json_get_cstr(found, "key"));
 	call->store->session.user = call->request->principal;
 	return MCP_ADMITTED;
 }

@@ -3,11 +3,7 @@
 void *
 fail(struct ws_failure *failure, const char *code, const char *format, ...)
 {
-	va_list args;
-
 	failure->code = code;
-	va_start(args, format);
-	failure->text = arena_vprintf(failure->arena, format, args);
-	va_end(args);
+	failure->text = FORMAT_ARGS(failure->arena, format);
 	return NULL;
 }

@@ -41,12 +41,7 @@ id_random(struct arena *arena)
 const char *
 key_random(struct arena *arena, const char *prefix)
 {
-	char bytes[KEY_BYTES];
-	struct str text;
-
-	arc4random_buf(bytes, sizeof(bytes));
-	text = base64_encode(arena, (struct str){ bytes, sizeof(bytes) }, BASE64_URL);
-	return arena_printf(arena, "%s%.*s", prefix, STR_ARG(text));
+	return arena_printf(arena, "%s%s", prefix, base64_random(arena, KEY_BYTES).ptr);
 }
 
 const char *

@@ -91,23 +91,12 @@ after_words(const struct ws_command *command, char **arguments)
 }
 
 static bool
-has_option(const struct ws_command *command, struct str name)
-{
-	struct str rest = str_from(command->options), option;
-
-	while (str_next_word(&rest, " ", &option))
-		if (str_eq(option, name))
-			return true;
-	return false;
-}
-
-static bool
 take_operands(struct ws_invocation *in, char **operands)
 {
 	struct str rest = str_from(in->command->operands), name;
 
 	JSON_FOREACH (option, in->values)
-		if (!has_option(in->command, option->key))
+		if (!str_has_word(str_from(in->command->options), " ", option->key))
 			return false;
 	for (; str_next_word(&rest, " ", &name); operands++) {
 		if (*operands == NULL)

@@ -46,8 +46,8 @@ settle_login(struct arena *arena, struct config *config, struct server_settings 
 		    "names a file with NUL bytes; save the password as UTF-8");
 	own_options = str_from(pg_login_get(s->login, "options"));
 	pg_login_set(s->login, STR("options"),
-	    str_from(arena_printf(
-		arena, "%.*s -c search_path=" STORE_SCHEMA " -c jit=off", STR_ARG(own_options))));
+	    str_printf(
+		arena, "%.*s -c search_path=" STORE_SCHEMA " -c jit=off", STR_ARG(own_options)));
 	pg_login_set(s->login, STR("fallback_application_name"), STR("facet-workspaces"));
 }
 

@@ -110,7 +110,7 @@ run(struct mcp_call *request, const struct mcp_tool *registered, const struct js
 		return mcp_result_indented(request, value, registered->output_schema != NULL);
 	request->is_denied = str_is(str_from(call->failure->code), "forbidden");
 	result = mcp_result_text(
-	    request, str_from(arena_printf(call->arena, "Error: %s", call->failure->text)), true);
+	    request, str_printf(call->arena, "Error: %s", call->failure->text), true);
 	json_put_cstr(json_put_object(result, "_meta"), "code", call->failure->code);
 	return result;
 }

@@ -59,11 +59,8 @@ sort_rows(struct form *form, const struct json *sorts)
 
 		/* Explore matches the text against its own choices, blank included. */
 		if (column != NULL)
-			json_push_cstr(order,
-			    arena_printf(form->arena, "[%s, %s]",
-				json_text(form->arena, column).ptr,
-				json_is_true(json_get(sort->value, "ascending")) ? "true" :
-										   "false"));
+			json_push_printf(order, "[%s, %s]", json_text(form->arena, column).ptr,
+			    json_is_true(json_get(sort->value, "ascending")) ? "true" : "false");
 	}
 }
 

@@ -32,9 +32,8 @@ put_kind(struct form *form, const struct json *config)
 	struct str kind = json_get_str(config, "kind");
 
 	if (kind.len > 0)
-		json_put_cstr(form->data, "viz_type",
-		    arena_printf(form->arena, "echarts_%s%.*s",
-			str_is(kind, "area") ? "" : "timeseries_", STR_ARG(kind)));
+		json_put_printf(form->data, "viz_type", "echarts_%s%.*s",
+		    str_is(kind, "area") ? "" : "timeseries_", STR_ARG(kind));
 	if (json_is_text(json_get(form->data, "viz_type"), "echarts_timeseries_bar"))
 		return;
 

@@ -58,8 +58,7 @@ apply_server_cert(struct pg_login *login, struct str pem)
 		arena_defer(login->arena, close_fd, fd);
 	if (*fd < 0 || write(*fd, pem.ptr, pem.len) != (ssize_t)pem.len)
 		return "its server certificate cannot be handed to libpq";
-	pg_login_set(login, STR("sslrootcert"),
-	    str_from(arena_printf(login->arena, "/proc/self/fd/%d", *fd)));
+	pg_login_set(login, STR("sslrootcert"), str_printf(login->arena, "/proc/self/fd/%d", *fd));
 	return NULL;
 }
 

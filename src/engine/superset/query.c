@@ -44,9 +44,9 @@ add_surroundings(struct json *filters, struct str column, const struct json *num
 	double value = json_to_double(number), margin = fabs(value) * NEARBY;
 
 	add_filter(filters, column, OP_AT_LEAST,
-	    json_number(arena, str_from(arena_printf(arena, "%.17g", value - margin))));
+	    json_number(arena, str_printf(arena, "%.17g", value - margin)));
 	add_filter(filters, column, OP_AT_MOST,
-	    json_number(arena, str_from(arena_printf(arena, "%.17g", value + margin))));
+	    json_number(arena, str_printf(arena, "%.17g", value + margin)));
 }
 
 /* Superset trims, translates or mangles some text, and a `real' misses numbers that it holds. */

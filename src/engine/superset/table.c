@@ -15,8 +15,7 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 
 	json_put_int(source, "id", grant_dataset(plan->grant)->id);
 	json_put_cstr(source, "type", "table");
-	json_put_cstr(form, "datasource",
-	    arena_printf(arena, "%" PRId64 "__table", grant_dataset(plan->grant)->id));
+	json_put_printf(form, "datasource", "%" PRId64 "__table", grant_dataset(plan->grant)->id);
 	for (size_t i = 0; i < nitems(passed); i++)
 		if (json_get(origin->form_data, passed[i]) != NULL)
 			json_put(form, passed[i], json_get(origin->form_data, passed[i]));
@@ -53,8 +52,7 @@ column_of(struct arena *arena, const struct json *name, int64_t type)
 	static const enum generic_type types[] = { GENERIC_NUMERIC, GENERIC_STRING,
 		GENERIC_TEMPORAL, GENERIC_BOOLEAN };
 
-	return (struct cell_column){ json_is(name, JSON_STRING) ? json_str(name) :
-								  json_text(arena, name),
+	return (struct cell_column){ json_plain_text(arena, name),
 		(uint64_t)type < nitems(types) ? types[type] : GENERIC_STRING };
 }
 

@@ -88,8 +88,8 @@ write_time(struct sql *sql, const struct column *column, struct str iso)
 		write_literal(sql, "DATE ", day);
 	else
 		write_literal(sql, "TIMESTAMP ",
-		    str_from(arena_printf(sql->arena, "%.*s %.*s%s", STR_ARG(day), STR_ARG(clock),
-			str_contains(clock, ".") ? "" : ".000000")));
+		    str_printf(sql->arena, "%.*s %.*s%s", STR_ARG(day), STR_ARG(clock),
+			str_contains(clock, ".") ? "" : ".000000"));
 }
 
 static void

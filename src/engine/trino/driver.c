@@ -67,12 +67,8 @@ static bool fail(struct trino_query *, enum error_code, const char *format, ...)
 static bool
 fail(struct trino_query *q, enum error_code code, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	q->result = query_error(code, arena_vprintf(q->arena, format, args));
+	q->result = query_error(code, FORMAT_ARGS(q->arena, format));
 	q->result.driver_error = error_is_query_failure(code) ? code : ERROR_NONE;
-	va_end(args);
 	return false;
 }
 

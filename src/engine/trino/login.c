@@ -4,6 +4,7 @@
 #include <event2/http.h>
 
 #include "base/base64.h"
+#include "base/url.h"
 #include "engine/trino/login.h"
 
 #define DEFAULT_PORT 8080
@@ -23,16 +24,6 @@ struct login_builder {
 	bool uses_tls;
 };
 
-static struct str
-unquote(struct arena *arena, struct str text, bool plus_is_space)
-{
-	size_t len;
-	char *plain = must(evhttp_uridecode(arena_cstr(arena, text), plus_is_space, &len));
-
-	arena_defer(arena, free, plain);
-	return (struct str){ plain, len };
-}
-
 static const char *
 unknown(struct login_builder *d, const char *kind, struct str name)
 {
@@ -43,13 +34,12 @@ unknown(struct login_builder *d, const char *kind, struct str name)
 static const char *
 set_password(struct login_builder *d, struct str user, struct str password)
 {
-	struct str pair =
-	    str_from(arena_printf(d->arena, "%.*s:%.*s", STR_ARG(user), STR_ARG(password)));
+	struct str pair = str_printf(d->arena, "%.*s:%.*s", STR_ARG(user), STR_ARG(password));
 
 	if (user.len == 0 || pair.len != user.len + 1 + password.len || !str_is_ascii(pair))
 		return "its password lacks a user, or one of the two is not ASCII";
-	d->login->authorization = str_from(arena_printf(d->arena, "Basic %s",
-	    arena_cstr(d->arena, base64_encode(d->arena, pair, BASE64_PADDED))));
+	d->login->authorization = str_printf(d->arena, "Basic %s",
+	    arena_cstr(d->arena, base64_encode(d->arena, pair, BASE64_PADDED)));
 	d->uses_tls = true;
 	return NULL;
 }
@@ -97,11 +87,11 @@ apply_uri(struct login_builder *d, const struct backend_request *request)
 	    str_contains(catalog, "/") || str_contains(schema, "/"))
 		return "its URI is not trino://USER@HOST:PORT/CATALOG/SCHEMA";
 
-	d->login->user = unquote(d->arena, unquote(d->arena, user, false), true);
-	d->login->catalog = catalog.len > 0 ? unquote(d->arena, catalog, true) : STR("system");
-	d->login->schema = unquote(d->arena, schema, true);
+	d->login->user = url_decode(d->arena, url_decode(d->arena, user, false), true);
+	d->login->catalog = catalog.len > 0 ? url_decode(d->arena, catalog, true) : STR("system");
+	d->login->schema = url_decode(d->arena, schema, true);
 	if (password.len > 0)
-		cause = set_password(d, d->login->user, unquote(d->arena, password, true));
+		cause = set_password(d, d->login->user, url_decode(d->arena, password, true));
 	return cause != NULL ? cause : apply_query(d, str_from(evhttp_uri_get_query(uri)));
 }
 

@@ -59,13 +59,13 @@ add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 
 	if (json_is_nothing(value) || !json_is_scalar(value))
 		return;
-	text = json_is(value, JSON_STRING) ? json_str(value) : json_text(fetch->arena, value);
+	text = json_plain_text(fetch->arena, value);
 	is_plain = text.len > 0 && str_trim(text, " ").len == text.len && !str_starts(text, "=?");
 	for (size_t i = 0; i < text.len; i++)
 		is_plain = is_plain && text.ptr[i] >= ' ' && text.ptr[i] <= '~';
 	if (!is_plain)
-		text = str_from(arena_printf(fetch->arena, "=?base64?%s?=",
-		    arena_cstr(fetch->arena, base64_encode(fetch->arena, text, BASE64_PADDED))));
+		text = str_printf(fetch->arena, "=?base64?%s?=",
+		    arena_cstr(fetch->arena, base64_encode(fetch->arena, text, BASE64_PADDED)));
 	add_header(fetch, name, text);
 }
 

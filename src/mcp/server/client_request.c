@@ -1,4 +1,5 @@
 #include "mcp/server/client_request.h"
+#include "base/base64.h"
 #include "mcp/limits.h"
 #include "mcp/server/ask.h"
 #include "mcp/server/session.h"
@@ -100,7 +101,7 @@ params_for_client(struct mcp_request *req, enum mcp_question kind, const struct 
 	if (kind == MCP_ASK_URL)
 		json_put_cstr(copy, "mode", "url");
 	if (kind == MCP_ASK_URL && !mcp_request_is_stateless(req))
-		json_put_str(copy, "elicitationId", mcp_state_random(arena));
+		json_put_str(copy, "elicitationId", base64_random(arena, MCP_RANDOM_BYTES));
 	return copy;
 }
 

@@ -50,8 +50,7 @@ static void
 put_double(struct json *object, const char *key, double number)
 {
 	json_put(object, key,
-	    json_number(
-		json_arena(object), str_from(arena_printf(json_arena(object), "%.17g", number))));
+	    json_number(json_arena(object), str_printf(json_arena(object), "%.17g", number)));
 }
 
 void

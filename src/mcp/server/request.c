@@ -1,4 +1,4 @@
-#include <sys/random.h>
+#include <stdlib.h>
 
 #include "base/log.h"
 #include "mcp/limits.h"
@@ -75,8 +75,8 @@ give_id(struct mcp_request *req)
 {
 	static uint64_t last;
 
-	if (last == 0 && getrandom(&last, sizeof(last), 0) != sizeof(last))
-		log_fatal("no source of random numbers");
+	if (last == 0)
+		arc4random_buf(&last, sizeof(last));
 	last++;
 	for (size_t i = 0; i < sizeof(req->id) - 1; i++)
 		req->id[i] = "0123456789abcdef"[last >> (60 - 4 * i) & 15];

@@ -1,3 +1,4 @@
+#include "base/base64.h"
 #include "http/fields.h"
 #include "mcp/server/request.h"
 #include "mcp/server/subscriber.h"
@@ -36,7 +37,7 @@ mcp_server_new(struct reactor *reactor, const struct mcp_host *host)
 	server->reactor = reactor;
 	server->arena = arena;
 	server->host.state_key =
-	    host->state_key.len > 0 ? host->state_key : mcp_state_random(arena);
+	    host->state_key.len > 0 ? host->state_key : base64_random(arena, MCP_RANDOM_BYTES);
 	server->identity = json_new_object(arena);
 	mcp_server_change_host(server, host);
 	for (size_t i = 0; i < MCP_LISTS; i++)

@@ -122,9 +122,8 @@ mcp_result_indented(struct mcp_call *call, const struct json *body, bool structu
 struct json *
 mcp_result_invalid(struct mcp_call *call, const char *tool, const char *errors)
 {
-	return mcp_result_text(call,
-	    str_from(arena_printf(call->arena, "Error: Validation error in %s: %s", tool, errors)),
-	    true);
+	return mcp_result_text(
+	    call, str_printf(call->arena, "Error: Validation error in %s: %s", tool, errors), true);
 }
 
 struct json *

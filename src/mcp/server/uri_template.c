@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
-#include <event2/http.h>
-
+#include "base/url.h"
 #include "mcp/server/uri_template.h"
 
 #define NAME_BYTES STR_LETTERS STR_DIGITS "_"
@@ -55,7 +54,6 @@ take_value(struct arena *arena, const struct part *part, struct str *uri, struct
 {
 	const char *literal = arena_cstr(arena, part->literal);
 	struct str raw;
-	char *decoded;
 
 	if (part->is_last && str_ends(*uri, literal))
 		raw = str_slice(*uri, 0, uri->len - part->literal.len);
@@ -63,9 +61,7 @@ take_value(struct arena *arena, const struct part *part, struct str *uri, struct
 		return false;
 	if (raw.len == 0 || str_has_nul(raw) || (!part->spans_slashes && str_contains(raw, "/")))
 		return false;
-	decoded = must(evhttp_uridecode(arena_cstr(arena, raw), 0, &value->len));
-	arena_defer(arena, free, decoded);
-	value->ptr = decoded;
+	*value = url_decode(arena, raw, false);
 	return !str_has_nul(*value) && !leaves_folder(*value);
 }
 

@@ -60,8 +60,8 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 	}
 	if (options->issuer != NULL) {
 		oauth->metadata = format_metadata(arena, url, options->issuer, list);
-		oauth->metadata_url = str_from(arena_printf(arena, "%s" WELL_KNOWN "%s%.*s",
-		    oauth->origin, oauth->path.len > 0 ? "/" : "", STR_ARG(oauth->path)));
+		oauth->metadata_url = str_printf(arena, "%s" WELL_KNOWN "%s%.*s", oauth->origin,
+		    oauth->path.len > 0 ? "/" : "", STR_ARG(oauth->path));
 	}
 	oauth->scopes = buf_str(&words);
 	return NULL;

@@ -1,4 +1,5 @@
 #include "mcp/transport/streamable.h"
+#include "base/base64.h"
 #include "http/fields.h"
 #include "http/site.h"
 #include "mcp/limits.h"
@@ -120,7 +121,7 @@ static void
 open_session(struct mcp_request *req)
 {
 	struct mcp_batch *batch = req->batch;
-	struct str random = mcp_state_random(batch->arena);
+	struct str random = base64_random(batch->arena, MCP_RANDOM_BYTES);
 	const char *id = arena_printf(
 	    batch->arena, "%.*s.%s", STR_ARG(random), mcp_revision_names[req->revision]);
 

@@ -26,8 +26,7 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 	if (chart != NULL) {
 		json_put_str(data, "viz_type", chart->viz_type);
 		json_put_int(data, "slice_id", chart->id);
-		json_put_cstr(data, "datasource",
-		    arena_printf(arena, "%" PRId64 "__table", chart->dataset_id));
+		json_put_printf(data, "datasource", "%" PRId64 "__table", chart->dataset_id);
 	}
 	return (struct chart_draft){ .call = call,
 		.request = request,
@@ -57,15 +56,9 @@ stop(struct chart_draft *draft, struct reply reply)
 bool
 draft_fail(struct chart_draft *draft, const char *type, const char *format, ...)
 {
-	const char *message;
-	va_list args;
-
 	if (draft->call->metadata->error.code != ERROR_NONE)
 		return stop(draft, reply_metadata_failure(draft->call));
-	va_start(args, format);
-	message = arena_vprintf(draft->call->arena, format, args);
-	va_end(args);
-	return fail_with(draft, type, NULL, message);
+	return fail_with(draft, type, NULL, FORMAT_ARGS(draft->call->arena, format));
 }
 
 bool

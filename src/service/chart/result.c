@@ -139,9 +139,9 @@ changed_chart(const struct chart_draft *draft, int64_t id)
 
 		chart->dataset_id = dataset->id;
 		chart->datasource_type = STR("table");
-		chart->datasource_name = str_from(
-		    arena_printf(draft->call->arena, "%.*s%s%.*s", STR_ARG(dataset->schema),
-			dataset->schema.len > 0 ? "." : "", STR_ARG(dataset->name)));
+		chart->datasource_name =
+		    str_printf(draft->call->arena, "%.*s%s%.*s", STR_ARG(dataset->schema),
+			dataset->schema.len > 0 ? "." : "", STR_ARG(dataset->name));
 	}
 	chart->viz_type = json_get_str(change->form_data, "viz_type");
 	chart->params = change->form_data;
@@ -167,10 +167,8 @@ put_endpoints(struct json *result, const struct user *user, int64_t id)
 	const char *base = user->options->url != NULL ? user->options->url : "";
 	struct json *endpoints = json_put_object(result, "api_endpoints");
 
-	json_put_cstr(endpoints, "data",
-	    arena_printf(json_arena(result), "%s/api/v1/chart/%" PRId64 "/data/", base, id));
-	json_put_cstr(endpoints, "export",
-	    arena_printf(json_arena(result), "%s/api/v1/chart/export/?q=!(%" PRId64 ")", base, id));
+	json_put_printf(endpoints, "data", "%s/api/v1/chart/%" PRId64 "/data/", base, id);
+	json_put_printf(endpoints, "export", "%s/api/v1/chart/export/?q=!(%" PRId64 ")", base, id);
 }
 
 static const struct json *

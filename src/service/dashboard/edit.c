@@ -56,15 +56,9 @@ edit_fail(struct dashboard_edit *e)
 bool
 edit_refuse(struct dashboard_edit *e, const char *type, const char *format, ...)
 {
-	const char *message;
-	va_list args;
-
 	if (e->call->metadata->error.code != ERROR_NONE)
 		return edit_fail(e);
-	va_start(args, format);
-	message = arena_vprintf(e->call->arena, format, args);
-	va_end(args);
-	return end_with(e, type, message);
+	return end_with(e, type, FORMAT_ARGS(e->call->arena, format));
 }
 
 /* True for ERROR_NONE; any other code sets the reply. */

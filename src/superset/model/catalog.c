@@ -87,7 +87,7 @@ spell_value(struct arena *arena, const struct model_field *field, const struct j
 	if (!json_is_scalar(value) || json_is_nothing(value) ||
 	    ((field->flags & FIELD_KEY) && !json_is(value, JSON_NUMBER)))
 		return NULL;
-	text = json_is(value, JSON_STRING) ? json_scalar_text(value) : json_text(arena, value);
+	text = json_plain_text(arena, value);
 	if (field->type == FIELD_UUID)
 		return uuid_spell(arena, text);
 	if (str_has_nul(text) || (field->type == FIELD_INTEGER && !str_to_int(text, &number)) ||

@@ -58,14 +58,6 @@ superset_decides(const struct metadata *m)
 	return m->user.options->hooks == HOOKS_CUSTOM;
 }
 
-static const struct json *
-take_object(struct arena *arena, struct pg_rows *row)
-{
-	const struct json *value = json_read(arena, pg_take_str(row), NULL);
-
-	return json_is(value, JSON_OBJECT) ? value : NULL;
-}
-
 static struct saved_chart *
 take_chart(struct metadata *m, struct pg_rows *row)
 {
@@ -88,8 +80,8 @@ take_chart(struct metadata *m, struct pg_rows *row)
 	chart->changed_on = pg_take_str(row);
 	chart->deleted_at = pg_take_str(row);
 	chart->is_managed_externally = pg_take_bool(row);
-	chart->params = take_object(m->arena, row);
-	chart->query_context = take_object(m->arena, row);
+	chart->params = json_read_object(m->arena, pg_take_str(row));
+	chart->query_context = json_read_object(m->arena, pg_take_str(row));
 	chart->is_editor = pg_take_bool(row) || m->user.is_admin;
 	chart->is_viewer = pg_take_bool(row);
 	return chart;

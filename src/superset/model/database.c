@@ -45,10 +45,7 @@ decrypt(struct arena *arena, struct str secret_key, struct str stored, struct st
 static const struct json *
 read_object(struct arena *arena, struct str text)
 {
-	const struct json *value =
-	    text.len > 0 ? json_read(arena, text, NULL) : json_new_object(arena);
-
-	return json_is(value, JSON_OBJECT) ? value : NULL;
+	return text.len > 0 ? json_read_object(arena, text) : json_new_object(arena);
 }
 
 const char *

@@ -116,8 +116,7 @@ filter_dropdown_request(struct arena *arena, int64_t dashboard_id, const struct 
 	json_put_cstr(source, "type", "table");
 	json_put_cstr(form, "type", "NATIVE_FILTER");
 	json_put_cstr(form, "viz_type", "filter_select");
-	json_put_cstr(
-	    form, "datasource", arena_printf(arena, "%" PRId64 "__table", filter->dataset_id));
+	json_put_printf(form, "datasource", "%" PRId64 "__table", filter->dataset_id);
 	json_put_int(form, "dashboardId", dashboard_id);
 	json_put_str(form, "native_filter_id", filter->id);
 	json_push(json_put_array(request, "queries"), query);

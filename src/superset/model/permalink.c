@@ -1,7 +1,5 @@
 #include <inttypes.h>
 
-#include <openssl/rand.h>
-
 #include "base/base64.h"
 #include "base/log.h"
 #include "superset/model/hashid.h"
@@ -154,15 +152,10 @@ permalink_is_of(struct arena *arena, const struct permalink *permalink, const st
 static void
 add_salt(struct metadata *m, const struct permalink_kind *kind)
 {
-	const char *params[] = { NULL, parameter_now(m->arena), m->user.id.ptr,
-		kind->salt_uuids[1] };
-	uint8_t random[SALT_BYTES];
-	struct str made;
+	const struct json *salt = json_string(m->arena, base64_random(m->arena, SALT_BYTES));
+	const char *params[] = { json_text(m->arena, salt).ptr, parameter_now(m->arena),
+		m->user.id.ptr, kind->salt_uuids[1] };
 
-	if (RAND_bytes(random, sizeof(random)) != 1)
-		log_fatal("no random numbers");
-	made = base64_encode(m->arena, (struct str){ (char *)random, sizeof(random) }, BASE64_URL);
-	params[0] = json_text(m->arena, json_string(m->arena, made)).ptr;
 	metadata_read_one(m, PG_STATEMENT(add_salt_sql, params));
 }
 
@@ -240,8 +233,7 @@ permalink_store_explore(
 	json_put(value, "chartId", chart_id != 0 ? json_int(m->arena, chart_id) : NULL);
 	json_put_int(value, "datasourceId", dataset_id);
 	json_put_cstr(value, "datasourceType", "table");
-	json_put_cstr(
-	    value, "datasource", arena_printf(m->arena, "%" PRId64 "__table", dataset_id));
+	json_put_printf(value, "datasource", "%" PRId64 "__table", dataset_id);
 	json_put(json_put_object(value, "state"), "formData", form_data);
 	return store(m, &of_explore, value);
 }

@@ -481,7 +481,7 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 	if ((user->guest = identity->guest) != NULL) {
 		user->username = identity->name;
 		user->guest_token = identity->guest_token;
-		user->key = str_from(arena_printf(m->arena, "guest %.*s", STR_ARG(identity->name)));
+		user->key = str_printf(m->arena, "guest %.*s", STR_ARG(identity->name));
 		if (take_revocation(m, &row))
 			fail(m, ERROR_NO_USER, "Superset has revoked the guest token");
 	}

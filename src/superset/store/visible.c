@@ -66,14 +66,8 @@ visible_params(struct metadata *m, const char *params[VISIBLE_PARAMS])
 const char *
 visible_statement(struct metadata *m, const char *format, ...)
 {
-	const char *text;
-	va_list args;
-
-	va_start(args, format);
-	text = arena_vprintf(m->arena, format, args);
-	va_end(args);
-	return statements_fill(
-	    m->arena, &m->user.release->sql.gaps, arena_printf(m->arena, "%s%s", prelude, text));
+	return statements_fill(m->arena, &m->user.release->sql.gaps,
+	    arena_printf(m->arena, "%s%s", prelude, FORMAT_ARGS(m->arena, format)));
 }
 
 const char *

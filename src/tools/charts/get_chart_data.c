@@ -433,8 +433,7 @@ build_reply(struct chart_data_request *job)
 	result_table_hold(result, first);
 	json_put(result, "query_results", NULL);
 	json_put(result, "data_freshness", NULL);
-	json_put_cstr(
-	    result, "summary", arena_printf(arena, "Rows: %zu. Columns: %zu.", rows, width));
+	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", rows, width);
 	json_put(result, "applied_filters", job->report.applied);
 	json_put(result, "ignored_filters", job->report.ignored);
 	json_put(result, "insights", job->insights);
@@ -442,8 +441,8 @@ build_reply(struct chart_data_request *job)
 	if (!wants_csv(job))
 		json_put(quality, "completeness",
 		    json_number(arena,
-			str_from(arena_printf(arena, "%.4f",
-			    nulls > 0 ? 1 - (double)nulls / (double)(rows * width) : 1.0))));
+			str_printf(arena, "%.4f",
+			    nulls > 0 ? 1 - (double)nulls / (double)(rows * width) : 1.0)));
 	json_put_array(result, "recommended_visualizations");
 	result_table_put_performance(result, job->call);
 	json_put(result, "csv_data", NULL);

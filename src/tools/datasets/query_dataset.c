@@ -155,8 +155,8 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 		    (error = add_unseen(extra, seen, "adhoc_filters",
 			 json_get(chart->value, "adhoc_filters"))) != NULL)
 			return error;
-		period = str_from(arena_printf(extra->arena, "%.*s\n%.*s",
-		    STR_ARG(times.time_column), STR_ARG(times.time_range)));
+		period = str_printf(extra->arena, "%.*s\n%.*s", STR_ARG(times.time_column),
+		    STR_ARG(times.time_range));
 		if (json_lists(seen, period))
 			continue;
 		json_push_str(seen, period);
@@ -339,8 +339,7 @@ reply_table(
 	json_put(result, "columns", result_table_describe(call->arena, table, &(size_t){ 0 }));
 	holder = result_table_hold(result, table);
 	put_period(result, call->user, extra->filters);
-	json_put_cstr(result, "summary",
-	    arena_printf(call->arena, "Rows: %zu. Columns: %zu.", table->height, table->width));
+	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", table->height, table->width);
 	result_table_put_performance(result, call);
 	json_put(result, "applied_filters", extra->filters);
 	warnings = json_put_array(result, "warnings");

@@ -13,8 +13,7 @@ run(struct call *call, const struct json *request UNUSED)
 	    body, "status", call->metadata->error.code == ERROR_NONE ? "healthy" : "error");
 	json_put_cstr(
 	    body, "timestamp", clock_iso_now(arena_array(call->arena, CLOCK_ISO_SIZE, 1)));
-	json_put_cstr(body, "service",
-	    arena_printf(call->arena, "%s MCP Service", call->service->options->app_name));
+	json_put_printf(body, "service", "%s MCP Service", call->service->options->app_name);
 	json_put_cstr(body, "version", PACKAGE_VERSION);
 	json_put_cstr(body, "python_version", "none");
 	json_put_cstr(body, "platform", system->sysname);
