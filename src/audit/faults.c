@@ -85,7 +85,7 @@ templates_of(const struct user_audit *ua, const struct filter_node *node)
 		for (size_t i = 0; (other = datasets_at(ua->datasets, i)) != NULL; i++)
 			add_templates(&all, other,
 			    node->grant != NULL ?
-				access_grant_inner(ua->scratch, node->grant, other->id) :
+				access_grant_inner(ua->scratch, node->grant, other->id, false) :
 				NULL);
 	return buf_str(&all);
 }

@@ -98,6 +98,24 @@ fold_ascii(struct arena *arena, struct str text)
 }
 
 struct str
+fold_lower(struct arena *arena, struct str text)
+{
+	struct buf out = { .arena = arena };
+
+	while (text.len > 0) {
+		uint8_t bytes[4] = { (uint8_t)text.ptr[0] };
+		int32_t code;
+		ssize_t width =
+		    utf8proc_iterate((const uint8_t *)text.ptr, (ssize_t)text.len, &code);
+		ssize_t len = width > 0 ? utf8proc_encode_char(utf8proc_tolower(code), bytes) : 1;
+
+		buf_add(&out, (struct str){ (char *)bytes, (size_t)len });
+		text = str_slice(text, width > 0 ? (size_t)width : 1, text.len);
+	}
+	return buf_str(&out);
+}
+
+struct str
 fold_text(struct arena *arena, struct str text)
 {
 	struct code_points codes;

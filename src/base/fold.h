@@ -13,6 +13,9 @@ struct str fold_text(struct arena *, struct str);
 /* ASCII letters alone, in lower case. */
 struct str fold_ascii(struct arena *, struct str);
 
+/* Every letter in lower case.  Bytes that are not UTF-8 stay as they are. */
+struct str fold_lower(struct arena *, struct str);
+
 /* For another program to fold alike: the accents, as a regular expression's bracket. */
 struct str fold_accents(struct arena *);
 

@@ -161,12 +161,7 @@ json_to_double(const struct json *value)
 bool
 json_to_int_or_text(const struct json *value, int64_t *number)
 {
-	int64_t read;
-
-	if (!json_to_int(value, &read) && !str_to_int(json_str(value), &read))
-		return false;
-	*number = read;
-	return true;
+	return str_to_int(json_scalar_text(value), number);
 }
 
 int64_t

@@ -14,18 +14,18 @@ const char *
 validate_sql(struct arena *arena, const struct dataset *dataset, struct str text)
 {
 	const struct dialect *dialect = dialect_of(&dataset->database);
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	for (size_t i = 0; dialect == NULL && i < nitems(unportable); i++)
 		if (str_contains(text, unportable[i]))
-			fault = arena_printf(arena,
+			error = arena_printf(arena,
 			    "holds %s, which cannot be checked on this engine", unportable[i]);
 	if (template_has_markup(text))
-		fault = "holds a template";
-	if (fault == NULL)
-		fault = dialect_to_inspect(&dataset->database)
+		error = "holds a template";
+	if (error == NULL)
+		error = dialect_to_inspect(&dataset->database)
 			    ->inspect(arena, text, SQL_AD_HOC, dataset);
-	return fault != NULL ? arena_printf(arena, "An SQL expression %s.", fault) : NULL;
+	return error != NULL ? arena_printf(arena, "An SQL expression %s.", error) : NULL;
 }
 
 typedef const char *validate_fn(struct arena *, const struct dataset *, struct str text);
@@ -45,41 +45,41 @@ validate_text(validate_fn *validate, const struct plan *plan, const struct json 
 static const char *
 validate_tree(validate_fn *validate, const struct plan *plan, const struct json *tree)
 {
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	JSON_FOREACH (member, tree) {
 		if (str_index(member->key, WORDS("sqlExpression", "where", "having")) >= 0)
-			fault = validate_text(validate, plan, member->value);
-		if (fault != NULL || (fault = validate_tree(validate, plan, member->value)) != NULL)
+			error = validate_text(validate, plan, member->value);
+		if (error != NULL || (error = validate_tree(validate, plan, member->value)) != NULL)
 			break;
 	}
-	return fault;
+	return error;
 }
 
 static const char *
 validate_all(validate_fn *validate, const struct plan *plan, const struct json *query)
 {
 	static const char *const lists[] = { "columns", "groupby" };
-	const char *fault = validate_tree(validate, plan, query);
+	const char *error = validate_tree(validate, plan, query);
 
 	/* There, a name that is no column's is SQL. */
 	for (size_t i = 0; i < nitems(lists); i++)
 		JSON_FOREACH (item, json_get(query, lists[i]))
-			if (fault == NULL)
-				fault = validate_text(validate, plan, item->value);
-	return fault;
+			if (error == NULL)
+				error = validate_text(validate, plan, item->value);
+	return error;
 }
 
 const char *
 validate_query(struct plan *plan, const struct json *query)
 {
 	struct checked_sql *checked = ARENA_NEW(plan->arena, struct checked_sql);
-	const char *fault =
+	const char *error =
 	    plan->table.origin.stored == NULL ? validate_all(validate_sql, plan, query) : NULL;
 
 	checked->query = query;
-	plan->table.checked = fault == NULL ? checked : NULL;
-	return fault;
+	plan->table.checked = error == NULL ? checked : NULL;
+	return error;
 }
 
 const struct json *

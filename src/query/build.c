@@ -263,21 +263,6 @@ query_build(const struct plan *plan, const struct dialect *dialect, const struct
 }
 
 static void
-name_inner_fields(struct sql *sql, const struct json *columns, bool with_metrics)
-{
-	const struct dataset *dataset = grant_dataset(sql->grant);
-	struct json *all_columns = json_new_array(sql->arena),
-		    *metrics = json_new_array(sql->arena);
-
-	for (size_t i = 0; i < dataset->column_count; i++)
-		json_push_str(all_columns, dataset->columns[i].name);
-	for (size_t i = 0; i < dataset->metric_count; i++)
-		json_push_str(metrics, dataset->metrics[i].name);
-	sql->columns = json_count(columns) > 0 ? columns : all_columns;
-	sql->metrics = with_metrics ? metrics : NULL;
-}
-
-static void
 write_inner_fields(struct sql *sql)
 {
 	const struct dataset *dataset = grant_dataset(sql->grant);
@@ -310,7 +295,9 @@ query_build_inner(struct sql *sql, const struct json *columns, bool with_metrics
 
 	if (dataset->database.id != grant_dataset(sql->plan->grant)->database.id)
 		sql_refuse(sql, "dataset() names a dataset of another database");
-	name_inner_fields(sql, columns, with_metrics);
+	sql->columns =
+	    json_count(columns) > 0 ? columns : dataset_names(sql->arena, dataset, DATASET_COLUMN);
+	sql->metrics = with_metrics ? dataset_names(sql->arena, dataset, DATASET_METRIC) : NULL;
 	buf_puts(&sql->text, "(\nSELECT ");
 	write_inner_fields(sql);
 	write_source(sql);

@@ -35,10 +35,10 @@ refuse_key(struct arena *arena, const char *owner, struct str key, const char *u
 static const char *
 respell_range(struct json *owner, const char *key)
 {
-	const char *fault = time_range_normalize(owner, key);
+	const char *error = time_range_normalize(owner, key);
 
-	return fault != NULL ?
-	    arena_printf(json_arena(owner), "The time range is not understood: %s", fault) :
+	return error != NULL ?
+	    arena_printf(json_arena(owner), "The time range is not understood: %s", error) :
 	    NULL;
 }
 
@@ -77,10 +77,10 @@ read_filters(struct json *list, const struct spelling *spelling, const struct js
 		return "filters and adhoc_filters must be lists";
 	JSON_FOREACH (item, given) {
 		const struct json *filter = NULL;
-		const char *fault = read_filter(json_arena(list), spelling, item->value, &filter);
+		const char *error = read_filter(json_arena(list), spelling, item->value, &filter);
 
-		if (fault != NULL)
-			return fault;
+		if (error != NULL)
+			return error;
 		json_push(list, filter);
 	}
 	return NULL;
@@ -130,11 +130,11 @@ const char *
 caller_form(struct arena *arena, const struct json *given, const struct json **form)
 {
 	struct json *read = json_new_object(arena);
-	const char *fault;
+	const char *error;
 
 	*form = read;
 	JSON_FOREACH (member, given)
-		if ((fault = read_member(read, member->key, member->value)) != NULL)
-			return fault;
+		if ((error = read_member(read, member->key, member->value)) != NULL)
+			return error;
 	return NULL;
 }

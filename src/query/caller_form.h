@@ -1,6 +1,6 @@
 /*
  * Conditions as a caller types them, turned into those that a page would send: every key is
- * known, and times mean what a person means.  Each fault is a sentence fit for the caller.
+ * known, and times mean what a person means.  Each error is a sentence fit for the caller.
  */
 #pragma once
 

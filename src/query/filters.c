@@ -2,7 +2,6 @@
 
 #include "query/filters.h"
 #include "query/period.h"
-#include "query/render.h"
 #include "superset/store/release.h"
 
 enum operator_kind {
@@ -214,7 +213,7 @@ write_filter(struct sql *sql, const struct predicate *filter)
 		sql_leave_to_superset(sql, "a filter has an unknown operator, or no column's name");
 		return;
 	}
-	if (render_removed_filters(sql, name))
+	if (json_lists(sql->removed_columns, name))
 		return;
 	if (target.is_unsure)
 		sql_leave_to_superset(sql,

@@ -2,7 +2,6 @@
 #include <time.h>
 
 #include "query/period.h"
-#include "query/render.h"
 #include "superset/store/release.h"
 #include "superset/store/wall_clock.h"
 
@@ -194,13 +193,14 @@ period_write(struct sql *sql)
 	if (sql->period.column == NULL)
 		return;
 	write_period_on(sql, sql->period.column,
-	    render_removed_filters(sql, sql->period.column->name) ||
-		render_removed_filters(sql, STR("__timestamp")));
+	    json_lists(sql->removed_columns, sql->period.column->name) ||
+		json_lists(sql->removed_columns, STR("__timestamp")));
 	if (!dataset->always_filters_main_time || dataset->main_time_column.len == 0 ||
 	    main_column == sql->period.column)
 		return;
 	if (main_column != NULL)
-		write_period_on(sql, main_column, render_removed_filters(sql, main_column->name));
+		write_period_on(
+		    sql, main_column, json_lists(sql->removed_columns, main_column->name));
 	else
 		sql_refuse(sql, "the dataset's main time column no longer exists");
 }

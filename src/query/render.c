@@ -38,11 +38,9 @@ put_variables(struct json *out, struct sql *sql)
 	size_t offset = sql->plan->kind == PLAN_TABLE ? sql->plan->offset : 0;
 	struct str params_text = str_trim(dataset->template_params, STR_BLANKS);
 	const struct json *params = json_read(sql->arena, params_text, NULL);
-	struct json *all_columns = json_put_array(out, "table_columns");
 	bool inner = sql->outer != NULL;
 
-	for (size_t i = 0; i < dataset->column_count; i++)
-		json_push_str(all_columns, dataset->columns[i].name);
+	json_put(out, "table_columns", dataset_names(sql->arena, dataset, DATASET_COLUMN));
 	json_put(out, "columns", sql->columns);
 	json_put(out, "metrics", sql->metrics);
 	json_put(out, "groupby", NULL);
@@ -136,16 +134,14 @@ context_of(struct sql *sql)
 static const struct json *
 resolve_time_range(struct sql *sql, const struct json *question, const char **error)
 {
-	struct json *pair = json_new_array(sql->arena);
 	struct time_range range;
 
 	*error = period_read(sql, json_get_str(question, "text"), &range);
 	sql->macro_error = range.lacks_clock ? ERROR_NO_CLOCK : ERROR_NONE;
 	if (*error != NULL)
 		return NULL;
-	json_push(pair, time_or_null(sql->arena, range.has_start, range.start));
-	json_push(pair, time_or_null(sql->arena, range.has_end, range.end));
-	return pair;
+	return JSON_ARRAY_OF(sql->arena, time_or_null(sql->arena, range.has_start, range.start),
+	    time_or_null(sql->arena, range.has_end, range.end));
 }
 
 /* A statement on the dataset that a macro names, under that dataset's own row rules. */
@@ -163,8 +159,7 @@ begin_inner(struct sql *sql, const struct json *id, bool is_metric, struct sql *
 		return "dataset() and metric() nest too deeply, or are called too often";
 	if (!json_is_nothing(id) && !json_to_int_or_text(id, &number))
 		return "a macro's dataset ID is not a number";
-	grant =
-	    (is_metric ? access_grant_metric : access_grant_inner)(sql->arena, sql->grant, number);
+	grant = access_grant_inner(sql->arena, sql->grant, number, is_metric);
 	if (grant == NULL)
 		return "a macro names a dataset that is missing, that the user has no permission on,"
 		       " or whose ID is not written in the dataset's templates or their parameters";
@@ -237,16 +232,8 @@ render_fragment(struct sql *sql, struct str text, const char *what)
 	}
 	sql->reads_target |= sql->plan->kind == PLAN_VALUES &&
 	    json_lists(rendering.read_columns, sql->plan->values.column);
-	JSON_FOREACH (column, rendering.removed_columns) {
-		if (sql->removed_columns == NULL)
-			sql->removed_columns = json_new_array(sql->arena);
-		json_push(sql->removed_columns, column->value);
-	}
+	if (sql->removed_columns == NULL)
+		sql->removed_columns = json_new_array(sql->arena);
+	json_append(sql->removed_columns, rendering.removed_columns);
 	return rendering.text;
-}
-
-bool
-render_removed_filters(const struct sql *sql, struct str column)
-{
-	return json_lists(sql->removed_columns, column);
 }

@@ -3,8 +3,5 @@
 
 #include "query/sql.h"
 
-/* The text as the warehouse is to see it.  On a fault the statement is refused. */
+/* The text as the warehouse is to see it.  On an error the statement is refused. */
 struct str render_fragment(struct sql *, struct str text, const char *what);
-
-/* Whether a template has taken over the filters on the column. */
-bool render_removed_filters(const struct sql *, struct str column);

@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "query/build.h"
 #include "query/rls_rewrite.h"
@@ -105,27 +106,21 @@ compare_catalogs(const struct sql *sql, struct str parsed, const struct dataset 
 	return str_ends(address, arena_printf(sql->arena, "/%.*s", STR_ARG(named))) ? SAME : UNSURE;
 }
 
-static enum likeness
-least(enum likeness a, enum likeness b)
-{
-	return a < b ? a : b;
-}
-
 /* The whole statement runs in the catalog and schema of the plan's dataset. */
 static enum likeness
 compare(const struct rls_rewriter *r, const struct table_name *name, const struct dataset *dataset)
 {
 	const struct dataset *home = grant_dataset(r->sql->plan->grant);
 	const struct sql *sql = r->sql;
-	enum likeness likeness = compare_names(sql, name->table, dataset->name);
+	enum likeness table = compare_names(sql, name->table, dataset->name), schema, catalog;
 
-	if (likeness == DIFFERENT)
+	if (table == DIFFERENT)
 		return DIFFERENT;
-	likeness = least(likeness,
-	    compare_schemas(
-		sql, name->schema.len > 0 ? name->schema : home->schema, dataset->schema));
-	return least(likeness,
-	    compare_catalogs(sql, name->catalog.len > 0 ? name->catalog : home->catalog, dataset));
+	schema = compare_schemas(
+	    sql, name->schema.len > 0 ? name->schema : home->schema, dataset->schema);
+	catalog =
+	    compare_catalogs(sql, name->catalog.len > 0 ? name->catalog : home->catalog, dataset);
+	return MIN(table, MIN(schema, catalog));
 }
 
 static void

@@ -1,4 +1,5 @@
 #include "service/host.h"
+#include "base/fold.h"
 #include "base/log.h"
 #include "service/model_schema.h"
 #include "service/prompts.h"
@@ -37,7 +38,7 @@ admit_to(const struct service *service, struct mcp_call *request)
 	    identity.guest != NULL ? request->token : arena_str(request->arena, identity.name);
 	request->actor = identity.guest != NULL ? STR("a guest") : request->principal;
 	if (identity.guest == NULL)
-		request->account = user_name_key(request->arena, identity.name);
+		request->account = fold_lower(request->arena, identity.name);
 
 	/* A cancellation must get through even when the database is what is stuck. */
 	if (str_starts(request->method, "notifications/") || !mcp_call_take_turn(request))

@@ -51,7 +51,7 @@ failure(struct arena *arena, enum error_code code, struct str message)
 static struct rendering
 read_outcome(struct arena *arena, const struct json *message)
 {
-	struct str error = json_get_str(message, "fault");
+	struct str error = json_get_str(message, "error");
 	struct rendering rendering = {
 		.text = json_get_str(message, "text"),
 		.read_columns = json_get(message, "read"),

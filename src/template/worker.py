@@ -1,7 +1,7 @@
 """Renders Superset's templates for facetd, which embeds this file.
 
 Each line of standard input is a job, {text, context, answers}, and gets one line in reply:
-{text, read, removed}, {question} or {fault, unknown}. One with "spent" asks for a new worker.
+{text, read, removed}, {question} or {error, unknown}. One with "spent" asks for a new worker.
 Text that follows from the context alone comes with "depends": the parts, and the variables, used.
 Nothing outlives a job but compiled templates, which a template cannot reach.
 """
@@ -20,7 +20,7 @@ from jinja2 import DebugUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 MAX_OUTPUT_BYTES = 1 << 20
-MAX_FAULT_CHARACTERS = 400
+MAX_ERROR_CHARACTERS = 400
 MAX_CACHED_TEMPLATES = 512
 MAX_CACHED_CHARACTERS = 8 << 20
 MAX_GROWTH_KIB = 64 << 10
@@ -28,11 +28,11 @@ NO_TIME_RANGE = "No filter"
 NULL_OPERATORS = ("IS NULL", "IS NOT NULL")
 
 
-class Fault(Exception):
+class RenderError(Exception):
     """The template cannot be rendered as Superset would render it."""
 
 
-class Unknown(Fault):
+class Unknown(RenderError):
     """It uses a name that only Superset may have."""
 
 
@@ -60,7 +60,7 @@ class Spelling(NamedTuple):
         if isinstance(value, (int, LongNumber)) or (
                 isinstance(value, float) and math.isfinite(value)):
             return str(value)
-        raise Fault(f"where_in cannot write this {type(value).__name__} as SQL")
+        raise RenderError(f"where_in cannot write this {type(value).__name__} as SQL")
 
     def moment(self, value: datetime, sql_type: str) -> str | None:
         if sql_type.lower().startswith(("timestamp", "datetime")):
@@ -97,7 +97,7 @@ def plain(value: Any) -> Any:
                 for key, item in value.items()}
     if value is None or isinstance(value, (str, int, float)):
         return value
-    raise Fault(f"a macro cannot return this {type(value).__name__}")
+    raise RenderError(f"a macro cannot return this {type(value).__name__}")
 
 
 def holds_long_number(value: object) -> bool:
@@ -110,7 +110,7 @@ def holds_long_number(value: object) -> bool:
 
 def to_json(value: object, **options: Any) -> str:
     if holds_long_number(value):
-        raise Fault("tojson would round a number")
+        raise RenderError("tojson would round a number")
     return json.dumps(value, **options)
 
 
@@ -123,7 +123,7 @@ def read_dataset_id(value: object) -> int:
         return int(value)
     if isinstance(value, int) and not isinstance(value, bool):
         return value
-    raise Fault("a dataset's id must be a whole number")
+    raise RenderError("a dataset's id must be a whole number")
 
 
 class TimeFilter:
@@ -194,7 +194,7 @@ class Macros:
         if not (value and escape_result):
             return plain(value)
         if not isinstance(value, str):
-            raise Fault("url_param can only escape text")
+            raise RenderError("url_param can only escape text")
         return self.spelling.escape(value)
 
     def escaped(self, value: object) -> object:
@@ -249,7 +249,7 @@ class Macros:
         if text == NO_TIME_RANGE:
             return TimeFilter(None, None, text)
         if not isinstance(text, str):
-            raise Fault("a time range must be text")
+            raise RenderError("a time range must be text")
 
         def spell(bound: str | None) -> str | None:
             if bound is None:
@@ -266,18 +266,18 @@ class Macros:
                 columns: object = None) -> Any:
         names = plain(columns) if columns else None
         if names and not (isinstance(names, list) and all(isinstance(n, str) for n in names)):
-            raise Fault("the columns of dataset() must be a list of names")
+            raise RenderError("the columns of dataset() must be a list of names")
         return self.ask(macro="dataset", id=read_dataset_id(dataset_id),
                         include_metrics=bool(include_metrics), columns=names)
 
     def metric(self, metric_key: object, dataset_id: object = None) -> Any:
         if not isinstance(metric_key, str):
-            raise Fault("a metric's name must be text")
+            raise RenderError("a metric's name must be text")
         return self.ask(macro="metric", name=metric_key,
                         id=read_dataset_id(dataset_id) if dataset_id else None)
 
 
-def unknown(kind: str, name: str) -> Fault:
+def unknown(kind: str, name: str) -> RenderError:
     return Unknown(f"the template uses the unknown {kind} {name!r}, which may be the site's own")
 
 
@@ -414,7 +414,7 @@ def render(job: dict[str, Any], templates: Cache) -> dict[str, object]:
     for piece in compiled.template.generate(variables | functions):
         output += piece[:MAX_OUTPUT_BYTES + 1].encode()
         if len(output) > MAX_OUTPUT_BYTES:
-            raise Fault(f"the template's output is longer than {MAX_OUTPUT_BYTES} bytes")
+            raise RenderError(f"the template's output is longer than {MAX_OUTPUT_BYTES} bytes")
     reply: dict[str, object] = {
         "text": output.decode(), "read": list(macros.read), "removed": list(macros.removed)}
     if compiled.steady_names is not None and not job["answers"]:
@@ -424,7 +424,7 @@ def render(job: dict[str, Any], templates: Cache) -> dict[str, object]:
 
 
 def describe(error: Exception) -> str:
-    if isinstance(error, Fault):
+    if isinstance(error, RenderError):
         return str(error)
     if isinstance(error, MemoryError):
         return "the template needs too much memory"
@@ -439,7 +439,7 @@ def answer(line: bytes, templates: Cache) -> dict[str, object]:
     except Question as question:
         return {"question": question.args[0]}
     except Exception as error:
-        return {"fault": describe(error)[:MAX_FAULT_CHARACTERS],
+        return {"error": describe(error)[:MAX_ERROR_CHARACTERS],
                 "unknown": isinstance(error, Unknown)}
 
 

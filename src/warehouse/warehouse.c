@@ -74,23 +74,19 @@ static const struct engine *
 native_engine_for(const struct warehouses *all, struct arena *arena,
     const struct database *database, const char **error)
 {
-	const char *const *listed = all->common.options->through_superset;
 	const struct engine *engine = engine_of(database);
 
-	if (listed != NULL && str_index(database->name, listed) >= 0) {
+	if (str_index(database->name, all->common.options->through_superset) >= 0)
 		*error = "it is listed in through_superset";
-		return NULL;
-	}
-	if (database->has_tunnel) {
+	else if (database->has_tunnel)
 		*error = "it lies behind an SSH tunnel, which facetd cannot open";
-		return NULL;
-	}
-	if (engine != NULL) {
+	else if (engine == NULL)
+		*error = arena_printf(
+		    arena, "facetd has no driver for %.*s", STR_ARG(database_engine(database)));
+	else if (database->impersonates && !engine->impersonates)
 		*error = "it is queried as each user, which facetd cannot do";
-		return !database->impersonates || engine->impersonates ? engine : NULL;
-	}
-	*error = arena_printf(
-	    arena, "facetd has no driver for %.*s", STR_ARG(database_engine(database)));
+	else
+		return engine;
 	return NULL;
 }
 

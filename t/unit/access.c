@@ -123,8 +123,8 @@ Test(access, a_grant_allows_only_the_queries_of_its_purpose)
 		{ "dataset", outer, true, true },
 		{ "chart", access_chart(datasets, d, 3), true, true },
 		{ "dropdown", access_filter_values(datasets, d, d->filters), true, false },
-		{ "dataset()", access_grant_inner(test_arena(), outer, 3), false, false },
-		{ "metric()", access_grant_metric(test_arena(), outer, 3), false, false },
+		{ "dataset()", access_grant_inner(test_arena(), outer, 3, false), false, false },
+		{ "metric()", access_grant_inner(test_arena(), outer, 3, true), false, false },
 	};
 
 	for (size_t i = 0; i < nitems(rows); i++) {

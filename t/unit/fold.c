@@ -41,3 +41,16 @@ Test(fold, folding_again_changes_nothing)
 		arena_clear(arena);
 	}
 }
+
+Test(fold, lower_case_keeps_accents_and_stray_bytes)
+{
+	static const char *const rows[][2] = {
+		{ "", "" },
+		{ "ÉMMA Ω", "émma ω" },
+		{ "\u212a", "k" },
+		{ "A\xffZ", "a\xffz" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_str_eq(fold_lower(test_arena(), str_from(rows[i][0])).ptr, rows[i][1]);
+}

@@ -74,7 +74,7 @@ static const char *const harmless_nodes[] = {
 struct inspection {
 	struct arena *arena;
 	const struct dataset *dataset;
-	const char *fault;
+	const char *error;
 };
 
 static bool
@@ -93,7 +93,7 @@ ends_escaped_name(const struct tokens *tokens, size_t at)
 }
 
 static const char *
-token_fault(struct str text, const struct tokens *tokens)
+token_error(struct str text, const struct tokens *tokens)
 {
 	const struct token *previous = NULL;
 	size_t depth = 0;
@@ -125,18 +125,6 @@ token_fault(struct str text, const struct tokens *tokens)
 	return depth > 0 ? "has unbalanced parentheses" : NULL;
 }
 
-static const char *
-scan_fault(struct arena *arena, struct str text, enum sql_origin origin)
-{
-	struct tokens tokens;
-
-	if (!parser_scan(arena, text, &tokens))
-		return "has an unclosed quote or comment, or a malformed literal";
-	if (origin == SQL_AD_HOC && tokens.count > AD_HOC_TOKENS_MAX)
-		return "is too long";
-	return token_fault(text, &tokens);
-}
-
 /* The name in NAME or pg_catalog.NAME; STR_NONE if it is in any other schema. */
 static struct str
 builtin_name(const struct json *names)
@@ -147,7 +135,7 @@ builtin_name(const struct json *names)
 }
 
 static const char *
-node_fault(const struct inspection *p, struct str kind, const struct json *node)
+node_error(const struct inspection *p, struct str kind, const struct json *node)
 {
 	const struct json *names;
 
@@ -194,17 +182,17 @@ node_fault(const struct inspection *p, struct str kind, const struct json *node)
 
 /* In the parser's JSON, a key with a capital is the kind of a node. */
 static const char *
-tree_fault(const struct inspection *p, const struct json *tree)
+tree_error(const struct inspection *p, const struct json *tree)
 {
-	const char *fault = NULL;
+	const char *error = NULL;
 
 	JSON_FOREACH (member, tree) {
 		if (member->key.len > 0 && isupper((unsigned char)member->key.ptr[0]))
-			fault = node_fault(p, member->key, member->value);
-		if (fault != NULL || (fault = tree_fault(p, member->value)) != NULL)
+			error = node_error(p, member->key, member->value);
+		if (error != NULL || (error = tree_error(p, member->value)) != NULL)
 			break;
 	}
-	return fault;
+	return error;
 }
 
 static void
@@ -213,7 +201,7 @@ inspect_expression(const struct json *statement, void *arg)
 	struct inspection *p = arg;
 	const struct json *expression = json_get(json_get(statement, "SelectStmt"), "whereClause");
 
-	p->fault = expression != NULL ? tree_fault(p, expression) : "is nested too deeply";
+	p->error = expression != NULL ? tree_error(p, expression) : "is nested too deeply";
 }
 
 const char *
@@ -221,17 +209,22 @@ inspect_postgres(
     struct arena *arena, struct str text, enum sql_origin origin, const struct dataset *dataset)
 {
 	struct inspection parse = { .arena = arena, .dataset = dataset };
+	struct tokens tokens;
 
 	if (str_has_nul(text) || !str_is_utf8(text))
 		return "is not text";
 	text = arena_str(arena, text);
-	if ((parse.fault = scan_fault(arena, text, origin)) != NULL || origin == SQL_STORED)
-		return parse.fault;
+	if (!parser_scan(arena, text, &tokens))
+		return "has an unclosed quote or comment, or a malformed literal";
+	if (origin == SQL_AD_HOC && tokens.count > AD_HOC_TOKENS_MAX)
+		return "is too long";
+	if ((parse.error = token_error(text, &tokens)) != NULL || origin == SQL_STORED)
+		return parse.error;
 
 	if (!parser_visit(
 		arena_printf(arena, "SELECT WHERE (%s\n)", text.ptr), inspect_expression, &parse))
 		return "is not one SQL expression";
-	return parse.fault;
+	return parse.error;
 }
 
 /* Far quicker than the scanner, which few statements then need. */

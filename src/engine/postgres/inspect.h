@@ -6,7 +6,7 @@
 /*
  * Any text must stay inside the parentheses it is put in, and avoid the
  * functions that run SQL or tell of the server.  Ad hoc text must also be one expression
- * that can read nothing but its row.  Returns NULL, or the fault.
+ * that can read nothing but its row.  Returns NULL, or the error.
  */
 const char *inspect_postgres(
     struct arena *, struct str text, enum sql_origin, const struct dataset *);

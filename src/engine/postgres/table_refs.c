@@ -12,7 +12,7 @@ struct table_search {
 	struct tokens tokens;
 	struct table_refs *refs;
 	const struct cte *aliases; /* every name that the query gives to a source of rows */
-	const char *fault;
+	const char *error;
 };
 
 static void walk(struct table_search *, const struct json *, const struct cte *);
@@ -166,7 +166,7 @@ walk(struct table_search *s, const struct json *node, const struct cte *visible)
 		s->refs->has_subquery |=
 		    str_is(member->key, "SubLink") || str_is(member->key, "lateral");
 		if (str_index(member->key, writing_keys) >= 0) {
-			s->fault = "writes or locks";
+			s->error = "writes or locks";
 		} else if (str_is(member->key, "aliasname") || str_is(member->key, "ctename")) {
 			s->aliases = with_name(s->arena, value, s->aliases);
 		} else if (str_is(member->key, "ColumnRef")) {
@@ -187,7 +187,7 @@ visit(const struct json *statement, void *arg)
 	struct table_search *s = arg;
 
 	if (json_get(statement, "SelectStmt") == NULL)
-		s->fault = statement == NULL ? "is nested too deeply" : "is not a query";
+		s->error = statement == NULL ? "is nested too deeply" : "is not a query";
 	else
 		walk(s, statement, NULL);
 }
@@ -221,5 +221,5 @@ postgres_find_tables(struct arena *arena, struct str text, struct table_refs *re
 		return "is not a query that facetd can parse";
 	for (size_t i = 0; i < refs->column_count; i++)
 		refs->columns[i].is_ambiguous |= has_namesake(&s, refs->columns[i].name.table);
-	return s.fault;
+	return s.error;
 }

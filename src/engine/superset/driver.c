@@ -5,9 +5,8 @@
 #include <float.h>
 #include <sys/param.h>
 
-#include <utf8proc.h>
-
 #include "base/decimal.h"
+#include "base/fold.h"
 #include "engine/engine.h"
 #include "engine/superset/query.h"
 #include "engine/superset/table.h"
@@ -66,33 +65,15 @@ cell_of(struct arena *arena, const struct json *value, const struct column *colu
 	return (struct cell){ .kind = is_time ? CELL_TIME : CELL_NUMBER, .text = text };
 }
 
-/* As a driver's search does, with each character in lower case. */
-static bool
-contains(struct arena *arena, struct str text, struct str term)
-{
-	struct buf folded[] = { { .arena = arena }, { .arena = arena } };
-	const struct str originals[] = { text, term };
-	struct str before, after;
-
-	for (size_t i = 0; i < nitems(folded); i++) {
-		for (size_t at = 0; at < originals[i].len;) {
-			int32_t code;
-			ssize_t len = utf8proc_iterate((const uint8_t *)originals[i].ptr + at,
-			    (ssize_t)(originals[i].len - at), &code);
-
-			code = len > 0 ? utf8proc_tolower(code) : 0xff;
-			buf_putc(&folded[i], (char)(code < 0x80 ? code : 0xff));
-			at += len > 0 ? (size_t)len : 1;
-		}
-	}
-	return !str_has_nul(term) && str_cut(buf_str(&folded[0]), folded[1].data, &before, &after);
-}
-
+/* A search compares in lower case, as a driver's does. */
 static bool
 is_wanted(struct arena *arena, const struct plan *plan, const struct json *value)
 {
-	if (plan->values.search.len > 0)
-		return contains(arena, json_str(value), plan->values.search);
+	struct str term = plan->values.search;
+
+	if (term.len > 0)
+		return !str_has_nul(term) &&
+		    str_contains(fold_lower(arena, json_str(value)), fold_lower(arena, term).ptr);
 	JSON_FOREACH (wanted, plan->values.in_values)
 		if (json_scalar_eq(arena, wanted->value, value))
 			return true;
@@ -107,9 +88,8 @@ read_rows(struct arena *arena, const struct plan *plan, const struct json *data_
 	const struct json *rows = json_get(data_result, "data");
 	struct query_result result = { .cells = arena_array(
 					   arena, json_count(rows), sizeof(struct cell)) };
-	int64_t type = -1;
+	int64_t type = json_int_or(json_at(json_get(data_result, "coltypes"), 0), -1);
 
-	json_to_int(json_at(json_get(data_result, "coltypes"), 0), &type);
 	JSON_FOREACH (row, rows) {
 		const struct json *value =
 		    as_stored(arena, json_find(row->value, plan->values.column), column);
@@ -177,7 +157,6 @@ ask(const struct api *api, const struct plan *plan, bool *loose)
 static void
 settle_nulls(const struct api *api, const struct plan *plan, struct query_result *result)
 {
-	struct json *null = json_new_array(api->arena);
 	struct cell *real = NULL;
 	struct plan probe = *plan;
 	struct query_result found;
@@ -190,8 +169,7 @@ settle_nulls(const struct api *api, const struct plan *plan, struct query_result
 			real = &result->cells[i];
 	if (real == NULL)
 		return;
-	json_push(null, json_null());
-	probe.values.in_values = null;
+	probe.values.in_values = JSON_ARRAY_OF(api->arena, json_null());
 	probe.values.is_bulk = false;
 	found = ask(api, &probe, &loose);
 	if (found.error.code != ERROR_NONE && found.error.code != ERROR_PROBE_UNSOUND) {

@@ -79,9 +79,9 @@ add_probe(struct json *filters, const struct plan *plan)
 		exact &= survives_superset(json_arena(filters), value->value);
 	if (plan->values.in_values != NULL && exact)
 		add_filter(filters, plan->values.column, OP_IN, plan->values.in_values);
-	else if (only != NULL && json_is(only, JSON_STRING))
+	else if (json_is(only, JSON_STRING))
 		add_pattern(filters, plan->values.column, json_scalar_text(only));
-	else if (only != NULL && json_is(only, JSON_NUMBER))
+	else if (json_is(only, JSON_NUMBER))
 		add_surroundings(filters, plan->values.column, only);
 	return !exact;
 }
@@ -116,11 +116,9 @@ remote_window(const struct plan *plan)
 static void
 add_order(struct json *orders, struct str name, bool ascending)
 {
-	struct json *order = json_new_array(json_arena(orders));
+	struct arena *arena = json_arena(orders);
 
-	json_push_str(order, name);
-	json_push(order, json_boolean(ascending));
-	json_push(orders, order);
+	json_push(orders, JSON_ARRAY_OF(arena, json_string(arena, name), json_boolean(ascending)));
 }
 
 const struct json *

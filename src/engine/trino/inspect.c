@@ -111,7 +111,7 @@ first_token(struct str text)
 
 /* Judge what stands before an opening parenthesis. */
 static const char *
-call_fault(const struct trino_scan *s)
+call_error(const struct trino_scan *s)
 {
 	if (s->origin == SQL_STORED || s->previous.kind == TOKEN_END ||
 	    s->previous.kind == TOKEN_SYMBOL)
@@ -125,12 +125,12 @@ call_fault(const struct trino_scan *s)
 }
 
 static const char *
-symbol_fault(struct trino_scan *s, char symbol)
+symbol_error(struct trino_scan *s, char symbol)
 {
 	switch (symbol) {
 	case '(':
 		s->parentheses++;
-		return call_fault(s);
+		return call_error(s);
 	case ')':
 		return s->parentheses-- == 0 ? "has unbalanced parentheses" : NULL;
 	case '[':
@@ -156,12 +156,12 @@ symbol_fault(struct trino_scan *s, char symbol)
 }
 
 static const char *
-token_fault(struct trino_scan *s, struct trino_token token)
+token_error(struct trino_scan *s, struct trino_token token)
 {
 	if (token.kind == TOKEN_UNCLOSED)
 		return "has an unclosed quote or comment";
 	if (token.kind == TOKEN_SYMBOL)
-		return symbol_fault(s, token.text.ptr[0]);
+		return symbol_error(s, token.text.ptr[0]);
 	return s->origin == SQL_AD_HOC && str_index_nocase(token.text, query_words) >= 0 ?
 	    "holds a sub-query" :
 	    NULL;
@@ -173,7 +173,7 @@ inspect_trino(struct arena *arena, struct str text, enum sql_origin origin,
 {
 	struct trino_scan s = { .arena = arena, .origin = origin };
 	struct trino_token token;
-	const char *fault;
+	const char *error;
 
 	if (str_has_nul(text) || !str_is_utf8(text))
 		return "is not text";
@@ -181,8 +181,8 @@ inspect_trino(struct arena *arena, struct str text, enum sql_origin origin,
 		text = str_slice(text, token.text.len, text.len);
 		if (token.kind == TOKEN_BLANK)
 			continue;
-		if ((fault = token_fault(&s, token)) != NULL)
-			return fault;
+		if ((error = token_error(&s, token)) != NULL)
+			return error;
 		s.before_previous = s.previous;
 		s.previous = token;
 	}

@@ -5,7 +5,7 @@
 
 /*
  * Any text must stay inside the parentheses it is put in.  Ad hoc text must also
- * be one expression that can read nothing but its row.  Returns NULL, or the fault.
+ * be one expression that can read nothing but its row.  Returns NULL, or the error.
  */
 const char *inspect_trino(struct arena *, struct str text, enum sql_origin, const struct dataset *);
 

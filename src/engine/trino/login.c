@@ -38,8 +38,8 @@ set_password(struct login_builder *d, struct str user, struct str password)
 
 	if (user.len == 0 || pair.len != user.len + 1 + password.len || !str_is_ascii(pair))
 		return "its password lacks a user, or one of the two is not ASCII";
-	d->login->authorization = str_printf(d->arena, "Basic %s",
-	    arena_cstr(d->arena, base64_encode(d->arena, pair, BASE64_PADDED)));
+	d->login->authorization =
+	    str_printf(d->arena, "Basic %s", base64_encode(d->arena, pair, BASE64_PADDED).ptr);
 	d->uses_tls = true;
 	return NULL;
 }
@@ -121,8 +121,7 @@ static const char *
 apply_engine_params(struct login_builder *d, const struct backend_request *request)
 {
 	const struct json *open =
-	    json_get(json_read(d->arena, arena_str(d->arena, request->database->extra), NULL),
-		"engine_params");
+	    json_get(json_read(d->arena, request->database->extra, NULL), "engine_params");
 
 	JSON_FOREACH (param, request->credentials.engine_params) {
 		const struct json *own = json_find(open, param->key);

@@ -139,30 +139,19 @@ access_chart(const struct datasets *datasets, const struct dashboard *dashboard,
 /* Superset's macros find only what its dataset list shows; ownership or a dashboard is not enough.
  */
 const struct grant *
-access_grant_inner(struct arena *arena, const struct grant *outer, int64_t id)
+access_grant_inner(struct arena *arena, const struct grant *outer, int64_t id, bool is_metric)
 {
 	const struct dataset_access *access = datasets_find_access(outer->datasets, id);
 	const struct user *user = grant_user(outer);
+	const char *basis = NULL;
 
-	if (access == NULL || !guest_may_read(user->guest, id) ||
-	    !(user->has_all_data || (access->listed && user_lists_by_grants(user))))
-		return NULL;
-	return grant_new(
-	    arena, (struct grant){ outer->datasets, access, GRANT_TEMPLATE, "by a permission" });
-}
-
-const struct grant *
-access_grant_metric(struct arena *arena, const struct grant *outer, int64_t id)
-{
-	const struct dataset_access *access = datasets_find_access(outer->datasets, id);
-	const struct user *user = grant_user(outer);
-
-	if (user->guest == NULL || !user->release->metric_is_open_to_guests)
-		return access_grant_inner(arena, outer, id);
 	if (access == NULL || !guest_may_read(user->guest, id))
 		return NULL;
-	return grant_new(
-	    arena, (struct grant){ outer->datasets, access, GRANT_TEMPLATE, "as a guest" });
+	if (is_metric && user->guest != NULL && user->release->metric_is_open_to_guests)
+		basis = "as a guest";
+	else if (user->has_all_data || (access->listed && user_lists_by_grants(user)))
+		basis = "by a permission";
+	return grant_new(arena, (struct grant){ outer->datasets, access, GRANT_TEMPLATE, basis });
 }
 
 const struct grant *

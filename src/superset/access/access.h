@@ -61,8 +61,8 @@ const struct grant *access_dataset(const struct datasets *, int64_t id);
 const struct grant *access_chart(const struct datasets *, const struct dashboard *, int64_t id);
 
 /* For dataset() and for metric() in a template of the outer grant's query; NULL if refused. */
-const struct grant *access_grant_inner(struct arena *, const struct grant *outer, int64_t id);
-const struct grant *access_grant_metric(struct arena *, const struct grant *outer, int64_t id);
+const struct grant *access_grant_inner(
+    struct arena *, const struct grant *outer, int64_t id, bool is_metric);
 
 /*
  * The datasets whose rules bind any table of their name that this grant's virtual dataset reads,

@@ -57,9 +57,7 @@ first_open(struct metadata *m, struct pg_statement statement, const char *uuid)
 {
 	struct dashboard *d = ARENA_NEW(m->arena, struct dashboard);
 
-	if (!metadata_run_cached(m, &statement, 1))
-		return NULL;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query_cached(m, statement); pg_next_row(&row);) {
 		bool by_uuid;
 
 		take_dashboard(d, &m->user, &row);
@@ -127,25 +125,19 @@ dashboard_find_by_id(struct metadata *m, int64_t id)
 	return first_open(m, PG_STATEMENT(m->user.release->sql.dashboards_by_key, params), NULL);
 }
 
-static struct dashboard *
-find_by_title(struct metadata *m, struct str identifier)
-{
-	const char *params[] = { m->user.role_ids.ptr, m->user.editor_ids.ptr,
-		as_slug(m->arena, identifier), arena_cstr(m->arena, identifier) };
-
-	return first_open(m, PG_STATEMENT(m->user.release->sql.dashboards_by_title, params), NULL);
-}
-
 struct dashboard *
 dashboard_find(struct metadata *m, struct str identifier)
 {
 	struct dashboard *found = dashboard_find_by_key(m, identifier);
+	const char *params[4] = { m->user.role_ids.ptr, m->user.editor_ids.ptr };
 	int64_t id;
 
 	/* A mistaken ID must not find the dashboard that is titled with that number. */
 	if (found != NULL || str_to_int(identifier, &id) || !could_name_one(identifier))
 		return found;
-	return find_by_title(m, identifier);
+	params[2] = as_slug(m->arena, identifier);
+	params[3] = arena_cstr(m->arena, identifier);
+	return first_open(m, PG_STATEMENT(m->user.release->sql.dashboards_by_title, params), NULL);
 }
 
 struct dashboard *

@@ -111,10 +111,10 @@ take_rule(struct arena *arena, struct dataset_access *access, struct pg_rows *ro
 
 /* Hand each row to the dataset that its first field names. */
 static void
-take_parts(struct arena *arena, const struct datasets *datasets, const PGresult *result,
+take_parts(struct arena *arena, const struct datasets *datasets, struct pg_rows row,
     void (*take)(struct arena *, struct dataset_access *, struct pg_rows *))
 {
-	for (struct pg_rows row = pg_rows(result); pg_next_row(&row);) {
+	while (pg_next_row(&row)) {
 		struct dataset_access *access = datasets_find_access(datasets, pg_take_int(&row));
 
 		if (access != NULL)
@@ -157,9 +157,9 @@ load_more(struct metadata *m, const struct json *ids, struct datasets *datasets)
 	for (struct pg_rows row = pg_rows(batch[0].rows); pg_next_row(&row);)
 		take_dataset(
 		    ARENA_PUSH(m->arena, datasets->items, datasets->count), &m->user, &row);
-	take_parts(m->arena, datasets, batch[1].rows, take_column);
-	take_parts(m->arena, datasets, batch[2].rows, take_metric);
-	take_parts(m->arena, datasets, batch[3].rows, take_rule);
+	take_parts(m->arena, datasets, pg_rows(batch[1].rows), take_column);
+	take_parts(m->arena, datasets, pg_rows(batch[2].rows), take_metric);
+	take_parts(m->arena, datasets, pg_rows(batch[3].rows), take_rule);
 	return true;
 }
 
@@ -174,24 +174,22 @@ guest_rule_datasets(struct arena *arena, const struct json *guest)
 }
 
 /* Of the macros, only get_time_filter() looks at the columns of such a table. */
-static bool
-load_rls_columns(struct metadata *m, const struct datasets *tables)
+static void
+load_rls_columns(struct metadata *m, struct dataset_access *tables, size_t count)
 {
 	const char *params[1];
-	struct pg_statement statement = PG_STATEMENT(m->user.release->sql.columns, params);
 	struct json *ids = json_new_array(m->arena);
 
-	for (const struct dataset_access *t = tables->items; t < tables->items + tables->count; t++)
+	for (const struct dataset_access *t = tables; t < tables + count; t++)
 		for (size_t i = 0; i < t->rule_count; i++)
 			if (str_contains(t->rules[i].clause, "get_time_filter"))
 				json_push(ids, json_int(m->arena, t->dataset.id));
 	if (json_count(ids) == 0)
-		return true;
+		return;
 	params[0] = parameter_ids(m->arena, ids);
-	if (!metadata_run_cached(m, &statement, 1))
-		return false;
-	take_parts(m->arena, tables, statement.rows, take_column);
-	return true;
+	take_parts(m->arena, &(struct datasets){ .items = tables, .count = count },
+	    metadata_query_cached(m, PG_STATEMENT(m->user.release->sql.columns, params)),
+	    take_column);
 }
 
 /* A guest's rules that name no dataset bind the outer query only, and not these tables. */
@@ -205,9 +203,7 @@ load_rls_tables(struct metadata *m, const struct database *database, struct data
 	struct dataset_access *last = NULL;
 	size_t first = all->rls_table_count;
 
-	if (!metadata_run_cached(m, &statement, 1))
-		return false;
-	for (struct pg_rows row = pg_rows(statement.rows); pg_next_row(&row);) {
+	for (struct pg_rows row = metadata_query_cached(m, statement); pg_next_row(&row);) {
 		struct dataset named = { .database = *database };
 
 		take_name(&named, &row);
@@ -218,10 +214,9 @@ load_rls_tables(struct metadata *m, const struct database *database, struct data
 		}
 		take_rule(m->arena, last, &row);
 	}
-	return last == NULL ||
-	    load_rls_columns(m,
-		&(struct datasets){
-		    .items = all->rls_tables + first, .count = all->rls_table_count - first });
+	if (last != NULL)
+		load_rls_columns(m, all->rls_tables + first, all->rls_table_count - first);
+	return m->error.code == ERROR_NONE;
 }
 
 static bool

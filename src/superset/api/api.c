@@ -70,8 +70,7 @@ session_cookie(struct arena *arena, const struct user *user)
 	    base64_encode(
 		arena, (struct str){ (const char *)&issued, sizeof(issued) }, BASE64_URL));
 	return arena_printf(arena, "Cookie: session=%s.%s", value.data,
-	    arena_cstr(
-		arena, base64_encode(arena, hmac_sha1(arena, key, buf_str(&value)), BASE64_URL)));
+	    base64_encode(arena, hmac_sha1(arena, key, buf_str(&value)), BASE64_URL).ptr);
 }
 
 static const struct json *
@@ -142,7 +141,7 @@ read_reply(struct arena *arena, const struct http_response *response, bool has_r
 
 	reply.error.code = code_of(response->status, reply.body);
 	if (reply.error.code == ERROR_OAUTH_REDIRECT && is_consent_url(url)) {
-		reply.error.for_caller = arena_cstr(arena, url);
+		reply.error.for_caller = url.ptr;
 		reply.error.for_log = "the database needs this user's consent";
 		return reply;
 	}

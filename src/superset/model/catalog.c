@@ -101,7 +101,7 @@ static const char *
 spell_operand(
     struct arena *arena, const struct model_field *field, int op, const struct json *value)
 {
-	struct json *given = json_new_array(arena), *list = json_new_array(arena);
+	struct json *list = json_new_array(arena);
 	const struct json *decoded;
 
 	if (op != IN && op != NIN)
@@ -111,8 +111,7 @@ spell_operand(
 	if (!json_is(value, JSON_ARRAY)) {
 		if (field->flags & FIELD_KEY)
 			return NULL;
-		json_push(given, value);
-		value = given;
+		value = JSON_ARRAY_OF(arena, value);
 	}
 	JSON_FOREACH (item, value) {
 		const char *text = spell_value(arena, field, item->value);

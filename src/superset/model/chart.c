@@ -87,16 +87,6 @@ take_chart(struct metadata *m, struct pg_rows *row)
 	return chart;
 }
 
-static const char *
-chart_condition(struct metadata *m, const struct dashboard *through)
-{
-	if (through == NULL)
-		return superset_decides(m) ? "true" : visible_charts_to_open(m);
-	return arena_printf(m->arena,
-	    "s.id IN (SELECT slice_id FROM dashboard_slices WHERE dashboard_id = %lld)",
-	    (long long)through->id);
-}
-
 static struct saved_chart *
 find_where(struct metadata *m, struct str identifier, const char *condition, bool asks_superset)
 {
@@ -123,8 +113,13 @@ find_where(struct metadata *m, struct str identifier, const char *condition, boo
 struct saved_chart *
 chart_find(struct metadata *m, struct str identifier, const struct dashboard *through)
 {
-	return find_where(
-	    m, identifier, chart_condition(m, through), through == NULL && superset_decides(m));
+	const char *condition = superset_decides(m) ? "true" : visible_charts_to_open(m);
+
+	if (through != NULL)
+		condition = arena_printf(m->arena,
+		    "s.id IN (SELECT slice_id FROM dashboard_slices WHERE dashboard_id = %lld)",
+		    (long long)through->id);
+	return find_where(m, identifier, condition, through == NULL && superset_decides(m));
 }
 
 struct saved_chart *

@@ -69,14 +69,10 @@ bool
 dashboard_load_settings(struct metadata *m, struct dashboard *d)
 {
 	const char *id[] = { parameter_id(m->arena, d->id) };
-	struct pg_statement statement = PG_STATEMENT(settings_sql, id);
+	struct pg_rows row = metadata_query_cached(m, PG_STATEMENT(settings_sql, id));
 	const struct dashboard *parsed;
-	struct pg_rows row;
 	struct str text;
 
-	if (!metadata_run_cached(m, &statement, 1))
-		return false;
-	row = pg_rows(statement.rows);
 	if (!pg_next_row(&row))
 		return false;
 	if ((text = pg_take_str(&row)).len == 0 || text.len > PARSED_TEXT_MAX_BYTES) {

@@ -34,17 +34,23 @@ column_generic_type(const struct column *column)
 	return column->is_dttm ? GENERIC_TEMPORAL : column_stored_type(column);
 }
 
-const char *
-dataset_suggest(
-    struct arena *arena, const struct dataset *dataset, enum dataset_part part, struct str typed)
+struct json *
+dataset_names(struct arena *arena, const struct dataset *dataset, enum dataset_part part)
 {
 	struct json *names = json_new_array(arena);
 
-	if (!dataset->shows_names)
-		return "";
 	for (size_t i = 0; part == DATASET_COLUMN && i < dataset->column_count; i++)
 		json_push_str(names, dataset->columns[i].name);
 	for (size_t i = 0; part == DATASET_METRIC && i < dataset->metric_count; i++)
 		json_push_str(names, dataset->metrics[i].name);
-	return suggest_names(arena, typed, names);
+	return names;
+}
+
+const char *
+dataset_suggest(
+    struct arena *arena, const struct dataset *dataset, enum dataset_part part, struct str typed)
+{
+	return dataset->shows_names ?
+	    suggest_names(arena, typed, dataset_names(arena, dataset, part)) :
+	    "";
 }

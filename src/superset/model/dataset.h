@@ -46,6 +46,8 @@ enum dataset_part {
 	DATASET_METRIC,
 };
 
+struct json *dataset_names(struct arena *, const struct dataset *, enum dataset_part);
+
 /* suggest_names() for a name that the dataset lacks; "" if this user may not see its names. */
 const char *dataset_suggest(
     struct arena *, const struct dataset *, enum dataset_part, struct str typed);

@@ -1,12 +1,32 @@
 #include "superset/model/enumerate.h"
 #include "superset/store/parameters.h"
 
+/* clang-format off */
+static const char next_user_sql[] =
+	"SELECT id, username, NULL FROM ab_user WHERE active AND id > $1::bigint ORDER BY id LIMIT 1";
+
+#define SELECT_DASHBOARD_NAMES "SELECT d.id, d.dashboard_title, d.uuid FROM dashboards d"
+
+static const char next_dashboard_sql[] =
+	SELECT_DASHBOARD_NAMES " WHERE d.id > $1::bigint {live_dashboard} ORDER BY d.id LIMIT 1";
+
+static const char find_dashboard_sql[] =
+	SELECT_DASHBOARD_NAMES ", array_position("
+	"  ARRAY[d.id::text, d.uuid::text, lower(d.slug), lower(d.dashboard_title)], lower($1)) AS place"
+	" WHERE place IS NOT NULL"
+	" ORDER BY place, {trash_last} d.slug = $1 IS NOT TRUE, d.id LIMIT 1";
+/* clang-format on */
+
 static bool
 read_entry(struct metadata *m, const char *sql, const char *param, struct enumerated *entry)
 {
 	const char *params[] = { param };
-	struct pg_rows row = metadata_query(m, PG_STATEMENT(sql, params));
+	struct pg_rows row;
 
+	if (m->error.code != ERROR_NONE)
+		return false;
+	sql = statements_fill(m->arena, &m->user.release->sql.gaps, sql);
+	row = metadata_query(m, PG_STATEMENT(sql, params));
 	if (!pg_next_row(&row))
 		return false;
 	entry->id = pg_take_int(&row);
@@ -18,21 +38,18 @@ read_entry(struct metadata *m, const char *sql, const char *param, struct enumer
 bool
 enumerate_next_user(struct metadata *m, struct enumerated *entry)
 {
-	return m->error.code == ERROR_NONE &&
-	    read_entry(m, m->user.release->sql.next_user, parameter_id(m->arena, entry->id), entry);
+	return read_entry(m, next_user_sql, parameter_id(m->arena, entry->id), entry);
 }
 
 bool
 enumerate_next_dashboard(struct metadata *m, struct enumerated *entry)
 {
-	return m->error.code == ERROR_NONE &&
-	    read_entry(
-		m, m->user.release->sql.next_dashboard, parameter_id(m->arena, entry->id), entry);
+	return read_entry(m, next_dashboard_sql, parameter_id(m->arena, entry->id), entry);
 }
 
 bool
 enumerate_find_dashboard(struct metadata *m, const char *identifier, struct enumerated *entry)
 {
-	return m->error.code == ERROR_NONE && str_is_utf8(str_from(identifier)) &&
-	    read_entry(m, m->user.release->sql.find_dashboard, identifier, entry);
+	return str_is_utf8(str_from(identifier)) &&
+	    read_entry(m, find_dashboard_sql, identifier, entry);
 }

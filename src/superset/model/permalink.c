@@ -183,10 +183,8 @@ ensure_salt(struct metadata *m, const struct permalink_kind *kind)
 static const char *
 entry_uuid(struct arena *arena, struct salt salt, const struct user *user, const struct json *value)
 {
-	struct json *pair = json_new_array(arena);
+	const struct json *pair = JSON_ARRAY_OF(arena, json_number(arena, user->id), value);
 
-	json_push(pair, json_number(arena, user->id));
-	json_push(pair, value);
 	return uuid_from_name(arena, salt.text, salt.is_of_sha256, python_json(arena, pair));
 }
 

@@ -10,14 +10,6 @@ struct placement_walk {
 	size_t visits;
 };
 
-static bool
-is_chart(const struct json *id, int64_t chart_id)
-{
-	int64_t number;
-
-	return json_to_int(id, &number) && number == chart_id;
-}
-
 /* By the children, as the browser does: the saved lists of parents may be stale. */
 static bool
 find(struct placement_walk *w, const struct json *id, int depth)
@@ -29,8 +21,8 @@ find(struct placement_walk *w, const struct json *id, int depth)
 		return false;
 	node = json_find(w->layout, json_str(id));
 	if (json_is_text(json_get(node, "type"), "CHART"))
-		return is_chart(
-		    json_get(json_get(node, "meta"), "chartId"), w->placement->chart_id);
+		return json_int_or(json_get(json_get(node, "meta"), "chartId"), -1) ==
+		    w->placement->chart_id;
 	JSON_FOREACH (child, json_get(node, "children"))
 		found |= find(w, child->value, depth + 1);
 	if (found)
@@ -58,7 +50,7 @@ placement_reach(const struct placement *placement, const struct filter *filter)
 	const struct json *roots = json_get(scope, "rootPath");
 
 	JSON_FOREACH (excluded, json_get(scope, "excluded"))
-		if (is_chart(excluded->value, placement->chart_id))
+		if (json_int_or(excluded->value, -1) == placement->chart_id)
 			return REACH_MISSES;
 	if (json_is_nothing(scope) || json_lists(roots, STR(ROOT)))
 		return REACH_HOLDS;

@@ -35,9 +35,3 @@ guest_predates(const struct json *claims, int64_t time)
 	str_cut(json_scalar_text(issued), ".", &seconds, &fraction);
 	return !str_to_int(seconds, &whole) || whole < time;
 }
-
-int64_t
-guest_version(const struct json *claims)
-{
-	return json_int_or(json_get(claims, "rev"), 0);
-}

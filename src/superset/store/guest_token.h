@@ -8,6 +8,3 @@ const char *guest_dashboards(struct arena *, const struct json *claims);
 
 /* Whether the token was not surely issued at or after this time, in epoch seconds. */
 bool guest_predates(const struct json *claims, int64_t time);
-
-/* The revocation version under which it was issued. */
-int64_t guest_version(const struct json *claims);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cache.h"
+#include "base/fold.h"
 #include "base/log.h"
 #include "superset/store/guest_token.h"
 #include "superset/store/metadata.h"
@@ -119,12 +120,13 @@ superset_effective(const struct superset *superset)
 	return superset->effective;
 }
 
-static bool
-fail(struct metadata *m, enum error_code code, const char *message)
+bool
+metadata_stop(struct metadata *m, enum error_code code, const char *message)
 {
 	bool is_public = code == ERROR_NO_USER || code == ERROR_UNTRUSTED;
 
-	m->error = (struct error){ code, is_public ? message : NULL, message };
+	if (m->error.code == ERROR_NONE)
+		m->error = (struct error){ code, is_public ? message : NULL, message };
 	metadata_close(m);
 	return false;
 }
@@ -135,7 +137,7 @@ end_wait(struct metadata *m, enum error_code code)
 {
 	m->is_held = false;
 	return code == ERROR_NONE ||
-	    fail(m, error_ends_call(code) ? code : ERROR_METADATA, m->session.error);
+	    metadata_stop(m, error_ends_call(code) ? code : ERROR_METADATA, m->session.error);
 }
 
 bool
@@ -145,7 +147,7 @@ metadata_run(struct metadata *m, struct pg_statement *batch, size_t count)
 		return false;
 	if (m->is_closed) {
 		log_error("bug: a statement came after its snapshot closed: %.80s", batch->sql);
-		return fail(m, ERROR_METADATA, "the snapshot was already closed");
+		return metadata_stop(m, ERROR_METADATA, "the snapshot was already closed");
 	}
 	m->is_held = true;
 	return end_wait(m, pg_session_run(&m->session, batch, count));
@@ -206,6 +208,12 @@ metadata_run_cached(struct metadata *m, struct pg_statement *wanted, size_t coun
 	return m->error.code == ERROR_NONE;
 }
 
+struct pg_rows
+metadata_query_cached(struct metadata *m, struct pg_statement statement)
+{
+	return pg_rows(metadata_run_cached(m, &statement, 1) ? statement.rows : NULL);
+}
+
 struct cache *
 metadata_settings_cache(const struct metadata *m)
 {
@@ -255,13 +263,6 @@ metadata_commit(struct metadata *m)
 	metadata_run(m, &(struct pg_statement){ .sql = "COMMIT" }, 1);
 	metadata_close(m);
 	return m->error.code == ERROR_NONE;
-}
-
-void
-metadata_stop(struct metadata *m, enum error_code code, const char *message)
-{
-	if (m->error.code == ERROR_NONE)
-		fail(m, code, message);
 }
 
 static struct metadata *
@@ -326,15 +327,12 @@ is_accepted(const struct release *release, const struct superset_options *option
 static bool
 read_release(struct metadata *m)
 {
-	struct pg_statement statement = { .sql = revision_sql };
+	struct pg_rows row = metadata_query_cached(m, (struct pg_statement){ .sql = revision_sql });
 	const struct release *release;
-	struct pg_rows row;
 	bool is_standby, is_subscriber;
 
-	if (!metadata_run_cached(m, &statement, 1))
+	if (!pg_next_row(&row))
 		return false;
-	row = pg_rows(statement.rows);
-	pg_next_row(&row);
 	m->revision = pg_take_str(&row);
 	m->session.schema_id = m->superset->schema_id =
 	    find_schema(m->superset, m->revision, take_traits(&row), &m->user.options->features);
@@ -346,17 +344,17 @@ read_release(struct metadata *m)
 	writable_user(m)->release = m->superset->release =
 	    is_accepted(release, m->superset->options) ? release : NULL;
 	if (m->user.release == NULL)
-		return fail(m, ERROR_UNTRUSTED,
+		return metadata_stop(m, ERROR_UNTRUSTED,
 		    arena_printf(m->arena,
 			"Superset's schema is at revision \"%.*s\", whose access rules this version"
 			" of facetd does not know; compare with Superset by `facetd audit`, and then"
 			" set accept_revision = %.*s in [superset]",
 			STR_ARG(m->revision), STR_ARG(m->revision)));
 	if (is_standby && !m->superset->options->allow_standby)
-		return fail(m, ERROR_UNTRUSTED,
+		return metadata_stop(m, ERROR_UNTRUSTED,
 		    "the metadata server is a standby, which may still show a withdrawn grant");
 	if (is_subscriber && !m->superset->options->allow_standby)
-		return fail(m, ERROR_UNTRUSTED,
+		return metadata_stop(m, ERROR_UNTRUSTED,
 		    "the metadata database is a logical replica, which may still show a withdrawn"
 		    " grant; if it has become the primary, drop its subscription");
 	return true;
@@ -459,17 +457,17 @@ take_revocation(struct metadata *m, struct pg_rows *row)
 		return true;
 	if (version.ptr == NULL || m->user.options->features.guest_revocation == FEATURE_OFF)
 		return false;
-	return !str_to_int(version, &number) || guest_version(m->user.guest) < number;
+	return !str_to_int(version, &number) ||
+	    json_int_or(json_get(m->user.guest, "rev"), 0) < number;
 }
 
 static void
-take_user(struct metadata *m, const PGresult *result, const struct identity *identity)
+take_user(struct metadata *m, struct pg_rows row, const struct identity *identity)
 {
-	struct pg_rows row = pg_rows(result);
 	struct user *user = writable_user(m);
 
 	if (!pg_next_row(&row)) {
-		fail(m, ERROR_NO_USER,
+		metadata_stop(m, ERROR_NO_USER,
 		    identity->guest != NULL ? "Superset has no role named as guest_role says" :
 					      "Superset has no such active user");
 		return;
@@ -477,13 +475,13 @@ take_user(struct metadata *m, const PGresult *result, const struct identity *ide
 	user_take(user, &row);
 	user->key = user->id;
 	if (identity->user_id.ptr != NULL && !str_eq(user->id, identity->user_id))
-		fail(m, ERROR_NO_USER, "the username has passed to another user");
+		metadata_stop(m, ERROR_NO_USER, "the username has passed to another user");
 	if ((user->guest = identity->guest) != NULL) {
 		user->username = identity->name;
 		user->guest_token = identity->guest_token;
 		user->key = str_printf(m->arena, "guest %.*s", STR_ARG(identity->name));
 		if (take_revocation(m, &row))
-			fail(m, ERROR_NO_USER, "Superset has revoked the guest token");
+			metadata_stop(m, ERROR_NO_USER, "Superset has revoked the guest token");
 	}
 	if (m->error.code == ERROR_NONE && user_has_fab_role(m->arena, user))
 		user->permissions = m->superset->ask_permissions(m);
@@ -493,13 +491,12 @@ struct metadata *
 metadata_open(struct superset *superset, struct task *task, const struct identity *identity)
 {
 	struct metadata *m = metadata_new(superset, task);
-	struct pg_statement statement;
 
 	if (identity->guest != NULL && m->user.options->features.embedded != FEATURE_ON) {
-		fail(m, ERROR_NO_USER, "EMBEDDED_SUPERSET is not known to be on");
+		metadata_stop(m, ERROR_NO_USER, "EMBEDDED_SUPERSET is not known to be on");
 		return m;
 	}
-	m->session.user = user_name_key(m->arena, identity->name);
+	m->session.user = fold_lower(m->arena, identity->name);
 	writable_user(m)->token_reads_datasets = identity_may(identity, "dataset", "read");
 	if (superset->release != NULL)
 		m->user_statement = user_statement(m, superset->release, identity);
@@ -513,9 +510,8 @@ metadata_open(struct superset *superset, struct task *task, const struct identit
 	}
 	if (!read_release(m))
 		return m;
-	statement = m->user_statement = user_statement(m, m->user.release, identity);
-	if (metadata_run_cached(m, &statement, 1))
-		take_user(m, statement.rows, identity);
+	m->user_statement = user_statement(m, m->user.release, identity);
+	take_user(m, metadata_query_cached(m, m->user_statement), identity);
 	return m;
 }
 
@@ -526,9 +522,7 @@ metadata_refresh_user(struct metadata *m)
 	struct pg_statement statement = user_statement(m, m->user.release, &identity);
 
 	statement.prepare = true;
-	if (!metadata_run(m, &statement, 1))
-		return false;
-	take_user(m, statement.rows, &identity);
+	take_user(m, metadata_query(m, statement), &identity);
 	return m->error.code == ERROR_NONE;
 }
 

@@ -69,6 +69,7 @@ struct cache *metadata_settings_cache(const struct metadata *);
 
 /* Run one statement.  It has no rows if the snapshot fails. */
 struct pg_rows metadata_query(struct metadata *, struct pg_statement);
+struct pg_rows metadata_query_cached(struct metadata *, struct pg_statement);
 
 /* The first field of the statement's first row; STR_NONE without one. */
 struct str metadata_read_one(struct metadata *, struct pg_statement);
@@ -83,8 +84,8 @@ bool metadata_commit(struct metadata *);
  */
 bool metadata_refresh_user(struct metadata *);
 
-/* Give up.  An earlier failure stays. */
-void metadata_stop(struct metadata *, enum error_code, const char *message);
+/* Give up, and return false.  An earlier failure stays. */
+bool metadata_stop(struct metadata *, enum error_code, const char *message);
 
 /* Close it now.  For the code that opened it; a tool never needs to. */
 void metadata_close(struct metadata *);

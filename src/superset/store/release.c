@@ -69,30 +69,21 @@ opens_by_roles(const struct dashboard_acl *s, bool rbac, bool by_uuid)
 }
 
 static bool
-lends_by_roles(const struct dashboard_acl *s, bool rbac, const struct features *features)
+lends_by_roles(const struct dashboard_acl *s, bool rbac, const struct features *features UNUSED)
 {
-	(void)features;
 	return rbac && s->has_roles;
 }
 
 static bool
-opens_by_subjects(const struct dashboard_acl *s, bool rbac, bool by_uuid)
+opens_by_subjects(const struct dashboard_acl *s, bool rbac UNUSED, bool by_uuid)
 {
-	(void)rbac;
-	if (s->is_admin || s->is_owner)
-		return true;
-	if (!s->published)
-		return false;
-	if (s->has_roles)
-		return s->holds_role;
-	return opens_by_data(s, by_uuid);
+	return s->is_admin || s->is_owner || (s->published && opens_by_roles(s, true, by_uuid));
 }
 
 /* Some revisions lend to editors too; this is the narrower rule. */
 static bool
-lends_by_subjects(const struct dashboard_acl *s, bool rbac, const struct features *features)
+lends_by_subjects(const struct dashboard_acl *s, bool rbac UNUSED, const struct features *features)
 {
-	(void)rbac;
 	return features->viewers == FEATURE_ON && features->promiscuous_viewers == FEATURE_ON &&
 	    s->published && s->holds_role;
 }

@@ -138,20 +138,6 @@ static const char rls_tables[] =
 
 static const char databases[] = "SELECT" DATABASE " FROM dbs b ORDER BY b.id";
 
-static const char next_user[] =
-	"SELECT id, username, NULL FROM ab_user WHERE active AND id > $1::bigint ORDER BY id LIMIT 1";
-
-#define SELECT_DASHBOARD_NAMES "SELECT d.id, d.dashboard_title, d.uuid FROM dashboards d"
-
-static const char next_dashboard[] =
-	SELECT_DASHBOARD_NAMES " WHERE d.id > $1::bigint {live_dashboard} ORDER BY d.id LIMIT 1";
-
-static const char find_dashboard[] =
-	SELECT_DASHBOARD_NAMES ", array_position("
-	"  ARRAY[d.id::text, d.uuid::text, lower(d.slug), lower(d.dashboard_title)], lower($1)) AS place"
-	" WHERE place IS NOT NULL"
-	" ORDER BY place, {trash_last} d.slug = $1 IS NOT TRUE, d.id LIMIT 1";
-
 static const char tables[] =
 	"ab_permission ab_permission_view ab_permission_view_role ab_role ab_user ab_user_role"
 	" ab_view_menu {dashboard_viewers} dashboard_slices {dashboard_editors} dashboards dbs"
@@ -261,9 +247,6 @@ statements_write(struct arena *arena, const struct traits *traits, enum feature 
 		.columns = statements_fill(arena, &gaps, columns),
 		.metrics = statements_fill(arena, &gaps, metrics),
 		.databases = statements_fill(arena, &gaps, databases),
-		.next_user = statements_fill(arena, &gaps, next_user),
-		.next_dashboard = statements_fill(arena, &gaps, next_dashboard),
-		.find_dashboard = statements_fill(arena, &gaps, find_dashboard),
 		.row_rules = statements_fill(arena, &gaps, row_rules),
 		.rls_tables = statements_fill(arena, &gaps, rls_tables),
 	};

@@ -42,8 +42,6 @@ struct statements {
 	const char *charts, *tags; /* $1 a dashboard's ID */
 	const char *columns, *metrics; /* $1 an array of dataset IDs */
 	const char *databases;
-	const char *next_user, *next_dashboard; /* $1 the ID before */
-	const char *find_dashboard; /* $1 its ID, UUID, slug or title */
 
 	/* In these, $1 is the user's `ruled_ids' and $2 an array of dataset IDs. */
 	const char *row_rules;

@@ -1,8 +1,5 @@
 #include <stdio.h>
 
-#include <utf8proc.h>
-
-#include "base/buf.h"
 #include "superset/store/user.h"
 
 void
@@ -39,24 +36,6 @@ bool
 user_lists_by_grants(const struct user *user)
 {
 	return user->guest == NULL || user->release->traits.subjects;
-}
-
-struct str
-user_name_key(struct arena *arena, struct str name)
-{
-	struct buf key = { .arena = arena };
-	utf8proc_uint8_t bytes[4];
-	utf8proc_ssize_t len;
-	utf8proc_int32_t c;
-
-	while ((len = utf8proc_iterate(
-		    (const utf8proc_uint8_t *)name.ptr, (utf8proc_ssize_t)name.len, &c)) > 0) {
-		name = str_slice(name, (size_t)len, name.len);
-		len = utf8proc_encode_char(utf8proc_tolower(c), bytes);
-		buf_add(&key, (struct str){ (const char *)bytes, (size_t)len });
-	}
-	buf_add(&key, name);
-	return buf_str(&key);
 }
 
 bool

@@ -42,9 +42,6 @@ bool user_can(const struct user *, const char *method, const char *class_name);
  */
 bool user_lists_by_grants(const struct user *);
 
-/* One key for every spelling of a name that may sign in as the same user. */
-struct str user_name_key(struct arena *, struct str name);
-
 /* A restricted user is not told which datasets and columns lie behind a dashboard. */
 bool user_is_restricted(const struct user *);
 

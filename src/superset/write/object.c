@@ -46,10 +46,9 @@ object_send(struct object_write *w, const char *method, const char *path, const 
     const struct json **reply)
 {
 	struct metadata *m = w->metadata;
-	struct api_reply sent;
+	struct api api = { m->http, m->session.task, m->arena, &m->user };
+	struct api_reply sent = api_write(&api, method, path, body);
 
-	sent = api_write(
-	    &(struct api){ m->http, m->session.task, m->arena, &m->user }, method, path, body);
 	*reply = sent.body;
 	if ((w->api_error = sent.error.code) == ERROR_NONE)
 		return ERROR_NONE;
