@@ -7,6 +7,7 @@ enum base64_form {
 	BASE64_URL, /* - and _, unpadded */
 };
 
+/* A NUL follows the text. */
 struct str base64_encode(struct arena *, struct str bytes, enum base64_form);
 
 /* Text that cannot be guessed, of letters, digits, - and _. */

@@ -12,5 +12,8 @@ int64_t clock_us(void);
 
 struct timeval clock_timeval(int64_t ms);
 
+/* A timeout as libevent takes it: a pointer, valid to the end of the block. */
+#define TIMEOUT(ms) ((const struct timeval[]){ clock_timeval(ms) })
+
 /* The time of day in UTC, as in 2026-01-31T09:30:00.123456Z.  Returns `text'. */
 const char *clock_iso_now(char text[CLOCK_ISO_SIZE]);

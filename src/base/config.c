@@ -249,10 +249,8 @@ check_characters(struct config *c, struct str line)
 	bool after_quote = false;
 
 	for (int32_t code, previous = 0; line.len > 0; previous = code) {
-		ssize_t width =
-		    utf8proc_iterate((const uint8_t *)line.ptr, (ssize_t)line.len, &code);
-
-		if (width < 0) {
+		str_take_character(&line, &code);
+		if (code < 0) {
 			add_error(c, c->line, "this is not UTF-8; save the file as UTF-8");
 			return false;
 		}
@@ -263,7 +261,6 @@ check_characters(struct config *c, struct str line)
 			return false;
 		}
 		after_quote = after_quote || code == '"' || code == '\'';
-		line = str_slice(line, (size_t)width, line.len);
 	}
 	return true;
 }

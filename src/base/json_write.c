@@ -121,3 +121,15 @@ json_plain_text(struct arena *arena, const struct json *value)
 {
 	return json_is(value, JSON_STRING) ? json_str(value) : json_text(arena, value);
 }
+
+const char *
+json_join(struct arena *arena, const struct json *list, const char *separator)
+{
+	struct buf out = { .arena = arena };
+
+	JSON_FOREACH (item, list) {
+		buf_puts(&out, item->index > 0 ? separator : "");
+		buf_add(&out, json_plain_text(arena, item->value));
+	}
+	return buf_str(&out).ptr;
+}

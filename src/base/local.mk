@@ -22,4 +22,5 @@ libfacet_a_SOURCES += \
 	src/base/spelling.c src/base/spelling.h \
 	src/base/str.c src/base/str.h \
 	src/base/url.c src/base/url.h \
-	src/base/util.c src/base/util.h
+	src/base/util.c src/base/util.h \
+	src/base/uuid.c src/base/uuid.h

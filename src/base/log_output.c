@@ -55,14 +55,12 @@ write_some(void)
 void
 log_output_flush(void)
 {
-	struct timeval pause = clock_timeval(RETRY_MS);
-
 	if (backlog == NULL)
 		return;
 	while (evbuffer_get_length(backlog) > 0 && is_writable(0))
 		write_some();
 	if (evbuffer_get_length(backlog) > 0)
-		evtimer_add(flusher, &pause);
+		evtimer_add(flusher, TIMEOUT(RETRY_MS));
 }
 
 static void

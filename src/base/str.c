@@ -221,3 +221,13 @@ str_first_characters(struct str s, size_t count)
 			return str_slice(s, 0, i);
 	return s;
 }
+
+struct str
+str_take_character(struct str *rest, int32_t *code)
+{
+	ssize_t width = utf8proc_iterate((const uint8_t *)rest->ptr, (ssize_t)rest->len, code);
+	struct str character = str_slice(*rest, 0, width > 0 ? (size_t)width : 1);
+
+	*rest = str_slice(*rest, character.len, rest->len);
+	return character;
+}

@@ -81,5 +81,8 @@ bool str_is_ascii(struct str);
 bool str_is_utf8(struct str);
 size_t str_count_characters(struct str);
 
+/* Take a character off `rest', which is not empty.  A byte that is not UTF-8 has the code -1. */
+struct str str_take_character(struct str *rest, int32_t *code);
+
 /* The first `count' characters. */
 struct str str_first_characters(struct str, size_t count);

@@ -56,13 +56,14 @@ setting_check_grain(struct arena *arena, struct str grain)
 /* clang-format off */
 
 const struct arg setting_ref_fields[] = {
-	{ "name", ARG_STRING, ARG_NULLABLE | RANGE(1, 255), .aliases = WORDS("column_name", "column") },
+	{ "name", ARG_STRING, ARG_NULLABLE | ARG_RANGE(1, 255),
+	  .aliases = WORDS("column_name", "column") },
 	TEXT("label"),
 	{ "dtype", ARG_STRING, .flags = ARG_NULLABLE | ARG_UNLISTED },
 	CHOICE("aggregate", "SUM", "COUNT", "AVG", "MIN", "MAX", "COUNT_DISTINCT", "MEDIAN",
 	       "PERCENTILE", "STDDEV_SAMP", "STDDEV", "VAR_SAMP", "VAR"),
 	FLAG("saved_metric"),
-	{ "sql_expression", ARG_STRING, ARG_NULLABLE | RANGE(1, 2000),
+	{ "sql_expression", ARG_STRING, ARG_NULLABLE | ARG_RANGE(1, 2000),
 	  .description = "A metric in SQL, with a label and no name." },
 	{ NULL },
 };
@@ -70,7 +71,7 @@ const struct arg setting_ref_fields[] = {
 const struct arg chart_config_ref = REF_WITH(0, NULL);
 
 static const struct arg filter_fields[] = {
-	{ "column", ARG_STRING, ARG_REQUIRED | RANGE(1, 255), .aliases = WORDS("col") },
+	{ "column", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 255), .aliases = WORDS("col") },
 	{ "op", ARG_STRING, ARG_REQUIRED, .aliases = WORDS("operator", "opr"), .choices = form_filter_operators },
 	{ "value", ARG_SCALAR, .aliases = WORDS("val"), .item = &(const struct arg){ .type = ARG_SCALAR },
 	  .description = "A list for IN and NOT IN; none for the tests of NULL." },
@@ -86,7 +87,7 @@ static const struct arg currency_fields[] = {
 };
 
 const struct chart_setting chart_common_settings[] = {
-	{ .arg = { "filters", ARG_LIST, ARG_NULLABLE | RANGE(0, FILTERS_MAX), .item = &filter,
+	{ .arg = { "filters", ARG_LIST, ARG_NULLABLE | ARG_RANGE(0, FILTERS_MAX), .item = &filter,
 	  .description = "These replace the saved simple filters; those in SQL and time ranges stay." } },
 	{ .arg = WORD("time_range", "Such as 2024, Last month or 2024-01-01 : 2024-04-01.") },
 	{ .arg = WORD("temporal_column", "The column to which a dashboard's time range applies.") },

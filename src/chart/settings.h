@@ -13,12 +13,11 @@
 #define EXAMPLE_METRIC "{\"name\":\"revenue\",\"aggregate\":\"SUM\"}"
 
 /* Each of these is a struct arg. */
-#define RANGE(low, high) ARG_HAS_MIN | ARG_HAS_MAX, .min = (low), .max = (high)
 #define FLAG(key) { key, ARG_BOOLEAN, .flags = ARG_NULLABLE }
-#define COUNT(key, high) { key, ARG_INTEGER, ARG_NULLABLE | RANGE(1, high) }
+#define COUNT(key, high) { key, ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, high) }
 #define CHOICE(key, ...) { key, ARG_STRING, ARG_NULLABLE, .choices = WORDS(__VA_ARGS__) }
-#define WORD(key, text) { key, ARG_STRING, ARG_NULLABLE | RANGE(1, 255), .description = (text) }
-#define TEXT(key) { key, ARG_STRING, ARG_NULLABLE | RANGE(0, 500), .check_text = display_text_check }
+#define WORD(key, text) { key, ARG_STRING, ARG_NULLABLE | ARG_RANGE(1, 255), .description = (text) }
+#define TEXT(key) { key, ARG_STRING, ARG_NULLABLE | ARG_RANGE(0, 500), .check_text = display_text_check }
 #define GROUP(key, table) { key, ARG_OBJECT, ARG_NULLABLE, .fields = (table) }
 #define MEMBER(path) { .name = (path) }
 #define SIDE(key) CHOICE(key, "top", "bottom", "left", "right")
@@ -30,7 +29,7 @@
 	{ .type = ARG_OBJECT, flags, .fields = setting_ref_fields, .normalize = setting_name_as_ref, \
 	  .name = __VA_ARGS__ }
 #define LIST_WITH(flags, least, of, ...) \
-	{ .type = ARG_LIST, (flags) | RANGE(least, 200), .item = &(of), .normalize = setting_one_as_list, \
+	{ .type = ARG_LIST, (flags) | ARG_RANGE(least, 200), .item = &(of), .normalize = setting_one_as_list, \
 	  .name = __VA_ARGS__ }
 #define REF(...) REF_WITH(ARG_REQUIRED, __VA_ARGS__)
 #define OPTIONAL_REF(...) REF_WITH(ARG_NULLABLE, __VA_ARGS__)
@@ -40,7 +39,7 @@
 /* Each of these is a whole struct chart_setting. */
 #define ROW_LIMIT(most) { COUNT("row_limit", most), "row_limit", CONTROL_OPTION }
 #define TIME_GRAIN \
-	{ { "time_grain", ARG_STRING, ARG_NULLABLE | RANGE(1, 255), .normalize = setting_word_as_grain, \
+	{ { "time_grain", ARG_STRING, ARG_NULLABLE | ARG_RANGE(1, 255), .normalize = setting_word_as_grain, \
 	    .check_text = setting_check_grain, .description = "Such as day, month or P1W." }, \
 	  "time_grain_sqla", CONTROL_OPTION }
 #define SETTINGS_END { .arg = { NULL } }

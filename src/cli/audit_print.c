@@ -69,16 +69,6 @@ counted(struct arena *arena, size_t count, const char *noun)
 	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static const char *
-joined(struct arena *arena, const struct json *names)
-{
-	struct buf out = { .arena = arena };
-
-	JSON_FOREACH (name, names)
-		buf_printf(&out, "%s%.*s", out.len > 0 ? ", " : "", STR_ARG(json_str(name->value)));
-	return buf_str(&out).ptr;
-}
-
 /* Breaks lines at single spaces only: others may be what tells two values apart. */
 static void
 print_wrapped(struct arena *arena, const char *text, int indent)
@@ -128,7 +118,7 @@ with_users(const struct findings *findings, const struct finding *finding, const
 	    (finding->topic == TOPIC_ROUTE && !findings_route_varies(findings, finding)))
 		return text;
 	return arena_printf(
-	    findings->arena, "%s (as %s)", text, joined(findings->arena, finding->users));
+	    findings->arena, "%s (as %s)", text, json_join(findings->arena, finding->users, ", "));
 }
 
 static void
@@ -220,7 +210,7 @@ report_begin(const struct audit_report *r)
 			"the site's ",
 		    audit->role_sets);
 	print_wrapped(
-	    arena, arena_printf(arena, "Audit as %s%s.", joined(arena, users), choice), 0);
+	    arena, arena_printf(arena, "Audit as %s%s.", json_join(arena, users, ", "), choice), 0);
 }
 
 void

@@ -13,7 +13,6 @@ check_keys(struct check *check, struct task *task, const struct provider *provid
 {
 	struct arena *arena = task_arena(task);
 	struct json *seen = json_new_array(arena);
-	struct buf names = { .arena = arena };
 	struct jwks keys;
 	const char *error = provider_read_keys(provider, task, arena, &keys);
 
@@ -26,13 +25,12 @@ check_keys(struct check *check, struct task *task, const struct provider *provid
 	for (size_t i = 0; i < keys.count; i++) {
 		struct str name = str_from(jwt_key_algorithm(keys.entries[i].key));
 
-		if (json_lists(seen, name))
-			continue;
-		json_push_str(seen, name);
-		buf_printf(&names, "%s%s", names.len > 0 ? ", " : "", name.ptr);
+		if (!json_lists(seen, name))
+			json_push_str(seen, name);
 	}
 	if (keys.count > 0)
-		check_report(check, PASS, "provider's keys: %zu, for %s", keys.count, names.data);
+		check_report(check, PASS, "provider's keys: %zu, for %s", keys.count,
+		    json_join(arena, seen, ", "));
 	else
 		check_report(check, FAIL, "provider's keys: none of them can verify a signature");
 }

@@ -68,7 +68,6 @@ struct probe
 poller_ask(struct poller *poller, struct task *task)
 {
 	struct probe probe;
-	struct timeval pause;
 	int64_t pause_ms;
 
 	evtimer_del(poller->timer);
@@ -77,9 +76,8 @@ poller_ask(struct poller *poller, struct task *task)
 	    poller->service->superset, poller->http, poller->options, task, &poller->memory);
 	pause_ms = effective_end_probe(poller->effective, &probe);
 	follow_clock(poller);
-	pause = clock_timeval(pause_ms > 0 ? pause_ms : 0);
 	if (!task_is_cancelled(task))
-		evtimer_add(poller->timer, &pause);
+		evtimer_add(poller->timer, TIMEOUT(pause_ms > 0 ? pause_ms : 0));
 	return probe;
 }
 

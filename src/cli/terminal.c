@@ -9,16 +9,13 @@ terminal_safe(struct arena *arena, struct str text)
 {
 	struct buf out = { .arena = arena };
 
-	while (text.len > 0) {
-		int32_t code;
-		ssize_t len = utf8proc_iterate((const uint8_t *)text.ptr, (ssize_t)text.len, &code);
-		size_t taken = len > 0 ? (size_t)len : 1;
+	for (int32_t code; text.len > 0;) {
+		struct str character = str_take_character(&text, &code);
 
-		if (len < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
-			buf_printf(&out, "\\u%04x", len < 0 ? 0xfffd : (unsigned)code);
+		if (code < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
+			buf_printf(&out, "\\u%04x", code < 0 ? 0xfffd : (unsigned)code);
 		else
-			buf_add(&out, str_slice(text, 0, taken));
-		text = str_slice(text, taken, text.len);
+			buf_add(&out, character);
 	}
 	return buf_str(&out).ptr;
 }

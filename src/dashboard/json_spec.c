@@ -8,7 +8,7 @@ const struct arg spec_text = { SPEC(NULL, ARG_STRING) };
 const struct arg spec_integer = { SPEC(NULL, ARG_INTEGER) };
 
 const struct arg spec_scope_fields[] = {
-	{ "rootPath", ARG_LIST, ARG_STRICT | ARG_HAS_MAX, .max = ROOTS_MAX, .item = &spec_text },
+	{ "rootPath", ARG_LIST, ARG_STRICT | ARG_UP_TO(ROOTS_MAX), .item = &spec_text },
 	{ SPEC("excluded", ARG_LIST), .item = &spec_integer },
 	{ NULL },
 };

@@ -10,12 +10,11 @@
 #define VALUE_MAX_CHARACTERS 40000
 #define SCRIPT_MARGIN_MS 250
 
+/* clang-format off */
 #define ARG_WAIT \
-	{ \
-		.name = "waitMs", ARG_BETWEEN(ARG_INTEGER, 0, 20000, 0), \
-		.description = \
-		    "How long the element may take to become clickable; 3000 unless given." \
-	}
+	{ "waitMs", ARG_INTEGER, ARG_RANGE(0, 20000), \
+	  .description = "How long the element may take to become clickable; 3000 unless given." }
+/* clang-format on */
 
 /* NULL if the arguments name no element. */
 static const struct json *
@@ -69,15 +68,11 @@ click(struct desktop_call *call, const struct json *args)
 
 static const struct arg click_args[] = {
 	ARG_SELECTOR,
-	{ .name = "text",
-	    ARG_STRING_UP_TO(1000, ARG_HAS_MIN),
-	    .min = 1,
-	    .description = "What the element says." },
-	{ .name = "testId", ARG_STRING_UP_TO(1000, 0), .description = "Its data-testid." },
-	{ .name = "x", ARG_BETWEEN(ARG_NUMBER, 0, 100000, 0) },
-	{ .name = "y", ARG_BETWEEN(ARG_NUMBER, 0, 100000, 0) },
-	{ .name = "index",
-	    ARG_BETWEEN(ARG_INTEGER, 0, 10000, 0),
+	{ "text", ARG_STRING, ARG_RANGE(1, 1000), .description = "What the element says." },
+	{ "testId", ARG_STRING, ARG_UP_TO(1000), .description = "Its data-testid." },
+	{ "x", ARG_NUMBER, ARG_RANGE(0, 100000) },
+	{ "y", ARG_NUMBER, ARG_RANGE(0, 100000) },
+	{ "index", ARG_INTEGER, ARG_RANGE(0, 10000),
 	    .description = "Which of the matches, from 0." },
 	{ .name = "fuzzy",
 	    .type = ARG_BOOLEAN,
@@ -146,8 +141,7 @@ type_text(struct desktop_call *call, const struct json *args)
 }
 
 static const struct arg type_args[] = {
-	{ .name = "text",
-	    ARG_STRING_UP_TO(10000, ARG_REQUIRED),
+	{ "text", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(10000),
 	    .description = "A line break presses Enter." },
 	ARG_SELECTOR,
 	{ .name = "clearFirst", .type = ARG_BOOLEAN },
@@ -198,10 +192,10 @@ const struct desktop_tool tool_send_keys = {
 	.name = "send_keys",
 	.title = "Press keys",
 	.description = "Press one chord, such as [\"Control\", \"a\"] or [\"Enter\"].",
-	.args = (const struct arg[]){ { .name = "keys",
-					  ARG_BETWEEN(ARG_LIST, 1, CHORD_MAX_KEYS, ARG_REQUIRED),
-					  .item = &key_name },
-	    ARG_DIALOG, { 0 } },
+	.args =
+	    (const struct arg[]){ { "keys", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, CHORD_MAX_KEYS),
+				      .item = &key_name },
+		ARG_DIALOG, { 0 } },
 	.acts = true,
 	.run = send_keys,
 };
@@ -239,10 +233,8 @@ navigate(struct desktop_call *call, const struct json *args)
 }
 
 static const struct arg navigate_args[] = {
-	{ .name = "url", ARG_STRING_UP_TO(10000, 0), .description = "On the app's own site." },
-	{ .name = "path",
-	    ARG_STRING_UP_TO(10000, 0),
-	    .description = "Or a route, to put after the #." },
+	{ "url", ARG_STRING, ARG_UP_TO(10000), .description = "On the app's own site." },
+	{ "path", ARG_STRING, ARG_UP_TO(10000), .description = "Or a route, to put after the #." },
 	ARG_DIALOG,
 	{ 0 },
 };

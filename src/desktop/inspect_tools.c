@@ -37,10 +37,10 @@ take_screenshot(struct desktop_call *call, const struct json *args)
 }
 
 static const struct arg rect_fields[] = {
-	{ .name = "x", ARG_BETWEEN(ARG_NUMBER, 0, SHOT_MAX_PIXELS, ARG_REQUIRED) },
-	{ .name = "y", ARG_BETWEEN(ARG_NUMBER, 0, SHOT_MAX_PIXELS, ARG_REQUIRED) },
-	{ .name = "width", ARG_BETWEEN(ARG_NUMBER, 1, SHOT_MAX_PIXELS, ARG_REQUIRED) },
-	{ .name = "height", ARG_BETWEEN(ARG_NUMBER, 1, SHOT_MAX_PIXELS, ARG_REQUIRED) },
+	{ "x", ARG_NUMBER, ARG_REQUIRED | ARG_RANGE(0, SHOT_MAX_PIXELS) },
+	{ "y", ARG_NUMBER, ARG_REQUIRED | ARG_RANGE(0, SHOT_MAX_PIXELS) },
+	{ "width", ARG_NUMBER, ARG_REQUIRED | ARG_RANGE(1, SHOT_MAX_PIXELS) },
+	{ "height", ARG_NUMBER, ARG_REQUIRED | ARG_RANGE(1, SHOT_MAX_PIXELS) },
 	{ 0 },
 };
 
@@ -182,8 +182,7 @@ const struct desktop_tool tool_get_window_info = {
 	    "The window's title, URL, viewport and focus, and the IDs of any other windows.",
 	.args =
 	    (const struct arg[]){
-		{ .name = "window",
-		    ARG_STRING_UP_TO(PAGE_ID_SIZE, 0),
+		{ "window", ARG_STRING, ARG_UP_TO(PAGE_ID_SIZE),
 		    .description = "Another window's ID, for this call and all that follow." },
 		{ 0 } },
 	.is_retried = true,

@@ -76,8 +76,7 @@ run(struct mcp_call *request, const struct mcp_tool *registered, const struct js
 	const char *text = NULL;
 
 	if (user_queue == NULL)
-		return mcp_result_text(
-		    request, STR("Error: The page is busy with other calls"), true);
+		return mcp_result_error(request, "The page is busy with other calls");
 	if (page_begin_call(&call) && (text = run_with_retries(&call, tool, args)) != NULL)
 		call.error = NULL;
 	else if (call.error == NULL)
@@ -92,9 +91,8 @@ refuse(struct mcp_call *request, const struct mcp_tool *registered UNUSED,
     const struct json *args UNUSED)
 {
 	request->is_denied = true;
-	return mcp_result_text(request,
-	    STR("Error: evaluate_js needs facet-desktop to be started with --allow-evaluate"),
-	    true);
+	return mcp_result_error(
+	    request, "evaluate_js needs facet-desktop to be started with --allow-evaluate");
 }
 
 struct mcp_server *

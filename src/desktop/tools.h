@@ -18,20 +18,13 @@ extern const struct desktop_tool tool_take_screenshot, tool_inspect_dom, tool_ge
     tool_get_window_info, tool_click, tool_type_text, tool_send_keys, tool_navigate,
     tool_evaluate_js;
 
-#define ARG_STRING_UP_TO(most, more) \
-	.type = ARG_STRING, .flags = ARG_HAS_MAX | (more), .max = (most)
-#define ARG_BETWEEN(kind, least, most, more) \
-	.type = (kind), .flags = ARG_HAS_MIN | ARG_HAS_MAX | (more), .min = (least), .max = (most)
+/* clang-format off */
 #define ARG_SELECTOR \
-	{ \
-		.name = "selector", ARG_STRING_UP_TO(10000, ARG_HAS_MIN), .min = 1, \
-		.description = \
-		    "CSS. Shadow roots and frames are searched too; `a >>> b` looks inside a." \
-	}
+	{ "selector", ARG_STRING, ARG_RANGE(1, 10000), \
+	  .description = "CSS. Shadow roots and frames are searched too; `a >>> b` looks inside a." }
 #define ARG_DIALOG \
-	{ \
-		.name = "acceptDialog", .type = ARG_BOOLEAN, \
-		.description = "Answer a confirm() with OK. Otherwise it is dismissed." \
-	}
+	{ "acceptDialog", ARG_BOOLEAN, \
+	  .description = "Answer a confirm() with OK. Otherwise it is dismissed." }
+/* clang-format on */
 
 struct mcp_server *tools_server_new(struct desktop_page *, bool allows_evaluate);

@@ -79,12 +79,6 @@ serve(struct extension_call *call, const char *key, bool (*is_well_formed)(const
 	return NULL;
 }
 
-static struct json *
-error_result(struct mcp_call *request, const char *text)
-{
-	return mcp_result_text(request, str_printf(request->arena, "Error: %s", text), true);
-}
-
 static bool
 hint(const struct extension_item *item, const char *name, bool fallback)
 {
@@ -119,15 +113,15 @@ run_tool(struct mcp_call *request, const struct mcp_tool *tool, const struct jso
 	const char *errors;
 
 	if (!is_authorized(registration, &call))
-		return error_result(request, call.error);
+		return mcp_result_error(request, "%s", call.error);
 	if ((call.arguments = args_validate_root(
 		 request->arena, registration->args, arguments, &errors)) == NULL)
 		return mcp_result_invalid(request, tool->name, errors);
 	if ((result = serve(&call, "content", has_block)) == NULL)
-		return error_result(request, call.error);
+		return mcp_result_error(request, "%s", call.error);
 	if (registration->max_bytes == 0 || size_of(result) <= registration->max_bytes)
 		return mcp_result_relayed(request, result);
-	return error_result(request,
+	return mcp_result_error(request, "%s",
 	    size_guard_refusal(request->arena, size_of(result), registration->max_bytes,
 		WORDS(tool->read_only ?
 			"Ask for less." :

@@ -80,9 +80,8 @@ static int
 set_timer(CURLM *multi UNUSED, long ms, void *arg)
 {
 	struct http_client *client = arg;
-	struct timeval timeout = clock_timeval(ms);
 
-	return ms < 0 ? evtimer_del(client->timer) : evtimer_add(client->timer, &timeout);
+	return ms < 0 ? evtimer_del(client->timer) : evtimer_add(client->timer, TIMEOUT(ms));
 }
 
 struct http_client *

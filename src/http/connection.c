@@ -81,10 +81,8 @@ is_draining(const struct http_connections *all)
 static void
 sweep_soon(struct http_connections *all)
 {
-	struct timeval interval = clock_timeval(SWEEP_INTERVAL_MS);
-
 	if (!evtimer_pending(all->sweep, NULL))
-		evtimer_add(all->sweep, &interval);
+		evtimer_add(all->sweep, TIMEOUT(SWEEP_INTERVAL_MS));
 }
 
 static void

@@ -82,14 +82,12 @@ on_resume(evutil_socket_t fd UNUSED, short what UNUSED, void *socket)
 static void
 pause_accepting(struct http_listener *listener, int error)
 {
-	struct timeval pause = clock_timeval(ACCEPT_PAUSE_MS);
-
 	if (clock_ms() >= listener->next_warning) {
 		log_warning("cannot accept connections: %s", strerror(error));
 		listener->next_warning = clock_ms() + WARNING_INTERVAL_MS;
 	}
 	evconnlistener_disable(listener->socket);
-	evtimer_add(listener->resume, &pause);
+	evtimer_add(listener->resume, TIMEOUT(ACCEPT_PAUSE_MS));
 }
 
 static void
@@ -190,8 +188,6 @@ void
 http_listener_reconfigure(
     struct http_listener *listener, struct http_limits limits, struct http_tls *tls)
 {
-	struct timeval idle;
-
 	listener->options.tls = tls;
 	listener->options.limits = (struct http_limits){
 		.connections =
@@ -202,8 +198,7 @@ http_listener_reconfigure(
 		    or_default(limits.request_timeout_ms, defaults.request_timeout_ms),
 		.reply_timeout_ms = or_default(limits.reply_timeout_ms, defaults.reply_timeout_ms),
 	};
-	idle = clock_timeval(listener->options.limits.idle_timeout_ms);
-	evhttp_set_timeout_tv(listener->http, &idle);
+	evhttp_set_timeout_tv(listener->http, TIMEOUT(listener->options.limits.idle_timeout_ms));
 }
 
 void

@@ -230,14 +230,13 @@ static void
 tick_every(struct http_request *request, int64_t ms)
 {
 	struct bufferevent *connection = connection_of(request);
-	struct timeval interval = clock_timeval(ms);
 
 	if (connection == NULL)
 		return;
 	if (request->tick == NULL)
 		request->tick = must(
 		    event_new(bufferevent_get_base(connection), -1, EV_PERSIST, on_tick, request));
-	event_add(request->tick, &interval);
+	event_add(request->tick, TIMEOUT(ms));
 }
 
 /*

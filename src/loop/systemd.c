@@ -50,14 +50,12 @@ struct event *
 systemd_feed_watchdog(struct reactor *reactor)
 {
 	int64_t limit_us, watched;
-	struct timeval interval;
 	struct event *tick;
 
 	if (!str_to_int(str_from(getenv("WATCHDOG_USEC")), &limit_us) || limit_us <= 0 ||
 	    (str_to_int(str_from(getenv("WATCHDOG_PID")), &watched) && watched != getpid()))
 		return NULL;
-	interval = clock_timeval(limit_us / 1000 / 3 + 1);
 	tick = must(event_new(reactor->base, -1, EV_PERSIST, on_tick, NULL));
-	event_add(tick, &interval);
+	event_add(tick, TIMEOUT(limit_us / 1000 / 3 + 1));
 	return tick;
 }

@@ -181,10 +181,9 @@ task_park(struct task *task, int64_t until)
 		return TASK_INTERRUPTED;
 	if (limit != CLOCK_NEVER) {
 		int64_t left = limit - clock_ms();
-		struct timeval timeout = clock_timeval(left > 0 ? left : 0);
 
 		event_base_update_cache_time(task->reactor->base);
-		evtimer_add(task->resume, &timeout);
+		evtimer_add(task->resume, TIMEOUT(left > 0 ? left : 0));
 	}
 	task->woken = false;
 	task->parked = true;

@@ -99,10 +99,8 @@ on_roll_back(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 void
 pg_pool_set_lifetime(struct pg_pool *pool, int64_t ms)
 {
-	struct timeval interval = clock_timeval(ms / 2);
-
 	pool->lifetime_ms = ms;
-	event_add(pool->sweep, &interval);
+	event_add(pool->sweep, TIMEOUT(ms / 2));
 }
 
 struct pg_pool *
@@ -224,15 +222,13 @@ pg_pool_acquire(struct pg_pool *pool, struct task *task, struct str user, struct
 static bool
 end_transaction(struct pg_conn *conn)
 {
-	struct timeval soon = clock_timeval(LEFT_OPEN_MS);
-
 	if (PQtransactionStatus(conn->pg) == PQTRANS_IDLE)
 		return true;
 	if (!conn->direct)
 		return start_rollback(conn);
 	conn->left_open = true;
 	if (!evtimer_pending(conn->pool->roll_back, NULL))
-		evtimer_add(conn->pool->roll_back, &soon);
+		evtimer_add(conn->pool->roll_back, TIMEOUT(LEFT_OPEN_MS));
 	return true;
 }
 

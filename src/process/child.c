@@ -153,9 +153,7 @@ reap(struct child *child)
 static void
 watch_for_end(struct child *child)
 {
-	struct timeval interval = clock_timeval(POLL_MS);
-
-	event_add(child->ended, child->pidfd >= 0 ? NULL : &interval);
+	event_add(child->ended, child->pidfd >= 0 ? NULL : TIMEOUT(POLL_MS));
 }
 
 static void

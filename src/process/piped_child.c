@@ -77,12 +77,11 @@ static void
 on_stderr(evutil_socket_t fd UNUSED, short what, void *arg)
 {
 	struct piped_child *p = arg;
-	struct timeval pause = clock_timeval(PAUSE_MS);
 
 	if (what == EV_TIMEOUT)
 		event_add(p->stderr_readable, NULL);
 	else if (read_stderr(p))
-		evtimer_add(p->stderr_pause, &pause);
+		evtimer_add(p->stderr_pause, TIMEOUT(PAUSE_MS));
 }
 
 /* One chunk at a time, so that other events get their turn. */

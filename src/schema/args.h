@@ -30,6 +30,10 @@ enum arg_flag {
 	ARG_CLEARABLE = ARG_NULLABLE | 1 << 9, /* null has a meaning, so it is advertised */
 };
 
+/* The last of an argument's flags, with the limits that they announce. */
+#define ARG_UP_TO(most) ARG_HAS_MAX, .max = (most)
+#define ARG_RANGE(least, most) ARG_HAS_MIN | ARG_UP_TO(most), .min = (least)
+
 struct arg {
 	const char *name; /* NULL ends a table */
 	enum arg_type type;

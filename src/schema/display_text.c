@@ -32,16 +32,11 @@ without_invisibles(struct arena *arena, struct str text)
 {
 	struct buf out = { .arena = arena };
 
-	for (size_t at = 0; at < text.len;) {
-		int32_t c;
-		utf8proc_ssize_t size = utf8proc_iterate(
-		    (const uint8_t *)text.ptr + at, (utf8proc_ssize_t)(text.len - at), &c);
+	for (int32_t c; text.len > 0;) {
+		struct str character = str_take_character(&text, &c);
 
-		if (size > 0 &&
-		    (!is_invisible(c) ||
-			is_joiner(c, &out, str_slice(text, at + (size_t)size, text.len))))
-			buf_add(&out, str_slice(text, at, at + (size_t)size));
-		at += size > 0 ? (size_t)size : 1;
+		if (c >= 0 && (!is_invisible(c) || is_joiner(c, &out, text)))
+			buf_add(&out, character);
 	}
 	return buf_str(&out);
 }

@@ -17,7 +17,7 @@
  * clients flatten a list where a string would also do, so only scalars are advertised.
  */
 #define LISTS_FIELDS(check_filter, ...) \
-	{ "filters", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = LISTS_MAX_FILTERS, \
+	{ "filters", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LISTS_MAX_FILTERS), \
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .check_members = (check_filter), \
 	    .fields = (const struct arg[]){ \
 		{ "col", ARG_STRING, ARG_REQUIRED, \
@@ -32,8 +32,7 @@
 	{ "order_column", ARG_STRING, .flags = ARG_NULLABLE }, \
 	{ "order_direction", ARG_STRING, .choices = WORDS("asc", "desc") }, \
 	{ "page", ARG_INTEGER, ARG_HAS_MIN, .min = 1 }, \
-	{ "page_size", ARG_INTEGER, ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, \
-	  .max = LISTS_MAX_PAGE_SIZE }, \
+	{ "page_size", ARG_INTEGER, ARG_RANGE(1, LISTS_MAX_PAGE_SIZE) }, \
 	{ "created_by_me", .type = ARG_BOOLEAN }, \
 	{ "edited_by_me", .type = ARG_BOOLEAN }, \
 	{ "deleted_state", ARG_STRING, ARG_NULLABLE, .choices = WORDS("include", "only") }, \

@@ -5,6 +5,7 @@
 
 #include "base/fold.h"
 #include "workspaces/command.h"
+#include "workspaces/keys.h"
 #include "workspaces/service.h"
 
 struct admin_action {

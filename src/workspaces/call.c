@@ -1,5 +1,7 @@
 #include "workspaces/call.h"
 #include "base/log.h"
+#include "base/uuid.h"
+#include "workspaces/keys.h"
 
 #define MEMBER " 'user', c.user_id, 'email', c.email, 'isAdmin', c.role IN ('owner', 'admin')"
 
@@ -20,7 +22,7 @@ static const char by_email_sql[] = "SELECT json_build_object(" MEMBER ") FROM co
 static const char *
 as_id(struct arena *arena, struct str text)
 {
-	return id_is_valid(text) ? arena_cstr(arena, text) : NULL;
+	return uuid_is_valid(text) ? arena_cstr(arena, text) : NULL;
 }
 
 static void

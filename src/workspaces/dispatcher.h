@@ -9,7 +9,6 @@
 
 #include "loop/task.h"
 #include "pg/login.h"
-#include "workspaces/ids.h"
 
 #define DISPATCHER_CHANNEL "facet_workspaces"
 #define DISPATCHER_BUCKETS 1024

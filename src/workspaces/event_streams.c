@@ -2,8 +2,10 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/uuid.h"
 #include "http/fields.h"
 #include "workspaces/event_streams.h"
+#include "workspaces/keys.h"
 #include "workspaces/protocol.h"
 
 #define QUOTE(number) #number
@@ -96,7 +98,7 @@ serve_stream(struct device_request *req)
 {
 	struct ws_service *service = req->service;
 	int64_t number = service->dispatcher.number, until = clock_ms() + DEVICE_STREAM_MS;
-	const char *stream_id = id_random(req->arena);
+	const char *stream_id = uuid_random(req->arena);
 
 	req->watch = dispatcher_watch(&service->dispatcher, req->task, req->device);
 	if (number == 0 || service->has_closed_streams ||
@@ -160,7 +162,7 @@ take_post(struct device_request *req, struct str action)
 	struct str id = json_get_str(body, "id"), claim = json_get_str(body, "claim");
 	const char *param, *sql = statement_for(req, action, json_get(body, "value"), &param);
 
-	if (sql == NULL || !id_is_valid(id) || !id_is_valid(claim)) {
+	if (sql == NULL || !uuid_is_valid(id) || !uuid_is_valid(claim)) {
 		http_reply_text(req->request, 400, "This is no message of a device.");
 		return;
 	}
@@ -207,7 +209,7 @@ serve_request(struct task *task, void *arg)
 		log_rate_limited(LOG_LEVEL_INFO, "a device was refused: no device has its key");
 		http_set_header(req->request, "WWW-Authenticate", "Bearer");
 		http_reply_text(req->request, 401, "No device has this key.");
-	} else if (!id_is_valid(run)) {
+	} else if (!uuid_is_valid(run)) {
 		http_reply_text(req->request, 400, DEVICE_RUN_HEADER " must be a UUID.");
 	} else if (http_method(req->request) == HTTP_GET && str_is(action, "commands")) {
 		serve_stream(req);

@@ -26,7 +26,7 @@ facet_workspaces_SOURCES = \
 	src/workspaces/device/views.c \
 	src/workspaces/device/work.c src/workspaces/device/work.h \
 	src/workspaces/failure.c src/workspaces/failure.h \
-	src/workspaces/ids.c src/workspaces/ids.h \
+	src/workspaces/keys.c src/workspaces/keys.h \
 	src/workspaces/event_streams.c src/workspaces/event_streams.h \
 	src/workspaces/main.c \
 	src/workspaces/migrate.c src/workspaces/migrate.h \

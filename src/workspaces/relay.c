@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/uuid.h"
 #include "mcp/server/notify.h"
 #include "workspaces/relay.h"
 #include "workspaces/tasks.h"
@@ -62,7 +63,7 @@ struct relay_wait {
 
 struct relay_cancellation {
 	struct ws_service *service;
-	char id[ID_SIZE];
+	char id[UUID_SIZE];
 };
 
 static void
@@ -126,7 +127,7 @@ static bool
 submit(struct relay_wait *w, const char *params)
 {
 	struct ws_call *call = w->call;
-	const char *id = id_random(call->arena);
+	const char *id = uuid_random(call->arena);
 	const struct json *task_id = json_get(w->args, "taskId"), *task = NULL, *made;
 
 	if (task_id != NULL && (task = task_read(call, task_id)) == NULL)

@@ -31,19 +31,18 @@ slug_stem(struct arena *arena, struct str title)
 	struct str rest = fold_text(arena, title);
 	bool is_latin = has_latin_letter(rest), follows_gap = false;
 	struct buf stem = { .arena = arena };
-	ssize_t width;
-	int32_t code;
 
-	while (
-	    (width = utf8proc_iterate((const uint8_t *)rest.ptr, (ssize_t)rest.len, &code)) > 0) {
+	for (int32_t code; rest.len > 0;) {
+		struct str character = str_take_character(&rest, &code);
 		bool is_kept = is_word_character(code) && (!is_latin || code < 0x80);
 
+		if (code < 0)
+			break;
 		if (is_kept && follows_gap && stem.len > 0)
 			buf_putc(&stem, '-');
 		if (is_kept)
-			buf_add(&stem, str_slice(rest, 0, (size_t)width));
+			buf_add(&stem, character);
 		follows_gap = !is_kept;
-		rest = str_slice(rest, (size_t)width, rest.len);
 	}
 	if (stem.len == 0)
 		return STR("task");

@@ -111,9 +111,8 @@ get(struct ws_call *call, const struct json *args)
 
 static const struct arg get_args[] = {
 	{ .name = "taskId", ARG_REFERENCE },
-	{ .name = "commentLimit", ARG_COUNT(0, 100, 0), .description = "20 unless given." },
-	{ .name = "commentOffset",
-	    ARG_COUNT(0, INT32_MAX, 0),
+	{ "commentLimit", ARG_INTEGER, ARG_RANGE(0, 100), .description = "20 unless given." },
+	{ "commentOffset", ARG_INTEGER, ARG_RANGE(0, INT32_MAX),
 	    .description = "How many of the newest comments to pass over." },
 	{ 0 },
 };

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "base/fold.h"
+#include "base/uuid.h"
 #include "workspaces/slug.h"
 #include "workspaces/tasks.h"
 
@@ -167,7 +168,7 @@ create_one(struct ws_call *call, const struct json *item)
 		return NULL;
 	return store_ask(call->store,
 	    STATEMENT(create_sql, call->organization, call->user, arena_cstr(call->arena, stem),
-		id_is_valid(stem) ? "1" : "0", json_text(call->arena, columns).ptr));
+		uuid_is_valid(stem) ? "1" : "0", json_text(call->arena, columns).ptr));
 }
 
 /* A task's words become an agent's prompt, so taking a task gives no right to change them. */
@@ -292,7 +293,7 @@ discard(struct ws_call *call, const struct json *args)
 	{ .name = "labels", ARG_LABELS }, \
 	{ .name = "dueDate", .flags = (optional), .check_text = check_time, \
 	    .description = "As in 2027-01-31T09:30:00Z." }, \
-	{ .name = "estimate", ARG_COUNT(1, INT32_MAX, optional) }
+	{ "estimate", ARG_INTEGER, optional | ARG_RANGE(1, INT32_MAX) }
 /* clang-format on */
 
 static const struct arg new_task = { .type = ARG_OBJECT,
@@ -317,10 +318,7 @@ static const struct arg change_fields[] = {
 	    .description = "A report or a remark to add, in Markdown." },
 	TASK_ARGS(0, ARG_CLEARABLE),
 	{ .name = "branch", ARG_TEXT(1, 255, ARG_CLEARABLE) },
-	{ .name = "prUrl",
-	    .flags = ARG_CLEARABLE | ARG_HAS_MAX,
-	    .max = 2000,
-	    .check_text = check_url },
+	{ .name = "prUrl", .flags = ARG_CLEARABLE | ARG_UP_TO(2000), .check_text = check_url },
 	{ .name = "restore", .type = ARG_BOOLEAN, .description = "Bring back a deleted task." },
 	{ 0 },
 };

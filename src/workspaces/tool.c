@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/uuid.h"
 #include "workspaces/tool.h"
 
 #define CALLS_PER_CREDENTIAL 256
@@ -25,7 +26,7 @@ check_text(struct arena *arena UNUSED, struct str text)
 const char *
 check_id(struct arena *arena UNUSED, struct str text)
 {
-	return id_is_valid(text) ? NULL : "Expected a UUID";
+	return uuid_is_valid(text) ? NULL : "Expected a UUID";
 }
 
 static int64_t
@@ -109,8 +110,7 @@ run(struct mcp_call *request, const struct mcp_tool *registered, const struct js
 	if (value != NULL)
 		return mcp_result_indented(request, value, registered->output_schema != NULL);
 	request->is_denied = str_is(str_from(call->failure->code), "forbidden");
-	result = mcp_result_text(
-	    request, str_printf(call->arena, "Error: %s", call->failure->text), true);
+	result = mcp_result_error(request, "%s", call->failure->text);
 	json_put_cstr(json_put_object(result, "_meta"), "code", call->failure->code);
 	return result;
 }

@@ -35,19 +35,15 @@ const char *check_id(struct arena *, struct str);
 	.type = ARG_STRING, .flags = ARG_HAS_MAX | ((least) > 0 ? ARG_HAS_MIN : 0) | (more), \
 	.min = (least), .max = (most), .check_text = check_text
 #define ARG_ID(more) .type = ARG_STRING, .flags = (more), .check_text = check_id
-#define ARG_COUNT(least, most, more) \
-	.type = ARG_INTEGER, .flags = ARG_HAS_MIN | ARG_HAS_MAX | (more), .min = (least), \
-	.max = (most)
 #define ARG_BATCH(most, each) \
-	.type = ARG_LIST, .flags = ARG_REQUIRED | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, \
-	.max = (most), .item = (each)
+	.type = ARG_LIST, .flags = ARG_REQUIRED | ARG_RANGE(1, most), .item = (each)
 
 #define PAGE_SIZE 50
+/* clang-format off */
 #define ARG_PAGING \
-	{ .name = "limit", ARG_COUNT(1, 100, 0), .description = "50 unless given." }, \
-	{ \
-		.name = "offset", ARG_COUNT(0, INT32_MAX, 0) \
-	}
+	{ "limit", ARG_INTEGER, ARG_RANGE(1, 100), .description = "50 unless given." }, \
+	{ "offset", ARG_INTEGER, ARG_RANGE(0, INT32_MAX) }
+/* clang-format on */
 
 /* Pieces of output schemas. */
 #define OUT_OBJECT(fields) "{\"type\":\"object\",\"properties\":{" fields "}}"

@@ -290,7 +290,7 @@ check_styles(struct arena *arena UNUSED, const struct json *styles)
 /* clang-format off */
 
 static const struct arg sort_fields[] = {
-	{ "column", ARG_STRING, ARG_REQUIRED | RANGE(1, 500) }, FLAG("ascending"), { NULL },
+	{ "column", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 500) }, FLAG("ascending"), { NULL },
 };
 
 static const struct arg sort = {

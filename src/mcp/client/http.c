@@ -64,8 +64,8 @@ add_mirror(struct mcp_fetch *fetch, const char *name, const struct json *value)
 	for (size_t i = 0; i < text.len; i++)
 		is_plain = is_plain && text.ptr[i] >= ' ' && text.ptr[i] <= '~';
 	if (!is_plain)
-		text = str_printf(fetch->arena, "=?base64?%s?=",
-		    arena_cstr(fetch->arena, base64_encode(fetch->arena, text, BASE64_PADDED)));
+		text = str_printf(fetch->arena,
+		    "=?base64?%s?=", base64_encode(fetch->arena, text, BASE64_PADDED).ptr);
 	add_header(fetch, name, text);
 }
 

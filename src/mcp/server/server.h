@@ -160,6 +160,9 @@ const struct json *mcp_call_meta(const struct mcp_call *, const char *key);
 /* A result of one text block. */
 struct json *mcp_result_text(struct mcp_call *, struct str text, bool is_error);
 
+/* A failure, as text that begins with "Error: ". */
+struct json *mcp_result_error(struct mcp_call *, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /*
  * A text block that holds `body' as JSON; with `structured', also as structuredContent
  * if the revision has it.  Clients hold that to the output schema even in an error.

@@ -120,10 +120,17 @@ mcp_result_indented(struct mcp_call *call, const struct json *body, bool structu
 }
 
 struct json *
+mcp_result_error(struct mcp_call *call, const char *format, ...)
+{
+	const char *cause = FORMAT_ARGS(call->arena, format);
+
+	return mcp_result_text(call, str_printf(call->arena, "Error: %s", cause), true);
+}
+
+struct json *
 mcp_result_invalid(struct mcp_call *call, const char *tool, const char *errors)
 {
-	return mcp_result_text(
-	    call, str_printf(call->arena, "Error: Validation error in %s: %s", tool, errors), true);
+	return mcp_result_error(call, "Validation error in %s: %s", tool, errors);
 }
 
 struct json *

@@ -38,14 +38,7 @@ bool mcp_uri_template_is_valid(struct str template)
 static bool
 leaves_folder(struct str path)
 {
-	struct str segment;
-
-	if (str_starts(path, "/"))
-		return true;
-	while (str_next_word(&path, "/\\", &segment))
-		if (str_is(segment, ".."))
-			return true;
-	return false;
+	return str_starts(path, "/") || str_has_word(path, "/\\", STR(".."));
 }
 
 /* Take the variable's value and the literal after it off `*uri'. */

@@ -71,10 +71,10 @@ write_without_blocking(struct evbuffer *output)
 static void
 await_writable(struct mcp_stdio *stdio)
 {
-	struct timeval patience = clock_timeval(stdio->endpoint.server->host.call_timeout_ms);
-
 	if (evbuffer_get_length(stdio->output) > 0)
-		event_add(stdio->writable, stdio->input_ended ? &patience : NULL);
+		event_add(stdio->writable,
+		    stdio->input_ended ? TIMEOUT(stdio->endpoint.server->host.call_timeout_ms) :
+					 NULL);
 }
 
 static void

@@ -26,13 +26,13 @@ extern const char *const draft_identity_fields[];
 
 /* clang-format off */
 #define DRAFT_NAME_ARG \
-	{ "chart_name", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255, \
+	{ "chart_name", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255), \
 	  .aliases = WORDS("name", "title", "slice_name"), \
 	  .check_text = display_text_check_title }
 
 /* The last rows of both tools' argument tables. */
 #define DRAFT_COMMON_ARGS \
-	{ "preview_formats", ARG_LIST, ARG_HAS_MAX, .max = 8, .item = &draft_preview_format }, \
+	{ "preview_formats", ARG_LIST, ARG_UP_TO(8), .item = &draft_preview_format }, \
 	DISPLAY_TEXT_ECHO_ARG, \
 	CALL_CACHE_ARGS, \
 	{ NULL }

@@ -65,11 +65,7 @@ difference(struct arena *arena, const struct members *these, const struct member
 static const char *
 spell(struct arena *arena, const struct json *ids)
 {
-	struct buf out = { .arena = arena };
-
-	JSON_FOREACH (id, ids)
-		buf_printf(&out, "%s%" PRId64, out.len > 0 ? ", " : "", json_int_or(id->value, 0));
-	return arena_printf(arena, "[%s]", buf_str(&out).ptr);
+	return arena_printf(arena, "[%s]", json_join(arena, ids, ", "));
 }
 
 bool

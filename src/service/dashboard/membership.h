@@ -8,8 +8,8 @@
 
 #define MEMBERSHIP_IDS(name) \
 	{ \
-		name, ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = MEMBERSHIP_MAX_IDS, \
-							    .item = &membership_id \
+		name, ARG_LIST, ARG_NULLABLE | ARG_UP_TO(MEMBERSHIP_MAX_IDS), \
+		    .item = &membership_id \
 	}
 
 extern const struct arg membership_id;

@@ -25,7 +25,7 @@ static const struct arg setting_fields[] = {
 	{ SPEC("label_colors", ARG_OBJECT) },
 	{ SPEC("map_label_colors", ARG_OBJECT) },
 	{ SPEC(FILTERS, ARG_LIST), .item = &(const struct arg){ SPEC(NULL, ARG_OBJECT) } },
-	{ "refresh_frequency", ARG_INTEGER, ARG_STRICT | ARG_HAS_MIN | ARG_HAS_MAX, .max = REFRESH_MAX },
+	{ "refresh_frequency", ARG_INTEGER, ARG_STRICT | ARG_RANGE(0, REFRESH_MAX) },
 	{ SPEC("shared_label_colors", ARG_LIST), .item = &spec_text },
 	{ SPEC("stagger_refresh", ARG_BOOLEAN) },
 	{ "stagger_time", ARG_INTEGER, .flags = ARG_STRICT | ARG_HAS_MIN },

@@ -1,7 +1,5 @@
-#include <utf8proc.h>
-
-#include "base/json_merge.h"
 #include "superset/model/python_json.h"
+#include "base/json_merge.h"
 
 /* Python escapes all that is not printable ASCII, in UTF-16. */
 static void
@@ -9,10 +7,8 @@ write_scalar(struct buf *out, const struct json *value)
 {
 	struct str text = json_text(out->arena, value);
 
-	for (size_t at = 0; at < text.len;) {
-		int32_t code;
-
-		at += (size_t)utf8proc_iterate((const uint8_t *)text.ptr + at, -1, &code);
+	for (int32_t code; text.len > 0;) {
+		str_take_character(&text, &code);
 		if (code < 0x7f)
 			buf_putc(out, (char)code);
 		else if (code < 0x10000)

@@ -13,12 +13,7 @@ parameter_id(struct arena *arena, int64_t id)
 const char *
 parameter_ids(struct arena *arena, const struct json *list)
 {
-	struct buf out = { .arena = arena };
-
-	JSON_FOREACH (id, list)
-		buf_printf(
-		    &out, "%s%.*s", out.len > 0 ? "," : "", STR_ARG(json_scalar_text(id->value)));
-	return arena_printf(arena, "{%s}", buf_str(&out).ptr);
+	return arena_printf(arena, "{%s}", json_join(arena, list, ","));
 }
 
 const char *

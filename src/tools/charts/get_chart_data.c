@@ -31,7 +31,7 @@ static const struct arg request_fields[] = {
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
 	  .description = "Or a dashboard permalink's selections." },
 	{ "filter_state", ARG_OBJECT, ARG_NULLABLE, .description = "Or these, with dashboard_id." },
-	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255,
+	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255),
 	  .description = "Unsaved Explore state." },
 	{ "extra_form_data", ARG_OBJECT, ARG_NULLABLE,
 	  .description = "Such as {\"filters\": [{\"col\", \"op\", \"val\"}], \"time_range\"}." },

@@ -2,7 +2,7 @@
 #include "service/call.h"
 
 static const struct arg args[] = {
-	{ "chart_type", ARG_STRING, ARG_REQUIRED | ARG_HAS_MAX, .max = 100,
+	{ "chart_type", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(100),
 	    .description = "As in generate_chart." },
 	{ "include_examples", ARG_BOOLEAN, .description = "Default true." },
 	{ NULL },

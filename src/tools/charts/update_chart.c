@@ -14,7 +14,7 @@ static const struct arg request_fields[] = {
 	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
 	  .aliases = WORDS("id", "chart_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_NULLABLE, chart_config_partial_variant),
-	{ "add_columns", ARG_LIST, ARG_NULLABLE | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = ADDED_MAX,
+	{ "add_columns", ARG_LIST, ARG_NULLABLE | ARG_RANGE(1, ADDED_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .variant = as_ref },
 	  .description = "For a table, instead of config: columns to append, as {name, aggregate}." },
 	DRAFT_NAME_ARG,

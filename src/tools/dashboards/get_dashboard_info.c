@@ -1,8 +1,6 @@
 #include "filter/discovery/request.h"
 #include "service/dashboard/discover.h"
 
-#define BOUNDED (ARG_HAS_MIN | ARG_HAS_MAX)
-
 static const char description[] =
     "A dashboard's charts and native filters. With include_filter_values, each"
     " filter also gets available_values, the options that this user's dropdown offers under the"
@@ -60,9 +58,9 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 
 static const struct arg question_fields[] = {
 	FILTER_ID,
-	{ "limit", ARG_INTEGER, ARG_STRICT | BOUNDED, .min = 1, .max = 100,
+	{ "limit", ARG_INTEGER, ARG_STRICT | ARG_RANGE(1, 100),
 	  .description = "Default 25." },
-	{ "search", ARG_STRING, ARG_HAS_MAX, .max = 200,
+	{ "search", ARG_STRING, ARG_UP_TO(200),
 	  .description = "ASCII text that options contain, in any case. No wildcards."
 			 " For text filters; not with exact_value." },
 	{ "exact_value", ARG_SCALAR,
@@ -72,8 +70,7 @@ static const struct arg question_fields[] = {
 
 static const struct arg proposal_fields[] = {
 	FILTER_ID,
-	{ "values", ARG_LIST, ARG_REQUIRED | ARG_STRICT | ARG_HAS_MAX,
-	  .max = DISCOVERY_MAX_PROPOSED,
+	{ "values", ARG_LIST, ARG_REQUIRED | ARG_STRICT | ARG_UP_TO(DISCOVERY_MAX_PROPOSED),
 	  .item = &(const struct arg){ .type = ARG_SCALAR },
 	  .description = "[] clears it." },
 	{ NULL },
@@ -95,16 +92,16 @@ static const struct arg request_fields[] = {
 	  .description = "Such as id and native_filters; most if left out." },
 	{ "include_filter_values", ARG_BOOLEAN, ARG_STRICT,
 	  .description = "The next three fields need it." },
-	{ "filter_value_requests", ARG_LIST, ARG_STRICT | BOUNDED, .min = 1,
-	  .max = DISCOVERY_MAX_FILTERS, .check_members = check_distinct_ids,
+	{ "filter_value_requests", ARG_LIST, ARG_STRICT | ARG_RANGE(1, DISCOVERY_MAX_FILTERS),
+	  .check_members = check_distinct_ids,
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .flags = ARG_STRICT,
 				       .fields = question_fields, .check_members = check_one_probe },
 	  .description = "Omit for a page of 20 filters." },
 	{ "filter_values_offset", ARG_INTEGER, ARG_STRICT | ARG_HAS_MIN, .min = 0,
 	  .description = "The last reply's next_offset."
 			 " Not with filter_value_requests." },
-	{ "proposed_filter_values", ARG_LIST, ARG_STRICT | BOUNDED, .min = 1,
-	  .max = DISCOVERY_MAX_FILTERS, .check_members = check_distinct_ids,
+	{ "proposed_filter_values", ARG_LIST, ARG_STRICT | ARG_RANGE(1, DISCOVERY_MAX_FILTERS),
+	  .check_members = check_distinct_ids,
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .flags = ARG_STRICT,
 				       .fields = proposal_fields },
 	  .description = "Answer as if these ancestors had these values. Nothing is saved." },

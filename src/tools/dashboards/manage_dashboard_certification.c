@@ -5,9 +5,9 @@ static const char *const fields[] = { "certified_by", "certification_details" };
 
 static const struct arg request_fields[] = {
 	EDIT_IDENTIFIER(ARG_STRICT),
-	{ "certified_by", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 500,
+	{ "certified_by", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(500),
 	    .check_text = display_text_check },
-	{ "certification_details", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = DISPLAY_TEXT_MAX,
+	{ "certification_details", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(DISPLAY_TEXT_MAX),
 	    .check_text = display_text_check },
 	DISPLAY_TEXT_ECHO_ARG,
 	{ NULL },

@@ -34,14 +34,12 @@ as_slug(struct arena *arena, struct str text)
 
 	for (text = str_trim(text, STR_BLANKS); text.len > 0;) {
 		int32_t c;
-		size_t size = (size_t)utf8proc_iterate(
-		    (const uint8_t *)text.ptr, (utf8proc_ssize_t)text.len, &c);
+		struct str character = str_take_character(&text, &c);
 
 		if (c == ' ' || c == '-')
 			buf_putc(&out, '-');
 		else if (is_word_character(c))
-			buf_add(&out, str_slice(text, 0, size));
-		text = str_slice(text, size, text.len);
+			buf_add(&out, character);
 	}
 	return buf_str(&out);
 }
@@ -78,10 +76,10 @@ check_key_count(struct arena *arena, const struct json *overrides)
 
 static const struct arg request_fields[] = {
 	EDIT_IDENTIFIER(0),
-	{ "dashboard_title", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = TITLE_MAX,
+	{ "dashboard_title", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(TITLE_MAX),
 	  .aliases = WORDS("title", "name"), .check_text = display_text_check_title },
 	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = check_text },
-	{ "slug", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 255, .check_text = check_slug,
+	{ "slug", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255), .check_text = check_slug,
 	  .description = "Not digits alone. \"\" clears it." },
 	{ "published", ARG_BOOLEAN, .flags = ARG_NULLABLE },
 	{ "position_json", ARG_OBJECT, ARG_NULLABLE,
@@ -90,10 +88,10 @@ static const struct arg request_fields[] = {
 	{ "json_metadata_overrides", ARG_OBJECT, ARG_NULLABLE, .check_members = check_key_count,
 	  .description = "Merged; null removes a key. native_filter_configuration is merged by id,"
 			 " and a new filter needs id, name, filterType, targets." },
-	{ "remove_filter_ids", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = FILTER_CHANGES_MAX },
-	{ "css", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 50000, .check_text = check_text,
+	{ "remove_filter_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX) },
+	{ "css", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(50000), .check_text = check_text,
 	  .description = "\"\" clears it." },
-	{ "tags", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = 1000,
+	{ "tags", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(1000),
 	  .item = &(const struct arg){ .type = ARG_INTEGER },
 	  .description = "IDs; replaces all custom tags." },
 	{ "cross_filters_enabled", ARG_BOOLEAN, .flags = ARG_NULLABLE },

@@ -31,7 +31,7 @@ check_selection(struct arena *arena, const struct json *item)
 
 static const struct arg selection_fields[] = {
 	{ "filter_name_or_id", ARG_STRING, ARG_REQUIRED | ARG_HAS_MIN, .min = 1 },
-	{ "values", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = VALUES_MAX,
+	{ "values", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(VALUES_MAX),
 	  .item = &(const struct arg){ .type = ARG_SCALAR },
 	  .description = "For a Select, as discovered. [] clears it." },
 	{ "time_range", ARG_STRING, ARG_NULLABLE, .check_text = time_range_check,
@@ -39,7 +39,7 @@ static const struct arg selection_fields[] = {
 			 " \"2024-01-01 : 2024-04-01\" (end excluded). \"No filter\" clears it." },
 	{ "range", ARG_LIST, ARG_NULLABLE, .item = &(const struct arg){ .type = ARG_SCALAR },
 	  .description = "[low, high], each a number or null." },
-	{ "time_grain", ARG_LIST, ARG_NULLABLE | ARG_HAS_MAX, .max = 1,
+	{ "time_grain", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(1),
 	  .item = &(const struct arg){ .type = ARG_STRING },
 	  .description = "One ISO 8601 duration such as P1M, or none." },
 	{ NULL },
@@ -49,7 +49,7 @@ static const struct arg request_fields[] = {
 	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED },
 	{ "base_permalink_key", ARG_STRING, ARG_NULLABLE,
 	  .description = "Its other selections are kept." },
-	{ "filters", ARG_LIST, ARG_REQUIRED | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = FILTERS_MAX,
+	{ "filters", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, FILTERS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = selection_fields,
 				       .check_members = check_selection },
 	  .description = "Each has one of values, time_range, range, time_grain." },

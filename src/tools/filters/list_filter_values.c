@@ -14,8 +14,8 @@
 static const struct arg request_fields[] = {
 	DASHBOARD_REQUEST_FIELDS,
 	{ "filter", ARG_STRING, ARG_REQUIRED, .description = "ID or name." },
-	{ "search", ARG_STRING, ARG_NULLABLE | ARG_HAS_MAX, .max = 200 },
-	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_HAS_MIN | ARG_HAS_MAX, .min = 1, .max = 1000 },
+	{ "search", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(200) },
+	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 1000) },
 	{ "cursor", ARG_STRING, .flags = ARG_NULLABLE },
 	{ NULL },
 };

@@ -7,7 +7,6 @@
 #include "service/registry.h"
 
 #define RESOLVE_MAX_MS 10000
-#define BOUNDED (ARG_HAS_MIN | ARG_HAS_MAX)
 
 /* A model may well write the year 2023 without quotes. */
 static const struct json *
@@ -19,14 +18,14 @@ number_as_text(struct arena *arena, const struct json *sent)
 /* clang-format off */
 
 static const struct arg term_fields[] = {
-	{ "text", ARG_STRING, ARG_REQUIRED | BOUNDED, .min = 1, .max = 200, .normalize = number_as_text },
+	{ "text", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 200), .normalize = number_as_text },
 	{ "filter", ARG_STRING, ARG_NULLABLE, .description = "ID or name; needed for a time range." },
 	{ NULL },
 };
 
 static const struct arg request_fields[] = {
 	DASHBOARD_REQUEST_FIELDS,
-	{ "terms", ARG_LIST, ARG_REQUIRED | BOUNDED, .min = 1, .max = TERMS_MAX,
+	{ "terms", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, TERMS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = term_fields } },
 	{ "apply", ARG_BOOLEAN, ARG_NULLABLE, .description = "Make the link, if resolved." },
 	{ NULL },

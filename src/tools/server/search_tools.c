@@ -207,10 +207,7 @@ const struct tool tool_search_tools = {
 	.description = "Find tools by name or purpose. No query gives all.",
 	.args =
 	    (const struct arg[]){
-		{ .name = "query",
-		    .type = ARG_STRING,
-		    .flags = ARG_NULLABLE | ARG_HAS_MAX,
-		    .max = 1000 },
+		{ "query", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(1000) },
 		{ 0 },
 	    },
 	.is_unwrapped = true,

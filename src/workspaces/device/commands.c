@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/log_output.h"
+#include "base/uuid.h"
 #include "http/client.h"
 #include "workspaces/command.h"
 #include "workspaces/device/event_stream.h"
@@ -87,7 +88,7 @@ run_device(const struct ws_invocation *in)
 		return EXIT_FAILURE;
 	headers[1] =
 	    arena_printf(in->arena, "Authorization: Bearer %.*s", STR_ARG(device.settings->key));
-	headers[2] = arena_printf(in->arena, DEVICE_RUN_HEADER ": %s", id_random(in->arena));
+	headers[2] = arena_printf(in->arena, DEVICE_RUN_HEADER ": %s", uuid_random(in->arena));
 	device.headers = headers;
 	device.http = http_client_new(device.reactor);
 	succeeded = take_state(&device, in->arena) && serve_commands(&device);

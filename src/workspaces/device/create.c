@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/uuid.h"
 #include "workspaces/device/branch.h"
 #include "workspaces/device/files.h"
 #include "workspaces/device/git.h"
@@ -247,9 +248,9 @@ new_record(const struct workspace_creation *m, const struct device_state *state)
 	struct json *record = json_push_object(state->records);
 	int64_t now = job_now();
 
-	json_put_cstr(record, "id", id_random(arena));
+	json_put_cstr(record, "id", uuid_random(arena));
 	json_put(record, "projectId", json_get(m->project, "id"));
-	json_put_cstr(record, "worktreeId", is_main ? NULL : id_random(arena));
+	json_put_cstr(record, "worktreeId", is_main ? NULL : uuid_random(arena));
 	json_put_cstr(record, "type", is_main ? "branch" : "worktree");
 	json_put_cstr(record, "branch", m->branch);
 	json_put_cstr(record, "name", name != NULL ? name : m->branch);

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "base/log.h"
+#include "base/uuid.h"
 #include "http/events.h"
 #include "workspaces/device/event_stream.h"
 #include "workspaces/device/post.h"
@@ -51,7 +52,7 @@ start_job(struct device *device, struct str id)
 
 	*job = job_of(device, task, task_arena(task));
 	job->id = arena_cstr(job->arena, id);
-	job->claim = id_random(job->arena);
+	job->claim = uuid_random(job->arena);
 	LIST_INSERT_HEAD(&device->jobs, job, entry);
 	device->job_count++;
 }
@@ -74,7 +75,7 @@ on_message(void *arg, struct str data)
 		if ((job = find_job(device, json_str(id->value))) != NULL)
 			job->is_unwanted = true;
 	JSON_FOREACH (id, device->is_stopping ? NULL : json_get(work, "pending"))
-		if (id_is_valid(json_str(id->value)) && device->job_count < DEVICE_MAX_JOBS &&
+		if (uuid_is_valid(json_str(id->value)) && device->job_count < DEVICE_MAX_JOBS &&
 		    find_job(device, json_str(id->value)) == NULL)
 			start_job(device, json_str(id->value));
 	arena_free(arena);
@@ -89,9 +90,7 @@ on_piece(void *events, struct str piece)
 static void
 connect_after(struct stream_client *client, int64_t ms)
 {
-	struct timeval delay = clock_timeval(ms);
-
-	evtimer_add(client->timer, &delay);
+	evtimer_add(client->timer, TIMEOUT(ms));
 }
 
 /* Jitter keeps a server's devices from all reconnecting at once. */

@@ -5,7 +5,6 @@
 #include "loop/task.h"
 #include "workspaces/device/settings.h"
 #include "workspaces/failure.h"
-#include "workspaces/ids.h"
 
 struct device {
 	struct reactor *reactor;

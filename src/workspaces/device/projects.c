@@ -1,4 +1,5 @@
 #include "workspaces/device/projects.h"
+#include "base/uuid.h"
 #include "workspaces/device/branch.h"
 #include "workspaces/device/files.h"
 #include "workspaces/device/git.h"
@@ -103,7 +104,7 @@ projects_add(struct device_job *job)
 			return fail(&job->failure, "", "a device holds at most %d projects",
 			    STATE_MAX_RECORDS);
 		project = json_push_object(state.records);
-		json_put_cstr(project, "id", id_random(job->arena));
+		json_put_cstr(project, "id", uuid_random(job->arena));
 		json_put_cstr(project, "mainRepoPath", repository);
 		json_put_cstr(
 		    project, "color", colors[(json_count(state.records) - 1) % nitems(colors)]);

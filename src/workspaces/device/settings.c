@@ -5,7 +5,7 @@
 #include "auth/provider.h"
 #include "workspaces/command.h"
 #include "workspaces/device/settings.h"
-#include "workspaces/ids.h"
+#include "workspaces/keys.h"
 
 #define SETTING(...) CONFIG_ROW(struct device_settings, __VA_ARGS__)
 #define PRESET(name, agent) SETTING("agents", name, TEXT, presets[agent])

@@ -145,12 +145,9 @@ has_pane(struct device_job *job, const char *session, const char *pane)
 {
 	struct program_result end =
 	    tmux(job, WORDS("list-panes", "-s", "-t", session, "-F", "#{pane_id}"));
-	struct str line;
 
-	while (str_next_word(&end.output, "\n", &line))
-		if (str_is(line, pane))
-			return true;
-	return fail(&job->failure, "pane_not_found", "The workspace has no pane %s", pane);
+	return str_has_word(end.output, "\n", str_from(pane)) ||
+	    fail(&job->failure, "pane_not_found", "The workspace has no pane %s", pane);
 }
 
 bool

@@ -1,6 +1,7 @@
 #include <unistd.h>
 #include <utime.h>
 
+#include "base/uuid.h"
 #include "workspaces/device/files.h"
 #include "workspaces/device/git.h"
 #include "workspaces/device/state.h"
@@ -22,8 +23,8 @@ trash_put(struct device_job *job, const struct json *workspace, const struct jso
 
 	if (trash == NULL)
 		return NULL;
-	place =
-	    arena_printf(job->arena, "%s%s-%.8s", trash, strrchr(path, '/'), id_random(job->arena));
+	place = arena_printf(
+	    job->arena, "%s%s-%.8s", trash, strrchr(path, '/'), uuid_random(job->arena));
 
 	/* The age counts from now.  mv also works if the root has moved to another disk. */
 	utime(path, NULL);

@@ -1,15 +1,10 @@
-/* UUIDs, and the secret keys of members and devices. */
+/* The secret keys of members and devices. */
 #pragma once
 
 #include "base/arena.h"
 
-#define ID_SIZE 37 /* with its NUL */
 #define KEY_OF_MEMBER "sk_live_"
 #define KEY_OF_DEVICE "dk_live_"
-
-/* Hyphenated, in either case. */
-bool id_is_valid(struct str);
-const char *id_random(struct arena *);
 
 const char *key_random(struct arena *, const char *prefix);
 
