@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,12 +46,6 @@ config_load_file(struct arena *arena, const char *path, size_t limit, struct str
 }
 
 static bool
-is_blank(char byte)
-{
-	return byte == ' ' || byte == '\t';
-}
-
-static bool
 is_comment_mark(char byte)
 {
 	return byte == '#' || byte == ';';
@@ -77,8 +72,8 @@ cut_comment(struct str text, bool free_text, struct str *value)
 {
 	*value = text;
 	for (size_t i = 0; i < text.len; i++) {
-		bool blank_before = i == 0 || is_blank(text.ptr[i - 1]);
-		bool blank_after = i + 1 == text.len || is_blank(text.ptr[i + 1]);
+		bool blank_before = i == 0 || isblank((unsigned char)text.ptr[i - 1]);
+		bool blank_after = i + 1 == text.len || isblank((unsigned char)text.ptr[i + 1]);
 
 		if (!is_comment_mark(text.ptr[i]) || (!blank_before && !blank_after))
 			continue;
@@ -236,12 +231,6 @@ prefer_credential(struct arena *arena, const char *folder, const char *path)
 	return access(copy, F_OK) == 0 ? copy : path;
 }
 
-static struct str
-without_suffix(struct str text, const char *suffix)
-{
-	return str_ends(text, suffix) ? str_slice(text, 0, text.len - strlen(suffix)) : text;
-}
-
 const char *
 config_read_secret(struct arena *arena, const char *path, const char *folder, struct str *field)
 {
@@ -256,7 +245,8 @@ config_read_secret(struct arena *arena, const char *path, const char *folder, st
 		    error, folder[0] != '\0' ? folder : "./");
 	if (error != NULL)
 		return arena_printf(arena, "names %s, which %s", path, error);
-	secret = without_suffix(secret, str_ends(secret, "\r\n") ? "\r\n" : "\n");
+	if (str_ends(secret, "\n"))
+		secret.len -= str_ends(secret, "\r\n") ? 2 : 1;
 	visible = str_trim(secret, STR_BLANKS);
 	if (visible.len == 0)
 		return arena_printf(arena, "names %s, which is empty; put the value in it", path);

@@ -79,15 +79,14 @@ time_column(struct sql *sql)
 void
 period_resolve(struct sql *sql)
 {
-	struct query_period *period = &sql->period;
+	struct str text = sql->plan->conditions.time_range;
 
-	period->text = sql->plan->conditions.time_range;
 	PREDICATES_FOREACH (filter, sql->plan->conditions.filters)
-		if (period->text.ptr == NULL && filter->op == OP_TIME_RANGE)
-			period->text = json_str(filter->value);
-	if (period->text.ptr != NULL)
-		period->range = parse(sql, period->text);
-	period->column = time_column(sql);
+		if (text.ptr == NULL && filter->op == OP_TIME_RANGE)
+			text = json_str(filter->value);
+	if (text.ptr != NULL)
+		sql->period.range = parse(sql, text);
+	sql->period.column = time_column(sql);
 	sql->filters = effective_filters(sql);
 }
 

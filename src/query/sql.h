@@ -16,7 +16,6 @@ struct renderer {
 };
 
 struct query_period {
-	struct str text;
 	struct time_range range;
 	const struct column *column; /* that it bounds, if any */
 };

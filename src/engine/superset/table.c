@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "engine/superset/table.h"
 #include "engine/validate_sql.h"
 
@@ -9,13 +7,8 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 {
 	static const char *const passed[] = { "viz_type", "x_axis" };
 	const struct query_origin *origin = &plan->table.origin;
-	struct json *request = json_new_object(arena),
-		    *source = json_put_object(request, "datasource");
-	struct json *form = json_put_object(request, "form_data");
+	struct json *form = json_new_object(arena);
 
-	json_put_int(source, "id", grant_dataset(plan->grant)->id);
-	json_put_cstr(source, "type", "table");
-	json_put_printf(form, "datasource", "%" PRId64 "__table", grant_dataset(plan->grant)->id);
 	for (size_t i = 0; i < nitems(passed); i++)
 		if (json_get(origin->form_data, passed[i]) != NULL)
 			json_put(form, passed[i], json_get(origin->form_data, passed[i]));
@@ -23,11 +16,8 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 		json_put_int(form, "slice_id", origin->chart_id);
 	if (origin->dashboard_id != 0)
 		json_put_int(form, "dashboardId", origin->dashboard_id);
-	json_push(json_put_array(request, "queries"), checked_sql_query(plan->table.checked));
-	json_put_cstr(request, "result_format", "json");
-	json_put_cstr(request, "result_type", "full");
-	json_put_bool(request, "force", true);
-	return request;
+	return dataset_data_request(
+	    grant_dataset(plan->grant)->id, form, checked_sql_query(plan->table.checked));
 }
 
 static struct cell

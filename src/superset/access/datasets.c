@@ -5,6 +5,15 @@
 #include "superset/access/private.h"
 #include "superset/store/parameters.h"
 
+/* $1 is an array of dataset IDs. */
+static const char columns_sql[] =
+    "SELECT table_id, column_name, type, expression, is_dttm, python_date_format,"
+    " advanced_data_type, verbose_name"
+    " FROM table_columns WHERE table_id = ANY ($1::bigint[]) ORDER BY id";
+static const char metrics_sql[] =
+    "SELECT table_id, metric_name, expression"
+    " FROM sql_metrics WHERE table_id = ANY ($1::bigint[]) ORDER BY id";
+
 struct dataset_access *
 datasets_find_access(const struct datasets *datasets, int64_t id)
 {
@@ -147,8 +156,8 @@ load_more(struct metadata *m, const struct json *ids, struct datasets *datasets)
 	const char *for_rules[] = { m->user.ruled_ids.ptr, wanted[0] };
 	struct pg_statement batch[] = {
 		PG_STATEMENT(release->sql.datasets, for_user),
-		PG_STATEMENT(release->sql.columns, wanted),
-		PG_STATEMENT(release->sql.metrics, wanted),
+		PG_STATEMENT(columns_sql, wanted),
+		PG_STATEMENT(metrics_sql, wanted),
 		PG_STATEMENT(release->sql.row_rules, for_rules),
 	};
 
@@ -188,8 +197,7 @@ load_rls_columns(struct metadata *m, struct dataset_access *tables, size_t count
 		return;
 	params[0] = parameter_ids(m->arena, ids);
 	take_parts(m->arena, &(struct datasets){ .items = tables, .count = count },
-	    metadata_query_cached(m, PG_STATEMENT(m->user.release->sql.columns, params)),
-	    take_column);
+	    metadata_query_cached(m, PG_STATEMENT(columns_sql, params)), take_column);
 }
 
 /* A guest's rules that name no dataset bind the outer query only, and not these tables. */
@@ -234,31 +242,30 @@ struct datasets *
 access_load_datasets(struct metadata *m, const int64_t *wanted, size_t wanted_count)
 {
 	struct datasets *all = ARENA_NEW(m->arena, struct datasets);
-	int64_t *ids = NULL;
-	size_t count = 0;
+	struct json *ids = json_new_array(m->arena);
 
 	*all = (struct datasets){ .arena = m->arena, .user = &m->user };
 	for (size_t i = 0; i < wanted_count; i++)
-		*ARENA_PUSH(m->arena, ids, count) = wanted[i];
-	for (size_t asked = 0, known = 0, known_tables = 0; asked < count;) {
+		json_push(ids, json_int(m->arena, wanted[i]));
+	for (size_t asked = 0, known = 0, known_tables = 0; asked < json_count(ids);) {
 		struct json *unread = json_new_array(m->arena);
 
-		for (; asked < count; asked++)
-			json_push(unread, json_int(m->arena, ids[asked]));
+		while (asked < json_count(ids))
+			json_push(unread, json_at(ids, asked++));
 		if (!load_more(m, unread, all))
 			return NULL;
 		for (; known < all->count; known++) {
 			struct dataset_access *access = &all->items[known];
 
 			add_guest_rules(m->arena, m->user.guest, access, true);
-			references_collect(m->arena, access, &ids, &count);
+			references_collect(access, ids);
 			if (m->user.release->rls_inside_virtual &&
 			    is_first_virtual_of_its_database(all, access) &&
 			    !load_rls_tables(m, &access->dataset.database, all))
 				return NULL;
 		}
 		for (; known_tables < all->rls_table_count; known_tables++)
-			references_collect(m->arena, &all->rls_tables[known_tables], &ids, &count);
+			references_collect(&all->rls_tables[known_tables], ids);
 	}
 
 	/* The array has stopped growing, so pointers into it now stay valid. */

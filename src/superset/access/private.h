@@ -64,5 +64,4 @@ struct dataset_access *datasets_find_access(const struct datasets *, int64_t id)
  * dataset() or metric() may name is read beforehand.  This finds every number
  * that could be one's ID, and adds those that are new to `ids'.
  */
-void references_collect(
-    struct arena *, const struct dataset_access *, int64_t **ids, size_t *count);
+void references_collect(const struct dataset_access *, struct json *ids);

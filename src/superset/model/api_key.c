@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "superset/model/api_key.h"
+#include "superset/store/parameters.h"
 #include "superset/store/wall_clock.h"
 
 #define KEY_MAX_BYTES 512
@@ -16,10 +17,10 @@
 
 #define SQLSTATE_NO_TABLE "42P01"
 
-/* $1 the look-up hash, $2 the time on Superset's clock. */
+/* $1 the look-up hash, $2 the time on Superset's clock, in seconds as if that kept UTC. */
 static const char key_sql[] =
     "SELECT u.id, u.username, k.scopes, k.active AND k.revoked_on IS NULL,"
-    " k.expires_on <= $2::timestamp"
+    " k.expires_on <= to_timestamp($2::bigint) AT TIME ZONE 'UTC'"
     " FROM ab_api_key k JOIN ab_user u ON u.id = k.user_id WHERE k.lookup_hash = $1";
 
 static const char *
@@ -40,20 +41,16 @@ lookup_hash(struct arena *arena, struct str key, struct str secret_key)
 static enum api_key_table
 look_up(struct metadata *m, struct str key, struct pg_rows *row)
 {
-	char now_text[sizeof("2026-01-31 09:30:00")];
-	const char *params[] = { lookup_hash(m->arena, key, m->user.options->secret_key),
-		now_text };
-	struct pg_statement statement = PG_STATEMENT(key_sql, params);
-	struct tm local;
-
 	/* While Superset's clock is unknown, a key expires when it does in the earliest zone. */
 	time_t now = wall_clock_is_known(m->user.options) ?
 	    wall_clock_now(m->user.options) / 1000000 :
 	    time(NULL) + WALL_CLOCK_MAX_OFFSET_S;
+	const char *params[] = { lookup_hash(m->arena, key, m->user.options->secret_key),
+		parameter_id(m->arena, now) };
+	struct pg_statement statement = PG_STATEMENT(key_sql, params);
 
 	if (m->error.code != ERROR_NONE)
 		return API_KEYS_UNREADABLE;
-	strftime(now_text, sizeof(now_text), "%Y-%m-%d %H:%M:%S", gmtime_r(&now, &local));
 	if (!metadata_run(m, &statement, 1))
 		return str_is(str_from(m->session.sqlstate), SQLSTATE_NO_TABLE) ?
 		    API_KEYS_ABSENT :

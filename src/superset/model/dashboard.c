@@ -50,17 +50,16 @@ dashboard_has_customization(const struct dashboard *dashboard, struct str id)
 static const struct dashboard *
 parse_once(struct metadata *m, struct str json_metadata)
 {
-	struct cache *cache = metadata_settings_cache(m);
-	struct cached_settings *cached = cache_get(cache, json_metadata, m->arena);
+	struct cached_settings *cached = cache_get(m->settings, json_metadata, m->arena);
 	struct arena *arena;
 
-	cache_count(cache, cached != NULL);
+	cache_count(m->settings, cached != NULL);
 	if (cached != NULL)
 		return cached->fields;
 	cached = ARENA_NEW(arena = arena_new(), struct cached_settings);
 	*cached = (struct cached_settings){ arena, ARENA_NEW(arena, struct dashboard) };
 	dashboard_read_settings(arena, cached->fields, arena_str(arena, json_metadata));
-	cache_put(cache, json_metadata, cached, arena_size(arena), m->arena);
+	cache_put(m->settings, json_metadata, cached, arena_size(arena), m->arena);
 	return cached->fields;
 }
 

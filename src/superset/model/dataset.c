@@ -1,5 +1,7 @@
-#include "superset/model/dataset.h"
+#include <inttypes.h>
+
 #include "schema/suggest.h"
+#include "superset/model/dataset.h"
 
 /* Of two with one name, Superset keeps the last. */
 const struct column *
@@ -53,4 +55,23 @@ dataset_suggest(
 	return dataset->shows_names ?
 	    suggest_names(arena, typed, dataset_names(arena, dataset, part)) :
 	    "";
+}
+
+struct json *
+dataset_data_request(int64_t id, struct json *form_data, const struct json *query)
+{
+	struct json *request = json_new_object(json_arena(form_data));
+	struct json *source = json_put_object(request, "datasource");
+
+	json_put_int(source, "id", id);
+	json_put_cstr(source, "type", "table");
+	json_put_printf(form_data, "datasource", "%" PRId64 "__table", id);
+	json_put(request, "form_data", form_data);
+	json_push(json_put_array(request, "queries"), query);
+	json_put_cstr(request, "result_format", "json");
+	json_put_cstr(request, "result_type", "full");
+
+	/* Superset's cache may hold older rows, and not know that a mutator tells users apart. */
+	json_put_bool(request, "force", true);
+	return request;
 }

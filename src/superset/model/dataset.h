@@ -52,6 +52,9 @@ struct json *dataset_names(struct arena *, const struct dataset *, enum dataset_
 const char *dataset_suggest(
     struct arena *, const struct dataset *, enum dataset_part, struct str typed);
 
+/* The body of a request to chart/data for the query's rows.  It adds to the form data. */
+struct json *dataset_data_request(int64_t id, struct json *form_data, const struct json *query);
+
 /* By the stored type alone, which is how Superset converts filter values. */
 enum generic_type column_stored_type(const struct column *);
 

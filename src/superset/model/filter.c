@@ -1,6 +1,5 @@
-#include <inttypes.h>
-
 #include "superset/model/filter.h"
+#include "superset/model/dataset.h"
 
 static const char *const type_names[] = {
 	[FILTER_SELECT] = "filter_select",
@@ -108,23 +107,11 @@ struct json *
 filter_dropdown_request(struct arena *arena, int64_t dashboard_id, const struct filter *filter,
     const struct json *query)
 {
-	struct json *request = json_new_object(arena),
-		    *source = json_put_object(request, "datasource");
-	struct json *form = json_put_object(request, "form_data");
+	struct json *form = json_new_object(arena);
 
-	json_put_int(source, "id", filter->dataset_id);
-	json_put_cstr(source, "type", "table");
 	json_put_cstr(form, "type", "NATIVE_FILTER");
 	json_put_cstr(form, "viz_type", "filter_select");
-	json_put_printf(form, "datasource", "%" PRId64 "__table", filter->dataset_id);
 	json_put_int(form, "dashboardId", dashboard_id);
 	json_put_str(form, "native_filter_id", filter->id);
-	json_push(json_put_array(request, "queries"), query);
-	json_put_cstr(request, "result_format", "json");
-	json_put_cstr(request, "result_type", "full");
-
-	/* Superset's cache may hold older rows, and does not know that a mutator tells users apart.
-	 */
-	json_put_bool(request, "force", true);
-	return request;
+	return dataset_data_request(filter->dataset_id, form, query);
 }

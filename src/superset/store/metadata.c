@@ -214,12 +214,6 @@ metadata_query_cached(struct metadata *m, struct pg_statement statement)
 	return pg_rows(metadata_run_cached(m, &statement, 1) ? statement.rows : NULL);
 }
 
-struct cache *
-metadata_settings_cache(const struct metadata *m)
-{
-	return m->superset->settings;
-}
-
 static void
 leave_snapshot(struct metadata *m)
 {
@@ -272,6 +266,7 @@ metadata_new(struct superset *superset, struct task *task)
 
 	m->superset = superset;
 	m->http = superset->http;
+	m->settings = superset->settings;
 	m->arena = task_arena(task);
 	writable_user(m)->options = effective_options(superset->effective, task);
 	m->session = (struct pg_session){
@@ -372,14 +367,6 @@ describe_snapshot(const struct pg_conn *conn, const PGresult *result)
 	return conn->direct && conn->reused && pg_next_row(&row) ? pg_take_str(&row) : STR_NONE;
 }
 
-static void
-add_unread(struct metadata *m, uint64_t epoch, struct statement_batch *batch)
-{
-	if (m->user_statement.sql != NULL)
-		metadata_cache_prefetch(
-		    m->superset->cache, m->arena, &m->user_statement, epoch, batch);
-}
-
 /* Prefetches on the guess that the epoch has not changed, and again if it has. */
 static bool
 begin_snapshot(struct metadata *m)
@@ -396,13 +383,13 @@ begin_snapshot(struct metadata *m)
 	guess = metadata_cache_latest(cache);
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = begin_sql;
 	ARENA_PUSH(m->arena, batch.items, batch.count)->sql = snapshot_sql;
-	add_unread(m, guess, &batch);
+	metadata_cache_prefetch(cache, m->arena, &m->user_statement, guess, &batch);
 	if (run_to_keep(m, &batch, 2))
 		m->epoch = metadata_cache_enter(
 		    cache, describe_snapshot(m->session.conn, batch.items[1].rows));
 	keep_rows(m, &batch, 2);
 	if (m->error.code == ERROR_NONE && m->epoch != guess) {
-		add_unread(m, m->epoch, &more);
+		metadata_cache_prefetch(cache, m->arena, &m->user_statement, m->epoch, &more);
 		run_to_keep(m, &more, 0);
 		keep_rows(m, &more, 0);
 	}

@@ -22,6 +22,7 @@ struct superset;
 struct metadata {
 	struct superset *superset;
 	struct http_client *http;
+	struct cache *settings; /* by json_metadata, of `struct cached_settings' */
 	struct arena *arena;
 	struct pg_session session;
 	struct error error; /* the first failure stays */
@@ -63,9 +64,6 @@ bool metadata_run(struct metadata *, struct pg_statement *, size_t count);
 
 /* metadata_run() through the cache, for fixed SQL whose rows depend only on the snapshot. */
 bool metadata_run_cached(struct metadata *, struct pg_statement *, size_t count);
-
-/* The cache of parsed json_metadata, whose values are `struct cached_settings'. */
-struct cache *metadata_settings_cache(const struct metadata *);
 
 /* Run one statement.  It has no rows if the snapshot fails. */
 struct pg_rows metadata_query(struct metadata *, struct pg_statement);

@@ -166,6 +166,8 @@ metadata_cache_prefetch(struct metadata_cache *cache, struct arena *arena,
 	const struct cached_prefetch_list *prefetch =
 	    cache_get(cache->prefetch_lists, key_of(arena, user), arena);
 
+	if (user->sql == NULL)
+		return;
 	if (prefetch == NULL) {
 		*ARENA_PUSH(arena, batch->items, batch->count) = *user;
 		return;

@@ -47,6 +47,7 @@ void prefetch_list_add(struct prefetch_list *, const struct pg_statement *);
 void metadata_cache_put_prefetch(
     struct metadata_cache *, const struct pg_statement *user, const struct prefetch_list *);
 
-/* Add to the batch those statements of the user's prefetch list that are not cached. */
+/* Add to the batch those statements of the user's prefetch list that are not cached.  A user's
+ * statement without SQL has none. */
 void metadata_cache_prefetch(struct metadata_cache *, struct arena *,
     const struct pg_statement *user, uint64_t epoch, struct statement_batch *);

@@ -103,15 +103,6 @@ static const char datasets[] =
 	" FROM tables t JOIN dbs b ON b.id = t.database_id"
 	" WHERE t.id = ANY ($3::bigint[]) {live_dataset}";
 
-static const char columns[] =
-	"SELECT table_id, column_name, type, expression, is_dttm, python_date_format,"
-	" advanced_data_type, verbose_name"
-	" FROM table_columns WHERE table_id = ANY ($1::bigint[]) ORDER BY id";
-
-static const char metrics[] =
-	"SELECT table_id, metric_name, expression"
-	" FROM sql_metrics WHERE table_id = ANY ($1::bigint[]) ORDER BY id";
-
 /*
  * A Regular rule binds those whom it names, and a Base rule all others.  The few that bind
  * are found first, since one dataset may have a rule for each of thousands of roles.
@@ -244,8 +235,6 @@ statements_write(struct arena *arena, const struct traits *traits, enum feature 
 		.datasets = statements_fill(arena, &gaps, datasets),
 		.charts = statements_fill(arena, &gaps, charts),
 		.tags = statements_fill(arena, &gaps, tags),
-		.columns = statements_fill(arena, &gaps, columns),
-		.metrics = statements_fill(arena, &gaps, metrics),
 		.databases = statements_fill(arena, &gaps, databases),
 		.row_rules = statements_fill(arena, &gaps, row_rules),
 		.rls_tables = statements_fill(arena, &gaps, rls_tables),

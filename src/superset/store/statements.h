@@ -40,7 +40,6 @@ struct statements {
 	const char *datasets; /* $3 an array of dataset IDs */
 
 	const char *charts, *tags; /* $1 a dashboard's ID */
-	const char *columns, *metrics; /* $1 an array of dataset IDs */
 	const char *databases;
 
 	/* In these, $1 is the user's `ruled_ids' and $2 an array of dataset IDs. */

@@ -82,20 +82,17 @@ save_through_api(struct object_write *w, const struct json *fields)
 	return ERROR_NONE;
 }
 
-/* Reading back before the commit shows this change, and not a later one. */
-static enum error_code
-save_in_tables(struct object_write *w, const struct json *fields)
-{
-	enum error_code code = w->kind->write_rows(w, fields);
-
-	if (code != ERROR_NONE)
-		return code;
-	w->object = w->kind->read_back(w->metadata, w->id);
-	return w->metadata->error.code == ERROR_NONE ? object_commit(w) : ERROR_METADATA;
-}
-
 enum error_code
 object_save(struct object_write *w, const struct json *fields)
 {
-	return w->needs_api ? save_through_api(w, fields) : save_in_tables(w, fields);
+	enum error_code code;
+
+	if (w->needs_api)
+		return save_through_api(w, fields);
+	if ((code = w->kind->write_rows(w, fields)) != ERROR_NONE)
+		return code;
+
+	/* Reading back before the commit shows this change, and not a later one. */
+	w->object = w->kind->read_back(w->metadata, w->id);
+	return w->metadata->error.code == ERROR_NONE ? object_commit(w) : ERROR_METADATA;
 }
