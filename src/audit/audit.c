@@ -145,7 +145,7 @@ static bool
 both_allow(struct user_audit *ua, const char *what, bool allowed, struct api_reply reply)
 {
 	if (reply.http_status == 0 || reply.http_status == 401 || reply.http_status == 422) {
-		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(reply.error.for_log));
+		ua->audit->halt = arena_strdup(ua->audit->arena, reply.error.for_log);
 		return false;
 	}
 	if (reply.error.code != ERROR_NONE && reply.error.code != ERROR_DENIED &&
@@ -277,7 +277,7 @@ audit_as_user(struct task *task, void *arg)
 	if (ua->datasets != NULL && m->user.options->hooks == HOOKS_CUSTOM)
 		remote_access_on_datasets(m, dashboard, ua->datasets);
 	if (m->error.code == ERROR_ACCESS_UNKNOWN)
-		ua->audit->halt = arena_cstr(ua->audit->arena, str_from(m->error.for_log));
+		ua->audit->halt = arena_strdup(ua->audit->arena, m->error.for_log);
 	if (ua->audit->halt != NULL || !close_snapshot(ua->audit, m))
 		return;
 

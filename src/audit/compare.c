@@ -51,8 +51,7 @@ differs_only_in_ties(const struct comparison *c)
 	const size_t *ranks;
 	size_t reached = 0, last;
 
-	JSON_FOREACH (value, c->only_theirs)
-		json_push(all, value->value);
+	json_append(all, c->only_theirs);
 
 	/* Where a template forbids probes, the order cannot be judged. */
 	if (!probe(c, all, c->plan->values.descending, ROUTE_NATIVE, &forward) ||
@@ -95,7 +94,7 @@ describe(const struct comparison *c, size_t misplaced)
 	if (json_count(c->only_ours) > 0)
 		buf_printf(&out, "only facetd offers %s", value_list_sample(arena, c->only_ours));
 	if (json_count(c->only_theirs) > 0)
-		buf_printf(&out, "%sonly Superset offers %s", out.len > 0 ? "; " : "",
+		buf_join(&out, "; ", "only Superset offers %s",
 		    value_list_sample(arena, c->only_theirs));
 	if (out.len > 0)
 		return out.data;

@@ -205,7 +205,7 @@ check_cycle(const struct user_audit *ua, const struct filter_node *node, bool *n
 		if (filter_nodes_contain(
 			filter_graph_ancestors(arena, &ua->graph, above.items[i]), node)) {
 			noted[above.items[i] - ua->graph.nodes] = true;
-			buf_printf(&others, "%s\"%.*s\"", others.len > 0 ? ", " : "",
+			buf_join(&others, ", ", "\"%.*s\"",
 			    STR_ARG(findings_filter_name(above.items[i]->filter)));
 		}
 		arena_free(arena);

@@ -5,13 +5,12 @@
 struct findings *
 findings_new(const struct enumerated *dashboard)
 {
-	struct arena *arena = arena_new();
-	struct findings *findings = ARENA_NEW(arena, struct findings);
+	struct findings *findings = ARENA_NEW_OWNER(struct findings);
 
-	findings->arena = arena;
-	findings->dashboard = (struct enumerated){ dashboard->id, arena_str(arena, dashboard->name),
-		arena_str(arena, dashboard->uuid) };
-	findings->opened_by = json_new_array(arena);
+	findings->dashboard =
+	    (struct enumerated){ dashboard->id, arena_str(findings->arena, dashboard->name),
+		    arena_str(findings->arena, dashboard->uuid) };
+	findings->opened_by = json_new_array(findings->arena);
 	return findings;
 }
 
@@ -33,7 +32,7 @@ findings_filter_name(const struct filter *filter)
 static const char *
 copy(struct arena *arena, const char *text)
 {
-	return text != NULL ? arena_cstr(arena, str_from(text)) : NULL;
+	return text != NULL ? arena_strdup(arena, text) : NULL;
 }
 
 static void

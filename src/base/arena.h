@@ -34,6 +34,15 @@ void arena_defer(struct arena *, void (*cleanup)(void *), void *arg);
 void *arena_array(struct arena *, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, type) ((type *)arena_array(arena, 1, sizeof(type)))
 
+/* A zeroed struct in a new arena, which its member `arena' points at. */
+#define ARENA_NEW_OWNER(type) \
+	__extension__({ \
+		struct arena *own_arena = arena_new(); \
+		type *owner = ARENA_NEW(own_arena, type); \
+		owner->arena = own_arena; \
+		owner; \
+	})
+
 /*
  * Make room for item number `count' of an array that only ever grows through
  * this function.  Returns the array, which may have moved.
@@ -47,6 +56,7 @@ void *arena_extend(struct arena *, void *items, size_t count, size_t size)
 
 /* Copies that end in NUL. */
 char *arena_cstr(struct arena *, struct str);
+#define arena_strdup(arena, text) arena_cstr(arena, str_from(text))
 struct str arena_str(struct arena *, struct str);
 char *arena_printf(struct arena *, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *, const char *format, va_list) PRINTF_LIKE(2, 0);

@@ -50,6 +50,13 @@ buf_printf(struct buf *buf, const char *format, ...)
 	buf_puts(buf, FORMAT_ARGS(buf->arena, format));
 }
 
+void
+buf_join(struct buf *buf, const char *separator, const char *format, ...)
+{
+	buf_puts(buf, buf->len > 0 ? separator : "");
+	buf_puts(buf, FORMAT_ARGS(buf->arena, format));
+}
+
 struct str
 buf_str(const struct buf *buf)
 {

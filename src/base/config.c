@@ -162,8 +162,7 @@ sections_with(const struct config *c, const char *name)
 
 	for (const struct config_row *row = c->table; row->section != NULL; row++)
 		if (strcmp(row->name, name) == 0)
-			buf_printf(
-			    &sections, "%s[%s]", sections.len > 0 ? " or " : "", row->section);
+			buf_join(&sections, " or ", "[%s]", row->section);
 	return buf_str(&sections).ptr;
 }
 
@@ -312,7 +311,7 @@ config_new(struct arena *arena, const char *path, const struct config_row *table
 	size_t rows = 0;
 
 	c->arena = arena;
-	c->path = arena_cstr(arena, str_from(path));
+	c->path = arena_strdup(arena, path);
 	c->folder =
 	    arena_cstr(arena, (struct str){ path, slash != NULL ? (size_t)(slash - path) + 1 : 0 });
 	c->table = table;

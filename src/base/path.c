@@ -9,11 +9,11 @@ path_resolve(struct arena *arena, const char *path)
 {
 	char real[PATH_MAX];
 
-	return realpath(path, real) != NULL ? arena_cstr(arena, str_from(real)) : NULL;
+	return realpath(path, real) != NULL ? arena_strdup(arena, real) : NULL;
 }
 
 char *
 path_parent(struct arena *arena, const char *path)
 {
-	return dirname(arena_cstr(arena, str_from(path)));
+	return dirname(arena_strdup(arena, path));
 }

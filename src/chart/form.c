@@ -170,7 +170,7 @@ form_add_columns(struct form *form, const struct json *refs)
 			type->add_columns(form, refs);
 			return;
 		}
-		buf_printf(&able, "%s%s", able.len > 0 ? " and " : "", type->name);
+		buf_join(&able, " and ", "%s", type->name);
 	}
 	form_fail(form, "add_columns is for %.*s charts; send a config for this one.",
 	    STR_ARG(buf_str(&able)));

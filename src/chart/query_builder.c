@@ -33,7 +33,7 @@ static void
 add_clause(struct buf *clauses, struct str sql)
 {
 	if (sql.len > 0)
-		buf_printf(clauses, "%s(%.*s%s)", clauses->len > 0 ? " AND " : "", STR_ARG(sql),
+		buf_join(clauses, " AND ", "(%.*s%s)", STR_ARG(sql),
 		    str_contains(sql, "--") ? "\n" : "");
 }
 

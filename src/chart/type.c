@@ -89,7 +89,7 @@ chart_types_advice(struct arena *arena)
 		    earlier.len > 0 ? " or " : "", type->name);
 	}
 	JSON_FOREACH (group, groups)
-		buf_printf(&advice, "%s%.*s for %.*s", advice.len > 0 ? ", " : "",
-		    STR_ARG(json_str(group->value)), STR_ARG(group->key));
+		buf_join(&advice, ", ", "%.*s for %.*s", STR_ARG(json_str(group->value)),
+		    STR_ARG(group->key));
 	return buf_str(&advice).ptr;
 }

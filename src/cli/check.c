@@ -105,7 +105,7 @@ tools_that(const struct check *check, struct arena *arena, enum writes writes)
 
 	for (size_t position = 0; (tool = tool_registry_next(options, &position)) != NULL;)
 		if (tool->writes == writes)
-			buf_printf(&names, "%s%s", names.len > 0 ? ", " : "", tool->name);
+			buf_join(&names, ", ", "%s", tool->name);
 	return buf_str(&names);
 }
 

@@ -42,7 +42,7 @@ report_extension(struct check *check, const struct json *extension)
 static bool
 is_switched_off(struct arena *arena, const struct json *extensions, const char *word)
 {
-	char *plain = arena_cstr(arena, str_from(word));
+	char *plain = arena_strdup(arena, word);
 
 	for (char *dot = plain; (dot = strchr(dot, '.')) != NULL;)
 		*dot = '_';

@@ -121,8 +121,7 @@ ask_for_all(struct choices_run *q)
 		json_put(request, "filter_values_offset", offset);
 		if ((page = describe(q, request)) == NULL)
 			return NULL;
-		JSON_FOREACH (filter, json_get(page, "native_filters"))
-			json_push(filters, filter->value);
+		json_append(filters, json_get(page, "native_filters"));
 		offset = json_get(json_get(page, "filter_value_discovery"), "next_offset");
 	}
 	all = json_copy(arena, page);

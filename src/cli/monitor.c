@@ -118,7 +118,7 @@ move_port(struct arena *arena, const char *address, int64_t distance)
 
 	if (colon == NULL || !str_to_int(str_from(colon + 1), &port) || port <= 0 ||
 	    port > UINT16_MAX)
-		return arena_cstr(arena, str_from(address));
+		return arena_strdup(arena, address);
 	return arena_printf(
 	    arena, "%.*s:%d", (int)(colon - address), address, (int)(port + distance));
 }

@@ -132,7 +132,7 @@ runtime_try_metadata(struct task *task, const struct service *service, const cha
 	    metadata_open(service->superset, task, &(struct identity){ .name = str_from(user) }) :
 	    metadata_open_anonymous(service->superset, task);
 	metadata_close(m);
-	m->error.for_log = arena_cstr(task_arena(task), str_from(m->error.for_log));
+	m->error.for_log = arena_strdup(task_arena(task), m->error.for_log);
 	return m;
 }
 

@@ -9,7 +9,6 @@
 #include "base/spelling.h"
 #include "cli/settings.h"
 #include "cli/withheld.h"
-#include "http/socket.h"
 #include "service/registry.h"
 #include "superset/store/features.h"
 

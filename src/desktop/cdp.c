@@ -27,7 +27,7 @@ cdp_new(void (*on_event)(void *, struct arena *, const struct json *), void *arg
 const char *
 cdp_free(struct cdp *cdp, struct task *task, struct arena *arena)
 {
-	const char *error = cdp->error != NULL ? arena_cstr(arena, str_from(cdp->error)) : NULL;
+	const char *error = cdp->error != NULL ? arena_strdup(arena, cdp->error) : NULL;
 	const char *detail = cdp->close != NULL ? cdp->close(cdp->transport, task, arena) : NULL;
 
 	evbuffer_free(cdp->message);
@@ -74,7 +74,7 @@ cdp_call(struct cdp *cdp, struct task *task, const char *session, const char *me
 		continue;
 	cdp->wait = NULL;
 	if (wait.reply.result == NULL && cdp->error != NULL)
-		wait.reply.error = arena_cstr(task_arena(task), str_from(cdp->error));
+		wait.reply.error = arena_strdup(task_arena(task), cdp->error);
 	return wait.reply;
 }
 

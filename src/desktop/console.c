@@ -116,8 +116,8 @@ write_entry(struct buf *out, const struct console_entry *entry)
 {
 	int ms = (int)((int64_t)entry->time % DAY_MS);
 
-	buf_printf(out, "%s[%02d:%02d:%02d.%03d] ", out->len > 0 ? "\n" : "", ms / 3600000,
-	    ms / 60000 % 60, ms / 1000 % 60, ms % 1000);
+	buf_join(out, "\n", "[%02d:%02d:%02d.%03d] ", ms / 3600000, ms / 60000 % 60, ms / 1000 % 60,
+	    ms % 1000);
 	for (const char *at = console_levels[entry->level]; *at != '\0'; at++)
 		buf_putc(out, (char)toupper(*at));
 	buf_puts(out, ": ");

@@ -110,8 +110,8 @@ frame_within(struct desktop_call *call, struct desktop_element owner)
 		 call, owner.frame, "placeWithin", element_args(call->arena, owner))) == NULL)
 		return page_can_retry(call) ? page_fail(call, "A frame cannot be entered") : NULL;
 	*frame = (struct desktop_frame){
-		.session = arena_cstr(
-		    call->arena, str_from(session_of(call->page, id, owner.frame->session))),
+		.session =
+		    arena_strdup(call->arena, session_of(call->page, id, owner.frame->session)),
 		.parent = owner.frame,
 		.depth = owner.frame->depth + 1,
 		.owner = owner.handle,

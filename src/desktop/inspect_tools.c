@@ -77,8 +77,7 @@ list_from(struct desktop_call *call, struct desktop_element root, struct dom_lis
 		if ((listing->is_cut |= listing->text.len + line.len > LISTING_MAX_BYTES))
 			break;
 		if (line.ptr != NULL)
-			buf_printf(&listing->text, "%s%.*s", listing->text.len > 0 ? "\n" : "",
-			    STR_ARG(line));
+			buf_join(&listing->text, "\n", "%.*s", STR_ARG(line));
 		else if ((inner = frame_within(call,
 			      (struct desktop_element){ root.frame, entry->value })) == NULL ||
 		    !list_from(call, (struct desktop_element){ inner, NULL }, listing))

@@ -43,8 +43,8 @@ result_of(struct mcp_call *request, const struct desktop_tool *tool,
 	json_put_cstr(image, "data", text);
 	if (notes[0] != '\0')
 		json_push(blocks,
-		    mcp_block_text(request->arena,
-			well_formed(arena_cstr(request->arena, str_from(notes + 1)))));
+		    mcp_block_text(
+			request->arena, well_formed(arena_strdup(request->arena, notes + 1))));
 	return mcp_result_blocks(request, blocks, false);
 }
 

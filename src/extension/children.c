@@ -12,9 +12,9 @@ take_paths(struct supervisor_group *children, const struct extension_options *op
 	size_t count = 0;
 
 	arena_clear(arena);
-	*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(options->servers));
+	*ARENA_PUSH(arena, secrets, count) = arena_strdup(arena, options->servers);
 	for (const char *const *path = options->secret_paths; *path != NULL; path++)
-		*ARENA_PUSH(arena, secrets, count) = arena_cstr(arena, str_from(*path));
+		*ARENA_PUSH(arena, secrets, count) = arena_strdup(arena, *path);
 	*ARENA_PUSH(arena, secrets, count) = NULL;
 	children->secret_paths = secrets;
 	children->folder = path_parent(arena, options->servers);

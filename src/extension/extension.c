@@ -4,12 +4,10 @@
 struct extension *
 extension_new(const char *kind, struct str name)
 {
-	struct arena *arena = arena_new();
-	struct extension *extension = ARENA_NEW(arena, struct extension);
+	struct extension *extension = ARENA_NEW_OWNER(struct extension);
 
-	extension->arena = arena;
 	extension->holders = 1;
-	extension->name = arena_printf(arena, "%s %.*s", kind, STR_ARG(name));
+	extension->name = arena_printf(extension->arena, "%s %.*s", kind, STR_ARG(name));
 	return extension;
 }
 

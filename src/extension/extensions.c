@@ -31,7 +31,7 @@ report_load_error(struct extensions *all, const char *setting, const char *error
 		extension_release(extension);
 		return;
 	}
-	extension->error = arena_cstr(extension->arena, str_from(error));
+	extension->error = arena_strdup(extension->arena, error);
 	extension_registry_put(all->registry, extension);
 }
 

@@ -1,6 +1,5 @@
 #include "extension/forward.h"
 #include "base/log.h"
-#include "mcp/message.h"
 #include "mcp/server/notify.h"
 
 #define MAX_PROGRESS_CHARACTERS 1000

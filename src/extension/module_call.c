@@ -167,10 +167,8 @@ with_warnings(struct arena *arena, const struct json *answer, const struct json 
 		return NULL;
 	merged = json_copy(arena, answer);
 	all = json_put_array(merged, "warnings");
-	JSON_FOREACH (warning, own)
-		json_push(all, warning->value);
-	JSON_FOREACH (warning, warnings)
-		json_push(all, warning->value);
+	json_append(all, own);
+	json_append(all, warnings);
 	return merged;
 }
 

@@ -7,10 +7,9 @@
  *	---
  *	Review {{region}} for {{user.first_name}}.
  */
-#include <string.h>
 
-#include "base/fold.h"
 #include "extension/prompt_file.h"
+#include "base/fold.h"
 
 #define NAME_BYTES STR_LETTERS STR_DIGITS "_-"
 #define FILLED_MAX_BYTES ((size_t)1024 * 1024)

@@ -270,8 +270,8 @@ registration_add(const struct registration *wanted)
 
 	*copy = *wanted;
 	copy->arena = arena;
-	copy->name = arena_cstr(arena, str_from(wanted->name));
-	copy->alias = arena_cstr(arena, str_from(wanted->alias));
+	copy->name = arena_strdup(arena, wanted->name);
+	copy->alias = arena_strdup(arena, wanted->alias);
 	copy->item->extension->holders++;
 	if (copy->item->kind == EXTENSION_TOOL)
 		return add_tool(copy);

@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "extension/registration.h"
-#include "mcp/server/resources.h"
 #include "mcp/server/uri_template.h"
 
 struct registry_entry {
@@ -81,7 +80,7 @@ name_item(struct arena *arena, const struct extension_registry_options *options,
 		   own = json_get_str(item->listing, "name");
 	const char *dotted = arena_printf(
 	    arena, "%.*s%s%.*s", STR_ARG(prefix), prefix.len > 0 ? "." : "", STR_ARG(own));
-	char *plain = arena_cstr(arena, str_from(dotted));
+	char *plain = arena_strdup(arena, dotted);
 	bool lists_dots = options->lists_dots || item->kind == EXTENSION_RESOURCE;
 
 	for (char *dot = plain; (dot = strchr(dot, '.')) != NULL;)
@@ -198,13 +197,11 @@ register_items(struct extension_registry *registry, struct registry_entry *entry
 void
 extension_registry_put(struct extension_registry *registry, struct extension *extension)
 {
-	struct arena *arena = arena_new();
-	struct registry_entry *entry = ARENA_NEW(arena, struct registry_entry);
+	struct registry_entry *entry = ARENA_NEW_OWNER(struct registry_entry);
 
 	extension_registry_remove(registry, extension->name);
-	entry->arena = arena;
 	entry->extension = extension;
-	entry->description = json_new_object(arena);
+	entry->description = json_new_object(entry->arena);
 	json_put_cstr(entry->description, "name", extension->name);
 	json_put_cstr(entry->description, "error", extension->error);
 	TAILQ_INSERT_TAIL(&registry->entries, entry, link);

@@ -1,5 +1,4 @@
 /* The main() of libfacetd-server.a: one module, linked in, as an MCP server of its own. */
-#include <errno.h>
 #include <getopt.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -133,7 +132,7 @@ set_up_sign_in(struct standalone *s, const struct extension *extension)
 		const struct passwd *account = getpwuid(getuid());
 
 		s->sign_in.local_user = account != NULL ?
-		    arena_cstr(s->arena, str_from(account->pw_name)) :
+		    arena_strdup(s->arena, account->pw_name) :
 		    arena_printf(s->arena, "%u", (unsigned)getuid());
 		return NULL;
 	}
@@ -215,7 +214,7 @@ serve(struct standalone *s)
 	module_tables_read(extension, &facetd_module);
 	if ((error = extension->error != NULL ? extension->error : set_up_sign_in(s, extension)) !=
 	    NULL) {
-		error = arena_cstr(s->arena, str_from(error));
+		error = arena_strdup(s->arena, error);
 		extension_release(extension);
 		return error;
 	}

@@ -72,7 +72,7 @@ supervisor_report_error(struct supervisor *supervisor, const char *error)
 {
 	struct extension *extension = extension_new("server", str_from(supervisor->entry.name));
 
-	extension->error = arena_cstr(extension->arena, str_from(error));
+	extension->error = arena_strdup(extension->arena, error);
 	extension_registry_put(supervisor->group->registry, extension);
 	finish_starting(supervisor);
 }
@@ -105,7 +105,7 @@ refresh_lists(struct supervisor *supervisor, struct arena *arena)
 	mcp_client_take_change(supervisor->client);
 	lists = mcp_client_list(supervisor->client, extension->arena, clock_ms() + LIST_MS, &error);
 	if (lists == NULL) {
-		error = arena_cstr(arena, str_from(error));
+		error = arena_strdup(arena, error);
 	} else if (!supervisor->is_retired &&
 	    !str_eq(text = json_text(arena, lists), supervisor->listed)) {
 		arena_clear(supervisor->listed_arena);
@@ -227,7 +227,7 @@ supervisor_start(struct supervisor_group *group, const struct json_member *membe
 		return;
 	}
 	supervisor->program = (struct child_program){ entry->argv, entry->environment,
-		group->secret_paths, arena_cstr(arena, str_from(group->folder)), CHILD_CONFINED };
+		group->secret_paths, arena_strdup(arena, group->folder), CHILD_CONFINED };
 	supervisor->client = entry->url != NULL ?
 	    mcp_client_of_url(
 		group->reactor, group->http, supervisor->name, entry->url, entry->headers) :

@@ -4,7 +4,6 @@
  * those are never run.
  */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/decimal.h"
 #include "filter/parents.h"

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "filter/parents.h"
@@ -126,7 +125,7 @@ filter_resolver_run(struct filter_resolver *r, size_t limit, struct query_result
 		return REASON_SCHEDULING_BUDGET;
 	if (error_ends_call(result->error.code))
 		r->fatal = (struct error){ result->error.code,
-			.for_caller = arena_cstr(r->arena, str_from(result->error.for_caller)) };
+			.for_caller = arena_strdup(r->arena, result->error.for_caller) };
 	return reason_for_error(result->error.code, &r->plan);
 }
 

@@ -3,7 +3,6 @@
 #include <zlib.h>
 
 #include "base/base64.h"
-#include "filter/predicates.h"
 #include "filter/scope.h"
 #include "timerange/time_range.h"
 

@@ -217,7 +217,7 @@ response_of(CURL *easy, const struct http_transfer *t)
 	const char *wanted = header_of(easy, t->fetch->wanted_header);
 
 	if (wanted != NULL)
-		wanted = arena_cstr(t->body.arena, str_from(wanted));
+		wanted = arena_strdup(t->body.arena, wanted);
 	curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
 	curl_easy_getinfo(easy, CURLINFO_RETRY_AFTER, &retry_after);
 	curl_easy_getinfo(easy, CURLINFO_REQUEST_SIZE, &sent);
@@ -238,7 +238,7 @@ response_of(CURL *easy, const struct http_transfer *t)
 		error = "it closed the connection without an answer";
 	return (struct http_response){ .outcome = sent > 0 ? HTTP_BROKEN : HTTP_UNREACHED,
 		.is_too_large = t->done && t->code == CURLE_WRITE_ERROR,
-		.cause = arena_cstr(t->body.arena, str_from(error)) };
+		.cause = arena_strdup(t->body.arena, error) };
 }
 
 struct http_response

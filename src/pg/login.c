@@ -36,7 +36,7 @@ pg_login_parse(struct arena *arena, const char *text)
 		count++;
 	login = login_new(arena, count);
 	for (size_t i = 0; i < count; i++) {
-		login->keywords[i] = arena_cstr(arena, str_from(options[i].keyword));
+		login->keywords[i] = arena_strdup(arena, options[i].keyword);
 		login->values[i] = copy_value(arena, str_from(options[i].val));
 	}
 	PQconninfoFree(options);

@@ -137,11 +137,10 @@ conn_open(struct pg_pool *pool, struct task *task, const char **error)
 {
 	int64_t began = clock_ms();
 	struct pg_conn *conn;
-	struct arena *arena;
 	PGconn *pg;
 
 	if (began < pool->retry_at) {
-		*error = arena_cstr(task_arena(task), str_from(pool->last_failure));
+		*error = arena_strdup(task_arena(task), pool->last_failure);
 		return NULL;
 	}
 	pg = pg_connect(task, pool->login, error);
@@ -155,9 +154,7 @@ conn_open(struct pg_pool *pool, struct task *task, const char **error)
 		return NULL;
 	}
 	metric_add(&open_now, 1, str_from(pool->name), STR_NONE);
-	arena = arena_new();
-	conn = ARENA_NEW(arena, struct pg_conn);
-	conn->arena = arena;
+	conn = ARENA_NEW_OWNER(struct pg_conn);
 	conn->pg = pg;
 	conn->pool = pool;
 	conn->expires_at = began + pool->lifetime_ms;

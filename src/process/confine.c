@@ -114,7 +114,7 @@ withhold(struct landlock_rules *rules, const char *const *secrets)
 			return arena_printf(rules->arena,
 			    "%s has another hard link, which cannot be hidden", *secrets);
 		rules->links_left = MAX_LINKS;
-		withhold_steps(rules, arena_cstr(rules->arena, str_from(*secrets)));
+		withhold_steps(rules, arena_strdup(rules->arena, *secrets));
 	}
 	return NULL;
 }

@@ -1,7 +1,6 @@
 #include <ctype.h>
 #include <gumbo.h>
 #include <string.h>
-#include <utf8proc.h>
 
 #include "schema/display_text.h"
 

@@ -2,7 +2,6 @@
 #include "mcp/content.h"
 #include "mcp/server/resources.h"
 #include "service/lists.h"
-#include "superset/model/catalog.h"
 
 #define MIME_TYPE "application/json"
 

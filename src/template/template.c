@@ -17,12 +17,10 @@ struct templates {
 struct templates *
 templates_new(struct reactor *reactor, const struct template_options *options)
 {
-	struct arena *arena = arena_new();
-	struct templates *templates = ARENA_NEW(arena, struct templates);
+	struct templates *templates = ARENA_NEW_OWNER(struct templates);
 
-	templates->arena = arena;
-	templates->renders = cache_new(arena, "templates", RENDERS_MAX_BYTES, free);
-	templates->workers = workers_new(arena, reactor, options);
+	templates->renders = cache_new(templates->arena, "templates", RENDERS_MAX_BYTES, free);
+	templates->workers = workers_new(templates->arena, reactor, options);
 	return templates;
 }
 

@@ -2,7 +2,6 @@
  * Superset reads a range that it does not know as "until today", and minds letter case.  What a
  * caller types is therefore respelled, in forms that every release reads alike.
  */
-#include <ctype.h>
 #include <time.h>
 
 #include "base/buf.h"

@@ -58,8 +58,8 @@ backend_run(struct backend *backend, struct task *task, const struct sql *sql, s
 		return backend->engine->run(backend->handle, task, sql, schema, 0);
 	backend->last_wanted = began;
 	if (backend->probe != NULL)
-		return query_error(ERROR_UNREACHABLE,
-		    arena_cstr(driver_arena(sql, task), str_from(backend->outage)));
+		return query_error(
+		    ERROR_UNREACHABLE, arena_strdup(driver_arena(sql, task), backend->outage));
 	result = backend->engine->run(backend->handle, task, sql, schema, connect_ms);
 	if (backend->probe == NULL && is_slow_outage(&result, began)) {
 		snprintf(backend->outage, sizeof(backend->outage), "%s", result.error.for_log);

@@ -36,17 +36,16 @@ struct warehouses *
 warehouses_new(struct reactor *reactor, struct http_client *http,
     const struct warehouse_options *options, struct str secret_key, struct templates *templates)
 {
-	struct arena *arena = arena_new();
-	struct warehouses *all = ARENA_NEW(arena, struct warehouses);
+	struct warehouses *all = ARENA_NEW_OWNER(struct warehouses);
 
-	all->arena = arena;
-	all->passed = cache_new(arena, "inspections", PASSED_MAX_BYTES, NULL);
-	all->singleflight = singleflight_new(arena, (size_t)options->result_cache * 1024 * 1024);
+	all->passed = cache_new(all->arena, "inspections", PASSED_MAX_BYTES, NULL);
+	all->singleflight =
+	    singleflight_new(all->arena, (size_t)options->result_cache * 1024 * 1024);
 	all->common = (struct backend_request){ reactor, http, .options = options };
 	all->secret_key = secret_key;
 	all->templates = templates;
 	all->superset.engine = &engine_superset;
-	all->superset.handle = engine_superset.open(arena, &all->common, NULL);
+	all->superset.handle = engine_superset.open(all->arena, &all->common, NULL);
 	fair_queue_init(&all->superset.queue, limits_of(options, "superset"));
 	TAILQ_INIT(&all->backends);
 	return all;
@@ -130,7 +129,7 @@ open_backend(struct warehouses *all, struct arena *arena, const struct engine *e
 	fair_queue_init(&backend->queue, limits_of(all->common.options, "warehouse"));
 	*error = database_credentials(own, request.database, all->secret_key, &request.credentials);
 	if (*error != NULL || (backend->handle = engine->open(own, &request, error)) == NULL) {
-		*error = arena_cstr(arena, str_from(*error));
+		*error = arena_strdup(arena, *error);
 		arena_free(own);
 		return NULL;
 	}

@@ -111,7 +111,7 @@ copy_headers(struct arena *arena, const char *const *headers)
 	size_t count = 0;
 
 	for (; *headers != NULL; headers++)
-		*ARENA_PUSH(arena, copy, count) = arena_cstr(arena, str_from(*headers));
+		*ARENA_PUSH(arena, copy, count) = arena_strdup(arena, *headers);
 	*ARENA_PUSH(arena, copy, count) = NULL;
 	return copy;
 }
@@ -131,7 +131,7 @@ trino_cancel(struct trino_cancels *all, const struct http_fetch *fetch)
 	*cancel = (struct cancel){ .arena = arena, .owner = all, .http = all->http };
 	cancel->fetch = (struct http_fetch){
 		.method = "DELETE",
-		.url = arena_cstr(arena, str_from(fetch->url)),
+		.url = arena_strdup(arena, fetch->url),
 		.headers = copy_headers(arena, fetch->headers),
 		.max_bytes = REPLY_MAX_BYTES,
 		.ca_pem = arena_str(arena, fetch->ca_pem),

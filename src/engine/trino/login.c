@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include <event2/http.h>

@@ -1,5 +1,4 @@
 #include "filter/terms/search.h"
-#include "filter/predicates.h"
 #include "timerange/time_range.h"
 
 /* The terms to search for in one filter. */

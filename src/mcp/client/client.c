@@ -24,7 +24,7 @@ mcp_client_new(struct reactor *reactor, const char *name, const struct mcp_backe
 	*client = (struct mcp_client){ .reactor = reactor,
 		.arena = arena,
 		.holders = 1,
-		.name = arena_cstr(arena, str_from(name)),
+		.name = arena_strdup(arena, name),
 		.backend = backend,
 		.transport = arena_array(arena, 1, transport_size) };
 	return client;
@@ -77,7 +77,7 @@ mcp_client_fail(struct mcp_client *client, const char *error)
 		return;
 	LIST_FOREACH (inflight, &client->inflight, link) {
 		if (!mcp_inflight_is_complete(inflight))
-			inflight->reply.error = arena_cstr(inflight->arena, str_from(error));
+			inflight->reply.error = arena_strdup(inflight->arena, error);
 		task_wake(inflight->task);
 	}
 }
@@ -173,7 +173,7 @@ send_and_wait(struct mcp_client *client, struct task *task, struct arena *arena,
 	const struct json *type;
 
 	if (client->error[0] != '\0')
-		return (struct mcp_reply){ .error = arena_cstr(arena, str_from(client->error)) };
+		return (struct mcp_reply){ .error = arena_strdup(arena, client->error) };
 	if (task_is_interrupted(task))
 		return (struct mcp_reply){ .error = "was not asked in time" };
 	inflight.text = compose(client, arena, inflight.id, request);

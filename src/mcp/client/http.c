@@ -349,7 +349,7 @@ leave(struct mcp_client *client, struct arena *arena, bool has_failed UNUSED)
 	r->listener = NULL;
 	r->session[0] = '\0';
 	r->epoch++;
-	return r->cause[0] != '\0' ? arena_cstr(arena, str_from(r->cause)) : NULL;
+	return r->cause[0] != '\0' ? arena_strdup(arena, r->cause) : NULL;
 }
 
 struct mcp_client *
@@ -368,9 +368,9 @@ mcp_client_of_url(struct reactor *reactor, struct http_client *http, const char 
 	struct mcp_remote *r = client->transport;
 
 	r->http = http;
-	r->url = arena_cstr(client->arena, str_from(url));
+	r->url = arena_strdup(client->arena, url);
 	for (; *headers != NULL; headers++)
 		*ARENA_PUSH(client->arena, r->headers, r->header_count) =
-		    arena_cstr(client->arena, str_from(*headers));
+		    arena_strdup(client->arena, *headers);
 	return client;
 }

@@ -184,8 +184,7 @@ read_list(struct mcp_client *client, const struct list *list, struct json *items
 			return refusal(arena, list->method, &reply);
 		if (!json_is(found, JSON_ARRAY))
 			return arena_printf(arena, "answered %s without a list", list->method);
-		JSON_FOREACH (item, found)
-			json_push(items, item->value);
+		json_append(items, found);
 		if ((bytes += json_size(reply.result)) > MAX_LIST_BYTES ||
 		    json_count(items) > MAX_ITEMS)
 			break;

@@ -1,17 +1,14 @@
 #include "mcp/server/registry.h"
-#include "mcp/server/request.h"
 
 struct mcp_entry *
 mcp_entry_new(enum mcp_list list, const char *name, const char *title, const char *description)
 {
-	struct arena *arena = arena_new();
-	struct mcp_entry *entry = ARENA_NEW(arena, struct mcp_entry);
+	struct mcp_entry *entry = ARENA_NEW_OWNER(struct mcp_entry);
 
-	entry->arena = arena;
 	entry->holders = 1;
 	entry->list = list;
 	entry->key = str_from(name);
-	entry->listing = json_new_object(arena);
+	entry->listing = json_new_object(entry->arena);
 	json_put_cstr(entry->listing, "name", name);
 	if (title != NULL)
 		json_put_cstr(entry->listing, "title", title);

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "base/log.h"
 #include "mcp/limits.h"
 #include "mcp/server/audit.h"
 #include "mcp/server/client_request.h"
@@ -12,13 +11,11 @@
 struct mcp_batch *
 mcp_batch_new(struct mcp_endpoint *endpoint)
 {
-	struct arena *arena = arena_new();
-	struct mcp_batch *batch = ARENA_NEW(arena, struct mcp_batch);
+	struct mcp_batch *batch = ARENA_NEW_OWNER(struct mcp_batch);
 
-	batch->arena = arena;
 	batch->endpoint = endpoint;
 	batch->revision = MCP_ASSUMED;
-	batch->array_reply.arena = arena;
+	batch->array_reply.arena = batch->arena;
 	return batch;
 }
 

@@ -31,14 +31,13 @@ mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
 struct mcp_server *
 mcp_server_new(struct reactor *reactor, const struct mcp_host *host)
 {
-	struct arena *arena = arena_new();
-	struct mcp_server *server = ARENA_NEW(arena, struct mcp_server);
+	struct mcp_server *server = ARENA_NEW_OWNER(struct mcp_server);
 
 	server->reactor = reactor;
-	server->arena = arena;
-	server->host.state_key =
-	    host->state_key.len > 0 ? host->state_key : base64_random(arena, MCP_RANDOM_BYTES);
-	server->identity = json_new_object(arena);
+	server->host.state_key = host->state_key.len > 0 ?
+	    host->state_key :
+	    base64_random(server->arena, MCP_RANDOM_BYTES);
+	server->identity = json_new_object(server->arena);
 	mcp_server_change_host(server, host);
 	for (size_t i = 0; i < MCP_LISTS; i++)
 		TAILQ_INIT(&server->lists[i]);
@@ -105,7 +104,7 @@ mcp_call_lack_scope(struct mcp_call *call, const char *const *scopes)
 
 	/* Copy the scopes: the challenge is built while the call's arena is being freed. */
 	for (size_t i = 0; scopes[i] != NULL; i++)
-		*ARENA_PUSH(lasting, kept, count) = arena_cstr(lasting, str_from(scopes[i]));
+		*ARENA_PUSH(lasting, kept, count) = arena_strdup(lasting, scopes[i]);
 	*ARENA_PUSH(lasting, kept, count) = NULL;
 	req->lacked_scopes = kept;
 	mcp_request_fail(req, 403, MCP_NOT_ADMITTED,

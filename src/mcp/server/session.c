@@ -81,16 +81,13 @@ bool
 mcp_sessions_open(struct mcp_sessions *table, struct mcp_request *req)
 {
 	struct mcp_kept_session *kept;
-	struct arena *arena;
 
 	if (table->count >= MCP_MAX_SESSIONS)
 		return false;
-	arena = arena_new();
-	kept = ARENA_NEW(arena, struct mcp_kept_session);
-	kept->arena = arena;
+	kept = ARENA_NEW_OWNER(struct mcp_kept_session);
 	kept->table = table;
-	kept->id = arena_str(arena, req->batch->client);
-	kept->principal = arena_str(arena, req->call.principal);
+	kept->id = arena_str(kept->arena, req->batch->client);
+	kept->principal = arena_str(kept->arena, req->call.principal);
 	kept->expiry = must(evtimer_new(req->server->reactor->base, on_expiry, kept));
 	mcp_session_init(&kept->session, req->server);
 	mcp_session_take_handshake(&kept->session, req);

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "mcp/content.h"
 #include "mcp/server/methods.h"
 #include "mcp/server/mirror.h"

@@ -1,7 +1,5 @@
-#include <stdlib.h>
-
-#include "base/url.h"
 #include "mcp/server/uri_template.h"
+#include "base/url.h"
 
 #define NAME_BYTES STR_LETTERS STR_DIGITS "_"
 

@@ -175,7 +175,7 @@ start(struct mcp_http *http, const struct mcp_http_options *options, struct aren
 	if (cause != NULL ||
 	    (http->listener = http_listener_new(reactor, &listening, arena, &cause)) == NULL)
 		return cause;
-	http->listen = arena_cstr(http->arena, str_from(options->listen));
+	http->listen = arena_strdup(http->arena, options->listen);
 	http->socket_mode = options->socket_mode;
 	http->url = is_unix(http) ? http->listen :
 				    url_at(http->arena, &http->setup, mcp_http_address(http));

@@ -56,7 +56,7 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 		if (strcmp(*scope, "offline_access") == 0)
 			continue;
 		json_push_cstr(list, *scope);
-		buf_printf(&words, "%s%s", words.len > 0 ? " " : "", *scope);
+		buf_join(&words, " ", "%s", *scope);
 	}
 	if (options->issuer != NULL) {
 		oauth->metadata = format_metadata(arena, url, options->issuer, list);
@@ -90,7 +90,7 @@ mcp_oauth_challenge(const struct mcp_oauth *oauth, struct arena *arena, const ch
 	buf_add(&scopes, oauth->scopes);
 	if (wanted != NULL && wanted[0] != NULL && is_quotable(wanted[0]) &&
 	    !lists_any(arena, oauth->scopes, wanted))
-		buf_printf(&scopes, "%s%s", scopes.len > 0 ? " " : "", wanted[0]);
+		buf_join(&scopes, " ", "%s", wanted[0]);
 	buf_puts(&challenge, "Bearer");
 	add_parameter(&challenge, "resource_metadata", oauth->metadata_url);
 	add_parameter(&challenge, "scope", buf_str(&scopes));

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "base/json_merge.h"
 #include "base/log.h"
 #include "chart/query_object.h"
 #include "chart/saved_query.h"

@@ -1,5 +1,4 @@
 #include "service/chart/fields.h"
-#include "filter/predicates.h"
 #include "service/dashboard/fields.h"
 #include "service/humanize.h"
 #include "service/links.h"
@@ -95,7 +94,7 @@ display_name(struct arena *arena, struct str viz_type)
 
 	while (str_next_word(&viz_type, "_-", &word))
 		if (!str_is(word, "echarts") && !str_is(word, "v2"))
-			buf_printf(&out, "%s%.*s", out.len > 0 ? " " : "", STR_ARG(word));
+			buf_join(&out, " ", "%.*s", STR_ARG(word));
 	if (out.len == 0)
 		return NULL;
 	if (out.data[0] >= 'a' && out.data[0] <= 'z')

@@ -1,7 +1,4 @@
-#include <inttypes.h>
-
 #include "service/dashboard/membership.h"
-#include "superset/write/dashboard.h"
 
 const struct arg membership_id = { .type = ARG_INTEGER };
 

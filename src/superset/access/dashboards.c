@@ -4,11 +4,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/uuid.h"
 #include "superset/access/private.h"
 #include "superset/access/remote_access.h"
 #include "superset/model/chart.h"
 #include "superset/store/parameters.h"
-#include "superset/store/uuid.h"
 
 /* A title has at most 500 characters, of at most four bytes. */
 #define IDENTIFIER_MAX 2000

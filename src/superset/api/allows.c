@@ -20,8 +20,7 @@ api_allows(struct metadata *m, struct arena *arena, struct api_reply reply)
 		metadata_stop(m, reply.error.code, "Superset is busy or slow");
 	else if (reply.error.code != ERROR_NONE && reply.error.code != ERROR_DENIED &&
 	    reply.error.code != ERROR_NOT_FOUND)
-		metadata_stop(
-		    m, ERROR_ACCESS_UNKNOWN, arena_cstr(m->arena, str_from(reply.error.for_log)));
+		metadata_stop(m, ERROR_ACCESS_UNKNOWN, arena_strdup(m->arena, reply.error.for_log));
 	arena_free(arena);
 	return reply.error.code == ERROR_NONE;
 }

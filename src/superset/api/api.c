@@ -1,5 +1,4 @@
 #include <arpa/inet.h>
-#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 

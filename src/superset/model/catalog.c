@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
+#include "base/uuid.h"
 #include "superset/model/catalog.h"
 #include "superset/store/statement_parts.h"
-#include "superset/store/uuid.h"
 #include "superset/store/visible.h"
 
 #define IDS "ARRAY(SELECT json_array_elements_text($1::json)::int)"

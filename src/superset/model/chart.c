@@ -1,7 +1,7 @@
 #include "superset/model/chart.h"
+#include "base/uuid.h"
 #include "superset/api/allows.h"
 #include "superset/store/statement_parts.h"
-#include "superset/store/uuid.h"
 #include "superset/store/visible.h"
 
 /* clang-format off */

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "base/base64.h"
-#include "base/log.h"
 #include "superset/model/hashid.h"
 #include "superset/model/permalink.h"
 #include "superset/model/python_json.h"

@@ -2,7 +2,6 @@
 #include "chart/extra_form_data.h"
 #include "query/caller_form.h"
 #include "query/fields.h"
-#include "query/object.h"
 #include "service/result_reply.h"
 #include "superset/model/chart.h"
 #include "timerange/time_range.h"
@@ -239,8 +238,7 @@ put_grain(struct json *query, const struct dataset *dataset, const struct json *
 	all = json_put_array(query, "columns");
 	if (!found)
 		json_push(all, rounded(json_arena(query), time_column->name, grain));
-	JSON_FOREACH (item, columns)
-		json_push(all, item->value);
+	json_append(all, columns);
 	json_put_str(json_put_object(query, "extras"), "time_grain_sqla", grain);
 	return NULL;
 }

@@ -13,8 +13,7 @@ script_of(struct device_job *job, const char *path, const char *hook, const stru
 
 		is_valid &= json_is(command->value, JSON_STRING) && !str_has_nul(text);
 		if (text.len > 0)
-			buf_printf(
-			    &script, "%s{ :; %.*s\n}", script.len > 0 ? " && " : "", STR_ARG(text));
+			buf_join(&script, " && ", "{ :; %.*s\n}", STR_ARG(text));
 	}
 	if (!is_valid)
 		return fail(

@@ -1,8 +1,8 @@
-#include <stdio.h>
-
-#include "workspaces/device/hooks.h"
 #include "workspaces/device/tmux.h"
+#include "base/config.h"
+#include "workspaces/device/hooks.h"
 
+#define STAT_MAX_BYTES 4096
 #define TMUX_MS 10000
 #define NO_SERVER 1 /* as tmux ends on any error of its own */
 
@@ -190,14 +190,12 @@ tmux_close(struct device_job *job, const struct json *workspace)
 static bool
 runs_a_job(struct device_job *job, struct str pid)
 {
-	FILE *file = fopen(arena_printf(job->arena, "/proc/%.*s/stat", STR_ARG(pid)), "re");
-	char text[512] = "";
+	const char *path = arena_printf(job->arena, "/proc/%.*s/stat", STR_ARG(pid));
 	struct str fields, foreground = STR_NONE;
 
-	if (file == NULL)
+	if (config_load_file(job->arena, path, STAT_MAX_BYTES, &fields) != NULL)
 		return false;
-	fields = str_from(fgets(text, sizeof(text), file) != NULL ? strrchr(text, ')') : NULL);
-	fclose(file);
+	fields = str_from(strrchr(fields.ptr, ')'));
 
 	/* The parenthesis, state, parent, group, session and terminal come first. */
 	for (int i = 0; i < 7; i++)

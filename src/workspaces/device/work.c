@@ -45,8 +45,7 @@ fail_with_all(struct device_job *job, const struct json *errors)
 	struct buf text = { .arena = job->arena };
 
 	JSON_FOREACH (error, errors)
-		buf_printf(
-		    &text, "%s%s", text.len > 0 ? "; " : "", json_get_cstr(error->value, "error"));
+		buf_join(&text, "; ", "%s", json_get_cstr(error->value, "error"));
 	return fail(&job->failure, json_get_cstr(json_at(errors, 0), "code"), "%s", text.data);
 }
 
