@@ -115,7 +115,7 @@ ignores_time_range(const struct user_audit *ua, const struct filter_node *node)
 	    str_contains(templates_of(ua, node), "dttm"))
 		return false;
 	JSON_FOREACH (item, json_get(saved, "adhoc_filters"))
-		if (json_is_text(json_get(item->value, "operator"), "TEMPORAL_RANGE"))
+		if (json_has_text(item->value, "operator", "TEMPORAL_RANGE"))
 			return false;
 	for (size_t i = 0; i < above.count; i++)
 		if (above.items[i]->filter->kind == FILTER_TIME_COLUMN)
@@ -141,9 +141,8 @@ check_prefilters(const struct user_audit *ua, const struct filter_node *node)
 	JSON_FOREACH (item, json_get(node->filter->saved, "adhoc_filters")) {
 		struct str column = json_get_str(item->value, "subject");
 
-		if (json_is_text(json_get(item->value, "expressionType"), "SIMPLE") &&
-		    json_is_text(json_get(item->value, "clause"), "WHERE") &&
-		    is_ignored(ua, node, column))
+		if (json_has_text(item->value, "expressionType", "SIMPLE") &&
+		    json_has_text(item->value, "clause", "WHERE") && is_ignored(ua, node, column))
 			user_audit_note(ua, TOPIC_FAULT, "dropped_column", node,
 			    "a pre-filter is ignored: dataset \"%.*s\" has no column \"%.*s\"",
 			    STR_ARG(node->dataset->name), STR_ARG(column));

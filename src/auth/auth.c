@@ -175,7 +175,7 @@ is_guest_token(const struct json *claims)
 	JSON_FOREACH (rule, rules)
 		if (!json_is(json_get(rule->value, "clause"), JSON_STRING))
 			return false;
-	return json_is_text(json_get(claims, "type"), "guest") && json_is(rules, JSON_ARRAY) &&
+	return json_has_text(claims, "type", "guest") && json_is(rules, JSON_ARRAY) &&
 	    json_is(json_get(claims, "resources"), JSON_ARRAY) && json_is(user, JSON_OBJECT) &&
 	    json_is_nothing_or(json_get(user, "username"), JSON_STRING);
 }
@@ -389,8 +389,7 @@ auth_issue(const struct auth *auth, struct arena *arena, struct str name, int64_
 	if (options->jwt_secret.ptr == NULL)
 		return STR_NONE;
 	json_put_str(claims, auth->user_claim, name);
-	if (options->jwt_issuer != NULL)
-		json_put_cstr(claims, "iss", options->jwt_issuer);
+	json_put_given_cstr(claims, "iss", options->jwt_issuer);
 	json_put_cstr(claims, "aud", options->jwt_audience);
 	json_put_int(claims, "iat", now);
 	json_put_int(claims, "exp", now + lifetime_s);

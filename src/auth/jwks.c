@@ -90,7 +90,7 @@ read_public_key(struct arena *arena, const struct json *jwk)
 		return read_rsa(arena, jwk);
 	if (json_is_text(type, "EC"))
 		return read_point(arena, jwk);
-	if (!json_is_text(type, "OKP") || !json_is_text(json_get(jwk, "crv"), "Ed25519"))
+	if (!json_is_text(type, "OKP") || !json_has_text(jwk, "crv", "Ed25519"))
 		return NULL;
 	x = member_bytes(arena, jwk, "x");
 	return EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, (const uint8_t *)x.ptr, x.len);

@@ -28,7 +28,7 @@ header_error(const struct json *header, const struct jwt_key *key)
 {
 	if (header == NULL)
 		return "its header is malformed";
-	if (!json_is_text(json_get(header, "alg"), jwt_key_algorithm(key)))
+	if (!json_has_text(header, "alg", jwt_key_algorithm(key)))
 		return "its algorithm is not that of the key";
 	if (json_get(header, "crit") != NULL)
 		return "it has critical extensions";
@@ -112,8 +112,7 @@ claims_error(
 {
 	if (claims == NULL)
 		return "its claims are malformed";
-	if (requirements->issuer != NULL &&
-	    !json_is_text(json_get(claims, "iss"), requirements->issuer))
+	if (requirements->issuer != NULL && !json_has_text(claims, "iss", requirements->issuer))
 		return "it is from another issuer";
 	if (!names_audience(json_get(claims, "aud"), requirements->audience))
 		return "it is for another audience";

@@ -103,6 +103,18 @@ json_is_text(const struct json *value, const char *text)
 	return json_is(value, JSON_STRING) && str_is(json_str(value), text);
 }
 
+const struct json *
+json_item_with(const struct json *list, const char *key, struct str text)
+{
+	JSON_FOREACH (item, list) {
+		struct str own = json_get_str(item->value, key);
+
+		if (own.ptr != NULL && str_eq(own, text))
+			return item->value;
+	}
+	return NULL;
+}
+
 bool
 json_lists(const struct json *list, struct str text)
 {
@@ -410,6 +422,20 @@ void
 json_put_printf(struct json *object, const char *key, const char *format, ...)
 {
 	json_put_cstr(object, key, FORMAT_ARGS(json_arena(object), format));
+}
+
+void
+json_put_given(struct json *object, const char *key, const struct json *value)
+{
+	if (value != NULL)
+		json_put(object, key, value);
+}
+
+void
+json_put_given_cstr(struct json *object, const char *key, const char *text)
+{
+	if (text != NULL)
+		json_put_cstr(object, key, text);
 }
 
 void

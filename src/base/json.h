@@ -141,6 +141,12 @@ const struct json *json_given(const struct json *object, const char *key);
 /* json_str() of a member. */
 struct str json_get_str(const struct json *object, const char *key);
 
+/* json_is_text() of a member. */
+#define json_has_text(object, key, text) json_is_text(json_get(object, key), text)
+
+/* The first of a list's objects whose member `key' is this string, or NULL. */
+const struct json *json_item_with(const struct json *list, const char *key, struct str);
+
 struct json_member {
 	struct str key; /* STR_NONE in an array; a NUL follows it */
 	const struct json *value;
@@ -209,6 +215,10 @@ void json_put_printf(struct json *object, const char *key, const char *format, .
     PRINTF_LIKE(3, 4);
 void json_put_int(struct json *object, const char *key, int64_t);
 void json_put_bool(struct json *object, const char *key, bool);
+
+/* The same, but NULL puts nothing. */
+void json_put_given(struct json *object, const char *key, const struct json *);
+void json_put_given_cstr(struct json *object, const char *key, const char *);
 
 /* Add an empty container, and return it to be filled. */
 struct json *json_put_array(struct json *object, const char *key);

@@ -86,8 +86,7 @@ write_json(struct buf *line, const char *now, enum log_level level, struct str m
 	json_put_str(record, "message", message);
 	JSON_FOREACH (field, fields)
 		json_add(record, field->key, field->value);
-	if (call_id != NULL)
-		json_put_cstr(record, "call", call_id);
+	json_put_given_cstr(record, "call", call_id);
 	json_write(line, record);
 }
 

@@ -36,7 +36,7 @@ chart_label(struct arena *arena, const struct json *item)
 
 	if (label.len > 0)
 		return label;
-	if (!json_is_text(json_get(item, "expressionType"), "SIMPLE"))
+	if (!json_has_text(item, "expressionType", "SIMPLE"))
 		return json_get_str(item, "sqlExpression");
 	return str_printf(arena, "%.*s(%.*s)", STR_ARG(json_get_str(item, "aggregate")),
 	    STR_ARG(json_get_str(json_get(item, "column"), "column_name")));

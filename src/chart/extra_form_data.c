@@ -283,7 +283,7 @@ set_grain(struct json *query, struct str grain)
 
 	json_put_str(own_member(query, "extras", JSON_OBJECT), "time_grain_sqla", grain);
 	for (size_t i = 0; i < json_count(columns); i++) {
-		if (!json_is_text(json_get(json_at(columns, i), "columnType"), "BASE_AXIS"))
+		if (!json_has_text(json_at(columns, i), "columnType", "BASE_AXIS"))
 			continue;
 		json_set_at(columns, i, axis = json_copy(json_arena(query), json_at(columns, i)));
 		json_put_str(axis, "timeGrain", grain);

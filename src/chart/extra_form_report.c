@@ -11,8 +11,7 @@ add_entry(struct extra_form_report *r, const char *reason)
 {
 	struct json *entry = json_push_object(reason != NULL ? r->ignored : r->applied);
 
-	if (reason != NULL)
-		json_put_cstr(entry, "reason", reason);
+	json_put_given_cstr(entry, "reason", reason);
 	return entry;
 }
 
@@ -78,7 +77,7 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 
 	for (size_t i = 0; i < json_count(filters); i++) {
 		const struct json *filter = json_at(filters, i), *name = json_get(filter, "col");
-		bool is_range = json_is_text(json_get(filter, "op"), RANGE);
+		bool is_range = json_has_text(filter, "op", RANGE);
 		const char *reason = NULL;
 
 		if (json_is(name, JSON_STRING) && !extra_form_takes_filter(extra, json_str(name)))
@@ -107,7 +106,7 @@ report_time_column(struct extra_form_report *r, const struct extra_form_data *ex
 	if (column == NULL || (r->hides_model && extra->time_range.len == 0))
 		return;
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (json_is_text(json_get(filter->value, "op"), RANGE) &&
+		if (json_has_text(filter->value, "op", RANGE) &&
 		    (found.ptr == NULL ||
 			str_eq(json_get_str(filter->value, "col"), json_str(x_axis))))
 			found = json_get_str(filter->value, "val");

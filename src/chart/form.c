@@ -196,7 +196,7 @@ analytics_error(const struct form *form, const struct json *data)
 	bool has_period = has_both_ends(json_get_str(query, "time_range"));
 
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		has_period |= json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE") &&
+		has_period |= json_has_text(filter->value, "op", "TEMPORAL_RANGE") &&
 		    has_both_ends(json_get_str(filter->value, "val"));
 	if (json_count(json_get(query, "time_offsets")) > 0 && !has_period)
 		return "The chart's time shift needs a time_range with a start and an end.";

@@ -23,7 +23,7 @@ filter_new(struct arena *arena, const struct json *column, struct str op, const 
 static bool
 is_time_filter(const struct json *filter)
 {
-	return json_is_text(json_get(filter, "operator"), "TEMPORAL_RANGE");
+	return json_has_text(filter, "operator", "TEMPORAL_RANGE");
 }
 
 /* Whether a config can express a saved filter.  If so, leaving the filter out removes it. */
@@ -33,8 +33,8 @@ is_config_filter(const struct json *filter)
 	struct str op = json_get_str(filter, "operator");
 
 	/* A config's "=" is saved as "==". */
-	return json_is_text(json_get(filter, "expressionType"), "SIMPLE") &&
-	    json_is_text(json_get(filter, "clause"), "WHERE") &&
+	return json_has_text(filter, "expressionType", "SIMPLE") &&
+	    json_has_text(filter, "clause", "WHERE") &&
 	    (str_is(op, "==") || (!str_is(op, "=") && str_index(op, form_filter_operators) >= 0)) &&
 	    json_is(json_get(filter, "subject"), JSON_STRING);
 }

@@ -52,7 +52,7 @@ keeps_metric(const struct dataset_change *change, const struct json *metric)
 {
 	if (json_is(metric, JSON_STRING))
 		return dataset_metric(change->to, json_str(metric)) != NULL;
-	if (json_is_text(json_get(metric, "expressionType"), "SIMPLE"))
+	if (json_has_text(metric, "expressionType", "SIMPLE"))
 		return keeps_column(change, json_get(json_get(metric, "column"), "column_name"));
 	return keeps_sql(change, json_get(metric, "sqlExpression"));
 }
@@ -62,7 +62,7 @@ keeps_filter(const struct dataset_change *change, const struct json *filter)
 {
 	if (json_get(filter, "col") != NULL)
 		return keeps_column(change, json_get(filter, "col"));
-	if (json_is_text(json_get(filter, "expressionType"), "SIMPLE"))
+	if (json_has_text(filter, "expressionType", "SIMPLE"))
 		return keeps_column(change, json_get(filter, "subject"));
 	return keeps_sql(change, json_get(filter, "sqlExpression"));
 }

@@ -56,10 +56,10 @@ put_filters(struct json *query, struct json *extras, const struct json *form)
 	json_append(ad_hoc, json_get(extra, "adhoc_filters"));
 	JSON_FOREACH (member, ad_hoc) {
 		const struct json *saved = member->value;
-		bool is_where = json_is_text(json_get(saved, "clause"), "WHERE");
+		bool is_where = json_has_text(saved, "clause", "WHERE");
 		struct json *filter;
 
-		if (!json_is_text(json_get(saved, "expressionType"), "SIMPLE")) {
+		if (!json_has_text(saved, "expressionType", "SIMPLE")) {
 			add_clause(
 			    is_where ? &where : &having, json_get_str(saved, "sqlExpression"));
 		} else if (is_where) {
@@ -90,7 +90,7 @@ put_range(struct json *query, const struct json *form)
 	else if (column.len > 0 && json_get(form, "time_range") == NULL)
 		JSON_FOREACH (saved, json_get(form, "adhoc_filters"))
 			if (str_eq(json_get_str(saved->value, "subject"), column) &&
-			    json_is_text(json_get(saved->value, "comparator"), "No filter"))
+			    json_has_text(saved->value, "comparator", "No filter"))
 				json_put_cstr(query, "time_range", "No filter");
 }
 
@@ -102,8 +102,8 @@ put_fields(const struct query_builder *b)
 		"x", "y", "size", NULL };
 	static const char *const groups[] = { "groupby", "series", NULL };
 	static const char *const listed[] = { "columns", "all_columns", NULL };
-	bool is_raw = json_is_text(json_get(b->form, "query_mode"), "raw");
-	bool is_aggregate = json_is_text(json_get(b->form, "query_mode"), "aggregate");
+	bool is_raw = json_has_text(b->form, "query_mode", "raw");
+	bool is_aggregate = json_has_text(b->form, "query_mode", "aggregate");
 	struct json *columns = json_put_array(b->query, "columns"), *order;
 	struct json *metrics = is_raw ? NULL : json_put_array(b->query, "metrics");
 
@@ -160,8 +160,7 @@ builder_begin(struct arena *arena, const struct json *form)
 	copy_if_set(&b, "group_others_when_limit_reached", "group_others_when_limit_reached");
 	if (sort_metric == NULL)
 		sort_metric = json_at(builder_list(&b, "timeseries_limit_metric"), 0);
-	if (sort_metric != NULL)
-		json_put(b.query, "series_limit_metric", sort_metric);
+	json_put_given(b.query, "series_limit_metric", sort_metric);
 	json_put_bool(b.query, "order_desc",
 	    json_get(form, "order_desc") == NULL || builder_sets(&b, "order_desc"));
 	builder_copy_number(&b, "row_limit", "row_limit");

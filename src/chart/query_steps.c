@@ -34,8 +34,7 @@ all_labels(const struct post_processing *s)
 static bool
 compares(const struct post_processing *s)
 {
-	return json_count(s->shifts) > 0 &&
-	    !json_is_text(json_get(s->form, "comparison_type"), "values");
+	return json_count(s->shifts) > 0 && !json_has_text(s->form, "comparison_type", "values");
 }
 
 void

@@ -132,7 +132,7 @@ static const struct json *
 keep_saved_metric(const struct form *form, const struct json *ref, const struct json *made)
 {
 	const struct json *items = saved_items(form, CONTROL_ANY_METRIC), *found = made;
-	bool is_simple = json_is_text(json_get(made, "expressionType"), "SIMPLE");
+	bool is_simple = json_has_text(made, "expressionType", "SIMPLE");
 
 	JSON_FOREACH (item, made != NULL ? items : NULL) {
 		const struct json *saved = item->value;

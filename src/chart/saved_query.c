@@ -52,7 +52,7 @@ is_same(struct arena *arena, const struct json *a, const struct json *b)
 static bool
 mentions(struct arena *arena, const struct json *tree, const struct json *item)
 {
-	if (json_is_text(json_get(item, "columnType"), "BASE_AXIS"))
+	if (json_has_text(item, "columnType", "BASE_AXIS"))
 		item = json_get(item, "sqlExpression");
 	if (is_same(arena, tree, item))
 		return true;
@@ -164,7 +164,7 @@ has_outdated_shift(
 	    mentions_all(arena, form, json_get(query, "time_offsets")))
 		return false;
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (range.len == 0 && json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE"))
+		if (range.len == 0 && json_has_text(filter->value, "op", "TEMPORAL_RANGE"))
 			range = json_get_str(filter->value, "val");
 	return moves_range || !is_fixed_range(range);
 }

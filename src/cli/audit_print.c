@@ -56,8 +56,7 @@ findings_as_json(const struct findings *findings)
 		json_put_str(item, "filter_id", finding->filter_id);
 		json_put_str(item, "filter", finding->filter_name);
 		json_put_cstr(item, "detail", finding->detail);
-		if (finding->remedy != NULL)
-			json_put_cstr(item, "remedy", finding->remedy);
+		json_put_given_cstr(item, "remedy", finding->remedy);
 		json_put(item, "users", finding->users);
 	}
 	return out;

@@ -67,9 +67,9 @@ find_filter_id(const struct json *filters, const char *wanted)
 	size_t matches = 0;
 
 	JSON_FOREACH (filter, filters) {
-		if (json_is_text(json_get(filter->value, "filter_type"), "divider"))
+		if (json_has_text(filter->value, "filter_type", "divider"))
 			continue;
-		if (json_is_text(json_get(filter->value, "id"), wanted))
+		if (json_has_text(filter->value, "id", wanted))
 			return json_get(filter->value, "id");
 		if (str_is_nocase(
 			str_trim(json_get_str(filter->value, "name"), STR_BLANKS), wanted)) {
@@ -137,8 +137,8 @@ with_listed_values(struct choices_run *q, const struct json *filter)
 	struct json *request = json_new_object(arena), *listed = json_copy(arena, filter);
 	const struct json *page;
 
-	if (!json_is_text(json_get(filter, "filter_type"), "filter_select") ||
-	    !json_is_text(json_get(json_get(filter, "available_values"), "status"), "unsupported"))
+	if (!json_has_text(filter, "filter_type", "filter_select") ||
+	    !json_has_text(json_get(filter, "available_values"), "status", "unsupported"))
 		return filter;
 	json_put(request, "filter", json_get(filter, "id"));
 	json_put_int(request, "limit", q->in->operand_count > 1 ? NAMED_LIMIT : DEFAULT_LIMIT);

@@ -137,7 +137,7 @@ print_query(struct arena *arena, const struct json *query)
 		    arena_printf(arena, "-- $%zu = %s", i + 1, as_json(arena, json_at(params, i))));
 	if (!json_is_nothing(json_get(query, "cause")))
 		printf("  %-11s %s\n",
-		    json_is_text(json_get(query, "route"), "superset") ? "Superset" : "no values",
+		    json_has_text(query, "route", "superset") ? "Superset" : "no values",
 		    field(arena, query, "cause"));
 }
 

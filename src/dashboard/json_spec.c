@@ -69,7 +69,7 @@ spec_complete_scope(struct json *owner, const struct json *layout)
 		const struct json *part = json_find(layout, id);
 
 		if (!str_is(id, "ROOT_ID") && json_count(json_get(part, "children")) == 0 &&
-		    !json_is_text(json_get(part, "type"), "TAB"))
+		    !json_has_text(part, "type", "TAB"))
 			return arena_printf(arena,
 			    "scope.rootPath has \"%.*s\", which is neither ROOT_ID nor a tab of the layout",
 			    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)));

@@ -66,7 +66,7 @@ struct layout_walk {
 static bool
 is_a(const struct json *component, const char *type)
 {
-	return json_is_text(json_get(component, "type"), type);
+	return json_has_text(component, "type", type);
 }
 
 static const struct json *

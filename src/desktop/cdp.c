@@ -52,10 +52,8 @@ cdp_send(struct cdp *cdp, const char *session, const char *method, const struct 
 
 	json_put_int(message, "id", ++cdp->last_id);
 	json_put_cstr(message, "method", method);
-	if (session != NULL)
-		json_put_cstr(message, "sessionId", session);
-	if (params != NULL)
-		json_put(message, "params", params);
+	json_put_given_cstr(message, "sessionId", session);
+	json_put_given(message, "params", params);
 	if (cdp->error == NULL)
 		cdp->send(cdp->transport, json_text(json_arena(message), message));
 	arena_free(json_arena(message));

@@ -94,8 +94,7 @@ note_attachment(struct desktop_page *page, const struct json *params)
 {
 	const struct json *target = json_get(params, "targetInfo");
 
-	for (size_t i = 0; i < PAGE_MAX_FRAMES && json_is_text(json_get(target, "type"), "iframe");
-	     i++) {
+	for (size_t i = 0; i < PAGE_MAX_FRAMES && json_has_text(target, "type", "iframe"); i++) {
 		if (page->frames[i].id[0] != '\0')
 			continue;
 		page_copy_id(page->frames[i].id, json_get_str(target, "targetId"));
@@ -131,8 +130,7 @@ events_take(void *arg, struct arena *arena, const struct json *event)
 	else if (str_is(method, "Page.javascriptDialogClosed") &&
 	    str_is(session, page->dialog.session))
 		page->dialog.session[0] = '\0';
-	else if (str_is(method, "Page.frameNavigated") &&
-	    json_is_text(json_get(frame, "id"), page->target))
+	else if (str_is(method, "Page.frameNavigated") && json_has_text(frame, "id", page->target))
 		events_note_address(page, arena, frame);
 	else if (json_is_true(json_get(params, "waitingForDebugger")))
 		release_window(page, json_get_cstr(params, "sessionId"));

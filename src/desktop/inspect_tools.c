@@ -166,7 +166,7 @@ get_window_info(struct desktop_call *call, const struct json *args UNUSED)
 		return NULL;
 	buf_add(&text, json_str(info));
 	JSON_FOREACH (window, windows)
-		if (!json_is_text(json_get(window->value, "targetId"), call->page->target))
+		if (!json_has_text(window->value, "targetId", call->page->target))
 			buf_printf(&text, "\nOther window: %.*s \"%.*s\" %.*s",
 			    STR_ARG(json_get_str(window->value, "targetId")),
 			    STR_ARG(json_get_str(window->value, "title")),

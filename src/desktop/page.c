@@ -22,7 +22,7 @@ page_windows(struct desktop_call *call)
 	struct json *windows = json_new_array(call->arena);
 
 	JSON_FOREACH (target, json_get(all, "targetInfos"))
-		if (json_is_text(json_get(target->value, "type"), "page") &&
+		if (json_has_text(target->value, "type", "page") &&
 		    (is_fresh(call->page) ||
 			page_may_drive(call->page, json_get_str(target->value, "url"))))
 			json_push(windows, target->value);

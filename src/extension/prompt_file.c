@@ -40,15 +40,6 @@ next_placeholder(struct str *rest, struct str *plain, struct str *placeholder, s
 	return true;
 }
 
-static bool
-declares(const struct json *arguments, struct str name)
-{
-	JSON_FOREACH (argument, arguments)
-		if (str_eq(json_get_str(argument->value, "name"), name))
-			return true;
-	return false;
-}
-
 /* Other braces stay, since a prompt about Superset may well quote Jinja. */
 static struct str
 substitute(const struct extension_call *call, struct str placeholder, struct str name)
@@ -56,7 +47,7 @@ substitute(const struct extension_call *call, struct str placeholder, struct str
 	const struct prompt_file *file = call->item->data;
 	struct str user, field;
 
-	if (declares(file->arguments, name))
+	if (json_item_with(file->arguments, "name", name) != NULL)
 		return json_str(json_find(call->arguments, name));
 	if (str_cut(name, ".", &user, &field) && str_is(user, "user") &&
 	    str_index(field, user_fields) >= 0)
@@ -102,7 +93,7 @@ read_argument(struct prompt_file *file, struct str key, struct str value)
 
 	if (name.len == 0 || str_trim(name, NAME_BYTES).len > 0)
 		return "an argument's name has only letters, digits, _ and -, as in \"  region: Its name\"";
-	if (declares(file->arguments, name))
+	if (json_item_with(file->arguments, "name", name) != NULL)
 		return "the argument is given twice";
 	argument = json_push_object(file->arguments);
 	json_put_str(argument, "name", name);

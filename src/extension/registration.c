@@ -194,9 +194,8 @@ add_tool(struct registration *registration)
 					 json_get_cstr(json_get(listing, "annotations"), "title"),
 		.description = json_get_cstr(listing, "description"),
 		.input_schema = input != NULL ? json_text(arena, input).ptr : "",
-		.output_schema = json_is_text(json_get(output, "type"), "object") ?
-		    json_text(arena, output).ptr :
-		    NULL,
+		.output_schema =
+		    json_has_text(output, "type", "object") ? json_text(arena, output).ptr : NULL,
 		.extras = extras_of(registration),
 		.read_only = read_only,
 		.destructive = hint(item, "destructiveHint", !read_only),

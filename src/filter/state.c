@@ -183,9 +183,9 @@ is_explicit_clear(const struct filter *filter, const struct json *mask)
 	if (filter->kind != FILTER_SELECT || !has_no_value(mask))
 		return false;
 	JSON_FOREACH (item, json_get(json_get(mask, "extraFormData"), "adhoc_filters"))
-		if (json_is_text(json_get(item->value, "expressionType"), "SQL") &&
-		    json_is_text(json_get(item->value, "clause"), "WHERE") &&
-		    json_is_text(json_get(item->value, "sqlExpression"), PREDICATE_NOTHING))
+		if (json_has_text(item->value, "expressionType", "SQL") &&
+		    json_has_text(item->value, "clause", "WHERE") &&
+		    json_has_text(item->value, "sqlExpression", PREDICATE_NOTHING))
 			return true;
 	return false;
 }

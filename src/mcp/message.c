@@ -22,7 +22,7 @@ kind_of(const struct json *document)
 	const struct json *result = json_get(document, "result");
 	const struct json *error = json_get(document, "error");
 
-	if (!json_is_text(json_get(document, "jsonrpc"), "2.0"))
+	if (!json_has_text(document, "jsonrpc", "2.0"))
 		return MCP_MALFORMED;
 	if (method != NULL) {
 		/* Some clients write absent params as null. */
@@ -73,8 +73,7 @@ envelope(struct arena *arena, const struct json *id)
 	struct json *message = json_new_object(arena);
 
 	json_put_cstr(message, "jsonrpc", "2.0");
-	if (id != NULL)
-		json_put(message, "id", id);
+	json_put_given(message, "id", id);
 	return message;
 }
 
@@ -85,8 +84,7 @@ mcp_message_request(
 	struct json *message = envelope(arena, id);
 
 	json_put_cstr(message, "method", method);
-	if (params != NULL)
-		json_put(message, "params", params);
+	json_put_given(message, "params", params);
 	return json_text(arena, message);
 }
 
@@ -108,7 +106,6 @@ mcp_message_error(struct arena *arena, const struct json *id, enum mcp_code code
 
 	json_put_int(error, "code", code);
 	json_put_cstr(error, "message", text);
-	if (data != NULL)
-		json_put(error, "data", data);
+	json_put_given(error, "data", data);
 	return json_text(arena, message);
 }

@@ -106,7 +106,7 @@ read_column(struct object_reader *r, const struct json *item)
 		r->unsure = "a column has no SQL, or no label";
 	if (dataset_column(r->dataset, field.text) == NULL)
 		field.kind = FIELD_SQL;
-	if (json_is_text(json_get(item, "columnType"), "BASE_AXIS"))
+	if (json_has_text(item, "columnType", "BASE_AXIS"))
 		round_times(r, &field, json_get_str(item, "timeGrain"));
 	return field;
 }

@@ -24,7 +24,7 @@ has_only(const struct json *object, const char *const *keys)
 static bool
 is_step(const struct json *step, const char *operation)
 {
-	return json_is_text(json_get(step, "operation"), operation);
+	return json_has_text(step, "operation", operation);
 }
 
 /* Each field may be taken once. */
@@ -50,7 +50,7 @@ read_metrics(
 		size_t index, at = p->metric_count++;
 
 		if (json_count(aggregate->value) != 1 ||
-		    !json_is_text(json_get(aggregate->value, "operator"), "mean") ||
+		    !json_has_text(aggregate->value, "operator", "mean") ||
 		    !take_field(select, taken, aggregate->key, true, &index))
 			return false;
 		for (; at > 0 &&

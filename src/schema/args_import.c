@@ -128,7 +128,7 @@ only_alternative(const struct json *schema, bool *nullable)
 
 	for (size_t i = 0; i < nitems(keys); i++) {
 		JSON_FOREACH (alternative, json_get(schema, keys[i])) {
-			if (json_is_text(json_get(alternative->value, "type"), "null"))
+			if (json_has_text(alternative->value, "type", "null"))
 				*nullable = true;
 			else if (count++ == 0)
 				found = alternative->value;

@@ -113,8 +113,7 @@ args_schema_root(struct arena *arena, const struct arg *arg)
 	}
 	if ((arg->flags & ARG_CLEARABLE) == ARG_CLEARABLE)
 		schema = or_null(schema);
-	if (arg->description != NULL)
-		json_put_cstr(schema, "description", arg->description);
+	json_put_given_cstr(schema, "description", arg->description);
 	return schema;
 }
 

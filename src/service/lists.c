@@ -207,7 +207,7 @@ put_terms(struct call *call, struct json *out, const struct catalog_search *sear
 	    model_names(call->arena, search->model, call->user, FIELD_SORTS));
 	applied = json_put_array(out, "filters_applied");
 	JSON_FOREACH (filter, search->filters)
-		if (!json_is_text(json_get(filter->value, "col"), "editor"))
+		if (!json_has_text(filter->value, "col", "editor"))
 			json_push(applied, filter->value);
 }
 

@@ -123,7 +123,7 @@ call_resolve_user(struct ws_call *call)
 	found = store_ask(call->store, STATEMENT(by_email_sql, call->organization, email.ptr));
 	if (found == NULL)
 		return false;
-	if (call->user != NULL && !json_is_text(json_get(found, "user"), call->user))
+	if (call->user != NULL && !json_has_text(found, "user", call->user))
 		return fail(call->failure, "forbidden",
 		    "This server was mounted with another person's key; it needs a gateway's");
 	if (json_is_nothing(found))

@@ -3,7 +3,7 @@
 static bool
 has_trend(const struct json *data)
 {
-	return json_is_text(json_get(data, "viz_type"), "big_number");
+	return json_has_text(data, "viz_type", "big_number");
 }
 
 static void
@@ -54,7 +54,7 @@ build_queries(const struct query_builder *b)
 	steps_roll(&steps);
 	steps_resample(&steps);
 	steps_flatten(&steps);
-	if (json_is_text(json_get(b->form, "aggregation"), "raw"))
+	if (json_has_text(b->form, "aggregation", "raw"))
 		builder_add_totals(b);
 	return NULL;
 }

@@ -144,7 +144,7 @@ change_mode(struct form *form, bool raw)
 static const struct json *
 sorted_group(struct form *form, const struct json *sort)
 {
-	return json_is_text(json_get(sort, "aggregate"), "MIN") ?
+	return json_has_text(sort, "aggregate", "MIN") ?
 	    find_labelled(form, "groupby", json_get_str(json_get(sort, "column"), "column_name")) :
 	    NULL;
 }
@@ -186,7 +186,7 @@ finish(struct form *form, const struct json *config)
 	const struct json *sorts = form_setting(config, "sort_by");
 	const struct json *mode = form_setting(config, "query_mode");
 
-	if (json_is_text(json_get(config, "viz_type"), "ag-grid-table") &&
+	if (json_has_text(config, "viz_type", "ag-grid-table") &&
 	    !(form->user->release->has_grid_table &&
 		form->user->options->features.grid_table == FEATURE_ON))
 		form_fail(form,
@@ -244,7 +244,7 @@ build_queries(const struct query_builder *b)
 	if (builder_shifts_time(b) && chart_is_set(json_get(b->query, "metrics")))
 		return "facetd cannot build the query of a table that sets time_compare";
 	if (builder_sets(b, "percent_metrics") &&
-	    json_is_text(json_get(b->form, "percent_metric_calculation"), "all_records"))
+	    json_has_text(b->form, "percent_metric_calculation", "all_records"))
 		return "facetd cannot build the query of a table that sets percent_metric_calculation";
 	if (is_raw || !group_table(b))
 		json_remove(b->extras, "time_grain_sqla");

@@ -34,13 +34,13 @@ put_kind(struct form *form, const struct json *config)
 	if (kind.len > 0)
 		json_put_printf(form->data, "viz_type", "echarts_%s%.*s",
 		    str_is(kind, "area") ? "" : "timeseries_", STR_ARG(kind));
-	if (json_is_text(json_get(form->data, "viz_type"), "echarts_timeseries_bar"))
+	if (json_has_text(form->data, "viz_type", "echarts_timeseries_bar"))
 		return;
 
 	/* A dashboard would turn any kind on its side, and Explore only bars. */
-	if (json_is_text(json_get(config, "orientation"), "horizontal"))
+	if (json_has_text(config, "orientation", "horizontal"))
 		form_fail(form, "Only the kind bar can be horizontal.");
-	else if (kind.len > 0 && json_is_text(json_get(form->data, "orientation"), "horizontal"))
+	else if (kind.len > 0 && json_has_text(form->data, "orientation", "horizontal"))
 		json_remove(form->data, "orientation");
 }
 

@@ -10,8 +10,7 @@ remote_table_request(struct arena *arena, const struct plan *plan)
 	struct json *form = json_new_object(arena);
 
 	for (size_t i = 0; i < nitems(passed); i++)
-		if (json_get(origin->form_data, passed[i]) != NULL)
-			json_put(form, passed[i], json_get(origin->form_data, passed[i]));
+		json_put_given(form, passed[i], json_get(origin->form_data, passed[i]));
 	if (origin->chart_id != 0)
 		json_put_int(form, "slice_id", origin->chart_id);
 	if (origin->dashboard_id != 0)

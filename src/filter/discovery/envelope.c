@@ -26,8 +26,7 @@ put_choices(struct json *choices, const struct question *q)
 	json_put(choices, "values", q->values);
 	json_put_cstr(choices, "query_mode", query_mode(q));
 	json_put(choices, "search", q->search);
-	if (q->exact != NULL)
-		json_put(choices, "exact_value", q->exact);
+	json_put_given(choices, "exact_value", q->exact);
 	json_put_cstr(choices, "scope", SCOPE);
 }
 

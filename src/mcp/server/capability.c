@@ -86,8 +86,7 @@ describe(const struct mcp_request *req, struct json *result)
 		json_put_object(capabilities, "completions");
 	if (mcp_capability_has(req, MCP_HAS_LOGGING))
 		json_put_object(capabilities, "logging");
-	if (req->server->host.instructions != NULL)
-		json_put_cstr(result, "instructions", req->server->host.instructions);
+	json_put_given_cstr(result, "instructions", req->server->host.instructions);
 }
 
 struct json *

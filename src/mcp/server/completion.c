@@ -7,9 +7,9 @@ find_referent(const struct mcp_server *server, const struct json *ref)
 	struct str uri = json_get_str(ref, "uri");
 	struct mcp_entry *template;
 
-	if (json_is_text(json_get(ref, "type"), "ref/prompt"))
+	if (json_has_text(ref, "type", "ref/prompt"))
 		return mcp_registry_find(server, MCP_PROMPTS, json_get_str(ref, "name"));
-	if (!json_is_text(json_get(ref, "type"), "ref/resource"))
+	if (!json_has_text(ref, "type", "ref/resource"))
 		return NULL;
 	template = mcp_registry_find(server, MCP_TEMPLATES, uri);
 	return template != NULL ? template : mcp_registry_find(server, MCP_RESOURCES, uri);

@@ -10,8 +10,7 @@ describe_arguments(struct json *listing, const struct mcp_prompt_arg *args)
 		struct json *item = json_push_object(list);
 
 		json_put_cstr(item, "name", args->name);
-		if (args->description != NULL)
-			json_put_cstr(item, "description", args->description);
+		json_put_given_cstr(item, "description", args->description);
 		json_put_bool(item, "required", args->required);
 	}
 }
@@ -82,8 +81,7 @@ mcp_method_get_prompt(struct mcp_request *req)
 		return mcp_request_bad_params(req, error);
 	if ((messages = entry->prompt.get(&req->call, &entry->prompt, arguments)) == NULL)
 		return NULL;
-	if (entry->prompt.description != NULL)
-		json_put_cstr(result, "description", entry->prompt.description);
+	json_put_given_cstr(result, "description", entry->prompt.description);
 	json_put(result, "messages", messages);
 	return result;
 }

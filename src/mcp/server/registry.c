@@ -10,10 +10,8 @@ mcp_entry_new(enum mcp_list list, const char *name, const char *title, const cha
 	entry->key = str_from(name);
 	entry->listing = json_new_object(entry->arena);
 	json_put_cstr(entry->listing, "name", name);
-	if (title != NULL)
-		json_put_cstr(entry->listing, "title", title);
-	if (description != NULL)
-		json_put_cstr(entry->listing, "description", description);
+	json_put_given_cstr(entry->listing, "title", title);
+	json_put_given_cstr(entry->listing, "description", description);
 	return entry;
 }
 

@@ -25,8 +25,7 @@ mcp_server_add_resource(struct mcp_server *server, const struct mcp_resource *re
 	if (list == MCP_TEMPLATES)
 		entry->alias = mcp_uri_template_shape(entry->arena, entry->key);
 	json_put_str(entry->listing, list == MCP_TEMPLATES ? "uriTemplate" : "uri", entry->key);
-	if (resource->mime_type != NULL)
-		json_put_cstr(entry->listing, "mimeType", resource->mime_type);
+	json_put_given_cstr(entry->listing, "mimeType", resource->mime_type);
 	return mcp_registry_add(
 	    server, entry, resource->extras, mcp_uri_template_is_valid(entry->key));
 }

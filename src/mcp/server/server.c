@@ -21,7 +21,7 @@ mcp_server_change_host(struct mcp_server *server, const struct mcp_host *host)
 
 	server->host = *host;
 	server->host.state_key = key;
-	if (!json_is_text(json_get(server->identity, "name"), host->name)) {
+	if (!json_has_text(server->identity, "name", host->name)) {
 		json_put_cstr(server->identity, "name", host->name);
 		json_put_cstr(server->identity, "version", host->version);
 	}

@@ -11,7 +11,7 @@ put_schema(struct mcp_entry *entry, const char *key, const char *text)
 	const struct json *schema = json_read(entry->arena, str_from(text), NULL);
 
 	json_put(entry->listing, key, schema);
-	return json_is_text(json_get(schema, "type"), "object");
+	return json_has_text(schema, "type", "object");
 }
 
 static const struct json *
@@ -19,8 +19,7 @@ annotations_of(struct arena *arena, const struct mcp_tool *tool)
 {
 	struct json *hints = json_new_object(arena);
 
-	if (tool->title != NULL)
-		json_put_cstr(hints, "title", tool->title);
+	json_put_given_cstr(hints, "title", tool->title);
 	json_put_bool(hints, "readOnlyHint", tool->read_only);
 	json_put_bool(hints, "destructiveHint", tool->destructive);
 	if (!tool->read_only) /* the protocol gives the hint no meaning otherwise */

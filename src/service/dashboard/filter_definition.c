@@ -112,12 +112,11 @@ as_saved(const struct filter_definition *d, const struct json *sent)
 	const struct json *targets = json_get(patch, "targets");
 
 	rename_key(patch, "filter_type", "filterType");
-	if (json_is_text(json_get(patch, "filterType"), "divider")) {
+	if (json_has_text(patch, "filterType", "divider")) {
 		json_remove(patch, "filterType");
 		json_put_cstr(patch, "type", "DIVIDER");
 	}
-	if (json_is_text(json_get(patch, "type"), "DIVIDER") ||
-	    json_is_text(json_get(d->saved, "type"), "DIVIDER"))
+	if (json_has_text(patch, "type", "DIVIDER") || json_has_text(d->saved, "type", "DIVIDER"))
 		rename_key(patch, "name", "title");
 	if (json_is(targets, JSON_ARRAY) && json_count(targets) == 0)
 		json_remove(patch, "targets");
@@ -132,7 +131,7 @@ check_identity(const struct filter_definition *d, const struct filter *filter)
 
 	if (d->saved != NULL && json_get(d->saved, "type") != NULL && is_changed(d, "type"))
 		return "its type cannot change";
-	if (!is_divider && !json_is_text(json_get(d->merged, "type"), "NATIVE_FILTER"))
+	if (!is_divider && !json_has_text(d->merged, "type", "NATIVE_FILTER"))
 		return "its type must be NATIVE_FILTER or DIVIDER";
 	if (d->saved == NULL &&
 	    !str_starts(filter->id, is_divider ? DIVIDER_PREFIX : FILTER_PREFIX))
@@ -160,13 +159,13 @@ take_condition(struct json *condition, const struct dataset *dataset)
 	struct str subject = json_get_str(condition, "subject");
 	const struct json *value = json_get(condition, "comparator");
 
-	if (json_is_text(json_get(condition, "expressionType"), "SQL"))
+	if (json_has_text(condition, "expressionType", "SQL"))
 		return json_get_str(condition, "sqlExpression").len == 0 ?
 		    "a pre-filter in SQL needs a sqlExpression" :
 		    NULL;
 	if (dataset_column(dataset, subject) == NULL)
 		return lacks_column(json_arena(condition), dataset, subject);
-	if (op.len == 0 || !json_is_text(json_get(condition, "clause"), "WHERE") ||
+	if (op.len == 0 || !json_has_text(condition, "clause", "WHERE") ||
 	    (!str_starts(op, "IS ") &&
 		(str_ends(op, "IN") ? json_count(value) == 0 : json_is_nothing(value))))
 		return "a simple pre-filter needs the clause WHERE, an operator and a comparator";

@@ -19,7 +19,7 @@ guest_holds_dashboard(const struct json *claims, int64_t id, struct str embedded
 	JSON_FOREACH (resource, json_get(claims, "resources")) {
 		const struct json *held = json_get(resource->value, "id");
 
-		if (json_is_text(json_get(resource->value, "type"), "dashboard") &&
+		if (json_has_text(resource->value, "type", "dashboard") &&
 		    (names_id(held, id) ||
 			(embedded_uuid.len > 0 && str_eq(json_str(held), embedded_uuid))))
 			return true;

@@ -12,10 +12,10 @@ static const char *const type_names[] = {
 static enum filter_kind
 kind_of(const struct json *saved)
 {
-	if (json_is_text(json_get(saved, "type"), "DIVIDER"))
+	if (json_has_text(saved, "type", "DIVIDER"))
 		return FILTER_DIVIDER;
 	for (size_t kind = FILTER_SELECT; kind < nitems(type_names); kind++)
-		if (json_is_text(json_get(saved, "filterType"), type_names[kind]))
+		if (json_has_text(saved, "filterType", type_names[kind]))
 			return (enum filter_kind)kind;
 	return FILTER_UNKNOWN;
 }

@@ -20,7 +20,7 @@ find(struct placement_walk *w, const struct json *id, int depth)
 	if (depth > DEPTH_MAX || ++w->visits > VISITS_MAX)
 		return false;
 	node = json_find(w->layout, json_str(id));
-	if (json_is_text(json_get(node, "type"), "CHART"))
+	if (json_has_text(node, "type", "CHART"))
 		return json_int_or(json_get(json_get(node, "meta"), "chartId"), -1) ==
 		    w->placement->chart_id;
 	JSON_FOREACH (child, json_get(node, "children"))

@@ -11,7 +11,7 @@ guest_dashboards(struct arena *arena, const struct json *claims)
 	JSON_FOREACH (resource, json_get(claims, "resources")) {
 		struct str id = json_scalar_text(json_get(resource->value, "id"));
 
-		if (!json_is_text(json_get(resource->value, "type"), "dashboard") || id.ptr == NULL)
+		if (!json_has_text(resource->value, "type", "dashboard") || id.ptr == NULL)
 			continue;
 		buf_puts(&out, ",\"");
 		for (size_t i = 0; i < id.len; i++)

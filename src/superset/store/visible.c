@@ -56,7 +56,7 @@ visible_params(struct metadata *m, const char *params[VISIBLE_PARAMS])
 	struct json *held = json_new_array(m->arena);
 
 	JSON_FOREACH (resource, json_get(m->user.guest, "resources"))
-		if (json_is_text(json_get(resource->value, "type"), "dashboard"))
+		if (json_has_text(resource->value, "type", "dashboard"))
 			json_push(held, json_get(resource->value, "id"));
 	params[0] = m->user.role_ids.ptr;
 	params[1] = m->user.editor_ids.ptr;

@@ -391,7 +391,7 @@ run_queries(struct chart_data_request *job)
 static bool
 wants_csv(const struct chart_data_request *job)
 {
-	return json_is_text(json_get(job->request, "format"), "csv");
+	return json_has_text(job->request, "format", "csv");
 }
 
 /* A chart with several queries has the rows of each in `query_results'. */
@@ -464,7 +464,7 @@ run(struct call *call, const struct json *request)
 	*job = (struct chart_data_request){
 		.call = call, .request = request, .insights = json_new_array(call->arena)
 	};
-	if (json_is_text(json_get(request, "format"), "excel"))
+	if (json_has_text(request, "format", "excel"))
 		return result_chart_error(call, "ValidationError",
 		    "This server writes no Excel files. Ask for csv, which Excel opens.");
 	if (wants_csv(job) && !user_can(call->user, exports, "Superset"))

@@ -119,12 +119,10 @@ take_plain_fields(struct dashboard_edit *e, const struct json *request, struct j
 	if ((value = json_given(request, "dashboard_title")) != NULL)
 		json_put_str(changes, "dashboard_title",
 		    display_text_take(e->warnings, "dashboard_title", json_str(value)));
-	if ((value = json_given(request, "description")) != NULL)
-		json_put(changes, "description", value);
+	json_put_given(changes, "description", json_given(request, "description"));
 	if ((value = json_given(request, "slug")) != NULL)
 		put_or_clear(changes, "slug", as_slug(e->call->arena, json_str(value)));
-	if ((value = json_given(request, "published")) != NULL)
-		json_put(changes, "published", value);
+	json_put_given(changes, "published", json_given(request, "published"));
 }
 
 static bool
@@ -251,8 +249,7 @@ prepare(struct dashboard_edit *e, struct call *call, const struct json *request)
 	if (!take_layout_and_settings(e, request, changes) ||
 	    !take_css(e, json_given(request, "css"), changes))
 		return NULL;
-	if (json_given(request, "tags") != NULL)
-		json_put(changes, "tags", json_given(request, "tags"));
+	json_put_given(changes, "tags", json_given(request, "tags"));
 	return changes;
 }
 

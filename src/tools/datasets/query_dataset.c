@@ -307,7 +307,7 @@ put_period(struct json *result, const struct user *user, const struct json *filt
 	JSON_FOREACH (filter, filters) {
 		struct str name = json_get_str(filter->value, "col");
 
-		if (!json_is_text(json_get(filter->value, "op"), "TEMPORAL_RANGE") ||
+		if (!json_has_text(filter->value, "op", "TEMPORAL_RANGE") ||
 		    (column.ptr != NULL && !str_eq(column, name)))
 			continue;
 		if (time_range_read(arena, json_get_str(filter->value, "val"), &context, &one) !=

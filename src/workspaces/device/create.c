@@ -149,7 +149,7 @@ static bool
 find_existing(struct workspace_creation *m, const struct device_state *state)
 {
 	const struct json *all = git_worktrees(m->job, m->repository),
-			  *holder = git_worktree_with(all, "branch", m->branch);
+			  *holder = json_item_with(all, "branch", str_from(m->branch));
 
 	m->path = arena_printf(m->job->arena, "%s/%s", m->folder, m->leaf);
 	if (holder != NULL)
@@ -341,7 +341,6 @@ work_create_workspace(struct device_job *job, const struct json *item)
 		m.warning = arena_printf(job->arena, "%s%sIt was made, but not set up. %s",
 		    m.warning != NULL ? m.warning : "", m.warning != NULL ? " " : "",
 		    job->failure.text);
-	if (m.warning != NULL)
-		json_put_cstr(result, "warning", m.warning);
+	json_put_given_cstr(result, "warning", m.warning);
 	return result;
 }

@@ -65,7 +65,7 @@ remove_folder(const struct workspace_deletion *d)
 
 	if (script == NULL || !may_discard(d) || (!d->force && !tmux_is_idle(job, d->workspace)))
 		return false;
-	worktree = git_worktree_with(git_worktrees(job, d->repository), "path", d->path);
+	worktree = json_item_with(git_worktrees(job, d->repository), "path", str_from(d->path));
 	if (json_get(worktree, "isLocked") != NULL)
 		return fail(&job->failure, "worktree_locked",
 		    "The worktree is locked; see git worktree unlock");

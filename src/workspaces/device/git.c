@@ -125,15 +125,6 @@ git_worktrees(struct device_job *job, const char *repository)
 	return listing != NULL ? all : NULL;
 }
 
-const struct json *
-git_worktree_with(const struct json *worktrees, const char *key, const char *text)
-{
-	JSON_FOREACH (one, worktrees)
-		if (json_is_text(json_get(one->value, key), text))
-			return one->value;
-	return NULL;
-}
-
 bool
 git_remove_worktree(struct device_job *job, const char *repository, const char *worktree)
 {

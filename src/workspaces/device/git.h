@@ -32,8 +32,6 @@ const char *git_base(struct device_job *, const char *repository, const char *br
 
 /* A list of {path, branch?, isLocked?}, the main one first; NULL on failure. */
 const struct json *git_worktrees(struct device_job *, const char *repository);
-const struct json *git_worktree_with(
-    const struct json *worktrees, const char *key, const char *text);
 
 /* Removes the worktree even if it has changes. */
 bool git_remove_worktree(struct device_job *, const char *repository, const char *worktree);

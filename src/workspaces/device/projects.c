@@ -83,10 +83,8 @@ set_options(struct device_job *job, struct json *project)
 		return false;
 	if (prefix.ptr != NULL)
 		json_put_str(project, "branchPrefix", prefix);
-	if (root != NULL)
-		json_put_cstr(project, "worktreeRoot", root);
-	if (json_get(job->params, "base-branch") != NULL)
-		json_put(project, "workspaceBaseBranch", json_get(job->params, "base-branch"));
+	json_put_given_cstr(project, "worktreeRoot", root);
+	json_put_given(project, "workspaceBaseBranch", json_get(job->params, "base-branch"));
 	return true;
 }
 

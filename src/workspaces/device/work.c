@@ -34,8 +34,7 @@ add_error(const struct device_job *job, struct json *errors, size_t index, const
 	if (json_is(item, JSON_STRING))
 		json_put(error, "workspaceId", item);
 	for (size_t i = 0; i < nitems(echoed); i++)
-		if (json_get(item, echoed[i]) != NULL)
-			json_put(error, echoed[i], json_get(item, echoed[i]));
+		json_put_given(error, echoed[i], json_get(item, echoed[i]));
 }
 
 /* The code is the first item's. */
@@ -82,7 +81,7 @@ const struct json *
 work_perform(struct device_job *job, const struct json *command)
 {
 	for (const struct device_handler *h = handlers; h < handlers + nitems(handlers); h++) {
-		if (!json_is_text(json_get(command, "tool"), h->tool->name))
+		if (!json_has_text(command, "tool", h->tool->name))
 			continue;
 		job->assignment = json_get(command, "task");
 		if ((job->params = tool_validate(
