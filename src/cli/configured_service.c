@@ -2,16 +2,6 @@
 #include "base/log.h"
 #include "superset/access/fab_roles.h"
 
-static void
-close_service(void *arg)
-{
-	struct configured_service *configured = arg;
-
-	warehouses_free(configured->service.warehouses);
-	templates_free(configured->templates);
-	superset_free(configured->service.superset);
-}
-
 /* Returns NULL, or what is wrong. */
 static const char *
 fill(struct configured_service *configured, struct reactor *reactor, struct http_client *http,
@@ -23,17 +13,16 @@ fill(struct configured_service *configured, struct reactor *reactor, struct http
 
 	if ((settings = configured->settings = settings_load(service->arena, path, &error)) == NULL)
 		return error;
-	arena_defer(service->arena, close_service, configured);
-	configured->templates = templates_new(reactor, &settings->templates);
+	configured->templates = templates_new(service->arena, reactor, &settings->templates);
 	service->options = &settings->tools;
-	service->warehouses = warehouses_new(reactor, http, &settings->warehouse,
+	service->warehouses = warehouses_new(service->arena, reactor, http, &settings->warehouse,
 	    settings->superset.secret_key, configured->templates);
 	service->has_extensions = extension_options_name_any(&settings->extensions);
 	if ((service->auth = auth_new(service->arena, &settings->auth,
 		 &(struct provider_client){ http_fetch, http }, &error)) == NULL)
 		return arena_printf(service->arena, "%s: [auth]: %s", path, error);
-	if ((service->superset = superset_new(
-		 reactor, http, &settings->superset, fab_roles_permissions)) == NULL)
+	if ((service->superset = superset_new(service->arena, reactor, http, &settings->superset,
+		 fab_roles_permissions)) == NULL)
 		return arena_printf(service->arena,
 		    "%s: [superset] metadata is not a PostgreSQL connection; write it as"
 		    " postgresql://USER@HOST:PORT/DATABASE, without SQLAlchemy's +psycopg2",

@@ -103,11 +103,22 @@ pg_pool_set_lifetime(struct pg_pool *pool, int64_t ms)
 	event_add(pool->sweep, TIMEOUT(ms / 2));
 }
 
-struct pg_pool *
-pg_pool_new(struct reactor *reactor, const char *name, const struct pg_login *login,
-    struct fair_queue_limits limits)
+static void
+close_pool(void *arg)
 {
-	struct pg_pool *pool = xcalloc(1, sizeof(*pool));
+	struct pg_pool *pool = arg;
+
+	close_expired(pool, CLOCK_NEVER);
+	event_free(pool->sweep);
+	event_free(pool->roll_back);
+	free(pool->last_failure);
+}
+
+struct pg_pool *
+pg_pool_new(struct arena *arena, struct reactor *reactor, const char *name,
+    const struct pg_login *login, struct fair_queue_limits limits)
+{
+	struct pg_pool *pool = ARENA_NEW(arena, struct pg_pool);
 
 	pool->reactor = reactor;
 	pool->name = name;
@@ -117,19 +128,8 @@ pg_pool_new(struct reactor *reactor, const char *name, const struct pg_login *lo
 	pool->sweep = must(event_new(reactor->base, -1, EV_PERSIST, on_sweep, pool));
 	pg_pool_set_lifetime(pool, DEFAULT_LIFETIME_MS);
 	pool->roll_back = must(evtimer_new(reactor->base, on_roll_back, pool));
+	arena_defer(arena, close_pool, pool);
 	return pool;
-}
-
-void
-pg_pool_free(struct pg_pool *pool)
-{
-	if (pool == NULL)
-		return;
-	close_expired(pool, CLOCK_NEVER);
-	event_free(pool->sweep);
-	event_free(pool->roll_back);
-	free(pool->last_failure);
-	free(pool);
 }
 
 static struct pg_conn *

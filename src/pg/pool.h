@@ -43,18 +43,18 @@ struct pg_conn {
 	int64_t expires_at;
 };
 
-/* Borrows the login, and the name for the metrics.  There is one connection for each slot. */
-struct pg_pool *pg_pool_new(
-    struct reactor *, const char *name, const struct pg_login *, struct fair_queue_limits);
+/*
+ * Borrows the login, and the name for the metrics.  There is one connection for each slot.  Free
+ * the arena only when no task holds or awaits one.
+ */
+struct pg_pool *pg_pool_new(struct arena *, struct reactor *, const char *name,
+    const struct pg_login *, struct fair_queue_limits);
 
 /*
  * A server applies a role's settings, and its right to log in, only as a session starts.  So a
  * connection is not lent once it is this old, which at first is a minute.
  */
 void pg_pool_set_lifetime(struct pg_pool *, int64_t ms);
-
-/* Only when no task holds or awaits a connection. */
-void pg_pool_free(struct pg_pool *);
 
 /* ERROR_BUSY if the queue is full or the wait too long.  `*error' lives as long as the task. */
 enum error_code pg_pool_acquire(

@@ -9,26 +9,18 @@
 #define MAX_ERROR_CHARACTERS 400
 
 struct templates {
-	struct arena *arena;
 	struct workers *workers;
 	struct cache *renders;
 };
 
 struct templates *
-templates_new(struct reactor *reactor, const struct template_options *options)
+templates_new(struct arena *arena, struct reactor *reactor, const struct template_options *options)
 {
-	struct templates *templates = ARENA_NEW_OWNER(struct templates);
+	struct templates *templates = ARENA_NEW(arena, struct templates);
 
-	templates->renders = cache_new(templates->arena, "templates", RENDERS_MAX_BYTES, free);
-	templates->workers = workers_new(templates->arena, reactor, options);
+	templates->renders = cache_new(arena, "templates", RENDERS_MAX_BYTES, free);
+	templates->workers = workers_new(arena, reactor, options);
 	return templates;
-}
-
-void
-templates_free(struct templates *templates)
-{
-	if (templates != NULL)
-		arena_free(templates->arena);
 }
 
 bool

@@ -51,9 +51,8 @@ struct rendering {
 	const struct json *removed_columns; /* whose filters the template has taken over */
 };
 
-/* Borrows the options. */
-struct templates *templates_new(struct reactor *, const struct template_options *);
-void templates_free(struct templates *);
+/* Borrows the options.  Freeing the arena stops the workers. */
+struct templates *templates_new(struct arena *, struct reactor *, const struct template_options *);
 
 /* Whether Jinja would change more of the text than its line ends. */
 bool template_has_markup(struct str text);

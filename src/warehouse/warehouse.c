@@ -13,7 +13,6 @@
 #define PASSED_MAX_BYTES ((size_t)4 * 1024 * 1024)
 
 struct warehouses {
-	struct arena *arena;
 	struct backend_request common; /* what every backend is opened with */
 	struct str secret_key;
 	struct templates *templates;
@@ -32,25 +31,6 @@ limits_of(const struct warehouse_options *options, const char *name)
 		(size_t)options->queue_length, options->queue_timeout * 1000, true, name };
 }
 
-struct warehouses *
-warehouses_new(struct reactor *reactor, struct http_client *http,
-    const struct warehouse_options *options, struct str secret_key, struct templates *templates)
-{
-	struct warehouses *all = ARENA_NEW_OWNER(struct warehouses);
-
-	all->passed = cache_new(all->arena, "inspections", PASSED_MAX_BYTES, NULL);
-	all->singleflight =
-	    singleflight_new(all->arena, (size_t)options->result_cache * 1024 * 1024);
-	all->common = (struct backend_request){ reactor, http, .options = options };
-	all->secret_key = secret_key;
-	all->templates = templates;
-	all->superset.engine = &engine_superset;
-	all->superset.handle = engine_superset.open(all->arena, &all->common, NULL);
-	fair_queue_init(&all->superset.queue, limits_of(options, "superset"));
-	TAILQ_INIT(&all->backends);
-	return all;
-}
-
 static void
 close_backend(struct warehouses *all, struct backend *backend)
 {
@@ -59,14 +39,32 @@ close_backend(struct warehouses *all, struct backend *backend)
 	backend_close(backend);
 }
 
-void
-warehouses_free(struct warehouses *all)
+static void
+close_backends(void *arg)
 {
-	if (all == NULL)
-		return;
+	struct warehouses *all = arg;
+
 	while (!TAILQ_EMPTY(&all->backends))
 		close_backend(all, TAILQ_FIRST(&all->backends));
-	arena_free(all->arena);
+}
+
+struct warehouses *
+warehouses_new(struct arena *arena, struct reactor *reactor, struct http_client *http,
+    const struct warehouse_options *options, struct str secret_key, struct templates *templates)
+{
+	struct warehouses *all = ARENA_NEW(arena, struct warehouses);
+
+	all->passed = cache_new(arena, "inspections", PASSED_MAX_BYTES, NULL);
+	all->singleflight = singleflight_new(arena, (size_t)options->result_cache * 1024 * 1024);
+	all->common = (struct backend_request){ reactor, http, .options = options };
+	all->secret_key = secret_key;
+	all->templates = templates;
+	all->superset.engine = &engine_superset;
+	all->superset.handle = engine_superset.open(arena, &all->common, NULL);
+	fair_queue_init(&all->superset.queue, limits_of(options, "superset"));
+	TAILQ_INIT(&all->backends);
+	arena_defer(arena, close_backends, all);
+	return all;
 }
 
 static const struct engine *

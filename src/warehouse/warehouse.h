@@ -8,10 +8,9 @@
 
 struct warehouses;
 
-/* Borrows what it is given. */
-struct warehouses *warehouses_new(struct reactor *, struct http_client *,
+/* Borrows what it is given.  Freeing the arena closes every backend. */
+struct warehouses *warehouses_new(struct arena *, struct reactor *, struct http_client *,
     const struct warehouse_options *, struct str secret_key, struct templates *);
-void warehouses_free(struct warehouses *);
 
 /*
  * The result lasts as long as the plan's arena, and its cells' text as long as the task unless the

@@ -42,7 +42,8 @@ service_open(struct arena *arena, const char *config_path, enum reactor_kind kin
 	s->arena = arena;
 	s->reactor = reactor_new(kind);
 	s->http = http_client_new(s->reactor);
-	s->pool = pg_pool_new(s->reactor, "workspaces", s->settings->login,
+	s->pool_arena = arena_child(arena);
+	s->pool = pg_pool_new(s->pool_arena, s->reactor, "workspaces", s->settings->login,
 	    (struct fair_queue_limits){ .slots = (size_t)s->settings->connections,
 		.queue_length = QUEUE_LENGTH,
 		.wait_ms = QUEUE_TIMEOUT_MS,
@@ -63,7 +64,7 @@ void
 service_close(struct ws_service *s)
 {
 	task_cancel_all(s->reactor);
-	pg_pool_free(s->pool);
+	arena_clear(s->pool_arena);
 	http_client_free(s->http);
 	reactor_free(s->reactor);
 }

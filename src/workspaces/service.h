@@ -12,6 +12,7 @@ struct ws_service {
 	struct reactor *reactor;
 	const struct server_settings *settings;
 	struct pg_pool *pool;
+	struct arena *pool_arena; /* cleared before the reactor is freed */
 	struct http_client *http;
 	const struct auth *auth;
 	struct dispatcher dispatcher;

@@ -25,6 +25,7 @@ static const char context_text[] =
 static const char *const no_secrets[] = { NULL };
 static struct template_options options = { "/usr/bin/python3", 1, no_secrets };
 static struct reactor *reactor;
+static struct arena *owner;
 static struct templates *templates;
 
 static void
@@ -32,12 +33,13 @@ set_up(void)
 {
 	scratch_make();
 	reactor = reactor_new(REACTOR_SOCKETS);
+	owner = arena_new();
 }
 
 static void
 tear_down(void)
 {
-	templates_free(templates);
+	arena_free(owner);
 	reactor_free(reactor);
 	scratch_remove();
 }
@@ -86,7 +88,7 @@ run_call(struct task *task, void *arg)
 		.arg = call };
 
 	if (templates == NULL)
-		templates = templates_new(reactor, &options);
+		templates = templates_new(owner, reactor, &options);
 	call->task = task;
 	call->out = template_render(templates, task, test_arena(), &job);
 	call->task = NULL;
@@ -354,7 +356,7 @@ Test(template, a_program_that_is_no_worker_is_a_fault)
 	options.python = scratch_path("python");
 	expect_fault("{{ 1 }}", "No such file");
 	for (size_t i = 0; i < nitems(rows); i++) {
-		templates_free(templates);
+		arena_clear(owner);
 		templates = NULL;
 		cr_assert_eq(chmod(scratch_write("python", str_from(rows[i][0])), 0700), 0);
 		expect_fault("{{ 1 }}", rows[i][1]);

@@ -84,12 +84,6 @@ static const char settings_sql[] =
     "  extract(epoch FROM current_setting('statement_timeout')::interval), 0))::bigint::text, true),"
     " set_config('extra_float_digits', '3', true), set_config('datestyle', 'ISO', true), " PG_WATCH_CLIENT;
 
-static void
-free_pool(void *pool)
-{
-	pg_pool_free(pool);
-}
-
 static void *
 open_backend(struct arena *arena, const struct backend_request *request, const char **error)
 {
@@ -101,10 +95,9 @@ open_backend(struct arena *arena, const struct backend_request *request, const c
 		return NULL;
 
 	/* Queries wait in the queue of their warehouse, which lets in no more than this. */
-	server->pool = pg_pool_new(request->reactor, "warehouse", login,
+	server->pool = pg_pool_new(arena, request->reactor, "warehouse", login,
 	    (struct fair_queue_limits){ .slots = (size_t)options->connections });
 	pg_pool_set_lifetime(server->pool, CONNECTION_LIFETIME_MS);
-	arena_defer(arena, free_pool, server->pool);
 	server->hints = cache_new(arena, "indexes", HINTS_MAX_BYTES, free);
 	return server;
 }

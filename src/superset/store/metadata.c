@@ -77,19 +77,16 @@ free_settings(void *cached)
 }
 
 struct superset *
-superset_new(struct reactor *reactor, struct http_client *http,
+superset_new(struct arena *arena, struct reactor *reactor, struct http_client *http,
     const struct superset_options *options, struct str (*ask_permissions)(struct metadata *))
 {
-	struct arena *arena = arena_new();
 	struct pg_login *login = pg_login_parse(arena, options->metadata);
 	struct superset *superset = ARENA_NEW(arena, struct superset);
 
 	if (login == NULL ||
 	    (options->metadata_password.len > 0 &&
-		!pg_login_set(login, STR("password"), options->metadata_password))) {
-		arena_free(arena);
+		!pg_login_set(login, STR("password"), options->metadata_password)))
 		return NULL;
-	}
 	superset->arena = arena;
 	superset->http = http;
 	superset->options = options;
@@ -97,21 +94,12 @@ superset_new(struct reactor *reactor, struct http_client *http,
 	superset->cache = metadata_cache_new(arena);
 	superset->settings = cache_new(arena, "dashboards", SETTINGS_MAX_BYTES, free_settings);
 	superset->ask_permissions = ask_permissions;
-	superset->pool = pg_pool_new(reactor, "metadata", login,
+	superset->pool = pg_pool_new(arena, reactor, "metadata", login,
 	    (struct fair_queue_limits){ .slots = (size_t)options->connections,
 		.queue_length = QUEUE_LENGTH,
 		.wait_ms = QUEUE_TIMEOUT_MS,
 		.name = "metadata" });
 	return superset;
-}
-
-void
-superset_free(struct superset *superset)
-{
-	if (superset == NULL)
-		return;
-	pg_pool_free(superset->pool);
-	arena_free(superset->arena);
 }
 
 struct effective *

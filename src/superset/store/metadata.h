@@ -49,9 +49,8 @@ struct cached_settings {
  * Borrows the options.  `ask_permissions' gives those of a user with a role from FAB_ROLES.
  * NULL if libpq cannot read the `metadata' setting.
  */
-struct superset *superset_new(struct reactor *, struct http_client *,
+struct superset *superset_new(struct arena *, struct reactor *, struct http_client *,
     const struct superset_options *, struct str (*ask_permissions)(struct metadata *));
-void superset_free(struct superset *);
 
 /* Where each call's options come from. */
 struct effective *superset_effective(const struct superset *);
