@@ -39,16 +39,6 @@ static const struct comparator comparators[] = {
 	[OP_TIME_RANGE] = { OPERATOR_TIME_RANGE, NULL, NULL },
 };
 
-/* A `real' has 24 bits, so it holds such a number only roughly. */
-static bool
-is_rounded_in_real(const struct operand *operand)
-{
-	int64_t whole;
-
-	return operand->kind == OPERAND_NUMBER &&
-	    (!str_to_int(operand->text, &whole) || whole > 1 << 24 || whole < -(1 << 24));
-}
-
 static bool
 is_unstorable(const struct sql *sql, struct str text)
 {
@@ -77,7 +67,7 @@ write_membership(
 	}
 
 	/* Only a longer list takes the column's type, without which a `real' 0.1 is not 0.1. */
-	if (listed == 1 && is_rounded_in_real(last)) {
+	if (listed == 1 && operand_is_rounded_in_real(last)) {
 		buf_puts(&sql->text, ", ");
 		sql->dialect->write_value(sql, column, last);
 	}
@@ -119,7 +109,7 @@ write_comparison(struct sql *sql, const struct column *column, const struct pred
 					      operand_for_column(sql->arena, first, column, type);
 	struct str reference = sql_column(sql, column);
 
-	if (filter->op == OP_EQUAL && is_rounded_in_real(&operand)) {
+	if (filter->op == OP_EQUAL && operand_is_rounded_in_real(&operand)) {
 		write_membership(sql, column, &operand, 1);
 		return;
 	}

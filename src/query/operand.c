@@ -136,3 +136,12 @@ operand_pattern(const struct json *value)
 
 	return text.ptr != NULL && str_is_utf8(text) ? selected_text(text) : invalid;
 }
+
+bool
+operand_is_rounded_in_real(const struct operand *operand)
+{
+	int64_t whole;
+
+	return operand->kind == OPERAND_NUMBER &&
+	    (!str_to_int(operand->text, &whole) || whole > 1 << 24 || whole < -(1 << 24));
+}

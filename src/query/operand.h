@@ -31,3 +31,6 @@ struct operand operand_pattern(const struct json *);
 
 /* Invalid unless the column holds dates or timestamps. */
 struct operand operand_time(struct arena *, int64_t time, const struct column *);
+
+/* Whether it is a number that a `real', with its 24 bits, may hold only roughly. */
+bool operand_is_rounded_in_real(const struct operand *);

@@ -87,8 +87,9 @@ Test(trino, a_saved_clause_is_joined_only_if_it_stays_in_its_parentheses_there)
 
 Test(trino, a_table_function_is_found_among_tokens_alone)
 {
-	cr_expect(inspect_trino_calls_table_function(STR("SELECT * FROM Table /**/ (f())")));
-	cr_expect_not(inspect_trino_calls_table_function(STR("SELECT 'table(' FROM (TABLE t)")));
+	cr_expect(inspect_trino_needs_superset(NULL, STR("SELECT * FROM Table /**/ (f())"), NULL));
+	cr_expect_not(
+	    inspect_trino_needs_superset(NULL, STR("SELECT 'table(' FROM (TABLE t)"), NULL));
 }
 
 /* The WHERE clause for one filter on a column of this type; NULL for a refusal. */

@@ -105,6 +105,8 @@ open_backend(struct arena *arena, const struct backend_request *request, const c
 static struct cell
 read_cell(struct arena *arena, Oid type, struct str text, bool by_wall_clock)
 {
+	if (text.ptr == NULL)
+		return (struct cell){ .kind = CELL_NULL };
 	switch (type) {
 	case OID_BOOL:
 		return (struct cell){ .kind = CELL_BOOLEAN, .truth = str_is(text, "t") };
@@ -147,8 +149,6 @@ read_cells(struct arena *arena, const PGresult *rows, struct query_result *resul
 
 		if (pg_take_bool(&row))
 			cell->kind = CELL_OVERSIZED;
-		else if (text.ptr == NULL)
-			cell->kind = CELL_NULL;
 		else
 			*cell = read_cell(arena, PQftype(rows, 0), text, false);
 		result->cut |= PQnfields(rows) > 2 && pg_take_bool(&row);
@@ -165,13 +165,9 @@ read_table(struct arena *arena, const PGresult *rows, struct query_result *resul
 	    arena_array(arena, (size_t)PQntuples(rows) * (size_t)width, sizeof(*result->cells));
 	for (struct pg_rows row = pg_rows(rows); pg_next_row(&row);) {
 		result->cut |= pg_take_bool(&row);
-		for (int i = 1; i <= width; i++) {
-			struct str text = pg_take_str(&row);
-
-			result->cells[result->count++] = text.ptr != NULL ?
-			    read_cell(arena, PQftype(rows, i), text, true) :
-			    (struct cell){ .kind = CELL_NULL };
-		}
+		for (int i = 1; i <= width; i++)
+			result->cells[result->count++] =
+			    read_cell(arena, PQftype(rows, i), pg_take_str(&row), true);
 	}
 }
 

@@ -54,13 +54,11 @@ static bool
 survives_superset(struct arena *arena, const struct json *value)
 {
 	struct operand literal = operand_literal(arena, value), selected = operand_pattern(value);
-	int64_t whole;
 
-	if (literal.kind == OPERAND_NUMBER)
-		return str_to_int(literal.text, &whole) && llabs(whole) <= 1 << 24;
-	return literal.kind != OPERAND_TEXT ||
-	    (selected.kind == OPERAND_TEXT && str_eq(selected.text, literal.text) &&
-		!str_contains(literal.text, "\\") && !str_has_nul(literal.text));
+	if (literal.kind != OPERAND_TEXT)
+		return !operand_is_rounded_in_real(&literal);
+	return selected.kind == OPERAND_TEXT && str_eq(selected.text, literal.text) &&
+	    !str_contains(literal.text, "\\") && !str_has_nul(literal.text);
 }
 
 /* Returns whether rows other than the probe's may come back. */

@@ -146,13 +146,6 @@ write_folded_match(struct sql *sql, struct str expression, struct str regex)
 	    sql, &(struct fold_spelling){ "", "", "regexp_like" }, expression, regex);
 }
 
-/* The protocol has no read-only transaction that could stop a table function from writing. */
-static const char *
-needs_superset(struct arena *arena UNUSED, struct str text, const struct release *release UNUSED)
-{
-	return inspect_trino_calls_table_function(text) ? "might write" : NULL;
-}
-
 const struct dialect dialect_trino = {
 	.time_grains = (const char *const[]){ "PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M",
 	    "P1Y", "1969-12-28T00:00:00Z/P1W", "1969-12-29T00:00:00Z/P1W",
@@ -174,5 +167,5 @@ const struct dialect dialect_trino = {
 	.write_contains = write_contains,
 	.write_folded_match = write_folded_match,
 	.inspect = inspect_trino,
-	.needs_superset = needs_superset,
+	.needs_superset = inspect_trino_needs_superset,
 };

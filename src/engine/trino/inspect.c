@@ -193,17 +193,18 @@ inspect_trino(struct arena *arena, struct str text, enum sql_origin origin,
 	return s.brackets > 0 ? "has unbalanced brackets" : NULL;
 }
 
-bool
-inspect_trino_calls_table_function(struct str text)
+const char *
+inspect_trino_needs_superset(
+    struct arena *arena UNUSED, struct str text, const struct release *release UNUSED)
 {
 	struct trino_token token, previous = { 0 };
 
 	while ((token = first_token(text)).kind != TOKEN_END) {
 		text = str_slice(text, token.text.len, text.len);
 		if (str_is(token.text, "(") && str_is_nocase(previous.text, "table"))
-			return true;
+			return "might write";
 		if (token.kind != TOKEN_BLANK)
 			previous = token;
 	}
-	return false;
+	return NULL;
 }

@@ -9,5 +9,8 @@
  */
 const char *inspect_trino(struct arena *, struct str text, enum sql_origin, const struct dataset *);
 
-/* Such a function can hand any SQL to the database behind a catalog. */
-bool inspect_trino_calls_table_function(struct str text);
+/*
+ * A table function can hand any SQL to the database behind a catalog, and the protocol has no
+ * read-only transaction that could stop it from writing.
+ */
+const char *inspect_trino_needs_superset(struct arena *, struct str text, const struct release *);

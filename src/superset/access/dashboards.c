@@ -143,11 +143,10 @@ dashboard_find(struct metadata *m, struct str identifier)
 struct dashboard *
 chart_find_dashboard(struct metadata *m, struct str identifier)
 {
-	size_t count;
-	const int64_t *ids = chart_dashboard_ids(m, identifier, &count);
+	struct pg_rows row = chart_dashboard_ids(m, identifier);
 	struct dashboard *found = NULL;
 
-	for (size_t i = 0; found == NULL && i < count; i++)
-		found = dashboard_find_by_id(m, ids[i]);
+	while (found == NULL && pg_next_row(&row))
+		found = dashboard_find_by_id(m, pg_take_int(&row));
 	return found;
 }

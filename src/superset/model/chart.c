@@ -129,19 +129,14 @@ chart_find_to_explore(struct metadata *m, struct str identifier)
 				     find_where(m, identifier, visible_charts_to_explore(m), false);
 }
 
-const int64_t *
-chart_dashboard_ids(struct metadata *m, struct str identifier, size_t *count)
+struct pg_rows
+chart_dashboard_ids(struct metadata *m, struct str identifier)
 {
 	const char *listed =
 	    superset_decides(m) && m->user.guest == NULL ? "true" : visible_dashboards(m);
-	struct pg_statement statement =
-	    keyed(m, visible_statement(m, SELECT_DASHBOARDS, listed), identifier);
-	int64_t *ids = NULL;
 
-	*count = 0;
-	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);)
-		*ARENA_PUSH(m->arena, ids, *count) = pg_take_int(&row);
-	return ids;
+	return metadata_query(
+	    m, keyed(m, visible_statement(m, SELECT_DASHBOARDS, listed), identifier));
 }
 
 int64_t

@@ -38,7 +38,7 @@ int64_t stored_chart_id(const struct stored_chart *);
 struct saved_chart *chart_find_to_explore(struct metadata *, struct str identifier);
 
 /* The IDs of the chart's dashboards that Superset lists for the user. */
-const int64_t *chart_dashboard_ids(struct metadata *, struct str identifier, size_t *count);
+struct pg_rows chart_dashboard_ids(struct metadata *, struct str identifier);
 
 /* The ID of the dataset with this ID or UUID, if Superset's dataset list shows it to the user; else
  * 0. */

@@ -85,13 +85,6 @@ check(const struct object_write *w)
 	return has_conflict(w->metadata->arena, w->change, now) ? ERROR_CONFLICT : ERROR_NONE;
 }
 
-/* NULL, which is SQL's NULL, for a field that is absent or null. */
-static const char *
-text_field(const struct json *fields, const char *name)
-{
-	return json_scalar_text(json_get(fields, name)).ptr;
-}
-
 static enum error_code
 write_rows(struct object_write *w, const struct json *fields)
 {
@@ -101,9 +94,10 @@ write_rows(struct object_write *w, const struct json *fields)
 	const char *id = is_new ? metadata_read_one(m, PG_STATEMENT(insert_sql, stamp)).ptr :
 				  parameter_id(m->arena, w->id);
 	const char *chart[] = { id }, *owner[] = { id, user };
-	const char *name[] = { now, user, id, text_field(fields, "slice_name") };
-	const char *settings[] = { id, text_field(fields, "viz_type"), text_field(fields, "params"),
-		text_field(fields, "query_context"), text_field(fields, "datasource_id") };
+	const char *name[] = { now, user, id, json_get_cstr(fields, "slice_name") };
+	const char *settings[] = { id, json_get_cstr(fields, "viz_type"),
+		json_get_cstr(fields, "params"), json_get_cstr(fields, "query_context"),
+		json_scalar_text(json_get(fields, "datasource_id")).ptr };
 	struct pg_statement batch[4] = { PG_STATEMENT(name_sql, name) };
 	size_t count = 1;
 
