@@ -94,11 +94,10 @@ read_rename(const struct json *options, const struct select_list *select, struct
 {
 	static const char *const keys[] = { "columns", "level", "inplace", NULL };
 	const struct json *names = json_get(options, "columns");
-	int64_t level;
 
 	p->hides_metric = true;
-	return has_only(options, keys) && json_to_int(json_get(options, "level"), &level) &&
-	    level == 0 && p->metric_count == 1 && p->series_count > 0 && json_count(names) == 1 &&
+	return has_only(options, keys) && json_int_or(json_get(options, "level"), -1) == 0 &&
+	    p->metric_count == 1 && p->series_count > 0 && json_count(names) == 1 &&
 	    json_is(json_find(names, select->fields[p->metrics[0]].label), JSON_NULL);
 }
 

@@ -14,7 +14,7 @@
 	" CASE WHEN s.datasource_type = 'table' THEN s.datasource_id END, s.datasource_type," \
 	DATASET_NAME ", s.cache_timeout, s.certified_by, s.certification_details," \
 	ISO("s.created_on") "," ISO("s.changed_on") "," ISO("{chart_deleted_at}") "," \
-	" s.is_managed_externally, s.params, s.query_context," EDITS_CHART "," VIEWS_CHART \
+	" s.is_managed_externally, s.params, s.query_context," EDITS_CHART  \
 	" FROM" FROM_CHARTS " WHERE" HAS_KEY("s") " {live_chart} AND %s"
 
 #define SELECT_TAGS \
@@ -83,7 +83,6 @@ take_chart(struct metadata *m, struct pg_rows *row)
 	chart->params = json_read_object(m->arena, pg_take_str(row));
 	chart->query_context = json_read_object(m->arena, pg_take_str(row));
 	chart->is_editor = pg_take_bool(row) || m->user.is_admin;
-	chart->is_viewer = pg_take_bool(row);
 	return chart;
 }
 

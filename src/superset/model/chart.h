@@ -21,7 +21,6 @@ struct saved_chart {
 	size_t tag_count;
 
 	bool is_editor; /* or the user is an admin */
-	bool is_viewer; /* named among its own viewers */
 };
 
 /*
