@@ -76,10 +76,7 @@ scenario_departs(const struct plan *plan)
 static const struct json *
 list_of(struct arena *arena, const struct json *value)
 {
-	struct json *list = json_new_array(arena);
-
-	json_push(list, value);
-	return value != NULL ? list : NULL;
+	return value != NULL ? JSON_ARRAY_OF(arena, value) : NULL;
 }
 
 /* An option from the middle of the list, so that a range from it leaves rows on both sides. */
@@ -112,10 +109,8 @@ some_range(struct user_audit *ua, struct filter_node *node)
 		{ value, value } };
 
 	for (size_t i = 0; i < nitems(bounds) && json_is(value, JSON_NUMBER); i++) {
-		struct json *range = json_new_array(ua->scratch);
+		struct json *range = json_array_of(ua->scratch, bounds[i], 2);
 
-		json_push(range, bounds[i][0]);
-		json_push(range, bounds[i][1]);
 		if (range_suits(ua->scratch, node->filter, range))
 			return range;
 	}

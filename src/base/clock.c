@@ -18,6 +18,15 @@ clock_ms(void)
 	return clock_us() / 1000;
 }
 
+int64_t
+clock_epoch_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 struct timeval
 clock_timeval(int64_t ms)
 {

@@ -10,6 +10,9 @@
 int64_t clock_ms(void);
 int64_t clock_us(void);
 
+/* Milliseconds since 1970, which may jump. */
+int64_t clock_epoch_ms(void);
+
 struct timeval clock_timeval(int64_t ms);
 
 /* A timeout as libevent takes it: a pointer, valid to the end of the block. */

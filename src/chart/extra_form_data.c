@@ -62,7 +62,7 @@ suits(struct str op, const struct json *value)
 	if (str_ends(op, "LIKE"))
 		return json_is(value, JSON_STRING);
 	if (json_is(value, JSON_ARRAY))
-		return scalar_is_list(value) &&
+		return is_list_of(value, json_is_scalar) &&
 		    (str_ends(op, "IN") ? json_count(value) > 0 : json_count(value) == 1);
 	return json_is_nothing(value) ? str_is(op, "==") || str_is(op, "!=") :
 					json_is_scalar(value);

@@ -183,9 +183,9 @@ tool_result(struct facetd_call *call, const struct json *answer)
 	json_push(content,
 	    mcp_block_text(arena, json_plain_text(arena, merged != NULL ? merged : answer)));
 	JSON_FOREACH (warning, merged == NULL ? call->warnings : NULL) {
-		const char *text = arena_printf(arena, "Warning: %s", json_str(warning->value).ptr);
+		struct str text = str_printf(arena, "Warning: %s", json_str(warning->value).ptr);
 
-		json_push(content, mcp_block_text(arena, str_from(text)));
+		json_push(content, mcp_block_text(arena, text));
 	}
 	return result;
 }

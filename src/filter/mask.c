@@ -224,7 +224,7 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 
 	switch (b->filter->kind) {
 	case FILTER_SELECT:
-		if (!scalar_is_list(list))
+		if (!is_list_of(list, json_is_scalar))
 			return "the value is a list of the column's values";
 		return filter_is_inverse(b->filter) ?
 		    set_inverse(

@@ -26,7 +26,7 @@ has_plain_shape(enum filter_kind kind, const struct json *value)
 
 	switch (kind) {
 	case FILTER_SELECT:
-		return json_is_scalar(value) || scalar_is_list(value);
+		return json_is_scalar(value) || is_list_of(value, json_is_scalar);
 	case FILTER_RANGE:
 		return is_null || (json_count(value) == 2 && all_are(value, JSON_NUMBER, true));
 	case FILTER_TIME:

@@ -165,19 +165,19 @@ scalars_contain_all(struct arena *arena, const struct json *offered, const struc
 }
 
 bool
-scalar_is_list(const struct json *list)
-{
-	JSON_FOREACH (item, list)
-		if (!json_is_scalar(item->value))
-			return false;
-	return json_is(list, JSON_ARRAY);
-}
-
-bool
 scalars_are_safe(struct arena *arena, const struct json *values)
 {
 	JSON_FOREACH (value, values)
 		if (!scalar_is_safe(arena, value->value))
 			return false;
 	return true;
+}
+
+bool
+is_list_of(const struct json *list, bool (*test)(const struct json *))
+{
+	JSON_FOREACH (item, list)
+		if (!test(item->value))
+			return false;
+	return json_is(list, JSON_ARRAY);
 }

@@ -15,15 +15,6 @@ is_absent_or(const struct json *value, enum json_kind type)
 }
 
 static bool
-is_list_of(const struct json *list, bool (*test)(const struct json *))
-{
-	JSON_FOREACH (item, list)
-		if (!test(item->value))
-			return false;
-	return json_is(list, JSON_ARRAY);
-}
-
-static bool
 is_text_or_null(const struct json *value)
 {
 	return json_is_nothing_or(value, JSON_STRING);
@@ -49,7 +40,7 @@ mask_is_valid(const struct filter_graph *graph, struct str id, const struct json
 	return is_absent_or(filter_state, JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "extraFormData"), JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "ownState"), JSON_OBJECT) &&
-	    (value == NULL || json_is_scalar(value) || scalar_is_list(value));
+	    (value == NULL || json_is_scalar(value) || is_list_of(value, json_is_scalar));
 }
 
 /* Superset's page takes its selections from these, in place of a link's own. */

@@ -27,13 +27,10 @@ struct str
 mcp_state_sign(struct arena *arena, struct str key, const struct json *purpose,
     const struct json *state, int64_t life_s)
 {
-	struct json *contents = json_new_array(arena);
+	struct json *contents = JSON_ARRAY_OF(arena, json_int(arena, time(NULL) + life_s), state);
 	struct buf signed_text = { .arena = arena };
-	struct str payload;
+	struct str payload = base64_encode(arena, json_text(arena, contents), BASE64_URL);
 
-	json_push(contents, json_int(arena, time(NULL) + life_s));
-	json_push(contents, state);
-	payload = base64_encode(arena, json_text(arena, contents), BASE64_URL);
 	buf_add(&signed_text, payload);
 	buf_putc(&signed_text, '.');
 	buf_add(&signed_text, sign(arena, key, purpose, payload));

@@ -88,9 +88,8 @@ mcp_result_blocks(struct mcp_call *call, const struct json *content, bool is_err
 struct json *
 mcp_result_text(struct mcp_call *call, struct str text, bool is_error)
 {
-	struct json *content = json_new_array(call->arena);
+	struct json *content = JSON_ARRAY_OF(call->arena, mcp_block_text(call->arena, text));
 
-	json_push(content, mcp_block_text(call->arena, text));
 	return mcp_result_blocks(call, content, is_error);
 }
 

@@ -12,6 +12,7 @@
 
 /* Every zone is a multiple of this from UTC, and changes its offset at a multiple of it. */
 #define QUARTER_HOUR_S INT64_C(900)
+#define QUARTER_HOUR_MS (QUARTER_HOUR_S * INT64_C(1000))
 
 /* Superset tells strangers neither its time nor, at some sites, its flags.  Admins come last. */
 static const char user_sql[] =
@@ -133,12 +134,9 @@ ask_login_page(const struct api *api, struct probe_memory *memory, struct probe 
 static void
 ask_clock(const struct api *api, struct api_session *session, struct probe *probe)
 {
-	struct timespec asked;
 	struct api_reply reply;
 
-	clock_gettime(CLOCK_REALTIME, &asked);
-	probe->offset_lapses_ms = clock_ms() +
-	    (QUARTER_HOUR_S - asked.tv_sec % QUARTER_HOUR_S) * 1000 - asked.tv_nsec / 1000000;
+	probe->offset_lapses_ms = clock_ms() + QUARTER_HOUR_MS - clock_epoch_ms() % QUARTER_HOUR_MS;
 	reply = api_send(api, "GET", "time_range/?q=%27now%20%3A%20%27", NULL, session);
 	if (reply.http_status == 0)
 		probe->clock_error = reply.error.for_log;

@@ -246,7 +246,7 @@ new_record(const struct workspace_creation *m, const struct device_state *state)
 	const char *name = json_get_cstr(m->item, "name");
 	bool is_main = str_is(str_from(m->path), m->repository);
 	struct json *record = json_push_object(state->records);
-	int64_t now = job_now();
+	int64_t now = clock_epoch_ms();
 
 	json_put_cstr(record, "id", uuid_random(arena));
 	json_put(record, "projectId", json_get(m->project, "id"));

@@ -1,5 +1,3 @@
-#include <time.h>
-
 #include "workspaces/device/job.h"
 
 struct device_job
@@ -71,13 +69,4 @@ job_is_hidden(const struct device_job *job, struct str workspace_id)
 		    str_eq(other->workspace_hidden, workspace_id))
 			return true;
 	return false;
-}
-
-int64_t
-job_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

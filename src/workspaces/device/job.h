@@ -44,6 +44,3 @@ bool job_begin_on_project(struct device_job *, const char *project_id);
 bool job_is_wanted(struct device_job *);
 
 bool job_is_hidden(const struct device_job *, struct str workspace_id);
-
-/* Milliseconds since 1970. */
-int64_t job_now(void);

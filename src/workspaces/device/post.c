@@ -82,12 +82,10 @@ post_claim(struct device_job *job)
 void
 post_progress(struct device_job *job, size_t done, size_t total)
 {
-	struct json *value = json_new_array(job->arena);
-	struct http_fetch fetch;
+	struct http_fetch fetch = request_of(job, "progress",
+	    JSON_ARRAY_OF(job->arena, json_int(job->arena, (int64_t)done),
+		json_int(job->arena, (int64_t)total)));
 
-	json_push(value, json_int(job->arena, (int64_t)done));
-	json_push(value, json_int(job->arena, (int64_t)total));
-	fetch = request_of(job, "progress", value);
 	fetch.until = clock_ms() + PROGRESS_MS;
 	http_fetch(job->device->http, job->task, job->arena, &fetch);
 }

@@ -106,7 +106,7 @@ projects_add(struct device_job *job)
 		json_put_cstr(project, "mainRepoPath", repository);
 		json_put_cstr(
 		    project, "color", colors[(json_count(state.records) - 1) % nitems(colors)]);
-		json_put_int(project, "createdAt", job_now());
+		json_put_int(project, "createdAt", clock_epoch_ms());
 	}
 	json_put_cstr(project, "defaultBranch",
 	    default_branch(job, repository, json_get_cstr(project, "defaultBranch")));

@@ -96,7 +96,7 @@ work_rename_workspace(struct device_job *job, const struct json *item)
 		return NULL;
 	json_put(workspace, "name", json_get(item, "name"));
 	json_put_bool(workspace, "isUnnamed", false);
-	json_put_int(workspace, "updatedAt", job_now());
+	json_put_int(workspace, "updatedAt", clock_epoch_ms());
 	return state_save(job, &state) ? item : NULL;
 }
 
@@ -143,7 +143,7 @@ work_switch_workspace(struct device_job *job, const struct json *args)
 	tmux_show(job, session);
 	if ((workspace = state_workspace(job, &state, id)) == NULL)
 		return NULL;
-	json_put_int(workspace, "lastOpenedAt", job_now());
+	json_put_int(workspace, "lastOpenedAt", clock_epoch_ms());
 	json_put(state.document, CURRENT, json_get(workspace, "id"));
 	json_put(result, "workspaceId", json_get(workspace, "id"));
 	return state_save(job, &state) ? result : NULL;
