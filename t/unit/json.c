@@ -333,3 +333,26 @@ Test(json, indented_text_has_a_member_on_each_line)
 	cr_expect_str_eq(json_indented(test_arena(), value).ptr,
 	    "{\n  \"a\": [\n    1,\n    {}\n  ],\n  \"b\": []\n}");
 }
+
+Test(json, items_are_joined_and_found_by_a_member)
+{
+	struct arena *arena = test_arena();
+	const struct json *list = json_literal(arena, "[\"\",1.50,{\"k\":7},{\"k\":\"\"}]");
+
+	cr_expect_str_eq(json_join(arena, list, "; "), "; 1.50; {\"k\":7}; {\"k\":\"\"}");
+	cr_expect_str_eq(json_join(arena, NULL, "; "), "");
+	cr_expect_eq(json_item_with(list, "k", STR("")), json_at(list, 3));
+	cr_expect_null(json_item_with(list, "k", STR("7")));
+}
+
+Test(json, only_what_is_given_is_put)
+{
+	struct json *object = json_read_object(test_arena(), STR("{}"));
+
+	json_put_given(object, "a", NULL);
+	json_put_given_cstr(object, "b", NULL);
+	json_put_given(object, "c", json_null());
+	json_put_printf(object, "d", "%d%%", 5);
+	cr_expect(str_is(json_text(test_arena(), object), "{\"c\":null,\"d\":\"5%\"}"));
+	cr_expect_null(json_read_object(test_arena(), STR("[]")));
+}

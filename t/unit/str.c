@@ -91,3 +91,26 @@ Test(str, characters_are_code_points)
 	cr_expect(str_is(str_first_characters(text, 3), "aé€"));
 	cr_expect(str_eq(str_first_characters(text, 9), text));
 }
+
+Test(str, characters_are_taken_whole_and_bad_bytes_singly)
+{
+	static const struct {
+		int32_t code;
+		size_t len;
+	} wanted[] = { { 'a', 1 }, { 0, 1 }, { 0xe9, 2 }, { -1, 1 }, { 0x1f600, 4 }, { -1, 1 } };
+	struct str rest = STR("a\0é\xff\xf0\x9f\x98\x80\xc3");
+	int32_t code;
+
+	for (size_t i = 0; i < nitems(wanted); i++) {
+		cr_expect_eq(str_take_character(&rest, &code).len, wanted[i].len);
+		cr_expect_eq(code, wanted[i].code);
+	}
+	cr_expect_eq(rest.len, 0);
+}
+
+Test(str, a_word_is_found_only_whole)
+{
+	cr_expect(str_has_word(STR("a/..\\b"), "/\\", STR("..")));
+	cr_expect(!str_has_word(STR("a/...b/"), "/", STR("..")));
+	cr_expect(!str_has_word(STR("a//b"), "/", STR("")));
+}

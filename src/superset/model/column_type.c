@@ -80,13 +80,10 @@ engine_types_of(struct str uri)
 
 	str_cut(uri, ":", &with_driver, &tail);
 	str_cut(with_driver, "+", &engine, &tail);
-	for (size_t i = 0; i < nitems(engines); i++) {
-		struct str rest = str_from(engines[i].schemes), scheme;
-
-		while (str_next_word(&rest, " ", &scheme))
-			if (str_eq(scheme, engine) || str_eq(scheme, with_driver))
-				return &engines[i];
-	}
+	for (size_t i = 0; i < nitems(engines); i++)
+		if (str_has_word(str_from(engines[i].schemes), " ", engine) ||
+		    str_has_word(str_from(engines[i].schemes), " ", with_driver))
+			return &engines[i];
 	return NULL;
 }
 
