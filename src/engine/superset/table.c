@@ -5,12 +5,11 @@
 const struct json *
 remote_table_request(struct arena *arena, const struct plan *plan)
 {
-	static const char *const passed[] = { "viz_type", "x_axis" };
 	const struct query_origin *origin = &plan->table.origin;
 	struct json *form = json_new_object(arena);
 
-	for (size_t i = 0; i < nitems(passed); i++)
-		json_put_given(form, passed[i], json_get(origin->form_data, passed[i]));
+	json_put_given(form, "viz_type", json_get(origin->form_data, "viz_type"));
+	json_put_given(form, "x_axis", json_get(origin->form_data, "x_axis"));
 	if (origin->chart_id != 0)
 		json_put_int(form, "slice_id", origin->chart_id);
 	if (origin->dashboard_id != 0)

@@ -51,15 +51,14 @@ static const struct dashboard *
 parse_once(struct metadata *m, struct str json_metadata)
 {
 	struct cached_settings *cached = cache_get(m->settings, json_metadata, m->arena);
-	struct arena *arena;
 
 	cache_count(m->settings, cached != NULL);
 	if (cached != NULL)
 		return cached->fields;
-	cached = ARENA_NEW(arena = arena_new(), struct cached_settings);
-	*cached = (struct cached_settings){ arena, ARENA_NEW(arena, struct dashboard) };
-	dashboard_read_settings(arena, cached->fields, arena_str(arena, json_metadata));
-	cache_put(m->settings, json_metadata, cached, arena_size(arena), m->arena);
+	cached = ARENA_NEW_OWNER(struct cached_settings);
+	cached->fields = ARENA_NEW(cached->arena, struct dashboard);
+	dashboard_read_settings(cached->arena, cached->fields, json_metadata);
+	cache_put(m->settings, json_metadata, cached, arena_size(cached->arena), m->arena);
 	return cached->fields;
 }
 
