@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
+
 /* The order matters to the functions below. */
 enum error_code {
 	ERROR_NONE,
@@ -63,6 +65,21 @@ struct error {
 	const char *for_log; /* may name hosts, rules and SQL */
 };
 
+static inline struct error
+error_copy(struct arena *arena, struct error error)
+{
+	error.for_caller = error.for_caller != NULL ? arena_strdup(arena, error.for_caller) : NULL;
+	error.for_log = error.for_log != NULL ? arena_strdup(arena, error.for_log) : NULL;
+	return error;
+}
+
+/* Whether something went wrong, as opposed to a query that facetd chose not to run. */
+static inline bool
+error_is_fault(enum error_code code)
+{
+	return code >= ERROR_FILTER_VALUE;
+}
+
 static inline bool
 error_lacks_url(enum error_code code)
 {
@@ -77,7 +94,7 @@ error_is_query_failure(enum error_code code)
 
 /* Superset may succeed despite these, since it has its own network, driver and SQL. */
 static inline bool
-error_may_spare_superset(enum error_code code)
+error_allows_fallback(enum error_code code)
 {
 	return code >= ERROR_UNREACHABLE && code <= ERROR_PRIVILEGE;
 }
@@ -93,4 +110,11 @@ static inline bool
 error_ends_call(enum error_code code)
 {
 	return code >= ERROR_OAUTH_REDIRECT;
+}
+
+/* Every tool answers these alike.  Of the errors that end a call, only OAuth's are not so. */
+static inline bool
+error_has_standard_reply(enum error_code code)
+{
+	return code >= ERROR_BUSY;
 }

@@ -37,7 +37,7 @@ struct json *json_read(struct arena *, struct str text, const char **cause);
 /* NULL unless the text is an object. */
 struct json *json_read_object(struct arena *, struct str text);
 
-/* The same as json_read(), under other limits.  Depth takes stack, which a task has little of. */
+/* Read JSON within the limits given.  Depth takes stack, which a task has little of. */
 struct json_limits {
 	int depth;
 	size_t values, objects;
@@ -51,7 +51,7 @@ struct json *json_read_within(
 /* The cause, when the limit on values or objects is passed. */
 extern const char json_too_many_values[];
 
-/* The same as json_read(), for a file: on failure `*rest' is the text from the fault on. */
+/* Read a JSON file: on failure `*rest' is the text from the fault on. */
 struct json *json_read_locating(
     struct arena *, struct str text, const char **cause, struct str *rest);
 
@@ -114,7 +114,7 @@ double json_to_double(const struct json *);
 bool json_to_int(const struct json *, int64_t *);
 int64_t json_int_or(const struct json *, int64_t fallback);
 
-/* The same as json_to_int(), but it may be text.  On failure the number is left alone. */
+/* Take an integer from a number or a string.  On failure the number is left alone. */
 bool json_to_int_or_text(const struct json *, int64_t *);
 
 /* 0 unless it is an array or an object. */
@@ -206,7 +206,7 @@ void json_set_at(struct json *array, size_t index, const struct json *);
 /* Append a member whose key is known to be new.  An array ignores the key. */
 void json_add(struct json *object, struct str key, const struct json *);
 
-/* Replace the member, or append it.  The object borrows a key that is a C string. */
+/* Replace the member, or append it.  json_set() copies its key; json_put*() borrow it. */
 void json_set(struct json *object, struct str key, const struct json *);
 void json_put(struct json *object, const char *key, const struct json *);
 void json_put_str(struct json *object, const char *key, struct str);

@@ -223,7 +223,7 @@ check_warehouse(struct check *check, struct task *task, const struct database *d
 		    ping.error.for_log);
 		check_advise(
 		    "This machine must reach it by the address and login that Superset has stored.");
-		if (options.url != NULL && error_may_spare_superset(ping.driver_error))
+		if (options.url != NULL && error_allows_fallback(ping.driver_error))
 			check_advise(
 			    "Until then Superset runs its queries. If that is intended, list it in through_superset.");
 	}

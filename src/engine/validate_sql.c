@@ -62,7 +62,7 @@ validate_all(validate_fn *validate, const struct plan *plan, const struct json *
 	static const char *const lists[] = { "columns", "groupby" };
 	const char *error = validate_tree(validate, plan, query);
 
-	/* There, a name that is no column's is SQL. */
+	/* Superset runs an entry of these lists as SQL if it names no column. */
 	for (size_t i = 0; i < nitems(lists); i++)
 		JSON_FOREACH (item, json_get(query, lists[i]))
 			if (error == NULL)

@@ -117,15 +117,14 @@ filter_resolver_run(struct filter_resolver *r, size_t limit, struct query_result
 	r->plan.values.is_bulk = r->budget.is_bulk && !plan_has_probe(&r->plan);
 	is_late = run_within_budget(r, result);
 
-	if (result->error.code >= ERROR_FILTER_VALUE)
+	if (error_is_fault(result->error.code))
 		r->last_error = result->error.code;
 	r->query_count += result->error.code == ERROR_NONE ||
 	    error_is_query_failure(result->error.code) || result->error.code == ERROR_PROBE_UNSOUND;
 	if (is_late)
 		return REASON_SCHEDULING_BUDGET;
 	if (error_ends_call(result->error.code))
-		r->fatal = (struct error){ result->error.code,
-			.for_caller = arena_strdup(r->arena, result->error.for_caller) };
+		r->fatal = error_copy(r->arena, result->error);
 	return reason_for_error(result->error.code, &r->plan);
 }
 

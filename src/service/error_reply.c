@@ -148,12 +148,6 @@ error_wording(struct arena *arena, enum activity activity, const struct error *e
 	return found;
 }
 
-bool
-error_is_common(enum error_code code)
-{
-	return code >= ERROR_BUSY;
-}
-
 struct reply
 reply_error(struct call *call, const struct error *error)
 {
@@ -189,4 +183,19 @@ struct reply
 reply_metadata_failure(struct call *call)
 {
 	return reply_error(call, &call->metadata->error);
+}
+
+bool
+reply_stop(struct call *call, struct reply *failure, struct reply refusal)
+{
+	*failure =
+	    call->metadata->error.code == ERROR_NONE ? refusal : reply_metadata_failure(call);
+	return false;
+}
+
+bool
+reply_stop_on_metadata(struct call *call, struct reply *failure)
+{
+	*failure = reply_metadata_failure(call);
+	return false;
 }

@@ -25,9 +25,10 @@ const char *error_text(enum error_code);
 /* For a tool whose errors have a body of its own. */
 struct wording error_wording(struct arena *, enum activity, const struct error *);
 
-/* Whether every tool answers the error with reply_error(), whatever its own errors look like. */
-bool error_is_common(enum error_code);
-
 /* For an error that ends the call. */
 struct reply reply_error(struct call *, const struct error *);
 struct reply reply_metadata_failure(struct call *);
+
+/* Set `*failure', and return false.  If the metadata failed, that is the real cause and is told. */
+bool reply_stop(struct call *, struct reply *failure, struct reply refusal);
+bool reply_stop_on_metadata(struct call *, struct reply *failure);

@@ -5,8 +5,8 @@
 
 #include "service/links.h"
 
-static const char *
-base(const struct user *user)
+const char *
+link_base(const struct user *user)
 {
 	return user->options->url != NULL ? user->options->url : "";
 }
@@ -18,33 +18,34 @@ link_to_dashboard(struct arena *arena, const struct user *user, const struct das
 	char *encoded = must(evhttp_uriencode(name.ptr, (ev_ssize_t)name.len, false));
 
 	arena_defer(arena, free, encoded);
-	return arena_printf(arena, "%s%s%s/", base(user), user->release->dashboard_path, encoded);
+	return arena_printf(
+	    arena, "%s%s%s/", link_base(user), user->release->dashboard_path, encoded);
 }
 
 const char *
 link_to_permalink(struct arena *arena, const struct user *user, struct str key)
 {
 	return arena_printf(
-	    arena, "%s%sp/%.*s/", base(user), user->release->dashboard_path, STR_ARG(key));
+	    arena, "%s%sp/%.*s/", link_base(user), user->release->dashboard_path, STR_ARG(key));
 }
 
 const char *
 link_to_dataset(struct arena *arena, const struct user *user, int64_t id)
 {
 	return arena_printf(
-	    arena, "%s/explore/?datasource_type=table&datasource_id=%" PRId64, base(user), id);
+	    arena, "%s/explore/?datasource_type=table&datasource_id=%" PRId64, link_base(user), id);
 }
 
 const char *
 link_to_chart(struct arena *arena, const struct user *user, int64_t id)
 {
-	return arena_printf(arena, "%s/explore/?slice_id=%" PRId64, base(user), id);
+	return arena_printf(arena, "%s/explore/?slice_id=%" PRId64, link_base(user), id);
 }
 
 const char *
 link_to_explore_permalink(struct arena *arena, const struct user *user, struct str key)
 {
-	return arena_printf(arena, "%s%s/explore/p/%.*s/", base(user),
+	return arena_printf(arena, "%s%s/explore/p/%.*s/", link_base(user),
 	    user->release->traits.subjects ? "" : "/superset", STR_ARG(key));
 }
 
@@ -52,7 +53,7 @@ const char *
 link_to_explore_state(struct arena *arena, const struct user *user, struct str form_data_key,
     int64_t chart_id, int64_t dataset_id)
 {
-	return arena_printf(arena, "%s/explore/?form_data_key=%.*s&%s=%" PRId64, base(user),
+	return arena_printf(arena, "%s/explore/?form_data_key=%.*s&%s=%" PRId64, link_base(user),
 	    STR_ARG(form_data_key),
 	    chart_id != 0 ? "slice_id" : "datasource_type=table&datasource_id",
 	    chart_id != 0 ? chart_id : dataset_id);

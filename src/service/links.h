@@ -3,6 +3,7 @@
 
 #include "superset/model/dashboard.h"
 
+const char *link_base(const struct user *);
 const char *link_to_dashboard(struct arena *, const struct user *, const struct dashboard *);
 const char *link_to_permalink(struct arena *, const struct user *, struct str key);
 const char *link_to_dataset(struct arena *, const struct user *, int64_t id);

@@ -223,8 +223,7 @@ lists_run(struct call *call, const struct json *request)
 	struct catalog_page page;
 
 	if (user_is_restricted(call->user) && filters_on_data_model(&search))
-		return reply_failed(reply_chart_error_body(
-		    call, "DataModelMetadataRestricted", NULL, REPLY_RESTRICTED, NULL));
+		return reply_chart_error(call, "DataModelMetadataRestricted", REPLY_RESTRICTED);
 	if (names == NULL)
 		return refusal;
 	if (search.order == NULL)

@@ -2,10 +2,10 @@ libfacet_a_SOURCES += \
 	src/service/call.c src/service/call.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
+	src/service/chart/lookup.c src/service/chart/lookup.h \
 	src/service/chart/previews.c src/service/chart/previews.h \
 	src/service/chart/result.c src/service/chart/result.h \
 	src/service/chart/selection.c src/service/chart/selection.h \
-	src/service/chart/unsaved_state.c src/service/chart/unsaved_state.h \
 	src/service/dashboard/discover.c src/service/dashboard/discover.h \
 	src/service/dashboard/edit.c src/service/dashboard/edit.h \
 	src/service/dashboard/fields.c src/service/dashboard/fields.h \
@@ -31,4 +31,5 @@ libfacet_a_SOURCES += \
 	src/service/result_reply.c src/service/result_reply.h \
 	src/service/result_table.c src/service/result_table.h \
 	src/service/size_guard.c src/service/size_guard.h \
-	src/service/tool.h
+	src/service/tool.h \
+	src/service/view.c src/service/view.h

@@ -54,6 +54,12 @@ reply_chart_error_body(
 }
 
 struct reply
+reply_chart_error(struct call *call, const char *type, const char *message)
+{
+	return reply_failed(reply_chart_error_body(call, type, NULL, message, NULL));
+}
+
+struct reply
 reply_failed(const struct json *body)
 {
 	return (struct reply){ .body = body,

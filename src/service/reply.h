@@ -25,7 +25,8 @@ struct reply reply_denied(struct call *, const char *format, ...) PRINTF_LIKE(2,
 struct reply reply_typed_error(struct call *, const char *type, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* The body of a chart tool's error.  `code' and `details' may be NULL. */
+/* A chart tool's error, or its body alone.  `code' and `details' may be NULL. */
+struct reply reply_chart_error(struct call *, const char *type, const char *message);
 struct json *reply_chart_error_body(
     struct call *, const char *type, const char *code, const char *message, const char *details);
 

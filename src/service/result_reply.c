@@ -5,15 +5,10 @@
 #include "base/hash.h"
 #include "service/result_csv.h"
 #include "service/result_reply.h"
+#include "service/size_guard.h"
 
 #define SAMPLES_MAX 3
 #define SAMPLE_MAX_BYTES 200
-
-struct reply
-result_chart_error(struct call *call, const char *type, const char *message)
-{
-	return reply_failed(reply_chart_error_body(call, type, NULL, message, NULL));
-}
 
 struct reply
 result_plain_error(struct call *call, const char *type, const char *message)
@@ -23,15 +18,15 @@ result_plain_error(struct call *call, const char *type, const char *message)
 
 struct reply
 result_table_failure(struct call *call, const struct error *error,
-    struct reply (*shape)(struct call *, const char *type, const char *message))
+    struct reply (*make_error)(struct call *, const char *type, const char *message))
 {
 	struct wording said = error_wording(call->arena, READING_TABLE, error);
 
-	if (error_is_common(error->code))
+	if (error_has_standard_reply(error->code))
 		return reply_error(call, error);
 	if (said.type == NULL)
 		said.type = error_is_query_failure(error->code) ? "DatabaseError" : "QueryError";
-	return shape(call, said.type, said.message);
+	return make_error(call, said.type, said.message);
 }
 
 /* "Total Revenue" for total_revenue. */
@@ -106,14 +101,20 @@ result_table_describe(struct arena *arena, const struct cell_table *table, size_
 }
 
 void
-result_table_put_performance(struct json *result, const struct call *call)
+result_put_performance(struct json *result, const struct call *call, const char *cache_status)
 {
 	struct json *performance = json_put_object(result, "performance");
 
 	json_put_int(performance, "query_duration_ms", clock_ms() - call->started_ms);
 	json_put(performance, "estimated_cost", NULL);
-	json_put_cstr(performance, "cache_status", "fresh_query");
+	json_put_cstr(performance, "cache_status", cache_status);
 	json_put_array(performance, "optimization_suggestions");
+}
+
+void
+result_table_put_performance(struct json *result, const struct call *call)
+{
+	result_put_performance(result, call, "fresh_query");
 	json_put(result, "cache_status",
 	    json_literal(call->arena,
 		"{\"cache_hit\":false,\"cache_type\":\"none\",\"cache_age_seconds\":null,"
@@ -121,38 +122,37 @@ result_table_put_performance(struct json *result, const struct call *call)
 }
 
 static void
-put_rows(const struct row_holder *holder, size_t most)
+put_rows(const struct row_target *target, size_t most)
 {
-	struct buf csv = { .arena = json_arena(holder->object) };
-	size_t count = MIN(most, holder->table->height);
+	struct buf csv = { .arena = json_arena(target->object) };
+	size_t count = MIN(most, target->table->height);
 
-	json_put(holder->object, "data",
-	    cell_table_json(csv.arena, holder->table, holder->as_csv ? 0 : count));
-	json_put_int(holder->object, "row_count", (int64_t)count);
-	json_put_int(holder->object, "total_rows", (int64_t)holder->table->height);
-	for (size_t line = 0; holder->as_csv && line <= count; line++)
-		result_csv_line(&csv, holder->table, line);
-	if (holder->as_csv)
-		json_put_str(holder->object, "csv_data", buf_str(&csv));
+	json_put(target->object, "data",
+	    cell_table_json(csv.arena, target->table, target->as_csv ? 0 : count));
+	json_put_int(target->object, "row_count", (int64_t)count);
+	json_put_int(target->object, "total_rows", (int64_t)target->table->height);
+	for (size_t line = 0; target->as_csv && line <= count; line++)
+		result_csv_line(&csv, target->table, line);
+	if (target->as_csv)
+		json_put_str(target->object, "csv_data", buf_str(&csv));
 }
 
-struct row_holder
-result_table_hold(struct json *object, const struct cell_table *table)
+struct row_target
+result_table_add_target(struct json *object, const struct cell_table *table)
 {
-	struct row_holder holder = { object, table, false };
+	struct row_target target = { object, table, false };
 
-	put_rows(&holder, 0);
-	return holder;
+	put_rows(&target, 0);
+	return target;
 }
 
 static struct json *
 put_truncation(struct json *result, size_t count, size_t total)
 {
-	json_put_bool(result, "_response_truncated", true);
-	json_push_printf(json_put_array(result, "_truncation_notes"),
-	    "Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.", count,
-	    total);
-	return result;
+	return size_guard_mark(result,
+	    arena_printf(json_arena(result),
+		"Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.", count,
+		total));
 }
 
 static size_t
@@ -161,36 +161,36 @@ digits(size_t number)
 	return (size_t)snprintf(NULL, 0, "%zu", number);
 }
 
-/* The bytes by which a reply grows when the holder takes this row, and counts it. */
+/* The bytes by which a reply grows when the target takes this row, and counts it. */
 static size_t
-row_bytes(struct arena *scratch, const struct row_holder *holder, size_t row)
+row_bytes(struct arena *scratch, const struct row_target *target, size_t row)
 {
 	size_t bytes = digits(row + 1) - digits(row);
 	struct buf line = { .arena = scratch };
 
-	if (row >= holder->table->height)
+	if (row >= target->table->height)
 		return 0;
-	if (!holder->as_csv)
+	if (!target->as_csv)
 		return bytes + (row > 0) +
-		    json_size(cell_table_row_json(scratch, holder->table, row));
-	result_csv_line(&line, holder->table, row + 1);
+		    json_size(cell_table_row_json(scratch, target->table, row));
+	result_csv_line(&line, target->table, row + 1);
 	return bytes + json_size(json_string(scratch, buf_str(&line))) - STR("\"\"").len;
 }
 
-/* The holders must have no rows yet.  The longest table has `total'. */
+/* The targets must have no rows yet.  The longest table has `total'. */
 static size_t
-rows_that_fit(const struct json *result, const struct row_holder *holders, size_t holder_count,
+rows_that_fit(const struct json *result, const struct row_target *targets, size_t target_count,
     size_t total, size_t max_bytes)
 {
 	struct arena *scratch = arena_child(json_arena(result));
 	size_t size = json_size(result), count = 1;
 
-	/* The note comes with a comma in place of these braces, and a real count in place of 0. */
+	/* What the markers add, but for their count: the 0 stands in for the comma before them. */
 	size_t note = json_size(put_truncation(json_new_object(scratch), 0, total)) - STR("{}").len;
 
 	for (size_t rows = 1; rows <= total && size <= max_bytes; rows++) {
-		for (size_t i = 0; i < holder_count; i++)
-			size += row_bytes(scratch, &holders[i], rows - 1);
+		for (size_t i = 0; i < target_count; i++)
+			size += row_bytes(scratch, &targets[i], rows - 1);
 		if (size + (rows < total ? note + digits(rows) : 0) <= max_bytes)
 			count = rows;
 		arena_clear(scratch);
@@ -200,19 +200,19 @@ rows_that_fit(const struct json *result, const struct row_holder *holders, size_
 
 struct reply
 result_table_fit(
-    struct call *call, struct json *result, const struct row_holder *holders, size_t holder_count)
+    struct call *call, struct json *result, const struct row_target *targets, size_t target_count)
 {
 	const struct tool_options *options = call->service->options;
 	size_t total = 0, count;
 
-	for (size_t i = 0; i < holder_count; i++) {
-		total = MAX(total, holders[i].table->height);
-		put_rows(&holders[i], 0);
+	for (size_t i = 0; i < target_count; i++) {
+		total = MAX(total, targets[i].table->height);
+		put_rows(&targets[i], 0);
 	}
 	count = options->size_guard ?
-	    rows_that_fit(result, holders, holder_count, total, (size_t)options->max_bytes) :
+	    rows_that_fit(result, targets, target_count, total, (size_t)options->max_bytes) :
 	    total;
-	for (size_t i = 0; i < holder_count; i++)
-		put_rows(&holders[i], count);
+	for (size_t i = 0; i < target_count; i++)
+		put_rows(&targets[i], count);
 	return reply_ok(count < total ? put_truncation(result, count, total) : result);
 }

@@ -3,8 +3,6 @@
 
 #include "service/size_guard.h"
 
-#define TRUNCATED_KEY "_response_truncated"
-#define NOTES_KEY "_truncation_notes"
 #define NOTE "Shortened to fit the size limit"
 #define NOTED_FIELDS_MAX 5
 
@@ -144,14 +142,12 @@ describe_cuts(struct arena *arena, const struct json *whole, const struct json *
 	return buf_str(&note).ptr;
 }
 
-static const struct json *
-with_markers(struct arena *arena, const struct json *shrunk, const char *note)
+struct json *
+size_guard_mark(struct json *result, const char *note)
 {
-	struct json *marked = json_copy(arena, shrunk);
-
-	json_put_bool(marked, TRUNCATED_KEY, true);
-	json_push_cstr(json_put_array(marked, NOTES_KEY), note);
-	return marked;
+	json_put_bool(result, "_response_truncated", true);
+	json_push_cstr(json_put_array(result, "_truncation_notes"), note);
+	return result;
 }
 
 const struct json *
@@ -170,11 +166,12 @@ size_guard_shrink(struct arena *arena, const struct json *result, const struct s
 		JSON_FOREACH (field, shrunk)
 			if (str_index(field->key, kept) < 0)
 				json_set(shrunk, field->key, shrink_field(&s, step, field->value));
-		marked = with_markers(arena, shrunk, describe_cuts(arena, result, shrunk));
+		marked =
+		    size_guard_mark(json_copy(arena, shrunk), describe_cuts(arena, result, shrunk));
 		if (json_excess(marked, limits->max_bytes) == 0)
 			return marked;
 	}
-	return with_markers(arena, shrunk, NOTE ".");
+	return size_guard_mark(json_copy(arena, shrunk), NOTE ".");
 }
 
 static void

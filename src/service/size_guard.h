@@ -8,12 +8,14 @@ struct size_limits {
 	size_t max_list_items;
 };
 
+/* Add _response_truncated, and _truncation_notes with this one note.  Returns `result'. */
+struct json *size_guard_mark(struct json *result, const char *note);
+
 /*
  * Shrink a copy of the object `result', by ever harsher steps, until it fits
- * together with its markers: _response_truncated, and _truncation_notes, a list
- * of one string.  The top-level members named in `kept' (ended by NULL; may be
- * NULL) stay whole.  A result that fits is returned as it is; one that cannot be
- * made to fit is returned as small as it gets.
+ * together with its markers.  The top-level members named in `kept' (ended by
+ * NULL; may be NULL) stay whole.  A result that fits is returned as it is; one
+ * that cannot be made to fit is returned as small as it gets.
  */
 const struct json *size_guard_shrink(
     struct arena *, const struct json *result, const struct size_limits *, const char *const *kept);

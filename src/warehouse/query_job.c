@@ -7,6 +7,13 @@ add_sized(struct buf *key, struct str part)
 	buf_add(key, part);
 }
 
+/* Only a statement's text shows that two callers may see the same rows. */
+static bool
+can_share(const struct query_job *job)
+{
+	return job->backend->engine->dialect != NULL;
+}
+
 /* The backend's number stands for its credentials.  With impersonation, the user counts too. */
 static struct str
 result_key(const struct query_job *job)
@@ -37,7 +44,8 @@ cache_lifetime_ms(const struct query_job *job)
 	const struct warehouse_options *options = job->options;
 	int64_t own = job->dataset->cache_timeout;
 
-	if (options->result_cache == 0 || job->sql->list.rows.len == 0 || own < 0)
+	if (!can_share(job) || options->result_cache == 0 || job->sql->list.rows.len == 0 ||
+	    own < 0)
 		return 0;
 	return 1000 * (own > 0 ? own : options->result_cache_timeout);
 }
@@ -68,31 +76,16 @@ held_until(const struct task *task)
 	return now + (task_deadline(task) - now) / 4;
 }
 
-static struct query_result
-run_alone(const struct query_job *job)
-{
-	struct fair_queue *queue = &job->backend->queue;
-	struct user_queue *user_queue =
-	    fair_queue_enter(queue, job->task, grant_user(job->sql->grant)->key);
-	struct query_result result;
-
-	if (user_queue == NULL)
-		return QUERY_QUEUE_FULL;
-	result =
-	    backend_run(job->backend, job->task, job->sql, job->dataset->schema, job->has_fallback);
-	fair_queue_leave(queue, user_queue);
-	return result;
-}
-
 /* Each caller waits in its own user's queue; the first to get a slot runs the query for all. */
-static struct query_result
-run_shared(const struct query_job *job)
+struct query_result
+query_job_run(const struct query_job *job)
 {
 	const struct sql *sql = job->sql;
 	struct arena *arena = driver_arena(sql, job->task);
 	struct str user = sql->grant != NULL ? grant_user(sql->grant)->key : STR_NONE;
 	int64_t lifetime_ms = cache_lifetime_ms(job), until = held_until(job->task);
-	struct str key = result_key(job);
+	struct str key =
+	    can_share(job) ? result_key(job) : str_printf(arena, "%p", (const void *)job);
 	struct query_result result = QUERY_QUEUE_FULL;
 	struct waiter waiter;
 
@@ -113,11 +106,4 @@ run_shared(const struct query_job *job)
 			fair_queue_leave(&job->backend->queue, user_queue);
 	} while (waiter.is_following && !singleflight_follow(&waiter, arena, &result));
 	return result;
-}
-
-/* Only a statement's text shows that two callers may see the same rows. */
-struct query_result
-query_job_run(const struct query_job *job)
-{
-	return job->backend->engine->dialect != NULL ? run_shared(job) : run_alone(job);
 }

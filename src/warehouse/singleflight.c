@@ -7,6 +7,7 @@
 /* A result with its cells and their text, in one block. */
 struct shared_result {
 	struct query_result result;
+	struct arena *error_arena;
 	int64_t began_ms;
 	size_t bytes, holders;
 	struct cell cells[];
@@ -46,9 +47,7 @@ copy_text(char **room, struct str text)
 static struct shared_result *
 shared_result_new(const struct query_result *result)
 {
-	struct str for_log = str_from(result->error.for_log);
-	size_t bytes =
-	    sizeof(struct shared_result) + result->count * sizeof(struct cell) + for_log.len + 1;
+	size_t bytes = sizeof(struct shared_result) + result->count * sizeof(struct cell);
 	struct shared_result *copy;
 	char *room;
 
@@ -60,7 +59,8 @@ shared_result_new(const struct query_result *result)
 	copy->bytes = bytes;
 	copy->holders = 1;
 	room = (char *)(copy->cells + result->count);
-	copy->result.error.for_log = copy_text(&room, for_log).ptr;
+	copy->error_arena = arena_new();
+	copy->result.error = error_copy(copy->error_arena, result->error);
 	for (size_t i = 0; i < result->count; i++) {
 		copy->cells[i] = result->cells[i];
 		copy->cells[i].text = copy_text(&room, result->cells[i].text);
@@ -69,10 +69,14 @@ shared_result_new(const struct query_result *result)
 }
 
 static void
-shared_result_release(void *copy)
+shared_result_release(void *arg)
 {
-	if (--((struct shared_result *)copy)->holders == 0)
-		free(copy);
+	struct shared_result *copy = arg;
+
+	if (--copy->holders > 0)
+		return;
+	arena_free(copy->error_arena);
+	free(copy);
 }
 
 static void

@@ -186,7 +186,7 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 	backend->users++;
 	result = query_job_run(&job);
 	backend->users--;
-	if (has_fallback && error_may_spare_superset(result.error.code)) {
+	if (has_fallback && error_allows_fallback(result.error.code)) {
 		result.driver_error = result.error.code;
 		result.error.code = ERROR_NEEDS_SUPERSET;
 	}

@@ -114,7 +114,7 @@ fit(const struct cell_table *table, size_t max_bytes, size_t *count)
 		.service = &(struct service){ .options = &options } };
 	const struct cell_table shorter = { table->columns, table->cells, table->width, 10 };
 	struct json *result = json_new_object(call.arena);
-	const struct row_holder holders[] = { { result, table, true },
+	const struct row_target holders[] = { { result, table, true },
 		{ json_put_object(result, "other"), &shorter, false } };
 	size_t size;
 

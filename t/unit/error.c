@@ -2,6 +2,7 @@
 #include "engine/postgres/parser.h"
 #include "service/error_reply.h"
 #include "support.h"
+#include "warehouse/singleflight.h"
 
 struct row {
 	const char *text;
@@ -69,6 +70,20 @@ Test(error, only_an_error_of_values_blames_them)
 	for (enum error_code code = ERROR_NONE; code <= ERROR_ACCESS_UNKNOWN; code++)
 		cr_expect_eq(str_contains(str_from(error_text(code)), "value"),
 		    code == ERROR_VALUE || code == ERROR_FILTER_VALUE, "%s", error_text(code));
+}
+
+Test(error, a_shared_result_owns_both_texts)
+{
+	struct singleflight *singleflight = singleflight_new(test_arena(), 65536);
+	char for_caller[] = "caller", for_log[] = "log";
+	struct query_result result = { .error = { ERROR_INVALID, for_caller, for_log } }, copy;
+
+	singleflight_cache_put(singleflight, STR("key"), &result, clock_ms());
+	for_caller[0] = for_log[0] = '?';
+	cr_assert(singleflight_cache_get(singleflight, STR("key"), INT64_MAX, test_arena(), &copy));
+	cr_expect_str_eq(copy.error.for_caller, "caller");
+	cr_expect_str_eq(copy.error.for_log, "log");
+	cr_expect_null(error_copy(test_arena(), query_error(ERROR_BUSY, "log").error).for_caller);
 }
 
 Test(error, newer_numbers_are_blanked_and_nothing_else)

@@ -243,7 +243,7 @@ classify(const struct pg_session *session, enum error_code status, bool is_set_u
 		return ERROR_CONNECTION_LOST;
 	if (status == ERROR_UNREACHABLE) {
 		code = error_of_message(str_from(session->error), ERROR_UNREACHABLE);
-		return error_may_spare_superset(code) ? code : ERROR_UNREACHABLE;
+		return error_allows_fallback(code) ? code : ERROR_UNREACHABLE;
 	}
 	if (status != ERROR_DATABASE)
 		return status;

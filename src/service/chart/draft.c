@@ -37,27 +37,18 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 		    .warnings = json_new_array(arena) } };
 }
 
-static bool
-fail_with(struct chart_draft *draft, const char *type, const char *code, const char *message)
+static struct reply
+refusal(const struct chart_draft *draft, const char *type, const char *code, const char *message)
 {
-	draft->failure = reply_failed(chart_result_failure(
+	return reply_failed(chart_result_failure(
 	    draft, reply_chart_error_body(draft->call, type, code, message, message)));
-	return false;
-}
-
-static bool
-stop(struct chart_draft *draft, struct reply reply)
-{
-	draft->failure = reply;
-	return false;
 }
 
 bool
 draft_fail(struct chart_draft *draft, const char *type, const char *format, ...)
 {
-	if (draft->call->metadata->error.code != ERROR_NONE)
-		return stop(draft, reply_metadata_failure(draft->call));
-	return fail_with(draft, type, NULL, FORMAT_ARGS(draft->call->arena, format));
+	return reply_stop(draft->call, &draft->failure,
+	    refusal(draft, type, NULL, FORMAT_ARGS(draft->call->arena, format)));
 }
 
 bool
@@ -151,13 +142,16 @@ fail_trial(struct chart_draft *draft)
 	struct call *call = draft->call;
 	struct wording said = error_wording(call->arena, TRYING_CHART, error);
 
-	if (error_is_common(error->code))
-		return stop(draft, reply_error(call, error));
 	if (error_is_query_failure(error->code))
 		log_warning("%s: the trial query failed: %s", call->tool->name, error->for_log);
-	if (said.type != NULL)
-		return draft_fail(draft, said.type, "%s", said.message);
-	return fail_with(draft, "compile_error", "CHART_COMPILE_FAILED", said.message);
+	if (error_has_standard_reply(error->code))
+		draft->failure = reply_error(call, error);
+	else if (said.type != NULL)
+		draft_fail(draft, said.type, "%s", said.message);
+	else
+		draft->failure =
+		    refusal(draft, "compile_error", "CHART_COMPILE_FAILED", said.message);
+	return false;
 }
 
 bool
@@ -198,14 +192,13 @@ fail_saving(struct chart_draft *draft, enum error_code code)
 	    error_wording(call->arena, SAVING_CHART, &(struct error){ .code = code });
 
 	if (code == ERROR_METADATA)
-		stop(draft, reply_metadata_failure(call));
+		draft->failure = reply_metadata_failure(call);
 	else if (code == ERROR_DENIED)
-		stop(draft,
-		    reply_denied(call,
-			"Permission denied for %s: this user may not store this chart.",
-			call->tool->name));
+		draft->failure = reply_denied(call,
+		    "Permission denied for %s: this user may not store this chart.",
+		    call->tool->name);
 	else
-		fail_with(draft, said.type, NULL, said.message);
+		draft->failure = refusal(draft, said.type, NULL, said.message);
 }
 
 /* Explore lays a link's controls over the saved ones, so one that was removed would come back. */

@@ -1,7 +1,6 @@
 #include "service/chart/fields.h"
-#include "service/dashboard/fields.h"
-#include "service/humanize.h"
 #include "service/links.h"
+#include "service/view.h"
 #include "timerange/time_range.h"
 
 static const struct json *
@@ -78,13 +77,6 @@ filters(const struct chart_view *view)
 	return NULL;
 }
 
-static const struct json *
-humanized(const struct chart_view *view, struct str iso)
-{
-	return json_string(
-	    view->arena, str_from(humanize_stored(view->arena, iso, view->user->options)));
-}
-
 /* "echarts_timeseries_bar" is "Timeseries bar". */
 static const struct json *
 display_name(struct arena *arena, struct str viz_type)
@@ -108,71 +100,55 @@ id_or_null(struct arena *arena, int64_t id)
 	return id != 0 ? json_int(arena, id) : NULL;
 }
 
-/* The view's fields; or, with `names_only', a list of all that can be selected. */
 static struct json *
-collect(const struct chart_view *view, bool names_only)
+collect(const struct chart_view *view, struct json *json)
 {
 	const struct saved_chart *c = view->chart;
 	struct arena *arena = view->arena;
 	const char *url = c->id != 0 ? link_to_chart(arena, view->user, c->id) : NULL;
-	const struct {
-		const char *name;
-		const struct json *value;
-		bool is_data_model, is_on_request;
-	} fields[] = {
-		{ "id", .value = id_or_null(arena, c->id) },
-		{ "slice_name", .value = json_string(arena, c->name) },
-		{ "viz_type", .value = json_string(arena, c->viz_type) },
-		{ "chart_type_display_name", display_name(arena, c->viz_type),
-		    .is_on_request = true },
-		{ "datasource_id", id_or_null(arena, c->dataset_id), .is_data_model = true },
-		{ "datasource_name", json_string(arena, c->datasource_name),
-		    .is_data_model = true },
-		{ "datasource_type", json_string(arena, c->datasource_type),
-		    .is_data_model = true },
-		{ "url", .value = json_string(arena, str_from(url)) },
-		{ "description", .value = json_string(arena, c->description) },
-		{ "cache_timeout",
-		    .value =
-			c->cache_timeout.len > 0 ? json_number(arena, c->cache_timeout) : NULL },
-		{ "changed_on", .value = json_string(arena, c->changed_on) },
-		{ "changed_on_humanized", .value = humanized(view, c->changed_on) },
-		{ "created_on", .value = json_string(arena, c->created_on) },
-		{ "created_on_humanized", .value = humanized(view, c->created_on) },
-		{ "deleted_at", json_string(arena, c->deleted_at), .is_on_request = true },
-		{ "certified_by", .value = json_string(arena, c->certified_by) },
-		{ "certification_details", .value = json_string(arena, c->certification_details) },
-		{ "uuid", .value = json_string(arena, c->uuid) },
-		{ "tags", .value = tags_describe(arena, c->tags, c->tag_count) },
-		{ "filters", filters(view), .is_data_model = true },
-		{ "form_data", c->params, .is_data_model = true, .is_on_request = true },
-		{ "form_data_key", .value = json_string(arena, view->form_data_key) },
-		{ "is_unsaved_state", .value = json_boolean(view->form_data_key.len > 0) },
-		{ "permalink_key", .value = json_string(arena, view->permalink_key) },
-		{ "is_permalink_state", .value = json_boolean(view->permalink_key.len > 0) },
-	};
 	bool restricted = user_is_restricted(view->user);
-	struct json *out = names_only ? json_new_array(arena) : json_new_object(arena);
+	struct view_output out = { json, view->selected,
+		WORDS("chart_type_display_name", "deleted_at", "form_data") };
 
-	for (size_t i = 0; i < nitems(fields); i++)
-		if (names_only)
-			json_push_cstr(out, fields[i].name);
-		else if (json_count(view->selected) > 0 ?
-			json_lists(view->selected, str_from(fields[i].name)) :
-			!fields[i].is_on_request)
-			json_put(out, fields[i].name,
-			    restricted && fields[i].is_data_model ? NULL : fields[i].value);
-	return out;
+	VIEW_PUT(&out, "id", id_or_null(arena, c->id));
+	VIEW_PUT(&out, "slice_name", json_string(arena, c->name));
+	VIEW_PUT(&out, "viz_type", json_string(arena, c->viz_type));
+	VIEW_PUT(&out, "chart_type_display_name", display_name(arena, c->viz_type));
+	VIEW_PUT(&out, "datasource_id", restricted ? NULL : id_or_null(arena, c->dataset_id));
+	VIEW_PUT(
+	    &out, "datasource_name", restricted ? NULL : json_string(arena, c->datasource_name));
+	VIEW_PUT(
+	    &out, "datasource_type", restricted ? NULL : json_string(arena, c->datasource_type));
+	VIEW_PUT(&out, "url", json_string(arena, str_from(url)));
+	VIEW_PUT(&out, "description", json_string(arena, c->description));
+	VIEW_PUT(&out, "cache_timeout",
+	    c->cache_timeout.len > 0 ? json_number(arena, c->cache_timeout) : NULL);
+	VIEW_PUT(&out, "changed_on", json_string(arena, c->changed_on));
+	VIEW_PUT(&out, "changed_on_humanized", view_age(arena, view->user, c->changed_on));
+	VIEW_PUT(&out, "created_on", json_string(arena, c->created_on));
+	VIEW_PUT(&out, "created_on_humanized", view_age(arena, view->user, c->created_on));
+	VIEW_PUT(&out, "deleted_at", json_string(arena, c->deleted_at));
+	VIEW_PUT(&out, "certified_by", json_string(arena, c->certified_by));
+	VIEW_PUT(&out, "certification_details", json_string(arena, c->certification_details));
+	VIEW_PUT(&out, "uuid", json_string(arena, c->uuid));
+	VIEW_PUT(&out, "tags", tags_describe(arena, c->tags, c->tag_count));
+	VIEW_PUT(&out, "filters", restricted ? NULL : filters(view));
+	VIEW_PUT(&out, "form_data", restricted ? NULL : c->params);
+	VIEW_PUT(&out, "form_data_key", json_string(arena, view->form_data_key));
+	VIEW_PUT(&out, "is_unsaved_state", json_boolean(view->form_data_key.len > 0));
+	VIEW_PUT(&out, "permalink_key", json_string(arena, view->permalink_key));
+	VIEW_PUT(&out, "is_permalink_state", json_boolean(view->permalink_key.len > 0));
+	return json;
 }
 
 struct json *
 chart_view_fields(const struct chart_view *view)
 {
-	return collect(view, false);
+	return collect(view, json_new_object(view->arena));
 }
 
 struct json *
 chart_view_names(const struct chart_view *view)
 {
-	return collect(view, true);
+	return collect(view, json_new_array(view->arena));
 }

@@ -5,6 +5,7 @@
 #include "service/chart/previews.h"
 #include "service/chart/result.h"
 #include "service/links.h"
+#include "service/result_reply.h"
 
 static const char blank_result[] =
     "{\"chart\":null,\"previews\":{},\"capabilities\":null,\"semantics\":null,\"explore_url\":null,"
@@ -16,12 +17,8 @@ static struct json *
 result_new(const struct chart_draft *draft, const char *cache_status)
 {
 	struct json *result = json_literal(draft->call->arena, blank_result);
-	struct json *performance = json_put_object(result, "performance");
 
-	json_put_int(performance, "query_duration_ms", clock_ms() - draft->call->started_ms);
-	json_put(performance, "estimated_cost", NULL);
-	json_put_cstr(performance, "cache_status", cache_status);
-	json_put_array(performance, "optimization_suggestions");
+	result_put_performance(result, draft->call, cache_status);
 	json_put(result, "warnings", draft->form.warnings);
 	return result;
 }
@@ -164,7 +161,7 @@ explore_url(const struct chart_draft *draft, const struct chart_save_result *sav
 static void
 put_endpoints(struct json *result, const struct user *user, int64_t id)
 {
-	const char *base = user->options->url != NULL ? user->options->url : "";
+	const char *base = link_base(user);
 	struct json *endpoints = json_put_object(result, "api_endpoints");
 
 	json_put_printf(endpoints, "data", "%s/api/v1/chart/%" PRId64 "/data/", base, id);

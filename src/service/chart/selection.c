@@ -9,9 +9,9 @@
 static bool
 refuse(struct call *call, struct reply *failure, const char *why)
 {
-	*failure = result_chart_error(call, "FilterStateError",
-	    arena_printf(call->arena, "The dashboard's filters cannot be applied: %s.", why));
-	return false;
+	return reply_stop(call, failure,
+	    reply_chart_error(call, "FilterStateError",
+		arena_printf(call->arena, "The dashboard's filters cannot be applied: %s.", why)));
 }
 
 static bool
@@ -135,10 +135,8 @@ chart_selection_load(struct call *call, struct chart_selection *s,
 	if ((error = read_state(s, chart_id, source)) != NULL)
 		return refuse(call, failure, error);
 	if (!placement_load(call->metadata, dashboard, chart_id, &placement) ||
-	    !load_datasets(call, s)) {
-		*failure = reply_metadata_failure(call);
-		return false;
-	}
+	    !load_datasets(call, s))
+		return reply_stop_on_metadata(call, failure);
 	for (struct filter_node *node = s->graph.nodes; node < s->graph.nodes + s->graph.count;
 	     node++) {
 		enum reach reach = placement_reach(&placement, node->filter);
@@ -158,10 +156,8 @@ chart_selection_load(struct call *call, struct chart_selection *s,
 static bool
 ask_access(struct call *call, struct chart_selection *s, struct reply *failure)
 {
-	if (!remote_access_on_datasets(call->metadata, s->graph.dashboard, s->datasets)) {
-		*failure = reply_metadata_failure(call);
-		return false;
-	}
+	if (!remote_access_on_datasets(call->metadata, s->graph.dashboard, s->datasets))
+		return reply_stop_on_metadata(call, failure);
 	filter_graph_bind(&s->graph, s->datasets);
 	return true;
 }
@@ -171,8 +167,8 @@ report_query_failure(
     struct call *call, const struct filter_resolver *resolver, struct reply *failure)
 {
 	*failure = resolver->fatal.code != ERROR_NONE ?
-	    result_table_failure(call, &resolver->fatal, result_chart_error) :
-	    result_chart_error(call, "DatabaseError", error_text(resolver->last_error));
+	    result_table_failure(call, &resolver->fatal, reply_chart_error) :
+	    reply_chart_error(call, "DatabaseError", error_text(resolver->last_error));
 	return false;
 }
 

@@ -38,7 +38,7 @@ end_with_error(struct dashboard_edit *e, const struct error *error)
 
 	if (error->code == ERROR_METADATA) {
 		log_error("cannot change a dashboard: %s", error->for_log);
-	} else if (error_is_common(error->code)) {
+	} else if (error_has_standard_reply(error->code)) {
 		e->reply = reply_error(e->call, error);
 		return false;
 	}

@@ -1,18 +1,22 @@
 #include "service/dashboard/fields.h"
 #include "filter/redact.h"
-#include "service/humanize.h"
 #include "service/links.h"
+#include "service/view.h"
 
-static const char *const on_request[] = { "css", "filter_state", "deleted_at", "omitted_fields",
-	NULL };
+/* filter_state is among the defaults if there is a state to echo. */
+static const char *const *
+on_request(const struct dashboard_view *view)
+{
+	static const char *const names[] = { "filter_state", "css", "deleted_at", "omitted_fields",
+		NULL };
+
+	return view->state != NULL ? names + 1 : names;
+}
 
 bool
 dashboard_view_has(const struct dashboard_view *view, const char *field)
 {
-	if (json_count(view->selected) > 0)
-		return json_lists(view->selected, str_from(field));
-	return str_index(str_from(field), on_request) < 0 ||
-	    (view->state != NULL && str_is(str_from(field), "filter_state"));
+	return view_selects(&(struct view_output){ NULL, view->selected, on_request(view) }, field);
 }
 
 bool
@@ -34,23 +38,6 @@ url(const struct dashboard_view *view)
 {
 	return json_string(
 	    view->arena, str_from(link_to_dashboard(view->arena, view->user, view->dashboard)));
-}
-
-const struct json *
-tags_describe(struct arena *arena, const struct tag *tags, size_t count)
-{
-	struct json *list = json_new_array(arena);
-
-	for (size_t i = 0; i < count; i++) {
-		const struct tag *tag = &tags[i];
-		struct json *out = json_push_object(list);
-
-		json_put_int(out, "id", tag->id);
-		json_put_str(out, "name", tag->name);
-		json_put_str(out, "type", tag->type);
-		json_put_str(out, "description", tag->description);
-	}
-	return list;
 }
 
 static const struct json *
@@ -119,70 +106,51 @@ omitted_fields(const struct dashboard_view *view)
 	return out;
 }
 
-/* The view's fields; or, with `names_only', a list of all that can be selected. */
 static struct json *
-collect(const struct dashboard_view *view, bool names_only)
+collect(const struct dashboard_view *view, struct json *json)
 {
 	const struct dashboard *d = view->dashboard;
 	struct arena *arena = view->arena;
-	const struct {
-		const char *name;
-		const struct json *value;
-		const struct json *(*compute)(const struct dashboard_view *);
-		struct str age_of; /* a time, to be told as "3 days ago" */
-	} fields[] = {
-		{ "id", .value = json_int(arena, d->id) },
-		{ "dashboard_title", .value = json_string(arena, d->title) },
-		{ "slug", .value = json_string(arena, d->slug.len > 0 ? d->slug : STR("")) },
-		{ "description", .value = json_string(arena, d->description) },
-		{ "css", .value = json_string(arena, d->css) },
-		{ "certified_by", .value = json_string(arena, d->certified_by) },
-		{ "certification_details", .value = json_string(arena, d->certification_details) },
-		{ "published", .value = json_boolean(d->acl.published) },
-		{ "is_managed_externally", .value = json_boolean(d->is_managed_externally) },
-		{ "external_url", .value = json_string(arena, d->external_url) },
-		{ "created_on", .value = json_string(arena, d->created_on) },
-		{ "changed_on", .value = json_string(arena, d->changed_on) },
-		{ "deleted_at", .value = json_null() },
-		{ "uuid", .value = json_string(arena, d->uuid) },
-		{ "embedded_uuid", .value = json_string(arena, d->embedded_uuid) },
-		{ "url", .compute = url },
-		{ "created_on_humanized", .age_of = d->created_on },
-		{ "changed_on_humanized", .age_of = d->changed_on },
-		{ "chart_count", .value = json_int(arena, (int64_t)d->chart_count) },
-		{ "tags", .value = tags_describe(arena, d->tags, d->tag_count) },
-		{ "charts", .compute = charts },
-		{ "native_filters", .compute = native_filters },
-		{ "cross_filters_enabled", .compute = cross_filters_enabled },
-		{ "omitted_fields", .compute = omitted_fields },
-		{ "permalink_key", .value = json_string(arena, view->permalink_key) },
-		{ "filter_state", .compute = filter_state },
-		{ "is_permalink_state", .value = json_boolean(view->permalink_key.len > 0) },
-	};
-	struct json *out = names_only ? json_new_array(arena) : json_new_object(arena);
+	struct view_output out = { json, view->selected, on_request(view) };
 
-	for (size_t i = 0; i < nitems(fields); i++)
-		if (names_only)
-			json_push_cstr(out, fields[i].name);
-		else if (!dashboard_view_has(view, fields[i].name))
-			continue;
-		else if (fields[i].age_of.len > 0)
-			json_put_cstr(out, fields[i].name,
-			    humanize_stored(arena, fields[i].age_of, view->user->options));
-		else
-			json_put(out, fields[i].name,
-			    fields[i].compute != NULL ? fields[i].compute(view) : fields[i].value);
-	return out;
+	VIEW_PUT(&out, "id", json_int(arena, d->id));
+	VIEW_PUT(&out, "dashboard_title", json_string(arena, d->title));
+	VIEW_PUT(&out, "slug", json_string(arena, d->slug.len > 0 ? d->slug : STR("")));
+	VIEW_PUT(&out, "description", json_string(arena, d->description));
+	VIEW_PUT(&out, "css", json_string(arena, d->css));
+	VIEW_PUT(&out, "certified_by", json_string(arena, d->certified_by));
+	VIEW_PUT(&out, "certification_details", json_string(arena, d->certification_details));
+	VIEW_PUT(&out, "published", json_boolean(d->acl.published));
+	VIEW_PUT(&out, "is_managed_externally", json_boolean(d->is_managed_externally));
+	VIEW_PUT(&out, "external_url", json_string(arena, d->external_url));
+	VIEW_PUT(&out, "created_on", json_string(arena, d->created_on));
+	VIEW_PUT(&out, "changed_on", json_string(arena, d->changed_on));
+	VIEW_PUT(&out, "deleted_at", json_null());
+	VIEW_PUT(&out, "uuid", json_string(arena, d->uuid));
+	VIEW_PUT(&out, "embedded_uuid", json_string(arena, d->embedded_uuid));
+	VIEW_PUT(&out, "url", url(view));
+	VIEW_PUT(&out, "created_on_humanized", view_age(arena, view->user, d->created_on));
+	VIEW_PUT(&out, "changed_on_humanized", view_age(arena, view->user, d->changed_on));
+	VIEW_PUT(&out, "chart_count", json_int(arena, (int64_t)d->chart_count));
+	VIEW_PUT(&out, "tags", tags_describe(arena, d->tags, d->tag_count));
+	VIEW_PUT(&out, "charts", charts(view));
+	VIEW_PUT(&out, "native_filters", native_filters(view));
+	VIEW_PUT(&out, "cross_filters_enabled", cross_filters_enabled(view));
+	VIEW_PUT(&out, "omitted_fields", omitted_fields(view));
+	VIEW_PUT(&out, "permalink_key", json_string(arena, view->permalink_key));
+	VIEW_PUT(&out, "filter_state", filter_state(view));
+	VIEW_PUT(&out, "is_permalink_state", json_boolean(view->permalink_key.len > 0));
+	return json;
 }
 
 struct json *
 dashboard_view_fields(const struct dashboard_view *view)
 {
-	return collect(view, false);
+	return collect(view, json_new_object(view->arena));
 }
 
 struct json *
 dashboard_view_names(const struct dashboard_view *view)
 {
-	return collect(view, true);
+	return collect(view, json_new_array(view->arena));
 }

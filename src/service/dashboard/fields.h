@@ -23,5 +23,3 @@ struct json *dashboard_view_fields(const struct dashboard_view *);
 
 /* All the fields that can be selected. */
 struct json *dashboard_view_names(const struct dashboard_view *);
-
-const struct json *tags_describe(struct arena *, const struct tag *, size_t count);

@@ -25,7 +25,7 @@ filter_trial_run(struct dashboard_edit *e, const struct filter_trial *trial)
 		return refuse(e, trial, error);
 	found = result_table_run(e->call, trial->grant, query,
 	    (struct query_origin){ .has_callers_condition = extra.has_sql });
-	if (error_is_common(found.error.code)) {
+	if (error_has_standard_reply(found.error.code)) {
 		e->reply = reply_error(e->call, &found.error);
 		return false;
 	}

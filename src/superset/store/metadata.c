@@ -119,7 +119,7 @@ metadata_stop(struct metadata *m, enum error_code code, const char *message)
 	return false;
 }
 
-/* Ends the hold that a wait for the metadata database needs. */
+/* After a wait for the metadata database: any other wait closes the snapshot again. */
 static bool
 end_wait(struct metadata *m, enum error_code code)
 {

@@ -6,8 +6,8 @@
 #include "chart/saved_query.h"
 #include "query/caller_form.h"
 #include "query/object.h"
+#include "service/chart/lookup.h"
 #include "service/chart/selection.h"
-#include "service/chart/unsaved_state.h"
 #include "service/dashboard/locate.h"
 #include "service/result_reply.h"
 #include "superset/model/chart.h"
@@ -68,24 +68,15 @@ struct chart_data_request {
 };
 
 static bool
-stop(struct chart_data_request *job, struct reply failure)
-{
-	job->failure = job->call->metadata->error.code == ERROR_NONE ?
-	    failure :
-	    reply_metadata_failure(job->call);
-	return false;
-}
-
-static bool
 fail(struct chart_data_request *job, const char *type, const char *message)
 {
-	return stop(job, result_chart_error(job->call, type, message));
+	return reply_stop(job->call, &job->failure, reply_chart_error(job->call, type, message));
 }
 
 static bool
 refuse_scope(struct chart_data_request *job, const char *error)
 {
-	return stop(job, reply_out_of_scope(job->call, error));
+	return reply_stop(job->call, &job->failure, reply_out_of_scope(job->call, error));
 }
 
 static bool
@@ -97,7 +88,7 @@ fetch_unsaved(struct chart_data_request *job, struct str key)
 		return refuse_scope(job, "unsaved state is not on the dashboard");
 	if (call->user->guest != NULL)
 		return fail(job, "NotFound", "A guest cannot use form_data_key.");
-	if ((job->failure = unsaved_state_find(call, key, &job->unsaved)).is_error)
+	if ((job->failure = chart_lookup_state(call, key, &job->unsaved)).is_error)
 		return false;
 	return job->unsaved != NULL ||
 	    fail(job, "NotFound", "There is no Explore state with this key; it may have expired.");
@@ -152,12 +143,10 @@ find_chart(struct chart_data_request *job)
 		job->chart->name = STR("Unsaved chart");
 		return true;
 	}
-	if (job->dashboard == NULL && call->user->guest != NULL)
-		job->dashboard = chart_find_dashboard(call->metadata, json_scalar_text(identifier));
-	if (job->dashboard != NULL)
+	if (job->dashboard != NULL || call->user->guest != NULL)
 		job->chart =
-		    chart_find(call->metadata, json_scalar_text(identifier), job->dashboard);
-	else if (call->user->guest == NULL)
+		    chart_lookup(call->metadata, json_scalar_text(identifier), &job->dashboard);
+	else
 		job->chart = chart_find_to_explore(call->metadata, json_scalar_text(identifier));
 	if (job->chart == NULL && call->scope.constrains)
 		return refuse_scope(job, "the chart is not on the dashboard on screen");
@@ -178,10 +167,12 @@ get_grant(struct chart_data_request *job)
 		const struct explore_state *state =
 		    explore_state_of(call->metadata, job->unsaved->form_data);
 
-		if (chart->id != 0 && state->chart_id != 0 && state->chart_id != chart->id)
-			return fail(job, "NotFound", "The key holds the state of another chart.");
-		chart->dataset_id = state->dataset_name.ptr != NULL ? state->dataset_id : 0;
-		chart->params = state->form_data;
+		if (!chart_take_state(chart, state))
+			return fail(job, "NotFound", CHART_OTHER_STATE);
+		if (state->dataset_name.ptr == NULL)
+			chart->dataset_id = 0;
+
+		/* The query is built from the state alone. */
 		chart->viz_type = json_get_str(chart->params, "viz_type");
 	}
 	job->grant = access_chart(access_load_datasets(call->metadata, &chart->dataset_id, 1),
@@ -210,17 +201,6 @@ refuse_conditions(struct chart_data_request *job, const char *error)
 	return fail(job, "ValidationError", arena_printf(job->call->arena, "%s.", error));
 }
 
-static const struct json *
-on_screen(const struct chart_data_request *job)
-{
-	struct call *call = job->call;
-
-	return call->scope.constrains ?
-	    json_find(scope_chart_filters(call->arena, &call->scope),
-		json_scalar_text(json_int(call->arena, job->chart->id))) :
-	    NULL;
-}
-
 /* The dashboard's selections, then the caller's own, all within what is on screen. */
 static bool
 gather_conditions(struct chart_data_request *job)
@@ -239,7 +219,8 @@ gather_conditions(struct chart_data_request *job)
 		return refuse_conditions(job, error);
 	job->demands_grain = json_get(form, "time_grain_sqla") != NULL;
 	if (call->scope.constrains &&
-	    (error = extra_form_add_form(&bounds, on_screen(job))) != NULL)
+	    (error = extra_form_add_form(&bounds, chart_filters_on_screen(call, job->chart->id))) !=
+		NULL)
 		return refuse_scope(job, error);
 	return extra_form_within(own, &bounds) ||
 	    refuse_scope(job, "its time settings cannot be replaced");
@@ -377,8 +358,8 @@ run_queries(struct chart_data_request *job)
 		if (found->names_column && user_is_restricted(call->user))
 			found->error.for_caller = "The chart no longer suits its dataset.";
 		if (found->error.code != ERROR_NONE)
-			return stop(
-			    job, result_table_failure(call, &found->error, result_chart_error));
+			return reply_stop(job->call, &job->failure,
+			    result_table_failure(call, &found->error, reply_chart_error));
 		if (found->is_at_limit || found->table.height > limit)
 			add_insight(job, "The row limit was reached; there may be more rows.");
 
@@ -398,7 +379,7 @@ wants_csv(const struct chart_data_request *job)
 static struct reply
 fit_rows(const struct chart_data_request *job, struct json *result)
 {
-	struct row_holder holders[1 + SAVED_QUERIES_MAX] = {
+	struct row_target targets[1 + SAVED_QUERIES_MAX] = {
 		{ result, &job->results[0].table, wants_csv(job) },
 	};
 	size_t listed = json_count(job->queries) > 1 ? json_count(job->queries) : 0;
@@ -412,9 +393,9 @@ fit_rows(const struct chart_data_request *job, struct json *result)
 		names = json_put_array(one, "columns");
 		for (size_t c = 0; c < table->width; c++)
 			json_push_str(names, table->columns[c].name);
-		holders[1 + i] = result_table_hold(one, table);
+		targets[1 + i] = result_table_add_target(one, table);
 	}
-	return result_table_fit(job->call, result, holders, 1 + listed);
+	return result_table_fit(job->call, result, targets, 1 + listed);
 }
 
 static struct reply
@@ -430,7 +411,7 @@ build_reply(struct chart_data_request *job)
 	json_put_str(result, "chart_type", job->chart->viz_type);
 	json_put(result, "columns",
 	    wants_csv(job) ? json_new_array(arena) : result_table_describe(arena, first, &nulls));
-	result_table_hold(result, first);
+	result_table_add_target(result, first);
 	json_put(result, "query_results", NULL);
 	json_put(result, "data_freshness", NULL);
 	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", rows, width);
@@ -465,7 +446,7 @@ run(struct call *call, const struct json *request)
 		.call = call, .request = request, .insights = json_new_array(call->arena)
 	};
 	if (json_has_text(request, "format", "excel"))
-		return result_chart_error(call, "ValidationError",
+		return reply_chart_error(call, "ValidationError",
 		    "This server writes no Excel files. Ask for csv, which Excel opens.");
 	if (wants_csv(job) && !user_can(call->user, exports, "Superset"))
 		return call_deny(call, exports, "Superset");

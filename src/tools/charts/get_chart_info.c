@@ -3,7 +3,7 @@
 #include "filter/predicates.h"
 #include "query/caller_form.h"
 #include "service/chart/fields.h"
-#include "service/chart/unsaved_state.h"
+#include "service/chart/lookup.h"
 #include "service/lists.h"
 #include "superset/model/placement.h"
 #include "template/template.h"
@@ -16,6 +16,7 @@ struct chart_info_request {
 	struct chart_view view;
 	const struct explore_state *state;
 	const struct dashboard *dashboard;
+	const struct dashboard *through; /* `dashboard', or one that shows a guest the chart */
 	const struct grant *grant; /* on the chart's dataset, if conditions are to be judged */
 	struct reply failure;
 };
@@ -52,20 +53,9 @@ static const struct arg request_fields[] = {
 /* clang-format on */
 
 static bool
-stop(struct chart_info_request *info, struct reply reply)
+fail(struct chart_info_request *info, const char *type, const char *message)
 {
-	info->failure = reply;
-	return false;
-}
-
-/* A hidden object gets the same message as a missing one. */
-static bool
-not_found(struct chart_info_request *info, const char *message)
-{
-	if (info->call->metadata->error.code != ERROR_NONE)
-		return stop(info, reply_metadata_failure(info->call));
-	return stop(info,
-	    reply_failed(reply_chart_error_body(info->call, "not_found", NULL, message, NULL)));
+	return reply_stop(info->call, &info->failure, reply_chart_error(info->call, type, message));
 }
 
 static bool
@@ -77,12 +67,13 @@ find_state(struct chart_info_request *info)
 	else if (info->view.form_data_key.len == 0)
 		return true;
 	else if ((info->failure =
-			 unsaved_state_find(info->call, info->view.form_data_key, &info->state))
+			 chart_lookup_state(info->call, info->view.form_data_key, &info->state))
 		     .is_error)
 		return false;
 	info->view.user = info->call->user;
 	return info->state != NULL ||
-	    not_found(info, "The key is unknown or has expired. Ask the user for a new link.");
+	    fail(info, "not_found",
+		"The key is unknown or has expired. Ask the user for a new link.");
 }
 
 static bool
@@ -94,59 +85,35 @@ find_dashboard(struct chart_info_request *info, const struct json *given)
 		return true;
 	info->dashboard = dashboard_find_by_id(info->call->metadata, id);
 	if (info->dashboard == NULL)
-		return not_found(info, "The dashboard was not found.");
-	if (info->dashboard->settings_error != NULL)
-		return stop(info,
-		    reply_failed(reply_chart_error_body(
-			info->call, "InternalError", NULL, info->dashboard->settings_error, NULL)));
-	return true;
+		return fail(info, "not_found", "The dashboard was not found.");
+	info->through = info->dashboard;
+	return info->dashboard->settings_error == NULL ||
+	    fail(info, "InternalError", info->dashboard->settings_error);
 }
 
-static struct saved_chart *
-find_saved(struct chart_info_request *info, struct str identifier)
-{
-	struct metadata *m = info->call->metadata;
-	const struct dashboard *through = info->dashboard;
-
-	if (through == NULL && m->user.guest != NULL &&
-	    (through = chart_find_dashboard(m, identifier)) == NULL)
-		return NULL;
-	return chart_find(m, identifier, through);
-}
-
-static void
-apply_explore_state(struct saved_chart *chart, const struct explore_state *state)
-{
-	struct str viz_type = json_get_str(state->form_data, "viz_type");
-
-	chart->params = state->form_data;
-	chart->dataset_id = state->dataset_id;
-	chart->datasource_name = state->dataset_name;
-	chart->datasource_type = state->dataset_id != 0 ? STR("table") : STR_NONE;
-	if (viz_type.len > 0)
-		chart->viz_type = viz_type;
-}
-
-/* A state alone is described even if the chart that it began as is gone or hidden. */
+/*
+ * A hidden chart gets the same message as a missing one.  A state alone is described even if the
+ * chart that it began as is gone or hidden.
+ */
 static bool
 find_chart(struct chart_info_request *info)
 {
 	struct arena *arena = info->call->arena;
 	bool is_named = info->state == NULL || info->identifier.len > 0;
-	struct saved_chart *chart = find_saved(info,
-	    is_named ? info->identifier : json_scalar_text(json_int(arena, info->state->chart_id)));
+	struct saved_chart *chart = chart_lookup(info->call->metadata,
+	    is_named ? info->identifier : json_scalar_text(json_int(arena, info->state->chart_id)),
+	    &info->through);
 
 	if (chart == NULL && info->dashboard != NULL)
-		return not_found(info, "The chart was not found on that dashboard.");
+		return fail(info, "not_found", "The chart was not found on that dashboard.");
 	if (chart == NULL && (is_named || info->call->metadata->error.code != ERROR_NONE))
-		return not_found(info, "The chart was not found.");
+		return fail(info, "not_found", "The chart was not found.");
 	if (chart == NULL)
 		chart = ARENA_NEW(arena, struct saved_chart);
-	if (is_named && info->state != NULL && info->state->chart_id != 0 &&
-	    info->state->chart_id != chart->id)
-		return not_found(info, "The key holds the state of another chart.");
-	if (info->state != NULL)
-		apply_explore_state(chart, info->state);
+	if (!is_named)
+		info->through = info->dashboard;
+	if (info->state != NULL && !chart_take_state(chart, info->state))
+		return fail(info, "not_found", CHART_OTHER_STATE);
 	info->view.chart = chart;
 	return true;
 }
@@ -154,9 +121,7 @@ find_chart(struct chart_info_request *info)
 static bool
 refuse(struct chart_info_request *info, const char *type, const char *error)
 {
-	return stop(info,
-	    reply_failed(reply_chart_error_body(
-		info->call, type, NULL, arena_printf(info->call->arena, "%s.", error), NULL)));
+	return fail(info, type, arena_printf(info->call->arena, "%s.", error));
 }
 
 static bool
@@ -165,15 +130,12 @@ load_dataset(struct chart_info_request *info)
 	struct call *call = info->call;
 	int64_t id = info->view.chart->dataset_id;
 	const struct datasets *datasets;
-	const struct dashboard *through = info->dashboard;
 
 	if (info->dashboard == NULL && json_count(info->view.extra_form_data) == 0)
 		return true;
-	if (through == NULL && call->user->guest != NULL)
-		through = chart_find_dashboard(call->metadata, info->identifier);
 	if ((datasets = access_load_datasets(call->metadata, &id, 1)) == NULL)
-		return stop(info, reply_metadata_failure(call));
-	info->grant = access_chart(datasets, through, id);
+		return reply_stop_on_metadata(call, &info->failure);
+	info->grant = access_chart(datasets, info->through, id);
 	return true;
 }
 
@@ -269,7 +231,7 @@ add_dashboard_filters(struct chart_info_request *info)
 		return true;
 	if (!placement_load(
 		info->call->metadata, info->dashboard, info->view.chart->id, &placement))
-		return stop(info, reply_metadata_failure(info->call));
+		return reply_stop_on_metadata(info->call, &info->failure);
 	for (size_t i = 0; i < info->dashboard->filter_count; i++) {
 		const struct filter *filter = &info->dashboard->filters[i];
 
@@ -304,9 +266,7 @@ run(struct call *call, const struct json *request)
 	    !find_chart(&info) || !load_dataset(&info) || !check_conditions(&info) ||
 	    !add_dashboard_filters(&info))
 		return info.failure;
-	if (call->scope.constrains)
-		info.view.on_screen = json_find(scope_chart_filters(call->arena, &call->scope),
-		    json_scalar_text(json_int(call->arena, info.view.chart->id)));
+	info.view.on_screen = chart_filters_on_screen(call, info.view.chart->id);
 	return reply_ok(chart_view_fields(&info.view));
 }
 

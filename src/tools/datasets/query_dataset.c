@@ -60,12 +60,9 @@ static const struct arg request_fields[] = {
 	{ NULL },
 };
 
-static const struct arg args[] = {
-	{ "request", ARG_OBJECT, ARG_REQUIRED, .fields = request_fields, .check_members = check_request },
-	{ NULL },
-};
-
 /* clang-format on */
+
+extern const struct tool tool_query_dataset;
 
 static const char *
 add_range_filter(struct extra_form_data *extra, struct str column, struct str range)
@@ -330,12 +327,12 @@ reply_table(
 {
 	struct json *result = json_new_object(call->arena), *warnings;
 	const struct cell_table *table = &found->table;
-	struct row_holder holder;
+	struct row_target target;
 
 	json_put_int(result, "dataset_id", extra->dataset->id);
 	json_put_str(result, "dataset_name", extra->dataset->name);
 	json_put(result, "columns", result_table_describe(call->arena, table, &(size_t){ 0 }));
-	holder = result_table_hold(result, table);
+	target = result_table_add_target(result, table);
 	put_period(result, call->user, extra->filters);
 	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", table->height, table->width);
 	result_table_put_performance(result, call);
@@ -346,7 +343,7 @@ reply_table(
 	if (call->scope.constrains)
 		json_push_str(
 		    warnings, STR("The filters of the dashboard on screen were applied."));
-	return result_table_fit(call, result, &holder, 1);
+	return result_table_fit(call, result, &target, 1);
 }
 
 /* In Superset, the rows of any query come from the charts' API. */
@@ -358,7 +355,7 @@ is_usable(const struct call *call)
 
 static struct reply
 fetch(struct call *call, const struct json *request,
-    struct reply (*word)(
+    struct reply (*make_reply)(
 	struct call *, const struct extra_form_data *, const struct query_result *))
 {
 	int64_t id =
@@ -393,7 +390,7 @@ fetch(struct call *call, const struct json *request,
 	    call, grant, query, (struct query_origin){ .has_callers_condition = extra.has_sql });
 	if (found.error.code != ERROR_NONE)
 		return result_table_failure(call, &found.error, result_plain_error);
-	return word(call, &extra, &found);
+	return make_reply(call, &extra, &found);
 }
 
 static struct reply
@@ -417,7 +414,7 @@ query_dataset_rows(struct call *call, const struct json *request)
 	const char *errors;
 
 	json_put(wrapper, "request", request);
-	if ((valid = args_validate(call->arena, args, wrapper, &errors)) == NULL)
+	if ((valid = args_validate(call->arena, tool_query_dataset.args, wrapper, &errors)) == NULL)
 		return reply_text_error(call, "Invalid query in %s: %s", call->tool->name, errors);
 	return fetch(call, json_get(valid, "request"), bare_rows);
 }
@@ -428,7 +425,7 @@ const struct tool tool_query_dataset = {
 	.description =
 	    "Compute a dataset's saved metrics, grouped by its columns, under the user's row rules."
 	    " get_dataset_info has the names. Times come as epoch milliseconds.",
-	.args = args,
+	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Dataset",
 	.needs_data_model = true,

@@ -1,4 +1,4 @@
-#include "service/chart/unsaved_state.h"
+#include "service/chart/lookup.h"
 #include "base/log.h"
 #include "superset/api/api.h"
 
@@ -14,7 +14,7 @@ can_ask_superset(const struct call *call, struct str key)
 
 /* The state may be in Redis.  Then Superset is asked, and the call goes on in a new snapshot. */
 struct reply
-unsaved_state_find(struct call *call, struct str key, const struct explore_state **state)
+chart_lookup_state(struct call *call, struct str key, const struct explore_state **state)
 {
 	struct api api = { call->metadata->http, call->task, call->arena, call->user };
 	const struct json *form_data;
@@ -27,7 +27,7 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 	    api_call(&api, arena_printf(call->arena, "explore/form_data/%.*s", STR_ARG(key)), NULL);
 	if (reply.error.code == ERROR_NOT_FOUND || reply.error.code == ERROR_DENIED)
 		return reply_ok(NULL);
-	if (error_is_common(reply.error.code))
+	if (error_has_standard_reply(reply.error.code))
 		return reply_error(call, &reply.error);
 	if (reply.error.code != ERROR_NONE) {
 		log_error("cannot read Explore's state: %s", reply.error.for_log);
@@ -40,4 +40,38 @@ unsaved_state_find(struct call *call, struct str key, const struct explore_state
 	if (call->metadata->error.code == ERROR_NONE && json_is(form_data, JSON_OBJECT))
 		*state = explore_state_of(call->metadata, form_data);
 	return reply_ok(NULL);
+}
+
+struct saved_chart *
+chart_lookup(struct metadata *m, struct str identifier, const struct dashboard **through)
+{
+	if (*through == NULL && m->user.guest != NULL &&
+	    (*through = chart_find_dashboard(m, identifier)) == NULL)
+		return NULL;
+	return chart_find(m, identifier, *through);
+}
+
+bool
+chart_take_state(struct saved_chart *chart, const struct explore_state *state)
+{
+	struct str viz_type = json_get_str(state->form_data, "viz_type");
+
+	if (chart->id != 0 && state->chart_id != 0 && state->chart_id != chart->id)
+		return false;
+	chart->params = state->form_data;
+	chart->dataset_id = state->dataset_id;
+	chart->datasource_name = state->dataset_name;
+	chart->datasource_type = state->dataset_id != 0 ? STR("table") : STR_NONE;
+	if (viz_type.len > 0)
+		chart->viz_type = viz_type;
+	return true;
+}
+
+const struct json *
+chart_filters_on_screen(struct call *call, int64_t chart_id)
+{
+	if (!call->scope.constrains)
+		return NULL;
+	return json_find(scope_chart_filters(call->arena, &call->scope),
+	    json_scalar_text(json_int(call->arena, chart_id)));
 }

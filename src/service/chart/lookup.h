@@ -1,0 +1,24 @@
+/* Finding the chart that a call names, and Explore's unsaved state of it. */
+#pragma once
+
+#include "service/call.h"
+#include "superset/model/chart.h"
+#include "superset/model/explore.h"
+
+#define CHART_OTHER_STATE "The key holds the state of another chart."
+
+/*
+ * `*state' is NULL if it is unknown, expired or hidden.  The reply is an error if Superset had to
+ * be asked and could not be.  The call may have a new snapshot afterwards.
+ */
+struct reply chart_lookup_state(struct call *, struct str key, const struct explore_state **state);
+
+/* A guest reaches a chart only through a dashboard, so a NULL `*through' is set to one. */
+struct saved_chart *chart_lookup(
+    struct metadata *, struct str identifier, const struct dashboard **through);
+
+/* Lay the state over the chart.  False if it is another chart's. */
+bool chart_take_state(struct saved_chart *, const struct explore_state *);
+
+/* NULL unless the call is confined to a dashboard on screen. */
+const struct json *chart_filters_on_screen(struct call *, int64_t chart_id);
