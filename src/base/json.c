@@ -124,6 +124,24 @@ json_lists(const struct json *list, struct str text)
 	return false;
 }
 
+bool
+json_is_list_of(const struct json *list, bool (*test)(const struct json *))
+{
+	JSON_FOREACH (item, list)
+		if (!test(item->value))
+			return false;
+	return json_is(list, JSON_ARRAY);
+}
+
+bool
+json_contains(struct arena *arena, const struct json *list, const struct json *scalar)
+{
+	JSON_FOREACH (item, list)
+		if (json_scalar_eq(arena, item->value, scalar))
+			return true;
+	return false;
+}
+
 int
 json_number_cmp(struct arena *arena, const struct json *a, const struct json *b)
 {
@@ -482,6 +500,16 @@ json_remove(struct json *object, const char *key)
 {
 	if (json_is(object, JSON_OBJECT))
 		json_object_object_del(json_node(object), key);
+}
+
+void
+json_rename(struct json *object, const char *from, const char *to,
+    const struct json *(*get)(const struct json *, const char *))
+{
+	if (get(object, from) != NULL && get(object, to) == NULL) {
+		json_put(object, to, get(object, from));
+		json_remove(object, from);
+	}
 }
 
 void

@@ -95,8 +95,14 @@ bool json_is_text(const struct json *, const char *);
 /* Whether one of its members is this string. */
 bool json_lists(const struct json *list, struct str);
 
+/* Whether it is an array whose members all pass the test. */
+bool json_is_list_of(const struct json *, bool (*test)(const struct json *));
+
 /* Numbers are equal by value, and never equal a boolean or a string. */
 bool json_scalar_eq(struct arena *, const struct json *, const struct json *);
+
+/* Whether one of its members is json_scalar_eq() to this. */
+bool json_contains(struct arena *, const struct json *list, const struct json *scalar);
 
 /* Both must be numbers. */
 int json_number_cmp(struct arena *, const struct json *, const struct json *);
@@ -226,6 +232,10 @@ struct json *json_put_object(struct json *object, const char *key);
 struct json *json_push_object(struct json *array);
 
 void json_remove(struct json *object, const char *key);
+
+/* Move a member unless `to' is taken.  `get' is json_get, or json_given if a null is no member. */
+void json_rename(struct json *object, const char *from, const char *to,
+    const struct json *(*get)(const struct json *, const char *));
 
 /* Keep at most the first `count' items. */
 void json_truncate(struct json *array, size_t count);

@@ -7,15 +7,6 @@ const struct arg chart_config_outline[] = {
 	{ NULL },
 };
 
-void
-chart_config_rename(struct json *config, const char *from, const char *to)
-{
-	if (json_given(config, from) != NULL && json_given(config, to) == NULL) {
-		json_put(config, to, json_get(config, from));
-		json_remove(config, from);
-	}
-}
-
 const struct json *
 chart_config_normalize(struct arena *arena, const struct json *sent)
 {
@@ -30,7 +21,7 @@ chart_config_normalize(struct arena *arena, const struct json *sent)
 		return sent;
 	config = json_copy(arena, sent);
 	json_remove(config, "sanitization_warnings");
-	chart_config_rename(config, "viz_type", "chart_type");
+	json_rename(config, "viz_type", "chart_type", json_given);
 	word = json_get_str(config, "chart_type");
 	if ((type = chart_type_find(word)) == NULL)
 		return config;

@@ -6,9 +6,6 @@
 /* What a config of this type may hold.  A partial one requires only chart_type. */
 const struct arg *chart_config_arg(const struct chart_type *, bool is_partial);
 
-/* Move a setting to another name, unless that name is taken. */
-void chart_config_rename(struct json *config, const char *from, const char *to);
-
 /* What an input schema shows of a config, and the hooks that choose its real table. */
 extern const struct arg chart_config_outline[];
 const struct json *chart_config_normalize(struct arena *, const struct json *sent);

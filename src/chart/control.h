@@ -21,7 +21,7 @@ struct json *chart_append_new(struct json *list, const struct json *more);
 /* A control's value as a list, since most take one item or several. */
 struct json *chart_control_list(struct arena *, const struct json *form_data, const char *control);
 
-/* Neither absent, null, false, "None", nor without text or members. */
+/* Not absent, null, false, "None" or empty.  Unlike in object_is_blank(), 0 is a setting. */
 bool chart_is_set(const struct json *value);
 
 /* Leaves `*number' alone unless the control holds a whole number, perhaps as text. */

@@ -1,7 +1,6 @@
 #include "chart/extra_form_data.h"
 #include "engine/engine.h"
 #include "engine/validate_sql.h"
-#include "filter/scalar.h"
 #include "query/filters.h"
 #include "query/object.h"
 #include "query/operand.h"
@@ -15,22 +14,8 @@ extra_form_new(struct arena *arena, const struct grant *grant)
 	return (struct extra_form_data){ .arena = arena,
 		.grant = grant,
 		.dataset = grant_dataset(grant),
-		.filters = json_new_array(arena),
-		.where = json_new_array(arena),
-		.having = json_new_array(arena),
-		.demanded = json_new_array(arena) };
-}
-
-static bool
-is_range(const struct json *filter)
-{
-	return predicate_import(filter).op == OP_TIME_RANGE;
-}
-
-static struct str
-column_of(const struct json *filter)
-{
-	return json_get_str(filter, "col");
+		.added = conditions_new(arena),
+		.demanded.arena = arena };
 }
 
 static const char *
@@ -46,26 +31,13 @@ read_range(const struct extra_form_data *extra, struct str text, struct str *sto
 void
 extra_form_add_selection(struct extra_form_data *extra, const struct conditions *selected)
 {
-	json_append(extra->filters, predicates_export(extra->arena, selected->filters));
-	json_append(extra->where, selected->where);
-	extra->time_range = extra->selected_range = selected->time_range;
-	extra->time_column = selected->time_column;
-	extra->time_grain = selected->time_grain;
-	extra->url_params = selected->url_params;
-}
-
-static bool
-suits(struct str op, const struct json *value)
-{
-	if (str_starts(op, "IS "))
-		return true;
-	if (str_ends(op, "LIKE"))
-		return json_is(value, JSON_STRING);
-	if (json_is(value, JSON_ARRAY))
-		return is_list_of(value, json_is_scalar) &&
-		    (str_ends(op, "IN") ? json_count(value) > 0 : json_count(value) == 1);
-	return json_is_nothing(value) ? str_is(op, "==") || str_is(op, "!=") :
-					json_is_scalar(value);
+	PREDICATES_FOREACH (filter, selected->filters)
+		predicates_add(&extra->added.filters, *filter);
+	json_append(extra->added.where, selected->where);
+	extra->added.time_range = extra->selected_range = selected->time_range;
+	extra->added.time_column = selected->time_column;
+	extra->added.time_grain = selected->time_grain;
+	extra->added.url_params = selected->url_params;
 }
 
 /* Superset takes text that is no number for NULL, and any word but "true" for false. */
@@ -88,60 +60,60 @@ would_be_misread(
 }
 
 const char *
-extra_form_add_filter(struct extra_form_data *extra, const struct json *given)
+extra_form_add_filter(struct extra_form_data *extra, struct predicate given)
 {
-	struct str column = column_of(given), op = json_get_str(given, "op");
+	struct predicate filter = { given.column, given.op, .value = given.value };
+	const struct column *target = dataset_column(extra->dataset, filter.column);
+	const struct json *grain = json_get(given.source, "grain");
+	enum operator_takes takes;
+	struct json *source;
 	const char *error;
 	struct str range;
-	const struct column *target = dataset_column(extra->dataset, column);
-	const struct json *value = json_get(given, "val");
-	struct json *filter = json_new_object(extra->arena);
 
-	if (column.len == 0 || str_index(op, predicate_op_names) < 0)
+	if (filter.column.len == 0 || filter.op == OP_UNKNOWN)
 		return "A filter needs a column's name as col, and a known operator as op";
 	if (target == NULL)
 		return arena_printf(extra->arena,
 		    "The dataset has no column \"%.*s\" to filter on%s",
-		    STR_ARG(str_first_characters(column, 255)),
-		    dataset_suggest(extra->arena, extra->dataset, DATASET_COLUMN, column));
-	if (is_range(given) && !target->is_dttm && column_stored_type(target) != GENERIC_TEMPORAL)
-		return "A TEMPORAL_RANGE filter needs a column that holds times";
-	if (is_range(given)) {
-		if ((error = read_range(extra, json_str(value), &range)) != NULL)
+		    STR_ARG(str_first_characters(filter.column, 255)),
+		    dataset_suggest(extra->arena, extra->dataset, DATASET_COLUMN, filter.column));
+	if ((takes = operator_takes(str_from(predicate_op_names[filter.op]))) == TAKES_RANGE) {
+		if (!target->is_dttm && column_stored_type(target) != GENERIC_TEMPORAL)
+			return "A TEMPORAL_RANGE filter needs a column that holds times";
+		if ((error = read_range(extra, json_str(filter.value), &range)) != NULL)
 			return error;
-		value = json_string(extra->arena, range);
+		filter.value = json_string(extra->arena, range);
 	}
-	if (!suits(op, value))
+	if (!predicate_has_usable_value(filter))
 		return "A filter's value does not suit its operator";
-	if (!str_starts(op, "IS ") && !str_ends(op, "LIKE") && !is_range(given) &&
-	    would_be_misread(extra, target, value))
+	if ((takes == TAKES_ONE || takes == TAKES_LIST) &&
+	    would_be_misread(extra, target, filter.value))
 		return "A filter's value is not the number, or the true or false, that its column holds";
-	predicate_put(filter, json_get(given, "col"), json_get(given, "op"), value);
-	if (json_is(json_get(given, "grain"), JSON_STRING))
-		json_put(filter, "grain", json_get(given, "grain"));
-	json_push(extra->filters, filter);
-	json_push(extra->demanded, filter);
+	if (json_is(grain, JSON_STRING)) {
+		source = json_copy(extra->arena, predicate_export(extra->arena, filter));
+		json_put(source, "grain", grain);
+		filter.source = source;
+	}
+	predicates_add(&extra->added.filters, filter);
+	predicates_add(&extra->demanded, filter);
 	return NULL;
 }
 
 static const char *
 add_ad_hoc(struct extra_form_data *extra, const struct json *item)
 {
-	const struct json *type = json_get(item, "expressionType"),
-			  *clause = json_get(item, "clause");
-	const struct json *sql = json_get(item, "sqlExpression");
-	bool in_where = json_is_nothing(clause) || json_is_text(clause, "WHERE");
+	struct ad_hoc_filter filter = ad_hoc_import(extra->arena, item);
+	bool in_where = filter.in_where || json_given(item, "clause") == NULL;
 	const char *error;
 
-	if (json_is_text(type, "SIMPLE") && in_where)
-		return extra_form_add_filter(
-		    extra, predicate_import_ad_hoc(extra->arena, item).source);
-	if (!json_is_text(type, "SQL") || !(in_where || json_is_text(clause, "HAVING")))
+	if (filter.is_simple && in_where)
+		return extra_form_add_filter(extra, filter.predicate);
+	if (!filter.is_sql || !(in_where || filter.in_having))
 		return "An ad hoc filter must be SIMPLE in WHERE, or SQL in WHERE or HAVING";
-	if ((error = validate_sql(extra->arena, extra->dataset, json_str(sql))) != NULL)
+	if ((error = validate_sql(extra->arena, extra->dataset, json_str(filter.sql))) != NULL)
 		return arena_cstr(extra->arena, str_trim(str_from(error), "."));
-	extra->has_sql |= !json_is_text(sql, "1 = 0");
-	json_push(in_where ? extra->where : extra->having, sql);
+	extra->has_sql |= !json_is_text(filter.sql, PREDICATE_NOTHING);
+	json_push(in_where ? extra->added.where : extra->added.having, filter.sql);
 	return NULL;
 }
 
@@ -151,19 +123,19 @@ set_time(struct extra_form_data *extra, struct str key, struct str text)
 	const struct column *column = dataset_column(extra->dataset, text);
 
 	if (text.ptr != NULL && str_is(key, "time_range")) {
-		const char *error = read_range(extra, text, &extra->time_range);
+		const char *error = read_range(extra, text, &extra->added.time_range);
 
-		extra->demands_range = !time_range_is_open(extra->time_range);
+		extra->demands_range = !time_range_is_open(extra->added.time_range);
 		return error;
 	}
 	if (text.ptr != NULL && str_is(key, "granularity_sqla")) {
-		extra->time_column = text;
+		extra->added.time_column = text;
 		return column != NULL && column->is_dttm ?
 		    NULL :
 		    "The time column is not one of the dataset's";
 	}
 	if (text.ptr != NULL && str_is(key, "time_grain_sqla")) {
-		extra->time_grain = text;
+		extra->added.time_grain = text;
 		return NULL;
 	}
 	return "Only filters and adhoc_filters, which are lists, and time_range, granularity_sqla"
@@ -188,10 +160,13 @@ extra_form_add_form(struct extra_form_data *extra, const struct json *form)
 		}
 		if (json_count(member->value) > CONDITIONS_MAX)
 			return "There are more than 1000 filters";
-		JSON_FOREACH (item, member->value)
-			if ((error = (is_simple ? extra_form_add_filter : add_ad_hoc)(
-				 extra, item->value)) != NULL)
+		JSON_FOREACH (item, member->value) {
+			error = is_simple ?
+			    extra_form_add_filter(extra, predicate_import(item->value)) :
+			    add_ad_hoc(extra, item->value);
+			if (error != NULL)
 				return error;
+		}
 	}
 	return NULL;
 }
@@ -205,20 +180,25 @@ differs(struct str own, struct str bound)
 bool
 extra_form_within(struct extra_form_data *extra, const struct extra_form_data *bounds)
 {
-	if (bounds->demands_range && differs(extra->time_range, bounds->time_range))
+	struct conditions *own = &extra->added;
+	const struct conditions *bound = &bounds->added;
+
+	if (bounds->demands_range && differs(own->time_range, bound->time_range))
 		return false;
-	if ((bounds->demands_range || bounds->time_column.len > 0) &&
-	    differs(extra->time_column, bounds->time_column))
+	if ((bounds->demands_range || bound->time_column.len > 0) &&
+	    differs(own->time_column, bound->time_column))
 		return false;
-	if (bounds->time_grain.len > 0 && differs(extra->time_grain, bounds->time_grain))
+	if (bound->time_grain.len > 0 && differs(own->time_grain, bound->time_grain))
 		return false;
-	json_append(extra->filters, bounds->filters);
-	json_append(extra->demanded, bounds->demanded);
-	json_append(extra->where, bounds->where);
-	json_append(extra->having, bounds->having);
-	extra->time_range = extra->time_range.len > 0 ? extra->time_range : bounds->time_range;
-	extra->time_column = extra->time_column.len > 0 ? extra->time_column : bounds->time_column;
-	extra->time_grain = extra->time_grain.len > 0 ? extra->time_grain : bounds->time_grain;
+	PREDICATES_FOREACH (filter, bound->filters)
+		predicates_add(&own->filters, *filter);
+	PREDICATES_FOREACH (filter, bounds->demanded)
+		predicates_add(&extra->demanded, *filter);
+	json_append(own->where, bound->where);
+	json_append(own->having, bound->having);
+	own->time_range = own->time_range.len > 0 ? own->time_range : bound->time_range;
+	own->time_column = own->time_column.len > 0 ? own->time_column : bound->time_column;
+	own->time_grain = own->time_grain.len > 0 ? own->time_grain : bound->time_grain;
 	extra->demands_range |= bounds->demands_range;
 	extra->has_sql |= bounds->has_sql;
 	return true;
@@ -303,13 +283,8 @@ const struct column *
 extra_form_time_column(const struct dataset *dataset, const struct json *query)
 {
 	struct str name = json_get_str(query, "granularity");
-	const struct column *column = dataset_column(dataset, name);
 
-	if (name.len == 0)
-		return NULL;
-	return column != NULL && column->is_dttm ?
-	    column :
-	    dataset_column(dataset, dataset->main_time_column);
+	return name.len > 0 ? period_column(dataset, name) : NULL;
 }
 
 bool
@@ -337,8 +312,8 @@ extra_form_takes_range(const struct dataset *dataset, const struct json *query)
 	if (!object_is_blank(json_get(query, "granularity")))
 		return extra_form_time_column(dataset, query) != NULL;
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (is_range(filter->value) &&
-		    dataset_column(dataset, column_of(filter->value)) != NULL)
+		if (predicate_import(filter->value).op == OP_TIME_RANGE &&
+		    dataset_column(dataset, json_get_str(filter->value, "col")) != NULL)
 			return true;
 	return false;
 }
@@ -364,10 +339,10 @@ find_loss(const struct extra_form_data *extra, const struct json *query, const s
 
 	if (extra->demands_range && !extra_form_takes_range(extra->dataset, query))
 		return "The chart has no time column for a time range to apply to";
-	JSON_FOREACH (filter, extra->demanded) {
-		if (str_eq(column_of(filter->value), displaced))
+	PREDICATES_FOREACH (filter, extra->demanded) {
+		if (str_eq(filter->column, displaced))
 			return "Superset would drop a filter in favour of the time column; use time_range";
-		if (is_range(filter->value) && differs(range, json_get_str(filter->value, "val")))
+		if (filter->op == OP_TIME_RANGE && differs(range, json_str(filter->value)))
 			return "Superset would replace a filter's time range with time_range";
 	}
 	return NULL;
@@ -381,18 +356,19 @@ extra_form_apply(const struct extra_form_data *extra, const struct json *query,
 	struct json *copy = *out = json_copy(extra->arena, query), *params;
 
 	modernize(copy);
-	json_append(own_member(copy, "filters", JSON_ARRAY), extra->filters);
-	if (!add_clauses(dialect, copy, "where", extra->where) ||
-	    !add_clauses(dialect, copy, "having", extra->having))
+	json_append(own_member(copy, "filters", JSON_ARRAY),
+	    predicates_export(extra->arena, extra->added.filters));
+	if (!add_clauses(dialect, copy, "where", extra->added.where) ||
+	    !add_clauses(dialect, copy, "having", extra->added.having))
 		return "The chart's own SQL filter cannot be safely joined with another";
-	if (extra->time_range.len > 0)
-		json_put_str(copy, "time_range", extra->time_range);
-	if (extra->time_column.len > 0)
-		json_put_str(copy, "granularity", extra->time_column);
-	if (extra->time_grain.len > 0)
-		set_grain(copy, extra->time_grain);
+	if (extra->added.time_range.len > 0)
+		json_put_str(copy, "time_range", extra->added.time_range);
+	if (extra->added.time_column.len > 0)
+		json_put_str(copy, "granularity", extra->added.time_column);
+	if (extra->added.time_grain.len > 0)
+		set_grain(copy, extra->added.time_grain);
 	params = own_member(copy, "url_params", JSON_OBJECT);
-	JSON_FOREACH (param, extra->url_params)
+	JSON_FOREACH (param, extra->added.url_params)
 		json_set(params, param->key, param->value);
 	return find_loss(extra, copy, x_axis);
 }

@@ -12,14 +12,12 @@ struct extra_form_data {
 	struct arena *arena;
 	const struct grant *grant;
 	const struct dataset *dataset;
-	struct json *filters, *where, *having;
-	struct str time_range, time_column, time_grain;
-	const struct json *url_params;
+	struct conditions added;
 	struct str selected_range; /* the dashboard's, which time_range may have replaced */
 
 	/* On screen a selection may have no effect on a chart.  What was asked for must have one.
 	 */
-	struct json *demanded; /* those of the filters */
+	struct predicates demanded; /* those of the filters */
 	bool demands_range;
 	bool has_sql; /* that depends on the row */
 };
@@ -30,11 +28,11 @@ struct extra_form_data extra_form_new(struct arena *, const struct grant *);
 void extra_form_add_selection(struct extra_form_data *, const struct conditions *);
 
 /*
- * Add an extra_form_data, or one {col, op, val}, as a page sends it: see query/caller_form.h.
+ * Add an extra_form_data, or one filter, as a page sends it: see query/caller_form.h.
  * Its time settings replace others.
  */
 const char *extra_form_add_form(struct extra_form_data *, const struct json *form);
-const char *extra_form_add_filter(struct extra_form_data *, const struct json *given);
+const char *extra_form_add_filter(struct extra_form_data *, struct predicate);
 
 /* Add conditions that nothing may loosen.  False if the time settings disagree with them. */
 bool extra_form_within(struct extra_form_data *, const struct extra_form_data *bounds);

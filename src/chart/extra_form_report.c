@@ -1,10 +1,9 @@
 #include "chart/extra_form_report.h"
 #include "query/filters.h"
 #include "query/object.h"
+#include "query/period.h"
 #include "template/template.h"
 #include "timerange/time_range.h"
-
-#define RANGE "TEMPORAL_RANGE"
 
 static struct json *
 add_entry(struct extra_form_report *r, const char *reason)
@@ -73,18 +72,19 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 	const struct json *filters = json_get(query, "filters");
 	struct str displaced = extra_form_displaced_column(extra->dataset, query, x_axis);
 	struct str range = json_get_str(query, "time_range");
-	size_t own_count = json_count(filters) - json_count(extra->filters);
+	size_t own_count = json_count(filters) - extra->added.filters.count;
 
 	for (size_t i = 0; i < json_count(filters); i++) {
 		const struct json *filter = json_at(filters, i), *name = json_get(filter, "col");
-		bool is_range = json_has_text(filter, "op", RANGE);
+		bool is_range = predicate_import(filter).op == OP_TIME_RANGE;
 		const char *reason = NULL;
 
 		if (json_is(name, JSON_STRING) && !extra_form_takes_filter(extra, json_str(name)))
 			reason = why_untaken(extra, json_str(name));
 		else if (displaced.len > 0 && str_eq(json_str(name), displaced))
 			reason = "Superset drops it in favour of the chart's time column";
-		if (i < own_count && r->hides_model && !(is_range && extra->time_range.len > 0))
+		if (i < own_count && r->hides_model &&
+		    !(is_range && extra->added.time_range.len > 0))
 			continue;
 		if (!is_range)
 			add_filter(r, filter, reason);
@@ -94,46 +94,42 @@ report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
 	}
 }
 
-/* A time column takes the query's range, or else that of a filter: the axis's, or the first. */
 static void
 report_time_column(struct extra_form_report *r, const struct extra_form_data *extra,
     const struct json *query, const struct json *x_axis)
 {
 	const struct column *column = extra_form_time_column(extra->dataset, query);
 	struct str range = json_get_str(query, "time_range");
-	struct str main_name = extra->dataset->main_time_column, found = STR_NONE;
+	struct str main_name = extra->dataset->main_time_column;
 
-	if (column == NULL || (r->hides_model && extra->time_range.len == 0))
+	if (column == NULL || (r->hides_model && extra->added.time_range.len == 0))
 		return;
-	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (json_has_text(filter->value, "op", RANGE) &&
-		    (found.ptr == NULL ||
-			str_eq(json_get_str(filter->value, "col"), json_str(x_axis))))
-			found = json_get_str(filter->value, "val");
-	add_range(r, column->name, range.len > 0 ? range : found, NULL);
+	range = period_range(predicates_import(extra->arena, json_get(query, "filters")),
+	    range.len > 0 ? range : STR_NONE, json_str(x_axis));
+	add_range(r, column->name, range, NULL);
 	if (extra->dataset->always_filters_main_time && main_name.len > 0 &&
 	    !str_eq(main_name, column->name))
-		add_range(r, main_name, range.len > 0 ? range : found, NULL);
+		add_range(r, main_name, range, NULL);
 }
 
 void
 extra_form_report(struct extra_form_report *r, const struct extra_form_data *extra,
-    const struct json *narrowed, const struct json *x_axis)
+    const struct json *query, const struct json *x_axis)
 {
-	const struct json *extras = json_get(narrowed, "extras");
+	const struct json *extras = json_get(query, "extras");
 
-	report_filters(r, extra, narrowed, x_axis);
-	report_time_column(r, extra, narrowed, x_axis);
+	report_filters(r, extra, query, x_axis);
+	report_time_column(r, extra, query, x_axis);
 	add_sql(r, "WHERE",
-	    r->hides_model ? object_join_clauses(extra->arena, extra->where) :
+	    r->hides_model ? object_join_clauses(extra->arena, extra->added.where) :
 			     json_get_str(extras, "where"));
 	add_sql(r, "HAVING",
-	    r->hides_model ? object_join_clauses(extra->arena, extra->having) :
+	    r->hides_model ? object_join_clauses(extra->arena, extra->added.having) :
 			     json_get_str(extras, "having"));
-	if (!extra_form_takes_range(extra->dataset, narrowed))
-		add_range(r, STR_NONE, extra->time_range,
+	if (!extra_form_takes_range(extra->dataset, query))
+		add_range(r, STR_NONE, extra->added.time_range,
 		    unless_templated(extra, "the chart has no time column"));
-	if (!str_eq(extra->selected_range, extra->time_range))
+	if (!str_eq(extra->selected_range, extra->added.time_range))
 		add_range(
 		    r, STR_NONE, extra->selected_range, "the request's time_range replaces it");
 }

@@ -9,9 +9,9 @@ struct extra_form_report {
 	bool hides_model; /* so it names no column, and none of the query's own conditions */
 };
 
-/* `narrowed' is the result, and `x_axis' the argument, of extra_form_apply(). */
+/* `query' is the result, and `x_axis' the argument, of extra_form_apply(). */
 void extra_form_report(struct extra_form_report *, const struct extra_form_data *,
-    const struct json *narrowed, const struct json *x_axis);
+    const struct json *query, const struct json *x_axis);
 
 /* Selections that were never laid over it. */
 void extra_form_report_missed(

@@ -1,8 +1,7 @@
-#include <inttypes.h>
-
 #include "base/json_merge.h"
 #include "chart/query_object.h"
 #include "chart/settings.h"
+#include "query/conditions.h"
 #include "timerange/time_range.h"
 
 /* The browser puts these into any chart's query, so they must not outlive a change of type. */
@@ -114,7 +113,7 @@ put_settings(struct form *form, const struct chart_setting *setting, const struc
 static void
 put_currency(struct form *form, const struct json *given)
 {
-	const struct json *position = form_setting(given, "symbol_position");
+	const struct json *position = json_given(given, "symbol_position");
 	struct json *currency = json_put_object(form->data, "currency_format");
 
 	json_put(currency, "symbol", json_get(given, "symbol"));
@@ -135,12 +134,12 @@ form_check_agreement(
 void
 form_finish_axis(struct form *form, const struct json *config)
 {
-	const struct json *x = form_setting(form->data, "x_axis");
+	const struct json *x = json_given(form->data, "x_axis");
 	bool is_same =
-	    !form->is_new && json_equal(form->arena, x, form_setting(form->saved, "x_axis"));
+	    !form->is_new && json_equal(form->arena, x, json_given(form->saved, "x_axis"));
 
 	/* An older chart has no x_axis, and runs along its granularity_sqla. */
-	if (is_same && x == NULL && (x = form_setting(form->data, "granularity_sqla")) == NULL)
+	if (is_same && x == NULL && (x = json_given(form->data, "granularity_sqla")) == NULL)
 		is_same = false;
 	if (x == NULL) {
 		if (form->dataset->main_time_column.len == 0) {
@@ -154,7 +153,7 @@ form_finish_axis(struct form *form, const struct json *config)
 	    json_get(form->data, "time_grain_sqla") == NULL)
 		json_put_cstr(form->data, "time_grain_sqla", "P1D");
 	if (json_is(x, JSON_STRING) && !ref_is_time(form->dataset, x) &&
-	    form_setting(config, "time_grain") != NULL)
+	    json_given(config, "time_grain") != NULL)
 		form_warn(form, "time_grain has no effect: the x-axis is not a time column.");
 }
 
@@ -192,11 +191,11 @@ analytics_error(const struct form *form, const struct json *data)
 {
 	const char *unbuilt;
 	const struct json *query = json_at(chart_queries(form->arena, data, &unbuilt), 0);
-	const struct json *axis = form_setting(data, "x_axis");
+	const struct json *axis = json_given(data, "x_axis");
 	bool has_period = has_both_ends(json_get_str(query, "time_range"));
 
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		has_period |= json_has_text(filter->value, "op", "TEMPORAL_RANGE") &&
+		has_period |= predicate_import(filter->value).op == OP_TIME_RANGE &&
 		    has_both_ends(json_get_str(filter->value, "val"));
 	if (json_count(json_get(query, "time_offsets")) > 0 && !has_period)
 		return "The chart's time shift needs a time_range with a start and an end.";
@@ -211,16 +210,15 @@ analytics_error(const struct form *form, const struct json *data)
 void
 form_apply(struct form *form, const struct chart_type *type, const struct json *config)
 {
-	const char *source = arena_printf(form->arena, "%" PRId64 "__table", form->dataset->id);
 	const char *error;
 
 	form->is_new = form->saved == NULL || !form_has_type(form, type);
 	if (!form_has_type(form, type))
 		change_type(form, type);
-	json_put_cstr(form->data, "datasource", source);
+	dataset_put_in_form(form->data, form->dataset->id);
 	put_settings(form, type->settings, config);
 	put_settings(form, chart_common_settings, config);
-	if (form_setting(config, "currency_format") != NULL)
+	if (json_given(config, "currency_format") != NULL)
 		put_currency(form, json_get(config, "currency_format"));
 	if (form->user_error == NULL && type->finish != NULL)
 		type->finish(form, config);

@@ -2,8 +2,10 @@
 #include "base/json_merge.h"
 #include "chart/query_object.h"
 #include "chart/ref.h"
+#include "query/conditions.h"
 #include "timerange/time_range.h"
 
+/* A config has fewer operators than predicate_op_names, and spells "==" as "=". */
 const char *const form_filter_operators[] = { "=", "!=", ">", "<", ">=", "<=", "LIKE", "ILIKE",
 	"NOT LIKE", "IN", "NOT IN", "IS NULL", "IS NOT NULL", NULL };
 
@@ -23,7 +25,7 @@ filter_new(struct arena *arena, const struct json *column, struct str op, const 
 static bool
 is_time_filter(const struct json *filter)
 {
-	return json_has_text(filter, "operator", "TEMPORAL_RANGE");
+	return operator_takes(json_get_str(filter, "operator")) == TAKES_RANGE;
 }
 
 /* Whether a config can express a saved filter.  If so, leaving the filter out removes it. */
@@ -42,14 +44,14 @@ is_config_filter(const struct json *filter)
 static const struct json *
 find_equal_filter(struct arena *arena, const struct json *filters, const struct json *filter)
 {
-	const struct json *value = form_setting(filter, "comparator");
+	const struct json *value = json_given(filter, "comparator");
 
 	JSON_FOREACH (other, filters)
 		if (json_equal(
 			arena, json_get(other->value, "subject"), json_get(filter, "subject")) &&
 		    json_equal(
 			arena, json_get(other->value, "operator"), json_get(filter, "operator")) &&
-		    json_equal(arena, form_setting(other->value, "comparator"), value))
+		    json_equal(arena, json_given(other->value, "comparator"), value))
 			return other->value;
 	return NULL;
 }
@@ -58,14 +60,15 @@ static const struct json *
 filter_of(struct form *form, const struct json *given)
 {
 	struct str op = json_get_str(given, "op");
-	const struct json *value = form_setting(given, "value");
+	const struct json *value = json_given(given, "value");
+	enum operator_takes takes = operator_takes(op);
 
-	if (str_ends(op, "NULL") && value != NULL)
+	if (takes == TAKES_NOTHING && value != NULL)
 		form_fail(form, "A filter with the op %.*s takes no value.", STR_ARG(op));
-	if (str_ends(op, "IN") && json_count(value) == 0)
+	if (takes == TAKES_LIST && json_count(value) == 0)
 		form_fail(
 		    form, "A filter with the op %.*s takes a list as its value.", STR_ARG(op));
-	if (!str_ends(op, "NULL") && !str_ends(op, "IN") && !json_is_scalar(value))
+	if (takes != TAKES_NOTHING && takes != TAKES_LIST && !json_is_scalar(value))
 		form_fail(form, "A filter with the op %.*s takes one value.", STR_ARG(op));
 	return filter_new(form->arena, ref_column(form, json_get_str(given, "column")), op, value);
 }
@@ -158,17 +161,17 @@ put_time_range(struct form *form, const struct json *column, struct str typed)
 void
 form_put_filters(struct form *form, const struct json *config)
 {
-	const struct json *named = form_setting(config, "temporal_column");
+	const struct json *named = json_given(config, "temporal_column");
 	const struct json *column = json_get(form->data, "x_axis");
 
 	if (form->saved == NULL && json_get(form->data, "adhoc_filters") == NULL)
 		json_put_array(form->data, "adhoc_filters");
-	if (form_setting(config, "filters") != NULL)
+	if (json_given(config, "filters") != NULL)
 		replace_filters(form, json_get(config, "filters"));
 	if (named != NULL) {
 		if (!ref_is_time(form->dataset, column = ref_column(form, json_str(named))))
 			form_fail(form, "\"%.*s\" is not a time column.", STR_ARG(json_str(named)));
-		if (form_setting(form->data, "granularity_sqla") != NULL)
+		if (json_given(form->data, "granularity_sqla") != NULL)
 			json_put(form->data, "granularity_sqla", column);
 		put_time_filter(form, column, "subject", column);
 	} else {
@@ -177,6 +180,6 @@ form_put_filters(struct form *form, const struct json *config)
 		if (form->saved == NULL && ref_is_time(form->dataset, column))
 			put_time_filter(form, column, NULL, NULL);
 	}
-	if (form_setting(config, "time_range") != NULL)
+	if (json_given(config, "time_range") != NULL)
 		put_time_range(form, column, json_get_str(config, "time_range"));
 }

@@ -1,5 +1,5 @@
 #include "chart/query_builder.h"
-#include "query/conditions.h"
+#include "query/object.h"
 
 struct json *
 builder_list(const struct query_builder *b, const char *control)
@@ -30,11 +30,10 @@ copy_if_set(const struct query_builder *b, const char *control, const char *key)
 }
 
 static void
-add_clause(struct buf *clauses, struct str sql)
+add_clause(struct json *clauses, const struct json *sql)
 {
-	if (sql.len > 0)
-		buf_join(clauses, " AND ", "(%.*s%s)", STR_ARG(sql),
-		    str_contains(sql, "--") ? "\n" : "");
+	if (json_str(sql).len > 0)
+		json_push(clauses, sql);
 }
 
 /* Explore takes the older `filters' and `having' only in place of ad hoc filters. */
@@ -47,32 +46,29 @@ put_filters(struct json *query, struct json *extras, const struct json *form)
 	    is_legacy_form ? chart_control_list(arena, form, "filters") : json_new_array(arena);
 	const struct json *extra = json_get(form, "extra_form_data");
 	struct json *ad_hoc = chart_control_list(arena, form, "adhoc_filters");
-	struct buf where = { .arena = arena }, having = { .arena = arena };
+	struct json *where = json_new_array(arena), *having = json_new_array(arena);
 
-	add_clause(&where, json_get_str(form, "where"));
+	add_clause(where, json_get(form, "where"));
 	if (is_legacy_form)
-		add_clause(&having, json_get_str(form, "having"));
+		add_clause(having, json_get(form, "having"));
 	json_append(filters, json_get(extra, "filters"));
 	json_append(ad_hoc, json_get(extra, "adhoc_filters"));
 	JSON_FOREACH (member, ad_hoc) {
-		const struct json *saved = member->value;
-		bool is_where = json_has_text(saved, "clause", "WHERE");
+		struct ad_hoc_filter saved = ad_hoc_import(arena, member->value);
 		struct json *filter;
 
-		if (!json_has_text(saved, "expressionType", "SIMPLE")) {
-			add_clause(
-			    is_where ? &where : &having, json_get_str(saved, "sqlExpression"));
-		} else if (is_where) {
-			filter =
-			    predicate_put(json_push_object(filters), json_get(saved, "subject"),
-				json_get(saved, "operator"), json_get(saved, "comparator"));
-			if (str_starts(json_get_str(saved, "operator"), "IS "))
+		if (!saved.is_simple) {
+			add_clause(saved.in_where ? where : having, saved.sql);
+		} else if (saved.in_where) {
+			json_push(filters, filter = json_copy(arena, saved.predicate.source));
+			json_put(filter, "val", saved.predicate.value);
+			if (operator_takes(json_get_str(filter, "op")) == TAKES_NOTHING)
 				json_remove(filter, "val");
 		}
 	}
 	json_put(query, "filters", filters);
-	json_put_str(extras, "having", buf_str(&having));
-	json_put_str(extras, "where", buf_str(&where));
+	json_put_str(extras, "having", object_join_clauses(arena, having));
+	json_put_str(extras, "where", object_join_clauses(arena, where));
 }
 
 /* Superset rewrites older time settings as it loads a chart. */
@@ -174,8 +170,7 @@ void
 builder_order_by(const struct query_builder *b, const struct json *metric, bool ascending)
 {
 	if (metric != NULL)
-		json_push(json_put_array(b->query, "orderby"),
-		    JSON_ARRAY_OF(b->arena, metric, json_boolean(ascending)));
+		object_add_order(json_put_array(b->query, "orderby"), metric, ascending);
 }
 
 void
@@ -198,20 +193,7 @@ builder_sort_by_metric(const struct query_builder *b)
 const struct json *
 builder_axis_column(const struct query_builder *b, const struct json *column)
 {
-	struct json *axis = json_new_object(b->arena);
-	const struct json *grain = json_get(b->extras, "time_grain_sqla");
-
-	if (json_is(column, JSON_OBJECT)) {
-		axis = json_copy(b->arena, column);
-	} else {
-		json_put_cstr(axis, "expressionType", "SQL");
-		json_put(axis, "sqlExpression", column);
-		json_put(axis, "label", column);
-	}
-	json_put_cstr(axis, "columnType", "BASE_AXIS");
-	if (grain != NULL && json_get(axis, "timeGrain") == NULL)
-		json_put(axis, "timeGrain", grain);
-	return axis;
+	return object_axis_column(b->arena, column, json_get(b->extras, "time_grain_sqla"));
 }
 
 /* The page does this even for a type without an x-axis, if a leftover x_axis is a column. */

@@ -1,6 +1,7 @@
 #include "chart/query_object.h"
 #include "chart/query_builder.h"
 #include "chart/type.h"
+#include "superset/model/dataset.h"
 
 struct json *
 chart_base_query(struct arena *arena, const struct json *form)
@@ -88,15 +89,13 @@ chart_query_context(
     struct arena *arena, const struct json *form, int64_t dataset_id, const char **error)
 {
 	const struct json *queries = chart_queries(arena, form, error);
-	struct json *context, *source;
+	struct json *context;
 
 	if (queries == NULL)
 		return NULL;
 	context = json_literal(
 	    arena, "{\"force\":false,\"result_format\":\"json\",\"result_type\":\"full\"}");
-	source = json_put_object(context, "datasource");
-	json_put_int(source, "id", dataset_id);
-	json_put_cstr(source, "type", "table");
+	dataset_put_in_request(context, dataset_id);
 	json_put(context, "queries", queries);
 	json_put(context, "form_data", form);
 	return context;

@@ -57,8 +57,7 @@ ref_is_time(const struct dataset *dataset, const struct json *name)
 bool
 ref_is_metric(const struct json *ref)
 {
-	return form_setting(ref, "aggregate") != NULL ||
-	    form_setting(ref, "sql_expression") != NULL ||
+	return json_given(ref, "aggregate") != NULL || json_given(ref, "sql_expression") != NULL ||
 	    json_is_true(json_get(ref, "saved_metric"));
 }
 
@@ -176,10 +175,10 @@ ignore_label(struct form *form, const struct json *ref)
 static bool
 check_ref(struct form *form, const struct json *ref)
 {
-	bool has_name = form_setting(ref, "name") != NULL;
-	bool fits = form_setting(ref, "sql_expression") == NULL ?
+	bool has_name = json_given(ref, "name") != NULL;
+	bool fits = json_given(ref, "sql_expression") == NULL ?
 	    has_name :
-	    !has_name && form_setting(ref, "aggregate") == NULL &&
+	    !has_name && json_given(ref, "aggregate") == NULL &&
 		!json_is_true(json_get(ref, "saved_metric")) && json_get_str(ref, "label").len > 0;
 
 	if (!fits)
@@ -287,12 +286,12 @@ ref_metric(struct form *form, const struct json *ref)
 
 	if (!check_ref(form, ref))
 		return NULL;
-	if (json_is_true(json_get(ref, "saved_metric")) && form_setting(ref, "aggregate") != NULL) {
+	if (json_is_true(json_get(ref, "saved_metric")) && json_given(ref, "aggregate") != NULL) {
 		form_fail(
 		    form, "A saved metric has its own aggregate; send saved_metric or aggregate.");
 		return NULL;
 	}
-	if (form_setting(ref, "sql_expression") != NULL)
+	if (json_given(ref, "sql_expression") != NULL)
 		return keep_saved_metric(
 		    form, ref, sql_metric(form, ref, json_get_str(ref, "sql_expression")));
 	if (ref_saved_metric(form, ref) != NULL) {

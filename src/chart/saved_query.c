@@ -7,6 +7,7 @@
 #include "chart/form.h"
 #include "chart/query_object.h"
 #include "chart/saved_query.h"
+#include "query/conditions.h"
 #include "timerange/time_range.h"
 
 /* Comparing takes time with the square of the size, and does not yield. */
@@ -164,7 +165,7 @@ has_outdated_shift(
 	    mentions_all(arena, form, json_get(query, "time_offsets")))
 		return false;
 	JSON_FOREACH (filter, json_get(query, "filters"))
-		if (range.len == 0 && json_has_text(filter->value, "op", "TEMPORAL_RANGE"))
+		if (range.len == 0 && predicate_import(filter->value).op == OP_TIME_RANGE)
 			range = json_get_str(filter->value, "val");
 	return moves_range || !is_fixed_range(range);
 }

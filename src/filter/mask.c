@@ -172,8 +172,9 @@ static const struct {
 static struct mask_builder
 begin_mask(struct json *mask, const struct filter_node *node)
 {
-	struct mask_builder builder = { json_arena(mask), node->filter, node->dataset,
-		json_put_object(mask, "filterState"), json_put_object(mask, "extraFormData") };
+	struct json *filter_state = json_put_object(mask, "filterState");
+	struct mask_builder builder = { json_arena(mask), node->filter, node->dataset, filter_state,
+		json_put_object(mask, "extraFormData") };
 
 	json_put_str(mask, "id", node->filter->id);
 	json_put_object(mask, "ownState");
@@ -224,7 +225,7 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 
 	switch (b->filter->kind) {
 	case FILTER_SELECT:
-		if (!is_list_of(list, json_is_scalar))
+		if (!json_is_list_of(list, json_is_scalar))
 			return "the value is a list of the column's values";
 		return filter_is_inverse(b->filter) ?
 		    set_inverse(

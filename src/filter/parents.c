@@ -17,7 +17,6 @@
 struct plan_builder {
 	struct arena *arena;
 	struct conditions *conditions;
-	struct json *where, *having;
 	size_t selected;
 	bool is_for_chart; /* a chart takes a selection even if the user may not list its options */
 };
@@ -71,7 +70,7 @@ apply_select(struct plan_builder *b, const struct parent *p)
 		return p->invalid;
 	if (json_count(p->value) == 0) {
 		if (filter_is_required(p->filter) && !inverse)
-			json_push_cstr(b->where, PREDICATE_NOTHING);
+			json_push_cstr(b->conditions->where, PREDICATE_NOTHING);
 		return REASON_NONE;
 	}
 	if (filter_node_unusable(p->node) != REASON_NONE)
@@ -231,19 +230,14 @@ apply_ancestor(struct plan_builder *b, const struct dashboard_state *state,
 static bool
 add_prefilter(struct plan_builder *b, const struct json *item)
 {
-	const struct json *type = json_get(item, "expressionType"),
-			  *clause = json_get(item, "clause");
-	bool in_where = json_is_text(clause, "WHERE");
+	struct ad_hoc_filter filter = ad_hoc_import(b->arena, item);
 
-	if (!in_where && !json_is_text(clause, "HAVING"))
-		return false;
-	if (json_is_text(type, "SQL")) {
-		json_push(in_where ? b->where : b->having, json_get(item, "sqlExpression"));
-		return true;
-	}
-	if (json_is_text(type, "SIMPLE") && in_where)
-		predicates_add(&b->conditions->filters, predicate_import_ad_hoc(b->arena, item));
-	return json_is_text(type, "SIMPLE");
+	if (filter.is_sql)
+		json_push(
+		    filter.in_where ? b->conditions->where : b->conditions->having, filter.sql);
+	if (filter.is_simple && filter.in_where)
+		predicates_add(&b->conditions->filters, filter.predicate);
+	return (filter.is_simple || filter.is_sql) && (filter.in_where || filter.in_having);
 }
 
 /* A parent's time range and time column take the place of the filter's own. */
@@ -269,12 +263,9 @@ static struct plan_builder
 begin_conditions(
     struct arena *arena, const struct dashboard_state *state, struct conditions *conditions)
 {
-	struct plan_builder b = { arena, conditions, json_new_array(arena),
-		.having = json_new_array(arena) };
-
-	*conditions = (struct conditions){ { .arena = arena }, b.where, b.having,
-		.url_params = state->url_params };
-	return b;
+	*conditions = conditions_new(arena);
+	conditions->url_params = state->url_params;
+	return (struct plan_builder){ arena, .conditions = conditions };
 }
 
 static struct plan_builder

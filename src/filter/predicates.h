@@ -5,9 +5,6 @@
 #include "superset/model/dataset.h"
 #include "superset/model/filter.h"
 
-/* The SQL with which the browser marks a required Select that has been emptied. */
-#define PREDICATE_NOTHING "1 = 0"
-
 /* [low, high], each a number or null, in order. */
 bool range_is_valid(struct arena *, const struct json *range);
 

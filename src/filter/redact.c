@@ -11,12 +11,15 @@ find_filter(const struct dashboard *dashboard, struct str id)
 }
 
 static bool
-all_are(const struct json *list, enum json_kind type, bool or_null)
+is_number_or_null(const struct json *value)
 {
-	JSON_FOREACH (item, list)
-		if (!json_is(item->value, type) && !(or_null && json_is(item->value, JSON_NULL)))
-			return false;
-	return json_is(list, JSON_ARRAY);
+	return json_is_nothing_or(value, JSON_NUMBER);
+}
+
+static bool
+is_text(const struct json *value)
+{
+	return json_is(value, JSON_STRING);
 }
 
 static bool
@@ -26,13 +29,14 @@ has_plain_shape(enum filter_kind kind, const struct json *value)
 
 	switch (kind) {
 	case FILTER_SELECT:
-		return json_is_scalar(value) || is_list_of(value, json_is_scalar);
+		return json_is_scalar(value) || json_is_list_of(value, json_is_scalar);
 	case FILTER_RANGE:
-		return is_null || (json_count(value) == 2 && all_are(value, JSON_NUMBER, true));
+		return is_null ||
+		    (json_count(value) == 2 && json_is_list_of(value, is_number_or_null));
 	case FILTER_TIME:
 		return is_null || json_is(value, JSON_STRING);
 	case FILTER_TIME_GRAIN:
-		return is_null || (json_count(value) <= 1 && all_are(value, JSON_STRING, false));
+		return is_null || (json_count(value) <= 1 && json_is_list_of(value, is_text));
 	default:
 		return false;
 	}

@@ -147,19 +147,10 @@ scalar_from_cell(struct arena *arena, const struct cell *cell, enum generic_type
 }
 
 bool
-scalars_contain(struct arena *arena, const struct json *offered, const struct json *wanted)
-{
-	JSON_FOREACH (offer, offered)
-		if (json_scalar_eq(arena, offer->value, wanted))
-			return true;
-	return false;
-}
-
-bool
 scalars_contain_all(struct arena *arena, const struct json *offered, const struct json *wanted)
 {
 	JSON_FOREACH (want, wanted)
-		if (!scalars_contain(arena, offered, want->value))
+		if (!json_contains(arena, offered, want->value))
 			return false;
 	return true;
 }
@@ -171,13 +162,4 @@ scalars_are_safe(struct arena *arena, const struct json *values)
 		if (!scalar_is_safe(arena, value->value))
 			return false;
 	return true;
-}
-
-bool
-is_list_of(const struct json *list, bool (*test)(const struct json *))
-{
-	JSON_FOREACH (item, list)
-		if (!test(item->value))
-			return false;
-	return json_is(list, JSON_ARRAY);
 }

@@ -24,9 +24,5 @@ const struct json *scalar_normal(struct arena *, const struct json *);
 /* NULL if the cell is unsafe, or is not of the column's type. */
 const struct json *scalar_from_cell(struct arena *, const struct cell *, enum generic_type);
 
-/* Whether the list `offered' holds the scalar, or each scalar of the list, `wanted'. */
-bool scalars_contain(struct arena *, const struct json *offered, const struct json *wanted);
+/* Whether the list `offered' holds each scalar of the list `wanted'. */
 bool scalars_contain_all(struct arena *, const struct json *offered, const struct json *wanted);
-
-/* Whether it is an array, and each item passes the test. */
-bool is_list_of(const struct json *, bool (*test)(const struct json *));

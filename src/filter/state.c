@@ -24,7 +24,7 @@ static bool
 is_pair_or_null(const struct json *pair)
 {
 	return json_is_nothing(pair) ||
-	    (json_count(pair) == 2 && is_list_of(pair, is_text_or_null));
+	    (json_count(pair) == 2 && json_is_list_of(pair, is_text_or_null));
 }
 
 static bool
@@ -40,7 +40,7 @@ mask_is_valid(const struct filter_graph *graph, struct str id, const struct json
 	return is_absent_or(filter_state, JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "extraFormData"), JSON_OBJECT) &&
 	    is_absent_or(json_get(mask, "ownState"), JSON_OBJECT) &&
-	    (value == NULL || json_is_scalar(value) || is_list_of(value, json_is_scalar));
+	    (value == NULL || json_is_scalar(value) || json_is_list_of(value, json_is_scalar));
 }
 
 /* Superset's page takes its selections from these, in place of a link's own. */
@@ -63,7 +63,7 @@ selects_nothing(const struct json *snapshot)
 	JSON_FOREACH (pair, json_get(snapshot, "urlParams"))
 		if (carries_selections(pair->value))
 			return false;
-	return (json_is_nothing(tabs) || is_list_of(tabs, is_text_or_null)) &&
+	return (json_is_nothing(tabs) || json_is_list_of(tabs, is_text_or_null)) &&
 	    is_text_or_null(json_get(snapshot, "anchor")) &&
 	    json_is_nothing_or(json_get(snapshot, "chartStates"), JSON_OBJECT);
 }
@@ -78,7 +78,7 @@ snapshot_failure(const struct filter_graph *graph, const struct json *snapshot, 
 		return REASON_STATE_INVALID;
 	if (json_is_nothing(masks) && on_screen)
 		return REASON_STATE_MISSING;
-	if (!(json_is_nothing(url_params) || is_list_of(url_params, is_pair_or_null)) ||
+	if (!(json_is_nothing(url_params) || json_is_list_of(url_params, is_pair_or_null)) ||
 	    (json_is_nothing(masks) && !selects_nothing(snapshot)))
 		return REASON_STATE_INVALID;
 	JSON_FOREACH (mask, masks)
@@ -164,7 +164,7 @@ has_no_value(const struct json *mask)
 {
 	const struct json *value = json_get(json_get(mask, "filterState"), "value");
 
-	return json_is_nothing(value) || is_list_of(value, json_is_nothing);
+	return json_is_nothing(value) || json_is_list_of(value, json_is_nothing);
 }
 
 /* The browser marks a required Select that the user has emptied with the filter 1 = 0. */

@@ -1,4 +1,5 @@
 #include "query/caller_form.h"
+#include "query/conditions.h"
 #include "query/fields.h"
 #include "timerange/time_range.h"
 
@@ -18,8 +19,9 @@ static const struct spelling ad_hoc = { "operator", "comparator",
 	    "filterOptionName", NULL },
 	"expressionType, clause, subject, operator, comparator and sqlExpression" };
 
+/* Unlike object_is_blank(), this takes 0 and false for values, which a caller means. */
 static bool
-says_nothing(const struct json *value)
+is_empty(const struct json *value)
 {
 	return json_is_nothing(value) || json_is_text(value, "") ||
 	    (!json_is_scalar(value) && json_count(value) == 0);
@@ -33,7 +35,7 @@ refuse_key(struct arena *arena, const char *owner, struct str key, const char *u
 }
 
 static const char *
-respell_range(struct json *owner, const char *key)
+normalize_range(struct json *owner, const char *key)
 {
 	const char *error = time_range_normalize(owner, key);
 
@@ -57,11 +59,11 @@ read_filter(struct arena *arena, const struct spelling *spelling, const struct j
 			return refuse_key(arena, "A filter", member->key, spelling->usage);
 	if (!json_is_nothing_or(json_get(given, "grain"), JSON_STRING))
 		return "A filter's grain must be text, such as P1M";
-	if (str_starts(op, "IS ") && !says_nothing(value) &&
+	if (operator_takes(op) == TAKES_NOTHING && !is_empty(value) &&
 	    !(str_is(op, "IS FALSE") ? json_is_false(value) : json_is_true(value)))
 		return "A filter's operator takes no value; use == to compare with one";
 	*filter = copy = json_copy(arena, given);
-	return str_is(op, "TEMPORAL_RANGE") ? respell_range(copy, spelling->value) : NULL;
+	return operator_takes(op) == TAKES_RANGE ? normalize_range(copy, spelling->value) : NULL;
 }
 
 const char *
@@ -110,7 +112,7 @@ read_member(struct json *form, struct str key, const struct json *value)
 	bool is_list = str_is(key, "filters") || str_is(key, "adhoc_filters");
 	int text = str_index(key, texts);
 
-	if (says_nothing(value) && (is_list || text >= 0 || str_index(key, unused) >= 0))
+	if (is_empty(value) && (is_list || text >= 0 || str_index(key, unused) >= 0))
 		return NULL;
 	if (is_list)
 		return read_filters(json_put_array(form, arena_cstr(json_arena(form), key)),
@@ -123,7 +125,7 @@ read_member(struct json *form, struct str key, const struct json *value)
 	json_put_str(form, texts[text],
 	    str_is(key, "time_grain_sqla") ? caller_grain(json_scalar_text(value)) :
 					     json_scalar_text(value));
-	return str_is(key, "time_range") ? respell_range(form, texts[text]) : NULL;
+	return str_is(key, "time_range") ? normalize_range(form, texts[text]) : NULL;
 }
 
 const char *

@@ -4,10 +4,46 @@ const char *const predicate_op_names[] = { "==", "!=", ">", "<", ">=", "<=", "LI
 	"ILIKE", "NOT ILIKE", "IN", "NOT IN", "IS NULL", "IS NOT NULL", "IS TRUE", "IS FALSE",
 	"TEMPORAL_RANGE", [OP_UNKNOWN] = NULL };
 
+enum operator_takes
+operator_takes(struct str name)
+{
+	if (str_starts(name, "IS "))
+		return TAKES_NOTHING;
+	if (str_ends(name, "IN"))
+		return TAKES_LIST;
+	if (str_ends(name, "LIKE"))
+		return TAKES_PATTERN;
+	return str_is(name, predicate_op_names[OP_TIME_RANGE]) ? TAKES_RANGE : TAKES_ONE;
+}
+
+struct conditions
+conditions_new(struct arena *arena)
+{
+	return (struct conditions){ .filters.arena = arena,
+		.where = json_new_array(arena),
+		.having = json_new_array(arena) };
+}
+
 void
 predicates_add(struct predicates *list, struct predicate predicate)
 {
 	*ARENA_PUSH(list->arena, list->items, list->count) = predicate;
+}
+
+bool
+predicate_has_usable_value(struct predicate p)
+{
+	enum operator_takes takes = operator_takes(str_from(predicate_op_names[p.op]));
+
+	if (takes == TAKES_NOTHING)
+		return true;
+	if (takes == TAKES_PATTERN)
+		return json_is(p.value, JSON_STRING);
+	if (json_is(p.value, JSON_ARRAY))
+		return json_is_list_of(p.value, json_is_scalar) &&
+		    (takes == TAKES_LIST ? json_count(p.value) > 0 : json_count(p.value) == 1);
+	return json_is_nothing(p.value) ? p.op == OP_EQUAL || p.op == OP_NOT_EQUAL :
+					  json_is_scalar(p.value);
 }
 
 struct predicate
@@ -39,8 +75,8 @@ predicate_put(
 	return filter;
 }
 
-struct predicate
-predicate_import_ad_hoc(struct arena *arena, const struct json *item)
+static struct predicate
+import_simple(struct arena *arena, const struct json *item)
 {
 	const struct json *value = json_get(item, "comparator");
 	struct json *filter = predicate_put(
@@ -49,6 +85,20 @@ predicate_import_ad_hoc(struct arena *arena, const struct json *item)
 	if (value == NULL)
 		json_remove(filter, "val");
 	return predicate_import(filter);
+}
+
+struct ad_hoc_filter
+ad_hoc_import(struct arena *arena, const struct json *item)
+{
+	struct str type = json_get_str(item, "expressionType"),
+		   clause = json_get_str(item, "clause");
+	struct ad_hoc_filter filter = { str_is(type, "SIMPLE"), str_is(type, "SQL"),
+		str_is(clause, "WHERE"), str_is(clause, "HAVING"),
+		.sql = json_get(item, "sqlExpression") };
+
+	if (filter.is_simple)
+		filter.predicate = import_simple(arena, item);
+	return filter;
 }
 
 const struct json *

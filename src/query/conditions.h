@@ -3,6 +3,9 @@
 
 #include "base/json.h"
 
+/* The SQL that no row passes.  The browser marks an emptied required Select with it. */
+#define PREDICATE_NOTHING "1 = 0"
+
 enum predicate_op {
 	OP_EQUAL,
 	OP_NOT_EQUAL,
@@ -27,6 +30,17 @@ enum predicate_op {
 /* Superset's name for each, ended by NULL. */
 extern const char *const predicate_op_names[];
 
+/* What an operator compares its column with.  How strictly is for each reader of filters to say. */
+enum operator_takes {
+	TAKES_NOTHING,
+	TAKES_ONE,
+	TAKES_LIST,
+	TAKES_PATTERN,
+	TAKES_RANGE,
+};
+
+enum operator_takes operator_takes(struct str name);
+
 struct predicate {
 	struct str column; /* STR_NONE if Superset's `col' is no name */
 	enum predicate_op op;
@@ -47,18 +61,31 @@ struct predicates {
 
 struct conditions {
 	struct predicates filters;
-	const struct json *where, *having; /* lists of ad hoc SQL; either may be absent */
+	struct json *where, *having; /* lists of ad hoc SQL; either may be absent */
 	struct str time_range, time_column, time_grain;
 	const struct json *url_params; /* for templates */
 };
 
+/* None yet, with lists to add to. */
+struct conditions conditions_new(struct arena *);
+
 void predicates_add(struct predicates *, struct predicate);
+
+/* Whether Superset would use the value whole.  The operator must be a known one. */
+bool predicate_has_usable_value(struct predicate);
 
 struct predicate predicate_import(const struct json *filter);
 struct predicates predicates_import(struct arena *, const struct json *filters);
 
-/* From one of the SIMPLE members of adhoc_filters. */
-struct predicate predicate_import_ad_hoc(struct arena *, const struct json *item);
+/* A member of adhoc_filters.  Neither of a pair is true if its type or its clause is unknown. */
+struct ad_hoc_filter {
+	bool is_simple, is_sql;
+	bool in_where, in_having;
+	struct predicate predicate; /* if it is simple */
+	const struct json *sql;
+};
+
+struct ad_hoc_filter ad_hoc_import(struct arena *, const struct json *item);
 
 /* Put `col', `op' and `val' into an object, and return it.  What is absent becomes null. */
 struct json *predicate_put(

@@ -254,7 +254,7 @@ filters_write_probe(struct sql *sql, const struct column *column)
 			    operand_literal(sql->arena, json_at(plan->values.in_values, i));
 		write_membership(sql, column, operands, count);
 	} else if (is_unstorable(sql, plan->values.search)) {
-		buf_puts(&sql->text, "1 = 0");
+		buf_puts(&sql->text, PREDICATE_NOTHING);
 	} else {
 		sql->dialect->write_contains(sql, sql_column(sql, column), plan->values.search);
 	}
@@ -267,10 +267,10 @@ regex_of_terms(const struct sql *sql)
 	struct buf pattern = { .arena = sql->arena };
 
 	buf_puts(&pattern, plan->values.terms_are_whole ? "^\\s*(?:" : "(?:");
-	JSON_FOREACH (piece, plan->values.search_terms) {
-		struct str text = json_scalar_text(piece->value);
+	JSON_FOREACH (term, plan->values.search_terms) {
+		struct str text = json_scalar_text(term->value);
 
-		buf_puts(&pattern, piece->index > 0 ? "|" : "");
+		buf_puts(&pattern, term->index > 0 ? "|" : "");
 		for (size_t i = 0; i < text.len; i++) {
 			buf_puts(&pattern, ispunct((unsigned char)text.ptr[i]) ? "\\" : "");
 			if (text.ptr[i] == '\0')

@@ -165,6 +165,9 @@ add_field(struct object_reader *r, struct field field)
 {
 	if (field.label.len > 0 && position_of(r->select, field.label) > 0)
 		r->user_error = "Two of the columns and metrics have the same label.";
+	/* A label becomes a key of each row, and json-c ends a key at a NUL. */
+	if (str_has_nul(field.label))
+		r->user_error = "The label of a column or metric holds a NUL character.";
 	if (str_contains(field.label, "\\"))
 		r->unsure = "Superset may take a backslash in a label for an escape";
 	*ARENA_PUSH(r->arena, r->select->fields, r->select->width) = field;
@@ -230,7 +233,7 @@ read_select_list(struct object_reader *r, const struct json *query)
 	}
 }
 
-static const struct json *
+static struct json *
 clauses_of(struct object_reader *r, const struct json *extras, const char *key)
 {
 	const struct json *text = member(r, extras, key, JSON_STRING);
@@ -317,4 +320,27 @@ object_join_clauses(struct arena *arena, const struct json *clauses)
 		buf_puts(&out, str_contains(json_str(clause->value), "--") ? "\n)" : ")");
 	}
 	return buf_str(&out);
+}
+
+void
+object_add_order(struct json *orderby, const struct json *field, bool ascending)
+{
+	json_push(orderby, JSON_ARRAY_OF(json_arena(orderby), field, json_boolean(ascending)));
+}
+
+struct json *
+object_axis_column(struct arena *arena, const struct json *column, const struct json *grain)
+{
+	bool is_ad_hoc = json_is(column, JSON_OBJECT);
+	struct json *axis = is_ad_hoc ? json_copy(arena, column) : json_new_object(arena);
+
+	if (!is_ad_hoc) {
+		json_put_cstr(axis, "expressionType", "SQL");
+		json_put(axis, "sqlExpression", column);
+		json_put(axis, "label", column);
+	}
+	json_put_cstr(axis, "columnType", "BASE_AXIS");
+	if (grain != NULL && json_get(axis, "timeGrain") == NULL)
+		json_put(axis, "timeGrain", grain);
+	return axis;
 }

@@ -7,11 +7,18 @@
 const char *object_read(struct arena *, const struct grant *, const struct json *query,
     struct query_origin, struct plan *);
 
-/* Absent, null, false, zero, or without text or members. */
+/* What Python takes for false: absent, null, false, 0 or empty.  The text "None" is not. */
 bool object_is_blank(const struct json *);
 
 /* A list of SQL conditions as the one text of `where' or `having'. */
 struct str object_join_clauses(struct arena *, const struct json *clauses);
+
+/* Add a sort key to the list `orderby'. */
+void object_add_order(struct json *orderby, const struct json *field, bool ascending);
+
+/* A column's name, or an ad hoc column, as an axis.  It takes the grain unless it has one. */
+struct json *object_axis_column(
+    struct arena *, const struct json *column, const struct json *grain);
 
 /* The column's name, or the SQL, of a form's x_axis. */
 static inline struct str

@@ -6,10 +6,6 @@
 #include "query/operand.h"
 #include "timerange/time_range.h"
 
-/* The years 1 to 9999, as in Python. */
-#define EARLIEST_MS (-62135596800000.0)
-#define LATEST_MS 253402300800000.0
-
 static const struct operand invalid = { .kind = OPERAND_INVALID }, null = { .kind = OPERAND_NULL };
 
 static struct operand
@@ -89,9 +85,7 @@ time_from_ms(struct arena *arena, struct str text, const struct column *column)
 {
 	double ms = strtod(arena_cstr(arena, text), NULL);
 
-	return ms >= EARLIEST_MS && ms < LATEST_MS ?
-	    operand_time(arena, llround(ms * 1000), column) :
-	    invalid;
+	return time_ms_is_valid(ms) ? operand_time(arena, llround(ms * 1000), column) : invalid;
 }
 
 static struct operand

@@ -59,34 +59,44 @@ effective_filters(struct sql *sql)
 	return filters;
 }
 
-/* A column that is not marked as a time is replaced by the dataset's main time column. */
-static const struct column *
-time_column(struct sql *sql)
+const struct column *
+period_column(const struct dataset *dataset, struct str name)
 {
-	const struct dataset *dataset = grant_dataset(sql->grant);
-	const struct column *column = dataset_column(dataset, sql->plan->conditions.time_column);
+	const struct column *column = dataset_column(dataset, name);
 
-	if (sql->plan->conditions.time_column.ptr == NULL)
-		return NULL;
-	if (column != NULL && column->is_dttm)
-		return column;
-	column = dataset_column(dataset, dataset->main_time_column);
-	if (column == NULL && dataset->main_time_column.len > 0)
-		sql_refuse(sql, "the dataset's main time column no longer exists");
-	return column;
+	return column != NULL && column->is_dttm ?
+	    column :
+	    dataset_column(dataset, dataset->main_time_column);
+}
+
+struct str
+period_range(struct predicates filters, struct str time_range, struct str axis)
+{
+	struct str found = STR_NONE;
+
+	if (time_range.ptr != NULL)
+		return time_range;
+	PREDICATES_FOREACH (filter, filters)
+		if (filter->op == OP_TIME_RANGE &&
+		    (found.ptr == NULL || (axis.len > 0 && str_eq(filter->column, axis))))
+			found = json_str(filter->value);
+	return found;
 }
 
 void
 period_resolve(struct sql *sql)
 {
-	struct str text = sql->plan->conditions.time_range;
+	const struct dataset *dataset = grant_dataset(sql->grant);
+	const struct conditions *conditions = &sql->plan->conditions;
+	struct str text = period_range(conditions->filters, conditions->time_range, STR_NONE);
 
-	PREDICATES_FOREACH (filter, sql->plan->conditions.filters)
-		if (text.ptr == NULL && filter->op == OP_TIME_RANGE)
-			text = json_str(filter->value);
 	if (text.ptr != NULL)
 		sql->period.range = parse(sql, text);
-	sql->period.column = time_column(sql);
+	if (conditions->time_column.ptr != NULL) {
+		sql->period.column = period_column(dataset, conditions->time_column);
+		if (sql->period.column == NULL && dataset->main_time_column.len > 0)
+			sql_refuse(sql, "the dataset's main time column no longer exists");
+	}
 	sql->filters = effective_filters(sql);
 }
 

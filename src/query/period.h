@@ -6,6 +6,12 @@
 /* time_range_read(), at the one moment that counts for the whole statement. */
 const char *period_read(const struct sql *, struct str text, struct time_range *);
 
+/* The column that a query's `granularity' stands for: the main one, unless it names a time. */
+const struct column *period_column(const struct dataset *, struct str name);
+
+/* The time column's range: the query's, or else that of a filter: the axis's, or the first. */
+struct str period_range(struct predicates, struct str time_range, struct str axis);
+
 /* Settle `sql->period' and `sql->filters', before anything is written. */
 void period_resolve(struct sql *);
 

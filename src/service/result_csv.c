@@ -6,10 +6,6 @@
 
 #define SPACES STR_BLANKS "\v\f"
 
-/* The years 1 to 9999. */
-#define EARLIEST_MS (-62135596800000.0)
-#define LATEST_MS 253402300800000.0
-
 /* Superset's rule: a sign of a formula, perhaps after spaces or "", unless it begins a number. */
 static bool
 is_formula(struct str text)
@@ -45,7 +41,7 @@ write_cell(struct buf *out, const struct cell *cell, enum generic_type type)
 {
 	double ms = type == GENERIC_TEMPORAL && cell_is_number(cell) ? cell_to_double(cell) : NAN;
 
-	if (ms >= EARLIEST_MS && ms < LATEST_MS)
+	if (time_ms_is_valid(ms))
 		buf_add(out, time_iso(out->arena, llround(ms * 1000)));
 	else if (cell->kind == CELL_TEXT || cell->kind == CELL_JSON)
 		write_text(out, cell->text);

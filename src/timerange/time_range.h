@@ -13,6 +13,13 @@ time_range_is_open(struct str range)
 	return range.len == 0 || str_is(range, TIME_RANGE_OPEN);
 }
 
+/* Whether milliseconds since 1970 fall in the years 1 to 9999, which are all that Python has. */
+static inline bool
+time_ms_is_valid(double ms)
+{
+	return ms >= -62135596800000.0 && ms < 253402300800000.0;
+}
+
 /* Times have no zone: they count microseconds since 1970 on Superset's wall clock. */
 struct time_range {
 	bool has_start, has_end;

@@ -198,6 +198,24 @@ Test(query, every_dialect_spells_every_plan)
 	}
 }
 
+Test(query, a_label_with_a_nul_is_refused)
+{
+	static const char *const objects[] = {
+		"{'columns':[{'sqlExpression':'zone','label':'a\\u0000b'}]}",
+		"{'metrics':[{'expressionType':'SQL','sqlExpression':'count(*)','label':'a\\u0000'}]}",
+	};
+	const struct grant *grant = access_dataset(sample_datasets(), 3);
+
+	for (size_t i = 0; i < nitems(objects); i++) {
+		struct plan plan;
+		const char *error = object_read(
+		    test_arena(), grant, test_json(objects[i]), (struct query_origin){ 0 }, &plan);
+
+		cr_assert_not_null(error, "%s", objects[i]);
+		cr_expect_str_eq(error, "The label of a column or metric holds a NUL character.");
+	}
+}
+
 Test(query, every_dialect_spells_every_list_of_values)
 {
 	const struct {

@@ -79,7 +79,7 @@ Test(trino, a_saved_clause_is_joined_only_if_it_stays_in_its_parentheses_there)
 		struct json *query = json_new_object(test_arena()), *joined;
 
 		json_put_cstr(json_put_object(query, "extras"), "where", clauses[i]);
-		json_push(extra.where, json_string(test_arena(), STR("bay > 1")));
+		json_push(extra.added.where, json_string(test_arena(), STR("bay > 1")));
 		cr_expect_eq(extra_form_apply(&extra, query, NULL, &joined) == NULL, i == 0, "%s",
 		    clauses[i]);
 	}

@@ -9,9 +9,9 @@ has_trend(const struct json *data)
 static void
 finish(struct form *form, const struct json *config)
 {
-	const struct json *trend = form_setting(config, "show_trendline");
-	const struct json *time = form_setting(config, "temporal_column");
-	const struct json *aggregation = form_setting(config, "aggregation");
+	const struct json *trend = json_given(config, "show_trendline");
+	const struct json *time = json_given(config, "temporal_column");
+	const struct json *aggregation = json_given(config, "aggregation");
 
 	if (json_is_true(trend) && time == NULL && !has_trend(form->saved))
 		form_fail(form, "show_trendline needs temporal_column.");
@@ -21,8 +21,8 @@ finish(struct form *form, const struct json *config)
 		json_put(form->data, "show_trend_line", trend);
 	}
 	if (!has_trend(form->data)) {
-		if (aggregation != NULL || form_setting(config, "compare_lag") != NULL ||
-		    form_setting(config, "time_grain") != NULL)
+		if (aggregation != NULL || json_given(config, "compare_lag") != NULL ||
+		    json_given(config, "time_grain") != NULL)
 			form_fail(
 			    form, "time_grain, compare_lag and aggregation need show_trendline.");
 		if (form->is_new || has_trend(form->saved))

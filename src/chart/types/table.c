@@ -5,7 +5,7 @@
 static bool
 is_raw(const struct json *data)
 {
-	const struct json *mode = form_setting(data, "query_mode");
+	const struct json *mode = json_given(data, "query_mode");
 
 	return mode != NULL ? json_is_text(mode, "raw") :
 			      json_count(json_get(data, "all_columns")) > 0;
@@ -165,7 +165,7 @@ put_columns(struct form *form, const struct json *refs, const struct json *mode)
 		change_mode(form, raw);
 
 	/* Without query_mode, a table is raw only by its all_columns, which are emptied next. */
-	if (raw && form_setting(form->data, "query_mode") == NULL)
+	if (raw && json_given(form->data, "query_mode") == NULL)
 		json_put_cstr(form->data, "query_mode", "raw");
 	json_put_array(form->data, raw ? "all_columns" : "groupby");
 	if (!raw)
@@ -183,8 +183,8 @@ put_columns(struct form *form, const struct json *refs, const struct json *mode)
 static void
 finish(struct form *form, const struct json *config)
 {
-	const struct json *sorts = form_setting(config, "sort_by");
-	const struct json *mode = form_setting(config, "query_mode");
+	const struct json *sorts = json_given(config, "sort_by");
+	const struct json *mode = json_given(config, "query_mode");
 
 	if (json_has_text(config, "viz_type", "ag-grid-table") &&
 	    !(form->user->release->has_grid_table &&
@@ -192,15 +192,15 @@ finish(struct form *form, const struct json *config)
 		form_fail(form,
 		    "This site cannot draw an ag-grid-table, which needs Superset 6.0 or later and the"
 		    " flag AG_GRID_TABLE_ENABLED; use the viz_type table.");
-	if (form_setting(config, "columns") != NULL)
+	if (json_given(config, "columns") != NULL)
 		put_columns(form, json_get(config, "columns"), mode);
 	else if (mode != NULL && json_is_text(mode, "raw") != is_raw(form->data))
 		form_fail(form, "Another query_mode needs columns too.");
 	if (sorts != NULL)
 		(is_raw(form->data) ? sort_rows : sort_groups)(form, sorts);
-	if (form_setting(config, "column_config") != NULL)
+	if (json_given(config, "column_config") != NULL)
 		style_columns(form, json_get(config, "column_config"));
-	if (form_setting(config, "currency_format") != NULL)
+	if (json_given(config, "currency_format") != NULL)
 		put_currency(form);
 }
 

@@ -9,7 +9,7 @@ normalize(struct json *config)
 
 	if (json_is(axis, JSON_STRING) || json_get(axis, "name") != NULL ||
 	    json_get(axis, "column_name") != NULL || json_get(axis, "column") != NULL)
-		chart_config_rename(config, "x_axis", "x");
+		json_rename(config, "x_axis", "x", json_given);
 }
 
 static void
@@ -47,7 +47,7 @@ put_kind(struct form *form, const struct json *config)
 static void
 put_axis_format(struct form *form, const struct json *format)
 {
-	const struct json *x = form_setting(form->data, "x_axis");
+	const struct json *x = json_given(form->data, "x_axis");
 
 	if (x == NULL || ref_is_time(form->dataset, x))
 		json_put(form->data, "x_axis_time_format", format);
@@ -61,15 +61,15 @@ put_axis_format(struct form *form, const struct json *format)
 static void
 finish(struct form *form, const struct json *config)
 {
-	const struct json *stacked = form_setting(config, "stacked");
+	const struct json *stacked = json_given(config, "stacked");
 	const struct json *scale = form_setting(config, "y_axis.scale");
 
 	form_check_agreement(form, config, "legend.position", "legend_orientation");
 	form_check_agreement(form, config, "x_axis.format", "x_axis_time_format");
 	form_finish_axis(form, config);
-	if (form_setting(config, "x") != NULL || form_setting(config, "y") != NULL ||
-	    form_setting(config, "group_by") != NULL) {
-		if (form_setting(config, "x") == NULL || form_setting(config, "group_by") == NULL)
+	if (json_given(config, "x") != NULL || json_given(config, "y") != NULL ||
+	    json_given(config, "group_by") != NULL) {
+		if (json_given(config, "x") == NULL || json_given(config, "group_by") == NULL)
 			drop_axis_from_series(form);
 		form_check_labels(form, WORDS("x_axis", "metrics", "groupby"));
 	}
@@ -83,7 +83,7 @@ finish(struct form *form, const struct json *config)
 		    form, "Superset has no logarithmic x-axis; only y_axis.scale can be log.");
 	if (form_setting(config, "x_axis.format") != NULL)
 		put_axis_format(form, form_setting(config, "x_axis.format"));
-	if (form_setting(config, "series_limit") == NULL)
+	if (json_given(config, "series_limit") == NULL)
 		return;
 	json_remove(form->data, "series_limit");
 	if (!chart_is_set(json_get(form->data, "groupby")))

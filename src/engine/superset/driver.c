@@ -74,10 +74,7 @@ is_wanted(struct arena *arena, const struct plan *plan, const struct json *value
 	if (term.len > 0)
 		return !str_has_nul(term) &&
 		    str_contains(fold_lower(arena, json_str(value)), fold_lower(arena, term).ptr);
-	JSON_FOREACH (wanted, plan->values.in_values)
-		if (json_scalar_eq(arena, wanted->value, value))
-			return true;
-	return false;
+	return json_contains(arena, plan->values.in_values, value);
 }
 
 static struct query_result

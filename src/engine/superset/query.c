@@ -111,14 +111,6 @@ remote_window(const struct plan *plan)
 	return (struct remote_window){ plan->offset, MIN(plan->limit, most) };
 }
 
-static void
-add_order(struct json *orders, struct str name, bool ascending)
-{
-	struct arena *arena = json_arena(orders);
-
-	json_push(orders, JSON_ARRAY_OF(arena, json_string(arena, name), json_boolean(ascending)));
-}
-
 const struct json *
 remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 {
@@ -133,12 +125,13 @@ remote_query(struct arena *arena, const struct plan *plan, bool *loose)
 	json_push_str(json_put_array(query, "columns"), plan->values.column);
 	if (by_metric)
 		json_push_str(metrics, plan->values.sort_metric);
-	add_order(orders, by_metric ? plan->values.sort_metric : plan->values.column,
+	object_add_order(orders,
+	    json_string(arena, by_metric ? plan->values.sort_metric : plan->values.column),
 	    !plan->values.descending);
 
 	/* Pages would overlap if ties were left to chance. */
 	if (by_metric && plan->values.is_bulk)
-		add_order(orders, plan->values.column, true);
+		object_add_order(orders, json_string(arena, plan->values.column), true);
 
 	*loose = add_probe(filters, plan);
 	json_put_str(extras, "where", object_join_clauses(arena, plan->conditions.where));

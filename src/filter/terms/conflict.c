@@ -156,7 +156,7 @@ conflict_check_pick(struct resolution *res, struct filter_node *pick)
 		return;
 	for (size_t i = 0; i < res->term_count; i++)
 		res->is_offered_term[i] = res->terms[i].matches[0].node == pick &&
-		    scalars_contain(r->arena, offered, res->terms[i].matches[0].option.stored);
+		    json_contains(r->arena, offered, res->terms[i].matches[0].option.stored);
 	conflict_add(res, pick);
 	add_minimal_conflict(&(struct conflict_test){ res, pick,
 	    selections_among(res, filter_graph_ancestors(r->arena, r->graph, pick)), is_offered });

@@ -17,7 +17,7 @@ select_values(
 	struct json *kept = json_new_array(arena);
 
 	JSON_FOREACH (value, values)
-		if (scalars_contain(arena, others, value->value) == is_among)
+		if (json_contains(arena, others, value->value) == is_among)
 			json_push(kept, value->value);
 	return kept;
 }
@@ -47,7 +47,7 @@ pick(struct resolution *res, struct filter_node *node)
 	for (size_t i = 0; i < res->term_count; i++) {
 		const struct match *match = res->terms[i].matches;
 
-		if (match->node == node && !scalars_contain(arena, values, match->option.stored))
+		if (match->node == node && !json_contains(arena, values, match->option.stored))
 			json_push(values, match->option.stored);
 	}
 	if (json_count(values) > 1 && (filter->kind != FILTER_SELECT || filter_is_single(filter)))

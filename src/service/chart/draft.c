@@ -1,10 +1,8 @@
-#include <inttypes.h>
-
+#include "service/chart/draft.h"
 #include "base/log.h"
 #include "chart/query_object.h"
 #include "chart/saved_query.h"
 #include "schema/display_text.h"
-#include "service/chart/draft.h"
 #include "service/chart/result.h"
 
 #define NAME_CHARACTERS 250 /* the width of Superset's column */
@@ -25,7 +23,7 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 	if (chart != NULL) {
 		json_put_str(data, "viz_type", chart->viz_type);
 		json_put_int(data, "slice_id", chart->id);
-		json_put_printf(data, "datasource", "%" PRId64 "__table", chart->dataset_id);
+		dataset_put_in_form(data, chart->dataset_id);
 	}
 	return (struct chart_draft){ .call = call,
 		.request = request,

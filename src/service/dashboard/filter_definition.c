@@ -95,15 +95,6 @@ is_any_changed(const struct filter_definition *d, const char *const *keys)
 	return *keys != NULL;
 }
 
-static void
-rename_key(struct json *object, const char *from, const char *to)
-{
-	if (json_get(object, from) != NULL && json_get(object, to) == NULL) {
-		json_put(object, to, json_get(object, from));
-		json_remove(object, from);
-	}
-}
-
 /* get_dashboard_info has names of its own, and no targets for those who may not see them. */
 static struct json *
 as_saved(const struct filter_definition *d, const struct json *sent)
@@ -111,13 +102,13 @@ as_saved(const struct filter_definition *d, const struct json *sent)
 	struct json *patch = json_copy(d->call->arena, sent);
 	const struct json *targets = json_get(patch, "targets");
 
-	rename_key(patch, "filter_type", "filterType");
+	json_rename(patch, "filter_type", "filterType", json_get);
 	if (json_has_text(patch, "filterType", "divider")) {
 		json_remove(patch, "filterType");
 		json_put_cstr(patch, "type", "DIVIDER");
 	}
 	if (json_has_text(patch, "type", "DIVIDER") || json_has_text(d->saved, "type", "DIVIDER"))
-		rename_key(patch, "name", "title");
+		json_rename(patch, "name", "title", json_get);
 	if (json_is(targets, JSON_ARRAY) && json_count(targets) == 0)
 		json_remove(patch, "targets");
 	return patch;
@@ -158,6 +149,7 @@ take_condition(struct json *condition, const struct dataset *dataset)
 	struct str op = json_get_str(condition, "operator");
 	struct str subject = json_get_str(condition, "subject");
 	const struct json *value = json_get(condition, "comparator");
+	enum operator_takes takes = operator_takes(op);
 
 	if (json_has_text(condition, "expressionType", "SQL"))
 		return json_get_str(condition, "sqlExpression").len == 0 ?
@@ -166,10 +158,10 @@ take_condition(struct json *condition, const struct dataset *dataset)
 	if (dataset_column(dataset, subject) == NULL)
 		return lacks_column(json_arena(condition), dataset, subject);
 	if (op.len == 0 || !json_has_text(condition, "clause", "WHERE") ||
-	    (!str_starts(op, "IS ") &&
-		(str_ends(op, "IN") ? json_count(value) == 0 : json_is_nothing(value))))
+	    (takes != TAKES_NOTHING &&
+		(takes == TAKES_LIST ? json_count(value) == 0 : json_is_nothing(value))))
 		return "a simple pre-filter needs the clause WHERE, an operator and a comparator";
-	return str_is(op, "TEMPORAL_RANGE") ? time_range_normalize(condition, "comparator") : NULL;
+	return takes == TAKES_RANGE ? time_range_normalize(condition, "comparator") : NULL;
 }
 
 static bool

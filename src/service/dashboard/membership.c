@@ -3,22 +3,13 @@
 const struct arg membership_id = { .type = ARG_INTEGER };
 
 static bool
-lists(const struct json *ids, const struct json *id)
-{
-	JSON_FOREACH (listed, ids)
-		if (str_eq(json_scalar_text(listed->value), json_scalar_text(id)))
-			return true;
-	return false;
-}
-
-static bool
 is_coherent(const struct membership_names *names, const struct json *request)
 {
 	const struct json *add = json_get(request, names->add);
 	const struct json *remove = json_get(request, names->remove);
 
 	JSON_FOREACH (id, add)
-		if (lists(remove, id->value))
+		if (json_contains(json_arena(request), remove, id->value))
 			return false;
 	return json_count(add) + json_count(remove) > 0;
 }
@@ -43,7 +34,7 @@ select_ids(
 
 	JSON_FOREACH (id, ids)
 		if (members_include(members, json_int_or(id->value, 0)) == included &&
-		    !lists(kept, id->value))
+		    !json_contains(json_arena(kept), kept, id->value))
 			json_push(kept, id->value);
 	return kept;
 }

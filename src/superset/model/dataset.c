@@ -57,15 +57,28 @@ dataset_suggest(
 	    "";
 }
 
-struct json *
-dataset_data_request(int64_t id, struct json *form_data, const struct json *query)
+void
+dataset_put_in_form(struct json *form_data, int64_t id)
 {
-	struct json *request = json_new_object(json_arena(form_data));
+	json_put_printf(form_data, "datasource", "%" PRId64 "__table", id);
+}
+
+void
+dataset_put_in_request(struct json *request, int64_t id)
+{
 	struct json *source = json_put_object(request, "datasource");
 
 	json_put_int(source, "id", id);
 	json_put_cstr(source, "type", "table");
-	json_put_printf(form_data, "datasource", "%" PRId64 "__table", id);
+}
+
+struct json *
+dataset_data_request(int64_t id, struct json *form_data, const struct json *query)
+{
+	struct json *request = json_new_object(json_arena(form_data));
+
+	dataset_put_in_request(request, id);
+	dataset_put_in_form(form_data, id);
 	json_put(request, "form_data", form_data);
 	json_push(json_put_array(request, "queries"), query);
 	json_put_cstr(request, "result_format", "json");

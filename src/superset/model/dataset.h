@@ -52,6 +52,10 @@ struct json *dataset_names(struct arena *, const struct dataset *, enum dataset_
 const char *dataset_suggest(
     struct arena *, const struct dataset *, enum dataset_part, struct str typed);
 
+/* Put `datasource' as form data has it, "7__table", and as a request has it, {id, type}. */
+void dataset_put_in_form(struct json *form_data, int64_t id);
+void dataset_put_in_request(struct json *request, int64_t id);
+
 /* The body of a request to chart/data for the query's rows.  It adds to the form data. */
 struct json *dataset_data_request(int64_t id, struct json *form_data, const struct json *query);
 

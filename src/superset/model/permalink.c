@@ -1,8 +1,7 @@
-#include <inttypes.h>
-
-#include "base/base64.h"
-#include "superset/model/hashid.h"
 #include "superset/model/permalink.h"
+#include "base/base64.h"
+#include "superset/model/dataset.h"
+#include "superset/model/hashid.h"
 #include "superset/model/python_json.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
@@ -230,7 +229,7 @@ permalink_store_explore(
 	json_put(value, "chartId", chart_id != 0 ? json_int(m->arena, chart_id) : NULL);
 	json_put_int(value, "datasourceId", dataset_id);
 	json_put_cstr(value, "datasourceType", "table");
-	json_put_printf(value, "datasource", "%" PRId64 "__table", dataset_id);
+	dataset_put_in_form(value, dataset_id);
 	json_put(json_put_object(value, "state"), "formData", form_data);
 	return store(m, &of_explore, value);
 }

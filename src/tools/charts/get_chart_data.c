@@ -249,7 +249,7 @@ take_saved_queries(struct chart_data_request *job, const struct json *form, cons
 	const struct json *saved = job->unsaved != NULL ?
 	    NULL :
 	    saved_queries(arena, form, job->chart->query_context, job->chart->dataset_id,
-		job->extra.time_range.len > 0, &error);
+		job->extra.added.time_range.len > 0, &error);
 
 	if (saved == NULL)
 		return fail(job, "MissingQueryContext",
@@ -288,10 +288,11 @@ find_queries(struct chart_data_request *job)
 		.form_data = form,
 		.stored = job->unsaved == NULL ? job->chart->stored : NULL,
 		.has_callers_condition = job->extra.has_sql };
-	job->queries = chart_queries_by(job->call->arena, form, job->extra.time_grain, &error);
+	job->queries =
+	    chart_queries_by(job->call->arena, form, job->extra.added.time_grain, &error);
 	if (job->queries == NULL)
 		return take_saved_queries(job, form, error);
-	job->extra.time_grain = STR_NONE;
+	job->extra.added.time_grain = STR_NONE;
 	job->origin.has_callers_condition |=
 	    job->unsaved != NULL && has_sql_condition(json_at(job->queries, 0));
 	return true;

@@ -2,6 +2,7 @@
 #include "chart/extra_form_data.h"
 #include "query/caller_form.h"
 #include "query/fields.h"
+#include "query/object.h"
 #include "service/result_reply.h"
 #include "superset/model/chart.h"
 #include "timerange/time_range.h"
@@ -67,10 +68,8 @@ extern const struct tool tool_query_dataset;
 static const char *
 add_range_filter(struct extra_form_data *extra, struct str column, struct str range)
 {
-	struct predicate filter = { column, OP_TIME_RANGE,
-		.value = json_string(extra->arena, range) };
-
-	return extra_form_add_filter(extra, predicate_export(extra->arena, filter));
+	return extra_form_add_filter(extra,
+	    (struct predicate){ column, OP_TIME_RANGE, .value = json_string(extra->arena, range) });
 }
 
 /* Some clients can send only what the schema advertises, which is no list. */
@@ -80,7 +79,7 @@ with_list_decoded(struct arena *arena, const struct json *filter)
 	const struct json *list = json_read(arena, json_get_str(filter, "val"), NULL);
 	struct json *decoded;
 
-	if (!str_ends(json_get_str(filter, "op"), "IN") || !json_is(list, JSON_ARRAY))
+	if (operator_takes(json_get_str(filter, "op")) != TAKES_LIST || !json_is(list, JSON_ARRAY))
 		return filter;
 	decoded = json_copy(arena, filter);
 	json_put(decoded, "val", list);
@@ -151,18 +150,20 @@ add_scope(struct extra_form_data *extra, const struct json *charts)
 		    (error = add_unseen(extra, seen, "adhoc_filters",
 			 json_get(chart->value, "adhoc_filters"))) != NULL)
 			return error;
-		period = str_printf(extra->arena, "%.*s\n%.*s", STR_ARG(times.time_column),
-		    STR_ARG(times.time_range));
+		period = str_printf(extra->arena, "%.*s\n%.*s", STR_ARG(times.added.time_column),
+		    STR_ARG(times.added.time_range));
 		if (json_lists(seen, period))
 			continue;
 		json_push_str(seen, period);
 		if (json_count(seen) > SCOPE_CONDITIONS_MAX)
 			return "There are more than 1000 filters";
-		if ((error = add_range(extra, times.time_column, times.time_range)) != NULL)
+		if ((error = add_range(extra, times.added.time_column, times.added.time_range)) !=
+		    NULL)
 			return error;
 	}
-	return json_count(extra->having) > 0 ? "A filter on a chart's groups has no meaning here" :
-					       NULL;
+	return json_count(extra->added.having) > 0 ?
+	    "A filter on a chart's groups has no meaning here" :
+	    NULL;
 }
 
 static const char *
@@ -183,7 +184,7 @@ add_request(struct extra_form_data *extra, const struct json *request)
 	JSON_FOREACH (given, json_get(request, "filters")) {
 		if ((error = caller_filter(extra->arena,
 			 with_list_decoded(extra->arena, given->value), &filter)) != NULL ||
-		    (error = extra_form_add_filter(extra, filter)) != NULL)
+		    (error = extra_form_add_filter(extra, predicate_import(filter))) != NULL)
 			return error;
 		uses_column |= str_eq(json_get_str(filter, "col"), time_column);
 	}
@@ -195,13 +196,7 @@ add_request(struct extra_form_data *extra, const struct json *request)
 static const struct json *
 rounded(struct arena *arena, struct str column, struct str grain)
 {
-	struct json *axis =
-	    json_literal(arena, "{\"columnType\":\"BASE_AXIS\",\"expressionType\":\"SQL\"}");
-
-	json_put_str(axis, "sqlExpression", column);
-	json_put_str(axis, "label", column);
-	json_put_str(axis, "timeGrain", grain);
-	return axis;
+	return object_axis_column(arena, json_string(arena, column), json_string(arena, grain));
 }
 
 /*
@@ -240,16 +235,6 @@ put_grain(struct json *query, const struct dataset *dataset, const struct json *
 	return NULL;
 }
 
-static void
-add_order(struct json *order, const struct json *name, bool ascending)
-{
-	struct json *pair = json_new_array(json_arena(order));
-
-	json_push(pair, name);
-	json_push(pair, json_boolean(ascending));
-	json_push(order, pair);
-}
-
 /* Without names, a direction is the first field's; without either, periods come in their order. */
 static void
 put_order(struct json *query, const struct json *request)
@@ -260,14 +245,15 @@ put_order(struct json *query, const struct json *request)
 	struct json *order = json_put_array(query, "orderby");
 
 	JSON_FOREACH (name, json_get(request, "order_by"))
-		add_order(order, name->value, json_is_false(descends));
+		object_add_order(order, name->value, json_is_false(descends));
 	if (json_count(order) > 0)
 		return;
 	JSON_FOREACH (column, descends == NULL ? json_get(query, "columns") : NULL)
 		if (json_is(column->value, JSON_OBJECT))
-			add_order(order, json_get(column->value, "label"), true);
+			object_add_order(order, json_get(column->value, "label"), true);
 	if (json_count(order) == 0 && (descends != NULL || (first != NULL && column_count > 0)))
-		add_order(order, first != NULL ? first : json_at(json_get(request, "columns"), 0),
+		object_add_order(order,
+		    first != NULL ? first : json_at(json_get(request, "columns"), 0),
 		    json_is_false(descends));
 }
 
@@ -292,7 +278,7 @@ build_query(const struct extra_form_data *extra, const struct json *request, str
 
 /* What the ranges on the first time column leave of it; nothing if one cannot be read here. */
 static void
-put_period(struct json *result, const struct user *user, const struct json *filters)
+put_period(struct json *result, const struct user *user, struct predicates filters)
 {
 	struct arena *arena = json_arena(result);
 	struct time_range all = { .start = INT64_MIN, .end = INT64_MAX }, one;
@@ -301,18 +287,15 @@ put_period(struct json *result, const struct user *user, const struct json *filt
 
 	/* The site may have moved the ends of relative ranges. */
 	context.knows_now &= user->options->hooks == HOOKS_NONE;
-	JSON_FOREACH (filter, filters) {
-		struct str name = json_get_str(filter->value, "col");
-
-		if (!json_has_text(filter->value, "op", "TEMPORAL_RANGE") ||
-		    (column.ptr != NULL && !str_eq(column, name)))
+	PREDICATES_FOREACH (filter, filters) {
+		if (filter->op != OP_TIME_RANGE ||
+		    (column.ptr != NULL && !str_eq(column, filter->column)))
 			continue;
-		if (time_range_read(arena, json_get_str(filter->value, "val"), &context, &one) !=
-		    NULL) {
+		if (time_range_read(arena, json_str(filter->value), &context, &one) != NULL) {
 			all = (struct time_range){ .start = INT64_MIN, .end = INT64_MAX };
 			break;
 		}
-		column = name;
+		column = filter->column;
 		all.start = one.has_start && one.start > all.start ? one.start : all.start;
 		all.end = one.has_end && one.end < all.end ? one.end : all.end;
 	}
@@ -333,10 +316,10 @@ reply_table(
 	json_put_str(result, "dataset_name", extra->dataset->name);
 	json_put(result, "columns", result_table_describe(call->arena, table, &(size_t){ 0 }));
 	target = result_table_add_target(result, table);
-	put_period(result, call->user, extra->filters);
+	put_period(result, call->user, extra->added.filters);
 	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", table->height, table->width);
 	result_table_put_performance(result, call);
-	json_put(result, "applied_filters", extra->filters);
+	json_put(result, "applied_filters", predicates_export(call->arena, extra->added.filters));
 	warnings = json_put_array(result, "warnings");
 	if (found->is_at_limit)
 		json_push_str(warnings, STR("The row limit was reached; there may be more rows."));
