@@ -33,8 +33,10 @@ period_displaced_column(struct predicates filters, struct str time_column)
 {
 	struct str found = STR_NONE;
 
+	if (time_column.ptr == NULL || time_column.len == 0)
+		return STR_NONE;
 	PREDICATES_FOREACH (filter, filters)
-		if (time_column.len > 0 && filter->op == OP_TIME_RANGE &&
+		if (filter->op == OP_TIME_RANGE &&
 		    (found.ptr == NULL || str_eq(filter->column, time_column)))
 			found = filter->column;
 	return found;
