@@ -29,6 +29,7 @@ struct arena_cleanup {
 struct arena {
 	struct arena_block *blocks;
 	struct arena_cleanup *deferred;
+	void *json_values;
 	char *unused;
 	size_t left, size;
 };
@@ -122,6 +123,12 @@ arena_charge(struct arena *arena, size_t bytes)
 	arena->size += bytes;
 }
 
+void **
+arena_json_values(struct arena *arena)
+{
+	return &arena->json_values;
+}
+
 void
 arena_defer(struct arena *arena, void (*cleanup)(void *), void *arg)
 {
@@ -155,7 +162,9 @@ arena_extend(struct arena *arena, void *items, size_t count, size_t size)
 char *
 arena_cstr(struct arena *arena, struct str s)
 {
-	char *copy = take(arena, s.len + 1);
+	/* Text needs no alignment, so it is taken from the end of the block. */
+	char *copy = s.len < arena->left ? arena->unused + (arena->left -= s.len + 1) :
+					   take(arena, s.len + 1);
 
 	if (s.len > 0)
 		memcpy(copy, s.ptr, s.len);

@@ -27,6 +27,9 @@ size_t arena_size(const struct arena *);
 /* Count memory that a library holds for the arena. */
 void arena_charge(struct arena *, size_t bytes);
 
+/* Where json.c keeps the list of the arena's values; NULL at first. */
+void **arena_json_values(struct arena *);
+
 /* Run `cleanup' when the arena is freed; the last one deferred runs first. */
 void arena_defer(struct arena *, void (*cleanup)(void *), void *arg);
 

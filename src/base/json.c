@@ -9,7 +9,7 @@
 #include "base/json_node.h"
 
 /* About what json-c allocates, for arena_size(). */
-#define SCALAR_BYTES 64
+#define SCALAR_BYTES 80
 #define ARRAY_BYTES 160
 #define OBJECT_BYTES 800
 #define MEMBER_BYTES 32
@@ -32,16 +32,32 @@ value_of(const void *node)
 	return node != NULL ? node : json_null();
 }
 
+/* json-c fails only for lack of memory. */
 static void
-release(void *node)
+check(int status)
 {
-	json_object_put(node);
+	if (status != 0)
+		must(NULL);
 }
 
+static void
+release(void *values)
+{
+	json_object_put(*(void **)values);
+	*(void **)values = NULL;
+}
+
+/* The arena's references are one array, which costs less than a cleanup for each. */
 static struct json *
 held_by(struct arena *arena, struct json_object *node, size_t bytes)
 {
-	arena_defer(arena, release, must(node));
+	void **values = arena_json_values(arena);
+
+	if (*values == NULL) {
+		*values = must(json_object_new_array());
+		arena_defer(arena, release, values);
+	}
+	check(json_object_array_add(*values, must(node)));
 	arena_charge(arena, bytes);
 	return (struct json *)node;
 }
@@ -368,19 +384,12 @@ json_copy(struct arena *arena, const struct json *container)
 	return copy;
 }
 
-/* The container takes a reference of its own.  json-c fails only for lack of memory. */
+/* The container takes a reference of its own. */
 static struct json_object *
 reference(struct json *container, const struct json *value)
 {
 	arena_charge(json_arena(container), MEMBER_BYTES);
 	return json_object_get(json_node(value));
-}
-
-static void
-check(int status)
-{
-	if (status != 0)
-		must(NULL);
 }
 
 void

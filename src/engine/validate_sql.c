@@ -21,7 +21,9 @@ validate_sql(struct arena *arena, const struct dataset *dataset, struct str text
 			error = arena_printf(arena,
 			    "holds %s, which cannot be checked on this engine", unportable[i]);
 	if (template_has_markup(text))
-		error = "holds a template";
+		error = dataset_column(dataset, text) != NULL ?
+		    "is a column whose name holds a template; rename that column" :
+		    "holds a template";
 	if (error == NULL)
 		error = dialect_to_inspect(&dataset->database)
 			    ->inspect(arena, text, SQL_AD_HOC, dataset);

@@ -83,6 +83,8 @@ print_tool(struct arena *arena, const struct tool *tool)
 	    tool->writes != WRITES_NOTHING ? " It writes, so `read_only` removes it." : "",
 	    tool->may_write_links ? " `apply` needs `apply_dashboard_filters` to be on offer." :
 				    "");
+	if (tool->is_usable != NULL)
+		puts("It is offered under [further conditions](tools.md#which-tools-are-offered).");
 	if (!tool->is_unwrapped)
 		schema = json_get(json_get(schema, "properties"), "request");
 	if (json_count(json_get(schema, "properties")) == 0)

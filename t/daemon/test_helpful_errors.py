@@ -46,6 +46,13 @@ def generate(client, **config):
     return client.call("generate_chart", request={"dataset_id": ORDERS, "config": config})
 
 
+def test_a_filter_named_in_place_of_its_id_gets_the_ids(admin):
+    refusal = admin.call("get_dashboard_info", request={
+        "identifier": "sales", "include_filter_values": True,
+        "filter_value_requests": [{"filter_id": "Region"}]})
+    assert "(allowed: " in refusal.error and "NATIVE_FILTER-region" in refusal.error
+
+
 @pytest.mark.parametrize("request_, said", [
     ({"columns": ["regoin"]}, 'The dataset has no column "regoin" (nearest: region).'),
     ({"metrics": ["cuont"]}, 'The dataset has no metric "cuont" (nearest: count).'),

@@ -126,7 +126,7 @@ def test_json_objects_in_a_message(alice):
         return alice.post(ping_with(b"[%s]" % b",".join([b"{}"] * count)))
 
     assert ping(20_000 - 2).status == 200
-    assert "values" in refusal(ping(20_000 - 1))
+    assert "20000 objects" in refusal(ping(20_000 - 1))
 
 
 def test_an_object_with_all_the_keys_that_fit_is_not_searched_once_for_each(alice):

@@ -2,6 +2,7 @@
 
 #include "filter/discovery/request.h"
 #include "filter/scalar.h"
+#include "schema/suggest.h"
 
 #define QUESTIONS "filter_value_requests"
 #define PROPOSALS "proposed_filter_values"
@@ -10,6 +11,18 @@ static const char *
 error_at(struct arena *arena, const char *list, size_t index, const char *error)
 {
 	return arena_printf(arena, "%s[%zu]: %s", list, index, error);
+}
+
+static const char *
+unknown_id(const struct filter_graph *graph, const struct json *item)
+{
+	struct json *ids = json_new_array(graph->arena);
+
+	for (size_t i = 0; i < graph->count; i++)
+		json_push_str(ids, graph->nodes[i].filter->id);
+	return suggest_allowed(graph->arena,
+	    "filter_id is not the ID of one of this dashboard's filters",
+	    json_get_str(item, "filter_id"), ids);
 }
 
 static struct question *
@@ -35,8 +48,8 @@ read_named(
 		struct question *question;
 
 		if (node == NULL)
-			return error_at(graph->arena, QUESTIONS, item->index,
-			    "filter_id is not the ID of one of this dashboard's filters");
+			return error_at(
+			    graph->arena, QUESTIONS, item->index, unknown_id(graph, item->value));
 		question = add_question(request, graph, node);
 		question->limit =
 		    (size_t)json_int_or(json_get(item->value, "limit"), DISCOVERY_DEFAULT_LIMIT);
@@ -75,7 +88,7 @@ read_proposal(
 		.values = json_get(item, "values") };
 
 	if (proposal.node == NULL)
-		return "filter_id is not the ID of one of this dashboard's filters";
+		return unknown_id(graph, item);
 	if (!is_above_a_question(request, proposal.node))
 		return "the filter is not an ancestor of any filter that is asked about";
 	if (json_count(proposal.values) > 1 && filter_is_single(proposal.node->filter))

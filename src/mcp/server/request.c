@@ -139,7 +139,12 @@ mcp_request_read(struct mcp_request *req)
 	const char *cause;
 	const struct json *document = json_read(req->batch->arena, req->batch->text, &cause);
 
-	if (document == NULL)
+	if (document == NULL && cause == json_too_many_values)
+		mcp_request_fail(req, 400, MCP_PARSE_ERROR,
+		    arena_printf(req->call.arena,
+			"A message may hold %d values, of which %d objects", JSON_MAX_VALUES,
+			JSON_MAX_OBJECTS));
+	else if (document == NULL)
 		mcp_request_fail(req, 400, MCP_PARSE_ERROR,
 		    arena_printf(req->call.arena, "Not JSON: %s", cause));
 	else if (json_is(document, JSON_ARRAY))
