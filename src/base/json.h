@@ -45,15 +45,17 @@ struct json_limits {
 struct json *json_read_within(
     struct arena *, struct str text, struct json_limits, const char **cause);
 
+#define JSON_LIMITS ((struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES, JSON_MAX_OBJECTS })
+
 /* For a query's result: 100,000 rows of 17 columns, whose tree takes about 200 MB. */
 #define JSON_LIMITS_OF_ROWS ((struct json_limits){ JSON_MAX_DEPTH, 2000000, 200000 })
 
 /* The cause, when the limit on values or objects is passed. */
 extern const char json_too_many_values[];
 
-/* Read a JSON file: on failure `*rest' is the text from the fault on. */
+/* Read a JSON file: on failure `*unread' is the text from the fault on. */
 struct json *json_read_locating(
-    struct arena *, struct str text, const char **cause, struct str *rest);
+    struct arena *, struct str text, struct json_limits, const char **cause, struct str *unread);
 
 /* For JSON that is part of the program: a mistake is fatal. */
 struct json *json_literal(struct arena *, const char *text);

@@ -13,8 +13,6 @@
 #include "base/json.h"
 #include "base/log.h"
 
-#define DEFAULT_LIMITS ((struct json_limits){ JSON_MAX_DEPTH, JSON_MAX_VALUES, JSON_MAX_OBJECTS })
-
 const char json_too_many_values[] = "there are too many values";
 
 struct reader {
@@ -234,9 +232,9 @@ read_value(struct reader *r, int depth)
 	return read_members(r, container, depth + 1) ? container : NULL;
 }
 
-static struct json *
-read_text(struct arena *arena, struct str text, struct json_limits limits, const char **cause,
-    struct str *unread)
+struct json *
+json_read_locating(struct arena *arena, struct str text, struct json_limits limits,
+    const char **cause, struct str *unread)
 {
 	const char *start = text.len > 0 ? text.ptr : "";
 	struct reader r = {
@@ -259,19 +257,13 @@ struct json *
 json_read_within(
     struct arena *arena, struct str text, struct json_limits limits, const char **cause)
 {
-	return read_text(arena, text, limits, cause, &(struct str){ 0 });
-}
-
-struct json *
-json_read_locating(struct arena *arena, struct str text, const char **cause, struct str *rest)
-{
-	return read_text(arena, text, DEFAULT_LIMITS, cause, rest);
+	return json_read_locating(arena, text, limits, cause, &(struct str){ 0 });
 }
 
 struct json *
 json_read(struct arena *arena, struct str text, const char **cause)
 {
-	return json_read_within(arena, text, DEFAULT_LIMITS, cause);
+	return json_read_within(arena, text, JSON_LIMITS, cause);
 }
 
 struct json *

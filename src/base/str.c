@@ -1,4 +1,3 @@
-#include <string.h>
 #include <strings.h>
 
 #include <utf8proc.h>

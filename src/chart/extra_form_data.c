@@ -5,6 +5,7 @@
 #include "query/object.h"
 #include "query/operand.h"
 #include "query/period.h"
+#include "schema/suggest.h"
 
 #define CONDITIONS_MAX 1000
 
@@ -71,7 +72,9 @@ extra_form_add_filter(struct extra_form_data *extra, struct predicate given)
 	struct str range;
 
 	if (filter.column.len == 0 || filter.op == OP_UNKNOWN)
-		return "A filter needs a column's name as col, and a known operator as op";
+		return suggest_allowed(extra->arena,
+		    "A filter needs a column's name as col, and a known operator as op",
+		    json_get_str(given.source, "op"), json_words(extra->arena, predicate_op_names));
 	if (target == NULL)
 		return arena_printf(extra->arena,
 		    "The dataset has no column \"%.*s\" to filter on%s",
@@ -130,9 +133,8 @@ set_time(struct extra_form_data *extra, struct str key, struct str text)
 	}
 	if (text.ptr != NULL && str_is(key, "granularity_sqla")) {
 		extra->added.time_column = text;
-		return column != NULL && column->is_dttm ?
-		    NULL :
-		    "The time column is not one of the dataset's";
+		return column != NULL && column->is_dttm ? NULL :
+							   extra_form_bad_time_column(extra, text);
 	}
 	if (text.ptr != NULL && str_is(key, "time_grain_sqla")) {
 		extra->added.time_grain = text;
@@ -371,4 +373,11 @@ extra_form_apply(const struct extra_form_data *extra, const struct json *query,
 	JSON_FOREACH (param, extra->added.url_params)
 		json_set(params, param->key, param->value);
 	return find_loss(extra, copy, x_axis);
+}
+
+const char *
+extra_form_bad_time_column(const struct extra_form_data *extra, struct str name)
+{
+	return arena_printf(extra->arena, "The time column is not one of the dataset's%s",
+	    dataset_suggest(extra->arena, extra->dataset, DATASET_TIME_COLUMN, name));
 }

@@ -52,3 +52,5 @@ const struct column *extra_form_time_column(const struct dataset *, const struct
 /* With a time column, Superset drops every filter on a time axis, or else on one range's column. */
 struct str extra_form_displaced_column(
     const struct dataset *, const struct json *query, const struct json *x_axis);
+
+const char *extra_form_bad_time_column(const struct extra_form_data *, struct str name);

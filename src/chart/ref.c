@@ -3,6 +3,7 @@
 #include "chart/control.h"
 #include "chart/ref.h"
 #include "engine/engine.h"
+#include "engine/validate_sql.h"
 #include "template/template.h"
 
 /* Superset's metric control lacks these aggregates, so they are saved as SQL. */
@@ -245,13 +246,15 @@ aggregate_as_sql(
 	struct json *metric = metric_new(form, "SQL", ref, name);
 	struct buf sql = { .arena = form->arena }, column = { .arena = form->arena };
 
-	if (dialect == NULL || dataset_column(form->dataset, name)->expression.len > 0) {
+	if (dialect != NULL && dataset_column(form->dataset, name)->expression.len == 0) {
+		dialect->write_identifier(&column, name);
+		dialect->write_aggregate(&sql, aggregate, buf_str(&column));
+	}
+	if (sql.len == 0 || validate_sql(form->arena, form->dataset, buf_str(&sql)) != NULL) {
 		form_fail(form, "%.*s of \"%.*s\" needs a saved metric.",
 		    STR_ARG(aggregate_of(ref)), STR_ARG(name));
 		return NULL;
 	}
-	dialect->write_identifier(&column, name);
-	dialect->write_aggregate(&sql, aggregate, buf_str(&column));
 	json_put_str(metric, "sqlExpression", buf_str(&sql));
 	return metric;
 }

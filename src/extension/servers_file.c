@@ -365,7 +365,8 @@ parse(struct servers_reader *r, struct str text)
 {
 	const char *error, *hint = "";
 	struct str rest;
-	const struct json *document = json_read_locating(r->arena, text, &error, &rest);
+	const struct json *document =
+	    json_read_locating(r->arena, text, JSON_LIMITS, &error, &rest);
 	size_t line = 1;
 
 	if (document != NULL)

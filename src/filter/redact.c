@@ -1,5 +1,4 @@
 #include "filter/redact.h"
-#include "filter/scalar.h"
 
 static const struct filter *
 find_filter(const struct dashboard *dashboard, struct str id)

@@ -1,6 +1,4 @@
 #include "filter/state.h"
-#include "filter/predicates.h"
-#include "filter/scalar.h"
 #include "timerange/time_range.h"
 
 #define URL_PARAMS_MAX 1000

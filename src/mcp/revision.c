@@ -68,29 +68,3 @@ mcp_revision_fit_block(struct arena *arena, enum mcp_revision revision, const st
 		return mcp_block_text(arena, json_get_str(block, "uri"));
 	return mcp_revision_fit(arena, revision, block);
 }
-
-const struct json *
-mcp_revision_fit_form(struct arena *arena, enum mcp_revision revision, const struct json *params)
-{
-	const struct json *schema = json_get(params, "requestedSchema");
-	struct json *fitted, *fitted_schema, *fields;
-
-	if (revision >= MCP_2025_11_25)
-		return params;
-	if (revision < MCP_2025_06_18 || !json_is(schema, JSON_OBJECT))
-		return NULL;
-	fitted = json_copy(arena, params);
-	fitted_schema = json_copy(arena, schema);
-	json_put(fitted, "requestedSchema", fitted_schema);
-	fields = json_put_object(fitted_schema, "properties");
-	JSON_FOREACH (field, json_get(schema, "properties")) {
-		const struct json *type = json_get(field->value, "type");
-
-		if (json_is_text(type, "array") || json_get(field->value, "oneOf") != NULL)
-			return NULL;
-		json_add(fields, field->key, field->value);
-		if (!json_is_text(type, "boolean"))
-			remove_inner(fields, field->key.ptr, "default");
-	}
-	return fitted;
-}

@@ -29,6 +29,3 @@ struct json *mcp_revision_fit(struct arena *, enum mcp_revision, const struct js
 
 /* A content block, or text in its place if the revision lacks that kind. */
 const struct json *mcp_revision_fit_block(struct arena *, enum mcp_revision, const struct json *);
-
-/* The params of a form without what is optional and later.  NULL if it cannot be shown at all. */
-const struct json *mcp_revision_fit_form(struct arena *, enum mcp_revision, const struct json *);

@@ -55,10 +55,12 @@ def test_a_filter_named_in_place_of_its_id_gets_the_ids(admin):
 
 @pytest.mark.parametrize("request_, said", [
     ({"columns": ["regoin"]}, 'The dataset has no column "regoin" (nearest: region).'),
+    ({"columns": ["region"], "time_column": "region", "time_range": "2023"},
+     "The time column is not one of the dataset's (available: order_date, shipped_at)."),
     ({"metrics": ["cuont"]}, 'The dataset has no metric "cuont" (nearest: count).'),
     ({"metrics": ["count"], **TYPO},
      'The dataset has no column "regoin" to filter on (nearest: region).'),
-], ids=["column", "metric", "filter"])
+], ids=["column", "time column", "metric", "filter"])
 def test_a_query_names_the_nearest(admin, request_, said):
     assert message(query(admin, **request_)) == said
 

@@ -27,7 +27,7 @@ fuzz(struct arena *arena, struct str input)
 {
 	const char *cause = NULL;
 	struct str rest, text;
-	const struct json *value = json_read_locating(arena, input, &cause, &rest);
+	const struct json *value = json_read_locating(arena, input, JSON_LIMITS, &cause, &rest);
 
 	if (value == NULL) {
 		REQUIRE(cause != NULL && rest.len <= input.len);

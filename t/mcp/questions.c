@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "fixture.h"
+#include "mcp/server/request.h"
 
 /* In `params', ' stands for ". */
 struct question {
@@ -88,9 +89,9 @@ run_if_declared(struct mcp_call *call, const struct mcp_tool *tool, const struct
 static struct json *
 run_with_state(struct mcp_call *call, const struct mcp_tool *tool, const struct json *args UNUSED)
 {
-	bool recalled = json_is_true(mcp_recall(call, "asked"));
+	/* A state that fails its check never reaches a tool. */
+	bool recalled = mcp_request_param(call->request, "requestState") != NULL;
 
-	mcp_remember(call, "asked", json_boolean(true));
 	if (ask(call, tool->data) == NULL)
 		return NULL;
 	return fixture_say(call, "%s", recalled ? "state-ok" : "state-absent");
@@ -130,8 +131,6 @@ static const struct mcp_tool tools[] = {
 	    TEXT_FORM("step2", "color")),
 	ASKER(ROUNDS "capabilities", run_if_declared, TEXT_FORM("user_name", "name"),
 	    MODEL("greeting"), ROOTS("client_roots")),
-	ASKER("ask_to_visit", run_together,
-	    { "visit", MCP_ASK_URL, "{'message':'Sign in.','url':'https://idp.example/'}" }),
 };
 
 static const struct json *

@@ -89,12 +89,7 @@ def test_one_process_serves_both_eras_in_any_order(spawn):
     assert "structuredContent" not in server.ask(call("echo", text="a"))["result"]
 
 
-def test_an_early_revision_gets_a_form_without_defaults_or_none(spawn):
+def test_no_form_is_sent_in_a_revision_without_forms(spawn):
     server = spawn()
-    server.handshake("2025-06-18", elicitation={"form": {}, "url": {}})
-    for tool in "test_elicitation_sep1330_enums", "ask_to_visit":
-        assert server.ask(call(tool))["result"]["isError"]
-    form = server.ask(call("test_elicitation_sep1034_defaults"))["params"]["requestedSchema"]
-    assert len(form["properties"]) == 5
-    assert [name for name, field in form["properties"].items() if "default" in field] == [
-        "verified"]
+    server.handshake("2025-03-26", elicitation={"form": {}})
+    assert server.ask(call("test_elicitation"))["result"]["isError"]

@@ -129,9 +129,8 @@ def test_a_bad_answer_fails_the_call(spawn, answer):
 
 def test_an_unanswered_question_is_withdrawn_at_the_deadline(spawn):
     server = spawn("--call-timeout-ms=100")
-    server.handshake(elicitation={"url": {}})
-    question = server.ask(call("ask_to_visit"))
-    assert question["params"]["mode"] == "url" and question["params"]["elicitationId"]
+    server.handshake(elicitation={})
+    question = server.ask(call("test_elicitation"))
     assert server.receive()["params"] == {"requestId": question["id"]}
     assert server.receive()["result"]["isError"]
 

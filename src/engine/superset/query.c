@@ -1,6 +1,5 @@
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "engine/superset/query.h"

@@ -1,5 +1,4 @@
 #include "filter/terms/conflict.h"
-#include "filter/scalar.h"
 
 /* A query that is run again with fewer and fewer selections. */
 struct conflict_test {

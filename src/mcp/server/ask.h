@@ -13,7 +13,6 @@
 
 enum mcp_question {
 	MCP_ASK_FORM, /* {message, requestedSchema} gives {action, content?}; never for secrets */
-	MCP_ASK_URL, /* {message, url} gives {action} */
 	MCP_ASK_MODEL, /* {messages, maxTokens} gives {role, content, model} */
 	MCP_ASK_ROOTS, /* NULL gives {roots} */
 };
@@ -23,10 +22,3 @@ bool mcp_can_ask(const struct mcp_call *, enum mcp_question);
 /* `key' names the question within the call.  Only the outline of the answer is checked. */
 const struct json *mcp_ask(
     struct mcp_call *, const char *key, enum mcp_question, const struct json *params);
-
-/*
- * Keep a value for the later rounds of this call; answers are kept unasked.  The
- * client can read it and replay it for some minutes, but cannot change it.
- */
-void mcp_remember(struct mcp_call *, const char *key, const struct json *);
-const struct json *mcp_recall(struct mcp_call *, const char *key);

@@ -1,12 +1,11 @@
 #include "mcp/server/client_request.h"
-#include "base/base64.h"
 #include "mcp/limits.h"
 #include "mcp/server/ask.h"
 #include "mcp/server/session.h"
 #include "mcp/signed_state.h"
 
 struct client_requests {
-	struct json *answers, *memory; /* carried from round to round */
+	struct json *answers; /* carried from round to round */
 	struct json *questions; /* still open */
 	struct json *lacking; /* the capabilities that the client would need */
 
@@ -19,7 +18,6 @@ static const struct {
 	const char *method, *capability;
 } kinds[] = {
 	[MCP_ASK_FORM] = { "elicitation/create", "elicitation" },
-	[MCP_ASK_URL] = { "elicitation/create", "elicitation" },
 	[MCP_ASK_MODEL] = { "sampling/createMessage", "sampling" },
 	[MCP_ASK_ROOTS] = { "roots/list", "roots" },
 };
@@ -32,7 +30,6 @@ client_requests_of(struct mcp_request *req)
 	if (req->asked == NULL) {
 		req->asked = ARENA_NEW(arena, struct client_requests);
 		*req->asked = (struct client_requests){ .answers = json_new_object(arena),
-			.memory = json_new_object(arena),
 			.questions = json_new_object(arena),
 			.lacking = json_new_object(arena) };
 	}
@@ -47,7 +44,7 @@ client_requests_askable(const struct json *capabilities)
 	bool form = json_is(json_get(elicitation, "form"), JSON_OBJECT) ||
 	    (json_is(elicitation, JSON_OBJECT) && !url);
 
-	return (unsigned)form << MCP_ASK_FORM | (unsigned)url << MCP_ASK_URL |
+	return (unsigned)form << MCP_ASK_FORM |
 	    (unsigned)json_is(json_get(capabilities, "sampling"), JSON_OBJECT) << MCP_ASK_MODEL |
 	    (unsigned)json_is(json_get(capabilities, "roots"), JSON_OBJECT) << MCP_ASK_ROOTS;
 }
@@ -59,8 +56,7 @@ mcp_can_ask(const struct mcp_call *call, enum mcp_question kind)
 	const struct mcp_session *session = req->batch->session;
 	unsigned askable = 0;
 
-	if ((kind == MCP_ASK_FORM && req->revision < MCP_2025_06_18) ||
-	    (kind == MCP_ASK_URL && req->revision < MCP_2025_11_25))
+	if (kind == MCP_ASK_FORM && req->revision < MCP_2025_06_18)
 		return false;
 	if (mcp_request_is_stateless(req))
 		askable = client_requests_askable(
@@ -85,24 +81,6 @@ is_answer(enum mcp_question kind, const struct json *answer)
 		return str_index(json_get_str(answer, "action"), actions) >= 0 &&
 		    (json_is_nothing(content) || json_is(content, JSON_OBJECT));
 	}
-}
-
-/* The params as this client takes them, or NULL if it cannot. */
-static const struct json *
-params_for_client(struct mcp_request *req, enum mcp_question kind, const struct json *params)
-{
-	struct arena *arena = req->call.arena;
-	struct json *copy = json_copy(arena, params);
-
-	if (!mcp_can_ask(&req->call, kind))
-		return NULL;
-	if (kind == MCP_ASK_FORM)
-		return mcp_revision_fit_form(arena, req->revision, copy);
-	if (kind == MCP_ASK_URL)
-		json_put_cstr(copy, "mode", "url");
-	if (kind == MCP_ASK_URL && !mcp_request_is_stateless(req))
-		json_put_str(copy, "elicitationId", base64_random(arena, MCP_RANDOM_BYTES));
-	return copy;
 }
 
 static void
@@ -168,8 +146,8 @@ note_missing_capability(struct client_requests *asked, enum mcp_question kind)
 	const char *name = kinds[kind].capability;
 	struct json *needed = json_copy(json_arena(asked->lacking), json_get(asked->lacking, name));
 
-	if (kind == MCP_ASK_FORM || kind == MCP_ASK_URL)
-		json_put_object(needed, kind == MCP_ASK_URL ? "url" : "form");
+	if (kind == MCP_ASK_FORM)
+		json_put_object(needed, "form");
 	json_put(asked->lacking, name, needed);
 }
 
@@ -181,7 +159,7 @@ mcp_ask(struct mcp_call *call, const char *key, enum mcp_question kind, const st
 	const struct json *answer = json_get(asked->answers, key);
 	struct json *question;
 
-	params = params_for_client(req, kind, params);
+	params = mcp_can_ask(call, kind) ? json_copy(call->arena, params) : NULL;
 	if (!mcp_request_is_stateless(req))
 		return ask_and_wait(req, kind, params);
 
@@ -199,18 +177,6 @@ mcp_ask(struct mcp_call *call, const char *key, enum mcp_question kind, const st
 	json_put_cstr(question, "method", kinds[kind].method);
 	json_put(question, "params", params);
 	return NULL;
-}
-
-void
-mcp_remember(struct mcp_call *call, const char *key, const struct json *value)
-{
-	json_put(client_requests_of(call->request)->memory, key, value);
-}
-
-const struct json *
-mcp_recall(struct mcp_call *call, const char *key)
-{
-	return json_get(client_requests_of(call->request)->memory, key);
 }
 
 /* State is good only for the same call by the same caller. */
@@ -248,8 +214,7 @@ client_requests_resume(struct mcp_request *req)
 		    req, "params.requestState is altered, expired or from another call");
 		return false;
 	}
-	client_requests_of(req)->answers = json_copy(arena, json_get(state, "answers"));
-	client_requests_of(req)->memory = json_copy(arena, json_get(state, "memory"));
+	client_requests_of(req)->answers = json_copy(arena, state);
 	return true;
 }
 
@@ -257,15 +222,13 @@ static struct json *
 require_input(struct mcp_request *req, const struct client_requests *asked)
 {
 	struct arena *arena = req->call.arena;
-	struct json *result = json_new_object(arena), *state = json_new_object(arena);
+	struct json *result = json_new_object(arena);
 
-	json_put(state, "answers", asked->answers);
-	json_put(state, "memory", asked->memory);
 	json_put_cstr(result, "resultType", "input_required");
 	json_put(result, "inputRequests", asked->questions);
 	json_put_str(result, "requestState",
-	    mcp_state_sign(
-		arena, req->server->host.state_key, purpose_of(req), state, MCP_STATE_LIFE_S));
+	    mcp_state_sign(arena, req->server->host.state_key, purpose_of(req), asked->answers,
+		MCP_STATE_LIFE_S));
 	return result;
 }
 

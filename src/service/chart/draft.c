@@ -2,7 +2,6 @@
 #include "base/log.h"
 #include "chart/query_object.h"
 #include "chart/saved_query.h"
-#include "schema/display_text.h"
 #include "service/chart/result.h"
 
 #define NAME_CHARACTERS 250 /* the width of Superset's column */

@@ -41,8 +41,9 @@ dataset_names(struct arena *arena, const struct dataset *dataset, enum dataset_p
 {
 	struct json *names = json_new_array(arena);
 
-	for (size_t i = 0; part == DATASET_COLUMN && i < dataset->column_count; i++)
-		json_push_str(names, dataset->columns[i].name);
+	for (size_t i = 0; part != DATASET_METRIC && i < dataset->column_count; i++)
+		if (part == DATASET_COLUMN || dataset->columns[i].is_dttm)
+			json_push_str(names, dataset->columns[i].name);
 	for (size_t i = 0; part == DATASET_METRIC && i < dataset->metric_count; i++)
 		json_push_str(names, dataset->metrics[i].name);
 	return names;

@@ -43,6 +43,7 @@ const struct metric *dataset_metric(const struct dataset *, struct str name);
 
 enum dataset_part {
 	DATASET_COLUMN,
+	DATASET_TIME_COLUMN,
 	DATASET_METRIC,
 };
 

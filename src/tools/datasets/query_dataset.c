@@ -99,7 +99,7 @@ add_range(struct extra_form_data *extra, struct str name, struct str range)
 		return NULL;
 	if (column == NULL || (!column->is_dttm && column_stored_type(column) != GENERIC_TEMPORAL))
 		return name.len > 0 ?
-		    "The time column is not one of the dataset's" :
+		    extra_form_bad_time_column(extra, name) :
 		    "The dataset has no main time column for a time range to apply to";
 	error = add_range_filter(extra, column->name, range);
 	if (error == NULL && extra->dataset->always_filters_main_time && main_name.len > 0 &&
@@ -176,7 +176,7 @@ add_request(struct extra_form_data *extra, const struct json *request)
 	const char *error;
 
 	if (time_column.len > 0 && dataset_column(extra->dataset, time_column) == NULL)
-		return "The time column is not one of the dataset's";
+		return extra_form_bad_time_column(extra, time_column);
 	if ((range.len > 0 &&
 		(error = time_range_from_caller(extra->arena, range, &range)) != NULL) ||
 	    (error = add_range(extra, time_column, range)) != NULL)
@@ -357,8 +357,8 @@ fetch(struct call *call, const struct json *request,
 	if (!is_usable(call))
 		return call_deny(call, "read", "Chart");
 	if ((grant = access_dataset(datasets, id)) == NULL)
-		return result_plain_error(
-		    call, "NotFound", "There is no such dataset that this user may query.");
+		return result_plain_error(call, "NotFound",
+		    "There is no such dataset that this user may query. Send an ID or UUID from list_datasets.");
 
 	extra = extra_form_new(call->arena, grant);
 	if ((error = add_request(&extra, request)) != NULL)
