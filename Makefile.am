@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include \
 	-DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS) $(WEBSOCKETS_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla \
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla -fno-plt \
 	$(WERROR_CFLAGS) $(SAFETY_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro,-z,now
 LDADD = libfacet.a $(DEPS_LIBS)

@@ -36,7 +36,11 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "x$enable_sanitizers" = xyes],
     [SANITIZER_FLAGS=-fsanitize=address,undefined
     SAFETY_CFLAGS="$SANITIZER_FLAGS -fno-sanitize-recover=all -fno-omit-frame-pointer"],
-    [SAFETY_CFLAGS="-fstack-protector-strong -fstack-clash-protection"])
+    [SAFETY_CFLAGS="-fstack-protector-strong -fstack-clash-protection"
+    dnl json-c makes many small allocations, on which mimalloc saves an eighth of a call.
+    AC_CHECK_LIB([mimalloc], [mi_malloc], [ALLOCATOR_LIBS=-lmimalloc],
+        [AC_MSG_ERROR([mimalloc is required])])])
+AC_SUBST([ALLOCATOR_LIBS])
 AC_SUBST([SAFETY_CFLAGS])
 AC_SUBST([SANITIZER_FLAGS])
 

@@ -301,11 +301,11 @@ json_next(struct json_member *member)
 
 	if (++member->index >= member->count)
 		return false;
-	if (entry == NULL)
-		return (member->value = json_at(member->container, member->index)) != NULL;
-	member->key = str_from(lh_entry_k(entry));
-	member->value = value_of(lh_entry_v(entry));
-	member->next = lh_entry_next(entry);
+	member->value = value_of(entry != NULL ?
+		lh_entry_v(entry) :
+		json_object_array_get_idx(json_node(member->container), member->index));
+	member->key = entry != NULL ? str_from(lh_entry_k(entry)) : STR_NONE;
+	member->next = entry != NULL ? lh_entry_next(entry) : NULL;
 	return true;
 }
 

@@ -1,6 +1,7 @@
 libfacet_a_SOURCES += src/cli/settings.c src/cli/settings.h src/cli/withheld.c src/cli/withheld.h
 
 bin_PROGRAMS = facetd
+facetd_LDADD = $(LDADD) $(ALLOCATOR_LIBS)
 facetd_SOURCES = \
 	src/cli/audit.c \
 	src/cli/audit_print.c src/cli/audit_print.h \
