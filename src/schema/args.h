@@ -89,7 +89,7 @@ const struct json *args_validate_root(
     struct arena *, const struct arg *root, const struct json *arguments, const char **errors);
 
 const struct json *args_schema(struct arena *, const struct arg *fields);
-const struct json *args_schema_root(struct arena *, const struct arg *root);
+const struct json *args_schema_root(struct arena *, const struct arg *);
 
 /* The `fields' of an object that must be empty. */
 extern const struct arg args_none[];

@@ -45,7 +45,7 @@ sign(struct arena *arena, const struct jwt_key *key, struct str header, struct s
 }
 
 static void
-check_accepted(struct arena *arena, const struct json *header, const struct json *claims)
+check_accepted(const struct json *header, const struct json *claims)
 {
 	const struct json *expiry = json_get(claims, "exp"), *audience = json_get(claims, "aud");
 
@@ -77,6 +77,6 @@ fuzz(struct arena *arena, struct str input)
 	if ((claims = verify(arena, secret, token)) == NULL)
 		return;
 	REQUIRE(fuzz_same_json(claims, json_read(arena, payload, NULL)));
-	check_accepted(arena, json_read(arena, header, NULL), claims);
+	check_accepted(json_read(arena, header, NULL), claims);
 	REQUIRE(verify(arena, secret, fuzz_altered(arena, token, input)) == NULL);
 }
