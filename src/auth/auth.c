@@ -16,6 +16,12 @@ struct auth {
 	const struct jwt_key *guest_key;
 };
 
+const struct auth_options *
+auth_get_options(const struct auth *auth)
+{
+	return auth->options;
+}
+
 struct provider
 auth_provider(const struct auth_options *options, const struct provider_client *client)
 {
@@ -27,7 +33,8 @@ bool
 auth_admits_users(const struct auth_options *options)
 {
 	return options->jwt_secret.len > 0 || options->jwt_public_key.len > 0 ||
-	    options->uses_jwks || options->accepts_api_keys || options->dev_user != NULL;
+	    options->uses_jwks || options->accepts_api_keys || options->sign_in != SIGN_IN_NONE ||
+	    options->dev_user != NULL;
 }
 
 struct auth *

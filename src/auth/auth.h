@@ -4,6 +4,11 @@
 #include "auth/provider.h"
 #include "mcp/server/server.h"
 
+enum sign_in {
+	SIGN_IN_NONE,
+	SIGN_IN_SUPERSET, /* facetd issues tokens of its own to those whom Superset vouches for */
+};
+
 struct auth_options {
 	struct str jwt_secret, jwt_public_key; /* the files' contents; at most one */
 	const char *jwt_issuer, *jwt_audience;
@@ -21,6 +26,10 @@ struct auth_options {
 
 	bool accepts_api_keys;
 	const char *const *api_key_prefixes; /* ended by NULL */
+
+	int sign_in; /* enum sign_in */
+	int64_t sign_in_lifetime, token_lifetime_max; /* seconds */
+	const char *resource; /* the endpoint's URL, for which alone those tokens are good */
 
 	/* Superset's own, for the guests of embedded dashboards. */
 	struct str guest_secret;
@@ -46,6 +55,8 @@ struct auth;
  */
 struct auth *auth_new(struct arena *, const struct auth_options *, const struct provider_client *,
     const char **error);
+
+const struct auth_options *auth_get_options(const struct auth *);
 
 /* The provider that the options name. */
 struct provider auth_provider(const struct auth_options *, const struct provider_client *);

@@ -1,5 +1,9 @@
 #include "auth/settings.h"
 
+const char *const auth_sign_in_names[] = { [SIGN_IN_NONE] = "none",
+	[SIGN_IN_SUPERSET] = "superset",
+	NULL };
+
 /* An issuer's URL is enough to find its keys, unless something else signs users in. */
 static void
 settle_jwks(struct config *config, struct auth_options *auth)
@@ -43,5 +47,9 @@ auth_settle_keys(
 		config_refuse(config, &auth->jwt_public_key, "will not do: %s", error);
 	if (auth->jwt_audience == NULL)
 		auth->jwt_audience = endpoint_url;
+	auth->resource = endpoint_url;
+	if (auth->dev_user != NULL && auth->sign_in != SIGN_IN_NONE)
+		config_refuse(config, &auth->dev_user,
+		    "would let callers do without the sign-in that sign_in asks for; keep one of the two");
 	settle_jwks(config, auth);
 }

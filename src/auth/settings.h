@@ -17,7 +17,17 @@
 	    .fallback = "3600", .min = 0, .max = 604800 }, \
 	{ CONFIG_ROW(target, "auth", "jwt_issuer", TEXT, auth.jwt_issuer) }, \
 	{ CONFIG_ROW(target, "auth", "jwt_audience", TEXT, auth.jwt_audience) }
+
+#define AUTH_SIGN_IN_ROWS(target) \
+	{ CONFIG_ROW(target, "auth", "sign_in", CHOICE, auth.sign_in), \
+	    .fallback = "none", .choices = auth_sign_in_names }, \
+	{ CONFIG_ROW(target, "auth", "sign_in_lifetime", INTEGER, auth.sign_in_lifetime), \
+	    .fallback = "604800", .min = 1, .max = 31536000 }, \
+	{ CONFIG_ROW(target, "auth", "token_lifetime_max", INTEGER, auth.token_lifetime_max), \
+	    .fallback = "7776000", .min = 0, .max = 31536000 }
 /* clang-format on */
+
+extern const char *const auth_sign_in_names[];
 
 /* Check what was read, and complete the options.  The audience is by default `endpoint_url'. */
 void auth_settle_keys(

@@ -23,6 +23,7 @@ libfacet_a_SOURCES += \
 	src/service/links.c src/service/links.h \
 	src/service/lists.c src/service/lists.h \
 	src/service/model_schema.c src/service/model_schema.h \
+	src/service/oauth/store.h \
 	src/service/options.h \
 	src/service/prompts.c src/service/prompts.h \
 	src/service/registry.c src/service/registry.h \
