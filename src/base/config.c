@@ -5,26 +5,31 @@
  */
 #include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include <ini.h>
 #include <utf8proc.h>
 
 #include "base/buf.h"
 #include "base/config_value.h"
+#include "base/config_variable.h"
 #include "base/log.h"
 #include "base/spelling.h"
 #include "base/url.h"
 
 #define ERRORS_MAX 50
 #define QUOTED_NAME_MAX 32
+#define IN_ENVIRONMENT SIZE_MAX /* in place of a line */
 
 /* Lines count from 1, so 0 is "nowhere". */
 struct config_occurrence {
 	size_t line; /* that sets the row */
 	size_t heading_line; /* of its section */
-	bool attempted; /* by a line that is misplaced or misspelt */
+	const char *variable; /* that sets the row */
+	bool attempted; /* by a line or a variable that is misplaced or misspelt */
 	const char *file; /* the secret file that it names */
 };
 
@@ -36,6 +41,8 @@ struct config_error {
 struct config {
 	struct arena *arena;
 	const char *path, *folder;
+	struct config_environment environment;
+	bool has_variables, lacks_file;
 	const struct config_row *table;
 	char *target;
 	struct config_occurrence *occurrences; /* one for each row */
@@ -188,13 +195,23 @@ refuse_name(struct config *c, struct str name, const struct config_row *nearest,
 		    quotable(c, name), nearest->name, sections_with(c, nearest->name));
 }
 
+static void
+store(struct config *c, const struct config_row *row, struct config_text text)
+{
+	void *field = c->target + row->offset;
+	const char *error =
+	    config_store(c->arena, row, text, c->folder, field, &occurrence_of(c, row)->file);
+
+	if (error != NULL)
+		config_refuse(c, field, "%s", error);
+}
+
 static int
 on_setting(void *config, const char *section UNUSED, const char *name, const char *text)
 {
 	struct config *c = config;
 	size_t distance;
 	const struct config_row *row = nearest_row(c, str_from(name), &distance);
-	const char *error;
 
 	if (row == NULL || distance > 0 || !is_in_section(row, c->section)) {
 		refuse_name(c, str_from(name), row, distance);
@@ -203,10 +220,8 @@ on_setting(void *config, const char *section UNUSED, const char *name, const cha
 		    row->name, occurrence_of(c, row)->line);
 	} else {
 		occurrence_of(c, row)->line = c->line;
-		error = config_store(c->arena, row, str_from(text), c->folder,
-		    c->target + row->offset, &occurrence_of(c, row)->file);
-		if (error != NULL)
-			add_error(c, c->line, "%s %s", row->name, error);
+		if (occurrence_of(c, row)->variable == NULL)
+			store(c, row, (struct config_text){ .text = str_from(text) });
 	}
 	return true;
 }
@@ -242,26 +257,32 @@ is_stray(int32_t code, int32_t previous, bool after_quote)
 	}
 }
 
-static bool
-check_characters(struct config *c, struct str line)
+/* The first character that must not be there: -1 for a byte that is not UTF-8, and 0 if none. */
+static int32_t
+first_stray(struct str text)
 {
 	bool after_quote = false;
 
-	for (int32_t code, previous = 0; line.len > 0; previous = code) {
-		str_take_character(&line, &code);
-		if (code < 0) {
-			add_error(c, c->line, "this is not UTF-8; save the file as UTF-8");
-			return false;
-		}
-		if (is_stray(code, previous, after_quote)) {
-			add_error(c, c->line,
-			    "this holds the invisible character U+%04X; retype the line",
-			    (unsigned)code);
-			return false;
-		}
+	for (int32_t code, previous = 0; text.len > 0; previous = code) {
+		str_take_character(&text, &code);
+		if (code < 0 || is_stray(code, previous, after_quote))
+			return code;
 		after_quote = after_quote || code == '"' || code == '\'';
 	}
-	return true;
+	return 0;
+}
+
+static bool
+check_characters(struct config *c, struct str line)
+{
+	int32_t stray = first_stray(line);
+
+	if (stray < 0)
+		add_error(c, c->line, "this is not UTF-8; save the file as UTF-8");
+	else if (stray > 0)
+		add_error(c, c->line, "this holds the invisible character U+%04X; retype the line",
+		    (unsigned)stray);
+	return stray == 0;
 }
 
 /* A line ends in LF, CRLF or CR. */
@@ -295,12 +316,60 @@ read_lines(struct config *c, struct str text)
 }
 
 static void
+read_variable(struct config *c, struct str name, struct str value)
+{
+	const char *prefix = c->environment.prefix, *known;
+	const struct config_row *row = config_variable_nearest(c->arena, prefix, c->table, name);
+	int32_t stray = first_stray(value);
+
+	if (row == NULL) {
+		add_error(c, IN_ENVIRONMENT, "%.*s is not a setting; unset it, or see the manual",
+		    STR_ARG(name));
+		return;
+	}
+	known = config_variable_name(c->arena, prefix, row);
+	if (!str_is(name, known)) {
+		occurrence_of(c, row)->attempted = true;
+		add_error(c, IN_ENVIRONMENT, "%.*s is not a setting; did you mean %s?",
+		    STR_ARG(name), known);
+		return;
+	}
+	occurrence_of(c, row)->variable = known;
+	if (stray < 0)
+		add_error(c, IN_ENVIRONMENT, "%s is not UTF-8; retype it", known);
+	else if (stray > 0)
+		add_error(c, IN_ENVIRONMENT,
+		    "%s holds the invisible character U+%04X; retype it, on one line", known,
+		    (unsigned)stray);
+	else
+		store(c, row, (struct config_text){ value, .is_variable = true });
+}
+
+static void
+read_variables(struct config *c)
+{
+	const char *const *entry = c->environment.variables;
+	struct str name, value;
+
+	for (; entry != NULL && *entry != NULL; entry++) {
+		c->has_variables = true;
+		str_cut(str_from(*entry), "=", &name, &value);
+		read_variable(c, name, str_trim(value, STR_BLANKS));
+	}
+}
+
+static void
 check_required(struct config *c)
 {
-	for (const struct config_row *row = c->table; row->section != NULL; row++)
-		if (row->required != NULL && !config_mentions(c, c->target + row->offset))
-			add_error(c, occurrence_of(c, row)->heading_line,
-			    "[%s] lacks %s; set it to %s", row->section, row->name, row->required);
+	for (const struct config_row *row = c->table; row->section != NULL; row++) {
+		if (row->required == NULL || config_mentions(c, c->target + row->offset))
+			continue;
+		add_error(c, occurrence_of(c, row)->heading_line, "[%s] lacks %s; set %s to %s",
+		    row->section, row->name,
+		    c->has_variables ? config_variable_name(c->arena, c->environment.prefix, row) :
+				       "it",
+		    row->required);
+	}
 }
 
 static struct config *
@@ -319,7 +388,8 @@ config_new(struct arena *arena, const char *path, const struct config_row *table
 	for (const struct config_row *row = c->table; row->section != NULL; row++) {
 		rows++;
 		if (row->fallback != NULL &&
-		    config_store(arena, row, str_from(row->fallback), c->folder,
+		    config_store(arena, row,
+			(struct config_text){ .text = str_from(row->fallback) }, c->folder,
 			c->target + row->offset, &(const char *){ NULL }) != NULL)
 			log_fatal("a setting's default is not valid");
 	}
@@ -327,22 +397,42 @@ config_new(struct arena *arena, const char *path, const struct config_row *table
 	return c;
 }
 
-struct config *
-config_read(struct arena *arena, const char *path, const struct config_row *table, void *target)
+static bool
+read_file(struct config *c)
 {
-	struct config *c = config_new(arena, path, table, target);
 	struct str text = STR_NONE;
-	const char *error = config_load_file(arena, path, CONFIG_MAX_BYTES, &text);
+	const char *error = config_load_file(c->arena, c->path, CONFIG_MAX_BYTES, &text);
 
 	if (error == NULL && str_has_nul(text))
 		error = "holds NUL bytes, as UTF-16 does; save it as UTF-8";
-	if (error != NULL) {
+	if (error != NULL)
 		add_error(c, 0, "the file %s", error);
-		return c;
-	}
-	read_lines(c, text);
-	check_required(c);
+	else
+		read_lines(c, text);
+	return error == NULL;
+}
+
+struct config *
+config_read_with(struct arena *arena, const char *path, struct config_environment environment,
+    const struct config_row *table, void *target)
+{
+	struct config *c = config_new(arena, path, table, target);
+
+	c->environment = environment;
+	read_variables(c);
+
+	/* A link that leads nowhere, or a folder that is closed, is a fault and not an absence. */
+	c->lacks_file = c->has_variables && environment.replaces_file &&
+	    lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT;
+	if (c->lacks_file || read_file(c))
+		check_required(c);
 	return c;
+}
+
+struct config *
+config_read(struct arena *arena, const char *path, const struct config_row *table, void *target)
+{
+	return config_read_with(arena, path, (struct config_environment){ 0 }, table, target);
 }
 
 static const struct config_row *
@@ -359,16 +449,20 @@ config_mentions(const struct config *c, const void *field)
 {
 	const struct config_occurrence *occurrence = occurrence_of(c, row_of(c, field));
 
-	return occurrence->line != 0 || occurrence->attempted;
+	return occurrence->line != 0 || occurrence->variable != NULL || occurrence->attempted;
 }
 
 void
 config_refuse(struct config *c, const void *field, const char *format, ...)
 {
 	const struct config_row *row = row_of(c, field);
+	const struct config_occurrence *occurrence = occurrence_of(c, row);
+	const char *rest = FORMAT_ARGS(c->arena, format);
 
-	add_error(
-	    c, occurrence_of(c, row)->line, "%s %s", row->name, FORMAT_ARGS(c->arena, format));
+	if (occurrence->variable != NULL)
+		add_error(c, IN_ENVIRONMENT, "%s %s", occurrence->variable, rest);
+	else
+		add_error(c, occurrence->line, "%s %s", row->name, rest);
 }
 
 const char *
@@ -377,14 +471,29 @@ config_errors(const struct config *c)
 	struct buf out = { .arena = c->arena };
 
 	for (size_t i = 0; i < c->error_count; i++) {
-		buf_printf(&out, "%s%s:", i > 0 ? "\n" : "", c->path);
-		if (c->errors[i].line != 0)
+		bool is_in_file = c->errors[i].line != IN_ENVIRONMENT && !c->lacks_file;
+
+		buf_printf(&out, "%s%s:", i > 0 ? "\n" : "", is_in_file ? c->path : "environment");
+		if (is_in_file && c->errors[i].line != 0)
 			buf_printf(&out, "%zu:", c->errors[i].line);
 		buf_printf(&out, " %s", c->errors[i].text);
 	}
 	if (c->errors_omitted)
 		buf_printf(&out, "\n%s: there are more errors; is it the right file?", c->path);
 	return c->error_count > 0 ? buf_str(&out).ptr : NULL;
+}
+
+const char *
+config_sources(const struct config *c)
+{
+	struct buf out = { .arena = c->arena };
+
+	if (!c->lacks_file)
+		buf_puts(&out, c->path);
+	for (size_t i = 0; c->table[i].section != NULL; i++)
+		if (c->occurrences[i].variable != NULL)
+			buf_join(&out, ", ", "%s", c->occurrences[i].variable);
+	return buf_str(&out).ptr;
 }
 
 /* These URLs go to callers, in links and in headers, so they hold no password and no quote. */

@@ -1,10 +1,13 @@
 /*
- * An INI file, read into a struct by one table.
+ * An INI file and environment variables, read into a struct by one table.
  *
  * The file is UTF-8, with any kind of line end.  Letter case in names does not
  * count, nor do blanks around names and values.  A value takes one line, and may
  * be in quotes.  # and ; start comments.  Whatever could be read in two ways is
  * an error.
+ *
+ * The variable PREFIX_SECTION_NAME wins over the file.  Its value is written as
+ * in the file, but has no comments.
  *
  * Errors never quote a value: any of them may be a secret, if only by mistake.
  */
@@ -51,7 +54,27 @@ struct config;
 struct config *config_read(
     struct arena *, const char *path, const struct config_row *table, void *target);
 
-/* Whether the file tries to set `field', which points into the target. */
+struct config_environment {
+	const char *prefix;
+	const char *const *variables; /* as config_take_variables() gives them, or NULL */
+	bool replaces_file; /* if there are variables, the file may be absent */
+};
+
+/*
+ * Remove from the process's environment, so that no child inherits them, the variables that are
+ * settings or slips for one.  Returns them as NAME=VALUE, ended by NULL.
+ */
+const char *const *config_take_variables(
+    struct arena *, const char *prefix, const struct config_row *table);
+
+/* As config_read(), with the variables as well. */
+struct config *config_read_with(struct arena *, const char *path, struct config_environment,
+    const struct config_row *table, void *target);
+
+/* The file's path if it was read, and the names of the variables, parted by commas. */
+const char *config_sources(const struct config *);
+
+/* Whether the file or a variable tries to set `field', which points into the target. */
 bool config_mentions(const struct config *, const void *field);
 
 /* Add an error of the program's own.  The sentence is begun for it, with the setting's name. */
@@ -64,7 +87,10 @@ void config_check_url(struct config *, const char *const *field);
 void config_check_words(struct config *, const char *const *const *field,
     bool (*is_valid)(const char *), const char *expected);
 
-/* Lines of "FILE:LINE: cause; fix" in the file's order, with no final line end; NULL if none. */
+/*
+ * Lines of "FILE:LINE: cause; fix" in the file's order, and then of "environment: cause; fix", with
+ * no final line end; NULL if none.
+ */
 const char *config_errors(const struct config *);
 
 /* The paths of the file itself, the secret files that it names and all credentials; then NULL. */

@@ -51,17 +51,22 @@ is_comment_mark(char byte)
 	return byte == '#' || byte == ';';
 }
 
+static bool
+has_ended(struct str rest, bool is_variable)
+{
+	return rest.len == 0 || (!is_variable && is_comment_mark(rest.ptr[0]));
+}
+
 /* There are no escapes, so a value cannot hold the quote that encloses it. */
 static const char *
-unquote(struct str text, struct str *value)
+unquote(struct str text, bool is_variable, struct str *value)
 {
 	const char quote[] = { text.ptr[0], '\0' };
 	struct str rest;
 
 	if (!str_cut(str_slice(text, 1, text.len), quote, value, &rest))
 		return "has no closing quote; add it";
-	rest = str_trim(rest, BLANKS);
-	if (rest.len > 0 && !is_comment_mark(rest.ptr[0]))
+	if (!has_ended(str_trim(rest, BLANKS), is_variable))
 		return "goes on after its closing quote; enclose one value, in a quote it does not hold";
 	return NULL;
 }
@@ -89,7 +94,7 @@ cut_comment(struct str text, bool free_text, struct str *value)
 }
 
 static const char *
-bare_value(enum config_type type, struct str text, struct str *value)
+bare_value(enum config_type type, struct str text, bool is_variable, struct str *value)
 {
 	static const char *const curly_quotes[] = { "“", "”", "„", "‘", "’", "«" };
 
@@ -97,7 +102,11 @@ bare_value(enum config_type type, struct str text, struct str *value)
 		if (str_starts(text, curly_quotes[i]))
 			return "starts with a typographic quote; use \" or none";
 	if (type != CONFIG_WORDS && (str_starts(text, "\"") || str_starts(text, "'")))
-		return unquote(text, value);
+		return unquote(text, is_variable, value);
+	if (is_variable) {
+		*value = text;
+		return NULL;
+	}
 	return cut_comment(
 	    text, type == CONFIG_TEXT || type == CONFIG_PATH || type == CONFIG_SECRET_FILE, value);
 }
@@ -125,7 +134,7 @@ store_words(struct arena *arena, struct str value, const char *const **field)
 
 /* Takes the first of some names off `rest', up to the comma or comment after it. */
 static const char *
-take_name(struct str *rest, struct str *name)
+take_name(struct str *rest, bool is_variable, struct str *name)
 {
 	const char quote[] = { rest->ptr[0], '\0' };
 	struct str item, others;
@@ -136,7 +145,8 @@ take_name(struct str *rest, struct str *name)
 			return "has no closing quote; add it";
 	} else {
 		str_cut(*rest, ",", &item, &others);
-		if ((error = bare_value(CONFIG_TEXT, str_trim(item, BLANKS), name)) != NULL)
+		if ((error = bare_value(CONFIG_TEXT, str_trim(item, BLANKS), is_variable, name)) !=
+		    NULL)
 			return error;
 		*rest = str_slice(*rest, name->len, rest->len);
 	}
@@ -144,7 +154,7 @@ take_name(struct str *rest, struct str *name)
 }
 
 static const char *
-store_names(struct arena *arena, struct str rest, const char *const **field)
+store_names(struct arena *arena, struct str rest, bool is_variable, const char *const **field)
 {
 	const char **names = NULL, *error;
 	size_t count = 0;
@@ -152,17 +162,17 @@ store_names(struct arena *arena, struct str rest, const char *const **field)
 
 	if (str_starts(rest, "[") && str_ends(rest, "]"))
 		return "is a plain list of names; remove the brackets";
-	while (rest.len > 0 && !is_comment_mark(rest.ptr[0])) {
+	while (!has_ended(rest, is_variable)) {
 		if (count == CONFIG_MAX_WORDS)
 			return arena_printf(
 			    arena, "has over %d names; shorten it", CONFIG_MAX_WORDS);
-		if ((error = take_name(&rest, &name)) != NULL)
+		if ((error = take_name(&rest, is_variable, &name)) != NULL)
 			return error;
 		*ARENA_PUSH(arena, names, count) = arena_cstr(arena, name);
 		rest = str_trim(rest, BLANKS);
 		if (str_starts(rest, ","))
 			rest = str_trim(str_slice(rest, 1, rest.len), BLANKS);
-		else if (rest.len > 0 && !is_comment_mark(rest.ptr[0]))
+		else if (!has_ended(rest, is_variable))
 			return "goes on after a closing quote; put a comma between names";
 	}
 	*ARENA_PUSH(arena, names, count) = NULL;
@@ -259,17 +269,21 @@ config_read_secret(struct arena *arena, const char *path, const char *folder, st
 }
 
 const char *
-config_store(struct arena *arena, const struct config_row *row, struct str text, const char *folder,
-    void *field, const char **file_read)
+config_store(struct arena *arena, const struct config_row *row, struct config_text given,
+    const char *folder, void *field, const char **file_read)
 {
-	struct str value = text;
-	const char *error = row->type != CONFIG_NAMES ? bare_value(row->type, text, &value) : NULL;
+	struct str value = given.text;
+	const char *error = row->type != CONFIG_NAMES ?
+	    bare_value(row->type, given.text, given.is_variable, &value) :
+	    NULL;
 
 	if (error != NULL)
 		return error;
 	if (value.len == 0 && row->type != CONFIG_WORDS && row->type != CONFIG_NAMES)
 		return arena_printf(arena, "has no value; give %s",
-		    row->required != NULL ? row->required : "one, or remove the line");
+		    row->required != NULL ? row->required :
+			given.is_variable ? "one, or unset it" :
+					    "one, or remove the line");
 	switch (row->type) {
 	case CONFIG_TEXT:
 		*(const char **)field = arena_cstr(arena, value);
@@ -277,7 +291,7 @@ config_store(struct arena *arena, const struct config_row *row, struct str text,
 	case CONFIG_WORDS:
 		return store_words(arena, value, field);
 	case CONFIG_NAMES:
-		return store_names(arena, value, field);
+		return store_names(arena, value, given.is_variable, field);
 	case CONFIG_INTEGER:
 		return store_integer(arena, row, value, field);
 	case CONFIG_BOOLEAN:

@@ -6,6 +6,7 @@ libfacet_a_SOURCES += \
 	src/base/clock.c src/base/clock.h \
 	src/base/config.c src/base/config.h \
 	src/base/config_value.c src/base/config_value.h \
+	src/base/config_variable.c src/base/config_variable.h \
 	src/base/decimal.c src/base/decimal.h \
 	src/base/error.h \
 	src/base/fold.c src/base/fold.h \

@@ -311,7 +311,7 @@ run(struct runtime *rt, const struct invocation *in)
 {
 	struct check check = { .runtime = rt };
 
-	check_report(&check, PASS, "configuration: %s", in->config_path);
+	check_report(&check, PASS, "configuration: %s", rt->settings->sources);
 	check_superset_settings(&check);
 	check_readable(&check, in->operand_count > 0 ? in->operands[0] : NULL);
 	check_settings(&check);

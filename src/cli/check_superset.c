@@ -1,4 +1,5 @@
-/* The file's flags, limits and time zone, against those that Superset tells. */
+/* The settings that describe Superset: its links, and the flags, limits and time zone it tells. */
+#include "base/url.h"
 #include "cli/check.h"
 #include "superset/store/wall_clock.h"
 
@@ -46,6 +47,46 @@ ask(struct task *task, void *arg)
 		check_report(check, FAIL, "%.*s", STR_ARG(line));
 }
 
+/* Containers and clusters give names that public DNS cannot have. */
+static bool
+is_internal_name(struct str authority)
+{
+	struct str host = str_trim(url_host(authority, &(int){ 0 }), "."), last = host, before,
+		   after;
+
+	while (str_cut(last, ".", &before, &after))
+		last = after;
+	if (last.len == host.len)
+		return !str_contains(host, ":") && !url_is_loopback(authority);
+	return str_index_nocase(last, WORDS("internal", "local", "svc")) >= 0;
+}
+
+/* A link to loopback is right for as long as facetd, too, serves only this machine. */
+static void
+check_links(struct check *check)
+{
+	const struct settings *s = check->runtime->settings;
+	const char *start = s->superset.public_url;
+	struct str host = url_split(str_from(start)).authority;
+	bool serves_others = s->http.public_url != NULL &&
+	    !url_is_loopback(url_split(str_from(s->http.public_url)).authority);
+
+	if (start == NULL)
+		check_report(
+		    check, NOTE, "links: they are relative, so they do not open from a chat");
+	else if (is_internal_name(host))
+		check_report(check, NOTE,
+		    "links: they start with %s, a name that only the inside network knows", start);
+	else if (serves_others && url_is_loopback(host))
+		check_report(check, NOTE,
+		    "links: they start with %s, which opens only on this machine", start);
+	else {
+		check_report(check, PASS, "links: they start with %s", start);
+		return;
+	}
+	check_advise("Set public_url in [superset] to the address at which people open Superset.");
+}
+
 void
 check_superset_settings(struct check *check)
 {
@@ -61,6 +102,7 @@ check_superset_settings(struct check *check)
 		check_report(check, NOTE,
 		    "feature flags: set url to confirm DASHBOARD_RBAC; if Superset has it off, any user"
 		    " who can make a dashboard can read any dataset");
+	check_links(check);
 	check->features = effective_now(superset_effective(rt->service->superset)).features;
 	check->needs_features = stated->url == NULL || stated->assume_features;
 }

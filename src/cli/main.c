@@ -5,8 +5,6 @@
 
 #include "cli/command.h"
 
-#define DEFAULT_CONFIG SYSCONFDIR "/facetd/facetd.conf"
-
 static const struct command *const commands[] = { &command_serve, &command_stdio, &command_check,
 	&command_token, &command_choices, &command_audit };
 
@@ -62,6 +60,7 @@ run(const struct command *command, const struct invocation *in)
 	int status = EXIT_FAILURE;
 
 	make_undumpable();
+	settings_take_environment();
 	if (runtime_init(&runtime, in->config_path, command->reactor))
 		status = command->run(&runtime, in);
 	runtime_fini(&runtime);

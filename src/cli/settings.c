@@ -13,6 +13,11 @@
 #include "superset/store/features.h"
 
 #define SETTING(...) CONFIG_ROW(struct settings, __VA_ARGS__)
+#define VARIABLE_PREFIX "FACETD"
+
+/* They last as long as the process, as the environment does. */
+static struct arena *variables_arena;
+static const char *const *variables;
 
 static const char *const hooks_names[] = { [HOOKS_NONE] = "none", [HOOKS_CUSTOM] = "custom", NULL };
 
@@ -38,6 +43,7 @@ const struct config_row settings_table[] = {
 			"connections or access rules" },
 	{ SETTING("superset", "fab_roles", NAMES, superset.fab_roles) },
 	{ SETTING("superset", "jinja_context_addons", WORDS, superset.jinja_context_addons) },
+	{ SETTING("superset", "public_url", TEXT, superset.public_url) },
 	{ SETTING("superset", "url", TEXT, superset.url) },
 	{ SETTING("superset", "timeout", INTEGER, superset.timeout), .fallback = "20", .min = 1,
 	    .max = 3600 },
@@ -247,6 +253,14 @@ check_guests(struct arena *arena, struct config *config, const struct settings *
 }
 
 static void
+settle_url(struct arena *arena, struct config *config, const char **field)
+{
+	config_check_url(config, field);
+	if (*field != NULL)
+		*field = arena_cstr(arena, str_trim(str_from(*field), "/"));
+}
+
+static void
 settle_superset(struct arena *arena, struct config *config, struct settings *s)
 {
 	struct superset_options *superset = &s->superset;
@@ -255,9 +269,10 @@ settle_superset(struct arena *arena, struct config *config, struct settings *s)
 	if (str_has_nul(superset->metadata_password))
 		config_refuse(config, &superset->metadata_password,
 		    "names a file with NUL bytes; save the password as UTF-8");
-	config_check_url(config, &superset->url);
-	if (superset->url != NULL)
-		superset->url = arena_cstr(arena, str_trim(str_from(superset->url), "/"));
+	settle_url(arena, config, &superset->url);
+	settle_url(arena, config, &superset->public_url);
+	if (superset->public_url == NULL)
+		superset->public_url = superset->url;
 	if (s->warehouse.through_superset != NULL && !config_mentions(config, &superset->url))
 		config_refuse(config, &s->warehouse.through_superset,
 		    "needs Superset to send the queries to; set url in [superset]");
@@ -292,17 +307,29 @@ check_disabled(struct config *config, const struct settings *s)
 	}
 }
 
+void
+settings_take_environment(void)
+{
+	variables_arena = arena_new();
+	variables = config_take_variables(variables_arena, VARIABLE_PREFIX, settings_table);
+}
+
+/* Only the default file may be absent: a slip in -c must not drop what the real one forbids. */
 struct settings *
 settings_load(struct arena *arena, const char *path, const char **errors)
 {
 	struct settings *settings = ARENA_NEW(arena, struct settings);
-	struct config *config = config_read(arena, path, settings_table, settings);
+	struct config_environment environment = { VARIABLE_PREFIX, variables,
+		.replaces_file = strcmp(path, DEFAULT_CONFIG) == 0 };
+	struct config *config =
+	    config_read_with(arena, path, environment, settings_table, settings);
 
 	mcp_http_settle(
 	    arena, config, &settings->http, &settings->socket, &settings->auth.dev_user);
 	settle_superset(arena, config, settings);
 	settle_auth(arena, config, settings);
 	check_disabled(config, settings);
+	settings->sources = config_sources(config);
 	settings->files = config_files(config);
 	settings->templates.secret_paths = settings->extensions.secret_paths =
 	    withheld_paths(arena, config, settings->http.listen, settings->superset.metadata);

@@ -10,6 +10,8 @@
 #include "superset/store/options.h"
 #include "template/options.h"
 
+#define DEFAULT_CONFIG SYSCONFDIR "/facetd/facetd.conf"
+
 struct settings {
 	int log_level; /* enum log_level */
 	int log_format; /* enum log_format */
@@ -25,11 +27,15 @@ struct settings {
 	struct tool_options tools;
 	struct extension_options extensions;
 
+	const char *sources; /* as config_sources() gives them */
 	const char *const *files; /* as config_files() gives them */
 	const char *const *feature_words; /* what superset.features is made from */
 };
 
 extern const struct config_row settings_table[];
+
+/* Call once, at the start.  Moves the settings out of the environment, for every later load. */
+void settings_take_environment(void);
 
 /* They belong to the arena.  On failure: NULL, and `*errors' as config_errors() gives them. */
 struct settings *settings_load(struct arena *, const char *path, const char **errors);

@@ -8,7 +8,7 @@
 const char *
 link_base(const struct user *user)
 {
-	return user->options->url != NULL ? user->options->url : "";
+	return user->options->public_url != NULL ? user->options->public_url : "";
 }
 
 const char *

@@ -1,4 +1,4 @@
-/* Links into Superset: absolute if its `url' is set, and else from its root. */
+/* Links into Superset: absolute if it has a `public_url', and else from its root. */
 #pragma once
 
 #include "superset/model/dashboard.h"

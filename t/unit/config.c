@@ -1,5 +1,7 @@
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
@@ -328,4 +330,92 @@ Test(config, a_secret_file_is_readable_small_and_not_empty)
 		cr_expect(str_starts(str_from(errors), rows[i].error), "%s", errors);
 		cr_expect_null(sample.key.ptr);
 	}
+}
+
+/* As read_with(), for the file at `path' and one variable. */
+static const char *
+read_variable(const struct config_row *rows, const char *path, const char *name, const char *value)
+{
+	struct config_environment environment = { .prefix = "APP", .replaces_file = true };
+
+	sample = (struct sample){ 0 };
+	setenv(name, value, true);
+	environment.variables = config_take_variables(test_arena(), "APP", rows);
+	return scratch_unrooted(
+	    config_errors(config_read_with(test_arena(), path, environment, rows, &sample)));
+}
+
+Test(config, a_variable_wins_over_the_file_and_leaves_the_environment)
+{
+	const char *file =
+	    scratch_write("f", STR("[main]\nsize = 3\n[storage]\nkey_file = absent"));
+
+	scratch_write("key", STR("k\r\n"));
+	cr_expect_str_eq(read_variable(table, file, "APP_STORAGE_KEY_FILE", "key"), "");
+	cr_expect(str_is(sample.key, "k"));
+	cr_expect_eq(sample.size, 3);
+	cr_expect_null(getenv("APP_STORAGE_KEY_FILE"));
+}
+
+Test(config, a_variable_has_quotes_but_no_comment)
+{
+	static const char *const rows[][2] = { { " a b\r\n", "a b" }, { "Team #1", "Team #1" },
+		{ "a ; b", "a ; b" }, { "#a", "#a" }, { "\" a \"", " a " }, { "a=b", "a=b" } };
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		cr_expect_str_eq(
+		    read_variable(table, scratch_path("absent"), "APP_MAIN_TITLE", rows[i][0]), "");
+		cr_expect_str_eq(sample.title, rows[i][1]);
+	}
+}
+
+Test(config, an_error_names_the_variable)
+{
+	static const char *const rows[][3] = {
+		{ "APP_MAIN_SIZE", "0", "must be a whole number from 1 to 5000, in digits alone" },
+		{ "APP_MAIN_MODE", "fast # why", "must be slow, fast or auto" },
+		{ "APP_MAIN_TITLE", "", "has no value; give one, or unset it" },
+		{ "APP_MAIN_TITLE", "\xe9", "is not UTF-8; retype it" },
+		{ "APP_MAIN_TITLE", "a\nb",
+		    "holds the invisible character U+000A; retype it, on one line" },
+		{ "APP_MAIN_TITEL", "a", "is not a setting; did you mean APP_MAIN_TITLE?" },
+		{ "APP_MIAN_TITLE", "a", "is not a setting; did you mean APP_MAIN_TITLE?" },
+		{ "app_main_title", "a", "is not a setting; did you mean APP_MAIN_TITLE?" },
+		{ "APP_STORAGE_KEY", "hunter2",
+		    "is not a setting; did you mean APP_STORAGE_KEY_FILE?" },
+		{ "APP_MAIN_PORT", "80", "is not a setting; unset it, or see the manual" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_str_eq(
+		    read_variable(table, scratch_write("f", STR("")), rows[i][0], rows[i][1]),
+		    arena_printf(test_arena(), "environment: %s %s", rows[i][0], rows[i][2]));
+}
+
+Test(config, other_variables_are_left_alone)
+{
+	static const char *const names[] = { "APP_BUILD", "APP_PORT", "APP_SERVICE_HOST",
+		"APP_PORT_80_TCP_ADDR", "APP_MAIN_PORT", "APP_MAIN_DB_SERVICE_HOST",
+		"APP_MAIN_SERVICE_PORT", "APP_MAIN_SERVICE_PORT_HTTP", "APP_MAIN_PORT_80_TCP",
+		"MAIN_TITLE" };
+
+	for (size_t i = 0; i < nitems(names); i++) {
+		cr_expect_str_eq(
+		    read_variable(table, scratch_write("f", STR("")), names[i], "tcp://a:80"), "");
+		cr_expect_not_null(getenv(names[i]), "%s", names[i]);
+	}
+}
+
+Test(config, only_a_setting_stands_in_for_an_absent_file)
+{
+	const char *absent = scratch_path("absent"), *link = scratch_path("link");
+
+	cr_expect_str_eq(read_variable(demanding, absent, "APP_MAIN_OWNER", "me"), "");
+	cr_expect_str_eq(read_variable(demanding, absent, "APP_OTHER_TITLE", "a"),
+	    "environment: [main] lacks owner; set APP_MAIN_OWNER to a name");
+	cr_expect_str_eq(read_variable(demanding, absent, "APP_BUILD", "a"),
+	    "absent: the file cannot be read: No such file or directory");
+	cr_assert_eq(symlink(absent, link), 0);
+	cr_expect_str_eq(read_variable(demanding, link, "APP_MAIN_OWNER", "me"),
+	    "link: the file cannot be read: No such file or directory");
 }

@@ -1,5 +1,8 @@
-#include "cli/settings.h"
+#include <stdlib.h>
+
+#include "base/config_variable.h"
 #include "base/log.h"
+#include "cli/settings.h"
 #include "scratch.h"
 #include "support.h"
 
@@ -69,6 +72,35 @@ Test(settings, each_reaches_its_module)
 	cr_expect_eq(s->warehouse.connections, 5);
 	cr_expect_not(s->tools.size_guard);
 	cr_expect_str_eq(s->extensions.servers, scratch_path("mcp.json"));
+}
+
+Test(settings, links_start_at_url_unless_there_is_a_public_url)
+{
+	const struct settings *both = load(
+	    "[superset]\nurl = http://superset:8088\npublic_url = https://bi.example/superset/");
+
+	cr_expect_str_eq(both->superset.url, "http://superset:8088");
+	cr_expect_str_eq(both->superset.public_url, "https://bi.example/superset");
+	cr_expect_str_eq(load("[superset]\nurl = http://a/")->superset.public_url, "http://a");
+	cr_expect_null(load("[superset]\npublic_url = http://a")->superset.url);
+	cr_expect_null(load("")->superset.public_url);
+	cr_expect_null(try_loading("[superset]\npublic_url = bi.example"));
+	cr_expect(str_starts(str_from(errors), "f:2: public_url must be a URL"), "%s", errors);
+}
+
+Test(settings, each_has_a_variable_of_its_own)
+{
+	for (const struct config_row *row = settings_table; row->section != NULL; row++) {
+		const char *name = config_variable_name(test_arena(), "FACETD", row);
+		const char *const *taken;
+
+		setenv(name, "https://a.example", true);
+		taken = config_take_variables(test_arena(), "FACETD", settings_table);
+		cr_expect(str_starts(str_from(taken[0]), name) && taken[1] == NULL, "%s", name);
+		cr_expect_eq(
+		    config_variable_nearest(test_arena(), "FACETD", settings_table, str_from(name)),
+		    row, "%s", name);
+	}
 }
 
 Test(settings, the_audience_follows_the_public_url_which_follows_listen)

@@ -39,7 +39,8 @@ struct superset_options {
 	int hooks; /* enum hooks: none or custom */
 	const char *const *fab_roles; /* the keys of FAB_ROLES, ended by NULL; may be NULL */
 	const char *const *jinja_context_addons; /* those of JINJA_CONTEXT_ADDONS, likewise */
-	const char *url; /* of links and of the API, without a final slash; or NULL */
+	const char *url; /* of the API, without a final slash; or NULL */
+	const char *public_url; /* of links, likewise; by default `url' */
 	int64_t timeout; /* seconds, for a request to the API */
 	struct str jwt_secret_key; /* JWT_SECRET_KEY, if the site does not sign with secret_key */
 	struct features features;
