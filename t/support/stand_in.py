@@ -73,8 +73,8 @@ class StandIn(ThreadingHTTPServer):
     requests: list[tuple[str, Message, bytes]]
     doors: dict[str, int | Callable[[Message], int]]
 
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.pages: dict[str, Answer | None | Callable[[], Answer]] = {}
         self.polls: list[tuple[str, Message]] = []
