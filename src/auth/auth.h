@@ -30,6 +30,8 @@ struct auth_options {
 	int sign_in; /* enum sign_in */
 	int64_t sign_in_lifetime, token_lifetime_max; /* seconds */
 	const char *resource; /* the endpoint's URL, for which alone those tokens are good */
+	const char *const *document_hosts; /* private ones, whose clients' documents are fetched */
+	struct str document_ca;
 
 	/* Superset's own, for the guests of embedded dashboards. */
 	struct str guest_secret;

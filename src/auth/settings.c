@@ -1,8 +1,33 @@
 #include "auth/settings.h"
 
-const char *const auth_sign_in_names[] = { [SIGN_IN_NONE] = "none",
-	[SIGN_IN_SUPERSET] = "superset",
-	NULL };
+const char *const auth_sign_in_names[] = {
+	[SIGN_IN_NONE] = "none", [SIGN_IN_SUPERSET] = "superset", NULL
+};
+
+static void
+check_authorities(struct config *config, const struct str *pem)
+{
+	if (pem->ptr != NULL && !str_contains(*pem, "-----BEGIN CERTIFICATE-----"))
+		config_refuse(config, pem, "must name a file of certificates in PEM");
+}
+
+static bool
+is_host(const char *word)
+{
+	return str_is_made_of(word, STR_LETTERS STR_DIGITS "._-:[]");
+}
+
+static void
+check_documents(struct config *config, const struct auth_options *auth)
+{
+	if (auth->document_hosts != NULL)
+		config_check_words(config, &auth->document_hosts, is_host,
+		    "hosts such as apps.example or apps.example:8443, with no scheme, path or wildcard");
+	else if (auth->document_ca.ptr != NULL)
+		config_refuse(config, &auth->document_ca,
+		    "applies only to the hosts in client_document_hosts; set that too");
+	check_authorities(config, &auth->document_ca);
+}
 
 /* An issuer's URL is enough to find its keys, unless something else signs users in. */
 static void
@@ -14,9 +39,7 @@ settle_jwks(struct config *config, struct auth_options *auth)
 
 	auth->uses_jwks = auth->jwks_url != NULL ||
 	    (!has_file && auth->dev_user == NULL && str_contains(str_from(*url), "://"));
-	if (auth->jwks_ca.ptr != NULL &&
-	    !str_contains(auth->jwks_ca, "-----BEGIN CERTIFICATE-----"))
-		config_refuse(config, &auth->jwks_ca, "must name a file of certificates in PEM");
+	check_authorities(config, &auth->jwks_ca);
 	if (!auth->uses_jwks)
 		return;
 	if (has_file || auth->dev_user != NULL)
@@ -51,5 +74,6 @@ auth_settle_keys(
 	if (auth->dev_user != NULL && auth->sign_in != SIGN_IN_NONE)
 		config_refuse(config, &auth->dev_user,
 		    "would let callers do without the sign-in that sign_in asks for; keep one of the two");
+	check_documents(config, auth);
 	settle_jwks(config, auth);
 }

@@ -69,3 +69,13 @@ url_decode(struct arena *arena, struct str text, bool plus_is_space)
 	arena_defer(arena, free, plain);
 	return (struct str){ plain, len };
 }
+
+const char *
+url_encode(struct arena *arena, struct str text)
+{
+	char *encoded =
+	    must(evhttp_uriencode(text.len > 0 ? text.ptr : "", (ev_ssize_t)text.len, false));
+
+	arena_defer(arena, free, encoded);
+	return encoded;
+}

@@ -22,3 +22,6 @@ bool url_is_loopback(struct str authority);
 
 /* Undo percent-encoding.  The result may hold NUL. */
 struct str url_decode(struct arena *, struct str, bool plus_is_space);
+
+/* Percent-encode all but letters, digits and -._~ */
+const char *url_encode(struct arena *, struct str);

@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 
 #include "base/buf.h"
+#include "http/address.h"
 #include "http/client.h"
 
 #define CONNECT_TIMEOUT_MS 5000L
@@ -19,7 +20,7 @@ struct http_transfer {
 	const struct http_fetch *fetch;
 	CURL *easy;
 	struct buf body;
-	bool sent, done;
+	bool sent, done, met_private_address;
 	CURLcode code;
 	char error[CURL_ERROR_SIZE];
 };
@@ -128,6 +129,27 @@ on_sending(
 	return CURL_PREREQFUNC_OK;
 }
 
+/* libcurl asks for each address that it tries, so no second look-up can give another. */
+static curl_socket_t
+open_public_socket(void *arg, curlsocktype purpose UNUSED, struct curl_sockaddr *address)
+{
+	struct http_transfer *transfer = arg;
+
+	if (http_address_is_public(&address->addr))
+		return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+	transfer->met_private_address = true;
+	return CURL_SOCKET_BAD;
+}
+
+static void
+require_public_address(CURL *easy, struct http_transfer *transfer)
+{
+	curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_public_socket);
+	curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+	curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+	curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+}
+
 static const char *
 header_of(CURL *easy, const char *name)
 {
@@ -232,6 +254,8 @@ response_of(CURL *easy, const struct http_transfer *t)
 			.cause = "the call was cancelled or ran out of time" };
 	if (!t->done)
 		error = "it did not answer in time";
+	else if (t->code == CURLE_COULDNT_CONNECT && t->met_private_address)
+		error = "its address is not public";
 	else if (t->code == CURLE_WRITE_ERROR)
 		error = "its answer is too large";
 	else if (t->code == CURLE_ABORTED_BY_CALLBACK)
@@ -267,6 +291,8 @@ http_fetch(struct http_client *client, struct task *task, struct arena *arena,
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, &transfer);
 	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
 	curl_easy_setopt(easy, CURLOPT_PREREQDATA, &transfer);
+	if (fetch->needs_public_address)
+		require_public_address(easy, &transfer);
 
 	curl_multi_add_handle(client->multi, easy);
 	while (!transfer.done && task_park(task, fetch->until) == TASK_READY)

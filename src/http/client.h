@@ -18,6 +18,9 @@ struct http_fetch {
 	struct str ca_pem; /* to trust in place of the system's authorities */
 	bool skips_verification;
 
+	/* For a URL from outside: connect anew, and only where http_address_is_public(). */
+	bool needs_public_address;
+
 	/* Else libcurl sends it again if a kept connection closes without an answer. */
 	bool is_sent_once;
 	const char *wanted_header; /* of the response; may be NULL */

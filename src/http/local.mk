@@ -1,8 +1,10 @@
 libfacet_a_SOURCES += \
+	src/http/address.c src/http/address.h \
 	src/http/client.c src/http/client.h \
 	src/http/connection.c src/http/connection.h \
 	src/http/events.c src/http/events.h \
 	src/http/fields.c src/http/fields.h \
+	src/http/form.c src/http/form.h \
 	src/http/limits.h \
 	src/http/listener.c src/http/listener.h \
 	src/http/refusal.c src/http/refusal.h \

@@ -113,6 +113,14 @@ http_path(const struct http_request *request)
 }
 
 struct str
+http_query(const struct http_request *request)
+{
+	const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(request->raw);
+
+	return uri != NULL ? str_from(evhttp_uri_get_query(uri)) : STR_NONE;
+}
+
+struct str
 http_body(const struct http_request *request)
 {
 	struct evbuffer *body = evhttp_request_get_input_buffer(request->raw);

@@ -33,6 +33,9 @@ bool http_is_version_1_0(const struct http_request *);
 
 /* Without the query, and not decoded. */
 struct str http_path(const struct http_request *);
+
+/* What follows the question mark, not decoded. */
+struct str http_query(const struct http_request *);
 struct str http_body(const struct http_request *);
 
 /* How often the request has this header, and its first value, trimmed, or STR_NONE. */

@@ -287,6 +287,12 @@ mcp_http_add_public(struct mcp_http *http, struct mcp_server *server)
 	mcp_streamable_init(&http->public, server, &http->setup.oauth);
 }
 
+const struct mcp_oauth *
+mcp_http_oauth(const struct mcp_http *http)
+{
+	return &http->setup.oauth;
+}
+
 const char *
 mcp_http_address(const struct mcp_http *http)
 {

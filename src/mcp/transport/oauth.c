@@ -24,16 +24,32 @@ add_parameter(struct buf *challenge, const char *name, struct str value)
 }
 
 static struct str
-format_metadata(struct arena *arena, const char *url, const char *issuer, const struct json *scopes)
+format_metadata(struct arena *arena, const struct mcp_oauth *oauth, const char *provider,
+    const struct json *scopes)
 {
-	struct json *metadata = json_new_object(arena);
+	struct json *metadata = json_new_object(arena), *issuers;
 
-	json_put_cstr(metadata, "resource", url);
-	json_push_cstr(json_put_array(metadata, "authorization_servers"), issuer);
+	json_put_cstr(metadata, "resource", oauth->resource);
+	issuers = json_put_array(metadata, "authorization_servers");
+	if (oauth->issuer != NULL)
+		json_push_cstr(issuers, oauth->issuer);
+	if (provider != NULL)
+		json_push_cstr(issuers, provider);
 	if (json_count(scopes) > 0)
 		json_put(metadata, "scopes_supported", scopes);
 	json_put(metadata, "bearer_methods_supported", json_literal(arena, "[\"header\"]"));
 	return json_text(arena, metadata);
+}
+
+const char *
+mcp_oauth_own_issuer(struct arena *arena, const char *url)
+{
+	struct url parts = url_split(str_from(url));
+
+	if (!str_ends(parts.path, "/mcp"))
+		return arena_cstr(arena, parts.origin);
+	return arena_printf(arena, "%.*s/%.*s", STR_ARG(parts.origin),
+	    (int)(parts.path.len - strlen("/mcp")), parts.path.ptr);
 }
 
 const char *
@@ -47,6 +63,8 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 	if (!url_is_http(parts) || !is_quotable(url) || strpbrk(url, "?#") != NULL)
 		return "the public URL must look like https://HOST/PATH, with no query or fragment";
 	oauth->origin = arena_cstr(arena, parts.origin);
+	oauth->resource = arena_strdup(arena, url);
+	oauth->issuer = options->is_issuer ? mcp_oauth_own_issuer(arena, url) : NULL;
 	oauth->path = parts.path;
 	for (const char *const *scope = options->scopes; scope != NULL && *scope != NULL; scope++) {
 		if (!is_quotable(*scope))
@@ -58,8 +76,8 @@ mcp_oauth_init(struct mcp_oauth *oauth, struct arena *arena, const struct mcp_ht
 		json_push_cstr(list, *scope);
 		buf_join(&words, " ", "%s", *scope);
 	}
-	if (options->issuer != NULL) {
-		oauth->metadata = format_metadata(arena, url, options->issuer, list);
+	if (options->issuer != NULL || options->is_issuer) {
+		oauth->metadata = format_metadata(arena, oauth, options->issuer, list);
 		oauth->metadata_url = str_printf(arena, "%s" WELL_KNOWN "%s%.*s", oauth->origin,
 		    oauth->path.len > 0 ? "/" : "", STR_ARG(oauth->path));
 	}

@@ -5,11 +5,15 @@
 
 /* All of it is built once, from configuration, and never from a request's headers. */
 struct mcp_oauth {
-	const char *origin;
+	const char *origin, *resource;
+	const char *issuer; /* NULL unless the program is one itself */
 	struct str path; /* of the endpoint, as clients reach it */
 	struct str metadata; /* JSON text; absent without an issuer */
 	struct str metadata_url, scopes; /* as challenges give them */
 };
+
+/* The issuer of a program that is its own: the endpoint's URL without /mcp, or else its origin. */
+const char *mcp_oauth_own_issuer(struct arena *, const char *url);
 
 /* `url' is the endpoint's own.  Returns NULL, or a constant that says what is wrong. */
 const char *mcp_oauth_init(

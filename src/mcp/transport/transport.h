@@ -15,12 +15,14 @@ struct mcp_http_options {
 	const char *const *allowed_origins;
 	const char *const *allowed_hosts;
 	const char *issuer; /* the authorization server to advertise, or NULL */
+	bool is_issuer; /* the program is one itself, and is advertised first */
 	const char *const *scopes; /* those that clients should ask for */
 	struct http_limits limits;
 };
 
 struct http_request;
 struct mcp_http;
+struct mcp_oauth;
 
 /*
  * Serve /mcp, /health and, given an issuer, the OAuth resource metadata.  Borrows
@@ -51,6 +53,9 @@ void mcp_http_add_pages(struct mcp_http *, bool (*serve)(struct http_request *, 
 
 /* Serve a second server at /public/mcp. */
 void mcp_http_add_public(struct mcp_http *, struct mcp_server *);
+
+/* The URLs that clients are told.  They last until the next mcp_http_reconfigure(). */
+const struct mcp_oauth *mcp_http_oauth(const struct mcp_http *);
 
 /* The address that was bound, in the form of `listen'. */
 const char *mcp_http_address(const struct mcp_http *);
