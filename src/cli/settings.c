@@ -20,6 +20,9 @@ static struct arena *variables_arena;
 static const char *const *variables;
 
 static const char *const hooks_names[] = { [HOOKS_NONE] = "none", [HOOKS_CUSTOM] = "custom", NULL };
+static const char *const auth_type_names[] = {
+	[AUTH_TYPE_OTHER] = "other", [AUTH_TYPE_DB] = "db", [AUTH_TYPE_LDAP] = "ldap", NULL
+};
 
 const struct config_row settings_table[] = {
 	MCP_HTTP_ROWS(struct settings, "127.0.0.1:5008"),
@@ -55,6 +58,8 @@ const struct config_row settings_table[] = {
 	    .fallback = "no" },
 	{ SETTING("superset", "extra_editors_resolver", BOOLEAN, superset.extra_editors_resolver),
 	    .fallback = "no" },
+	{ SETTING("superset", "auth_type", CHOICE, superset.auth_type), .fallback = "other",
+	    .choices = auth_type_names },
 	{ SETTING("superset", "usernames_ignore_case", BOOLEAN, superset.usernames_ignore_case),
 	    .fallback = "yes" },
 	{ SETTING("superset", "admin_role", TEXT, superset.admin_role), .fallback = "Admin" },

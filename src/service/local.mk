@@ -1,4 +1,5 @@
 libfacet_a_SOURCES += \
+	src/superset/api/login.c src/superset/api/login.h \
 	src/service/call.c src/service/call.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
@@ -23,6 +24,14 @@ libfacet_a_SOURCES += \
 	src/service/links.c src/service/links.h \
 	src/service/lists.c src/service/lists.h \
 	src/service/model_schema.c src/service/model_schema.h \
+	src/service/oauth/clients_page.c \
+	src/service/oauth/consent_page.c \
+	src/service/oauth/html.c src/service/oauth/html.h \
+	src/service/oauth/page.c src/service/oauth/page.h \
+	src/service/oauth/page_style.c src/service/oauth/page_style.h \
+	src/service/oauth/pages.h \
+	src/service/oauth/password.c src/service/oauth/password.h \
+	src/service/oauth/person.c src/service/oauth/person.h \
 	src/service/oauth/store.h \
 	src/service/options.h \
 	src/service/prompts.c src/service/prompts.h \

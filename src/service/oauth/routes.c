@@ -6,6 +6,7 @@
 
 #include "http/site.h"
 #include "service/oauth/exchange.h"
+#include "service/oauth/pages.h"
 #include "service/oauth/registration.h"
 #include "service/oauth/routes.h"
 #include "service/oauth/server_metadata.h"
@@ -27,6 +28,8 @@ struct routed {
 
 static const struct oauth_route table[] = {
 	{ OAUTH_METADATA_PATH, "GET, HEAD", true, oauth_serve_metadata },
+	{ "/oauth/authorize", "GET, POST", false, oauth_serve_consent },
+	{ OAUTH_CLIENTS_PATH, "GET, POST", false, oauth_serve_clients },
 	{ "/oauth/register", "POST", true, oauth_serve_registration },
 	{ "/oauth/token", "POST", true, oauth_serve_token },
 	{ "/oauth/revoke", "POST", true, oauth_serve_revocation },

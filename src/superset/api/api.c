@@ -254,6 +254,17 @@ send_as_user(const struct api *api, const char *method, const char *path, const 
 }
 
 struct api_reply
+api_send_as_given(
+    const struct api *api, const char *path, const struct json *body, const char *cookie_header)
+{
+	if (api->user->options->url == NULL)
+		return no_url;
+	return exchange(api, body != NULL ? "POST" : "GET", path, body,
+	    (const char *const[4]){ cookie_header },
+	    &(struct api_session){ .is_writing = body != NULL });
+}
+
+struct api_reply
 api_send(const struct api *api, const char *method, const char *path, const struct json *body,
     struct api_session *session)
 {

@@ -12,5 +12,9 @@ struct api_session {
 	const char *cookies_set; /* by the answer */
 };
 
+/* With no credentials of facetd's making.  A body makes it a POST, which is sent only once. */
+struct api_reply api_send_as_given(
+    const struct api *, const char *path, const struct json *body, const char *cookie_header);
+
 struct api_reply api_send(const struct api *, const char *method, const char *path,
     const struct json *body, struct api_session *);

@@ -30,6 +30,12 @@ enum hooks {
 	HOOKS_CUSTOM, /* Python code changes queries or access, so only Superset can decide */
 };
 
+enum auth_type {
+	AUTH_TYPE_OTHER, /* Superset's own page takes no password, or asks for more than one */
+	AUTH_TYPE_DB,
+	AUTH_TYPE_LDAP,
+};
+
 struct superset_options {
 	const char *metadata; /* a libpq URI or keyword string; libpq's PG* variables are ignored */
 	struct str metadata_password; /* from metadata_password_file */
@@ -37,6 +43,7 @@ struct superset_options {
 	const char *accept_revision; /* one that is not known, which the operator vouches for */
 	struct str secret_key; /* from secret_key_file */
 	int hooks; /* enum hooks: none or custom */
+	int auth_type; /* enum auth_type */
 	const char *const *fab_roles; /* the keys of FAB_ROLES, ended by NULL; may be NULL */
 	const char *const *jinja_context_addons; /* those of JINJA_CONTEXT_ADDONS, likewise */
 	const char *url; /* of the API, without a final slash; or NULL */
