@@ -10,6 +10,9 @@
 -- Run it as a superuser, or as the owner of Superset's tables if the role exists or the owner
 -- may create it.  It replaces the role's privileges in Superset's schema, so run it again to
 -- change the access, and after each upgrade of Superset.
+--
+-- It also makes the empty schema facetd, for the tables that `facetd migrate` adds as that role.
+-- A schema that is already in use is left as it is.
 
 \set ON_ERROR_STOP on
 \set QUIET on
@@ -83,6 +86,20 @@ BEGIN
             EXECUTE format('GRANT USAGE ON %s TO %I', needed.ids, grantee);
         END IF;
     END LOOP;
+
+    -- Whoever can write these tables can sign in as anyone, so a second role gets nothing here.
+    IF to_regnamespace('facetd') IS NULL THEN
+        BEGIN
+            CREATE SCHEMA facetd;
+        EXCEPTION WHEN insufficient_privilege THEN
+            RAISE WARNING 'sign-in needs the schema facetd, which only a superuser or the '
+                'database''s owner can make; run this again as one of those';
+        END;
+    END IF;
+    IF EXISTS (SELECT FROM pg_namespace n WHERE nspname = 'facetd' AND pg_has_role(nspowner, 'USAGE')
+            AND NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid)) THEN
+        EXECUTE format('GRANT USAGE, CREATE ON SCHEMA facetd TO %I', grantee);
+    END IF;
 END
 $$;
 

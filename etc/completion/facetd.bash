@@ -18,12 +18,12 @@ _facetd() {
 		mapfile -t COMPREPLY < <(compgen -f -- "$current")
 		return
 		;;
-	--user | --slow | --instance) return ;;
+	--user | --slow | --instance | --lifetime | --name | --revoke) return ;;
 	esac
 
 	for ((i = 1; i < COMP_CWORD && ${#command} == 0; i++)); do
 		case ${COMP_WORDS[i]} in
-		-c | --config | --user | --slow | --instance | =)
+		-c | --config | --user | --slow | --instance | --lifetime | --name | --revoke | =)
 			[[ ${COMP_WORDS[i + 1]} == = ]] || ((i++))
 			;;
 		-*) ;;
@@ -31,9 +31,10 @@ _facetd() {
 		esac
 	done
 	case $command in
-	'') words='serve stdio check token choices audit --help --version' ;;
+	'') words='serve stdio check migrate token choices audit --help --version' ;;
 	serve) words='--instance' ;;
 	stdio) words='--user' ;;
+	token) words='--lifetime --name --read-only --list --revoke' ;;
 	choices) words='--user --explain --json' ;;
 	audit) words='--user --slow --json' ;;
 	*) words= ;;

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include <openssl/evp.h>
+#include <openssl/sha.h>
 
 #include "base/base64.h"
 
@@ -25,6 +26,15 @@ base64_encode(struct arena *arena, struct str bytes, enum base64_form form)
 			text[--len] = '\0';
 	}
 	return (struct str){ text, len };
+}
+
+struct str
+base64_sha256(struct arena *arena, struct str bytes)
+{
+	char digest[SHA256_DIGEST_LENGTH];
+
+	must(SHA256((const uint8_t *)bytes.ptr, bytes.len, (uint8_t *)digest));
+	return base64_encode(arena, (struct str){ digest, sizeof(digest) }, BASE64_URL);
 }
 
 bool

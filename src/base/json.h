@@ -71,6 +71,9 @@ size_t json_excess(const struct json *, size_t max_bytes);
 /* A string without quotes or escapes; json_text() of anything else. */
 struct str json_plain_text(struct arena *, const struct json *);
 
+/* A list of the runs of bytes that are not `separators'. */
+struct json *json_split(struct arena *, struct str text, const char *separators);
+
 /* The json_plain_text() of each member, with `separator' between them. */
 const char *json_join(struct arena *, const struct json *list, const char *separator);
 

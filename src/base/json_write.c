@@ -122,6 +122,17 @@ json_plain_text(struct arena *arena, const struct json *value)
 	return json_is(value, JSON_STRING) ? json_str(value) : json_text(arena, value);
 }
 
+struct json *
+json_split(struct arena *arena, struct str text, const char *separators)
+{
+	struct json *words = json_new_array(arena);
+	struct str word;
+
+	while (str_next_word(&text, separators, &word))
+		json_push_str(words, word);
+	return words;
+}
+
 const char *
 json_join(struct arena *arena, const struct json *list, const char *separator)
 {

@@ -1,6 +1,7 @@
 /* Who could sign in, and from which kinds of client. */
 #include "cli/check.h"
 #include "superset/model/api_key.h"
+#include "superset/store/own_schema.h"
 
 static bool
 lists(const struct json *metadata, const char *member, const char *value)
@@ -165,6 +166,20 @@ check_api_keys(struct task *task, void *arg)
 	}
 }
 
+static void
+check_own_schema(struct task *task, void *arg)
+{
+	struct check *check = arg;
+	struct own_transaction t;
+
+	if (own_schema_begin(&t, check->runtime->service->own_schema, task, "check"))
+		check_report(check, PASS, "sign-in: as Superset's users, with tokens for %s",
+		    check->runtime->settings->auth.resource);
+	else
+		check_report(check, FAIL, "sign-in is off: %s", own_schema_cause(&t));
+	own_schema_end(&t);
+}
+
 void
 check_sign_in(struct check *check)
 {
@@ -175,11 +190,13 @@ check_sign_in(struct check *check)
 		    options->dev_user);
 	else if (!auth_admits_users(options))
 		check_report(check, NOTE,
-		    "sign-in: `serve` needs jwt_issuer, jwt_secret_file or jwt_public_key_file in [auth]");
+		    "sign-in: `serve` needs sign_in, jwt_issuer, jwt_secret_file or jwt_public_key_file in [auth]");
 	else if (options->uses_jwks || options->jwt_secret.len > 0 ||
 	    options->jwt_public_key.len > 0)
 		check_report(
 		    check, PASS, "sign-in: tokens for the audience %s", options->jwt_audience);
+	if (options->sign_in != SIGN_IN_NONE)
+		runtime_run_task(check->runtime, check_own_schema, check);
 	if (options->uses_jwks)
 		runtime_run_task(check->runtime, check_provider, check);
 	if (options->accepts_api_keys)

@@ -10,6 +10,7 @@ enum command_option {
 	OPTION_USERS = 1 << 3, /* any number of them */
 	OPTION_SLOW = 1 << 4,
 	OPTION_INSTANCE = 1 << 5,
+	OPTION_TOKEN = 1 << 6, /* all those of `token' */
 };
 
 struct invocation {
@@ -20,7 +21,8 @@ struct invocation {
 	int user_count;
 	const char *user; /* the last of them */
 	const char *slow, *instance;
-	bool explain, json;
+	const char *lifetime, *name, *revoke;
+	bool explain, json, list, read_only;
 };
 
 struct command {
@@ -33,5 +35,5 @@ struct command {
 	int (*run)(struct runtime *, const struct invocation *);
 };
 
-extern const struct command command_audit, command_check, command_choices, command_serve,
+extern const struct command command_audit, command_check, command_choices, command_migrate, command_serve,
     command_stdio, command_token;

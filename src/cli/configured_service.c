@@ -1,6 +1,7 @@
 #include "cli/configured_service.h"
 #include "base/log.h"
 #include "superset/access/fab_roles.h"
+#include "superset/model/stored_token.h"
 
 /* Returns NULL, or what is wrong. */
 static const char *
@@ -27,6 +28,11 @@ fill(struct configured_service *configured, struct reactor *reactor, struct http
 		    "%s: [superset] metadata is not a PostgreSQL connection; write it as"
 		    " postgresql://USER@HOST:PORT/DATABASE, without SQLAlchemy's +psycopg2",
 		    path);
+	service->own_schema =
+	    own_schema_new(service->arena, service->superset, settings->superset.connections);
+	if (settings->auth.sign_in != SIGN_IN_NONE)
+		service->stored_tokens =
+		    stored_tokens_new(service->arena, service->own_schema, settings->auth.resource);
 	configured->poller = poller_new(reactor, http, service, &settings->superset);
 	return NULL;
 }

@@ -15,6 +15,7 @@ facetd_SOURCES = \
 	src/cli/command.h \
 	src/cli/configured_service.c src/cli/configured_service.h \
 	src/cli/main.c \
+	src/cli/migrate.c \
 	src/cli/monitor.c src/cli/monitor.h \
 	src/cli/poller.c src/cli/poller.h \
 	src/cli/reload.c src/cli/reload.h \

@@ -6,7 +6,7 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = { &command_serve, &command_stdio, &command_check,
-	&command_token, &command_choices, &command_audit };
+	&command_migrate, &command_token, &command_choices, &command_audit };
 
 static const struct option long_options[] = {
 	{ "config", required_argument, NULL, 'c' },
@@ -15,6 +15,11 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, 'j' },
 	{ "slow", required_argument, NULL, 's' },
 	{ "instance", required_argument, NULL, 'i' },
+	{ "lifetime", required_argument, NULL, 't' },
+	{ "name", required_argument, NULL, 'n' },
+	{ "read-only", no_argument, NULL, 'o' },
+	{ "list", no_argument, NULL, 'l' },
+	{ "revoke", required_argument, NULL, 'r' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 	{ NULL, 0, NULL, 0 },
@@ -43,12 +48,16 @@ find_command(const char *name)
 static bool
 suits(const struct command *command, const struct invocation *in)
 {
+	bool has_token_option = in->lifetime != NULL || in->name != NULL || in->read_only ||
+	    in->list || in->revoke != NULL;
+
 	return in->operand_count >= command->min_operands &&
 	    in->operand_count <= command->max_operands &&
 	    (in->user_count == ((command->options & OPTION_USER) != 0) ||
 		(command->options & OPTION_USERS) != 0) &&
 	    (in->slow == NULL || (command->options & OPTION_SLOW) != 0) &&
 	    (in->instance == NULL || (command->options & OPTION_INSTANCE) != 0) &&
+	    (!has_token_option || (command->options & OPTION_TOKEN) != 0) &&
 	    (!in->explain || (command->options & OPTION_EXPLAIN) != 0) &&
 	    (!in->json || (command->options & OPTION_JSON) != 0);
 }
@@ -67,6 +76,45 @@ run(const struct command *command, const struct invocation *in)
 	return fflush(stdout) == 0 ? status : complain("cannot write to standard output");
 }
 
+/* False if it is no option of a command's. */
+static bool
+take_option(struct invocation *in, int option)
+{
+	switch (option) {
+	case 'c':
+		in->config_path = optarg;
+		return true;
+	case 'u':
+		in->user = in->users[in->user_count++] = optarg;
+		return true;
+	case 's':
+		in->slow = optarg;
+		return true;
+	case 'i':
+		in->instance = optarg;
+		return true;
+	case 'e':
+		return in->explain = true;
+	case 'j':
+		return in->json = true;
+	case 't':
+		in->lifetime = optarg;
+		return true;
+	case 'n':
+		in->name = optarg;
+		return true;
+	case 'r':
+		in->revoke = optarg;
+		return true;
+	case 'o':
+		return in->read_only = true;
+	case 'l':
+		return in->list = true;
+	default:
+		return false;
+	}
+}
+
 /* `users' has room for every argument. */
 static int
 interpret(int argc, char **argv, const char **users)
@@ -76,33 +124,14 @@ interpret(int argc, char **argv, const char **users)
 	int option;
 
 	while ((option = getopt_long(argc, argv, "c:hV", long_options, NULL)) != -1) {
-		switch (option) {
-		case 'c':
-			in.config_path = optarg;
-			break;
-		case 'u':
-			in.user = users[in.user_count++] = optarg;
-			break;
-		case 's':
-			in.slow = optarg;
-			break;
-		case 'i':
-			in.instance = optarg;
-			break;
-		case 'e':
-			in.explain = true;
-			break;
-		case 'j':
-			in.json = true;
-			break;
-		case 'h':
+		if (option == 'h')
 			return usage(stdout, EXIT_SUCCESS);
-		case 'V':
+		if (option == 'V') {
 			puts(PACKAGE_STRING);
 			return EXIT_SUCCESS;
-		default:
-			return usage(stderr, EXIT_USAGE);
 		}
+		if (!take_option(&in, option))
+			return usage(stderr, EXIT_USAGE);
 	}
 	if (optind == argc)
 		return usage(stderr, EXIT_USAGE);

@@ -24,6 +24,13 @@ struct pg_statement {
 #define PG_STATEMENT(text, array) \
 	((struct pg_statement){ .sql = (text), .params = (array), .param_count = nitems(array) })
 
+/* A constant statement and its parameters. */
+#define PG_PREPARED(text, ...) \
+	((struct pg_statement){ .sql = (text), \
+	    .params = (const char *[]){ __VA_ARGS__ }, \
+	    .param_count = nitems(((const char *[]){ __VA_ARGS__ })), \
+	    .prepare = true })
+
 /* Initialize with the pool and the task, and all else zero. */
 struct pg_session {
 	struct pg_pool *pool;

@@ -17,6 +17,8 @@ struct service {
 	const struct tool_options *options;
 	const struct auth *auth;
 	struct superset *superset;
+	struct own_schema *own_schema;
+	struct stored_tokens *stored_tokens; /* NULL without sign_in */
 	struct warehouses *warehouses;
 	bool has_extensions;
 	const char *fixed_user; /* on stdio, who every call is made as */

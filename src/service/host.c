@@ -5,6 +5,7 @@
 #include "service/prompts.h"
 #include "service/registry.h"
 #include "superset/model/api_key.h"
+#include "superset/model/stored_token.h"
 
 static const char instructions[] =
     "This server reads Apache Superset dashboards as the signed-in user. When the user names values"
@@ -13,18 +14,35 @@ static const char instructions[] =
     " list_filter_values pages through one filter's values, and get_dashboard_info with"
     " include_filter_values shows those of all. Arguments go inside `request`.";
 
+static bool
+has_stored_token(const struct service *service, const struct mcp_call *request)
+{
+	return service->stored_tokens != NULL && str_starts(request->token, STORED_TOKEN_PREFIX);
+}
+
+static enum mcp_admission
+identify(const struct service *service, struct mcp_call *request, struct identity *identity)
+{
+	struct task *task = request->task;
+
+	if (service->fixed_user != NULL) {
+		*identity = (struct identity){ .name = str_from(service->fixed_user) };
+		return MCP_ADMITTED;
+	}
+	if (has_stored_token(service, request))
+		return stored_token_identify(service->stored_tokens, task, request->token, identity);
+	if (auth_is_api_key(service->auth, request->token))
+		return api_key_identify(service->superset, task, request->token, identity);
+	return auth_identify(service->auth, task, request->arena, request->token, identity);
+}
+
 static enum mcp_admission
 admit_to(const struct service *service, struct mcp_call *request)
 {
-	struct identity identity = { .name = str_from(service->fixed_user) };
-	enum mcp_admission admission = MCP_ADMITTED;
+	struct identity identity;
+	enum mcp_admission admission = identify(service, request, &identity);
 	struct call *call;
 
-	if (service->fixed_user == NULL)
-		admission = auth_is_api_key(service->auth, request->token) ?
-		    api_key_identify(service->superset, request->task, request->token, &identity) :
-		    auth_identify(
-			service->auth, request->task, request->arena, request->token, &identity);
 	if (admission != MCP_ADMITTED)
 		return admission;
 	if (request->token.ptr == NULL && mcp_call_is_proxied(request)) {
@@ -48,7 +66,10 @@ admit_to(const struct service *service, struct mcp_call *request)
 	if (identity.guest == NULL && call->metadata->error.code == ERROR_NONE)
 		request->actor = arena_str(request->arena, call->user->username);
 	if (call->metadata->error.code != ERROR_NO_USER)
-		return MCP_ADMITTED;
+		return has_stored_token(service, request) ?
+		    stored_token_confirm(
+			service->stored_tokens, call->metadata, request->token, &identity) :
+		    MCP_ADMITTED;
 	log_rate_limited(LOG_LEVEL_INFO, "refused \"%.*s\": %s", STR_ARG(identity.name),
 	    call->metadata->error.for_log);
 	return MCP_BAD_TOKEN;

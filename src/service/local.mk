@@ -33,6 +33,11 @@ libfacet_a_SOURCES += \
 	src/service/oauth/password.c src/service/oauth/password.h \
 	src/service/oauth/person.c src/service/oauth/person.h \
 	src/service/oauth/store.h \
+	src/service/oauth/store_attempts.c \
+	src/service/oauth/store_clients.c \
+	src/service/oauth/store_sessions.c \
+	src/service/oauth/store_sign_ins.c \
+	src/service/oauth/store_step.c src/service/oauth/store_step.h \
 	src/service/options.h \
 	src/service/prompts.c src/service/prompts.h \
 	src/service/registry.c src/service/registry.h \

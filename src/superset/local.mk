@@ -28,12 +28,14 @@ libfacet_a_SOURCES += \
 	src/superset/model/permalink.c src/superset/model/permalink.h \
 	src/superset/model/placement.c src/superset/model/placement.h \
 	src/superset/model/python_json.c src/superset/model/python_json.h \
+	src/superset/model/stored_token.c src/superset/model/stored_token.h \
 	src/superset/store/effective.c src/superset/store/effective.h \
 	src/superset/store/features.c src/superset/store/features.h \
 	src/superset/store/guest_token.c src/superset/store/guest_token.h \
 	src/superset/store/metadata.c src/superset/store/metadata.h \
 	src/superset/store/metadata_cache.c src/superset/store/metadata_cache.h \
 	src/superset/store/options.h \
+	src/superset/store/own_schema.c src/superset/store/own_schema.h \
 	src/superset/store/parameters.c src/superset/store/parameters.h \
 	src/superset/store/release.c src/superset/store/release.h \
 	src/superset/store/secret.c src/superset/store/secret.h \
@@ -49,3 +51,8 @@ libfacet_a_SOURCES += \
 	src/superset/write/object.c src/superset/write/object.h \
 	src/superset/write/privileges.c src/superset/write/privileges.h \
 	src/superset/write/tags.c src/superset/write/tags.h
+
+# The assembler includes them, which the compiler's list of dependencies does not show.
+own_migrations = src/superset/store/migrations/001.sql
+EXTRA_DIST += $(own_migrations)
+src/superset/store/own_schema.$(OBJEXT): $(own_migrations)

@@ -1,5 +1,3 @@
-#include <openssl/sha.h>
-
 #include "base/base64.h"
 #include "workspaces/keys.h"
 
@@ -14,8 +12,5 @@ key_random(struct arena *arena, const char *prefix)
 const char *
 key_hash(struct arena *arena, struct str key)
 {
-	char digest[SHA256_DIGEST_LENGTH];
-
-	must(SHA256((const uint8_t *)key.ptr, key.len, (uint8_t *)digest));
-	return base64_encode(arena, (struct str){ digest, sizeof(digest) }, BASE64_URL).ptr;
+	return base64_sha256(arena, key).ptr;
 }

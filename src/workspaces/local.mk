@@ -29,7 +29,6 @@ facet_workspaces_SOURCES = \
 	src/workspaces/keys.c src/workspaces/keys.h \
 	src/workspaces/event_streams.c src/workspaces/event_streams.h \
 	src/workspaces/main.c \
-	src/workspaces/migrate.c src/workspaces/migrate.h \
 	src/workspaces/protocol.h \
 	src/workspaces/relay.c src/workspaces/relay.h \
 	src/workspaces/relayed.c \
@@ -48,4 +47,4 @@ facet_workspaces_SOURCES = \
 # The assembler includes them, which the compiler's list of dependencies does not show.
 migrations = src/workspaces/migrations/001.sql src/workspaces/migrations/002.sql
 EXTRA_DIST += $(migrations)
-src/workspaces/migrate.$(OBJEXT): $(migrations)
+src/workspaces/service.$(OBJEXT): $(migrations)

@@ -2,12 +2,19 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "workspaces/migrate.h"
+#include "pg/migrate.h"
 #include "workspaces/service.h"
+#include "workspaces/store.h"
 
 #define QUEUE_LENGTH 4096
 #define QUEUE_TIMEOUT_MS 10000
 #define MIGRATION_MS 600000
+
+EMBED_TEXT(migration_001, "workspaces/migrations/001.sql");
+EMBED_TEXT(migration_002, "workspaces/migrations/002.sql");
+
+static const char *const migrations[] = { migration_001, migration_002 };
+static const struct pg_schema schema = { STORE_SCHEMA, migrations, nitems(migrations) };
 
 struct ws_startup {
 	struct ws_service *service;
@@ -18,11 +25,12 @@ static void
 prepare_schema(struct task *task, void *arg)
 {
 	struct ws_startup *start = arg;
-	struct ws_store *store = store_new(start->service->pool, task);
+	struct pg_session session = { .pool = start->service->pool, .task = task };
+	int64_t found;
 
 	task_set_deadline(task, clock_ms() + MIGRATION_MS);
-	if (!(start->has_migrated = migrate(store)))
-		warnx("cannot prepare the schema " STORE_SCHEMA ": %s", store->failure.text);
+	if (!(start->has_migrated = pg_migrate(&session, &schema, &found)))
+		warnx("cannot prepare the schema " STORE_SCHEMA ": %s", session.error);
 }
 
 struct ws_service *

@@ -10,12 +10,7 @@
 
 #define STORE_SCHEMA "facet_workspaces"
 
-/* A constant statement and its parameters. */
-#define STATEMENT(text, ...) \
-	((struct pg_statement){ .sql = (text), \
-	    .params = (const char *[]){ __VA_ARGS__ }, \
-	    .param_count = nitems(((const char *[]){ __VA_ARGS__ })), \
-	    .prepare = true })
+#define STATEMENT PG_PREPARED
 
 #define SQL_TIME(column) \
 	" to_char(" column " AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.MS\"Z\"')"

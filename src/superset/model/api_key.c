@@ -72,14 +72,7 @@ api_key_try_table(struct metadata *m)
 static const struct json *
 scope_list(struct arena *arena, struct str text)
 {
-	struct json *scopes = json_new_array(arena);
-	struct str word;
-
-	if (text.ptr == NULL)
-		return NULL;
-	while (str_next_word(&text, "," STR_BLANKS, &word))
-		json_push_str(scopes, word);
-	return scopes;
+	return text.ptr != NULL ? json_split(arena, text, "," STR_BLANKS) : NULL;
 }
 
 static enum mcp_admission

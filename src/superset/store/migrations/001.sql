@@ -1,12 +1,12 @@
 -- No table here may have the name of one of Superset's: a role named facetd would find ours first.
 -- Nor does any refer to Superset's tables, whose own migrations must not meet ours.
--- Each hash is a SHA-256.
+-- Each hash is a SHA-256, in base64url.
 
 CREATE TABLE facetd.clients (
     id text PRIMARY KEY,
     name text NOT NULL,
     redirect_uris json NOT NULL,
-    secret_hash bytea,
+    secret_hash text,
     is_approved boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
@@ -25,8 +25,8 @@ CREATE TABLE facetd.sign_ins (
     redirect_uri text,
     resource text NOT NULL,
     scopes text NOT NULL,
-    family_hash bytea UNIQUE,
-    refresh_hash bytea,
+    family_hash text UNIQUE,
+    refresh_hash text,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
 );
@@ -34,15 +34,17 @@ CREATE INDEX ON facetd.sign_ins (user_id);
 CREATE INDEX ON facetd.sign_ins (expires_at);
 
 -- A code is used once its sign-in has a refresh token.  It stays, so that a replay is known.
+-- Until then the sign-in expires with its code.
 CREATE TABLE facetd.codes (
-    hash bytea PRIMARY KEY,
+    hash text PRIMARY KEY,
     sign_in_id bigint NOT NULL UNIQUE REFERENCES facetd.sign_ins ON DELETE CASCADE,
     challenge text NOT NULL,
-    expires_at timestamptz NOT NULL
+    expires_at timestamptz NOT NULL,
+    sign_in_expires_at timestamptz NOT NULL
 );
 
 CREATE TABLE facetd.access_tokens (
-    hash bytea PRIMARY KEY,
+    hash text PRIMARY KEY,
     sign_in_id bigint NOT NULL REFERENCES facetd.sign_ins ON DELETE CASCADE,
     scopes text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -51,7 +53,7 @@ CREATE TABLE facetd.access_tokens (
 CREATE INDEX ON facetd.access_tokens (sign_in_id);
 
 CREATE TABLE facetd.browser_sessions (
-    hash bytea PRIMARY KEY,
+    hash text PRIMARY KEY,
     user_id integer NOT NULL,
     username text NOT NULL,
     vouched_at timestamptz NOT NULL,
@@ -61,7 +63,7 @@ CREATE INDEX ON facetd.browser_sessions (user_id);
 CREATE INDEX ON facetd.browser_sessions (expires_at);
 
 CREATE TABLE facetd.attempts (
-    hash bytea PRIMARY KEY,
+    hash text PRIMARY KEY,
     count integer NOT NULL,
     expires_at timestamptz NOT NULL
 );

@@ -1,0 +1,289 @@
+"""What sign-in stores: tokens on calls, codes and refresh tokens across copies, `facetd token`."""
+
+import http.client
+import itertools
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import urlencode, urlsplit
+
+import jwt
+import pytest
+
+from support import tokens
+from support.client import ask
+from support.facetd import Daemon, run, write_config
+from support.postgres import METADATA_ROLE
+from support.process import PATIENCE, wait_for
+from support.recordings import complete
+from support.relay import Relay
+from support.stored_tokens import (REDIRECT, SIGN_IN, VERIFIER, add_client, add_code, digest,
+                                   migrate, named_token)
+
+NUMBERS = itertools.count(1000)
+
+
+@pytest.fixture(scope="module")
+def site(cluster):
+    copy = cluster.metadata()
+    copy.make_role(access="write")
+    yield copy
+    copy.drop()
+
+
+@pytest.fixture(scope="module")
+def copies(site, tmp_path_factory):
+    first, second = (write_config(tmp_path_factory.mktemp("facetd"), site, auth=SIGN_IN)
+                     for _ in range(2))
+    migrate(first)
+    with Daemon(first) as one, Daemon(second) as other:
+        yield one, other
+
+
+@pytest.fixture
+def daemon(copies):
+    return copies[0]
+
+
+@pytest.fixture
+def client(site, copies):
+    return add_client(site)
+
+
+@pytest.fixture
+def user(site):
+    number = next(NUMBERS)
+    site.sql("INSERT INTO ab_user (id, first_name, last_name, username, email, active)"
+             " VALUES (%s, '', '', %s, %s, true)", number, f"u{number}", f"{number}@example.com")
+    return f"u{number}"
+
+
+def status(daemon, token):
+    return daemon.client_with(token).request("tools/list").status
+
+
+def post(daemon, path, **form):
+    with closing(http.client.HTTPConnection(urlsplit(daemon.url).netloc, timeout=PATIENCE)) as to:
+        to.request("POST", f"/oauth/{path}", urlencode(form),
+                   {"Content-Type": "application/x-www-form-urlencoded"})
+        return json.loads(to.getresponse().read() or "{}")
+
+
+def redeem(daemon, client, code, **changes):
+    return post(daemon, "token", **{"grant_type": "authorization_code", "client_id": client,
+                                    "code": code, "code_verifier": VERIFIER,
+                                    "redirect_uri": REDIRECT} | changes)
+
+
+def refresh(daemon, client, issued, **more):
+    return post(daemon, "token", grant_type="refresh_token", client_id=client,
+                refresh_token=issued["refresh_token"], **more)
+
+
+def listed(daemon, *user):
+    return [line.split(maxsplit=6)
+            for line in named_token(daemon.config, "--list", *user).splitlines()[1:]]
+
+
+def test_a_token_gives_its_owners_rows_on_every_copy_beside_other_tokens(site, copies):
+    token = named_token(copies[0].config, "emma")
+    for daemon, one in itertools.product(copies, [token, tokens.mint("emma")]):
+        assert daemon.client_with(one).dropdown("sales", ask("region")) == complete(
+            "sales/region-as-emma")
+    for other in token[:-1], token + "x", token + "x" * 1000, "facetd_at_", digest(token):
+        assert status(copies[0], other) == 401
+    assert token[-40:] not in copies[0].server.log
+
+
+def test_only_hashes_are_stored(site, daemon, client):
+    code = add_code(site, client)
+    issued = redeem(daemon, client, code)
+    stored = str([site.sql(f"TABLE facetd.{table}")
+                  for table in ("sign_ins", "codes", "access_tokens")])
+    for secret in code, issued["access_token"], *issued["refresh_token"].split("."):
+        assert secret[-43:] not in stored
+    assert digest(issued["access_token"]) in stored
+
+
+@pytest.mark.parametrize("change", [
+    "UPDATE ab_user SET active = false WHERE username = '{0}'",
+    "UPDATE ab_user SET username = 'new-{0}' WHERE username = '{0}'",
+    "UPDATE ab_user SET id = -id WHERE username = '{0}'",
+    "UPDATE ab_user SET username = upper(username) WHERE username = '{0}'",
+    "UPDATE facetd.sign_ins SET expires_at = now() WHERE username = '{0}'",
+    "UPDATE facetd.sign_ins SET resource = 'https://b.example/mcp' WHERE username = '{0}'"])
+def test_a_change_binds_the_next_call_and_refresh(site, copies, client, user, change):
+    issued = redeem(copies[0], client, add_code(site, client, user))
+    assert status(copies[0], issued["access_token"]) == 200
+    site.sql(change.format(user))
+    assert [status(daemon, issued["access_token"]) for daemon in copies] == [401, 401]
+    assert refresh(copies[0], client, issued)["error"] == "invalid_grant"
+
+
+def test_a_token_expires_though_nothing_is_written(daemon, site, user):
+    token = named_token(daemon.config, user)
+    site.sql("UPDATE facetd.access_tokens SET expires_at = now() + '2 s' WHERE hash = %s",
+             digest(token))
+    assert status(daemon, token) == 200
+    wait_for("the token to expire", lambda: status(daemon, token) == 401)
+
+
+def test_a_read_only_token_cannot_write(daemon):
+    reader, writer = (daemon.client_with(named_token(daemon.config, *flags, "admin"))
+                      for flags in (["--read-only"], []))
+    assert "update_dashboard" in writer.tools() - reader.tools()
+    reply = reader.request("tools/call", name="update_dashboard",
+                           arguments={"request": {"identifier": 1, "title": "No"}})
+    assert (reply.status, reply.json["error"]["message"]) == (
+        403, "The token lacks the scope superset:write")
+
+
+def test_a_repeated_call_takes_no_more_round_trips_than_with_a_jwt(cluster, site, daemon, tmp_path):
+    class CountingRelay(Relay):
+        syncs = 0
+
+        def _pass_on(self, end):
+            if self._faces_client(end):
+                self.syncs += end.recv(1 << 16, socket.MSG_PEEK).count(b"S\0\0\0\4")
+            super()._pass_on(end)
+
+    def round_trips(caller):
+        site.sql("SELECT txid_current()")  # a write, which empties the cache
+        before = relay.syncs
+        caller.tools()
+        return relay.syncs - before
+
+    with CountingRelay(cluster.port) as relay, Daemon(write_config(
+            tmp_path, site, auth=SIGN_IN, superset={"connections": 1, "metadata": site.uri(
+                METADATA_ROLE).replace(str(cluster.port), str(relay.port))})) as counted:
+        fewest = [min(round_trips(caller) for _ in range(8)) for caller in (
+            counted.client("emma"), counted.client_with(named_token(daemon.config, "emma")))]
+    assert 0 < fewest[1] <= fewest[0]
+
+
+def test_a_code_needs_its_client_redirect_and_verifier(site, daemon, client):
+    code = add_code(site, client)
+    wrongs = [{"client_id": add_client(site)}, {"redirect_uri": REDIRECT + "2"},
+              {"code_verifier": "w" * 43}]
+    for wrong in wrongs:
+        assert redeem(daemon, client, code, **wrong)["error"] == "invalid_grant"
+    token = redeem(daemon, client, code)["access_token"]
+    for wrong in wrongs:  # whoever has only seen the code cannot end the sign-in
+        assert redeem(daemon, client, code, **wrong)["error"] == "invalid_grant"
+    assert status(daemon, token) == 200
+
+
+def test_an_expired_code_is_refused_and_purged(site, daemon, client):
+    code = add_code(site, client)
+    site.sql("WITH c AS (UPDATE facetd.codes SET expires_at = now() WHERE hash = %s RETURNING *)"
+             " UPDATE facetd.sign_ins SET expires_at = now() WHERE id = (SELECT sign_in_id FROM c)",
+             digest(code))
+    assert redeem(daemon, client, code)["error_description"] == "the code has expired"
+    named_token(daemon.config, "emma")
+    assert site.sql("SELECT FROM facetd.codes WHERE hash = %s", digest(code)) == []
+
+
+@pytest.mark.parametrize("step", ["redeem", "refresh"])
+def test_of_many_uses_at_once_one_succeeds_and_the_sign_in_ends(site, copies, client, step):
+    secret = add_code(site, client)
+    if step == "refresh":
+        secret = redeem(copies[0], client, secret)
+    use = {"redeem": redeem, "refresh": refresh}[step]
+    with site.session() as cursor, ThreadPoolExecutor(6) as pool:
+        cursor.execute("BEGIN; SELECT FROM facetd.sign_ins WHERE client_id = %s FOR UPDATE", [client])
+        answers = pool.map(lambda daemon: use(daemon, client, secret), copies * 3)
+        wait_for("all to wait for the row", lambda: len(site.sql(
+            "SELECT FROM pg_stat_activity WHERE datname = %s AND wait_event_type = 'Lock'",
+            site.name)) == 6)
+        cursor.execute("COMMIT")
+        [winner] = [answer for answer in answers if answer.get("error") != "invalid_grant"]
+    assert status(copies[0], winner["access_token"]) == 401
+    assert refresh(copies[1], client, winner)["error"] == "invalid_grant"
+
+
+def test_any_older_refresh_token_ends_the_sign_in_and_rows_stay_few(site, copies, client):
+    history = [redeem(copies[0], client, add_code(site, client))]
+    for daemon in copies * 6:
+        history.append(refresh(daemon, client, history[-1]))
+    assert [status(copies[0], one["access_token"]) for one in history] == [401] * 3 + [200] * 10
+    assert refresh(copies[0], add_client(site), history[0])["error"] == "invalid_grant"
+    assert status(copies[0], history[-1]["access_token"]) == 200
+    assert refresh(copies[1], client, history[0])["error"] == "invalid_grant"
+    assert status(copies[0], history[-1]["access_token"]) == 401
+
+
+def test_refreshing_narrows_scopes_and_never_extends_the_sign_in(site, daemon, client):
+    both = "superset:read superset:write"
+    issued = redeem(daemon, client, add_code(site, client, scopes=both, lifetime="10 min"))
+    narrow = refresh(daemon, client, issued, scope="superset:read")
+    wide = refresh(daemon, client, narrow)
+    assert (narrow["scope"], wide["scope"]) == ("superset:read", both)
+    assert 0 < wide["expires_in"] <= issued["expires_in"] <= 600
+    reader = redeem(daemon, client, add_code(site, client))
+    assert refresh(daemon, client, reader, scope=both)["error"] == "invalid_scope"
+    assert refresh(daemon, client, reader)["scope"] == "superset:read"
+
+
+@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
+def test_only_its_client_revokes_a_sign_in(site, daemon, client, kind):
+    issued = redeem(daemon, client, add_code(site, client))
+    for revoker, after in (add_client(site), 200), (client, 401):
+        post(daemon, "revoke", client_id=revoker, token=issued[kind])
+        assert status(daemon, issued["access_token"]) == after
+
+
+def test_the_command_lists_and_revokes(site, copies, client, user):
+    daemon = copies[0]
+    kept = named_token(daemon.config, "emma")
+    token = named_token(daemon.config, "--lifetime", "30d", "--name", "My \x1b[2Jreports", user)
+    issued = redeem(daemon, client, add_code(site, client, user))
+    add_code(site, client, user)  # not yet a sign-in
+    signed_in, named = listed(daemon, user)
+    assert (signed_in[1:4], signed_in[6]) == ([user, "client", "read"], "Agent")
+    assert named[1:4] == [user, "token", "write"] and "\x1b" not in named[6]
+    assert site.sql("SELECT (expires_at - created_at)::text FROM facetd.sign_ins WHERE id = %s",
+                    named[0]) == [("30 days",)]
+    assert {user, "emma"} <= {row[1] for row in listed(daemon)}
+
+    def statuses():
+        return [status(copies[1], one) for one in (token, issued["access_token"], kept)]
+
+    assert statuses() == [200, 200, 200]
+    named_token(daemon.config, "--revoke", named[0])
+    assert statuses() == [401, 200, 200]
+    assert named_token(daemon.config, "--revoke", "all", user) == "Revoked 1."
+    assert statuses() == [401, 401, 200] and listed(daemon, user) == []
+
+
+@pytest.mark.parametrize("arguments, exit_status, cause", [
+    ("nobody", 1, 'no active user "nobody"'), ("--lifetime 91d emma", 1, "token_lifetime_max"),
+    ("--lifetime 9223372036854775807d emma", 1, "token_lifetime_max"),
+    ("--lifetime 0 emma", 2, "as in 90m"), ("--lifetime 1w emma", 2, "as in 90m"),
+    ("--lifetime d emma", 2, "as in 90m"), ("--name= emma", 1, "1 to 100 characters"),
+    ("--list --read-only", 2, "one at a time"), ("--revoke all", 2, "--revoke all USER"),
+    ("--revoke 1 emma", 2, "--revoke ID"), ("--revoke 999999", 1, "no such sign-in"),
+    ("--revoke all nobody", 1, "no sign-in or token")])
+def test_the_command_refuses(daemon, arguments, exit_status, cause):
+    done = run(daemon.config, "token", *arguments.split())
+    assert (done.returncode, done.stdout) == (exit_status, "") and cause in done.stderr
+
+
+def test_a_user_has_at_most_a_hundred_named_tokens(site, daemon, user):
+    site.sql("INSERT INTO facetd.sign_ins (user_id, username, name, resource, scopes, expires_at)"
+             " SELECT id, username, '', '', '', now() + '1 day' FROM ab_user, generate_series(1, 99)"
+             " WHERE username = %s", user)
+    named_token(daemon.config, user)
+    assert "at most 100 named tokens" in run(daemon.config, "token", user).stderr
+
+
+def test_without_sign_in_a_token_is_a_jwt_and_stored_ones_are_refused(site, daemon, user, tmp_path):
+    config = write_config(tmp_path, site)
+    claims = jwt.decode(named_token(config, "--lifetime", "2h", user), tokens.JWT_SECRET, ["HS256"],
+                        audience=tokens.AUDIENCE)
+    assert claims["exp"] - claims["iat"] == 7200
+    assert "need sign_in" in run(config, "token", "--read-only", user).stderr
+    with Daemon(config) as plain:
+        assert status(plain, named_token(daemon.config, user)) == 401
+    site.sql("UPDATE ab_user SET active = false WHERE username = %s", user)
+    assert "no active user" in run(config, "token", user).stderr
