@@ -149,6 +149,7 @@ settle_auth(struct arena *arena, struct config *config, struct settings *s)
 	config_check_words(
 	    config, &auth->required_scopes, is_scope, "scopes such as superset:read");
 	s->http.issuer = auth->jwt_issuer;
+	s->http.is_issuer = auth->sign_in != SIGN_IN_NONE;
 	config_check_words(config, &s->http.scopes, is_scope, "scopes such as superset:read");
 	if (s->http.scopes == NULL)
 		s->http.scopes = auth_client_scopes(arena, auth, !s->tools.read_only);

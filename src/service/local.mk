@@ -24,20 +24,32 @@ libfacet_a_SOURCES += \
 	src/service/links.c src/service/links.h \
 	src/service/lists.c src/service/lists.h \
 	src/service/model_schema.c src/service/model_schema.h \
+	src/service/oauth/authorization.c src/service/oauth/authorization.h \
+	src/service/oauth/client_metadata.c src/service/oauth/client_metadata.h \
 	src/service/oauth/clients_page.c \
 	src/service/oauth/consent_page.c \
+	src/service/oauth/credentials.c src/service/oauth/credentials.h \
+	src/service/oauth/documents.c src/service/oauth/documents.h \
+	src/service/oauth/exchange.c src/service/oauth/exchange.h \
 	src/service/oauth/html.c src/service/oauth/html.h \
 	src/service/oauth/page.c src/service/oauth/page.h \
 	src/service/oauth/page_style.c src/service/oauth/page_style.h \
 	src/service/oauth/pages.h \
+	src/service/oauth/parameters.c src/service/oauth/parameters.h \
 	src/service/oauth/password.c src/service/oauth/password.h \
 	src/service/oauth/person.c src/service/oauth/person.h \
+	src/service/oauth/registration.c src/service/oauth/registration.h \
+	src/service/oauth/routes.c src/service/oauth/routes.h \
+	src/service/oauth/scopes.c src/service/oauth/scopes.h \
+	src/service/oauth/server_metadata.c src/service/oauth/server_metadata.h \
 	src/service/oauth/store.h \
 	src/service/oauth/store_attempts.c \
 	src/service/oauth/store_clients.c \
 	src/service/oauth/store_sessions.c \
 	src/service/oauth/store_sign_ins.c \
 	src/service/oauth/store_step.c src/service/oauth/store_step.h \
+	src/service/oauth/tokens.c src/service/oauth/tokens.h \
+	src/service/oauth/uri.c src/service/oauth/uri.h \
 	src/service/options.h \
 	src/service/prompts.c src/service/prompts.h \
 	src/service/registry.c src/service/registry.h \

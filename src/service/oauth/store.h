@@ -84,7 +84,7 @@ struct oauth_redemption {
 
 struct oauth_tokens {
 	struct str access, refresh;
-	struct str scopes;
+	struct str username, scopes;
 	int64_t expires_in; /* of the access token */
 };
 

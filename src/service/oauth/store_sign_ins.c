@@ -233,9 +233,12 @@ end_replayed(struct store_step *step, const struct held_sign_in *held, const cha
 }
 
 static enum oauth_outcome
-issue(struct store_step *step, const char *id, struct str family, struct str scopes,
-    struct oauth_tokens *tokens)
+issue(struct store_step *step, const struct held_sign_in *held, struct str family,
+    struct str scopes, struct oauth_tokens *tokens)
 {
+	const char *id = held->id;
+
+	tokens->username = held->username;
 	tokens->refresh =
 	    store_new_secret(step, arena_printf(step->arena, "%.*s.", STR_ARG(family)));
 	tokens->scopes = str_from(scopes_param(step, scopes));
@@ -275,7 +278,7 @@ oauth_store_redeem(
 		return store_refuse(&step, held_error(&held));
 	family = store_new_secret(&step, REFRESH_PREFIX);
 	STORE_RUN(&step, start_sql, held.id, store_hash(&step, family));
-	return issue(&step, held.id, family, held.scopes, tokens);
+	return issue(&step, &held, family, held.scopes, tokens);
 }
 
 static struct str
@@ -321,7 +324,7 @@ oauth_store_refresh(struct oauth_store *store, struct str token, struct str clie
 			OAUTH_REFUSED ?
 		    OAUTH_SCOPE_REFUSED :
 		    OAUTH_UNAVAILABLE;
-	return issue(&step, held.id, family_of(token),
+	return issue(&step, &held, family_of(token),
 	    str_trim(scopes, " ").len > 0 ? scopes : held.scopes, tokens);
 }
 
