@@ -13,11 +13,16 @@ _facetd() {
 	fi
 	COMPREPLY=()
 	case $previous in
-	-c | --config)
+	-c | --config | --python | --superset-config | --from | --admin-password-file)
 		compopt -o filenames 2>/dev/null
 		mapfile -t COMPREPLY < <(compgen -f -- "$current")
 		return
 		;;
+	--access)
+		mapfile -t COMPREPLY < <(compgen -W 'read links write' -- "$current")
+		return
+		;;
+	--url | --public-url | --set | --role | --database-host | --admin) return ;;
 	--user | --slow | --instance | --lifetime | --name | --revoke) return ;;
 	esac
 
@@ -31,7 +36,12 @@ _facetd() {
 		esac
 	done
 	case $command in
-	'') words='serve stdio check migrate token choices audit --help --version' ;;
+	'') words='setup serve stdio check migrate token choices audit --help --version' ;;
+	setup)
+		words='--python --superset-config --from --access --url --public-url --set --role
+		    --database-host --as-postgres --admin --admin-password-file --dry-run --yes
+		    --overwrite --keep-config'
+		;;
 	serve) words='--instance' ;;
 	stdio) words='--user' ;;
 	token) words='--lifetime --name --read-only --list --revoke' ;;

@@ -1,4 +1,6 @@
 libfacet_a_SOURCES += src/cli/settings.c src/cli/settings.h src/cli/withheld.c src/cli/withheld.h
+libfacet_a_SOURCES += src/cli/setup/draft.c src/cli/setup/draft.h \
+	src/cli/setup/logins.c src/cli/setup/logins.h
 
 bin_PROGRAMS = facetd
 facetd_LDADD = $(LDADD) $(ALLOCATOR_LIBS)
@@ -21,6 +23,18 @@ facetd_SOURCES = \
 	src/cli/reload.c src/cli/reload.h \
 	src/cli/runtime.c src/cli/runtime.h \
 	src/cli/serve.c \
+	src/cli/setup/clients.c src/cli/setup/clients.h \
+	src/cli/setup/files.c src/cli/setup/files.h \
+	src/cli/setup/import.c src/cli/setup/import.h \
+	src/cli/setup/options.c src/cli/setup/options.h \
+	src/cli/setup/plan.c src/cli/setup/plan.h \
+	src/cli/setup/prompt.c src/cli/setup/prompt.h \
+	src/cli/setup/role.c src/cli/setup/role.h \
+	src/cli/setup/setup.c \
 	src/cli/stdio.c \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/token.c
+
+# The assembler includes them, which the compiler's list of dependencies does not show.
+src/cli/setup/files.$(OBJEXT): etc/facetd.conf
+src/cli/setup/role.$(OBJEXT): etc/role.sql

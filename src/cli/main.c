@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 
-static const struct command *const commands[] = { &command_serve, &command_stdio, &command_check,
+static const struct command *const commands[] = { &command_setup, &command_serve, &command_stdio, &command_check,
 	&command_migrate, &command_token, &command_choices, &command_audit };
 
 static const struct option long_options[] = {
@@ -68,12 +68,10 @@ run(const struct command *command, const struct invocation *in)
 	struct runtime runtime;
 	int status = EXIT_FAILURE;
 
-	make_undumpable();
-	settings_take_environment();
 	if (runtime_init(&runtime, in->config_path, command->reactor))
 		status = command->run(&runtime, in);
 	runtime_fini(&runtime);
-	return fflush(stdout) == 0 ? status : complain("cannot write to standard output");
+	return status;
 }
 
 /* False if it is no option of a command's. */
@@ -141,19 +139,43 @@ interpret(int argc, char **argv, const char **users)
 	}
 	in.operands = argv + optind + 1;
 	in.operand_count = argc - optind - 1;
-	if (!suits(command, &in)) {
+	if (command->run_alone != NULL || !suits(command, &in)) {
 		fprintf(stderr, "usage: facetd [-c FILE] %s%s\n", command->name, command->synopsis);
 		return EXIT_USAGE;
 	}
 	return run(command, &in);
 }
 
+/* The command, if it reads its own options and only -c comes before it; `optind' is then its place. */
+static const struct command *
+find_lone_command(int argc, char **argv, const char **config_path)
+{
+	const struct command *command;
+	int option;
+
+	opterr = 0;
+	while ((option = getopt_long(argc, argv, "+c:", long_options, NULL)) == 'c')
+		*config_path = optarg;
+	opterr = 1;
+	if (option == -1 && optind < argc && (command = find_command(argv[optind])) != NULL &&
+	    command->run_alone != NULL)
+		return command;
+	optind = 0;
+	return NULL;
+}
+
 int
 main(int argc, char **argv)
 {
 	const char **users = xcalloc((size_t)argc, sizeof(*users));
-	int status = interpret(argc, argv, users);
+	const char *config_path = DEFAULT_CONFIG;
+	const struct command *lone = find_lone_command(argc, argv, &config_path);
+	int status;
 
+	make_undumpable();
+	settings_take_environment();
+	status = lone != NULL ? lone->run_alone(config_path, argc - optind, argv + optind) :
+				interpret(argc, argv, users);
 	free(users);
-	return status;
+	return fflush(stdout) == 0 ? status : complain("cannot write to standard output");
 }

@@ -1,5 +1,6 @@
 """A facetd.conf and its secret files, as they grow."""
 
+import base64
 import codecs
 import re
 from collections.abc import Collection
@@ -7,12 +8,17 @@ from pathlib import Path
 
 
 class Draft:
-    """Nothing is printed or written if the draft has errors."""
+    """Nothing is printed or written if the draft has errors.
 
-    def __init__(self, folder: Path) -> None:
+    A draft for `facetd setup` carries its secrets in its text. It also leaves Superset's address
+    and the way to sign in to that command.
+    """
+
+    def __init__(self, folder: Path, is_for_setup: bool) -> None:
         self.folder = folder
+        self.is_for_setup = is_for_setup
         self.sections: dict[str, list[str]] = {
-            name: [] for name in ("server", "superset", "auth", "warehouse", "tools")}
+            name: [] for name in ("server", "superset", "auth", "warehouse", "tools", "secrets")}
         self.secrets: dict[Path, bytes] = {}
         self.errors: list[str] = []
         self.notes: list[str] = []
@@ -68,6 +74,9 @@ class Draft:
             self.secrets[path] = ((codecs.BOM_UTF8 if secret.startswith(codecs.BOM_UTF8) else b"")
                                   + secret + (b"\r\n" if secret.endswith((b"\r", b"\n")) else b""))
             self.put(setting, path, "--secrets")
+            if self.is_for_setup:
+                self.put(f"secrets.{setting.split('.')[1]}",
+                         base64.b64encode(self.secrets[path]).decode(), source)
 
     def text(self) -> str:
         return "\n\n".join("\n".join([f"[{name}]", *lines])

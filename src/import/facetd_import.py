@@ -11,7 +11,8 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from config_draft import Draft
 from site_changes import (FLAGS, SETTINGS_AS_FLAGS, Config, Failure, Site, defaults, is_on,
-                          is_set_by_site, load_site, metadata_url, reasons_for_custom)
+                          is_set_by_site, load_site, manager_overrides, metadata_url,
+                          reasons_for_custom)
 
 # What facetd has.
 TOOLS = {
@@ -56,6 +57,26 @@ API_TOKEN = {"JWT_ALGORITHM": "HS256", "JWT_IDENTITY_CLAIM": "sub", "JWT_DECODE_
 API_COOKIE = {"SESSION_COOKIE_NAME": "session", "SESSION_SERVER_SIDE": False,
               "SESSION_PROTECTION": "basic"}
 
+# Flask-AppBuilder's AUTH_DB and AUTH_LDAP: facetd's name for each, and its sign-in page.
+PASSWORD_AUTH_TYPES = {1: ("db", "authdbview"), 2: ("ldap", "authldapview")}
+
+
+def put_url(draft: Draft, setting: str, url: str, source: str) -> None:
+    if re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url):
+        draft.put(setting, url.rstrip("/"), source)
+    else:
+        draft.refuse(source, "facetd needs a URL such as https://HOST/PATH, with no user or query")
+
+
+def import_sign_in(site: Site, draft: Draft) -> None:
+    """A site's own sign-in page may ask for more than a password, which Superset's API does not."""
+    name, page = PASSWORD_AUTH_TYPES.get(site.config["AUTH_TYPE"], ("other", ""))
+    if page and (own := manager_overrides(site.manager) & {page, "register_views"}):
+        name = "other"
+        draft.note("superset", "auth_type is other because CUSTOM_SECURITY_MANAGER overrides "
+                   f"{', '.join(sorted(own))}, so facetd will take no passwords")
+    draft.put("superset.auth_type", name, "AUTH_TYPE")
+
 
 def import_hooks(site: Site, draft: Draft, url: str | None) -> None:
     config, reasons = site.config, list(reasons_for_custom(site))
@@ -69,16 +90,17 @@ def import_hooks(site: Site, draft: Draft, url: str | None) -> None:
     source = "--url" if url else "WEBDRIVER_BASEURL"
     if not url and config[source] != defaults().get(source):
         url = config[source]
-    if not url:
+    if url:
+        put_url(draft, "superset.url", url, source)
+    elif not draft.is_for_setup:
         draft.note("superset", "set url to where Superset is, or pass --url: without it, "
                    + ("nothing is served" if reasons else "what only Superset can run is refused"))
-    elif not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url):
-        draft.refuse(source, "facetd needs a URL such as https://HOST/PATH, with no user or query")
-    else:
-        draft.put("superset.url", url.rstrip("/"), source)
+    source = "WEBDRIVER_BASEURL_USER_FRIENDLY"
+    if config.get(source) and config[source] != defaults().get(source):
+        put_url(draft, "superset.public_url", config[source], source)
     # With a url facetd reads the flags itself, and a copy could only grow stale.
     flags = [name if is_on(config, name) else f"-{name}"
-             for name in (() if url else FLAGS) + SETTINGS_AS_FLAGS]
+             for name in (() if url or draft.is_for_setup else FLAGS) + SETTINGS_AS_FLAGS]
     draft.put("superset.features", " ".join(flags), "FEATURE_FLAGS")
     draft.put_secret("superset.jwt_secret_key_file", config.get("JWT_SECRET_KEY"), "JWT_SECRET_KEY")
 
@@ -252,9 +274,9 @@ def import_auth(config: Config, draft: Draft) -> None:
             draft.refuse("MCP_DEV_USERNAME", "it would let callers do without a token")
     elif user:
         draft.put("auth.dev_user", user, "MCP_DEV_USERNAME")
-    else:
-        draft.note("auth", "MCP_AUTH_ENABLED is off; to serve, set jwt_issuer, jwt_secret_file or "
-                   "jwt_public_key_file")
+    elif not draft.is_for_setup:
+        draft.note("auth", "MCP_AUTH_ENABLED is off; to serve, set sign_in, jwt_issuer, "
+                   "jwt_secret_file or jwt_public_key_file")
     if not config.get("MCP_RBAC_ENABLED", True):
         draft.note("auth", "facetd checks role permissions, though MCP_RBAC_ENABLED is off")
 
@@ -308,16 +330,15 @@ def refuse_restrictions(config: Config, draft: Draft) -> None:
             draft.refuse(name, "this setting is unknown, and may be a restriction")
 
 
-def translate(site: Site, folder: Path, url: str | None) -> Draft:
-    draft = Draft(folder)
+def translate(site: Site, draft: Draft, url: str | None) -> None:
     import_metadata(site.config, draft)
     import_hooks(site, draft, url)
+    import_sign_in(site, draft)
     for step in (import_superset, import_guests, import_server, import_auth, import_tools,
                  refuse_restrictions):
         step(site.config, draft)
     if draft.errors:
         raise Failure(*draft.errors)
-    return draft
 
 
 def write_secrets(draft: Draft) -> None:
@@ -337,13 +358,22 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="facetd-import", epilog="Run it with the Python and the environment of Superset.",
         description="Print a facetd.conf for this Superset, and write its secret files.")
-    parser.add_argument("--secrets", metavar="FOLDER", type=Path, default=Path(),
-                        help="where the secret files go (default: the current folder)")
+    secrets = parser.add_mutually_exclusive_group()
+    secrets.add_argument("--secrets", metavar="FOLDER", type=Path, default=Path(),
+                         help="where the secret files go (default: the current folder)")
+    secrets.add_argument("--with-secrets", action="store_true",
+                         help="write no file, and print the secrets too, for `facetd setup --from`")
     parser.add_argument("--url", help="where facetd reaches Superset (default: WEBDRIVER_BASEURL)")
     options = parser.parse_args(arguments)
+    if options.with_secrets and sys.stdout.isatty():
+        parser.error("--with-secrets does not print to a terminal; pipe it to `facetd setup "
+                     "--from -`, and give `docker exec` no -t")
+    draft = Draft(Path("credentials") if options.with_secrets else options.secrets.absolute(),
+                  options.with_secrets)
     try:
-        draft = translate(load_site(), options.secrets.absolute(), options.url)
-        write_secrets(draft)
+        translate(load_site(), draft, options.url)
+        if not options.with_secrets:
+            write_secrets(draft)
     except (Failure, OSError) as error:
         for line in error.args if isinstance(error, Failure) else [error]:
             print(f"facetd-import: {line}", file=sys.stderr)

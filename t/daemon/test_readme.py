@@ -1,4 +1,4 @@
-"""The README's commands, configuration and call work as printed, and the manual's links hold."""
+"""The README's commands and call work as printed, and the manual's links hold."""
 
 import json
 import re
@@ -9,10 +9,9 @@ from datetime import datetime, timezone
 import pytest
 from markupsafe import escape
 
-from support import TOP, tokens
-from support.facetd import SECRET_KEY, Daemon, run
-from support.postgres import METADATA_PASSWORD, METADATA_ROLE, program
-from support.process import PATIENCE
+from support import TOP
+from support.facetd import Daemon, run
+from support.importer import importer_output
 from support.stand_in import CLOCK, LOGIN, Answer, StandIn
 
 README = (TOP / "README.md").read_text(encoding="utf-8")
@@ -23,10 +22,11 @@ def blocks(language):
 
 
 COMMANDS = [line.partition(" #")[0].strip()
-            for block in blocks("sh") for line in block.splitlines()]
+            for block in blocks("sh") for line in block.replace("\\\n", "").splitlines()]
 
-# This file runs the commands that start with these.
-PSQL, EDIT, FACETD = "sudo -u postgres psql ", "sudoedit /etc/facetd/", "sudo facetd "
+# This file runs the commands that start with this.
+FACETD = "sudo facetd "
+[SETUP] = [command for command in COMMANDS if command.startswith(f"{FACETD}setup ")]
 
 # For each of these commands: the file that runs it, and a pattern for the place where it does.
 RUN_ELSEWHERE = {
@@ -50,7 +50,7 @@ RUN_BY_HAND = {"./bootstrap bench"}
 
 def arguments_after(prefix):
     return [shlex.split(command.removeprefix(prefix)) for command in COMMANDS
-            if command.startswith(prefix) and command not in RUN_ELSEWHERE]
+            if command.startswith(prefix) and command not in [SETUP, *RUN_ELSEWHERE]]
 
 
 def replace(text, old, new):
@@ -73,38 +73,27 @@ def superset():
 
 @pytest.fixture(scope="module")
 def config(cluster, superset, tmp_path_factory):
-    """Follows the README's installation, with this test's addresses and folders."""
+    """Runs the README's setup, with this test's addresses and a script for Superset's Python."""
     metadata, folder = cluster.metadata(), tmp_path_factory.mktemp("etc")
-    for arguments in arguments_after(PSQL):
-        paths = {"superset": metadata.superuser_uri,
-                 "/usr/share/facetd/role.sql": TOP / "etc/role.sql"}
-        # In a session without a terminal, \password reads from standard input.
-        subprocess.run([program("psql"), "-X", *(paths.get(word, word) for word in arguments)],
-                       input=f"{METADATA_PASSWORD}\n" * 2, text=True, check=True,
-                       start_new_session=True, timeout=PATIENCE)
-
-    [text] = blocks("ini")
-    text = replace(text, "postgresql://facetd@127.0.0.1:5432/superset", metadata.uri(METADATA_ROLE))
-    text = replace(text, "https://superset.example.org", superset.url)
-    contents = {
-        "credentials/metadata-password": METADATA_PASSWORD,
-        "credentials/secret-key": SECRET_KEY,
-        "credentials/jwt-secret": tokens.JWT_SECRET,
-        "facetd.conf": f"{text}[server]\nlisten = 127.0.0.1:0\npublic_url = http://localhost/mcp"}
-    (folder / "credentials").mkdir(0o700)
-    for [name] in arguments_after(EDIT):
-        (folder / name).touch(0o600)
-        (folder / name).write_text(contents[name] + "\n")
+    python, imported = folder / "python", folder / "imported"
+    python.write_text('#!/bin/sh\ncat "$SUPERSET_CONFIG_PATH"\n')
+    python.chmod(0o700)
+    imported.write_text(importer_output(metadata.uri("postgres"), cluster.password))
+    ours = {"/srv/superset/bin/python": python, "/etc/superset/superset_config.py": imported,
+            "https://superset.example.org": superset.url}
+    arguments = [ours.get(word, word) for word in shlex.split(SETUP.removeprefix(FACETD))]
+    done = run(folder / "facetd.conf", *arguments, "--role", "readme", "--yes")
+    assert done.returncode == 0, done.stdout + done.stderr
     yield folder / "facetd.conf"
     metadata.drop()
 
 
 def test_each_command_is_run_by_some_test():
-    assert set(re.findall(r"^\s*```(\w+)", README, re.MULTILINE)) == {"sh", "ini", "json"}
-    assert README.count("```") == 2 * sum(len(blocks(kind)) for kind in ("sh", "ini", "json"))
+    assert set(re.findall(r"^\s*```(\w+)", README, re.MULTILINE)) == {"sh", "json"}
+    assert README.count("```") == 2 * sum(len(blocks(kind)) for kind in ("sh", "json"))
     elsewhere = RUN_ELSEWHERE | CHECKED_INSTEAD
     assert {command for command in COMMANDS if command in elsewhere
-            or not command.startswith((PSQL, EDIT, FACETD))} == elsewhere.keys() | RUN_BY_HAND
+            or not command.startswith(FACETD)} == elsewhere.keys() | RUN_BY_HAND
     for command, (path, pattern) in elsewhere.items():
         assert re.search(pattern, (TOP / path).read_text()), f"{path} no longer runs {command}"
     assert re.findall(r"`((?:sudo|make|\./bootstrap) [^`]*)`", README) == [], "put it in a block"
@@ -117,11 +106,10 @@ def test_bootstrap_has_each_step():
 
 
 @pytest.mark.parametrize("arguments", arguments_after(FACETD), ids=" ".join)
-def test_each_facetd_command_succeeds_with_the_sample_configuration(config, arguments):
+def test_each_facetd_command_succeeds_after_setup(config, arguments):
     done = run(config, *arguments)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert {"check": "ok    ", "choices": "Asia Pacific", "token": "eyJ"}[
-        arguments[0]] in done.stdout
+    assert {"check": "ok    ", "choices": "Asia Pacific"}[arguments[0]] in done.stdout
 
 
 def test_the_call_gets_the_printed_result(config, superset):

@@ -67,7 +67,7 @@ def offered(request, package, tmp_path):
 @pytest.fixture
 def synopses(package):
     usage = subprocess.check_output([package / "usr/bin/facetd", "--help"], text=True)
-    return dict(re.findall(r"^  (\w+)(.*)", usage, re.MULTILINE))
+    return dict(re.findall(r"^  (\w+)(.*(?:\n {8}.*)*)", usage, re.MULTILINE))
 
 
 def test_commands(offered, synopses):
@@ -78,7 +78,7 @@ def test_commands(offered, synopses):
 def test_options(offered, synopses):
     assert offered("--") == {"--config", "--help", "--version"}
     for command, synopsis in synopses.items():
-        assert offered(command, "--") == {"--config", *re.findall(r"--\w+", synopsis)}, command
+        assert offered(command, "--") == {"--config", *re.findall(r"--[\w-]+", synopsis)}, command
 
 
 def test_the_configuration_is_a_file(offered, tmp_path):

@@ -1,5 +1,6 @@
 """facetd-import, under the real Superset's Python."""
 
+import base64
 import configparser
 import json
 import re
@@ -7,6 +8,7 @@ import runpy
 import stat
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -45,6 +47,7 @@ SQL_MAX_ROW, ROW_LIMIT = 7000, 600
 AUTH_USERNAME_CI = False
 JINJA_CONTEXT_ADDONS = {"tenant": 1, "home": print}
 WEBDRIVER_BASEURL = "https://superset.example/"
+WEBDRIVER_BASEURL_USER_FRIENDLY = "https://bi.example/superset/"
 FEATURE_FLAGS.update(DASHBOARD_RBAC=False, VIEWER_PROMISCUOUS_MODE=True)
 DEFAULT_FEATURE_FLAGS["SOFT_DELETE"] = GUEST_TOKEN_REVOCATION_ENABLED = True
 MCP_SERVICE_HOST, MCP_SERVICE_PORT = "::1", 5010
@@ -92,7 +95,8 @@ def folder(tmp_path):
 @pytest.fixture
 def imported(cases, folder, site):
     def imported(settings="", *arguments):
-        case = {"settings": settings, "arguments": ["--secrets", str(folder), *arguments]}
+        secrets = [] if "--with-secrets" in arguments else ["--secrets", str(folder)]
+        case = {"settings": settings, "arguments": [*secrets, *arguments]}
         print(json.dumps(case), file=cases.stdin, flush=True)
         result = Result(*json.loads(cases.stdout.readline()))
         for secret in SECRET_KEY, tokens.JWT_SECRET, tokens.GUEST_SECRET, site.cluster.password:
@@ -199,6 +203,8 @@ def test_each_setting_gets_its_value(imported, folder, site):
         "superset.connections": "6",
         "superset.hooks": "none",
         "superset.url": "https://superset.example",
+        "superset.public_url": "https://bi.example/superset",
+        "superset.auth_type": "db",
         "superset.features": "GUEST_TOKEN_REVOCATION_ENABLED -VIEWER_PROMISCUOUS_MODE",
         "superset.admin_role": "Site admin",
         "superset.filter_row_limit": "50",
@@ -270,6 +276,35 @@ def test_secret_files_are_private_and_never_replaced(imported, folder):
 def manager(body):
     return ("class Mixin:\n    " + body.replace("\n", "\n    ")
             + "\nclass Own(Mixin, SupersetSecurityManager): pass\nCUSTOM_SECURITY_MANAGER = Own")
+
+
+@pytest.mark.parametrize("settings, auth_type", [
+    ("", "db"),
+    ("AUTH_TYPE = 2", "ldap"),
+    ("AUTH_TYPE = 3", "other"),
+    ("AUTH_TYPE = 4", "other"),
+    (manager("authdbview = object"), "other"),
+    (manager("def register_views(self): pass"), "other"),
+    (manager("authldapview = object"), "db"),
+    (manager("authldapview = object") + "\nAUTH_TYPE = 2", "other"),
+])
+def test_passwords_are_taken_only_where_supersets_page_asks_no_more(imported, settings, auth_type):
+    assert imported(settings).settings["superset.auth_type"] == auth_type
+
+
+def test_links_start_at_the_apis_address_unless_the_site_names_another(imported):
+    assert "superset.public_url" not in imported("WEBDRIVER_BASEURL = 'http://bi:8088'").settings
+
+
+def test_the_output_for_setup_carries_the_secrets_and_no_advice_that_setup_outdates(imported, site):
+    result = imported("", "--with-secrets")
+    assert {name: base64.b64decode(value).decode() for name, value in result.settings.items()
+            if name.startswith("secrets.")} == {
+        "secrets.metadata_password_file": site.cluster.password,
+        "secrets.secret_key_file": SECRET_KEY}
+    assert not Path(result.settings["superset.secret_key_file"]).exists()
+    assert "DASHBOARD_RBAC" not in result.settings["superset.features"]
+    assert "set url" not in result.output and "to serve" not in result.output
 
 
 @pytest.mark.parametrize("settings, reason", [
@@ -370,6 +405,7 @@ def test_what_changes_no_answer_leaves_hooks_none(imported, settings):
     ("", "SQLALCHEMY_DATABASE_URI", "'sqlite:///superset.db'"),
     ("", "SQLALCHEMY_DATABASE_URI", "'postgresql://db/bi?sslpassword=x'"),
     ("", "SQL_MAX_ROW", "0"),
+    ("", "WEBDRIVER_BASEURL_USER_FRIENDLY", "'bi.example'"),
     ("", "APP_NAME", "'x\\n[auth]\\ndev_user = admin'"),
     (PUBLIC_READERS + "FAB_ROLES = {'Reader': []}", "SESSION_SERVER_SIDE", "True"),
     (PUBLIC_READERS + "FAB_ROLES = {'Reader': []}", "SESSION_COOKIE_NAME", "'bi'"),
@@ -410,7 +446,7 @@ FACETDS_OWN = {
     "server.max_connections", "server.request_timeout", "server.reply_timeout",
     "server.request_memory",
     "auth.jwks_ca_file", "auth.jwks_max_age", "auth.jwks_grace", "auth.needs_superset_scope",
-    "auth.client_scopes",
+    "auth.client_scopes", "auth.sign_in", "auth.sign_in_lifetime", "auth.token_lifetime_max",
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
     "superset.poll_interval", "superset.assume_features", "warehouse.through_superset",

@@ -1,0 +1,58 @@
+#include <stdio.h>
+
+#include "base/url.h"
+#include "cli/setup/clients.h"
+
+static const char *
+shell_word(struct arena *arena, const char *text)
+{
+	struct buf out = { .arena = arena };
+
+	if (str_is_made_of(text, STR_LETTERS STR_DIGITS "_-./:%"))
+		return text;
+	buf_putc(&out, '\'');
+	for (; *text != '\0'; text++)
+		if (*text == '\'')
+			buf_puts(&out, "'\\''");
+		else
+			buf_putc(&out, *text);
+	buf_putc(&out, '\'');
+	return buf_str(&out).ptr;
+}
+
+/* A URL that the configuration accepts has nothing that JSON would escape. */
+static void
+print_clients(struct arena *arena, const char *url)
+{
+	struct url parts = url_split(str_from(url));
+
+	printf("\nThen add it to a client.  A browser opens, and each person signs in as themselves.\n"
+	       "\nClaude Code\n  claude mcp add --transport http superset %s\n"
+	       "\nCursor, in ~/.cursor/mcp.json\n"
+	       "  {\"mcpServers\": {\"superset\": {\"url\": \"%s\"}}}\n"
+	       "\nVS Code, in .vscode/mcp.json\n"
+	       "  {\"servers\": {\"superset\": {\"type\": \"http\", \"url\": \"%s\"}}}\n"
+	       "\nclaude.ai and Claude Desktop, under Connectors, Add custom connector\n",
+	    shell_word(arena, url), url, url);
+	if (str_is_nocase(parts.scheme, "https") && !url_is_loopback(parts.authority))
+		printf("  %s\n", url);
+	else
+		puts("  These need an https address that the internet can reach.");
+	if (url_is_loopback(parts.authority))
+		puts("\nOnly clients on this machine can reach that address.  For others, put facetd "
+		     "behind\na proxy with TLS, and run setup again with --public-url.");
+}
+
+void
+setup_print_next_steps(struct arena *arena, const struct settings *s, const char *config_path)
+{
+	puts("\nfacetd is set up.  Start it, or restart it if it is running:");
+	if (strcmp(config_path, DEFAULT_CONFIG) == 0)
+		puts("  sudo systemctl enable --now facetd   # without systemd: facetd serve");
+	else
+		printf("  facetd -c %s serve\n", shell_word(arena, config_path));
+	if (s->http.public_url != NULL)
+		print_clients(arena, s->http.public_url);
+	else
+		puts("\nGive clients the URL that facetd logs when it starts.");
+}

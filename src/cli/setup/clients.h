@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/settings.h"
+
+/* Print how to start facetd with this configuration, and what to paste into each client. */
+void setup_print_next_steps(struct arena *, const struct settings *, const char *config_path);
