@@ -6,6 +6,8 @@
 #include "cli/monitor.h"
 #include "cli/reload.h"
 #include "http/socket.h"
+#include "service/oauth/documents.h"
+#include "service/oauth/routes.h"
 
 #define INSTANCE_MAX 999
 
@@ -13,6 +15,7 @@ struct serve_state {
 	struct runtime *runtime;
 	struct mcp_http *http;
 	struct monitor monitor;
+	struct oauth_routes sign_in;
 	struct reload reload;
 	bool serves_public, shares_port;
 	int64_t longest_call_timeout; /* a call keeps the settings that it began with */
@@ -29,7 +32,8 @@ settings_error(const struct serve_state *s, const struct settings *settings)
 		return "a child server could join a shared port and read callers' tokens; remove"
 		       " servers, or give each process a port of its own instead of --instance";
 	if (!auth_admits_users(auth) && auth->guest_secret.len == 0)
-		return "nobody could sign in; set jwt_issuer, jwt_secret_file or jwt_public_key_file in [auth]";
+		return "nobody could sign in; set sign_in, jwt_issuer, jwt_secret_file or"
+		       " jwt_public_key_file in [auth]";
 	return NULL;
 }
 
@@ -72,10 +76,19 @@ follow_settings(void *arg)
 		    "every request without a token runs as \"%s\"", rt->settings->auth.dev_user);
 }
 
+static bool
+serve_page(struct http_request *request, void *arg)
+{
+	struct serve_state *s = arg;
+
+	return monitor_serve_public(request, &s->monitor) ||
+	    oauth_routes_serve(&s->sign_in, s->runtime->service, mcp_http_oauth(s->http), request);
+}
+
 static void
 serve(struct serve_state *s)
 {
-	mcp_http_add_pages(s->http, monitor_serve_public, &s->monitor);
+	mcp_http_add_pages(s->http, serve_page, s);
 	follow_settings(s);
 	reload_on_signal(&s->reload);
 	mcp_http_serve(s->http);
@@ -91,6 +104,7 @@ run(struct runtime *rt, const struct invocation *in)
 {
 	struct serve_state s = { .runtime = rt,
 		.monitor.runtime = rt,
+		.sign_in = { rt->reactor, rt->http, oauth_documents_new(rt->arena, rt->http) },
 		.reload = { rt, prepare_reload, follow_settings, &s },
 		.shares_port = in->instance != NULL };
 	const char *error = settings_error(&s, rt->settings);

@@ -149,6 +149,12 @@ http_set_header(struct http_request *request, const char *name, const char *valu
 }
 
 void
+http_unset_header(struct http_request *request, const char *name)
+{
+	evhttp_remove_header(evhttp_request_get_output_headers(request->raw), name);
+}
+
+void
 http_reply(struct http_request *request, int status, const char *type, struct str body)
 {
 	if (type != NULL)

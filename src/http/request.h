@@ -46,6 +46,7 @@ void http_watch(struct http_request *, void (*gone)(void *), void *arg);
 
 /* Add a header to the reply. */
 void http_set_header(struct http_request *, const char *name, const char *value);
+void http_unset_header(struct http_request *, const char *name);
 
 /* Reply, and end the request.  `type' is NULL for no body. */
 void http_reply(struct http_request *, int status, const char *type, struct str body);

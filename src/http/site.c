@@ -88,6 +88,12 @@ http_site_admit_origin(const struct http_site *site, struct http_request *reques
 	return true;
 }
 
+void
+http_site_hide_reply(struct http_request *request)
+{
+	http_unset_header(request, "Access-Control-Allow-Origin");
+}
+
 bool
 http_site_answer_preflight(struct http_request *request, const char *methods)
 {

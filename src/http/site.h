@@ -20,5 +20,8 @@ bool http_site_knows_host(const struct http_site *, const struct http_request *)
 /* True without an Origin.  For an allowed one, sets the headers that let its page see the reply. */
 bool http_site_admit_origin(const struct http_site *, struct http_request *);
 
+/* Undo that permission, for a reply that only the site's own pages may read. */
+void http_site_hide_reply(struct http_request *);
+
 /* If this is a browser asking what it may send, answer it, which ends the request. */
 bool http_site_answer_preflight(struct http_request *, const char *methods);

@@ -3,6 +3,8 @@
 FUZZ_TARGETS = $(notdir $(basename $(wildcard $(srcdir)/t/fuzz/*.seeds)))
 FUZZED = t/fuzz/fuzz \
 	$(addprefix src/base/,arena base64 buf config config_value decimal json json_read json_write spelling str) \
+	$(addprefix src/http/,form) \
+	$(addprefix src/service/oauth/,client_metadata credentials parameters scopes uri) \
 	$(addprefix src/auth/,jwks jwt jwt_key) \
 	$(addprefix src/filter/,graph parents predicates scalar scope state) \
 	$(addprefix src/timerange/,anchor calendar caller functions phrase time_range) \

@@ -111,7 +111,9 @@ oauth_routes_serve(struct oauth_routes *routes, struct service *service,
 
 	if (site->issuer == NULL || (route = route_of(site, http_path(request))) == NULL)
 		return false;
-	if (route->serves_scripts && http_site_answer_preflight(request, route->methods))
+	if (!route->serves_scripts)
+		http_site_hide_reply(request);
+	else if (http_site_answer_preflight(request, route->methods))
 		return true;
 	if (!takes_method(route, http_method(request))) {
 		http_set_header(request, "Allow", route->methods);
