@@ -91,7 +91,7 @@ answer(const struct token_request *r, enum oauth_outcome outcome, const struct o
 	json_put_int(body, "expires_in", tokens->expires_in);
 	json_put_str(body, "refresh_token", tokens->refresh);
 	json_put_str(body, "scope", tokens->scopes);
-	oauth_exchange_audit(r->x, STR_NONE, r->client_id, event);
+	oauth_exchange_audit(r->x, tokens->username, r->client_id, event);
 	oauth_exchange_reply(r->x, 200, body);
 }
 
