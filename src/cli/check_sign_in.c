@@ -1,5 +1,8 @@
 /* Who could sign in, and from which kinds of client. */
 #include "cli/check.h"
+#include "mcp/transport/oauth.h"
+#include "service/oauth/password.h"
+#include "service/oauth/person.h"
 #include "superset/model/api_key.h"
 #include "superset/store/own_schema.h"
 
@@ -167,6 +170,27 @@ check_api_keys(struct task *task, void *arg)
 }
 
 static void
+check_pages(struct check *check, struct arena *arena)
+{
+	const struct settings *settings = check->runtime->settings;
+	const char *issuer = mcp_oauth_own_issuer(arena, settings->auth.resource);
+
+	if (person_uses_superset_session(arena, issuer, &settings->superset)) {
+		check_report(check, PASS, "sign-in: by the session that people have with Superset");
+	} else if (settings->superset.auth_type == AUTH_TYPE_OTHER) {
+		check_report(check, NOTE, "sign-in: nobody can sign in through a browser");
+		check_advise("Set auth_type in [superset] to db or ldap, or serve facetd under "
+			     "Superset's own host.");
+	} else if (!password_suits_issuer(issuer)) {
+		check_report(check, FAIL, "sign-in: passwords are not taken over plain HTTP");
+		check_advise("Set public_url in [server] to an https address.");
+	} else {
+		check_report(check, PASS, "sign-in: by password, which Superset checks against %s",
+		    settings->superset.auth_type == AUTH_TYPE_LDAP ? "LDAP" : "its own users");
+	}
+}
+
+static void
 check_own_schema(struct task *task, void *arg)
 {
 	struct check *check = arg;
@@ -178,6 +202,7 @@ check_own_schema(struct task *task, void *arg)
 	else
 		check_report(check, FAIL, "sign-in is off: %s", own_schema_cause(&t));
 	own_schema_end(&t);
+	check_pages(check, task_arena(task));
 }
 
 void

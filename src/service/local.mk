@@ -1,5 +1,4 @@
 libfacet_a_SOURCES += \
-	src/superset/api/login.c src/superset/api/login.h \
 	src/service/call.c src/service/call.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \

@@ -9,6 +9,7 @@ libfacet_a_SOURCES += \
 	src/superset/access/remote_access.c src/superset/access/remote_access.h \
 	src/superset/api/allows.c src/superset/api/allows.h \
 	src/superset/api/api.c src/superset/api/api.h \
+	src/superset/api/login.c src/superset/api/login.h \
 	src/superset/api/probe.c src/superset/api/probe.h \
 	src/superset/api/send.h \
 	src/superset/api/write.c \

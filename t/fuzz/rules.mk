@@ -9,6 +9,7 @@ FUZZED = t/fuzz/fuzz \
 	$(addprefix src/filter/,graph parents predicates scalar scope state) \
 	$(addprefix src/timerange/,anchor calendar caller functions phrase time_range) \
 	$(addprefix src/superset/model/,explore filter hashid permalink) \
+	src/http/cookie src/service/oauth/html src/superset/api/login \
 	$(addprefix src/schema/,args args_import) \
 	$(addprefix src/mcp/,signed_state) \
 	$(addprefix src/mcp/server/,uri_template) \

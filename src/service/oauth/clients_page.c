@@ -1,6 +1,5 @@
 #include <time.h>
 
-#include "base/log.h"
 #include "base/url.h"
 #include "service/oauth/pages.h"
 #include "service/oauth/person.h"
@@ -134,17 +133,20 @@ revoke_sign_in(struct page *page)
 
 	json_to_int_or_text(json_get(page->form, "id"), &id);
 	outcome = oauth_store_revoke(&page->store, &page->person, id);
-	if (outcome == OAUTH_DONE)
+	if (outcome == OAUTH_DONE) {
+		oauth_exchange_audit(page->x, page->person.username, STR_NONE, "revoked");
 		page_redirect(page, page->address);
-	else if (outcome == OAUTH_REFUSED)
+	} else if (outcome == OAUTH_REFUSED) {
 		show(page, 404, "You have no such client or token. It may have ended already.");
-	else
+	} else {
 		page_fail_store(page);
+	}
 }
 
 static void
 show_token(struct page *page, struct str name, struct str token, int64_t life_s)
 {
+	oauth_exchange_audit(page->x, page->person.username, name, "token_made");
 	html_add(&page->body,
 	    "<p class=\"warning\">Copy it now, for it will not be shown again. Anyone who has it can "
 	    "act as you.</p><p><code id=\"token\">%.*s</code></p>"

@@ -4,6 +4,8 @@
  */
 #include <time.h>
 
+#include <utf8proc.h>
+
 #include "base/fold.h"
 #include "base/log.h"
 #include "base/url.h"
@@ -46,12 +48,16 @@ password_name_key(struct arena *arena, struct str name)
 	struct str rest = fold_text(arena, name);
 	struct buf key = { .arena = arena };
 
-	/* LDAP ignores spaces and invisible characters.  Names that share a key only share a limit.
-	 */
-	for (size_t i = 0; i < rest.len; i++)
-		if (rest.ptr[i] > ' ' && (unsigned char)rest.ptr[i] < 0x7f)
-			buf_putc(&key, rest.ptr[i]);
-	return key.len > 0 ? buf_str(&key) : str_trim(rest, STR_BLANKS);
+	/* LDAP ignores spaces and invisible characters, so only letters and digits count. */
+	while (rest.len > 0) {
+		int32_t code;
+		struct str character = str_take_character(&rest, &code);
+		char kind = utf8proc_category_string(code)[0];
+
+		if (kind == 'L' || kind == 'N')
+			buf_add(&key, character);
+	}
+	return buf_str(&key);
 }
 
 static void
@@ -81,7 +87,7 @@ known_browser_purpose(const struct page *page, struct str name)
 	struct arena *arena = page->arena;
 
 	return JSON_ARRAY_OF(arena, json_string(arena, STR("known")),
-	    json_string(arena, page->browser_id), json_string(arena, fold_lower(arena, name)));
+	    json_string(arena, page->browser_id), json_string(arena, name));
 }
 
 /* Returns how many there are.  The first is the one of this name. */
@@ -132,7 +138,7 @@ start_session(struct page *page, struct str name, struct login login)
 		page_fail_store(page);
 		return;
 	}
-	log_info("%.*s signed in with a password", STR_ARG(login.username));
+	oauth_exchange_audit(page->x, login.username, STR_NONE, "signed_in");
 	page_set_cookie(page, "session", secret, OAUTH_SESSION_LIFETIME_S);
 	page_set_cookie(page, "known",
 	    page_sign(page, known_browser_purpose(page, name), KNOWN_BROWSER_LIFE_S),
