@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP
+from support import BUILD, TOP
 from support.facetd import FACETD, SECRET_KEY, SUPERSET_URL, Daemon, run
 from support.importer import importer_output
 from support.postgres import Cluster
@@ -36,7 +36,8 @@ class Site:
         metadata.sql(f"DROP SCHEMA IF EXISTS facetd; ALTER DATABASE {metadata.name}"
                      f" OWNER TO {self.owner};" + "".join(
                          f'ALTER TABLE "{table}" OWNER TO {self.owner};' for table, in metadata.sql(
-                             "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")))
+                             "SELECT relname FROM pg_class WHERE relkind IN ('r', 'S')"
+                             " AND relnamespace = 'public'::regnamespace ORDER BY relkind DESC")))
 
     def imported(self, key=SECRET_KEY, uri=None):
         return importer_output(
@@ -264,6 +265,14 @@ def test_the_importer_runs_as_the_owner_of_supersets_files(site):
             stdin=subprocess.DEVNULL,
             env=os.environ | {"SITE_OWN": "kept", "FACETD_TOOLS_SEARCH": "yes"})
     assert f"ran as {account.pw_name} {settings} - --with-secrets\nwith kept none\n" in output
+
+
+def test_the_importer_prints_no_secrets_to_a_terminal():
+    screen, terminal = os.openpty()
+    with open(screen, "rb"), open(terminal, "wb") as stdout:
+        done = subprocess.run([BUILD / "facetd-import", "--with-secrets"], stdout=stdout,
+                              stderr=subprocess.PIPE, text=True, timeout=PATIENCE)
+    assert done.returncode == 2 and "does not print to a terminal" in done.stderr
 
 
 def test_bad_input_is_named_and_changes_nothing(site, closed_port):

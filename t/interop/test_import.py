@@ -307,6 +307,15 @@ def test_the_output_for_setup_carries_the_secrets_and_no_advice_that_setup_outda
     assert "set url" not in result.output and "to serve" not in result.output
 
 
+@pytest.mark.parametrize("arguments", [[], ["--with-secrets"]], ids=["plain", "with-secrets"])
+def test_setup_reads_either_output(imported, tmp_path, arguments):
+    done = run(tmp_path / "facetd.conf", "setup", "--from", "-", "--access", "read", "--dry-run",
+               stdin=imported(EVERYTHING, *arguments).output)
+    assert done.returncode == 0, done.stderr
+    assert set(re.findall(r"create +\S+/credentials/(.*)", done.stdout)) == {
+        "metadata-password", "secret-key", "jwt-secret-key", "guest-secret", "jwt-secret"}
+
+
 @pytest.mark.parametrize("settings, reason", [
     *((f"{name} = lambda *_, **__: None", f"{name} is set") for name in [
         "SQL_QUERY_MUTATOR", "DB_CONNECTION_MUTATOR", "SQLALCHEMY_CUSTOM_PASSWORD_STORE",

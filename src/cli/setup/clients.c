@@ -51,7 +51,9 @@ setup_print_next_steps(struct arena *arena, const struct settings *s, const char
 		puts("  sudo systemctl enable --now facetd   # without systemd: facetd serve");
 	else
 		printf("  facetd -c %s serve\n", shell_word(arena, config_path));
-	if (s->http.public_url != NULL)
+	if (s->auth.sign_in != SIGN_IN_SUPERSET)
+		puts("\nsign_in is off, so clients need tokens of another kind; see facetd.conf(5).");
+	else if (s->http.public_url != NULL)
 		print_clients(arena, s->http.public_url);
 	else
 		puts("\nGive clients the URL that facetd logs when it starts.");

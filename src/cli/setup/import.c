@@ -101,7 +101,6 @@ run_importer(struct arena *arena, const struct setup_options *o, struct str *tex
 	if ((script = open_importer(arena)) < 0)
 		return false;
 	puts("Starting Superset's application to read its settings, which can take a minute.");
-	fflush(stdout);
 	if (pipe2(ends, O_CLOEXEC) != 0 || (pid = fork()) < 0) {
 		complain("cannot start facetd-import: %s", strerror(errno));
 		close(script);

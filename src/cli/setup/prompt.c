@@ -7,7 +7,6 @@
 static int
 open_terminal(void)
 {
-	fflush(stdout);
 	return isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
 				      open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
 }

@@ -19,7 +19,6 @@ is_confirmed(const struct setup_plan *plan)
 
 	if (o->yes ? !overwrites || o->overwrite : prompt_agrees("Go ahead?"))
 		return true;
-	fflush(stdout);
 	if (o->yes)
 		complain("nothing was changed.  Add --overwrite to allow what is marked REPLACE%s",
 		    plan->config.action == FILE_REPLACE ?
@@ -81,7 +80,6 @@ set_up(const struct setup_options *o)
 		return EXIT_FAILURE;
 	if (is_written && migrate_and_check(o->config_path))
 		return EXIT_SUCCESS;
-	fflush(stdout);
 	return complain("setup is not finished.  Correct what is named above, and run it again; "
 			"it keeps what it has done");
 }
@@ -93,6 +91,8 @@ run(const char *config_path, int argc, char **argv)
 	struct arena *arena = arena_new();
 	int status = setup_options_read(arena, &options, argc, argv);
 
+	/* In a log that has both streams, a complaint must follow what it is about. */
+	setvbuf(stdout, NULL, _IOLBF, 0);
 	if (status < 0)
 		status = set_up(&options);
 	arena_free(arena);
