@@ -14,6 +14,7 @@ FUZZED = t/fuzz/fuzz \
 	$(addprefix src/mcp/,signed_state) \
 	$(addprefix src/mcp/server/,uri_template) \
 	$(addprefix src/extension/,prompt_file servers_file) \
+	$(addprefix src/cli/setup/,draft) \
 	$(addprefix src/filter/values/,page)
 
 # Unlike GCC, Clang does not define the macro by which arenas know that ASan is watching.

@@ -42,3 +42,4 @@ t_unit_run_SOURCES += t/unit/uri_template.c t/unit/url.c
 t_unit_run_SOURCES += t/unit/companions.c src/desktop/allowlist.c src/workspaces/device/branch.c \
 	src/workspaces/device/settings.c src/workspaces/settings.c src/workspaces/slug.c
 t_unit_run_SOURCES += t/unit/uuid.c
+t_unit_run_SOURCES += t/unit/setup.c

@@ -289,7 +289,8 @@ advise(const struct planned_role *role)
 	    "  --admin USER    a superuser, or the database's owner with CREATEROLE;\n"
 	    "                  setup asks for the password, or reads --admin-password-file\n"
 	    "Or have the database's administrator run these, put that password in the file\n"
-	    "credentials/metadata-password beside the configuration, and run setup again:\n"
+	    "credentials/metadata-password beside the configuration, and run setup again.\n"
+	    "The package has role.sql in /usr/share/facetd.\n"
 	    "  psql -d DATABASE -f role.sql -v role=%s -v access=%s\n"
 	    "  psql -d DATABASE -c '\\password \"%s\"'\n",
 	    name, role->options->access, name);
