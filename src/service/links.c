@@ -1,8 +1,6 @@
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include <event2/http.h>
-
+#include "base/url.h"
 #include "service/links.h"
 
 const char *
@@ -15,9 +13,8 @@ const char *
 link_to_dashboard(struct arena *arena, const struct user *user, const struct dashboard *d)
 {
 	struct str name = d->slug.len > 0 ? d->slug : json_scalar_text(json_int(arena, d->id));
-	char *encoded = must(evhttp_uriencode(name.ptr, (ev_ssize_t)name.len, false));
+	const char *encoded = url_encode(arena, name);
 
-	arena_defer(arena, free, encoded);
 	return arena_printf(
 	    arena, "%s%s%s/", link_base(user), user->release->dashboard_path, encoded);
 }

@@ -46,11 +46,17 @@ def superset(database):
 def publisher(tmp_path_factory):
     """Serves clients' documents over HTTPS, and counts the connections that it gets."""
     class Publisher(StandIn):
-        connections = 0
+        connections, accepted = 0, []
 
         def get_request(self):
             self.connections += 1
-            return super().get_request()
+            self.accepted.append(super().get_request())
+            return self.accepted[-1]
+
+        def hang_up(self):
+            for connection, _ in self.accepted:
+                with suppress(OSError):
+                    socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
     chain = tmp_path_factory.mktemp("publisher") / "chain"
     chain.write_bytes(b"".join(certificates.pair().values()))
@@ -346,6 +352,12 @@ def test_a_refresh_narrows_scopes_and_never_widens_them(app, emma):
     assert app.refresh(reading["refresh_token"]).json["scope"] == "superset:read"
 
 
+def test_a_read_only_site_grants_no_write_scope(config, emma):
+    with Daemon(config(tools={"read_only": "yes"})) as daemon:
+        assert send("GET", base(daemon) + METADATA).json["scopes_supported"] == ["superset:read"]
+        assert App(base(daemon)).sign_in(emma, scope=BOTH)["scope"] == "superset:read"
+
+
 @pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
 def test_only_its_own_client_revokes_a_token(server, app, issuer, emma, kind):
     given = app.sign_in(emma)
@@ -411,8 +423,9 @@ def test_a_request_outlasts_a_reload_a_departed_client_and_draining(config, data
         daemon.server.wait()
 
 
-def test_a_flood_of_one_path_leaves_the_others_and_calls_alone(server, app, emma, database):
+def test_a_flood_of_one_path_leaves_the_rest_alone(server, app, emma, database):
     token = app.sign_in(emma)["access_token"]
+    assert status(server, token) == 200
     with database.session() as cursor, ExitStack() as flood:
         cursor.execute("BEGIN; LOCK facetd.clients")
         for _ in range(64):
@@ -504,12 +517,12 @@ def test_no_private_host_is_trusted_by_default_and_slow_ones_are_bounded(config,
                 wait_for("the fetch", lambda: len(publisher.requests) == 1 + count)
             assert send("GET", app.authorize_url(client_id=publisher.url + "/17")).status == 503
             assert send("GET", app.authorize_url()).status == 200
+            publisher.hang_up()
 
         before = publisher.connections
         config(daemon.config.parent)
         daemon.server.send(signal.SIGHUP)
-        wait_for("the reload", lambda: send("GET", app.authorize_url()).status != 200)
-        wait_for("room", lambda: send("GET", app.authorize_url()).status == 400)
+        wait_for("the reload", lambda: send("GET", app.authorize_url()).status == 400)
         wait_for("the log", lambda: f"{app.id}: its address is not public" in daemon.server.log)
         assert publisher.connections == before
 

@@ -9,7 +9,7 @@
 #define VERIFIER_MAX 128
 
 /* A request whose client is known. */
-struct token_request {
+struct client_post {
 	const struct oauth_exchange *x;
 	struct oauth_store store;
 	const struct json *form;
@@ -24,7 +24,7 @@ refuse_client(const struct oauth_exchange *x, const char *cause)
 }
 
 static void
-refuse_outcome(const struct token_request *r, enum oauth_outcome outcome)
+refuse_outcome(const struct client_post *r, enum oauth_outcome outcome)
 {
 	if (outcome == OAUTH_UNAVAILABLE)
 		oauth_exchange_refuse(r->x, 503, "temporarily_unavailable", r->store.reason);
@@ -36,7 +36,7 @@ refuse_outcome(const struct token_request *r, enum oauth_outcome outcome)
 
 /* A client with a document has no secret, and its codes and tokens are bound to its URL. */
 static enum oauth_outcome
-check_client(struct token_request *r, const struct oauth_credentials *client)
+check_client(struct client_post *r, const struct oauth_credentials *client)
 {
 	if (!oauth_names_document(client->id))
 		return oauth_store_check_client(&r->store, client->id, client->secret);
@@ -49,14 +49,14 @@ check_client(struct token_request *r, const struct oauth_credentials *client)
 
 /* False if it has replied. */
 static bool
-begin(struct token_request *r, const struct oauth_exchange *x)
+begin(struct client_post *r, const struct oauth_exchange *x)
 {
 	struct oauth_credentials client;
 	enum oauth_outcome outcome;
 	struct str header;
 	const char *cause;
 
-	*r = (struct token_request){ .x = x, .store = { .service = x->service, .task = x->task } };
+	*r = (struct client_post){ .x = x, .store = { .service = x->service, .task = x->task } };
 	if ((r->form = oauth_exchange_form(x, &cause)) == NULL) {
 		oauth_exchange_refuse(x, 400, "invalid_request", cause);
 		return false;
@@ -77,7 +77,7 @@ begin(struct token_request *r, const struct oauth_exchange *x)
 }
 
 static void
-answer(const struct token_request *r, enum oauth_outcome outcome, const struct oauth_tokens *tokens,
+answer(const struct client_post *r, enum oauth_outcome outcome, const struct oauth_tokens *tokens,
     const char *event)
 {
 	struct json *body = json_new_object(r->x->arena);
@@ -103,7 +103,7 @@ is_verifier(struct str text)
 }
 
 static void
-redeem(struct token_request *r)
+redeem(struct client_post *r)
 {
 	const struct oauth_redemption redemption = { .code = json_get_str(r->form, "code"),
 		.client_id = r->client_id,
@@ -122,7 +122,7 @@ redeem(struct token_request *r)
 }
 
 static void
-refresh(struct token_request *r)
+refresh(struct client_post *r)
 {
 	struct str token = json_get_str(r->form, "refresh_token"), scopes;
 	struct oauth_tokens tokens;
@@ -139,7 +139,7 @@ refresh(struct token_request *r)
 void
 oauth_serve_token(struct oauth_exchange *x)
 {
-	struct token_request r;
+	struct client_post r;
 	struct str grant_type, resource;
 
 	if (!begin(&r, x))
@@ -164,7 +164,7 @@ oauth_serve_token(struct oauth_exchange *x)
 void
 oauth_serve_revocation(struct oauth_exchange *x)
 {
-	struct token_request r;
+	struct client_post r;
 	enum oauth_outcome outcome;
 	struct str token;
 
