@@ -110,7 +110,7 @@ class LoginHandler(Handler):
 
     def do_GET(self) -> None:
         if self.path != WHO_AM_I:
-            return super().do_GET()
+            return self.send(Answer(404))
         self.server.cookies.append(self.headers["Cookie"])
         session = SimpleCookie(self.headers["Cookie"]).get("session")
         user = self.server.ids.get(session.value if session else "")
@@ -125,7 +125,6 @@ class Logins(StandIn):
         super().__init__()
         self.RequestHandlerClass = LoginHandler
         self.ids = dict(metadata.sql("SELECT username, id FROM ab_user"))
-        self.gives(Answer(404))
         self.reset()
 
     def reset(self) -> None:

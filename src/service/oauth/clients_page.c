@@ -148,7 +148,7 @@ show_token(struct page *page, struct str name, struct str token, int64_t life_s)
 {
 	oauth_exchange_audit(page->x, page->person.username, name, "token_made");
 	html_add(&page->body,
-	    "<p class=\"warning\">Copy it now, for it will not be shown again. Anyone who has it can "
+	    "<p class=\"warning\">Copy it now. It will not be shown again. Anyone who has it can "
 	    "act as you.</p><p><code id=\"token\">%.*s</code></p>"
 	    "<dl><dt>Name</dt><dd><bdi>%.*s</bdi></dd><dt>Expires</dt><dd>%s</dd>"
 	    "<dt>Address</dt><dd><code>%s</code></dd>"

@@ -12,8 +12,8 @@ refuse(struct page *page, const struct oauth_authorization *asked)
 	page_add_alert(page,
 	    arena_printf(page->arena, "The client's request was refused: %s.", asked->description));
 	html_add(&page->body,
-	    "<p>It has been given no access. Start again from the client, and if that fails, "
-	    "remove this server from it and add it anew.</p><p><small>Error: <code>%s</code></small></p>",
+	    "<p>It has been given no access. To try again, start from the client.</p>"
+	    "<p><small>Error: <code>%s</code></small></p>",
 	    asked->error);
 	if (asked->error_url != NULL)
 		html_add(&page->body, "<p><a href=\"%s\">Return to the client</a></p>",

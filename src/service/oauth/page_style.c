@@ -45,7 +45,8 @@ const char page_style[] =
     "ul{margin:0;padding:0;list-style:none}"
     "li,footer{display:flex;gap:1rem;align-items:center;justify-content:space-between;"
     "padding:.75rem 0;border-top:1px solid var(--line)}"
-    "li>div{overflow:hidden}"
+    "li{flex-wrap:wrap;gap:.5rem 1rem}"
+    "li>div{flex:1 1 15rem;overflow:hidden}"
     "li form,footer form,footer>a{flex:none}"
     "li button{color:var(--bad)}"
     "footer{margin-top:1.5rem;padding:1rem 0 0;color:var(--quiet)}";

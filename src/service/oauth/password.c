@@ -66,8 +66,7 @@ show_form(struct page *page, int status, const char *alert)
 	struct str name = json_get_str(page->form, "username");
 
 	page_add_alert(page, alert);
-	html_add(&page->body, "<p>Use the name and password with which you sign in to %s.</p>",
-	    page->site_name);
+	html_add(&page->body, "<p>Use your %s name and password.</p>", page->site_name);
 	page_add_form(page);
 	html_add(&page->body,
 	    "<label>User name<input name=\"username\" value=\"%.*s\" autocomplete=\"username\""
