@@ -19,7 +19,6 @@ PKG_CHECK_MODULES([DEPS],
     [libevent_core >= 2.1 libevent_core < 2.2 libevent_extra >= 2.1 libevent_openssl >= 2.1
     libpq >= 14 json-c >= 0.16
     libssl >= 3.0 libcrypto inih libutf8proc libcurl >= 7.87 zlib gumbo >= 0.10])
-PKG_CHECK_MODULES([WEBSOCKETS], [libwebsockets >= 4.1])
 AC_CHECK_HEADER([pg_query/pg_query.pb-c.h], [],
     [AC_MSG_ERROR([the headers of libpg_query and protobuf-c are required])])
 AC_SEARCH_LIBS([pg_query_scan], [pg_query], [], [AC_MSG_ERROR([libpg_query is required])])
@@ -27,6 +26,15 @@ AC_SEARCH_LIBS([floor], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CRITERION], [criterion], [],
     [AC_MSG_NOTICE([Criterion is missing: "make check" will fail])])
+
+AC_ARG_ENABLE([workspaces], [AS_HELP_STRING([--disable-workspaces], [leave out facet-workspaces])])
+AM_CONDITIONAL([WORKSPACES], [test "x$enable_workspaces" != xno])
+
+AC_ARG_ENABLE([desktop],
+    [AS_HELP_STRING([--disable-desktop], [leave out facet-desktop, and so libwebsockets])])
+AM_CONDITIONAL([DESKTOP], [test "x$enable_desktop" != xno])
+AM_COND_IF([DESKTOP], [PKG_CHECK_MODULES([WEBSOCKETS], [libwebsockets >= 4.1], [],
+    [AC_MSG_ERROR([facet-desktop needs libwebsockets 4.1; install it, or give --disable-desktop])])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR_CFLAGS=-Werror])

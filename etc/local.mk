@@ -4,8 +4,8 @@ sysusersdir = $(prefix)/lib/sysusers.d
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 
-unit_DATA = facetd.service facetd@.service facet-workspaces.service
-dist_sysusers_DATA = etc/sysusers/facetd.conf etc/sysusers/facet-workspaces.conf
+unit_DATA = facetd.service facetd@.service
+dist_sysusers_DATA = etc/sysusers/facetd.conf
 dist_bashcompletion_DATA = etc/completion/facetd.bash
 dist_zshcompletion_DATA = etc/completion/_facetd
 dist_pkgdata_DATA = etc/role.sql
@@ -27,7 +27,13 @@ facetd@.service: facetd.service
 	    -e '/^RuntimeDirectory=/d' facetd.service >$@
 
 # Once the operator has edited it, neither target touches a configuration.
-configured = facetd facet-workspaces
+configured = facetd
+
+if WORKSPACES
+configured += facet-workspaces
+unit_DATA += facet-workspaces.service
+dist_sysusers_DATA += etc/sysusers/facet-workspaces.conf
+endif
 
 install-exec-local:
 	set -e; umask 022; for name in $(configured); do \

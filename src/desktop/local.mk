@@ -1,5 +1,7 @@
+if DESKTOP
 bin_PROGRAMS += facet-desktop
 dist_man_MANS += man/facet-desktop.1
+endif
 facet_desktop_LDADD = $(LDADD) $(WEBSOCKETS_LIBS)
 facet_desktop_SOURCES = \
 	src/desktop/input_tools.c \

@@ -129,7 +129,8 @@ take_variable(struct servers_reader *r, struct str *rest, const char *place)
 	    str_contains(inside, "${"))
 		set_error(r, "%s has a ${ that is neither ${NAME} nor ${NAME:-default}", place);
 	else if (value.ptr == NULL && !has_fallback)
-		set_error(r, "%s needs the variable %.*s, which is not set", place, STR_ARG(name));
+		set_error(r, "%s needs the variable %.*s, which is not set%s", place, STR_ARG(name),
+		    str_starts(name, "FACETD_") ? ", or is one of facetd's own settings" : "");
 	return value.len == 0 && has_fallback ? fallback : value;
 }
 

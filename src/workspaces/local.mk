@@ -1,5 +1,7 @@
+if WORKSPACES
 bin_PROGRAMS += facet-workspaces
 dist_man_MANS += man/facet-workspaces.8 man/facet-workspaces.conf.5
+endif
 facet_workspaces_SOURCES = \
 	src/workspaces/admin.c \
 	src/workspaces/agents.h \

@@ -1,6 +1,6 @@
 /*
- * A configuration reads the same with Windows' line ends.  The table is the
- * target's own, and names no secret file, so that no input can have a file opened.
+ * A configuration reads the same with Windows' line ends, and a variable keeps to its range.
+ * The table is the target's own, and names no secret file, so that no input can have a file opened.
  */
 #include "base/config.h"
 #include "fuzz.h"
@@ -31,12 +31,24 @@ reads(struct arena *arena, struct str text, struct options *options)
 	return config_errors(config_read(arena, fuzz_file(arena, text), table, options)) == NULL;
 }
 
+static void
+read_as_variable(struct arena *arena, struct str input)
+{
+	struct config_environment environment = { "A", WORDS(arena_cstr(arena, input)),
+		.replaces_file = true };
+	struct options options = { 0 };
+
+	config_read_with(arena, "", environment, table, &options);
+	REQUIRE(options.count >= 1 && options.count <= 100000);
+}
+
 void
 fuzz(struct arena *arena, struct str input)
 {
 	struct options a = { 0 }, b = { 0 };
 	struct buf crlf = { .arena = arena };
 
+	read_as_variable(arena, input);
 	if (!reads(arena, input, &a))
 		return;
 	REQUIRE(a.text != NULL && a.count >= 1 && a.count <= 100000);

@@ -21,9 +21,22 @@ def shell(folder, script):
                                    text=True, timeout=900)
 
 
+def install_without(folder, companion, library):
+    """Reuses a copy of the full build's objects. pkg-config denies that it has the library."""
+    build = folder / f"work/without-{companion}"
+    (build / "pkg-config").write_text(
+        f'#!/bin/sh\ncase "$*" in *{library}*) exit 1; esac\nexec pkg-config "$@"\n')
+    shell(build, f"""
+        chmod +x pkg-config
+        rm -r facet-{companion} src/{companion}
+        ../facetd-*/{CONFIGURE} --prefix=/ --disable-{companion} PKG_CONFIG="$PWD/pkg-config"
+        make install DESTDIR="$(realpath ../../without-{companion})"
+        test ! -e facet-{companion}""")
+
+
 @dataclass
 class Installs:
-    folder: Path  # holds the packages, and the roots "tarball" and "package"
+    folder: Path  # holds the packages, and the roots "tarball", "package" and "without-*"
     tracked: set
     distributed: set
 
@@ -46,7 +59,10 @@ def installs(tmp_path_factory):
         cd build
         ../facetd-*/{CONFIGURE} --prefix="$(realpath ../../tarball)"
         make install
+        for companion in workspaces desktop; do cp -a . ../without-$companion; done
         make distcleancheck""")
+    for companion, library in ("workspaces", "nothing"), ("desktop", "libwebsockets"):
+        install_without(folder, companion, library)
     shutil.rmtree(work)
     shell(folder, 'for deb in *.deb; do dpkg-deb --extract "$deb" package; done')
     return Installs(folder, set(tracked.splitlines()), set(distributed.splitlines()))

@@ -1,9 +1,11 @@
 """What the tarball and the Debian packages install."""
 
+import re
 import subprocess
 
 import pytest
 
+from support import TOP
 from support.chromium import App, Desktop
 from support.client import ask
 from support.facetd import Daemon
@@ -33,6 +35,23 @@ def test_the_companions_work_from_their_own_packages(installs, package, cluster,
     with App() as app, Desktop(
             tmp_path, "--launch", app.url, program=package / "usr/bin/facet-desktop") as desktop:
         assert desktop("click", text="Greet") == 'Clicked <button> "Greet"'
+
+
+@pytest.mark.parametrize("companion", ["workspaces", "desktop"])
+def test_configure_leaves_out_a_companion_and_nothing_else(installs, companion):
+    full, without = ({str(path.relative_to(installs.folder / root))
+                      for path in (installs.folder / root).rglob("*") if path.is_file()}
+                     for root in ("tarball", f"without-{companion}"))
+    assert f"bin/facet-{companion}" in full
+    assert without == {path for path in full if f"facet-{companion}" not in path}
+
+
+def test_the_manual_gives_the_packages_paths(package):
+    pages = [TOP / "README.md", *TOP.glob("docs/*.md"), *TOP.glob("man/*")]
+    paths = {path for page in pages for path in re.findall(
+        r"/(usr/(?:local/)?(?:bin|share)/facet[\w./-]*\w)", page.read_text(encoding="utf-8"))}
+    assert "usr/bin/facetd-python-host" in paths
+    assert [path for path in paths if not (package / path).exists()] == []
 
 
 def test_the_tarball_has_every_tracked_file(installs):
