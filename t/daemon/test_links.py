@@ -17,7 +17,7 @@ def test_links_start_with_public_url_whatever_url_is(serve, url):
     for tool, request in [("list_dashboards", {}), ("list_charts", {}),
                           ("list_datasets", {"select_columns": ["id", "url"]}),
                           ("get_dashboard_info", {"identifier": "sales"})]:
-        text = json.dumps(alice.call(tool, {"request": request}).value)
+        text = json.dumps(alice.call(tool, request=request).value)
         links = re.findall(r'"url": "([^"]*)"', text)
         assert links and all(link.startswith(PUBLIC + "/") for link in links), text
         assert SUPERSET_URL not in text
