@@ -27,11 +27,12 @@ struct oauth_authorization {
 };
 
 /*
- * May wait for the database or the client's document.  Anyone can register a redirect, so a page
- * follows `error_url' unasked only if it `is_local', and otherwise offers it as a link.
+ * Read a query string, which may wait for the database or the client's document.
+ * Anyone can register a redirect, so a page follows `error_url' unasked only if it `is_local',
+ * and otherwise offers it as a link.
  */
 const struct oauth_authorization *oauth_authorization_read(
-    const struct oauth_exchange *, struct str query);
+    const struct oauth_exchange *, struct str);
 
 /* Where to send the browser, with a code; or NULL, and the store's `*reason'. */
 const char *oauth_authorization_approve(const struct oauth_exchange *,

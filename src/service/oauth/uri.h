@@ -15,10 +15,10 @@ enum oauth_redirect_kind {
 enum oauth_redirect_kind oauth_redirect_kind(struct arena *, struct str uri);
 
 /* Whether it is allowed, and is one of these byte for byte, but for the port on loopback. */
-bool oauth_redirect_is_listed(struct arena *, const struct json *registered, struct str uri);
+bool oauth_redirect_is_listed(struct arena *, const struct json *registered, struct str);
 
 /* For people: an allowed redirect's host and port, or else its scheme and a colon. */
-const char *oauth_redirect_destination(struct arena *, struct str uri);
+const char *oauth_redirect_destination(struct arena *, struct str);
 
 /* Whether a client ID is meant as the URL of a document, and whether it may be fetched. */
 bool oauth_names_document(struct str client_id);
