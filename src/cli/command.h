@@ -34,9 +34,10 @@ struct command {
 	/* Returns the exit status. */
 	int (*run)(struct runtime *, const struct invocation *);
 
-	/* In place of `run', for a command that needs no configuration and reads its own options. */
+	/* In place of `run', for a command that needs no configuration and reads its own options.
+	 */
 	int (*run_alone)(const char *config_path, int argc, char **argv);
 };
 
-extern const struct command command_audit, command_check, command_choices, command_migrate, command_serve, command_setup,
-    command_stdio, command_token;
+extern const struct command command_audit, command_check, command_choices, command_migrate,
+    command_serve, command_setup, command_stdio, command_token;

@@ -5,8 +5,8 @@
 
 #include "cli/command.h"
 
-static const struct command *const commands[] = { &command_setup, &command_serve, &command_stdio, &command_check,
-	&command_migrate, &command_token, &command_choices, &command_audit };
+static const struct command *const commands[] = { &command_setup, &command_serve, &command_stdio,
+	&command_check, &command_migrate, &command_token, &command_choices, &command_audit };
 
 static const struct option long_options[] = {
 	{ "config", required_argument, NULL, 'c' },
@@ -146,7 +146,8 @@ interpret(int argc, char **argv, const char **users)
 	return run(command, &in);
 }
 
-/* The command, if it reads its own options and only -c comes before it; `optind' is then its place. */
+/* The command, if it reads its own options and only -c comes before it; `optind' is then its place.
+ */
 static const struct command *
 find_lone_command(int argc, char **argv, const char **config_path)
 {

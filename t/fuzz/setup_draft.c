@@ -18,6 +18,7 @@ fuzz(struct arena *arena, struct str input)
 		REQUIRE((again = draft_find(&second, line->section, line->name)) != NULL);
 		REQUIRE(again->secret.ptr == NULL);
 		REQUIRE(strcmp(again->text,
-			    line->secret.ptr != NULL ? draft_secret_path(arena, line) : line->text) == 0);
+			    line->secret.ptr != NULL ? draft_secret_path(arena, line) :
+						       line->text) == 0);
 	}
 }

@@ -24,8 +24,8 @@ Test(setup, secrets_leave_the_text_whatever_its_line_ends)
 		cr_assert_null(draft_parse(&draft, str_from(texts[i])), "%zu", i);
 		cr_expect_str_eq(
 		    body_of(&draft), START "secret_key_file = credentials/secret-key\n# why\n");
-		cr_expect(str_eq(
-		    draft_find(&draft, "superset", "secret_key_file")->secret, STR("k\0y")));
+		cr_expect(
+		    str_eq(draft_find(&draft, "superset", "secret_key_file")->secret, STR("k\0y")));
 	}
 }
 
@@ -70,7 +70,8 @@ Test(setup, an_assignment_adds_replaces_or_removes_one_setting)
 		struct draft draft = { .arena = test_arena() };
 
 		cr_assert_null(draft_parse(&draft, STR(START "url = a\n")));
-		cr_assert_eq(draft_assign(&draft, rows[i].assignment), rows[i].text != NULL, "%zu", i);
+		cr_assert_eq(
+		    draft_assign(&draft, rows[i].assignment), rows[i].text != NULL, "%zu", i);
 		if (rows[i].text != NULL)
 			cr_expect_str_eq(body_of(&draft), rows[i].text);
 	}

@@ -26,21 +26,23 @@ print_clients(struct arena *arena, const char *url)
 {
 	struct url parts = url_split(str_from(url));
 
-	printf("\nThen add it to a client.  A browser opens, and each person signs in as themselves.\n"
-	       "\nClaude Code\n  claude mcp add --transport http superset %s\n"
-	       "\nCursor, in ~/.cursor/mcp.json\n"
-	       "  {\"mcpServers\": {\"superset\": {\"url\": \"%s\"}}}\n"
-	       "\nVS Code, in .vscode/mcp.json\n"
-	       "  {\"servers\": {\"superset\": {\"type\": \"http\", \"url\": \"%s\"}}}\n"
-	       "\nclaude.ai and Claude Desktop, under Connectors, Add custom connector\n",
+	printf(
+	    "\nThen add it to a client.  A browser opens, and each person signs in as themselves.\n"
+	    "\nClaude Code\n  claude mcp add --transport http superset %s\n"
+	    "\nCursor, in ~/.cursor/mcp.json\n"
+	    "  {\"mcpServers\": {\"superset\": {\"url\": \"%s\"}}}\n"
+	    "\nVS Code, in .vscode/mcp.json\n"
+	    "  {\"servers\": {\"superset\": {\"type\": \"http\", \"url\": \"%s\"}}}\n"
+	    "\nclaude.ai and Claude Desktop, under Connectors, Add custom connector\n",
 	    shell_word(arena, url), url, url);
 	if (str_is_nocase(parts.scheme, "https") && !url_is_loopback(parts.authority))
 		printf("  %s\n", url);
 	else
 		puts("  These need an https address that the internet can reach.");
 	if (url_is_loopback(parts.authority))
-		puts("\nOnly clients on this machine can reach that address.  For others, put facetd "
-		     "behind\na proxy with TLS, and run setup again with --public-url.");
+		puts(
+		    "\nOnly clients on this machine can reach that address.  For others, put facetd "
+		    "behind\na proxy with TLS, and run setup again with --public-url.");
 }
 
 void
@@ -52,7 +54,8 @@ setup_print_next_steps(struct arena *arena, const struct settings *s, const char
 	else
 		printf("  facetd -c %s serve\n", shell_word(arena, config_path));
 	if (s->auth.sign_in != SIGN_IN_SUPERSET)
-		puts("\nsign_in is off, so clients need tokens of another kind; see facetd.conf(5).");
+		puts(
+		    "\nsign_in is off, so clients need tokens of another kind; see facetd.conf(5).");
 	else if (s->http.public_url != NULL)
 		print_clients(arena, s->http.public_url);
 	else

@@ -116,12 +116,13 @@ take_line(struct draft *draft, const char **section, struct str line)
 	const char *name;
 
 	if (str_starts(line, "[") && str_ends(line, "]"))
-		return (*section = name_from(draft->arena, str_slice(line, 1, line.len - 1))) != NULL;
+		return (*section = name_from(draft->arena, str_slice(line, 1, line.len - 1))) !=
+		    NULL;
 	if (str_starts(line, "#") || str_starts(line, ";")) {
 		if (*section != NULL && strcmp(*section, SECRETS_SECTION) != 0)
-			*ARENA_PUSH(draft->arena, draft->lines, draft->count) = (struct draft_line){
-				.section = *section, .text = arena_cstr(draft->arena, line)
-			};
+			*ARENA_PUSH(draft->arena, draft->lines, draft->count) =
+			    (struct draft_line){ .section = *section,
+				    .text = arena_cstr(draft->arena, line) };
 		return true;
 	}
 	if (*section == NULL || !str_cut(line, "=", &before, &value) ||

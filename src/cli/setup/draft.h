@@ -1,4 +1,5 @@
-/* The output of facetd-import, on its way to becoming a facetd.conf and its secret files.  No I/O. */
+/* The output of facetd-import, on its way to becoming a facetd.conf and its secret files.  No I/O.
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -126,7 +126,8 @@ make_folder(struct arena *arena, const char *path, mode_t mode)
 {
 	if (access(path, F_OK) == 0)
 		return true;
-	return errno == ENOENT && make_folder(arena, path_parent(arena, path), CONFIG_FOLDER_MODE) &&
+	return errno == ENOENT &&
+	    make_folder(arena, path_parent(arena, path), CONFIG_FOLDER_MODE) &&
 	    mkdir(path, mode) == 0 && chmod(path, mode) == 0;
 }
 
@@ -152,7 +153,8 @@ put_in_place(struct arena *arena, const struct planned_file *file)
 	if (fd < 0)
 		return false;
 	errno = ENOSPC; /* the cause of a short write, which sets none */
-	is_done = write(fd, file->contents.ptr, file->contents.len) == (ssize_t)file->contents.len &&
+	is_done =
+	    write(fd, file->contents.ptr, file->contents.len) == (ssize_t)file->contents.len &&
 	    fchmod(fd, file->is_secret ? SECRET_MODE : CONFIG_MODE) == 0 && fsync(fd) == 0 &&
 	    (file->action != FILE_REPLACE || link(file->path, file->backup) == 0) &&
 	    rename(temporary, file->path) == 0;

@@ -43,12 +43,14 @@ become(uid_t uid)
 	const struct passwd *account = getpwuid(uid);
 
 	if (account == NULL) {
-		complain("Superset's files belong to the unknown user %u; run facetd-import yourself, "
-			 "and use --from",
+		complain(
+		    "Superset's files belong to the unknown user %u; run facetd-import yourself, "
+		    "and use --from",
 		    (unsigned)uid);
 		return false;
 	}
-	return setenv("HOME", account->pw_dir, 1) == 0 && setenv("USER", account->pw_name, 1) == 0 &&
+	return setenv("HOME", account->pw_dir, 1) == 0 &&
+	    setenv("USER", account->pw_name, 1) == 0 &&
 	    setenv("LOGNAME", account->pw_name, 1) == 0 &&
 	    initgroups(account->pw_name, account->pw_gid) == 0 && setgid(account->pw_gid) == 0 &&
 	    setuid(uid) == 0;
@@ -59,8 +61,8 @@ static void
 exec_importer(struct arena *arena, const struct setup_options *o, int script, int output)
 {
 	const char *python = absolute(arena, o->python);
-	const char *config = o->superset_config != NULL ? o->superset_config :
-							  getenv("SUPERSET_CONFIG_PATH");
+	const char *config =
+	    o->superset_config != NULL ? o->superset_config : getenv("SUPERSET_CONFIG_PATH");
 	uid_t owner;
 
 	config = config != NULL ? absolute(arena, config) : NULL;
@@ -143,8 +145,9 @@ read_secrets(struct draft *draft)
 			continue;
 		path = draft_get(draft, line->section, line->name);
 		if (path[0] != '/' || !setup_read_file(draft->arena, path, &line->secret)) {
-			complain("the imported %s names no file that can be read here; "
-				 "run facetd-import with --with-secrets, and pass on all its output",
+			complain(
+			    "the imported %s names no file that can be read here; "
+			    "run facetd-import with --with-secrets, and pass on all its output",
 			    line->name);
 			return false;
 		}

@@ -12,7 +12,8 @@ struct pg_login *login_as(const struct pg_login *, const char *user);
 /* The same database, as postgres and through this machine's socket. */
 struct pg_login *login_as_local_postgres(const struct pg_login *);
 
-/* Lay a user's name, a URI or a keyword string over it.  Returns NULL, or the rest of a sentence. */
+/* Lay a user's name, a URI or a keyword string over it.  Returns NULL, or the rest of a sentence.
+ */
 const char *login_amend(struct pg_login *, const char *text);
 
 /* A URI without the password, and with nothing that facetd.conf would need quotes for. */

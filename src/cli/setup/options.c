@@ -92,8 +92,8 @@ take_option(struct arena *arena, struct setup_options *o, int option)
 	if (option == 'u' || option == 'U' || option == 's')
 		*ARENA_PUSH(arena, o->assignments, o->assignment_count) = option == 's' ?
 		    optarg :
-		    arena_printf(
-			arena, "%s=%s", option == 'u' ? "superset.url" : "server.public_url", optarg);
+		    arena_printf(arena, "%s=%s",
+			option == 'u' ? "superset.url" : "server.public_url", optarg);
 	o->as_postgres |= option == 'P';
 	o->dry_run |= option == 'n';
 	o->yes |= option == 'y';

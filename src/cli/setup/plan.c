@@ -29,12 +29,15 @@ amend(struct draft *draft, const struct setup_options *o)
 	draft_set(draft, "auth", "dev_user", "");
 	draft_set(draft, "auth", "sign_in", "superset");
 	for (size_t i = 0; i < o->assignment_count; i++) {
-		if (str_starts(str_trim(str_from(o->assignments[i]), STR_BLANKS), "superset.metadata")) {
-			complain("setup writes the metadata login itself; see --role and --database-host");
+		if (str_starts(
+			str_trim(str_from(o->assignments[i]), STR_BLANKS), "superset.metadata")) {
+			complain(
+			    "setup writes the metadata login itself; see --role and --database-host");
 			return false;
 		}
 		if (!draft_assign(draft, o->assignments[i])) {
-			complain("--set takes SECTION.NAME=VALUE, as in server.listen=127.0.0.1:5008");
+			complain(
+			    "--set takes SECTION.NAME=VALUE, as in server.listen=127.0.0.1:5008");
 			return false;
 		}
 	}
@@ -55,7 +58,8 @@ superset_login(const struct draft *draft, const struct setup_options *o)
 		return NULL;
 	}
 	if (o->database_host != NULL && !login_move(login, o->database_host)) {
-		complain("--database-host takes HOST, HOST:PORT, [ADDRESS]:PORT or a socket's folder");
+		complain(
+		    "--database-host takes HOST, HOST:PORT, [ADDRESS]:PORT or a socket's folder");
 		return NULL;
 	}
 	return login;
@@ -80,7 +84,8 @@ choose_login(struct setup_plan *plan, struct draft *draft)
 	    setup_secret_in(stored) :
 	    STR_NONE;
 
-	/* facetd-import leaves Superset's own password in that file, which the role must not share. */
+	/* facetd-import leaves Superset's own password in that file, which the role must not share.
+	 */
 	role->has_stored_password = password.len > 0 && !str_has_nul(password) &&
 	    !str_eq(password, str_from(pg_login_get(role->superset, "password")));
 	if (!role->has_stored_password)
@@ -125,8 +130,9 @@ trial_file(const struct setup_plan *plan, const struct draft *draft)
 				return NULL;
 		} else if (str_ends(str_from(line.name), "_file")) {
 			const char *path = draft_get(draft, line.section, line.name);
-			const char *found =
-			    path[0] != '/' ? path_resolve(plan->arena, beside_config(plan, path)) : NULL;
+			const char *found = path[0] != '/' ?
+			    path_resolve(plan->arena, beside_config(plan, path)) :
+			    NULL;
 
 			if (found != NULL)
 				line.text = arena_printf(plan->arena, "\"%s\"", found);
@@ -145,7 +151,8 @@ check_login(const struct setup_plan *plan, const struct settings *s)
 	const struct pg_login *made = plan->role.login;
 
 	if (str_is(str_from(pg_login_get(used, "user")), plan->options->role) &&
-	    str_eq(str_from(pg_login_get(used, "dbname")), str_from(pg_login_get(made, "dbname"))) &&
+	    str_eq(
+		str_from(pg_login_get(used, "dbname")), str_from(pg_login_get(made, "dbname"))) &&
 	    str_is(s->superset.metadata_password, pg_login_get(made, "password")))
 		return true;
 	complain("the configuration that is kept, or a FACETD_SUPERSET_METADATA variable, does not "
@@ -252,18 +259,21 @@ print_role(const struct setup_plan *plan)
 	if (strcmp(o->access, "links") == 0)
 		right = "read Superset's metadata and store permalinks";
 	else if (strcmp(o->access, "write") == 0)
-		right = "read Superset's metadata, store permalinks, and change charts and dashboards";
+		right =
+		    "read Superset's metadata, store permalinks, and change charts and dashboards";
 	printf("\nIn the database %s\n",
 	    terminal_safe(plan->arena,
 		str_printf(plan->arena, "\"%s\" at %s:%s, as \"%s\":", PQdb(pg), PQhost(pg),
 		    PQport(pg), PQuser(pg))));
 	if (plan->role.action == ROLE_REPLACE_PASSWORD)
-		printf("  %-8s the password of the role \"%s\"; whatever uses the old one will fail\n",
+		printf(
+		    "  %-8s the password of the role \"%s\"; whatever uses the old one will fail\n",
 		    verbs[plan->role.action], o->role);
 	else
 		printf("  %-8s the role \"%s\"\n", verbs[plan->role.action], o->role);
 	printf("  %-8s it to %s, and no more\n", "allow", right);
-	printf("  %-8s the schema \"facetd\", which holds sign-ins, or bring it up to date\n", "create");
+	printf("  %-8s the schema \"facetd\", which holds sign-ins, or bring it up to date\n",
+	    "create");
 }
 
 static void
@@ -307,6 +317,6 @@ setup_plan_overwrites(const struct setup_plan *plan)
 	for (size_t i = 0; i < plan->secret_count; i++)
 		if (plan->secrets[i].action == FILE_REPLACE)
 			return true;
-	return plan->role.action == ROLE_REPLACE_PASSWORD || plan->password.action == FILE_REPLACE ||
-	    plan->config.action == FILE_REPLACE;
+	return plan->role.action == ROLE_REPLACE_PASSWORD ||
+	    plan->password.action == FILE_REPLACE || plan->config.action == FILE_REPLACE;
 }

@@ -82,8 +82,8 @@ ask(struct arena *arena, PGconn *pg, struct failure *failure, const char *sql,
 
 	while (params != NULL && params[count] != NULL)
 		count++;
-	result = count > 0 ? PQexecParams(pg, sql, count, NULL, params, NULL, NULL, 0) :
-			     PQexec(pg, sql);
+	result =
+	    count > 0 ? PQexecParams(pg, sql, count, NULL, params, NULL, NULL, 0) : PQexec(pg, sql);
 	arena_defer(arena, clear_result, result);
 	if (PQresultStatus(result) == PGRES_COMMAND_OK || PQresultStatus(result) == PGRES_TUPLES_OK)
 		return PQntuples(result) > 0 ? PQgetvalue(result, 0, 0) : "";
@@ -101,7 +101,8 @@ ask(struct arena *arena, PGconn *pg, struct failure *failure, const char *sql,
 static const char *
 script_body(struct arena *arena)
 {
-	const char *start = strstr(role_script, "\nDO $$\n"), *end = strstr(role_script, "\nCOMMIT;");
+	const char *start = strstr(role_script, "\nDO $$\n"),
+		   *end = strstr(role_script, "\nCOMMIT;");
 
 	if (start == NULL || end == NULL || end < start)
 		log_fatal("role.sql has lost its form");
@@ -151,15 +152,16 @@ run_script(struct planned_role *role, struct failure *failure, bool commits)
 	PGconn *pg = role->admin;
 	const char *password =
 	    commits ? pg_login_get(role->login, "password") : base64_random(arena, 32).ptr;
-	bool is_done = ask(arena, pg, failure, "BEGIN; SET LOCAL lock_timeout = '10s'", NULL) !=
-		NULL &&
+	bool is_done =
+	    ask(arena, pg, failure, "BEGIN; SET LOCAL lock_timeout = '10s'", NULL) != NULL &&
 	    ask(arena, pg, failure,
 		"SELECT set_config('facetd.grantee', $1, true), set_config('facetd.access', $2, true)",
 		WORDS(role->options->role, role->options->access)) != NULL &&
 	    (role->search_path == NULL ||
 		ask(arena, pg, failure, "SELECT set_config('search_path', $1, true)",
 		    WORDS(role->search_path)) != NULL) &&
-	    ask(arena, pg, failure, script_body(arena), NULL) != NULL && check_schema(role, failure) &&
+	    ask(arena, pg, failure, script_body(arena), NULL) != NULL &&
+	    check_schema(role, failure) &&
 	    (role->action == ROLE_KEEP_PASSWORD || set_password(role, failure, password));
 
 	if (is_done && commits)
@@ -209,7 +211,8 @@ connect_as_local_account(struct arena *arena, const struct pg_login *login)
 	PGconn *pg;
 
 	if (account == NULL) {
-		complain("--as-postgres: this machine has no account " LOCAL_ACCOUNT "; use --admin");
+		complain(
+		    "--as-postgres: this machine has no account " LOCAL_ACCOUNT "; use --admin");
 		return NULL;
 	}
 	if (seteuid(account->pw_uid) != 0) {
@@ -247,8 +250,8 @@ amend_admin(struct arena *arena, const struct setup_options *o, struct pg_login 
 static PGconn *
 connect_as_admin(const struct planned_role *role, bool is_local)
 {
-	struct pg_login *login =
-	    is_local ? login_as_local_postgres(role->superset) : login_as(role->superset, "postgres");
+	struct pg_login *login = is_local ? login_as_local_postgres(role->superset) :
+					    login_as(role->superset, "postgres");
 	struct str password;
 	PGconn *pg;
 
@@ -327,14 +330,16 @@ setup_plan_role(struct planned_role *role)
 	if (o->admin == NULL && !is_local) {
 		if (try_login(role, own, &failure))
 			return true;
-		is_local = failure.needs_other_login && is_open(own) && may_offer_local_account(o) &&
+		is_local = failure.needs_other_login && is_open(own) &&
+		    may_offer_local_account(o) &&
 		    prompt_agrees("Try as this machine's account " LOCAL_ACCOUNT "?");
 	}
 	if (o->admin != NULL || is_local) {
 		if ((other = connect_as_admin(role, is_local)) == NULL)
 			return false;
 		if (is_open(own) && is_open(other) && !is_same_database(role->arena, own, other)) {
-			complain("the login \"%s\" leads to another server or database than Superset's",
+			complain(
+			    "the login \"%s\" leads to another server or database than Superset's",
 			    PQuser(other));
 			return false;
 		}
@@ -359,7 +364,8 @@ setup_make_role(struct planned_role *role)
 	}
 	if (is_open(pg = connect_as(role->arena, role->login)))
 		return true;
-	complain("the role \"%s\" is made, but cannot sign in: %s", name, last_error(role->arena, pg));
+	complain(
+	    "the role \"%s\" is made, but cannot sign in: %s", name, last_error(role->arena, pg));
 	fprintf(stderr,
 	    "pg_hba.conf, and any pooler, must admit it with its password.  For example, add this\n"
 	    "line and reload PostgreSQL; for a Unix socket, begin it with local and give no address:\n"

@@ -1,4 +1,5 @@
-/* Making facetd's role in the metadata database.  These functions block, and complain if they fail. */
+/* Making facetd's role in the metadata database.  These functions block, and complain if they fail.
+ */
 #pragma once
 
 #include <libpq-fe.h>

@@ -106,6 +106,7 @@ const struct command command_setup = {
 	    "        [--url URL] [--public-url URL] [--set SECTION.NAME=VALUE]... [--role NAME]\n"
 	    "        [--database-host HOST] [--as-postgres] [--admin USER] [--admin-password-file FILE]\n"
 	    "        [--dry-run] [--yes] [--overwrite] [--keep-config]",
-	.summary = "Make the role, the schema, the secret files and the configuration, and check them.",
+	.summary =
+	    "Make the role, the schema, the secret files and the configuration, and check them.",
 	.run_alone = run,
 };
