@@ -142,7 +142,8 @@ def test_what_differs_is_replaced_only_on_request_and_the_old_file_stays(site):
     site.config.write_text(edited)
     before = site.files()
     assert "--overwrite" in site.setup("--yes", "--access", "links", status=1)
-    assert "--overwrite" in site.setup("--yes", "--keep-config", text=site.imported("new"), status=1)
+    assert "--overwrite" in site.setup(
+        "--yes", "--keep-config", text=site.imported("new"), status=1)
     assert "does not sign in" in site.setup("--yes", "--keep-config", "--role", "other", status=1)
     assert site.files() == before and not site.may("INSERT", "key_value")
 
@@ -188,7 +189,8 @@ def test_another_login_makes_the_role_but_only_in_supersets_database(plain_site,
     site, file = plain_site, plain_site.folder / "admin-password"
     file.write_text(site.cluster.password + "\n")
     assert "another server or database" in site.setup(
-        "--yes", "--admin", shared_metadata.uri("postgres"), "--admin-password-file", file, status=1)
+        "--yes", "--admin", shared_metadata.uri("postgres"), "--admin-password-file", file,
+        status=1)
     site.assert_untouched()
     assert 'as "postgres"' in site.setup(
         "--yes", "--admin", "postgres", "--admin-password-file", file)

@@ -116,6 +116,6 @@ Test(setup, the_account_postgres_connects_by_a_socket)
 
 	for (size_t i = 0; i < nitems(rows); i++)
 		cr_expect_str_eq(
-		    login_uri(login_as_local_postgres(pg_login_parse(test_arena(), rows[i][0]))),
+		    login_uri(login_as_local_superuser(pg_login_parse(test_arena(), rows[i][0]))),
 		    rows[i][1]);
 }

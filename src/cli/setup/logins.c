@@ -48,7 +48,7 @@ login_as(const struct pg_login *login, const char *user)
 }
 
 struct pg_login *
-login_as_local_postgres(const struct pg_login *login)
+login_as_local_superuser(const struct pg_login *login)
 {
 	struct pg_login *local = login_as(login, "postgres");
 

@@ -10,7 +10,7 @@ bool login_move(struct pg_login *, const char *address);
 struct pg_login *login_as(const struct pg_login *, const char *user);
 
 /* The same database, as postgres and through this machine's socket. */
-struct pg_login *login_as_local_postgres(const struct pg_login *);
+struct pg_login *login_as_local_superuser(const struct pg_login *);
 
 /* Lay a user's name, a URI or a keyword string over it.  Returns NULL, or the rest of a sentence.
  */

@@ -94,7 +94,7 @@ take_option(struct arena *arena, struct setup_options *o, int option)
 		    optarg :
 		    arena_printf(arena, "%s=%s",
 			option == 'u' ? "superset.url" : "server.public_url", optarg);
-	o->as_postgres |= option == 'P';
+	o->as_local_account |= option == 'P';
 	o->dry_run |= option == 'n';
 	o->yes |= option == 'y';
 	o->overwrite |= option == 'o';

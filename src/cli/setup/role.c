@@ -250,7 +250,7 @@ amend_admin(struct arena *arena, const struct setup_options *o, struct pg_login 
 static PGconn *
 connect_as_admin(const struct planned_role *role, bool is_local)
 {
-	struct pg_login *login = is_local ? login_as_local_postgres(role->superset) :
+	struct pg_login *login = is_local ? login_as_local_superuser(role->superset) :
 					    login_as(role->superset, "postgres");
 	struct str password;
 	PGconn *pg;
@@ -321,7 +321,7 @@ setup_plan_role(struct planned_role *role)
 	const struct setup_options *o = role->options;
 	PGconn *own = connect_as(role->arena, role->superset), *other;
 	struct failure failure = { 0 };
-	bool is_local = o->as_postgres;
+	bool is_local = o->as_local_account;
 
 	if (is_open(own))
 		role->search_path = ask(role->arena, own, &failure,
