@@ -75,8 +75,8 @@ const struct config_row settings_table[] = {
 	{ SETTING("superset", "guest_role", TEXT, superset.guest_role) },
 	{ SETTING("superset", "time_zone", TEXT, superset.time_zone) },
 
-	AUTH_KEY_ROWS(struct settings),
 	AUTH_SIGN_IN_ROWS(struct settings),
+	AUTH_KEY_ROWS(struct settings),
 	{ SETTING("auth", "user_claim", TEXT, auth.user_claim), .fallback = "sub" },
 	{ SETTING("auth", "required_scopes", WORDS, auth.required_scopes) },
 	{ SETTING("auth", "needs_superset_scope", BOOLEAN, auth.needs_own_scope),
