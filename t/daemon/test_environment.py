@@ -60,7 +60,8 @@ def test_a_variable_wins_before_and_after_a_reload(serve, monkeypatch):
     assert "list_charts" not in alice.tools() and "list_datasets" in alice.tools()
     daemon.config.write_text(daemon.config.read_text().replace("Before", "After"))
     daemon.server.send(signal.SIGHUP)
-    wait_for("the reload", lambda: "After" in json.dumps(alice.request("tools/list").result["_meta"]))
+    wait_for("the reload",
+             lambda: "After" in json.dumps(alice.request("tools/list").result["_meta"]))
     assert "list_charts" not in alice.tools() and "list_datasets" in alice.tools()
 
 
