@@ -9,14 +9,14 @@ from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-import jwt
 import pytest
 
 from support import certificates, tokens
 from support.facetd import Daemon, run, write_config
-from support.oauth import REDIRECT, App, Visitor, post, register, returned, send
+from support.oauth import REDIRECT, App, Person, post, register, returned, send
 from support.process import wait_for
 from support.stand_in import SILENCE, Answer, StandIn
+from support.visitor import Logins
 
 METADATA = "/.well-known/oauth-authorization-server"
 RESOURCE = "/.well-known/oauth-protected-resource"
@@ -36,9 +36,7 @@ def database(cluster, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def superset(database):
-    [(emma,)] = database.sql("SELECT id FROM ab_user WHERE username = 'emma'")
-    with StandIn() as stand_in:
-        stand_in.gives(Answer(body={"access_token": jwt.encode({"sub": emma}, tokens.JWT_SECRET)}))
+    with Logins(database) as stand_in:
         yield stand_in
 
 
@@ -105,7 +103,7 @@ def issuer(server):
 
 @pytest.fixture(scope="module")
 def emma():
-    return Visitor()
+    return Person()
 
 
 @pytest.fixture(scope="module")
@@ -377,11 +375,11 @@ def test_each_step_goes_to_another_copy_after_a_restart(config):
 
     with copy() as first:
         assert send("GET", f"{base(first)}{METADATA}/agents").json["issuer"] == public
-        app, visitor = App(base(first)), Visitor()
-        consent = visitor.open_signed_in(app.authorize_url())
+        app, person = App(base(first)), Person()
+        consent = person.open_signed_in(app.authorize_url())
     with copy() as second:
         app.issuer = base(second)
-        answer = returned(visitor.submit(app.authorize_url(), consent, action="approve"))
+        answer = returned(person.submit(app.authorize_url(), consent, action="approve"))
         assert answer["iss"] == public
     with copy() as third:
         app.issuer = base(third)
@@ -458,7 +456,7 @@ def document(url, **changes):
 def test_a_client_signs_in_by_its_document_which_is_fetched_once(server, issuer, emma, publisher):
     app = App(issuer, publisher.url + "/once.json")
     publisher.gives(Answer(body=document(app.id)))
-    page = emma.open_signed_in(app.authorize_url()).body.decode()
+    page = emma.open_signed_in(app.authorize_url()).html
     assert "Published" in page and urlsplit(publisher.url).netloc in page
     assert "redirect_uri is not one" in refused_page(app.authorize_url(redirect_uri=REDIRECT + "2"))
     given = app.sign_in(emma)

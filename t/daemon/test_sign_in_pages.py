@@ -2,22 +2,19 @@
 
 import base64
 import hashlib
-import json
 import re
 from contextlib import ExitStack
-from urllib.parse import parse_qs, quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 import pytest
 
 from support import certificates
 from support.facetd import SUPERSET_URL, Daemon, run, write_config
+from support.oauth import REDIRECT, App, returned
 from support.stand_in import Answer
 from support.visitor import PASSWORD, Logins, Visitor
 
 CLIENTS = "/oauth/clients"
-CALLBACK = "http://127.0.0.1:7/callback"
-VERIFIER = "v" * 43
-CHALLENGE = base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest()).decode()[:43]
 MARKUP = "<script>alert(\"x\" & 'y')</script>"
 SAME_HOST = {"server": {"public_url": "https://bi.example/mcp"},
              "superset": {"public_url": "https://BI.example:443"}}
@@ -46,20 +43,12 @@ class Site(ExitStack):
     def visitor(self):
         return Visitor(self.daemon.url)
 
-    def request(self, name="Example", redirect=CALLBACK, **more):
+    def request(self, name="Example", redirect=REDIRECT, **more):
         """Registers a client, and gives the address to which it would send a person."""
-        reply = self.visitor().request("POST", "/oauth/register", json.dumps({
-            "client_name": name, "redirect_uris": [redirect],
-            "token_endpoint_auth_method": "none"}), **{"Content-Type": "application/json"})
-        self.client_id = json.loads(reply.html)["client_id"]
-        return "/oauth/authorize?" + urlencode({
-            "response_type": "code", "client_id": self.client_id, "redirect_uri": redirect,
-            "state": "s t", "code_challenge": CHALLENGE, "code_challenge_method": "S256"} | more)
-
-    def redeem(self, answer):
-        return json.loads(self.visitor().post("/oauth/token", {
-            "grant_type": "authorization_code", "code": redirected(answer)["code"],
-            "client_id": self.client_id, "redirect_uri": CALLBACK, "code_verifier": VERIFIER}).html)
+        self.app = App(self.daemon.url.removesuffix("/mcp"), client_name=name,
+                       redirect_uris=[redirect])
+        return self.app.authorize_url(**{"redirect_uri": redirect} | more).removeprefix(
+            self.app.issuer)
 
     def admits(self, token):
         return self.daemon.client_with(token).request("tools/list").status == 200
@@ -81,11 +70,6 @@ def site(shared_site):
     return shared_site
 
 
-def redirected(answer):
-    assert answer.status == 303, answer.text
-    return {name: one for name, [one] in parse_qs(urlsplit(answer.headers["Location"]).query).items()}
-
-
 def token_on(page):
     return re.search(r'id="token">([^<]+)<', page.html)[1]
 
@@ -96,11 +80,11 @@ def test_a_password_and_an_approval_connect_a_client(site, choice, scope):
     emma = site.visitor()
     consent = emma.sign_in(site.request(), "EMMA")
     assert site.superset.logins == [{"username": "EMMA", "password": PASSWORD, "provider": "db"}]
-    for words in "Example", "own claim", CALLBACK, "your own computer", "Signed in as emma":
+    for words in "Example", "own claim", REDIRECT, "your own computer", "Signed in as emma":
         assert words in consent.text
     answer = emma.submit(consent, "approve", **choice)
-    assert redirected(answer)["state"] == "s t"
-    granted = site.redeem(answer)
+    assert returned(answer)["state"] == "some state"
+    granted = site.app.redeem(returned(answer)["code"]).json
     assert granted["scope"] == scope and site.admits(granted["access_token"])
 
     listed = emma.get(CLIENTS)
@@ -116,15 +100,16 @@ def test_a_denial_gives_no_code(site):
     consent = emma.sign_in(
         site.request(redirect="https://app.example/back", scope="superset:read"), "emma")
     assert "your own computer" not in consent.text and "It will be read-only" in consent.text
-    told = redirected(emma.submit(consent, "deny"))
+    told = returned(emma.submit(consent, "deny"))
     assert told["error"] == "access_denied" and "code" not in told
     assert site.count("sign_ins") == 0
 
 
 def test_only_a_local_client_is_sent_an_error_unasked(site):
     local = site.visitor().get(site.request(response_type="token"))
-    assert redirected(local)["error"] == "unsupported_response_type"
-    remote = site.visitor().get(site.request(redirect="https://app.example/", response_type="token"))
+    assert returned(local)["error"] == "unsupported_response_type"
+    remote = site.visitor().get(
+        site.request(redirect="https://app.example/", response_type="token"))
     assert remote.status == 400 and 'href="https://app.example/?error=' in remote.html
     unregistered = site.visitor().get(site.request(redirect_uri="https://other.example/"))
     assert unregistered.status == 400 and "not one that the client registered" in unregistered.text
@@ -229,7 +214,7 @@ def test_forged_forms_change_nothing(site):
     emma.headers = {}
     assert emma.get(f"{address}&{urlencode(fields)}").status == 200
     assert site.count("sign_ins") == 0 and not site.superset.logins
-    assert "code" in redirected(emma.post(address, fields))
+    assert "code" in returned(emma.post(address, fields))
 
 
 def test_attempts_are_limited_across_copies_but_lock_out_no_known_browser(site):
@@ -265,8 +250,8 @@ def test_attempts_are_limited_for_the_whole_site(site):
 
 def test_a_named_token_is_shown_once_and_only_its_owner_revokes_it(site):
     emma, admin = site.visitor(), site.visitor()
-    made = emma.submit(
-        emma.sign_in(CLIENTS, "emma"), "make_token", token_name=" Script ", days="2", read_only="on")
+    made = emma.submit(emma.sign_in(CLIENTS, "emma"), "make_token",
+                       token_name=" Script ", days="2", read_only="on")
     token = token_on(made)
     assert site.admits(token)
     assert site.metadata.sql(
@@ -366,7 +351,7 @@ def test_under_supersets_host_its_session_decides(site):
         assert site.count("sign_ins") == 0
 
         site.superset.fault = None
-        assert "code" in redirected(emma.submit(consent, "approve"))
+        assert "code" in returned(emma.submit(consent, "approve"))
     assert set(site.superset.cookies) == {"session=emma", "session=admin", "session=expired"}
     assert site.count("browser_sessions") == 0
 

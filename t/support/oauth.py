@@ -7,12 +7,12 @@ import json
 import secrets
 from collections.abc import Mapping
 from contextlib import closing
-from html.parser import HTMLParser
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from . import Json
 from .client import Reply
 from .process import PATIENCE
+from .visitor import PASSWORD, Page, Visitor
 
 REDIRECT = "http://127.0.0.1:9/back"
 
@@ -47,56 +47,35 @@ def register(issuer: str, **metadata: object) -> Reply:
                 {"Content-Type": "application/json"})
 
 
-def returned(reply: Reply) -> dict[str, str]:
+def returned(reply: Reply | Page) -> dict[str, str]:
     """The parameters with which a reply sends the browser back to the client."""
-    assert reply.status in (302, 303), f"HTTP {reply.status}: {reply.body!r}"
+    assert reply.status in (302, 303), reply
     return dict(parse_qsl(urlsplit(reply.headers["Location"]).query))
 
 
-class _HiddenFields(HTMLParser):
-    def __init__(self, page: bytes) -> None:
-        super().__init__()
-        self.fields: dict[str, str | None] = {}
-        self.feed(page.decode())
+class Person:
+    """Emma at a browser, which goes to whichever copy of facetd a URL names."""
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = dict(attrs)
-        if attributes.get("type") == "hidden":
-            self.fields[str(attributes["name"])] = attributes["value"]
+    def __init__(self) -> None:
+        self._visitor = Visitor("")
 
+    def _go(self, url: str) -> str:
+        self._visitor.url = url
+        return urlsplit(url)._replace(scheme="", netloc="").geturl()
 
-class Visitor:
-    """A person's browser: it keeps cookies, and posts a page's form with its hidden fields."""
+    def submit(self, url: str, page: Page, action: str, **fields: str) -> Page:
+        return self._visitor.post(self._go(url), page.form(action)[1] | fields)
 
-    def __init__(self, username: str = "emma", password: str = "password") -> None:
-        self.username, self.password = username, password
-        self.cookies: dict[str, str] = {}
-
-    def _headers(self) -> dict[str, str]:
-        return {"Cookie": "; ".join(map("=".join, self.cookies.items()))} if self.cookies else {}
-
-    def _keep(self, reply: Reply) -> Reply:
-        for cookie in reply.headers.get_all("Set-Cookie", []):
-            name, _, value = cookie.partition(";")[0].partition("=")
-            self.cookies[name] = value
-        return reply
-
-    def open(self, url: str) -> Reply:
-        return self._keep(send("GET", url, headers=self._headers()))
-
-    def submit(self, url: str, page: Reply, **fields: str | None) -> Reply:
-        return self._keep(post(url, _HiddenFields(page.body).fields | fields, self._headers()))
-
-    def open_signed_in(self, url: str) -> Reply:
-        page = self.open(url)
-        if b'name="password"' in page.body:
-            self.submit(url, page, action="sign_in", username=self.username, password=self.password)
-            page = self.open(url)
-        assert page.status == 200 and b'name="password"' not in page.body, page.body
+    def open_signed_in(self, url: str) -> Page:
+        page = self._visitor.get(self._go(url))
+        if 'name="password"' in page.html:
+            self.submit(url, page, "sign_in", username="emma", password=PASSWORD)
+            page = self._visitor.get(self._go(url))
+        assert page.status == 200 and 'name="password"' not in page.html, page.text
         return page
 
-    def answer(self, url: str, action: str = "approve", **fields: str | None) -> Reply:
-        return self.submit(url, self.open_signed_in(url), action=action, **fields)
+    def answer(self, url: str, action: str = "approve", **fields: str) -> Page:
+        return self.submit(url, self.open_signed_in(url), action, **fields)
 
 
 class App:
@@ -115,8 +94,8 @@ class App:
             "code_challenge": base64.urlsafe_b64encode(digest).decode().rstrip("="),
             "code_challenge_method": "S256", "state": "some state", **changes})
 
-    def code(self, visitor: Visitor, **changes: str | None) -> str:
-        return returned(visitor.answer(self.authorize_url(**changes)))["code"]
+    def code(self, person: Person, **changes: str | None) -> str:
+        return returned(person.answer(self.authorize_url(**changes)))["code"]
 
     def post(self, endpoint: str, fields: Fields) -> Reply:
         return post(f"{self.issuer}/oauth/{endpoint}",
@@ -134,8 +113,8 @@ class App:
     def revoke(self, token: str, /, **changes: str | None) -> Reply:
         return self.post("revoke", {"token": token, **changes})
 
-    def sign_in(self, visitor: Visitor, **changes: str | None) -> Json:
+    def sign_in(self, person: Person, **changes: str | None) -> Json:
         """The whole flow, up to the token endpoint's answer."""
-        reply = self.redeem(self.code(visitor, **changes))
+        reply = self.redeem(self.code(person, **changes))
         assert reply.status == 200, reply.body
         return dict(reply.json)

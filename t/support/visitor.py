@@ -5,7 +5,6 @@ import json
 from contextlib import closing
 from email.message import Message
 from html.parser import HTMLParser
-from http.cookies import SimpleCookie
 from urllib.parse import urlencode, urlsplit
 
 from . import certificates, tokens
@@ -26,6 +25,9 @@ class Page(HTMLParser):
         self.tags: list[tuple[str, dict[str, str]]] = []
         self.forms: list[tuple[str, str, dict[str, str]]] = []
         self.feed(html)
+
+    def __repr__(self) -> str:
+        return f"HTTP {self.status}: {self.text}"
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         named = {name: value or "" for name, value in attrs}
@@ -68,7 +70,8 @@ class Visitor:
             reply = connection.getresponse()
             page = Page(reply.status, reply.headers, reply.read().decode())
         for line in page.headers.get_all("Set-Cookie", []):
-            self.cookies |= {name: one.value for name, one in SimpleCookie(line).items()}
+            name, _, value = line.partition(";")[0].partition("=")
+            self.cookies[name] = value
         self.cookies = {name: value for name, value in self.cookies.items() if value}
         return page
 
@@ -112,8 +115,8 @@ class LoginHandler(Handler):
         if self.path != WHO_AM_I:
             return self.send(Answer(404))
         self.server.cookies.append(self.headers["Cookie"])
-        session = SimpleCookie(self.headers["Cookie"]).get("session")
-        user = self.server.ids.get(session.value if session else "")
+        cookies = dict(pair.split("=", 1) for pair in self.headers["Cookie"].split("; "))
+        user = self.server.ids.get(cookies.get("session", ""))
         self.send(self.server.fault or (
             Answer(200, {"result": {"id": user}}) if user else Answer(401, {})))
 
@@ -124,7 +127,7 @@ class Logins(StandIn):
     def __init__(self, metadata: Database) -> None:
         super().__init__()
         self.RequestHandlerClass = LoginHandler
-        self.ids = dict(metadata.sql("SELECT username, id FROM ab_user"))
+        self.ids = {name: id for name, id in metadata.sql("SELECT username, id FROM ab_user")}
         self.reset()
 
     def reset(self) -> None:

@@ -109,7 +109,7 @@ show(struct page *page, int status, const char *alert)
 	struct oauth_sign_ins all;
 
 	if (oauth_store_list(&page->store, &page->person, &all) != OAUTH_DONE) {
-		page_fail_store(page);
+		page_reply_unavailable(page);
 		return;
 	}
 	page_add_alert(page, alert);
@@ -122,7 +122,7 @@ show(struct page *page, int status, const char *alert)
 	add_list(page, all, false, "You have no tokens.");
 	add_token_form(page);
 	person_add_footer(page);
-	page_send(page, status, "Connected clients");
+	page_reply(page, status, "Connected clients");
 }
 
 static void
@@ -139,7 +139,7 @@ revoke_sign_in(struct page *page)
 	} else if (outcome == OAUTH_REFUSED) {
 		show(page, 404, "You have no such client or token. It may have ended already.");
 	} else {
-		page_fail_store(page);
+		page_reply_unavailable(page);
 	}
 }
 
@@ -156,7 +156,7 @@ show_token(struct page *page, struct str name, struct str token, int64_t life_s)
 	    "<p><a href=\"%s\">Back to connected clients</a></p>",
 	    STR_ARG(token), STR_ARG(name), time_text(page->arena, time(NULL) + life_s),
 	    page->x->resource, page->address);
-	page_send(page, 200, "Your new token");
+	page_reply(page, 200, "Your new token");
 }
 
 static void
@@ -191,7 +191,7 @@ make_token(struct page *page)
 		show(page, 400,
 		    arena_printf(page->arena, "No token was made: %s.", page->store.reason));
 	else
-		page_fail_store(page);
+		page_reply_unavailable(page);
 }
 
 void

@@ -18,7 +18,7 @@ refuse(struct page *page, const struct oauth_authorization *asked)
 	if (asked->error_url != NULL)
 		html_add(&page->body, "<p><a href=\"%s\">Return to the client</a></p>",
 		    asked->error_url);
-	page_send(page, asked->status, "This client cannot connect");
+	page_reply(page, asked->status, "This client cannot connect");
 }
 
 static void
@@ -67,7 +67,7 @@ ask(struct page *page, const struct oauth_authorization *asked)
 	    page_path(page, OAUTH_CLIENTS_PATH));
 	person_add_footer(page);
 	page->leads_away = true;
-	page_send(page, 200, "Connect this client?");
+	page_reply(page, 200, "Connect this client?");
 }
 
 static void
@@ -79,7 +79,7 @@ approve(struct page *page, const struct oauth_authorization *asked)
 	if (url != NULL)
 		page_redirect(page, url);
 	else
-		page_fail_store(page);
+		page_reply_unavailable(page);
 }
 
 void

@@ -65,7 +65,7 @@ set_headers(const struct page *page)
 }
 
 void
-page_send(struct page *page, int status, const char *title)
+page_reply(struct page *page, int status, const char *title)
 {
 	struct buf out = { .arena = page->arena };
 
@@ -101,17 +101,17 @@ page_add_alert(struct page *page, const char *message)
 }
 
 void
-page_fail(struct page *page, int status, const char *title, const char *explanation)
+page_reply_error(struct page *page, int status, const char *title, const char *explanation)
 {
 	page_add_alert(page, explanation);
 	html_add(&page->body, "<p><a href=\"%s\">Try again</a></p>", page->address);
-	page_send(page, status, title);
+	page_reply(page, status, title);
 }
 
 void
-page_fail_store(struct page *page)
+page_reply_unavailable(struct page *page)
 {
-	page_fail(page, 503, "Signing in is unavailable",
+	page_reply_error(page, 503, "Signing in is unavailable",
 	    arena_printf(page->arena,
 		"The server cannot keep sign-ins: %s. If this goes on, tell your administrator.",
 		page->store.reason));
@@ -214,7 +214,7 @@ page_read_form(struct page *page)
 	if (http_method(page->x->request) != HTTP_POST)
 		return true;
 	if ((page->form = oauth_exchange_form(page->x, &cause)) == NULL) {
-		page_fail(page, 400, "The form could not be read",
+		page_reply_error(page, 400, "The form could not be read",
 		    arena_printf(page->arena, "Nothing was changed, because %s.", cause));
 		return false;
 	}
@@ -223,7 +223,7 @@ page_read_form(struct page *page)
 		return true;
 	log_rate_limited(LOG_LEVEL_INFO, "a form for %.*s was refused as expired or forged",
 	    STR_ARG(http_path(page->x->request)));
-	page_fail(page, 403, "The form was not accepted",
+	page_reply_error(page, 403, "The form was not accepted",
 	    "It has expired, or it did not come from this site, so nothing was changed. "
 	    "These pages need cookies.");
 	return false;

@@ -30,10 +30,10 @@ struct page *page_new(const struct oauth_exchange *);
 const char *page_path(const struct page *, const char *path);
 
 /* Each of these replies, and so ends the visit.  The title is the page's heading too. */
-void page_send(struct page *, int status, const char *title);
+void page_reply(struct page *, int status, const char *title);
 void page_redirect(struct page *, const char *url);
-void page_fail(struct page *, int status, const char *title, const char *explanation);
-void page_fail_store(struct page *);
+void page_reply_error(struct page *, int status, const char *title, const char *explanation);
+void page_reply_unavailable(struct page *);
 
 /* Add a message that assistive software reads out at once; nothing if it is NULL. */
 void page_add_alert(struct page *, const char *message);

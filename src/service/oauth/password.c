@@ -77,7 +77,7 @@ show_form(struct page *page, int status, const char *alert)
 	    "<button class=\"main\" name=\"action\" value=\"sign_in\">Sign in</button></div></form>",
 	    STR_ARG(str_first_characters(name, NAME_MAX_BYTES)), name.len == 0 ? "autofocus" : "",
 	    name.len > 0 ? "autofocus" : "");
-	page_send(page, status, "Sign in");
+	page_reply(page, status, "Sign in");
 }
 
 static const struct json *
@@ -114,7 +114,7 @@ count_attempt(struct page *page, const struct oauth_limit *limits, size_t count)
 	long long minutes = (wait_s + 59) / 60;
 
 	if (outcome == OAUTH_UNAVAILABLE)
-		page_fail_store(page);
+		page_reply_unavailable(page);
 	if (outcome != OAUTH_REFUSED)
 		return outcome == OAUTH_DONE;
 	log_rate_limited(LOG_LEVEL_WARNING, "a sign-in was refused after too many attempts");
@@ -134,7 +134,7 @@ start_session(struct page *page, struct str name, struct login login)
 	struct str secret;
 
 	if (oauth_store_add_session(&page->store, &person, &secret) != OAUTH_DONE) {
-		page_fail_store(page);
+		page_reply_unavailable(page);
 		return;
 	}
 	oauth_exchange_audit(page->x, login.username, STR_NONE, "signed_in");
@@ -193,7 +193,7 @@ password_serve(struct page *page)
 
 	if (cause != NULL) {
 		page_add_alert(page, cause);
-		page_send(page, 403, "You cannot sign in here");
+		page_reply(page, 403, "You cannot sign in here");
 		return;
 	}
 	if (!page_read_form(page))

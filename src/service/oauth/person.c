@@ -49,7 +49,7 @@ send_to_superset(struct page *page)
 	html_add(&page->body,
 	    "<p><a href=\"%s\">Sign in to %s</a>, and you will come back here.</p>", url,
 	    page->site_name);
-	page_send(page, 403, "Sign in first");
+	page_reply(page, 403, "Sign in first");
 }
 
 /* Superset is asked at every visit, so signing out there signs out here. */
@@ -70,7 +70,7 @@ identify_by_session(struct page *page)
 	if (login.outcome == LOGIN_REFUSED)
 		send_to_superset(page);
 	else
-		page_fail(page, 503, "Signing in is unavailable",
+		page_reply_error(page, 503, "Signing in is unavailable",
 		    arena_printf(page->arena,
 			"%s is not answering, so it cannot say who you are. Try again in a moment.",
 			page->site_name));
@@ -81,7 +81,7 @@ static void
 sign_out(struct page *page, struct str secret)
 {
 	if (oauth_store_end_session(&page->store, secret) == OAUTH_UNAVAILABLE) {
-		page_fail_store(page);
+		page_reply_unavailable(page);
 		return;
 	}
 	page_set_cookie(page, "session", STR(""), 0);
@@ -98,7 +98,7 @@ identify_by_password(struct page *page)
 	    OAUTH_REFUSED;
 
 	if (outcome == OAUTH_UNAVAILABLE) {
-		page_fail_store(page);
+		page_reply_unavailable(page);
 		return false;
 	}
 	if (outcome != OAUTH_DONE) {
