@@ -5,6 +5,7 @@ import json
 import os
 import pwd
 import re
+import select
 import shutil
 import stat
 import subprocess
@@ -195,6 +196,28 @@ def test_another_login_makes_the_role_but_only_in_supersets_database(plain_site,
     assert 'as "postgres"' in site.setup(
         "--yes", "--admin", "postgres", "--admin-password-file", file)
     assert site.cluster.password not in str(site.files())
+
+
+def test_the_other_logins_password_is_asked_for_and_not_shown(plain_site):
+    site, (keyboard, terminal), shown = plain_site, os.openpty(), b""
+    (site.folder / "imported").write_text(site.imported())
+    process = subprocess.Popen(
+        [FACETD, "-c", site.config, "setup", "--from", site.folder / "imported", "--url",
+         SUPERSET_URL, "--access", "read", "--role", site.role, "--admin", "postgres"],
+        stdin=terminal, stdout=subprocess.DEVNULL, stderr=terminal, start_new_session=True)
+    try:
+        for question, answer in (b"login postgres: ", site.cluster.password), (b"[y/N] ", "y"):
+            while question not in shown:
+                assert select.select([keyboard], [], [], PATIENCE)[0], shown
+                shown += os.read(keyboard, 4096)
+            os.write(keyboard, f"{answer}\n".encode())
+        assert process.wait(PATIENCE) == 0
+    finally:
+        process.kill()
+        process.wait()
+        os.close(keyboard)
+        os.close(terminal)
+    assert site.cluster.password.encode() not in shown and site.may("SELECT", "dashboards")
 
 
 def test_the_local_account_makes_the_role_and_a_second_run_finishes_what_pg_hba_stopped(tmp_path):
