@@ -75,21 +75,13 @@ auth_new(struct arena *arena, const struct auth_options *options,
 static const struct json *
 scope_list(struct arena *arena, const struct json *claim)
 {
-	struct str rest = json_str(claim), word;
-	struct json *words;
-
 	if (json_is(claim, JSON_ARRAY)) {
 		JSON_FOREACH (item, claim)
 			if (!json_is(item->value, JSON_STRING))
 				return NULL;
 		return claim;
 	}
-	if (!json_is(claim, JSON_STRING))
-		return NULL;
-	words = json_new_array(arena);
-	while (str_next_word(&rest, " ", &word))
-		json_push_str(words, word);
-	return words;
+	return json_is(claim, JSON_STRING) ? json_split(arena, json_str(claim), " ") : NULL;
 }
 
 /* The first claim that names a scope counts.  If all are empty, so is the list. */

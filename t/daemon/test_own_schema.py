@@ -8,8 +8,7 @@ import pytest
 from support import FIXTURES
 from support.facetd import run
 from support.postgres import METADATA_ROLE
-from support.stored_tokens import SIGN_IN, migrate, named_token
-from test_stored_tokens import listed, redeem, refresh, status
+from support.stored_tokens import SIGN_IN, listed, migrate, named_token, redeem, refresh, status
 
 
 def test_programs_that_migrate_together_do_so_once(metadata, configure):

@@ -1,12 +1,8 @@
 """What sign-in stores: tokens on calls, codes and refresh tokens across copies, `facetd token`."""
 
-import http.client
 import itertools
-import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from urllib.parse import urlencode, urlsplit
 
 import jwt
 import pytest
@@ -15,11 +11,11 @@ from support import tokens
 from support.client import ask
 from support.facetd import Daemon, run, write_config
 from support.postgres import METADATA_ROLE
-from support.process import PATIENCE, wait_for
+from support.process import wait_for
 from support.recordings import complete
 from support.relay import Relay
-from support.stored_tokens import (REDIRECT, SIGN_IN, VERIFIER, add_client, add_code, digest,
-                                   migrate, named_token)
+from support.stored_tokens import (REDIRECT, SIGN_IN, add_client, add_code, digest, listed,
+                                   migrate, named_token, post, redeem, refresh, status)
 
 NUMBERS = itertools.count(1000)
 
@@ -57,33 +53,6 @@ def user(site):
     site.sql("INSERT INTO ab_user (id, first_name, last_name, username, email, active)"
              " VALUES (%s, '', '', %s, %s, true)", number, f"u{number}", f"{number}@example.com")
     return f"u{number}"
-
-
-def status(daemon, token):
-    return daemon.client_with(token).request("tools/list").status
-
-
-def post(daemon, path, **form):
-    with closing(http.client.HTTPConnection(urlsplit(daemon.url).netloc, timeout=PATIENCE)) as to:
-        to.request("POST", f"/oauth/{path}", urlencode(form),
-                   {"Content-Type": "application/x-www-form-urlencoded"})
-        return json.loads(to.getresponse().read() or "{}")
-
-
-def redeem(daemon, client, code, **changes):
-    return post(daemon, "token", **{"grant_type": "authorization_code", "client_id": client,
-                                    "code": code, "code_verifier": VERIFIER,
-                                    "redirect_uri": REDIRECT} | changes)
-
-
-def refresh(daemon, client, issued, **more):
-    return post(daemon, "token", grant_type="refresh_token", client_id=client,
-                refresh_token=issued["refresh_token"], **more)
-
-
-def listed(daemon, *user):
-    return [line.split(maxsplit=6)
-            for line in named_token(daemon.config, "--list", *user).splitlines()[1:]]
 
 
 def test_a_token_gives_its_owners_rows_on_every_copy_beside_other_tokens(site, copies):
@@ -151,7 +120,7 @@ def test_a_repeated_call_takes_no_more_round_trips_than_with_a_jwt(cluster, site
     def round_trips(caller):
         site.sql("SELECT txid_current()")  # a write, which empties the cache
         before = relay.syncs
-        caller.tools()
+        caller.dashboard("sales").value
         return relay.syncs - before
 
     with CountingRelay(cluster.port) as relay, Daemon(write_config(
@@ -181,7 +150,7 @@ def test_an_expired_code_is_refused_and_purged(site, daemon, client):
              digest(code))
     assert redeem(daemon, client, code)["error_description"] == "the code has expired"
     named_token(daemon.config, "emma")
-    assert site.sql("SELECT FROM facetd.codes WHERE hash = %s", digest(code)) == []
+    assert site.sql("SELECT 1 FROM facetd.codes WHERE hash = %s", digest(code)) == []
 
 
 @pytest.mark.parametrize("step", ["redeem", "refresh"])
@@ -191,10 +160,11 @@ def test_of_many_uses_at_once_one_succeeds_and_the_sign_in_ends(site, copies, cl
         secret = redeem(copies[0], client, secret)
     use = {"redeem": redeem, "refresh": refresh}[step]
     with site.session() as cursor, ThreadPoolExecutor(6) as pool:
-        cursor.execute("BEGIN; SELECT FROM facetd.sign_ins WHERE client_id = %s FOR UPDATE", [client])
+        cursor.execute("BEGIN; SELECT FROM facetd.sign_ins WHERE client_id = %s FOR UPDATE",
+                       [client])
         answers = pool.map(lambda daemon: use(daemon, client, secret), copies * 3)
         wait_for("all to wait for the row", lambda: len(site.sql(
-            "SELECT FROM pg_stat_activity WHERE datname = %s AND wait_event_type = 'Lock'",
+            "SELECT 1 FROM pg_stat_activity WHERE datname = %s AND wait_event_type = 'Lock'",
             site.name)) == 6)
         cursor.execute("COMMIT")
         [winner] = [answer for answer in answers if answer.get("error") != "invalid_grant"]

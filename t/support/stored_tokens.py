@@ -1,11 +1,13 @@
-"""Rows of the schema facetd, for tests that start after a person has approved."""
+"""The schema facetd and the steps that use it, for tests that start after a person has approved."""
 
 import base64
 import hashlib
+import json
 import secrets
 from pathlib import Path
 
-from .facetd import Section, run
+from . import Json, oauth
+from .facetd import Daemon, Section, run
 from .postgres import Database
 
 SIGN_IN: Section = {"sign_in": "superset"}
@@ -49,3 +51,29 @@ def add_code(site: Database, client: str, user: str = "emma", scopes: str = "sup
              " INSERT INTO facetd.codes SELECT %s, id, %s, expires_at, now() + %s FROM made",
              client, REDIRECT, resource, scopes, user, digest(code), digest(VERIFIER), lifetime)
     return code
+
+
+def status(daemon: Daemon, token: str) -> int:
+    return daemon.client_with(token).request("tools/list").status
+
+
+def post(daemon: Daemon, endpoint: str, **form: str) -> Json:
+    reply = oauth.post(daemon.url.removesuffix("mcp") + "oauth/" + endpoint, form)
+    return dict(json.loads(reply.body or "{}"))
+
+
+def redeem(daemon: Daemon, client: str, code: str, **changes: str) -> Json:
+    return post(daemon, "token", **{"grant_type": "authorization_code", "client_id": client,
+                                    "code": code, "code_verifier": VERIFIER,
+                                    "redirect_uri": REDIRECT} | changes)
+
+
+def refresh(daemon: Daemon, client: str, issued: Json, **more: str) -> Json:
+    return post(daemon, "token", grant_type="refresh_token", client_id=client,
+                refresh_token=issued["refresh_token"], **more)
+
+
+def listed(daemon: Daemon, *user: str) -> list[list[str]]:
+    """The rows of `facetd token --list`."""
+    return [line.split(maxsplit=6)
+            for line in named_token(daemon.config, "--list", *user).splitlines()[1:]]
