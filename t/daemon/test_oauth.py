@@ -350,6 +350,18 @@ def test_a_refresh_narrows_scopes_and_never_widens_them(app, emma):
     assert app.refresh(reading["refresh_token"]).json["scope"] == "superset:read"
 
 
+def test_a_sign_in_is_bounded_in_time_and_the_oldest_make_room(config, database):
+    database.sql("INSERT INTO facetd.sign_ins (user_id, username, name, client_id, resource,"
+                 " scopes, expires_at) SELECT id, username, '', 'old', '', '', now() + '1 day'"
+                 " FROM ab_user, generate_series(1, 100) WHERE username = 'emma'")
+    with Daemon(config(auth={"sign_in_lifetime": 600})) as daemon:
+        issued = App(base(daemon)).sign_in(Person())
+        assert status(daemon, issued["access_token"]) == 200 and 0 < issued["expires_in"] <= 600
+    assert database.sql("SELECT count(*), count(*) FILTER (WHERE client_id = 'old')"
+                        " FROM facetd.sign_ins WHERE username = 'emma' AND client_id IS NOT NULL"
+                        " AND expires_at > now()") == [(100, 99)]
+
+
 def test_a_read_only_site_grants_no_write_scope(config, emma):
     with Daemon(config(tools={"read_only": "yes"})) as daemon:
         assert send("GET", base(daemon) + METADATA).json["scopes_supported"] == ["superset:read"]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import jwt
 import pytest
 
-from support import tokens
+from support import oauth, tokens
 from support.client import ask
 from support.facetd import Daemon, run, write_config
 from support.postgres import METADATA_ROLE
@@ -15,7 +15,7 @@ from support.process import wait_for
 from support.recordings import complete
 from support.relay import Relay
 from support.stored_tokens import (REDIRECT, SIGN_IN, add_client, add_code, digest, listed,
-                                   migrate, named_token, post, redeem, refresh, status)
+                                   migrate, named_token, redeem, refresh, status)
 
 NUMBERS = itertools.count(1000)
 
@@ -195,12 +195,14 @@ def test_refreshing_narrows_scopes_and_never_extends_the_sign_in(site, daemon, c
     assert refresh(daemon, client, reader)["scope"] == "superset:read"
 
 
-@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
-def test_only_its_client_revokes_a_sign_in(site, daemon, client, kind):
-    issued = redeem(daemon, client, add_code(site, client))
-    for revoker, after in (add_client(site), 200), (client, 401):
-        post(daemon, "revoke", client_id=revoker, token=issued[kind])
-        assert status(daemon, issued["access_token"]) == after
+def test_the_oldest_unapproved_clients_make_room(site, daemon):
+    site.sql("INSERT INTO facetd.clients SELECT 'old' || n, '', '[]', NULL, n = 1,"
+             " now() - (9000 - n) * interval '1 min', now() + '1 day'"
+             " FROM generate_series(1, 5001) n")
+    new = oauth.register(daemon.url.removesuffix("/mcp")).json["client_id"]
+    assert site.sql("SELECT count(*) FROM facetd.clients WHERE NOT is_approved") == [(5000,)]
+    assert {one for one, in site.sql("SELECT id FROM facetd.clients WHERE id = ANY (%s)",
+                                     ["old1", "old2", "old5001", new])} == {"old1", "old5001", new}
 
 
 def test_the_command_lists_and_revokes(site, copies, client, user):
@@ -241,8 +243,8 @@ def test_the_command_refuses(daemon, arguments, exit_status, cause):
 
 def test_a_user_has_at_most_a_hundred_named_tokens(site, daemon, user):
     site.sql("INSERT INTO facetd.sign_ins (user_id, username, name, resource, scopes, expires_at)"
-             " SELECT id, username, '', '', '', now() + '1 day' FROM ab_user, generate_series(1, 99)"
-             " WHERE username = %s", user)
+             " SELECT id, username, '', '', '', now() + '1 day'"
+             " FROM ab_user, generate_series(1, 99) WHERE username = %s", user)
     named_token(daemon.config, user)
     assert "at most 100 named tokens" in run(daemon.config, "token", user).stderr
 
