@@ -38,7 +38,8 @@ read_lifetime(struct str text)
 
 	while (!str_ends(text, units[i].suffix) && i + 1 < nitems(units))
 		i++;
-	if (!str_to_int(str_slice(text, 0, text.len - strlen(units[i].suffix)), &count) || count < 1)
+	if (!str_to_int(str_slice(text, 0, text.len - strlen(units[i].suffix)), &count) ||
+	    count < 1)
 		return 0;
 	return count <= INT64_MAX / units[i].seconds ? count * units[i].seconds : INT64_MAX;
 }
@@ -58,8 +59,8 @@ make_stored(struct token_request *r, const struct user *user)
 
 	if (oauth_store_add_named_token(&r->store, &person,
 		str_from(r->in->name != NULL ? r->in->name : DEFAULT_NAME),
-		oauth_scopes_grant(r->arena, STR_NONE, !r->in->read_only),
-		r->lifetime_s, &token) != OAUTH_DONE)
+		oauth_scopes_grant(r->arena, STR_NONE, !r->in->read_only), r->lifetime_s,
+		&token) != OAUTH_DONE)
 		return complain("%s", r->store.reason);
 	return print_token(token);
 }
@@ -71,11 +72,13 @@ make(struct token_request *r)
 	const struct identity identity = { .name = r->user,
 		.is_email = str_is(str_from(r->options->user_claim), "email") };
 	struct metadata *m = metadata_open(service->superset, r->store.task, &identity);
-	bool may_sign = r->options->jwt_secret.ptr != NULL && r->in->name == NULL && !r->in->read_only;
+	bool may_sign =
+	    r->options->jwt_secret.ptr != NULL && r->in->name == NULL && !r->in->read_only;
 
 	metadata_close(m);
 	if (m->error.code == ERROR_NO_USER)
-		return complain("Superset has no active user \"%s\"", terminal_safe(r->arena, r->user));
+		return complain(
+		    "Superset has no active user \"%s\"", terminal_safe(r->arena, r->user));
 	if (m->error.code != ERROR_NONE)
 		return complain("cannot read Superset's metadata: %s", m->error.for_log);
 	if (r->options->sign_in != SIGN_IN_NONE) {
@@ -138,7 +141,8 @@ list(struct token_request *r)
 				terminal_safe(r->arena, s->username),
 				s->client_id.ptr != NULL ? "client" : "token",
 				oauth_scopes_write(s->scopes) ? "write" : "read",
-				time_text(r->arena, s->created_at), time_text(r->arena, s->expires_at),
+				time_text(r->arena, s->created_at),
+				time_text(r->arena, s->expires_at),
 				terminal_safe(r->arena, s->name)));
 	print_table(cells, count);
 	return EXIT_SUCCESS;
@@ -213,7 +217,8 @@ check_new_token(struct token_request *r)
 	if (in->lifetime != NULL)
 		r->lifetime_s = read_lifetime(str_from(in->lifetime));
 	if (r->lifetime_s > max)
-		return complain("token_lifetime_max in [auth] allows at most %" PRId64 " seconds", max);
+		return complain(
+		    "token_lifetime_max in [auth] allows at most %" PRId64 " seconds", max);
 	return EXIT_SUCCESS;
 }
 
@@ -244,7 +249,8 @@ const struct command command_token = {
 	.name = "token",
 	.synopsis = " [--lifetime TIME] [--name TEXT] [--read-only] USER"
 		    " | --list [USER] | --revoke ID | --revoke all USER",
-	.summary = "Print a token that signs that user in, by default for an hour; or list or revoke.",
+	.summary =
+	    "Print a token that signs that user in, by default for an hour; or list or revoke.",
 	.max_operands = 1,
 	.options = OPTION_TOKEN,
 	.run = run,

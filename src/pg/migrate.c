@@ -30,7 +30,8 @@ begin(struct pg_session *session, const struct pg_schema *schema, int64_t *found
 	struct pg_statement batch[] = { { .sql = "BEGIN ISOLATION LEVEL READ COMMITTED" },
 		{ .sql = "SELECT " PG_WATCH_CLIENT },
 		{ .sql = arena_printf(arena, PREPARE_SQL, schema->name) },
-		{ .sql = arena_printf(arena, "SELECT max(number) FROM %s.migrations", schema->name) } };
+		{ .sql = arena_printf(
+		      arena, "SELECT max(number) FROM %s.migrations", schema->name) } };
 	struct pg_rows row;
 
 	if (pg_session_run(session, batch, nitems(batch)) != ERROR_NONE)
@@ -40,7 +41,8 @@ begin(struct pg_session *session, const struct pg_schema *schema, int64_t *found
 	if (*found <= schema->count)
 		return true;
 	session->error = arena_printf(arena,
-	    "it has migration %" PRId64 ", and this release knows only %" PRId64 "; run a later one",
+	    "it has migration %" PRId64 ", and this release knows only %" PRId64
+	    "; run a later one",
 	    *found, schema->count);
 	return false;
 }

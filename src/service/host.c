@@ -30,7 +30,8 @@ identify(const struct service *service, struct mcp_call *request, struct identit
 		return MCP_ADMITTED;
 	}
 	if (has_stored_token(service, request))
-		return stored_token_identify(service->stored_tokens, task, request->token, identity);
+		return stored_token_identify(
+		    service->stored_tokens, task, request->token, identity);
 	if (auth_is_api_key(service->auth, request->token))
 		return api_key_identify(service->superset, task, request->token, identity);
 	return auth_identify(service->auth, task, request->arena, request->token, identity);

@@ -1,5 +1,5 @@
-#include "base/base64.h"
 #include "workspaces/keys.h"
+#include "base/base64.h"
 
 #define KEY_BYTES 32
 

@@ -1,20 +1,24 @@
 /* Each limit counts the attempts in a window that begins with the first of them. */
 #include "service/oauth/store_step.h"
 
+/* clang-format off */
+
 static const char lock_sql[] = LOCK_SQL("attempts", "0");
 
 static const char wait_sql[] =
-    "SELECT ceil(extract(epoch FROM expires_at - now()))::bigint FROM facetd.attempts"
-    " WHERE hash = $1 AND count >= $2::bigint AND expires_at > now()";
+	"SELECT ceil(extract(epoch FROM expires_at - now()))::bigint FROM facetd.attempts"
+	" WHERE hash = $1 AND count >= $2::bigint AND expires_at > now()";
 
 static const char count_sql[] =
-    "INSERT INTO facetd.attempts AS a (hash, count, expires_at) VALUES ($1, 1," FROM_NOW("$2") ")"
-    " ON CONFLICT (hash) DO UPDATE"
-    " SET count = CASE WHEN a.expires_at > now() THEN a.count + 1 ELSE 1 END,"
-    " expires_at = CASE WHEN a.expires_at > now() THEN a.expires_at ELSE excluded.expires_at END";
+	"INSERT INTO facetd.attempts AS a (hash, count, expires_at) VALUES ($1, 1," FROM_NOW("$2") ")"
+	" ON CONFLICT (hash) DO UPDATE"
+	" SET count = CASE WHEN a.expires_at > now() THEN a.count + 1 ELSE 1 END,"
+	" expires_at = CASE WHEN a.expires_at > now() THEN a.expires_at ELSE excluded.expires_at END";
 
 static const char refund_sql[] =
-    "UPDATE facetd.attempts SET count = count - 1 WHERE hash = $1 AND count > 0";
+	"UPDATE facetd.attempts SET count = count - 1 WHERE hash = $1 AND count > 0";
+
+/* clang-format on */
 
 enum oauth_outcome
 oauth_store_attempt(struct oauth_store *store, const struct oauth_limit *limits, size_t count,

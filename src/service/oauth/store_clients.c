@@ -6,22 +6,27 @@
 #define UNAPPROVED_MAX 5000
 #define UNAPPROVED_LIFETIME_S (INT64_C(7) * 86400)
 
+/* clang-format off */
+
 static const char insert_sql[] =
-    "INSERT INTO facetd.clients (id, name, redirect_uris, secret_hash, expires_at)"
-    " VALUES ($1, $2, $3, $4," FROM_NOW("$5") ") RETURNING" EPOCH("created_at");
+	"INSERT INTO facetd.clients (id, name, redirect_uris, secret_hash, expires_at)"
+	" VALUES ($1, $2, $3, $4," FROM_NOW("$5") ") RETURNING" EPOCH("created_at");
 
 static const char trim_sql[] =
-    "DELETE FROM facetd.clients WHERE NOT is_approved AND id = ANY (ARRAY("
-    " SELECT id FROM facetd.clients WHERE NOT is_approved ORDER BY created_at DESC OFFSET $1))";
+	"DELETE FROM facetd.clients WHERE NOT is_approved AND id = ANY (ARRAY("
+	" SELECT id FROM facetd.clients WHERE NOT is_approved ORDER BY created_at DESC OFFSET $1))";
 
 static const char find_sql[] =
-    "SELECT id, name, redirect_uris, secret_hash IS NOT NULL," EPOCH("created_at")
-    " FROM facetd.clients WHERE id = $1 AND expires_at > now()";
+	"SELECT id, name, redirect_uris, secret_hash IS NOT NULL," EPOCH("created_at")
+	" FROM facetd.clients WHERE id = $1 AND expires_at > now()";
 
-static const char check_sql[] = "SELECT secret_hash IS NULL OR secret_hash = $2"
-				" FROM facetd.clients WHERE id = $1 AND expires_at > now()";
+static const char check_sql[] =
+	"SELECT secret_hash IS NULL OR secret_hash = $2"
+	" FROM facetd.clients WHERE id = $1 AND expires_at > now()";
 
 static const char unknown[] = "the client is not registered, or its registration has expired";
+
+/* clang-format on */
 
 enum oauth_outcome
 oauth_store_add_client(struct oauth_store *store, struct oauth_registration *client)

@@ -3,18 +3,22 @@
 
 #define SESSIONS_PER_USER 20
 
+/* clang-format off */
+
 static const char insert_sql[] =
-    "INSERT INTO facetd.browser_sessions (hash, user_id, username, vouched_at, expires_at)"
-    " VALUES ($1, $2, $3, to_timestamp($4::bigint)," FROM_NOW("$5") ")";
+	"INSERT INTO facetd.browser_sessions (hash, user_id, username, vouched_at, expires_at)"
+	" VALUES ($1, $2, $3, to_timestamp($4::bigint)," FROM_NOW("$5") ")";
 
 static const char trim_sql[] =
-    "DELETE FROM facetd.browser_sessions WHERE hash = ANY (ARRAY("
-    " SELECT hash FROM facetd.browser_sessions WHERE user_id = $1"
-    " ORDER BY expires_at DESC OFFSET $2))";
+	"DELETE FROM facetd.browser_sessions WHERE hash = ANY (ARRAY("
+	" SELECT hash FROM facetd.browser_sessions WHERE user_id = $1"
+	" ORDER BY expires_at DESC OFFSET $2))";
 
 static const char find_sql[] =
-    "SELECT user_id, username," EPOCH("vouched_at") " FROM facetd.browser_sessions b"
-    " WHERE hash = $1 AND expires_at > now() AND" HAS_USER("b");
+	"SELECT user_id, username," EPOCH("vouched_at") " FROM facetd.browser_sessions b"
+	" WHERE hash = $1 AND expires_at > now() AND" HAS_USER("b");
+
+/* clang-format on */
 
 enum oauth_outcome
 oauth_store_add_session(
@@ -53,7 +57,7 @@ oauth_store_end_session(struct oauth_store *store, struct str secret)
 {
 	struct store_step step = store_begin_writing(store, "session");
 
-	STORE_RUN(
-	    &step, "DELETE FROM facetd.browser_sessions WHERE hash = $1", store_hash(&step, secret));
+	STORE_RUN(&step, "DELETE FROM facetd.browser_sessions WHERE hash = $1",
+	    store_hash(&step, secret));
 	return store_end(&step);
 }

@@ -175,7 +175,9 @@ oauth_store_add_named_token(struct oauth_store *store, const struct oauth_person
     struct str name, struct str scopes, int64_t lifetime_s, struct str *token)
 {
 	struct store_step step = store_begin_writing(store, "approve");
-	const struct oauth_approval a = { .person = *person, .client_name = name, .scopes = scopes };
+	const struct oauth_approval a = {
+		.person = *person, .client_name = name, .scopes = scopes
+	};
 	const char *user_id = store_text(&step, person->id);
 	struct pg_rows row;
 
@@ -189,7 +191,8 @@ oauth_store_add_named_token(struct oauth_store *store, const struct oauth_person
 		return store_refuse(&step,
 		    arena_printf(step.arena, "a user may have at most %d named tokens; revoke one",
 			SIGN_INS_PER_USER));
-	insert_access_token(&step, insert_sign_in(&step, &a, lifetime_s), scopes, lifetime_s, token);
+	insert_access_token(
+	    &step, insert_sign_in(&step, &a, lifetime_s), scopes, lifetime_s, token);
 	store_run_plain(&step, purge_sql);
 	return store_end(&step);
 }
@@ -228,8 +231,8 @@ end_replayed(struct store_step *step, const struct held_sign_in *held, const cha
 	log_warning("a %s was used twice, so sign-in %s of \"%.*s\" is ended", what, held->id,
 	    STR_ARG(held->username));
 	return store_refuse(step,
-	    arena_printf(
-		step->arena, "the %s was used before, so the sign-in has ended; sign in again", what));
+	    arena_printf(step->arena,
+		"the %s was used before, so the sign-in has ended; sign in again", what));
 }
 
 static enum oauth_outcome

@@ -85,7 +85,8 @@ store_hash(const struct store_step *step, struct str secret)
 struct str
 store_new_secret(const struct store_step *step, const char *prefix)
 {
-	return str_printf(step->arena, "%s%s", prefix, base64_random(step->arena, SECRET_BYTES).ptr);
+	return str_printf(
+	    step->arena, "%s%s", prefix, base64_random(step->arena, SECRET_BYTES).ptr);
 }
 
 enum oauth_outcome

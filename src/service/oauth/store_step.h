@@ -18,8 +18,8 @@
 
 /* It passes over locked rows, so as a transaction's last statement it cannot deadlock. */
 #define PURGE_SQL(table, key) \
-	"DELETE FROM facetd." table " WHERE " key " = ANY (ARRAY(SELECT " key " FROM facetd." table \
-	" WHERE expires_at <= now() LIMIT 1000 FOR UPDATE SKIP LOCKED))"
+	"DELETE FROM facetd." table " WHERE " key " = ANY (ARRAY(SELECT " key \
+	" FROM facetd." table " WHERE expires_at <= now() LIMIT 1000 FOR UPDATE SKIP LOCKED))"
 
 struct store_step {
 	struct oauth_store *store;

@@ -12,7 +12,8 @@
 struct stored_tokens {
 	struct own_schema *schema;
 	const char *resource;
-	struct cache *holders; /* by a token's hash, of holder_sql's text; empty once it is refused */
+	struct cache
+	    *holders; /* by a token's hash, of holder_sql's text; empty once it is refused */
 };
 
 /* One row, even for no token.  It does not read the clock, so it can be cached. */

@@ -25,11 +25,11 @@ static const char *const problems[] = {
 	[OWN_SCHEMA_ABSENT] = "the schema facetd has not been made; run `facetd migrate`",
 	[OWN_SCHEMA_OLDER] = "the schema facetd is of an earlier release; run `facetd migrate`",
 	[OWN_SCHEMA_NEWER] = "the schema facetd is of a later release; upgrade facetd",
-	[OWN_SCHEMA_FORBIDDEN] = "facetd's role may not use the tables of the schema facetd;"
-				 " make it their owner",
+	[OWN_SCHEMA_FORBIDDEN] = "facetd's role may not use the tables of its schema; grant them",
 	[OWN_SCHEMA_READ_ONLY] = "the metadata database is read-only for facetd's role",
 	[OWN_SCHEMA_BUSY] = "the metadata database is too busy; try again",
-	[OWN_SCHEMA_FAILED] = "the metadata database cannot be used just now; the log has the cause",
+	[OWN_SCHEMA_FAILED] =
+	    "the metadata database cannot be used just now; the log has the cause",
 };
 
 struct own_schema *
