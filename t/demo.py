@@ -115,6 +115,9 @@ def print_client_settings(daemon: Daemon) -> None:
             [*facetd, "choices", "sales", "city", "--user", "emma", "--explain"]),
     }.items():
         print(f"\n{bold(client)}\n{textwrap.indent(setting, '  ')}")
+    heading("Signing in through a browser",
+            "That needs a running Superset to check the password, and this demo has none. "
+            "./bootstrap demo sign-in starts one, which it first installs with micromamba.")
     print("\nCtrl-C stops the demo and removes its data.", flush=True)
 
 

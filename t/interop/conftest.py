@@ -4,6 +4,7 @@ import pytest
 
 from support import tokens
 from support.browser import Browser
+from support.chromium import Tab
 from support.facetd import Daemon, write_config
 from support.postgres import METADATA_ROLE
 from support.fixture_builder import Builder
@@ -28,6 +29,20 @@ def superset(site, tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser(superset):
     return Browser(superset.url)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """It reaches only loopback, where the tests' own authority issues the certificates."""
+    with Tab("--ignore-certificate-errors") as running:
+        yield running
+
+
+@pytest.fixture
+def tab(chromium):
+    """A browser in which no one is signed in."""
+    chromium.forget_cookies()
+    return chromium
 
 
 @pytest.fixture(scope="session")

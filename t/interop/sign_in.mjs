@@ -1,63 +1,66 @@
-// An official client that knows only the server's URL signs in, makes one call and prints it.
-// Usage: node sign_in.mjs '{"client": "sdk" or "client", "url": URL, "user": NAME, "call": PARAMS}'
+// An official client that knows only the server's URL, and signs in whenever the server asks.
+// Usage: node sign_in.mjs sdk|client URL
+// Each line of input is the parameters of a tools/call. Each line of output is {"open": URL},
+// a page for the user's browser, or {"result", "tokens"}, the end of a call.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { createInterface } from "node:readline";
 import * as current from "@modelcontextprotocol/client";
+import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const job = JSON.parse(process.argv[2]);
-const library = job.client === "sdk" ? { Client, StreamableHTTPClientTransport } : current;
+const [kind, url] = process.argv.slice(2);
+const library =
+  kind === "sdk" ? { Client, StreamableHTTPClientTransport, UnauthorizedError } : current;
+const print = (message) => console.log(JSON.stringify(message));
 
-// Never fetched: the browser below stops at the redirect.
-const redirectUrl = "http://127.0.0.1/signed-in";
+const listener = createServer((request, response) => {
+  const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
 
-// Follows redirects and submits the login and consent forms. Returns the callback's parameters.
-async function browse(url) {
-  const cookies = new Map();
-  let body;
+  response.setHeader("Content-Type", "text/plain").end("Back at the client.");
+  if (pathname === "/signed-in") listener.emit("callback", searchParams);
+}).listen(0, "127.0.0.1");
+await once(listener, "listening");
 
-  while (!url.href.startsWith(redirectUrl)) {
-    const headers = { cookie: [...cookies.values()].join("; ") };
-    const method = body ? "POST" : "GET";
-    const response = await fetch(url, { method, body, headers, redirect: "manual" });
-    const page = await response.text();
-
-    if (response.status >= 400) throw new Error(page);
-    for (const line of response.headers.getSetCookie())
-      cookies.set(line.split("=")[0], line.split(";")[0]);
-    const prompt = page.match(/name="prompt" value="(\w+)"/)?.[1];
-    body = prompt && new URLSearchParams({ prompt, login: job.user, password: "any" });
-    url = new URL(response.headers.get("location") ?? page.match(/action="(.*?)"/)[1], url);
-  }
-  return url.searchParams;
-}
-
+const redirectUrl = `http://127.0.0.1:${listener.address().port}/signed-in`;
 const saved = {};
 const authProvider = {
   redirectUrl,
-  clientMetadata: { redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" },
-  redirectToAuthorization: (url) => { saved.authorization = url; },
+  clientMetadata: {
+    client_name: "Interop client",
+    redirect_uris: [redirectUrl],
+    grant_types: ["authorization_code", "refresh_token"],
+    token_endpoint_auth_method: "none",
+  },
+  redirectToAuthorization: (page) => print({ open: page }),
+  invalidateCredentials: () => { delete saved.tokens; },
 };
 for (const name of ["clientInformation", "tokens", "codeVerifier", "discoveryState"]) {
   authProvider[name] = () => saved[name];
   authProvider[`save${name[0].toUpperCase()}${name.slice(1)}`] = (value) => { saved[name] = value; };
 }
 
-const newClient = () => new library.Client({ name: "interop", version: "1" });
-const newTransport = () =>
-  new library.StreamableHTTPClientTransport(new URL(job.url), { authProvider });
+let client, transport;
 
-const refused = newTransport();
-await newClient().connect(refused).catch((error) => {
-  if (!saved.authorization) throw error;
-});
-const callback = await browse(saved.authorization);
-await refused.finishAuth(job.client === "sdk" ? callback.get("code") : callback);
+async function call(params) {
+  try {
+    if (!client) {
+      const connecting = new library.Client({ name: "interop", version: "1" });
 
-const client = newClient();
-await client.connect(newTransport());
-console.log(JSON.stringify({
-  asked: Object.fromEntries(saved.authorization.searchParams),
-  token: saved.tokens.access_token,
-  result: await client.callTool(job.call),
-}));
-await client.close();
+      transport = new library.StreamableHTTPClientTransport(new URL(url), { authProvider });
+      await connecting.connect(transport);
+      client = connecting;
+    }
+    return await client.callTool(params);
+  } catch (error) {
+    if (!(error instanceof library.UnauthorizedError)) throw error;
+    const [callback] = await once(listener, "callback");
+
+    await transport.finishAuth(kind === "sdk" ? callback.get("code") : callback);
+    return call(params);
+  }
+}
+
+for await (const line of createInterface(process.stdin).on("close", () => process.exit()))
+  print({ result: await call(JSON.parse(line)), tokens: saved.tokens });

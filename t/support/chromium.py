@@ -1,14 +1,19 @@
-"""facet-desktop, the sample app that it drives, and a Chromium for it to attach to."""
+"""Chromium for tests to drive or attach to, facet-desktop, and the sample app that it drives."""
 
 import base64
 import functools
 import io
+import itertools
+import json
 import os
 import re
+import select
 import signal
+import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,11 +21,27 @@ from typing import Any
 
 from PIL import Image
 
-from . import BUILD, FIXTURES
+from . import BUILD, FIXTURES, Json
 from .piped import Piped
-from .process import Server
+from .process import PATIENCE, Server
 
 PROGRAM = BUILD / "facet-desktop"
+
+# Chromium takes commands on descriptor 3, answers on 4, and ends when they close.
+PIPES = ["sh", "-c", 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1']
+
+# Under automation a dashboard also draws the charts that are out of view.
+FLAGS = ["--headless", "--disable-gpu", "--enable-automation", "--remote-debugging-pipe",
+         "--no-first-run", "--no-proxy-server", "--disable-background-networking",
+         "--disable-component-update", "--window-size=1500,1100",
+         "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
+
+CLICK = """words => {
+    const found = [...document.querySelectorAll('button, label, input[type=submit]')]
+        .find(one => (one.innerText || one.value).trim().startsWith(words));
+    found?.click();
+    return Boolean(found);
+}"""
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -96,6 +117,100 @@ class Chromium(ExitStack):
         self.callback(lambda: signal_all(descendants(self.server.pid), signal.SIGKILL))
         self.port = int(self.server.wait_until("listen", lambda: re.search(
             r"DevTools listening on ws://127.0.0.1:(\d+)", self.server.log))[1])
+
+
+class Tab(ExitStack):
+    """A browser of its own, driven over a pipe; use it in a `with` block."""
+
+    def __init__(self, *flags: str) -> None:
+        super().__init__()
+        self._ids, self._unread, self._loads = itertools.count(1), b"", 0
+        self._session: Json = {}
+        folder = self.enter_context(
+            tempfile.TemporaryDirectory(prefix="chromium-", ignore_cleanup_errors=True))
+        self._process = self.enter_context(subprocess.Popen(
+            [*PIPES, "chromium", *FLAGS, *flags,
+             *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={folder}",
+             "about:blank"],
+            env={"PATH": os.environ["PATH"], "HOME": folder, "TMPDIR": folder},
+            bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        pid = self._process.pid
+        self.callback(lambda: signal_all([*descendants(pid), pid], signal.SIGKILL))
+        target = self._call("Target.createTarget", url="about:blank")
+        self._session = self._call("Target.attachToTarget", **target, flatten=True)
+        self._call("Page.enable")
+
+    def _receive(self) -> Json:
+        assert (answers := self._process.stdout)
+        while b"\0" not in self._unread:
+            assert select.select([answers], [], [], PATIENCE)[0], "Chromium does not answer"
+            assert (more := answers.read(1 << 20)), "Chromium has ended"
+            self._unread += more
+        text, self._unread = self._unread.split(b"\0", 1)
+        return dict(json.loads(text))
+
+    def _call(self, method: str, **params: Any) -> Json:
+        assert self._process.stdin
+        command = {"id": next(self._ids), "method": method, "params": params, **self._session}
+        self._process.stdin.write(json.dumps(command).encode() + b"\0")
+        while (message := self._receive()).get("id") != command["id"]:
+            self._note(message["method"], message["params"])
+        assert "result" in message, message
+        return dict(message["result"])
+
+    def _note(self, event: str, detail: Json) -> None:
+        if event == "Page.loadEventFired":
+            self._loads += 1
+
+    def _evaluate(self, script: str) -> Any:
+        reply = self._call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in reply, reply
+        return reply["result"].get("value")
+
+    def _load(self, start: Callable[[], object]) -> None:
+        before = self._loads
+        start()
+        while self._loads == before:
+            event = self._receive()
+            self._note(event["method"], event["params"])
+
+    def _navigate(self, url: str) -> None:
+        reply = self._call("Page.navigate", url=url)
+        assert "errorText" not in reply, reply
+
+    def visit(self, url: str) -> None:
+        self._load(lambda: self._navigate(url))
+
+    def fill(self, **fields: str) -> None:
+        """Types into the fields of those names."""
+        for name, text in fields.items():
+            assert self._evaluate(f"document.getElementsByName('{name}').length"), self.text
+            self._evaluate(f"document.getElementsByName('{name}')[0].select()")
+            self._call("Input.insertText", text=text)
+
+    def click(self, words: str) -> None:
+        """Clicks the first button or label that starts with these words."""
+        assert self._evaluate(f"({CLICK})({json.dumps(words)})"), f"no {words!r} in: {self.text}"
+
+    def press(self, button: str) -> None:
+        """Waits for the page that the button leads to."""
+        self._load(lambda: self.click(button))
+
+    def forget_cookies(self) -> None:
+        self._call("Network.clearBrowserCookies")
+
+    def text_of(self, selector: str) -> str:
+        return str(self._evaluate(
+            f"(one => one.value ?? one.innerText)(document.querySelector('{selector}'))"))
+
+    @property
+    def text(self) -> str:
+        return self.text_of("body")
+
+    @property
+    def url(self) -> str:
+        return str(self._evaluate("location.href"))
 
 
 class Desktop(Piped):

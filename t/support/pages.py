@@ -1,30 +1,13 @@
 """Opens pages of a live Superset in Chromium, and says what they drew and what went wrong."""
 
-import itertools
 import json
-import os
-import select
-import signal
-import subprocess
-import tempfile
-from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
 from . import Json
 from .browser import PASSWORD
-from .chromium import descendants, signal_all
-from .process import PATIENCE, wait_for
-
-# Chromium takes commands on descriptor 3, answers on 4, and ends when they close.
-PIPES = ["sh", "-c", 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1']
-
-# Under automation a dashboard also draws the charts that are out of view.
-FLAGS = ["--headless", "--disable-gpu", "--enable-automation", "--remote-debugging-pipe",
-         "--no-first-run", "--no-proxy-server", "--disable-background-networking",
-         "--disable-component-update", "--window-size=1500,1100",
-         "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
+from .chromium import Tab
+from .process import wait_for
 
 # After a frame: the page's alerts, and its charts' states as its Redux store has them.
 LOOK = """new Promise(requestAnimationFrame).then(() => {
@@ -56,25 +39,12 @@ class Page:
     pending: set[str] = field(default_factory=set)
 
 
-class Pages(ExitStack):
+class Pages(Tab):
     """One browser, signed in; use it in a `with` block."""
 
     def __init__(self, url: str, user: str) -> None:
+        self._url, self._page = url, Page()
         super().__init__()
-        self._url, self._ids, self._unread = url, itertools.count(1), b""
-        self._page = Page()
-        self._session: Json = {}
-        folder = self.enter_context(
-            tempfile.TemporaryDirectory(prefix="chromium-", ignore_cleanup_errors=True))
-        self._process = self.enter_context(subprocess.Popen(
-            [*PIPES, "chromium", *FLAGS, *(["--no-sandbox"] if os.geteuid() == 0 else []),
-             f"--user-data-dir={folder}", "about:blank"],
-            env={"PATH": os.environ["PATH"], "HOME": folder, "TMPDIR": folder},
-            bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
-        pid = self._process.pid
-        self.callback(lambda: signal_all([*descendants(pid), pid], signal.SIGKILL))
-        target = self._call("Target.createTarget", url="about:blank")
-        self._session = self._call("Target.attachToTarget", **target, flatten=True)
         self._call("Runtime.enable")
         self._call("Network.enable", maxPostDataSize=1 << 24)
         self._sign_in(user)
@@ -89,25 +59,8 @@ class Pages(ExitStack):
             ".then(() => fetch('/api/v1/me/')).then(reply => reply.status)")
         assert status == 200, f"cannot sign in as {user}: {status}"
 
-    def _receive(self) -> Json:
-        assert (answers := self._process.stdout)
-        while b"\0" not in self._unread:
-            assert select.select([answers], [], [], PATIENCE)[0], "Chromium does not answer"
-            assert (more := answers.read(1 << 20)), "Chromium has ended"
-            self._unread += more
-        text, self._unread = self._unread.split(b"\0", 1)
-        return dict(json.loads(text))
-
-    def _call(self, method: str, **params: Any) -> Json:
-        assert self._process.stdin
-        command = {"id": next(self._ids), "method": method, "params": params, **self._session}
-        self._process.stdin.write(json.dumps(command).encode() + b"\0")
-        while (message := self._receive()).get("id") != command["id"]:
-            self._note(message["method"], message["params"])
-        assert "result" in message, message
-        return dict(message["result"])
-
     def _note(self, event: str, detail: Json) -> None:
+        super()._note(event, detail)
         page, request = self._page, detail.get("requestId", "")
         if event == "Runtime.exceptionThrown":
             thrown = detail["exceptionDetails"]
@@ -124,15 +77,8 @@ class Pages(ExitStack):
         elif event in ("Network.loadingFinished", "Network.loadingFailed"):
             page.pending.discard(request)
 
-    def _evaluate(self, script: str) -> Any:
-        reply = self._call(
-            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
-        assert "exceptionDetails" not in reply, reply
-        return reply["result"].get("value")
-
     def _go(self, path: str) -> None:
-        reply = self._call("Page.navigate", url=self._url + path)
-        assert "errorText" not in reply, reply
+        self._navigate(self._url + path)
 
     def open(self, link: str, charts: int) -> Page:
         """The page once it has drawn that many charts and waits for nothing, or at an error."""

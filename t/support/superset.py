@@ -29,10 +29,11 @@ class Superset:
 
     def __init__(self, folder: Path, metadata: Database, settings: str = "",
                  workers: int = 1) -> None:
+        self.environment = environment(folder, metadata, settings)
         self.server = Server(
             [program("gunicorn"), "--bind=127.0.0.1:0", "--timeout=120", f"--workers={workers}",
              "superset.app:create_app()"],
-            folder / "superset.log", env=environment(folder, metadata, settings))
+            folder / "superset.log", env=self.environment)
         # From here on, a request waits in the socket's queue until the worker has loaded.
         self.url = self._logged(r"Listening at: (\S+) ")
         self.worker_pid = int(self._logged(r"Booting worker with pid: (\d+)\n"))
