@@ -9,7 +9,7 @@ include t/unit/local.mk
 
 EXTRA_DIST += t/conftest.py t/demo.py t/demo_desktop.py t/demo_sign_in.py \
 	t/demo_workspaces.py t/lint t/mypy.ini t/pytest.ini t/fixtures t/fuzz t/module \
-	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.*
+	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.* t/containers/environment.yml
 
 EXTRA_PROGRAMS = t/bench/floor
 CLEANFILES += $(EXTRA_PROGRAMS)

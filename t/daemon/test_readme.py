@@ -35,7 +35,7 @@ RUN_ELSEWHERE = {
     "./bootstrap package": ("t/install/conftest.py", r"\./bootstrap package"),
     "sudo facetd audit sales --user emma": ("t/interop/test_audit.py", r'Audit\(.*users="emma"'),
     **{f"./bootstrap {step}": (".ci/run", rf"(?m)^[^#]*\b{step}\b")
-       for step in ["quick", "lint", "check", "fuzz", "interop", "installs"]},
+       for step in ["quick", "lint", "check", "fuzz", "interop", "installs", "containers"]},
 }
 
 # These two would change the machine, so t/install unpacks the package and verifies the unit.
