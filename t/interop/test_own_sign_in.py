@@ -37,7 +37,10 @@ def installed(site, superset, tmp_path_factory):
     printed, daemon = start(tmp_path_factory.mktemp("etc") / "facetd.conf", superset,
                             "for_passwords", free_port())
     with daemon:
-        assert f"claude mcp add --transport http superset {daemon.url}" in printed
+        manual = (TOP / "docs" / "connect.md").read_text(encoding="utf-8")
+        settings = re.findall(r"```(?:sh|json)\n(.*)", manual.replace(
+            "https://superset.example.org/mcp", daemon.url))
+        assert len(settings) == 3 and all(setting in printed for setting in settings), printed
         yield daemon
     site.sql("DROP OWNED BY for_passwords")
 
