@@ -116,7 +116,9 @@ def test_update_sets_what_is_given_and_clears_what_is_empty(boards, alice):
         "Q3 & 'Q4'", "Über-uns_1", False, "a { color: red }"]
     assert (row["description"], row["certified_by"]) == ("Kept", "Kept")
     assert boards.owners(board) == [ALICE]
-    assert answer["dashboard"] == alice.dashboard(board).value
+    # An age in words moves on between the two calls.
+    ages = dict.fromkeys(["created_on_humanized", "changed_on_humanized"])
+    assert answer["dashboard"] | ages == alice.dashboard(board).value | ages
     assert answer["dashboard_url"].endswith("/%C3%9Cber-uns_1/")
     [warning] = answer["warnings"]
     assert "dashboard_title" in warning and "planted" not in json.dumps(answer)
