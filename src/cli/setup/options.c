@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/url.h"
 #include "cli/runtime.h"
 #include "cli/setup/options.h"
 
@@ -17,7 +18,7 @@ static const char help[] =
     "  --from FILE                 read facetd-import's output; - is standard input\n"
     "facetd's settings\n"
     "  --url URL                   where facetd reaches Superset\n"
-    "  --public-url URL            where clients reach facetd\n"
+    "  --public-url URL            where clients reach facetd; its path is /mcp by default\n"
     "  --set SECTION.NAME=VALUE    any setting of facetd.conf(5)\n"
     "The metadata database\n"
     "  --access read|links|write   only read; also store permalinks; also change charts\n"
@@ -82,6 +83,17 @@ text_field(struct setup_options *o, int option)
 	}
 }
 
+/* facetd serves nothing at the root, so a URL without a path would lead nowhere. */
+static const char *
+endpoint_of(struct arena *arena, const char *public_url)
+{
+	struct url url = url_split(str_trim(str_from(public_url), STR_BLANKS));
+
+	return url_is_http(url) && url.path.len == 0 ?
+	    arena_printf(arena, "%.*s/mcp", STR_ARG(url.origin)) :
+	    public_url;
+}
+
 static void
 take_option(struct arena *arena, struct setup_options *o, int option)
 {
@@ -93,7 +105,8 @@ take_option(struct arena *arena, struct setup_options *o, int option)
 		*ARENA_PUSH(arena, o->assignments, o->assignment_count) = option == 's' ?
 		    optarg :
 		    arena_printf(arena, "%s=%s",
-			option == 'u' ? "superset.url" : "server.public_url", optarg);
+			option == 'u' ? "superset.url" : "server.public_url",
+			option == 'u' ? optarg : endpoint_of(arena, optarg));
 	o->as_local_account |= option == 'P';
 	o->dry_run |= option == 'n';
 	o->yes |= option == 'y';
