@@ -23,6 +23,7 @@ facetd_SOURCES = \
 	src/cli/reload.c src/cli/reload.h \
 	src/cli/runtime.c src/cli/runtime.h \
 	src/cli/serve.c \
+	src/cli/setup/changes.c src/cli/setup/changes.h \
 	src/cli/setup/clients.c src/cli/setup/clients.h \
 	src/cli/setup/files.c src/cli/setup/files.h \
 	src/cli/setup/import.c src/cli/setup/import.h \

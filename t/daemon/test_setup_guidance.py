@@ -36,3 +36,23 @@ def test_a_site_without_passwords_gets_advice_that_works(site):
     output = site.setup(
         *options, "--overwrite", *advised.replace("https://HOST", SUPERSET_URL).split())
     assert f"{CLIENT}{SUPERSET_URL}/mcp\n" in output and "Nobody can sign in" not in output
+
+
+def test_a_second_plan_names_the_settings_that_differ(site):
+    def changes(output):
+        return sorted(re.findall(r"(?m)^  (add|change|remove) +(\S+)$", output))
+
+    url, warning = ("--public-url", "https://mcp.example.org"), "stops working"
+    assert changes(site.setup("--yes", *url)) == []
+    site.config.write_text(site.config.read_text().replace("= db", '= "db"')
+                           + "# Ours\n[tools]\nsearch = old-value\n")
+
+    output = site.setup("--dry-run", *url, "--set", "tools.read_only=yes")
+    assert changes(output) == [("add", "tools.read_only"), ("remove", "tools.search")]
+    assert warning not in output and "old-value" not in output
+    for more, verb in ((), "change"), (("--public-url", ""), "remove"):
+        output = site.setup("--dry-run", *more)
+        assert (verb, "server.public_url") in changes(output) and warning in output
+
+    site.config.write_text("no configuration\n")
+    assert "cannot tell which settings would change" in site.setup("--dry-run")

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/setup/changes.h"
 #include "cli/setup/clients.h"
 #include "cli/setup/plan.h"
 #include "cli/setup/prompt.h"
@@ -67,8 +68,10 @@ set_up(const struct setup_options *o)
 	struct setup_plan plan = { .arena = arena_new(), .options = o };
 	bool is_planned = setup_plan_make(&plan), is_begun, is_written;
 
-	if (is_planned)
+	if (is_planned) {
 		setup_plan_print(&plan);
+		setup_print_changes(plan.arena, &plan.config);
+	}
 	is_begun = is_planned && !o->dry_run && is_confirmed(&plan);
 	is_written = is_begun && carry_out(&plan);
 	arena_free(plan.arena);
