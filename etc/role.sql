@@ -25,14 +25,20 @@ SET LOCAL facetd.access = :'access';
 
 DO $$
 DECLARE
-    grantee text := current_setting('facetd.grantee');
-    level int := array_position('{read,links,write}', lower(current_setting('facetd.access')));
-    home regnamespace;
-    owner regrole;
-    needed record;
+    -- Superset's role can put functions and types on the search_path, so that serves only to find
+    -- its tables. Everything is qualified until the path is replaced.
+    dashboards pg_catalog.regclass := pg_catalog.to_regclass('dashboards');
+    users pg_catalog.regclass := pg_catalog.to_regclass('ab_user');
+    grantee pg_catalog.text := pg_catalog.current_setting('facetd.grantee');
+    level pg_catalog.int4;
+    home pg_catalog.regnamespace;
+    owner pg_catalog.regrole;
+    needed pg_catalog.record;
 BEGIN
+    SET LOCAL search_path = pg_catalog, pg_temp;
+    level := array_position('{read,links,write}', lower(current_setting('facetd.access')));
     SELECT relnamespace, relowner INTO home, owner FROM pg_class
-        WHERE oid = to_regclass('dashboards') AND to_regclass('ab_user') IS NOT NULL;
+        WHERE oid = dashboards AND users IS NOT NULL;
     IF level IS NULL THEN
         RAISE 'access must be read, links or write';
     ELSIF home IS NULL THEN
@@ -58,7 +64,7 @@ BEGIN
 
     -- The tables of every release; those that this one lacks drop out.
     FOR needed IN
-        SELECT privileges, to_regclass(name) AS relation, to_regclass(name || '_id_seq') AS ids
+        SELECT privileges, relation, to_regclass(format('%s.%I', home, name || '_id_seq')) AS ids
         FROM (VALUES
             -- Neither password hashes nor the logins of tunnels.
             (1, 'SELECT (id, username, first_name, last_name, email, active)', 'ab_user'),
@@ -78,8 +84,9 @@ BEGIN
             (3, 'INSERT', 'dashboard_slices slice_user subjects tag'),
             (3, 'INSERT, DELETE', 'dashboard_editors dashboard_roles dashboard_user
                 dashboard_viewers tagged_object')
-        ) AS grants (since, privileges, names), regexp_split_to_table(names, '\s+') AS name
-        WHERE since <= level AND to_regclass(name) IS NOT NULL
+        ) AS grants (since, privileges, names), regexp_split_to_table(names, '\s+') AS name,
+            to_regclass(format('%s.%I', home, name)) AS relation
+        WHERE since <= level AND relation IS NOT NULL
     LOOP
         EXECUTE format('GRANT %s ON %s TO %I', needed.privileges, needed.relation, grantee);
         IF needed.privileges LIKE 'INSERT%' AND needed.ids IS NOT NULL THEN

@@ -43,14 +43,15 @@ class Site:
     def imported(self, key=SECRET_KEY, uri=None):
         return importer_output(
             uri or self.metadata.uri(self.owner), OWNER_PASSWORD, key,
-            "features = -DASHBOARD_RBAC -ENABLE_TEMPLATE_PROCESSING\nassume_features = yes\n"
+            "features = -DASHBOARD_RBAC -ENABLE_TEMPLATE_PROCESSING\n"
             "[auth]\ndev_user = admin")
 
     def setup(self, *more, status=0, text=None, source=("--from", "-"), **options):
         """Returns all that it printed. It has no terminal, unless its input is one."""
         done = subprocess.run(
             [FACETD, "-c", self.config, "setup", *source, "--url", SUPERSET_URL, "--access", "read",
-             "--role", self.role, *more], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+             "--role", self.role, "--set", "superset.assume_features=yes", *more],
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             encoding="utf-8", timeout=PATIENCE, start_new_session=True,
             **options or {"input": self.imported() if text is None else text})
         assert_no_sanitizer_report(done.stdout)
@@ -203,7 +204,8 @@ def test_the_other_logins_password_is_asked_for_and_not_shown(plain_site):
     (site.folder / "imported").write_text(site.imported())
     process = subprocess.Popen(
         [FACETD, "-c", site.config, "setup", "--from", site.folder / "imported", "--url",
-         SUPERSET_URL, "--access", "read", "--role", site.role, "--admin", "postgres"],
+         SUPERSET_URL, "--access", "read", "--role", site.role, "--admin", "postgres",
+         "--set", "superset.assume_features=yes"],
         stdin=terminal, stdout=subprocess.DEVNULL, stderr=terminal, start_new_session=True)
     try:
         for question, answer in (b"login postgres: ", site.cluster.password), (b"[y/N] ", "y"):
@@ -254,10 +256,60 @@ def test_the_importers_plain_output_serves_and_supersets_password_is_not_reused(
             .partition("[secrets]")[0]
             .replace("credentials/secret-key", f'"{site.folder}/key # 1"')
             .replace("credentials/metadata-password", str(site.password_file)))
-    site.setup("--yes", "--overwrite", "--database-host", f"127.0.0.1:{site.cluster.port}",
-               text=text.replace("\n", "\r\n"))
+    saved, python = site.folder / "imported", site.folder / "python"
+    saved.write_text(text.replace("\n", "\r\n"))
+    python.write_text(f"#!/bin/sh\ncat {saved}\n")
+    python.chmod(0o700)
+    arguments = "--yes", "--overwrite", "--database-host", f"127.0.0.1:{site.cluster.port}"
+    for source in ("--from", "-"), ("--from", "/dev/stdin"), ("--python", python):
+        assert "only --from FILE reads" in site.setup(
+            *arguments, source=source, text=text, status=1)
+    site.setup(*arguments, source=("--from", saved))
     assert site.password() != OWNER_PASSWORD
     assert f"metadata = {site.metadata.uri(site.role)}\n" in site.config.read_text()
+
+
+def test_an_import_holds_only_what_the_importer_writes(site):
+    written = set(re.findall(r'"(server|superset|auth|warehouse|tools)\.(\w+)",',
+                             (TOP / "src/import/facetd_import.py").read_text()))
+    assert len(written) > 40
+    assert "comes without its secret" in site.setup("--dry-run", status=1, text="".join(
+        f"[{section}]\n{name} = x\n" for section, name in written))
+    for more in "[server]\ntls_key_file = /key", "[auth]\nurl = x", "[other]\n# why":
+        assert "give other settings with --set" in site.setup(
+            "--dry-run", text=site.imported() + more, status=1)
+
+
+def test_an_imported_login_gets_none_of_this_machines_credentials(site):
+    uri, passwords = site.metadata.uri(site.owner), site.folder / ".pgpass"
+    passwords.write_text(f"*:*:*:*:{OWNER_PASSWORD}\n")
+    passwords.chmod(0o600)
+    for option in "passfile", "service", "sslcert", "sslkey":
+        assert f"has the option {option}," in site.setup(
+            "--dry-run", text=site.imported(uri=f"{uri}?{option}={passwords}"), status=1)
+    assert "no password supplied" in site.setup(
+        "--dry-run", input=re.sub("metadata_password_file.*", "", site.imported()), status=1,
+        env=os.environ | {"HOME": str(site.folder)})
+
+
+def test_a_superuser_uses_none_of_supersets_functions_or_options(plain_site):
+    site, file = plain_site, plain_site.folder / "admin-password"
+    file.write_text(site.cluster.password)
+    site.metadata.sql("".join(
+        f"CREATE FUNCTION public.{signature} RETURNS {result} LANGUAGE plpgsql"
+        " AS $$BEGIN RAISE 'a function of Superset ran'; END$$;" for signature, result in [
+            ("format(text, text)", "text"), ("to_regclass(text)", "regclass"),
+            ("current_setting(text)", "text"), ("set_config(text, text, bool)", "text"),
+            ("current_database()", "name"), ("same(name, name)", "bool")])
+        + "CREATE OPERATOR public.= (FUNCTION = same, LEFTARG = name, RIGHTARG = name);"
+        "CREATE DOMAIN public.text AS int;"
+        f"ALTER ROLE postgres IN DATABASE {site.metadata.name}"
+        " SET search_path = public, pg_catalog")
+    uri = f"{site.metadata.uri(site.owner)}?options=-crole%3D{site.owner}"
+    assert 'as "postgres"' in site.setup("--dry-run", "--admin", "postgres",
+                                         "--admin-password-file", file, text=site.imported(uri=uri))
+    site.metadata.make_role(role=site.role)
+    assert site.may("SELECT", "dashboards")
 
 
 def test_a_schema_that_the_role_cannot_have_stops_setup_before_it_begins(site):
@@ -290,6 +342,36 @@ def test_the_importer_runs_as_the_owner_of_supersets_files(site):
             stdin=subprocess.DEVNULL,
             env=os.environ | {"SITE_OWN": "kept", "FACETD_TOOLS_SEARCH": "yes"})
     assert f"ran as {account.pw_name} {settings} - --with-secrets\nwith kept none\n" in output
+
+
+def test_root_does_not_run_the_importer_in_a_folder_that_others_can_change(site):
+    is_root = os.geteuid() == 0
+    own = pwd.getpwuid(os.geteuid())
+    other = pwd.getpwnam("nobody") if is_root else own
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        python, folder = Path(name, "python"), Path(name, "above/settings")
+        python.write_text('#!/bin/sh\necho "ran as $(id -un)" >&2\nexit 1\n')
+        folder.mkdir(parents=True)
+        (folder / "superset_config.py").touch(0o644)
+        Path(name, "link").symlink_to(folder)
+        for path in name, python, folder, folder.parent:
+            os.chmod(path, 0o755)
+        for path, mode, user, group, runner in [
+            (folder, 0o755, other, own, other), (folder.parent, 0o755, other, own, other),
+            (folder, 0o1777, own, own, None), (folder, 0o775, own, other, None),
+            (folder.parent, 0o777, own, own, None), (python, 0o757, own, own, None),
+            (folder.parent, 0o1777, own, own, own),
+        ]:
+            os.chown(path, user.pw_uid, group.pw_gid)
+            path.chmod(mode)
+            output = site.setup("--dry-run", status=1, source=(
+                "--python", python, "--superset-config", Path(name, "link/superset_config.py")))
+            if is_root and runner is None:
+                assert f"other users can write to {path}," in output and "ran as" not in output
+            else:
+                assert f"ran as {(runner or own).pw_name}\n" in output
+            os.chown(path, own.pw_uid, own.pw_gid)
+            path.chmod(0o755)
 
 
 def test_the_importer_prints_no_secrets_to_a_terminal():

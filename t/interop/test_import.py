@@ -309,8 +309,9 @@ def test_the_output_for_setup_carries_the_secrets_and_no_advice_that_setup_outda
 
 @pytest.mark.parametrize("arguments", [[], ["--with-secrets"]], ids=["plain", "with-secrets"])
 def test_setup_reads_either_output(imported, tmp_path, arguments):
-    done = run(tmp_path / "facetd.conf", "setup", "--from", "-", "--access", "read", "--dry-run",
-               stdin=imported(EVERYTHING, *arguments).output)
+    saved = tmp_path / "imported"
+    saved.write_text(imported(EVERYTHING, *arguments).output, encoding="utf-8")
+    done = run(tmp_path / "facetd.conf", "setup", "--from", saved, "--access", "read", "--dry-run")
     assert done.returncode == 0, done.stderr
     assert set(re.findall(r"create +\S+/credentials/(.*)", done.stdout)) == {
         "metadata-password", "secret-key", "jwt-secret-key", "guest-secret", "jwt-secret"}

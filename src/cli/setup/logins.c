@@ -1,8 +1,6 @@
-#include <curl/curl.h>
-
+#include "cli/setup/logins.h"
 #include "base/buf.h"
 #include "base/url.h"
-#include "cli/setup/logins.h"
 
 #define HOST_BYTES STR_LETTERS STR_DIGITS "._-"
 
@@ -80,13 +78,28 @@ login_amend(struct pg_login *login, const char *text)
 	return NULL;
 }
 
+const char *
+login_unsafe_option(const struct pg_login *login)
+{
+	static const char *const safe[] = { "application_name", "channel_binding",
+		"client_encoding", "connect_timeout", "dbname", "fallback_application_name",
+		"gssencmode", "host", "hostaddr", "keepalives", "keepalives_count",
+		"keepalives_idle", "keepalives_interval", "krbsrvname", "load_balance_hosts",
+		"options", "password", "port", "require_auth", "requirepeer",
+		"ssl_max_protocol_version", "ssl_min_protocol_version", "sslcompression", "sslcrl",
+		"sslcrldir", "sslmode", "sslnegotiation", "sslrootcert", "sslsni",
+		"target_session_attrs", "tcp_user_timeout", "user", NULL };
+
+	for (size_t i = 0; login->keywords[i] != NULL; i++)
+		if (login->values[i] != NULL && str_index(str_from(login->keywords[i]), safe) < 0)
+			return login->keywords[i];
+	return NULL;
+}
+
 static void
 add_encoded(struct buf *out, const char *before, const char *text)
 {
-	char *encoded = must(curl_easy_escape(NULL, text != NULL ? text : "", 0));
-
-	buf_printf(out, "%s%s", before, encoded);
-	curl_free(encoded);
+	buf_printf(out, "%s%s", before, url_encode(out->arena, str_from(text)));
 }
 
 const char *

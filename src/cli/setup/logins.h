@@ -18,3 +18,7 @@ const char *login_amend(struct pg_login *, const char *text);
 
 /* A URI without the password, and with nothing that facetd.conf would need quotes for. */
 const char *login_uri(const struct pg_login *);
+
+/* The first option that could make libpq use this machine's credentials or write a file, or NULL.
+ */
+const char *login_unsafe_option(const struct pg_login *);

@@ -13,6 +13,7 @@
 
 #define PASSWORD_BYTES 32
 #define PASSWORD_SETTING "metadata_password_file"
+#define NO_FILE "/dev/null/none"
 
 static const char *
 beside_config(const struct setup_plan *plan, const char *relative)
@@ -48,7 +49,7 @@ static struct pg_login *
 superset_login(const struct draft *draft, const struct setup_options *o)
 {
 	const struct draft_line *password = draft_find(draft, "superset", PASSWORD_SETTING);
-	const char *uri = draft_get(draft, "superset", "metadata");
+	const char *uri = draft_get(draft, "superset", "metadata"), *option;
 	struct pg_login *login = uri != NULL ? pg_login_parse(draft->arena, uri) : NULL;
 
 	if (login == NULL ||
@@ -57,6 +58,18 @@ superset_login(const struct draft *draft, const struct setup_options *o)
 		complain("the imported login to the metadata database is not one that libpq reads");
 		return NULL;
 	}
+	if ((option = login_unsafe_option(login)) != NULL) {
+		complain(
+		    "the imported login to the metadata database has the option %s, which setup "
+		    "does not take from Superset; remove it from facetd-import's output, and use --from "
+		    "with --admin or --as-postgres",
+		    option);
+		return NULL;
+	}
+
+	/* Or libpq would offer the password file and the certificate in our own home. */
+	pg_login_set(login, STR("passfile"), STR(NO_FILE));
+	pg_login_set(login, STR("sslcert"), STR(NO_FILE));
 	if (o->database_host != NULL && !login_move(login, o->database_host)) {
 		complain(
 		    "--database-host takes HOST, HOST:PORT, [ADDRESS]:PORT or a socket's folder");

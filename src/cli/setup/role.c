@@ -1,3 +1,7 @@
+/*
+ * Superset's login can put functions and operators on the search_path of a superuser.  So each
+ * query here names pg_catalog, unless it follows role.sql, which leaves only that on the path.
+ */
 #include <errno.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -17,7 +21,9 @@
 #define SQLSTATE_RAISED "P0001"
 
 /* The start time tells one server from another, by whichever address it is reached. */
-#define SERVER_IDENTITY "extract(epoch FROM pg_postmaster_start_time()) || current_database()"
+#define SERVER_IDENTITY \
+	"pg_catalog.concat(extract(epoch FROM pg_catalog.pg_postmaster_start_time())," \
+	" pg_catalog.current_database())"
 
 EMBED_TEXT(role_script, "../etc/role.sql");
 
@@ -155,10 +161,11 @@ run_script(struct planned_role *role, struct failure *failure, bool commits)
 	bool is_done =
 	    ask(arena, pg, failure, "BEGIN; SET LOCAL lock_timeout = '10s'", NULL) != NULL &&
 	    ask(arena, pg, failure,
-		"SELECT set_config('facetd.grantee', $1, true), set_config('facetd.access', $2, true)",
+		"SELECT pg_catalog.set_config('facetd.grantee', $1, true),"
+		" pg_catalog.set_config('facetd.access', $2, true)",
 		WORDS(role->options->role, role->options->access)) != NULL &&
 	    (role->search_path == NULL ||
-		ask(arena, pg, failure, "SELECT set_config('search_path', $1, true)",
+		ask(arena, pg, failure, "SELECT pg_catalog.set_config('search_path', $1, true)",
 		    WORDS(role->search_path)) != NULL) &&
 	    ask(arena, pg, failure, script_body(arena), NULL) != NULL &&
 	    check_schema(role, failure) &&
@@ -192,7 +199,8 @@ rehearse(struct planned_role *role, PGconn *admin, struct failure *failure)
 		*failure = (struct failure){ last_error(role->arena, admin), true };
 		return false;
 	}
-	if ((exists = ask(role->arena, admin, failure, "SELECT 1 FROM pg_roles WHERE rolname = $1",
+	if ((exists = ask(role->arena, admin, failure,
+		 "SELECT 1 FROM pg_catalog.pg_roles WHERE rolname OPERATOR(pg_catalog.=) $1",
 		 WORDS(role->options->role))) == NULL)
 		return false;
 	if (exists[0] == '\0')
@@ -255,6 +263,8 @@ connect_as_admin(const struct planned_role *role, bool is_local)
 	struct str password;
 	PGconn *pg;
 
+	/* Superset's options would be a superuser's settings, which can load a library. */
+	pg_login_set(login, STR("options"), STR_NONE);
 	if (!amend_admin(role->arena, role->options, login))
 		return NULL;
 	if (is_local)
@@ -325,7 +335,8 @@ setup_plan_role(struct planned_role *role)
 
 	if (is_open(own))
 		role->search_path = ask(role->arena, own, &failure,
-		    "SELECT string_agg(quote_ident(s), ',') FROM unnest(current_schemas(false)) s",
+		    "SELECT pg_catalog.string_agg(pg_catalog.quote_ident(s), ',')"
+		    " FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s",
 		    NULL);
 	if (o->admin == NULL && !is_local) {
 		if (try_login(role, own, &failure))
