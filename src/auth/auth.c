@@ -6,8 +6,6 @@
 #include "auth/purpose.h"
 #include "base/log.h"
 
-#define DEFAULT_REALM "superset"
-
 struct auth {
 	const struct auth_options *options;
 	const char *user_claim;
@@ -155,7 +153,7 @@ read_identity(const struct auth *auth, struct arena *arena, struct str token,
 {
 	identity->claims = claims;
 	identity->name = json_get_str(claims, auth->user_claim);
-	if (identity->name.len == 0 || !str_is_utf8(identity->name) || str_has_nul(identity->name))
+	if (identity->name.len == 0 || !str_is_text(identity->name))
 		return "its user claim is missing, or is not a name";
 	identity->is_email = str_is(str_from(auth->user_claim), "email");
 	if (identity->is_email && is_email_unverified(claims))
@@ -205,7 +203,7 @@ read_guest(
 static const char *
 realm_or_default(const char *realm)
 {
-	return realm != NULL ? realm : DEFAULT_REALM;
+	return realm != NULL ? realm : AUTH_DEFAULT_REALM;
 }
 
 static const char *

@@ -4,6 +4,8 @@
 #include "auth/provider.h"
 #include "mcp/server/server.h"
 
+#define AUTH_DEFAULT_REALM "superset"
+
 enum sign_in {
 	SIGN_IN_NONE,
 	SIGN_IN_SUPERSET, /* facetd issues tokens of its own to those whom Superset vouches for */
@@ -14,7 +16,7 @@ struct auth_options {
 	const char *jwt_issuer, *jwt_audience;
 	const char *user_claim;
 	const char *const *required_scopes; /* ended by NULL; may be NULL */
-	const char *realm; /* how its own scopes begin, before the colon; NULL for superset */
+	const char *realm; /* how its own scopes begin, before the colon; NULL for the default */
 	bool needs_own_scope; /* of a provider's token; else foreign scopes limit nothing */
 	const char *dev_user; /* used for a missing token, never for a bad one */
 

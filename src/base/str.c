@@ -202,6 +202,12 @@ str_is_utf8(struct str s)
 	return true;
 }
 
+bool
+str_is_text(struct str s)
+{
+	return !str_has_nul(s) && str_is_utf8(s);
+}
+
 size_t
 str_count_characters(struct str s)
 {
@@ -229,4 +235,11 @@ str_take_character(struct str *rest, int32_t *code)
 
 	*rest = str_slice(*rest, character.len, rest->len);
 	return character;
+}
+
+bool
+str_code_misleads(int32_t code)
+{
+	return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+	    (code >= 0x2066 && code <= 0x2069);
 }

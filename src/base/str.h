@@ -79,10 +79,17 @@ bool str_to_int(struct str, int64_t *);
 
 bool str_is_ascii(struct str);
 bool str_is_utf8(struct str);
+
+/* Whether it is UTF-8 without NUL. */
+bool str_is_text(struct str);
+
 size_t str_count_characters(struct str);
 
 /* Take a character off `rest', which is not empty.  A byte that is not UTF-8 has the code -1. */
 struct str str_take_character(struct str *rest, int32_t *code);
+
+/* Whether that code is -1, a control, a line break, or one that reorders the text around it. */
+bool str_code_misleads(int32_t code);
 
 /* The first `count' characters. */
 struct str str_first_characters(struct str, size_t count);

@@ -42,6 +42,26 @@ url_host(struct str authority, int *port)
 	return str_slice(host, is_bracketed, host.len);
 }
 
+int
+url_default_port(struct str scheme)
+{
+	if (str_is_nocase(scheme, "https"))
+		return 443;
+	return str_is_nocase(scheme, "http") ? 80 : -1;
+}
+
+struct str
+url_without_default_port(struct str origin)
+{
+	int port = url_default_port(url_split(origin).scheme);
+	char suffix[sizeof(":-2147483648")];
+
+	snprintf(suffix, sizeof(suffix), ":%d", port);
+	if (port >= 0 && str_ends(origin, suffix))
+		origin.len -= strlen(suffix);
+	return origin;
+}
+
 bool
 url_is_loopback(struct str authority)
 {

@@ -18,6 +18,12 @@ bool url_is_http(struct url);
 /* The host of HOST[:PORT] or [HOST][:PORT].  `*port' is -1 unless a valid one follows. */
 struct str url_host(struct str authority, int *port);
 
+/* The port that http or https implies; -1 for any other scheme. */
+int url_default_port(struct str scheme);
+
+/* SCHEME://AUTHORITY as a browser writes it: without that port. */
+struct str url_without_default_port(struct str origin);
+
 bool url_is_loopback(struct str authority);
 
 /* Undo percent-encoding.  The result may hold NUL. */

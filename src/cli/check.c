@@ -9,9 +9,6 @@
 #include "superset/store/secret.h"
 #include "superset/write/privileges.h"
 
-#define SQLSTATE_NO_TABLE "42P01"
-#define SQLSTATE_NO_PRIVILEGE "42501"
-
 #define GRANT_ADVICE "As the tables' owner, run role.sql with psql; see FILES in facetd(8)."
 
 void

@@ -7,8 +7,6 @@
 
 #define MIGRATION_MS 600000
 
-#define SQLSTATE_NO_PRIVILEGE "42501"
-
 struct migration {
 	const struct service *service;
 	int status;

@@ -1,5 +1,6 @@
 #include "desktop/allowlist.h"
 #include "base/fold.h"
+#include "base/url.h"
 
 #define FILES "file://"
 
@@ -16,8 +17,7 @@ up_to(struct str text, const char *stops)
 const char *
 url_site(struct arena *arena, struct str url)
 {
-	struct str scheme, rest, host;
-	const char *usual_port;
+	struct str scheme, rest, origin, host;
 
 	for (size_t i = 0; i < url.len; i++)
 		if ((unsigned char)url.ptr[i] < ' ')
@@ -27,12 +27,8 @@ url_site(struct arena *arena, struct str url)
 		return NULL;
 	if (str_is_nocase(scheme, "file"))
 		return arena_printf(arena, FILES "%.*s", STR_ARG(up_to(rest, "?#")));
-	host = up_to(rest, "/?#");
-	usual_port = str_is_nocase(scheme, "http") ? ":80" :
-	    str_is_nocase(scheme, "https")         ? ":443" :
-						     "";
-	if (str_ends(host, usual_port))
-		host.len -= strlen(usual_port);
+	origin = str_slice(url, 0, url.len - rest.len + up_to(rest, "/?#").len);
+	host = url_split(url_without_default_port(origin)).authority;
 	if (!str_is_made_of(arena_cstr(arena, host), STR_LETTERS STR_DIGITS "._-:[]"))
 		return NULL;
 	return arena_printf(arena, "%.*s://%.*s/", STR_ARG(fold_ascii(arena, scheme)),

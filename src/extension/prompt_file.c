@@ -213,7 +213,7 @@ prompt_file_read(struct extension *extension, struct str name, struct str text)
 	file->arguments = json_put_array(file->listing, "arguments");
 	json_put_str(file->listing, "name", name);
 	json_put_printf(file->listing, "description", "Prompt: %.*s", STR_ARG(name));
-	if (!str_is_utf8(text) || str_has_nul(text) || !str_is_utf8(name))
+	if (!str_is_text(text) || !str_is_utf8(name))
 		extension->error = "it is not UTF-8 text; save it as that";
 	else
 		extension->error = read_front_matter(file, with_plain_line_ends(arena, text));

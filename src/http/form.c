@@ -2,12 +2,6 @@
 #include "http/form.h"
 #include "base/url.h"
 
-static bool
-is_text(struct str text)
-{
-	return str_is_utf8(text) && !str_has_nul(text);
-}
-
 static const char *
 read_fields(struct json *fields, struct str text)
 {
@@ -23,7 +17,7 @@ read_fields(struct json *fields, struct str text)
 		str_cut(field, "=", &name, &value);
 		name = url_decode(arena, name, true);
 		value = url_decode(arena, value, true);
-		if (!is_text(name) || !is_text(value))
+		if (!str_is_text(name) || !str_is_text(value))
 			return "a parameter is not UTF-8 text";
 		if (json_find(seen, name) != NULL)
 			return "a parameter is given twice";

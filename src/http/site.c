@@ -44,23 +44,13 @@ http_site_knows_host(const struct http_site *site, const struct http_request *re
 	    same_name(host, without_port(own));
 }
 
-/* As a browser writes it. */
-static struct str
-without_default_port(struct str origin)
-{
-	if ((str_starts_nocase(origin, "https://") && str_ends(origin, ":443")) ||
-	    (str_starts_nocase(origin, "http://") && str_ends(origin, ":80")))
-		return without_port(origin);
-	return origin;
-}
-
 static bool
 lists_origin(const struct http_site *site, struct str origin)
 {
 	for (const char *const *listed = site->origins; listed != NULL && *listed != NULL; listed++)
-		if (same_name(origin, without_default_port(str_trim(str_from(*listed), "/"))))
+		if (same_name(origin, url_without_default_port(str_trim(str_from(*listed), "/"))))
 			return true;
-	return same_name(origin, without_default_port(str_from(site->own_origin)));
+	return same_name(origin, url_without_default_port(str_from(site->own_origin)));
 }
 
 static void

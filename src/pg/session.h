@@ -11,6 +11,9 @@
 	"CASE WHEN current_setting('client_connection_check_interval', true) IS NOT NULL" \
 	" THEN set_config('client_connection_check_interval', '500', true) END"
 
+#define SQLSTATE_NO_PRIVILEGE "42501"
+#define SQLSTATE_NO_TABLE "42P01"
+
 struct pg_statement {
 	const char *sql;
 	const char *const *params; /* as text; NULL is SQL's NULL */

@@ -118,7 +118,7 @@ call_resolve_user(struct ws_call *call)
 
 	if (named == NULL && call->user != NULL)
 		return true;
-	if (email.len == 0 || !str_is_utf8(email) || str_has_nul(email))
+	if (email.len == 0 || !str_is_text(email))
 		return fail(call->failure, "forbidden", "The gateway has not said who is calling");
 	found = store_ask(call->store, STATEMENT(by_email_sql, call->organization, email.ptr));
 	if (found == NULL)

@@ -82,6 +82,25 @@ Test(str, utf8_has_no_long_forms_surrogates_or_stumps)
 	cr_expect(str_is_ascii(STR("a\0\x7f")) && !str_is_ascii(STR("é")));
 }
 
+Test(str, text_is_utf8_without_nul)
+{
+	cr_expect(str_is_text(STR_NONE) && str_is_text(STR("a\né")));
+	cr_expect(!str_is_text(STR("a\0")) && !str_is_text(STR("a\xff")));
+}
+
+Test(str, controls_line_breaks_and_changes_of_direction_mislead)
+{
+	static const int32_t misleading[] = { -1, 0, 0x1f, 0x7f, 0x9f, 0x2028, 0x202e, 0x2066,
+		0x2069 };
+	static const int32_t plain[] = { ' ', '<', '~', 0xa0, 0x5d0, 0x2027, 0x202f, 0x2065,
+		0x206a };
+
+	for (size_t i = 0; i < nitems(misleading); i++)
+		cr_expect(str_code_misleads(misleading[i]), "row %zu", i);
+	for (size_t i = 0; i < nitems(plain); i++)
+		cr_expect_not(str_code_misleads(plain[i]), "row %zu", i);
+}
+
 Test(str, characters_are_code_points)
 {
 	struct str text = STR("aé€😀");

@@ -26,6 +26,34 @@ Test(url, is_split_at_the_first_slash_after_the_scheme)
 	}
 }
 
+Test(url, an_origin_loses_only_the_default_port_of_its_scheme)
+{
+	static const struct {
+		const char *origin, *expected;
+	} rows[] = {
+		{ "https://a:443", "https://a" },
+		{ "http://a:80", "http://a" },
+		{ "HTTPS://A:443", "HTTPS://A" },
+		{ "http://[::1]:80", "http://[::1]" },
+		{ "http://[::80]", "http://[::80]" },
+		{ "https://a:80", "https://a:80" },
+		{ "http://a:443", "http://a:443" },
+		{ "https://a:8443", "https://a:8443" },
+		{ "http://a:8080", "http://a:8080" },
+		{ "http://80", "http://80" },
+		{ "ftp://a:80", "ftp://a:80" },
+		{ "ftp://a:-1", "ftp://a:-1" },
+		{ "a:80", "a:80" },
+		{ NULL, "" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		struct str origin = url_without_default_port(str_from(rows[i].origin));
+
+		cr_expect(str_is(origin, rows[i].expected), "row %zu", i);
+	}
+}
+
 Test(url, an_authority_gives_its_host_and_port)
 {
 	static const struct {

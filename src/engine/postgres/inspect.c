@@ -211,7 +211,7 @@ inspect_postgres(
 	struct inspection parse = { .arena = arena, .dataset = dataset };
 	struct tokens tokens;
 
-	if (str_has_nul(text) || !str_is_utf8(text))
+	if (!str_is_text(text))
 		return "is not text";
 	text = arena_str(arena, text);
 	if (!parser_scan(arena, text, &tokens))
@@ -282,8 +282,7 @@ inspect_postgres_may_misread(struct arena *arena, struct str stored, struct str 
 {
 	struct tokens tokens;
 
-	if (str_has_nul(rendered) || !str_is_utf8(rendered) ||
-	    parser_scan(arena, arena_str(arena, rendered), &tokens))
+	if (!str_is_text(rendered) || parser_scan(arena, arena_str(arena, rendered), &tokens))
 		return false;
 	return (str_eq(stored, rendered) && str_contains(stored, "\\'")) ||
 	    inspect_postgres(

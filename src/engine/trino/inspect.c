@@ -175,7 +175,7 @@ inspect_trino(struct arena *arena, struct str text, enum sql_origin origin,
 	struct trino_token token;
 	const char *error;
 
-	if (str_has_nul(text) || !str_is_utf8(text))
+	if (!str_is_text(text))
 		return "is not text";
 	while ((token = first_token(text)).kind != TOKEN_END) {
 		text = str_slice(text, token.text.len, text.len);

@@ -22,14 +22,6 @@ redirect_refused(const char *description)
 		.description = description };
 }
 
-/* Markup, controls, and the characters that break a line or reorder the text around them. */
-static bool
-could_mislead(int32_t c)
-{
-	return c < ' ' || c == '<' || c == '>' || (c >= 0x7f && c <= 0x9f) ||
-	    (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-}
-
 static bool
 is_plain_name(struct str name)
 {
@@ -37,7 +29,8 @@ is_plain_name(struct str name)
 
 	for (size_t count = 0; name.len > 0; count++) {
 		str_take_character(&name, &code);
-		if (count == NAME_MAX_CHARACTERS || could_mislead(code))
+		if (count == NAME_MAX_CHARACTERS || code == '<' || code == '>' ||
+		    str_code_misleads(code))
 			return false;
 	}
 	return true;

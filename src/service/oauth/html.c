@@ -1,14 +1,6 @@
 #include "service/oauth/html.h"
 #include "base/log.h"
 
-/* Not UTF-8, a control, a line break, or a change of writing direction. */
-static bool
-is_disruptive(int32_t code)
-{
-	return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
-	    (code >= 0x2066 && code <= 0x2069);
-}
-
 static void
 add_text(struct buf *out, struct str rest)
 {
@@ -16,7 +8,7 @@ add_text(struct buf *out, struct str rest)
 		int32_t code;
 		struct str character = str_take_character(&rest, &code);
 
-		if (is_disruptive(code))
+		if (str_code_misleads(code))
 			buf_puts(out, "\xef\xbf\xbd");
 		else if (code < 0x80 && strchr("&<>\"'", code) != NULL)
 			buf_printf(out, "&#%d;", code);

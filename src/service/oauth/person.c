@@ -19,7 +19,7 @@ origin_of(struct arena *arena, const char *address)
 	struct str host = url_host(url.authority, &port);
 
 	if (port < 0)
-		port = str_is_nocase(url.scheme, "https") ? 443 : 80;
+		port = url_default_port(url.scheme);
 	return fold_ascii(
 	    arena, str_printf(arena, "%.*s %.*s %d", STR_ARG(url.scheme), STR_ARG(host), port));
 }

@@ -1,13 +1,12 @@
 #include "service/oauth/scopes.h"
 #include "base/buf.h"
 
-#define PREFIX "superset:"
 #define MAX_BYTES 512
 
 static bool
 is_known(struct arena *arena, struct str scope)
 {
-	struct str kind, action = str_slice(scope, strlen(PREFIX), scope.len), after;
+	struct str kind, action = str_slice(scope, strlen(OAUTH_SCOPE_PREFIX), scope.len), after;
 
 	if (str_cut(action, ":", &kind, &after)) {
 		if (str_has_nul(kind) || !str_is_made_of(arena_cstr(arena, kind), STR_LETTERS "_"))
@@ -24,7 +23,7 @@ oauth_scopes_read(struct arena *arena, struct str asked, struct str *scopes)
 	struct str word;
 
 	while (str_next_word(&asked, " ", &word)) {
-		if (!str_starts(word, PREFIX) || str_has_word(buf_str(&own), " ", word))
+		if (!str_starts(word, OAUTH_SCOPE_PREFIX) || str_has_word(buf_str(&own), " ", word))
 			continue;
 		if (!is_known(arena, word) || own.len + word.len > MAX_BYTES)
 			return false;

@@ -1,10 +1,12 @@
 /* The scopes that a sign-in may have, as words with spaces between. */
 #pragma once
 
+#include "auth/auth.h"
 #include "base/arena.h"
 
-#define OAUTH_SCOPE_READ "superset:read"
-#define OAUTH_SCOPE_WRITE "superset:write"
+#define OAUTH_SCOPE_PREFIX AUTH_DEFAULT_REALM ":"
+#define OAUTH_SCOPE_READ OAUTH_SCOPE_PREFIX "read"
+#define OAUTH_SCOPE_WRITE OAUTH_SCOPE_PREFIX "write"
 
 /*
  * Of the words that a client sent, those that begin superset:, each once.  Others, such as openid,

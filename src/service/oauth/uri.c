@@ -123,20 +123,12 @@ oauth_is_document_url(struct arena *arena, struct str client_id)
 	    !str_has_word(path, "/", STR(".."));
 }
 
-static struct str
-without_default_port(struct url url)
-{
-	const char *port = str_is_nocase(url.scheme, "https") ? ":443" : ":80";
-
-	return str_slice(
-	    url.origin, 0, url.origin.len - (str_ends(url.origin, port) ? strlen(port) : 0));
-}
-
 bool
 oauth_is_same_resource(struct str asked, const char *resource)
 {
 	struct url a = url_split(asked), b = url_split(str_from(resource));
-	struct str ours = without_default_port(b), theirs = without_default_port(a);
+	struct str ours = url_without_default_port(b.origin);
+	struct str theirs = url_without_default_port(a.origin);
 
 	return theirs.len == ours.len && strncasecmp(theirs.ptr, ours.ptr, ours.len) == 0 &&
 	    str_eq(a.path, b.path);

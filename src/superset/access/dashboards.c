@@ -98,8 +98,7 @@ as_slug(struct arena *arena, struct str text)
 static bool
 could_name_one(struct str identifier)
 {
-	return identifier.len <= IDENTIFIER_MAX && !str_has_nul(identifier) &&
-	    str_is_utf8(identifier);
+	return identifier.len <= IDENTIFIER_MAX && str_is_text(identifier);
 }
 
 struct dashboard *

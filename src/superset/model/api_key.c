@@ -15,8 +15,6 @@
 #define KEY_MAX_BYTES 512
 #define LOOKUP_HASH_BYTES 32
 
-#define SQLSTATE_NO_TABLE "42P01"
-
 /* $1 the look-up hash, $2 the time on Superset's clock, in seconds as if that kept UTC. */
 static const char key_sql[] =
     "SELECT u.id, u.username, k.scopes, k.active AND k.revoked_on IS NULL,"

@@ -396,8 +396,7 @@ metadata_open_anonymous(struct superset *superset, struct task *task)
 static const char *
 name_param(struct arena *arena, struct str name)
 {
-	return name.len > 0 && !str_has_nul(name) && str_is_utf8(name) ? arena_cstr(arena, name) :
-									 NULL;
+	return name.len > 0 && str_is_text(name) ? arena_cstr(arena, name) : NULL;
 }
 
 static struct pg_statement
