@@ -45,3 +45,14 @@ clock_iso_now(char text[CLOCK_ISO_SIZE])
 	snprintf(text + used, CLOCK_ISO_SIZE - used, ".%06ldZ", now.tv_nsec / 1000);
 	return text;
 }
+
+const char *
+clock_format_utc(char text[CLOCK_ISO_SIZE], int64_t seconds)
+{
+	struct tm utc;
+
+	if (gmtime_r(&(time_t){ seconds }, &utc) == NULL ||
+	    strftime(text, CLOCK_ISO_SIZE, "%Y-%m-%d %H:%M UTC", &utc) == 0)
+		return "?";
+	return text;
+}

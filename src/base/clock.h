@@ -20,3 +20,9 @@ struct timeval clock_timeval(int64_t ms);
 
 /* The time of day in UTC, as in 2026-01-31T09:30:00.123456Z.  Returns `text'. */
 const char *clock_iso_now(char text[CLOCK_ISO_SIZE]);
+
+/* Seconds since 1970 for people to read, as in 2026-01-31 09:30 UTC.  Returns `text', or "?". */
+const char *clock_format_utc(char text[CLOCK_ISO_SIZE], int64_t seconds);
+
+/* The same, valid to the end of the block. */
+#define UTC_TEXT(seconds) clock_format_utc((char[CLOCK_ISO_SIZE]){ 0 }, seconds)

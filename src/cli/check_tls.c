@@ -1,35 +1,25 @@
+#include "base/clock.h"
 #include "base/url.h"
 #include "cli/check.h"
 #include "http/tls.h"
 
 #define DAY_S ((time_t)24 * 60 * 60)
 #define WARNING_DAYS 14
-#define DATE_SIZE 32
-
-static const char *
-date(char text[DATE_SIZE], time_t when)
-{
-	struct tm utc;
-
-	strftime(text, DATE_SIZE, "%Y-%m-%d %H:%M UTC", gmtime_r(&when, &utc));
-	return text;
-}
 
 static void
 check_validity(struct check *check, const struct http_tls *tls)
 {
 	time_t now = time(NULL), from, until;
-	char text[DATE_SIZE];
 
 	http_tls_validity(tls, &from, &until);
 	if (now < from)
 		check_report(
-		    check, FAIL, "TLS: a certificate is not valid before %s", date(text, from));
+		    check, FAIL, "TLS: a certificate is not valid before %s", UTC_TEXT(from));
 	else if (now > until)
-		check_report(check, FAIL, "TLS: a certificate expired on %s", date(text, until));
+		check_report(check, FAIL, "TLS: a certificate expired on %s", UTC_TEXT(until));
 	else
 		check_report(check, until - now < WARNING_DAYS * DAY_S ? NOTE : PASS,
-		    "TLS: the key matches the certificate, which expires on %s", date(text, until));
+		    "TLS: the key matches the certificate, which expires on %s", UTC_TEXT(until));
 }
 
 static void

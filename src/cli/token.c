@@ -4,14 +4,15 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "service/oauth/scopes.h"
 #include "service/oauth/store.h"
+#include "superset/model/enumerate.h"
 
 #define DEFAULT_LIFETIME_S 3600
 #define DEFAULT_NAME "facetd token"
-#define NAME_MAX_CHARACTERS 100
 
 #define COLUMNS 7
 
@@ -21,6 +22,7 @@ struct token_request {
 	struct oauth_store store;
 	struct arena *arena;
 	struct str user; /* may be absent */
+	struct str name; /* of a new token */
 	int64_t lifetime_s;
 	int status;
 };
@@ -57,23 +59,26 @@ make_stored(struct token_request *r, const struct user *user)
 	const struct oauth_person person = { user->id, user->username, time(NULL) };
 	struct str token;
 
-	if (oauth_store_add_named_token(&r->store, &person,
-		str_from(r->in->name != NULL ? r->in->name : DEFAULT_NAME),
+	if (oauth_store_add_named_token(&r->store, &person, r->name,
 		oauth_scopes_grant(r->arena, STR_NONE, !r->in->read_only), r->lifetime_s,
 		&token) != OAUTH_DONE)
 		return complain("%s", r->store.reason);
 	return print_token(token);
 }
 
+static struct identity
+named_identity(const struct token_request *r)
+{
+	return (struct identity){ .name = r->user,
+		.is_email = str_is(str_from(r->options->user_claim), "email") };
+}
+
 static int
 make(struct token_request *r)
 {
 	const struct service *service = r->store.service;
-	const struct identity identity = { .name = r->user,
-		.is_email = str_is(str_from(r->options->user_claim), "email") };
+	const struct identity identity = named_identity(r);
 	struct metadata *m = metadata_open(service->superset, r->store.task, &identity);
-	bool may_sign =
-	    r->options->jwt_secret.ptr != NULL && r->in->name == NULL && !r->in->read_only;
 
 	metadata_close(m);
 	if (m->error.code == ERROR_NO_USER)
@@ -81,24 +86,26 @@ make(struct token_request *r)
 		    "Superset has no active user \"%s\"", terminal_safe(r->arena, r->user));
 	if (m->error.code != ERROR_NONE)
 		return complain("cannot read Superset's metadata: %s", m->error.for_log);
-	if (r->options->sign_in != SIGN_IN_NONE) {
-		if (!may_sign || oauth_store_ready(&r->store) == OAUTH_DONE)
-			return make_stored(r, &m->user);
-		complain("this token is signed with jwt_secret_file, and cannot be revoked");
-	}
+	if (r->options->sign_in != SIGN_IN_NONE)
+		return make_stored(r, &m->user);
 	return print_token(auth_issue(service->auth, r->arena, r->user, r->lifetime_s));
 }
 
-static const char *
-time_text(struct arena *arena, time_t moment)
+/* A name that is nobody's stays as it is, since a user who was renamed or deleted may have had it.
+ */
+static int
+resolve_user(struct token_request *r)
 {
-	char text[CLOCK_ISO_SIZE];
-	struct tm parts;
+	const struct identity identity = named_identity(r);
+	struct metadata *m = metadata_open_anonymous(r->store.service->superset, r->store.task);
+	struct enumerated user;
 
-	if (gmtime_r(&moment, &parts) == NULL ||
-	    strftime(text, sizeof(text), "%Y-%m-%dT%H:%MZ", &parts) == 0)
-		return "?";
-	return arena_strdup(arena, text);
+	if (enumerate_find_user(m, &identity, &user))
+		r->user = user.name;
+	metadata_close(m);
+	if (m->error.code != ERROR_NONE)
+		return complain("cannot read Superset's metadata: %s", m->error.for_log);
+	return EXIT_SUCCESS;
 }
 
 static void
@@ -141,8 +148,8 @@ list(struct token_request *r)
 				terminal_safe(r->arena, s->username),
 				s->client_id.ptr != NULL ? "client" : "token",
 				oauth_scopes_write(s->scopes) ? "write" : "read",
-				time_text(r->arena, s->created_at),
-				time_text(r->arena, s->expires_at),
+				arena_strdup(r->arena, UTC_TEXT(s->created_at)),
+				arena_strdup(r->arena, UTC_TEXT(s->expires_at)),
 				terminal_safe(r->arena, s->name)));
 	print_table(cells, count);
 	return EXIT_SUCCESS;
@@ -172,10 +179,10 @@ run_task(struct task *task, void *arg)
 
 	r->store.task = task;
 	r->arena = task_arena(task);
-	if (r->in->list)
-		r->status = list(r);
-	else
-		r->status = r->in->revoke != NULL ? revoke(r) : make(r);
+	if (!r->in->list && r->in->revoke == NULL)
+		r->status = make(r);
+	else if (r->user.ptr == NULL || resolve_user(r) == EXIT_SUCCESS)
+		r->status = r->in->list ? list(r) : revoke(r);
 }
 
 /* Returns what is wrong with the way in which the options are combined, or NULL. */
@@ -202,7 +209,6 @@ static int
 check_new_token(struct token_request *r)
 {
 	const struct invocation *in = r->in;
-	struct str name = str_from(in->name);
 	int64_t max = r->options->token_lifetime_max;
 
 	if (r->options->sign_in == SIGN_IN_NONE && r->options->jwt_secret.ptr == NULL)
@@ -211,8 +217,9 @@ check_new_token(struct token_request *r)
 		    in->config_path);
 	if (r->options->sign_in == SIGN_IN_NONE && (in->name != NULL || in->read_only))
 		return complain("--name and --read-only need sign_in = superset in [auth]");
-	if (in->name != NULL && (name.len == 0 || str_count_characters(name) > NAME_MAX_CHARACTERS))
-		return complain("--name takes 1 to %d characters", NAME_MAX_CHARACTERS);
+	r->name = oauth_store_token_name(str_from(in->name != NULL ? in->name : DEFAULT_NAME));
+	if (r->name.ptr == NULL)
+		return complain("--name takes 1 to %d characters", OAUTH_TOKEN_NAME_MAX_CHARACTERS);
 	r->lifetime_s = max > 0 && max < DEFAULT_LIFETIME_S ? max : DEFAULT_LIFETIME_S;
 	if (in->lifetime != NULL)
 		r->lifetime_s = read_lifetime(str_from(in->lifetime));

@@ -29,9 +29,12 @@ identify(const struct service *service, struct mcp_call *request, struct identit
 		*identity = (struct identity){ .name = str_from(service->fixed_user) };
 		return MCP_ADMITTED;
 	}
+
+	/* A call that is stuck before its token is confirmed can be cancelled for as long as it
+	 * lasts. */
 	if (has_stored_token(service, request))
-		return stored_token_identify(
-		    service->stored_tokens, task, request->token, identity);
+		return stored_token_identify(service->stored_tokens, task, request->token,
+		    service->options->call_timeout * 1000, identity);
 	if (auth_is_api_key(service->auth, request->token))
 		return api_key_identify(service->superset, task, request->token, identity);
 	return auth_identify(service->auth, task, request->arena, request->token, identity);

@@ -61,8 +61,8 @@ def test_without_its_schema_only_sign_in_is_off(metadata, serve, damage, cause, 
     assert cause in redeem(daemon, "client", "code")["error_description"]
     report = run(daemon.config, "check")
     assert report.returncode == 1 and cause in report.stdout
-    signed = run(daemon.config, "token", "emma")
-    assert "cannot be revoked" in signed.stderr and status(daemon, signed.stdout.strip()) == 200
+    refused = run(daemon.config, "token", "emma")
+    assert (refused.returncode, refused.stdout) == (1, "") and cause in refused.stderr
 
 
 def test_a_later_schema_is_left_alone(metadata, configure):

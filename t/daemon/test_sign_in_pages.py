@@ -29,9 +29,9 @@ class Site(ExitStack):
         assert done.returncode == 0, done.stderr
         self.daemon = self.enter_context(self.serve())
 
-    def configure(self, superset={}, **sections):
+    def configure(self, superset={}, auth={}, **sections):
         return write_config(
-            self._folders.mktemp("facetd"), self.metadata, auth={"sign_in": "superset"},
+            self._folders.mktemp("facetd"), self.metadata, auth={"sign_in": "superset"} | auth,
             superset={"url": self.superset.url, "auth_type": "db"} | superset, **sections)
 
     def serve(self, **sections):
@@ -274,6 +274,17 @@ def test_a_token_needs_a_name_and_a_lifetime_within_bounds(site):
             ("a", days, "from 1 to 90") for days in ["", "0", "-1", "91", "1.5", "9" * 18])]:
         refused = emma.submit(page, "make_token", token_name=name, days=days)
         assert refused.status == 400 and words in refused.text
+    assert site.count("sign_ins") == 0
+
+
+def test_a_site_that_allows_no_tokens_offers_no_form(site):
+    with site.serve(auth={"token_lifetime_max": 0}) as daemon:
+        emma = Visitor(daemon.url)
+        page = emma.sign_in(CLIENTS, "emma")
+        assert [action for action, _, _ in page.forms] == ["sign_out"]
+        refused = emma.post(CLIENTS, page.form("sign_out")[1] | {
+            "action": "make_token", "token_name": "a", "days": "1"})
+    assert refused.status == 403 and "does not allow new tokens" in refused.text
     assert site.count("sign_ins") == 0
 
 

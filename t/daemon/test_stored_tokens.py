@@ -1,6 +1,7 @@
 """What sign-in stores: tokens on calls, codes and refresh tokens across copies, `facetd token`."""
 
 import itertools
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,12 +91,39 @@ def test_a_change_binds_the_next_call_and_refresh(site, copies, client, user, ch
     assert refresh(copies[0], client, issued)["error"] == "invalid_grant"
 
 
-def test_a_token_expires_though_nothing_is_written(daemon, site, user):
+def cancel(daemon, token):
+    return daemon.client_with(token).post(json.dumps({
+        "jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}).encode()
+    ).status
+
+
+def test_a_revoked_token_soon_stops_serving_notifications(site, daemon, user, tmp_path):
+    revoked, kept = named_token(daemon.config, user), named_token(daemon.config, "emma")
+    with Daemon(write_config(tmp_path, site, auth=SIGN_IN, tools={"call_timeout": 1})) as brief:
+        assert [cancel(brief, kept), cancel(brief, revoked)] == [202, 202]
+        named_token(daemon.config, "--revoke", "all", user)
+        wait_for("a refusal", lambda: cancel(brief, revoked) == 401)
+        assert [cancel(brief, kept), cancel(brief, revoked)] == [202, 401]
+
+
+def test_a_cancellation_does_not_wait_for_the_database(site, daemon, user):
+    token = named_token(daemon.config, user)
+    assert status(daemon, token) == 200
+    with site.session() as cursor:
+        cursor.execute("BEGIN; LOCK facetd.access_tokens")
+        site.sql("SELECT txid_current()")  # a write, which empties the cache
+        assert cancel(daemon, token) == 202
+        cursor.execute("COMMIT")
+
+
+def test_a_token_expires_though_nothing_is_written(copies, site, user):
+    daemon, other = copies
     token = named_token(daemon.config, user)
     site.sql("UPDATE facetd.access_tokens SET expires_at = now() + '2 s' WHERE hash = %s",
              digest(token))
-    assert status(daemon, token) == 200
+    assert (status(daemon, token), cancel(other, token)) == (200, 202)
     wait_for("the token to expire", lambda: status(daemon, token) == 401)
+    assert cancel(other, token) == 401
 
 
 def test_a_read_only_token_cannot_write(daemon):
@@ -226,6 +254,28 @@ def test_the_command_lists_and_revokes(site, copies, client, user):
     assert statuses() == [401, 200, 200]
     assert named_token(daemon.config, "--revoke", "all", user) == "Revoked 1."
     assert statuses() == [401, 401, 200] and listed(daemon, user) == []
+
+
+@pytest.mark.parametrize("claim, any_case, spelling", [
+    ("sub", "yes", "U{}"), ("sub", "no", "u{}"), ("email", "yes", "{}@example.com")])
+def test_the_command_finds_a_user_in_one_way_even_if_inactive(
+        site, daemon, user, tmp_path, claim, any_case, spelling):
+    config = write_config(tmp_path, site, auth=SIGN_IN | {"user_claim": claim},
+                          superset={"usernames_ignore_case": any_case})
+    typed = spelling.format(user[1:])
+    named_token(config, "--name", f" {'n' * 100} ", typed)
+    site.sql("UPDATE ab_user SET active = false WHERE username = %s", user)
+    [row] = named_token(config, "--list", typed).splitlines()[1:]
+    assert row.split()[1] == user and row.endswith(" UTC  " + "n" * 100)
+    assert named_token(config, "--revoke", "all", typed) == "Revoked 1."
+    assert listed(daemon, user) == []
+
+
+def test_the_command_finds_tokens_under_a_former_name(site, daemon, user):
+    named_token(daemon.config, user)
+    site.sql("UPDATE ab_user SET username = 'new-' || username WHERE username = %s", user)
+    assert len(listed(daemon, user)) == 1
+    assert named_token(daemon.config, "--revoke", "all", user) == "Revoked 1."
 
 
 @pytest.mark.parametrize("arguments, exit_status, cause", [

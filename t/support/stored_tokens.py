@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import secrets
 from pathlib import Path
 
@@ -75,5 +76,5 @@ def refresh(daemon: Daemon, client: str, issued: Json, **more: str) -> Json:
 
 def listed(daemon: Daemon, *user: str) -> list[list[str]]:
     """The rows of `facetd token --list`."""
-    return [line.split(maxsplit=6)
+    return [re.split(" {2,}", line, maxsplit=6)
             for line in named_token(daemon.config, "--list", *user).splitlines()[1:]]

@@ -1,5 +1,6 @@
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/url.h"
 #include "service/oauth/pages.h"
 #include "service/oauth/person.h"
@@ -7,17 +8,6 @@
 
 #define DAY_S 86400
 #define USUAL_DAYS 30
-#define TOKEN_NAME_MAX_CHARACTERS 100
-
-static const char *
-time_text(struct arena *arena, int64_t seconds)
-{
-	char text[64];
-	struct tm parts;
-
-	strftime(text, sizeof(text), "%Y-%m-%d %H:%M UTC", gmtime_r(&(time_t){ seconds }, &parts));
-	return arena_strdup(arena, text);
-}
 
 static const char *
 number_text(struct arena *arena, int64_t number)
@@ -48,7 +38,7 @@ add_row(struct page *page, const struct oauth_sign_in *row)
 	if (row->client_id.len > 0)
 		html_add(body, ", at %.*s", STR_ARG(origin.len > 0 ? origin : row->redirect_uri));
 	html_add(body, "</small><small>From %s</small><small>Until %s</small></div>",
-	    time_text(page->arena, row->created_at), time_text(page->arena, row->expires_at));
+	    UTC_TEXT(row->created_at), UTC_TEXT(row->expires_at));
 	page_add_form(page);
 	html_add(body,
 	    "<input type=\"hidden\" name=\"id\" value=\"%s\"><button name=\"action\" value=\"revoke\""
@@ -92,7 +82,7 @@ add_token_form(struct page *page)
 	    "</label><label>Days until it expires<small>At most %s.</small>"
 	    "<input type=\"number\" name=\"days\" value=\"%s\" min=\"1\" max=\"%s\" required></label>",
 	    STR_ARG(json_get_str(sent, "token_name")),
-	    number_text(page->arena, TOKEN_NAME_MAX_CHARACTERS), most_text,
+	    number_text(page->arena, OAUTH_TOKEN_NAME_MAX_CHARACTERS), most_text,
 	    number_text(page->arena, days), most_text);
 	if (!page->x->service->options->read_only)
 		html_add(&page->body,
@@ -120,7 +110,8 @@ show(struct page *page, int status, const char *alert)
 	add_list(page, all, true, "No client is connected.");
 	html_add(&page->body, "<h2>Tokens</h2>");
 	add_list(page, all, false, "You have no tokens.");
-	add_token_form(page);
+	if (longest_life_s(page) > 0)
+		add_token_form(page);
 	person_add_footer(page);
 	page_reply(page, status, "Connected clients");
 }
@@ -154,24 +145,28 @@ show_token(struct page *page, struct str name, struct str token, int64_t life_s)
 	    "<dt>Address</dt><dd><code>%s</code></dd>"
 	    "<dt>Header</dt><dd><code>Authorization: Bearer</code>, then the token</dd></dl>"
 	    "<p><a href=\"%s\">Back to connected clients</a></p>",
-	    STR_ARG(token), STR_ARG(name), time_text(page->arena, time(NULL) + life_s),
-	    page->x->resource, page->address);
+	    STR_ARG(token), STR_ARG(name), UTC_TEXT(time(NULL) + life_s), page->x->resource,
+	    page->address);
 	page_reply(page, 200, "Your new token");
 }
 
 static void
 make_token(struct page *page)
 {
-	struct str name = str_trim(json_get_str(page->form, "token_name"), STR_BLANKS), token;
+	struct str name = oauth_store_token_name(json_get_str(page->form, "token_name")), token;
 	struct str scopes = oauth_scopes_grant(page->arena, STR_NONE,
 	    !page->x->service->options->read_only && json_get(page->form, "read_only") == NULL);
 	int64_t days = 0, life_s;
 	enum oauth_outcome outcome;
 
-	if (name.len == 0 || str_count_characters(name) > TOKEN_NAME_MAX_CHARACTERS) {
+	if (longest_life_s(page) == 0) {
+		show(page, 403, "This site does not allow new tokens.");
+		return;
+	}
+	if (name.ptr == NULL) {
 		show(page, 400,
 		    arena_printf(page->arena, "A token needs a name of 1 to %d characters.",
-			TOKEN_NAME_MAX_CHARACTERS));
+			OAUTH_TOKEN_NAME_MAX_CHARACTERS));
 		return;
 	}
 	if (!json_to_int_or_text(json_get(page->form, "days"), &days) || days < 1 ||

@@ -12,6 +12,7 @@
 #define OAUTH_CODE_LIFETIME_S 120
 #define OAUTH_ACCESS_LIFETIME_S 3600
 #define OAUTH_SESSION_LIFETIME_S 900
+#define OAUTH_TOKEN_NAME_MAX_CHARACTERS 100
 
 enum oauth_outcome {
 	OAUTH_DONE,
@@ -28,9 +29,6 @@ struct oauth_store {
 	/* Of the last outcome but OAUTH_DONE: ASCII that anyone may read.  The log has the rest. */
 	const char *reason;
 };
-
-/* Whether the schema can be used.  Every other function checks that too. */
-enum oauth_outcome oauth_store_ready(struct oauth_store *);
 
 /* Clients that have registered. */
 
@@ -102,6 +100,10 @@ enum oauth_outcome oauth_store_refresh(struct oauth_store *, struct str refresh_
 /* End the sign-in of an access or refresh token, if it is that client's.  Never refused. */
 enum oauth_outcome oauth_store_revoke_token(
     struct oauth_store *, struct str token, struct str client_id);
+
+/* A token's name as it was typed, less the blanks around it.  Absent if that is empty or too long.
+ */
+struct str oauth_store_token_name(struct str typed);
 
 /* A sign-in with no client and one token.  Refused past token_lifetime_max, or with too many. */
 enum oauth_outcome oauth_store_add_named_token(struct oauth_store *, const struct oauth_person *,

@@ -170,6 +170,16 @@ oauth_store_add_code(struct oauth_store *store, const struct oauth_approval *a, 
 	return store_end(&step);
 }
 
+struct str
+oauth_store_token_name(struct str typed)
+{
+	struct str name = str_trim(typed, STR_BLANKS);
+
+	return name.len > 0 && str_count_characters(name) <= OAUTH_TOKEN_NAME_MAX_CHARACTERS ?
+	    name :
+	    STR_NONE;
+}
+
 enum oauth_outcome
 oauth_store_add_named_token(struct oauth_store *store, const struct oauth_person *person,
     struct str name, struct str scopes, int64_t lifetime_s, struct str *token)

@@ -88,11 +88,3 @@ store_new_secret(const struct store_step *step, const char *prefix)
 	return str_printf(
 	    step->arena, "%s%s", prefix, base64_random(step->arena, SECRET_BYTES).ptr);
 }
-
-enum oauth_outcome
-oauth_store_ready(struct oauth_store *store)
-{
-	struct store_step step = store_begin_reading(store, "ready");
-
-	return store_end(&step);
-}

@@ -1,9 +1,16 @@
 #include "superset/model/enumerate.h"
 #include "superset/store/parameters.h"
+#include "superset/store/statement_parts.h"
 
 /* clang-format off */
 static const char next_user_sql[] =
 	"SELECT id, username, NULL FROM ab_user WHERE active AND id > $1::bigint ORDER BY id LIMIT 1";
+
+#define SELECT_USER "SELECT id, username, NULL FROM ab_user WHERE id ="
+
+static const char by_email_sql[] = SELECT_USER USER_ID_BY_NAME("NULL", "$1", "NULL");
+static const char by_name_sql[] = SELECT_USER USER_ID_BY_NAME("$1", "NULL", "NULL");
+static const char by_any_case_sql[] = SELECT_USER USER_ID_BY_NAME("$1", "NULL", "$1");
 
 #define SELECT_DASHBOARD_NAMES "SELECT d.id, d.dashboard_title, d.uuid FROM dashboards d"
 
@@ -45,6 +52,16 @@ bool
 enumerate_next_dashboard(struct metadata *m, struct enumerated *entry)
 {
 	return read_entry(m, next_dashboard_sql, parameter_id(m->arena, entry->id), entry);
+}
+
+bool
+enumerate_find_user(struct metadata *m, const struct identity *identity, struct enumerated *entry)
+{
+	const char *sql = m->user.options->usernames_ignore_case ? by_any_case_sql : by_name_sql;
+
+	return str_is_utf8(identity->name) &&
+	    read_entry(m, identity->is_email ? by_email_sql : sql,
+		arena_cstr(m->arena, identity->name), entry);
 }
 
 bool

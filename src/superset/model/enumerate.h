@@ -17,5 +17,8 @@ struct enumerated {
 bool enumerate_next_user(struct metadata *, struct enumerated *);
 bool enumerate_next_dashboard(struct metadata *, struct enumerated *);
 
+/* Whom metadata_open() would find for the identity, but also if they are inactive. */
+bool enumerate_find_user(struct metadata *, const struct identity *, struct enumerated *);
+
 /* By ID, UUID, slug or title, in that order. */
 bool enumerate_find_dashboard(struct metadata *, const char *identifier, struct enumerated *);

@@ -1,8 +1,10 @@
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/base64.h"
 #include "base/cache.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "superset/model/stored_token.h"
 
@@ -12,8 +14,14 @@
 struct stored_tokens {
 	struct own_schema *schema;
 	const char *resource;
-	struct cache
-	    *holders; /* by a token's hash, of holder_sql's text; empty once it is refused */
+	struct cache *holders; /* by a token's hash, of `struct holder' */
+};
+
+/* A token that has been refused is remembered as expired. */
+struct holder {
+	struct str text; /* as holder_sql joins it */
+	int64_t expires_at;
+	int64_t unconfirmed_until_ms; /* CLOCK_NEVER until its first use after a confirmation */
 };
 
 /* One row, even for no token.  It does not read the clock, so it can be cached. */
@@ -45,14 +53,31 @@ refuse(enum mcp_admission admission, const char *error)
 }
 
 static void
-remember(struct stored_tokens *tokens, struct arena *arena, struct str hash, struct str holder)
+remember(struct stored_tokens *tokens, struct str hash, struct holder holder)
 {
-	cache_put(
-	    tokens->holders, hash, must(strdup(arena_cstr(arena, holder))), holder.len + 1, NULL);
+	size_t size = sizeof(holder) + holder.text.len;
+	struct holder *kept = must(malloc(size));
+
+	*kept = holder;
+	kept->text.ptr = memcpy(kept + 1, holder.text.ptr, holder.text.len);
+	cache_put(tokens->holders, hash, kept, size, NULL);
+}
+
+static bool
+recall(struct stored_tokens *tokens, struct str hash, struct holder *holder)
+{
+	const struct holder *kept = cache_get(tokens->holders, hash, NULL);
+
+	if (kept == NULL || kept->expires_at <= time(NULL) ||
+	    kept->unconfirmed_until_ms <= clock_ms())
+		return false;
+	*holder = *kept;
+	return true;
 }
 
 static enum mcp_admission
-read_holder(struct stored_tokens *tokens, struct metadata *m, struct str hash, struct str *holder)
+read_holder(
+    struct stored_tokens *tokens, struct metadata *m, struct str hash, struct holder *holder)
 {
 	const char *params[] = { hash.ptr };
 	struct pg_rows row = metadata_query_cached(m, PG_STATEMENT(holder_sql, params));
@@ -61,17 +86,18 @@ read_holder(struct stored_tokens *tokens, struct metadata *m, struct str hash, s
 		return refuse(MCP_UNVERIFIED, m->error.for_log);
 	if (pg_take_int(&row) != own_schema_definition.count)
 		return refuse(MCP_UNVERIFIED, "the schema facetd is of another release");
-	if ((*holder = pg_take_str(&row)).ptr == NULL)
+	if ((holder->text = pg_take_str(&row)).ptr == NULL)
 		return refuse(MCP_BAD_TOKEN, "it is unknown or revoked");
 	if (!str_is(pg_take_str(&row), tokens->resource))
 		return refuse(MCP_BAD_TOKEN, "it was issued for another public_url");
-	if (pg_take_int(&row) <= time(NULL))
+	if ((holder->expires_at = pg_take_int(&row)) <= time(NULL))
 		return refuse(MCP_BAD_TOKEN, "it has expired");
+	holder->unconfirmed_until_ms = CLOCK_NEVER;
 	return MCP_ADMITTED;
 }
 
 static enum mcp_admission
-look_up(struct stored_tokens *tokens, struct task *task, struct str hash, struct str *holder)
+look_up(struct stored_tokens *tokens, struct task *task, struct str hash, struct holder *holder)
 {
 	struct own_transaction t;
 	enum mcp_admission admission;
@@ -82,8 +108,6 @@ look_up(struct stored_tokens *tokens, struct task *task, struct str hash, struct
 		admission = refuse(t.state == OWN_SCHEMA_ABSENT ? MCP_BAD_TOKEN : MCP_UNVERIFIED,
 		    own_schema_cause(&t));
 	own_schema_end(&t);
-	if (admission == MCP_ADMITTED)
-		remember(tokens, task_arena(task), hash, *holder);
 	return admission;
 }
 
@@ -93,43 +117,50 @@ identity_of(struct arena *arena, struct str holder)
 	struct identity identity = { 0 };
 	struct str scopes;
 
-	str_cut(arena_str(arena, holder), "\n", &identity.user_id, &holder);
+	str_cut(holder, "\n", &identity.user_id, &holder);
 	str_cut(holder, "\n", &scopes, &identity.name);
 	identity.scopes = json_split(arena, scopes, " ");
 	return identity;
 }
 
 enum mcp_admission
-stored_token_identify(
-    struct stored_tokens *tokens, struct task *task, struct str token, struct identity *identity)
+stored_token_identify(struct stored_tokens *tokens, struct task *task, struct str token,
+    int64_t grace_ms, struct identity *identity)
 {
 	struct arena *arena = task_arena(task);
 	enum mcp_admission admission = MCP_ADMITTED;
-	struct str hash, holder;
+	struct holder holder = { 0 };
+	struct str hash;
 
 	*identity = (struct identity){ 0 };
 	if (token.len > TOKEN_MAX_BYTES)
 		return refuse(MCP_BAD_TOKEN, "it is too long");
 	hash = base64_sha256(arena, token);
-	if ((holder = str_from(cache_get(tokens->holders, hash, NULL))).len == 0)
+	if (!recall(tokens, hash, &holder))
 		admission = look_up(tokens, task, hash, &holder);
-	if (admission == MCP_ADMITTED)
-		*identity = identity_of(arena, holder);
-	return admission;
+	if (admission != MCP_ADMITTED)
+		return admission;
+	*identity = identity_of(arena, arena_str(arena, holder.text));
+	if (holder.unconfirmed_until_ms == CLOCK_NEVER) {
+		holder.unconfirmed_until_ms = clock_ms() + grace_ms;
+		remember(tokens, hash, holder);
+	}
+	return MCP_ADMITTED;
 }
 
 enum mcp_admission
 stored_token_confirm(struct stored_tokens *tokens, struct metadata *m, struct str token,
     const struct identity *identity)
 {
-	struct str hash = base64_sha256(m->arena, token), holder = STR_NONE;
+	struct str hash = base64_sha256(m->arena, token);
+	struct holder holder = { 0 };
 	enum mcp_admission admission = read_holder(tokens, m, hash, &holder);
 	const char *expected = arena_printf(m->arena, "%.*s\n%s\n%.*s", STR_ARG(m->user.id),
 	    json_join(m->arena, identity->scopes, " "), STR_ARG(m->user.username));
 
-	if (admission == MCP_ADMITTED && !str_is(holder, expected))
+	if (admission == MCP_ADMITTED && !str_is(holder.text, expected))
 		admission = refuse(MCP_BAD_TOKEN, "its user has been renamed");
-	if (admission != MCP_ADMITTED)
-		remember(tokens, m->arena, hash, STR(""));
+	remember(
+	    tokens, hash, admission == MCP_ADMITTED ? holder : (struct holder){ .text = STR("") });
 	return admission;
 }

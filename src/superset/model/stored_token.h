@@ -2,7 +2,8 @@
  * The tokens that facetd issues itself, and keeps in its own schema.
  *
  * Whose a token is never changes, so that is looked up once and remembered.  Whether it still
- * holds is read in each call's own snapshot, through the metadata cache.
+ * holds is read in each call's own snapshot, through the metadata cache.  A notification has no
+ * snapshot, so what is remembered serves those only for a while.
  */
 #pragma once
 
@@ -15,9 +16,12 @@ struct stored_tokens;
 /* `resource' is borrowed.  Tokens that were issued for another are refused. */
 struct stored_tokens *stored_tokens_new(struct arena *, struct own_schema *, const char *resource);
 
-/* Whose it is.  Nothing but a cancellation may rest on that before stored_token_confirm(). */
+/*
+ * Whose it is.  Nothing but a notification may rest on that before stored_token_confirm().  The
+ * token is looked up again once it has expired, or has been in use unconfirmed for `grace_ms'.
+ */
 enum mcp_admission stored_token_identify(
-    struct stored_tokens *, struct task *, struct str token, struct identity *);
+    struct stored_tokens *, struct task *, struct str token, int64_t grace_ms, struct identity *);
 
 /* In the snapshot that was opened for that identity. */
 enum mcp_admission stored_token_confirm(

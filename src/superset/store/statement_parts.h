@@ -3,6 +3,16 @@
 
 /* clang-format off */
 
+/*
+ * The user with that name or that email address, or else with `any_case' as their name in another
+ * case.  Such a name stands for a user only if it can mean no other, active or not.
+ * upper() keeps out the signs, such as kelvin's, that lower() alone turns into letters.
+ */
+#define USER_ID_BY_NAME(name, email, any_case) \
+	" coalesce((SELECT id FROM ab_user WHERE username = " name " OR email = " email ")," \
+	"  (SELECT min(id) FROM ab_user WHERE lower(username) = lower(" any_case ")" \
+	"   HAVING count(*) = 1 AND bool_and(upper(username) = upper(" any_case "))))"
+
 #define PERMISSIONS \
 	" ab_permission_view_role r" \
 	" JOIN ab_permission_view pv ON pv.id = r.permission_view_id" \

@@ -37,20 +37,13 @@
 	" EXISTS (SELECT FROM" PERMISSIONS " WHERE r.role_id = ANY (held.roles)" \
 	"  AND p.name = v.name AND v.name IN ('all_datasource_access', 'all_database_access'))"
 
-/*
- * A name in another case stands for a user only if it can mean no other, active or not.
- * upper() keeps out the signs, such as kelvin's, that lower() alone turns into letters.
- */
 static const char user[] =
 	"SELECT u.id, u.username, u.email, held.roles, {editor_ids}, {ruled_ids},"
 	" EXISTS (SELECT FROM ab_role WHERE id = ANY (held.roles) AND name = $3)," HELD
 	" FROM ab_user u,"
 	" LATERAL (SELECT ARRAY(SELECT role_id FROM ab_user_role WHERE user_id = u.id {group_roles})"
 	"  OFFSET 0) AS held (roles) {subjects}"
-	" WHERE u.active AND u.id = coalesce("
-	"  (SELECT id FROM ab_user WHERE username = $1 OR email = $2),"
-	"  (SELECT min(id) FROM ab_user WHERE lower(username) = lower($4)"
-	"   HAVING count(*) = 1 AND bool_and(upper(username) = upper($4))))";
+	" WHERE u.active AND u.id =" USER_ID_BY_NAME("$1", "$2", "$4");
 
 #define GROUP_ROLES \
 	"UNION SELECT role_id FROM ab_user_group JOIN ab_group_role USING (group_id)" \
