@@ -15,9 +15,9 @@
 #include "cli/setup/role.h"
 #include "cli/terminal.h"
 #include "pg/connect.h"
+#include "pg/session.h"
 
 #define LOCAL_ACCOUNT "postgres"
-#define SQLSTATE_NO_PRIVILEGE "42501"
 #define SQLSTATE_RAISED "P0001"
 
 /* The start time tells one server from another, by whichever address it is reached. */
