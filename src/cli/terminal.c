@@ -12,7 +12,7 @@ terminal_safe(struct arena *arena, struct str text)
 	for (int32_t code; text.len > 0;) {
 		struct str character = str_take_character(&text, &code);
 
-		if (code < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
+		if (str_code_misleads(code))
 			buf_printf(&out, "\\u%04x", code < 0 ? 0xfffd : (unsigned)code);
 		else
 			buf_add(&out, character);

@@ -151,12 +151,12 @@ def test_a_slow_dropdown_gets_the_index_that_its_table_lacks(cluster, builder, a
 
 
 def test_no_text_from_superset_reaches_the_terminal_raw(metadata, alone, edit_filter):
-    name = "a\x1b[2J\x9b\nb"
+    name = "a\x1b[2J\x9b\n\u202e\u2066b"
     metadata.sql("UPDATE dashboards SET dashboard_title = %s WHERE slug = 'blank'", name)
     edit_filter("blank", "city", cascadeParentIds=[name])
     metadata.sql("UPDATE ab_user SET username = %s WHERE username = 'admin'", name)
     text = run(alone, "audit", "blank", "--user", name).stdout
-    assert text.count(r"a\u001b[2J\u009b\u000ab") == 3 and "\x1b" not in text
+    assert text.count(r"a\u001b[2J\u009b\u000a\u202e\u2066b") == 3 and "\x1b" not in text
     assert Audit(alone, "blank", users="").report["dashboards"][0]["title"] == name
 
 

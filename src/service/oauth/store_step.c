@@ -65,9 +65,7 @@ store_refuse(struct store_step *step, const char *reason)
 const char *
 store_text(const struct store_step *step, struct str text)
 {
-	return text.ptr != NULL && !str_has_nul(text) && str_is_utf8(text) ?
-	    arena_cstr(step->arena, text) :
-	    NULL;
+	return text.ptr != NULL && str_is_text(text) ? arena_cstr(step->arena, text) : NULL;
 }
 
 const char *
