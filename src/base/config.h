@@ -103,5 +103,15 @@ const char *const *config_files(const struct config *);
 const char *config_read_secret(
     struct arena *, const char *path, const char *folder, struct str *field);
 
+/* The secret that config_read_secret() would find in a file with these bytes. */
+struct str config_secret_in(struct str contents);
+
+/* What follows an equals sign, without its quotes or comment; unchanged if it is malformed. */
+struct str config_text_value(struct str text);
+
+/* The bytes as they are, and a NUL.  These two set errno if they fail: EFBIG past the limit. */
+bool config_read_descriptor(struct arena *, int fd, size_t limit, struct str *contents);
+bool config_read_bytes(struct arena *, const char *path, size_t limit, struct str *contents);
+
 /* Read any small file.  Leaves out a byte-order mark, and adds a NUL. */
 const char *config_load_file(struct arena *, const char *path, size_t limit, struct str *contents);

@@ -1,5 +1,6 @@
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,26 +20,47 @@ is_utf16(struct str bytes)
 	    str_has_nul(bytes);
 }
 
+bool
+config_read_descriptor(struct arena *arena, int fd, size_t limit, struct str *contents)
+{
+	struct buf bytes = { .arena = arena };
+	char chunk[4096];
+	ssize_t got;
+
+	while ((got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0) {
+		buf_add(&bytes, (struct str){ chunk, (size_t)got });
+		if (bytes.len > limit) {
+			errno = EFBIG;
+			return false;
+		}
+	}
+	if (got == 0)
+		*contents = buf_str(&bytes);
+	return got == 0;
+}
+
+bool
+config_read_bytes(struct arena *arena, const char *path, size_t limit, struct str *contents)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), cause;
+	bool was_read;
+
+	if (fd < 0)
+		return false;
+	was_read = config_read_descriptor(arena, fd, limit, contents);
+	cause = errno;
+	close(fd);
+	errno = cause;
+	return was_read;
+}
+
 const char *
 config_load_file(struct arena *arena, const char *path, size_t limit, struct str *contents)
 {
-	struct buf bytes = { .arena = arena };
-	FILE *file = fopen(path, "re");
-	char chunk[4096];
-	size_t got;
-	int code;
-
-	if (file == NULL)
-		return arena_printf(arena, "cannot be read: %s", strerror(errno));
-	while (bytes.len <= limit && (got = fread(chunk, 1, sizeof(chunk), file)) > 0)
-		buf_add(&bytes, (struct str){ chunk, got });
-	code = ferror(file) ? errno : 0;
-	fclose(file);
-	*contents = buf_str(&bytes);
-	if (code != 0)
-		return arena_printf(arena, "cannot be read: %s", strerror(code));
-	if (contents->len > limit)
-		return arena_printf(arena, "is over %zu bytes long; is it the right file?", limit);
+	if (!config_read_bytes(arena, path, limit, contents))
+		return errno == EFBIG ?
+		    arena_printf(arena, "is over %zu bytes long; is it the right file?", limit) :
+		    arena_printf(arena, "cannot be read: %s", strerror(errno));
 	if (is_utf16(*contents))
 		return "is in UTF-16; save it as UTF-8";
 	*contents = str_skip_bom(*contents);
@@ -109,6 +131,14 @@ bare_value(enum config_type type, struct str text, bool is_variable, struct str 
 	}
 	return cut_comment(
 	    text, type == CONFIG_TEXT || type == CONFIG_PATH || type == CONFIG_SECRET_FILE, value);
+}
+
+struct str
+config_text_value(struct str text)
+{
+	struct str value;
+
+	return bare_value(CONFIG_TEXT, text, false, &value) == NULL ? value : text;
 }
 
 static const char *
@@ -241,6 +271,20 @@ prefer_credential(struct arena *arena, const char *folder, const char *path)
 	return access(copy, F_OK) == 0 ? copy : path;
 }
 
+static struct str
+without_line_end(struct str text)
+{
+	if (str_ends(text, "\n"))
+		text.len -= str_ends(text, "\r\n") ? 2 : 1;
+	return text;
+}
+
+struct str
+config_secret_in(struct str contents)
+{
+	return without_line_end(str_skip_bom(contents));
+}
+
 const char *
 config_read_secret(struct arena *arena, const char *path, const char *folder, struct str *field)
 {
@@ -255,8 +299,7 @@ config_read_secret(struct arena *arena, const char *path, const char *folder, st
 		    error, folder[0] != '\0' ? folder : "./");
 	if (error != NULL)
 		return arena_printf(arena, "names %s, which %s", path, error);
-	if (str_ends(secret, "\n"))
-		secret.len -= str_ends(secret, "\r\n") ? 2 : 1;
+	secret = without_line_end(secret);
 	visible = str_trim(secret, STR_BLANKS);
 	if (visible.len == 0)
 		return arena_printf(arena, "names %s, which is empty; put the value in it", path);

@@ -77,6 +77,24 @@ Test(setup, an_assignment_adds_replaces_or_removes_one_setting)
 	}
 }
 
+Test(setup, a_value_is_what_the_configuration_reader_takes)
+{
+	static const char *const rows[][2] = {
+		{ "/a # why", "/a" },
+		{ "\"/a # b\" ; why", "/a # b" },
+		{ "'/a'", "/a" },
+		{ "/a#b", "/a#b" },
+		{ "\"/a", "\"/a" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		struct draft draft = { .arena = test_arena() };
+
+		draft_set(&draft, "server", "tls_key_file", rows[i][0]);
+		cr_expect_str_eq(draft_get(&draft, "server", "tls_key_file"), rows[i][1]);
+	}
+}
+
 Test(setup, the_role_gets_supersets_database_and_none_of_its_identity)
 {
 	static const struct {

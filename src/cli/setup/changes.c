@@ -1,6 +1,7 @@
 /* Only names are printed, since a value in the old file may be a secret. */
 #include <stdio.h>
 
+#include "base/config.h"
 #include "cli/setup/changes.h"
 #include "cli/setup/draft.h"
 
@@ -52,8 +53,8 @@ setup_print_changes(struct arena *arena, const struct planned_file *config)
 
 	if (config->action != FILE_REPLACE)
 		return;
-	if (!setup_read_file(arena, config->path, &text) || draft_parse(&before, text) != NULL ||
-	    draft_parse(&after, config->contents) != NULL) {
+	if (!config_read_bytes(arena, config->path, CONFIG_MAX_BYTES, &text) ||
+	    draft_parse(&before, text) != NULL || draft_parse(&after, config->contents) != NULL) {
 		printf(
 		    "Setup cannot tell which settings would change; compare %s with the above.\n\n",
 		    config->path);

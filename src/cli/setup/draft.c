@@ -1,6 +1,7 @@
 #include "cli/setup/draft.h"
 #include "base/base64.h"
 #include "base/buf.h"
+#include "base/config.h"
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyz_" STR_DIGITS
 
@@ -36,15 +37,9 @@ const char *
 draft_get(const struct draft *draft, const char *section, const char *name)
 {
 	const struct draft_line *line = draft_find(draft, section, name);
-	struct str text;
 
-	if (line == NULL)
-		return NULL;
-	text = str_from(line->text);
-	if (text.len >= 2 && strchr("\"'", text.ptr[0]) != NULL &&
-	    text.ptr[text.len - 1] == text.ptr[0])
-		text = str_slice(text, 1, text.len - 1);
-	return arena_cstr(draft->arena, text);
+	return line != NULL ? arena_cstr(draft->arena, config_text_value(str_from(line->text))) :
+			      NULL;
 }
 
 struct draft_line *

@@ -25,7 +25,7 @@ const char *draft_parse(struct draft *, struct str text);
 
 struct draft_line *draft_find(const struct draft *, const char *section, const char *name);
 
-/* The value without its quotes; NULL if it is not set. */
+/* The value without its quotes or comment; NULL if it is not set. */
 const char *draft_get(const struct draft *, const char *section, const char *name);
 
 /* An empty text removes the setting, and returns NULL. */

@@ -18,48 +18,6 @@
 
 EMBED_TEXT(sample_config, "../etc/facetd.conf");
 
-bool
-setup_read_descriptor(struct arena *arena, int fd, struct str *contents)
-{
-	struct buf bytes = { .arena = arena };
-	char chunk[4096];
-	ssize_t got;
-
-	while ((got = read(fd, chunk, sizeof(chunk))) > 0) {
-		buf_add(&bytes, (struct str){ chunk, (size_t)got });
-		if (bytes.len > CONFIG_MAX_BYTES) {
-			errno = EFBIG;
-			return false;
-		}
-	}
-	*contents = buf_str(&bytes);
-	return got == 0;
-}
-
-bool
-setup_read_file(struct arena *arena, const char *path, struct str *contents)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC), cause;
-	bool was_read;
-
-	if (fd < 0)
-		return false;
-	was_read = setup_read_descriptor(arena, fd, contents);
-	cause = errno;
-	close(fd);
-	errno = cause;
-	return was_read;
-}
-
-struct str
-setup_secret_in(struct str contents)
-{
-	contents = str_skip_bom(contents);
-	if (str_ends(contents, "\n"))
-		contents.len -= str_ends(contents, "\r\n") ? 2 : 1;
-	return contents;
-}
-
 static bool
 refuse(const char *verb, const char *path)
 {
@@ -103,12 +61,13 @@ setup_plan_file(struct arena *arena, struct planned_file *file)
 			return refuse("follow the link", file->path);
 		file->path = target;
 	}
-	if (!setup_read_file(arena, file->path, &old)) {
+	if (!config_read_bytes(arena, file->path, CONFIG_MAX_BYTES, &old)) {
 		if (errno != ENOENT)
 			return refuse("read", file->path);
 		file->action = FILE_CREATE;
-	} else if (file->is_secret ? str_eq(setup_secret_in(old), setup_secret_in(file->contents)) :
-				     str_eq(old, file->contents)) {
+	} else if (file->is_secret ?
+		str_eq(config_secret_in(old), config_secret_in(file->contents)) :
+		str_eq(old, file->contents)) {
 		file->action = FILE_KEEP;
 	} else if (old.len == 0) {
 		file->action = FILE_CREATE;

@@ -10,7 +10,6 @@
 
 #include "base/path.h"
 #include "cli/runtime.h"
-#include "cli/setup/files.h"
 #include "cli/setup/import.h"
 
 #define EXIT_NOT_RUN 127
@@ -201,7 +200,7 @@ run_importer(struct arena *arena, const struct setup_options *o, struct str *tex
 		exec_importer(arena, o, script, ends[1]);
 	close(script);
 	close(ends[1]);
-	was_read = setup_read_descriptor(arena, ends[0], text);
+	was_read = config_read_descriptor(arena, ends[0], CONFIG_MAX_BYTES, text);
 	close(ends[0]);
 	if (waitpid(pid, &status, 0) == pid && status == 0 && was_read)
 		return true;
@@ -215,8 +214,8 @@ read_output(struct arena *arena, const char *from, struct str *text)
 {
 	bool is_input = strcmp(from, "-") == 0;
 
-	if (is_input ? setup_read_descriptor(arena, STDIN_FILENO, text) :
-		       setup_read_file(arena, from, text))
+	if (is_input ? config_read_descriptor(arena, STDIN_FILENO, CONFIG_MAX_BYTES, text) :
+		       config_read_bytes(arena, from, CONFIG_MAX_BYTES, text))
 		return true;
 	complain("cannot read %s: %s", is_input ? "standard input" : from, strerror(errno));
 	return false;
@@ -253,7 +252,8 @@ read_secrets(struct draft *draft, bool may_read_files)
 			return false;
 		}
 		path = draft_get(draft, line->section, line->name);
-		if (path[0] != '/' || !setup_read_file(draft->arena, path, &line->secret)) {
+		if (path[0] != '/' ||
+		    !config_read_bytes(draft->arena, path, CONFIG_MAX_BYTES, &line->secret)) {
 			complain(
 			    "the imported %s names no file that can be read here; "
 			    "run facetd-import with --with-secrets, and pass on all its output",

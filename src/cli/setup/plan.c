@@ -54,7 +54,7 @@ superset_login(const struct draft *draft, const struct setup_options *o)
 
 	if (login == NULL ||
 	    (password != NULL &&
-		!pg_login_set(login, STR("password"), setup_secret_in(password->secret)))) {
+		!pg_login_set(login, STR("password"), config_secret_in(password->secret)))) {
 		complain("the imported login to the metadata database is not one that libpq reads");
 		return NULL;
 	}
@@ -93,8 +93,8 @@ choose_login(struct setup_plan *plan, struct draft *draft)
 	draft_set(draft, "superset", "metadata", login_uri(login));
 	line = draft_set(draft, "superset", PASSWORD_SETTING, "-");
 	plan->password.path = beside_config(plan, draft_secret_path(plan->arena, line));
-	password = setup_read_file(plan->arena, plan->password.path, &stored) ?
-	    setup_secret_in(stored) :
+	password = config_read_bytes(plan->arena, plan->password.path, CONFIG_MAX_BYTES, &stored) ?
+	    config_secret_in(stored) :
 	    STR_NONE;
 
 	/* facetd-import leaves Superset's own password in that file, which the role must not share.
