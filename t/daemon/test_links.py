@@ -11,7 +11,7 @@ PUBLIC = "https://bi.example/superset"
 ADVICE = "Set public_url in [superset]"
 
 
-@pytest.mark.parametrize("url", [SUPERSET_URL, None])
+@pytest.mark.parametrize("url", [SUPERSET_URL, None], ids=["url", "no url"])
 def test_links_start_with_public_url_whatever_url_is(serve, url):
     alice = serve(superset={"url": url, "public_url": PUBLIC + "/"}).client("alice")
     for tool, request in [("list_dashboards", {}), ("list_charts", {}),
