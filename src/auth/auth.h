@@ -30,6 +30,7 @@ struct auth_options {
 	const char *const *api_key_prefixes; /* ended by NULL */
 
 	int sign_in; /* enum sign_in */
+	bool accepts_documents; /* of clients whose ID is a URL */
 	int64_t sign_in_lifetime, token_lifetime_max; /* seconds */
 	const char *resource; /* the endpoint's URL, for which alone those tokens are good */
 	const char *const *document_hosts; /* private ones, whose clients' documents are fetched */

@@ -20,7 +20,10 @@ is_host(const char *word)
 static void
 check_documents(struct config *config, const struct auth_options *auth)
 {
-	if (auth->document_hosts != NULL)
+	if (auth->document_hosts != NULL && !auth->accepts_documents)
+		config_refuse(config, &auth->document_hosts,
+		    "has no effect with client_documents = no; keep one of the two");
+	else if (auth->document_hosts != NULL)
 		config_check_words(config, &auth->document_hosts, is_host,
 		    "hosts such as apps.example or apps.example:8443, with no scheme, path or wildcard");
 	else if (auth->document_ca.ptr != NULL)

@@ -25,6 +25,8 @@
 	    .fallback = "604800", .min = 1, .max = 31536000 }, \
 	{ CONFIG_ROW(target, "auth", "token_lifetime_max", INTEGER, auth.token_lifetime_max), \
 	    .fallback = "7776000", .min = 0, .max = 31536000 }, \
+	{ CONFIG_ROW(target, "auth", "client_documents", BOOLEAN, auth.accepts_documents), \
+	    .fallback = "yes" }, \
 	{ CONFIG_ROW(target, "auth", "client_document_hosts", WORDS, auth.document_hosts) }, \
 	{ CONFIG_ROW(target, "auth", "client_document_ca_file", SECRET_FILE, auth.document_ca) }
 /* clang-format on */

@@ -171,6 +171,27 @@ def test_no_other_origin_may_read_a_persons_pages(issuer, path):
     assert "Access-Control-Allow-Origin" not in reply.headers
 
 
+def test_a_page_under_another_loopback_name_leads_to_the_issuer(server, app, issuer):
+    port = urlsplit(issuer).port
+    for url in app.authorize_url(), issuer + "/oauth/clients":
+        for host in "localhost", "[::1]":
+            reply = send("GET", url, headers={"Host": f"{host}:{port}"})
+            assert (reply.status, reply.headers["Location"]) == (303, url)
+        assert send("GET", url, headers={"Host": "localhost:9"}).status == 200  # by a proxy
+    assert send("GET", issuer + METADATA, headers={"Host": f"localhost:{port}"}).status == 200
+    answer = returned(send("GET", app.authorize_url(resource=f"http://localhost:{port}/mcp")))
+    assert answer["error"] == "invalid_target" and server.url in answer["error_description"]
+
+
+def test_the_consent_page_says_whether_the_site_can_write(app, emma, database):
+    assert "does not let clients change" in emma.open_signed_in(app.authorize_url()).text
+    database.make_role(access="write")
+    try:
+        assert "can also change what you can" in emma.open_signed_in(app.authorize_url()).text
+    finally:
+        database.make_role()
+
+
 def test_the_flow_gives_a_token_and_logs_no_secret(server, issuer, emma):
     app = App(issuer, token_endpoint_auth_method="client_secret_post",
               redirect_uris=[REDIRECT + "?own=1"])
@@ -222,6 +243,13 @@ def test_a_bad_registration_stores_nothing(issuer, database, metadata, error):
     before = database.sql("SELECT count(*) FROM facetd.clients")
     assert refusal(register(issuer, **metadata)) == (400, error)
     assert database.sql("SELECT count(*) FROM facetd.clients") == before
+
+
+def test_a_refused_scheme_is_told_the_accepted_ones(issuer):
+    reply = register(issuer, redirect_uris=[REDIRECT, "someapp://back"])
+    assert refusal(reply) == (400, "invalid_redirect_uri")
+    for kind in "HTTPS", "loopback", "cursor, vscode, vscode-insiders", "with a dot":
+        assert kind in reply.json["error_description"]
 
 
 def test_registration_is_limited_in_rate(issuer, database):
@@ -327,15 +355,29 @@ def test_a_confidential_client_needs_its_secret(issuer, emma):
     assert app.refresh(token).status == 200
 
 
-def test_a_refresh_token_rotates_and_its_reuse_ends_the_sign_in(server, app, issuer, emma):
+def test_a_refresh_token_rotates_and_late_reuse_ends_the_sign_in(
+        server, app, issuer, emma, database):
     first = app.sign_in(emma)
     assert refusal(App(issuer).refresh(first["refresh_token"])) == (400, "invalid_grant")
     second = app.refresh(first["refresh_token"]).json
     assert second["refresh_token"] != first["refresh_token"]
-    assert status(server, second["access_token"]) == 200
+    database.sql("UPDATE facetd.sign_ins SET refreshed_at = refreshed_at - interval '15 s'")
+    assert refusal(App(issuer).refresh(first["refresh_token"])) == (400, "invalid_grant")
+    again = app.refresh(first["refresh_token"]).json
+    assert again["refresh_token"] == second["refresh_token"]
+    assert status(server, second["access_token"]) == status(server, again["access_token"]) == 200
+    database.sql("UPDATE facetd.sign_ins SET refreshed_at = refreshed_at - interval '15 s'")
     assert refusal(app.refresh(first["refresh_token"])) == (400, "invalid_grant")
     assert status(server, second["access_token"]) == 401
     assert refusal(app.refresh(second["refresh_token"])) == (400, "invalid_grant")
+
+
+def test_only_the_token_just_replaced_may_be_repeated(server, app, emma):
+    first = app.sign_in(emma)["refresh_token"]
+    second = app.refresh(first).json["refresh_token"]
+    third = app.refresh(second).json
+    assert refusal(app.refresh(first)) == (400, "invalid_grant")
+    assert status(server, third["access_token"]) == 401
 
 
 def test_a_refresh_narrows_scopes_and_never_widens_them(app, emma):
@@ -537,11 +579,21 @@ def test_no_private_host_is_trusted_by_default_and_slow_ones_are_bounded(config,
         assert publisher.connections == before
 
 
+def test_documents_can_be_turned_off(config, publisher, emma):
+    with Daemon(config(auth={"client_documents": "no"})) as daemon:
+        metadata = send("GET", base(daemon) + METADATA).json
+        assert metadata["client_id_metadata_document_supported"] is False
+        app = App(base(daemon), publisher.url + "/off.json")
+        assert "must register" in refused_page(app.authorize_url())
+        assert status(daemon, App(base(daemon)).sign_in(emma)["access_token"]) == 200
+
+
 @pytest.mark.parametrize("settings, cause", [
+    ({"client_document_hosts": "a.example", "client_documents": "no"}, "has no effect"),
     ({"client_document_hosts": "https://apps.example"}, "with no scheme"),
     ({"client_document_ca_file": certificates.ROOT_PEM}, "client_document_hosts; set that too"),
     ({"client_document_hosts": "a.example", "client_document_ca_file": b"x"}, "in PEM")],
-    ids=["url", "no hosts", "not pem"])
+    ids=["off", "url", "no hosts", "not pem"])
 def test_bad_settings_for_documents_are_named(config, settings, cause):
     done = run(config(auth=settings), "serve")
     assert done.returncode == 1 and cause in done.stderr

@@ -181,12 +181,7 @@ def test_an_expired_code_is_refused_and_purged(site, daemon, client):
     assert site.sql("SELECT 1 FROM facetd.codes WHERE hash = %s", digest(code)) == []
 
 
-@pytest.mark.parametrize("step", ["redeem", "refresh"])
-def test_of_many_uses_at_once_one_succeeds_and_the_sign_in_ends(site, copies, client, step):
-    secret = add_code(site, client)
-    if step == "refresh":
-        secret = redeem(copies[0], client, secret)
-    use = {"redeem": redeem, "refresh": refresh}[step]
+def use_at_once(site, copies, client, use, secret):
     with site.session() as cursor, ThreadPoolExecutor(6) as pool:
         cursor.execute("BEGIN; SELECT FROM facetd.sign_ins WHERE client_id = %s FOR UPDATE",
                        [client])
@@ -195,7 +190,22 @@ def test_of_many_uses_at_once_one_succeeds_and_the_sign_in_ends(site, copies, cl
             "SELECT 1 FROM pg_stat_activity WHERE datname = %s AND wait_event_type = 'Lock'",
             site.name)) == 6)
         cursor.execute("COMMIT")
-        [winner] = [answer for answer in answers if answer.get("error") != "invalid_grant"]
+        return list(answers)
+
+
+def test_many_refreshes_at_once_all_get_the_same_new_token(site, copies, client):
+    issued = redeem(copies[0], client, add_code(site, client))
+    answers = use_at_once(site, copies, client, refresh, issued)
+    assert [status(copies[0], answer["access_token"]) for answer in answers] == [200] * 6
+    [renewed] = {answer["refresh_token"] for answer in answers}
+    assert renewed != issued["refresh_token"]
+    site.sql("UPDATE facetd.sign_ins SET refreshed_at = refreshed_at - interval '1 hour'")
+    assert status(copies[1], refresh(copies[1], client, answers[0])["access_token"]) == 200
+
+
+def test_of_many_redemptions_at_once_one_succeeds_and_the_sign_in_ends(site, copies, client):
+    answers = use_at_once(site, copies, client, redeem, add_code(site, client))
+    [winner] = [answer for answer in answers if answer.get("error") != "invalid_grant"]
     assert status(copies[0], winner["access_token"]) == 401
     assert refresh(copies[1], client, winner)["error"] == "invalid_grant"
 

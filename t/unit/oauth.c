@@ -100,7 +100,8 @@ Test(oauth, any_other_redirect_is_refused_even_if_listed)
 Test(oauth, a_redirect_matches_exactly_but_for_the_port_on_loopback)
 {
 	const struct json *listed = test_json(
-	    "['https://app.example/back','http://127.0.0.1:7/back?a=b','http://localhost/back']");
+	    "['https://app.example/back','http://127.0.0.1:7/back?a=b','http://localhost/back',"
+	    "'http://[::1]:7','http://127.0.0.3/','https://bare.example']");
 	static const struct {
 		const char *uri;
 		bool is_listed;
@@ -109,6 +110,12 @@ Test(oauth, a_redirect_matches_exactly_but_for_the_port_on_loopback)
 		{ "http://127.0.0.1:9/back?a=b", true },
 		{ "http://127.0.0.1/back?a=b", true },
 		{ "http://localhost:9/back", true },
+		{ "http://[::1]:9/", true },
+		{ "http://[::1]:9", true },
+		{ "http://127.0.0.3:9", true },
+		{ "http://[::1]:9//", false },
+		{ "http://[::1]:9/back", false },
+		{ "https://bare.example/", false },
 		{ "https://app.example:443/back", false },
 		{ "https://APP.example/back", false },
 		{ "https://app.example/back/", false },

@@ -88,8 +88,9 @@ oauth_read_registration(struct arena *arena, struct str text)
 	JSON_FOREACH (uri, client.redirect_uris)
 		if (oauth_redirect_kind(arena, json_str(uri->value)) == OAUTH_REDIRECT_REFUSED)
 			return redirect_refused(
-			    "a redirect URI must be HTTPS, HTTP on loopback, or an app's own scheme, "
-			    "of at most 512 bytes, without a user or a fragment");
+			    "every redirect URI must be HTTPS, HTTP on loopback, or of the scheme "
+			    "cursor, vscode, vscode-insiders or one with a dot, such as com.example.app; "
+			    "and of at most 512 bytes, without a user or a fragment");
 	method = json_given(object, "token_endpoint_auth_method");
 	if (method != NULL && str_index(json_str(method), oauth_auth_methods) < 0)
 		return refused("token_endpoint_auth_method must be none, client_secret_basic or "

@@ -44,6 +44,19 @@ add_client(struct page *page, const struct oauth_authorization *asked)
 		    "<p>Approve only if you trust that address, and have just started connecting it.</p>");
 }
 
+/* The scope outlasts the role's privileges of today, and an extension may write elsewhere. */
+static const char *
+describe_writing(const struct oauth_exchange *x)
+{
+	struct metadata *m = metadata_open_anonymous(x->service->superset, x->task);
+
+	metadata_close(m);
+	if (m->error.code != ERROR_NONE || m->writes_objects || x->service->has_extensions)
+		return "It can also change what you can change.";
+	return "This site does not let clients change charts or dashboards. "
+	       "If it does so later, this client can change them too.";
+}
+
 static void
 ask(struct page *page, const struct oauth_authorization *asked)
 {
@@ -51,8 +64,7 @@ ask(struct page *page, const struct oauth_authorization *asked)
 
 	html_add(body, "<p>It will act as you in %s, and see the data that you can see. %s</p>",
 	    page->site_name,
-	    asked->asks_to_write ? "It can also change what you can change." :
-				   "It will be read-only.");
+	    asked->asks_to_write ? describe_writing(page->x) : "It will be read-only.");
 	add_client(page, asked);
 	page_add_form(page);
 	if (asked->asks_to_write)

@@ -137,6 +137,10 @@ oauth_documents_find(const struct oauth_exchange *x, struct str url)
 	struct oauth_client_metadata client;
 	struct http_response response;
 
+	if (!auth_get_options(x->service->auth)->accepts_documents)
+		return refused("invalid_client",
+		    "this site takes no URL as a client_id, so the client must register; "
+		    "remove this server from it, and add it again");
 	if (!oauth_is_document_url(x->arena, url))
 		return refused("invalid_client",
 		    "a client_id that is a URL must be HTTPS with a path, of at most 512 bytes, "

@@ -39,7 +39,8 @@ oauth_parameters_read(struct arena *arena, const struct json *query, const char 
 		return refused(
 		    p, "invalid_request", "code_challenge is not a SHA-256 in unpadded base64url");
 	if (target.len > 0 && !oauth_is_same_resource(target, resource))
-		return refused(p, "invalid_target", "resource is not this server's MCP endpoint");
+		return refused(p, "invalid_target",
+		    arena_printf(arena, "the only resource here is %s", resource));
 	if (!oauth_scopes_read(arena, json_get_str(query, "scope"), &p.scopes))
 		return refused(p, "invalid_scope", "a scope is not known");
 	return p;

@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 struct oauth_parameters {
-	const char *error, *description; /* constants; NULL if all is well */
+	const char *error, *description; /* they quote no input; NULL if all is well */
 	const char *state; /* NULL if there is none that can be sent back */
 	const char *challenge;
 	struct str scopes; /* from oauth_scopes_read() */

@@ -4,8 +4,10 @@
  */
 #include <assert.h>
 
+#include "base/url.h"
 #include "http/site.h"
 #include "service/oauth/exchange.h"
+#include "service/oauth/page.h"
 #include "service/oauth/pages.h"
 #include "service/oauth/registration.h"
 #include "service/oauth/routes.h"
@@ -58,12 +60,41 @@ takes_method(const struct oauth_route *route, enum http_method method)
 	    (method == HTTP_POST && str_contains(methods, "POST"));
 }
 
+/* The ports must match, or a proxy that puts its upstream's address in Host would cause a loop. */
+static bool
+is_issuers_alias(const struct oauth_exchange *x)
+{
+	struct str asked, own = url_split(str_from(x->issuer)).authority, asked_host, own_host;
+	int asked_port, own_port;
+
+	http_header(x->request, "Host", &asked);
+	asked_host = url_host(asked, &asked_port);
+	own_host = url_host(own, &own_port);
+	return url_is_loopback(asked) && url_is_loopback(own) && asked_port == own_port &&
+	    !str_is_nocase(asked_host, arena_cstr(x->arena, own_host));
+}
+
+/* A form is taken only from the issuer's origin, so a page is of no use under another name. */
+static void
+send_to_issuer(const struct oauth_exchange *x)
+{
+	struct page *page = page_new(x);
+	struct str origin = url_split(str_from(x->issuer)).origin;
+
+	page_redirect(page, arena_printf(x->arena, "%.*s%s", STR_ARG(origin), page->address));
+}
+
 static void
 run(struct task *task UNUSED, void *arg)
 {
 	struct routed *routed = arg;
+	struct oauth_exchange *x = &routed->exchange;
 
-	routed->route->handle(&routed->exchange);
+	if (!routed->route->serves_scripts && http_method(x->request) == HTTP_GET &&
+	    is_issuers_alias(x))
+		send_to_issuer(x);
+	else
+		routed->route->handle(x);
 	--*routed->in_flight;
 }
 

@@ -36,6 +36,7 @@ oauth_serve_metadata(struct oauth_exchange *x)
 	json_put(metadata, "token_endpoint_auth_methods_supported", methods);
 	json_put(metadata, "revocation_endpoint_auth_methods_supported", methods);
 	json_put_bool(metadata, "authorization_response_iss_parameter_supported", true);
-	json_put_bool(metadata, "client_id_metadata_document_supported", true);
+	json_put_bool(metadata, "client_id_metadata_document_supported",
+	    auth_get_options(x->service->auth)->accepts_documents);
 	oauth_exchange_reply(x, 200, metadata);
 }

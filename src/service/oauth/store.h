@@ -93,7 +93,10 @@ enum oauth_outcome oauth_store_add_code(
 enum oauth_outcome oauth_store_redeem(
     struct oauth_store *, const struct oauth_redemption *, struct oauth_tokens *);
 
-/* So does a refresh token.  `scopes', unless empty, narrow the new access token. */
+/*
+ * So does a refresh token, but for the one just replaced, which for a short while gets the same
+ * successor again.  `scopes', unless empty, narrow the new access token.
+ */
 enum oauth_outcome oauth_store_refresh(struct oauth_store *, struct str refresh_token,
     struct str client_id, struct str scopes, struct oauth_tokens *);
 

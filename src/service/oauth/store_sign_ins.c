@@ -4,6 +4,7 @@
  */
 #include <time.h>
 
+#include "base/buf.h"
 #include "base/log.h"
 #include "service/oauth/store_step.h"
 #include "superset/model/stored_token.h"
@@ -12,6 +13,9 @@
 
 #define SIGN_INS_PER_USER 100 /* with clients; and as many named tokens */
 #define ACCESS_TOKENS_PER_SIGN_IN 10
+
+/* Clients refresh from several requests at once, and again after a reply that was lost. */
+#define REFRESH_GRACE_S 30
 
 /* A client keeps its ID, and cannot tell at the consent page that it should register again. */
 #define CLIENT_GRACE_S (INT64_C(365) * 86400)
@@ -54,15 +58,20 @@ static const char by_code_sql[] =
 	" FROM facetd.codes c JOIN facetd.sign_ins s ON s.id = c.sign_in_id"
 	" WHERE c.hash = $1 FOR UPDATE OF s";
 
+/* The salt is NULL once the last refresh is $4 seconds old. */
 static const char by_family_sql[] =
-	"SELECT " HELD_FIELDS ", s.refresh_hash FROM facetd.sign_ins s"
-	" WHERE s.family_hash = $1 FOR UPDATE OF s";
+	"SELECT " HELD_FIELDS ", s.refresh_hash,"
+	" CASE WHEN now() < s.refreshed_at + $4::bigint * interval '1 second' THEN s.refresh_salt END"
+	" FROM facetd.sign_ins s WHERE s.family_hash = $1 FOR UPDATE OF s";
 
 static const char start_sql[] =
-	"UPDATE facetd.sign_ins s SET family_hash = $2, expires_at = c.sign_in_expires_at"
+	"UPDATE facetd.sign_ins s SET family_hash = $2, refresh_hash = $3,"
+	" expires_at = c.sign_in_expires_at"
 	" FROM facetd.codes c WHERE s.id = $1 AND c.sign_in_id = s.id";
 
-static const char rotate_sql[] = "UPDATE facetd.sign_ins SET refresh_hash = $2 WHERE id = $1";
+static const char rotate_sql[] =
+	"UPDATE facetd.sign_ins SET refresh_hash = $2, refresh_salt = $3,"
+	" refreshed_at = clock_timestamp() WHERE id = $1";
 
 static const char insert_access_sql[] =
 	"INSERT INTO facetd.access_tokens (hash, sign_in_id, scopes, expires_at)"
@@ -246,16 +255,14 @@ end_replayed(struct store_step *step, const struct held_sign_in *held, const cha
 }
 
 static enum oauth_outcome
-issue(struct store_step *step, const struct held_sign_in *held, struct str family,
+issue(struct store_step *step, const struct held_sign_in *held, struct str refresh_token,
     struct str scopes, struct oauth_tokens *tokens)
 {
 	const char *id = held->id;
 
 	tokens->username = held->username;
-	tokens->refresh =
-	    store_new_secret(step, arena_printf(step->arena, "%.*s.", STR_ARG(family)));
+	tokens->refresh = refresh_token;
 	tokens->scopes = str_from(scopes_param(step, scopes));
-	STORE_RUN(step, rotate_sql, id, store_hash(step, tokens->refresh));
 	tokens->expires_in =
 	    insert_access_token(step, id, scopes, OAUTH_ACCESS_LIFETIME_S, &tokens->access);
 	STORE_RUN(step, trim_access_sql, id, store_number(step, ACCESS_TOKENS_PER_SIGN_IN));
@@ -271,7 +278,7 @@ oauth_store_redeem(
 	struct pg_rows row = STORE_RUN(&step, by_code_sql, store_hash(&step, r->code),
 	    store_text(&step, r->client_id), options_of(&step)->resource);
 	struct held_sign_in held;
-	struct str redirect_uri, family;
+	struct str redirect_uri, family, token;
 
 	if (!pg_next_row(&row))
 		return store_refuse(&step, "the code is unknown, expired or revoked");
@@ -290,8 +297,9 @@ oauth_store_redeem(
 	if (held_error(&held) != NULL)
 		return store_refuse(&step, held_error(&held));
 	family = store_new_secret(&step, REFRESH_PREFIX);
-	STORE_RUN(&step, start_sql, held.id, store_hash(&step, family));
-	return issue(&step, &held, family, held.scopes, tokens);
+	token = store_new_secret(&step, arena_printf(step.arena, "%.*s.", STR_ARG(family)));
+	STORE_RUN(&step, start_sql, held.id, store_hash(&step, family), store_hash(&step, token));
+	return issue(&step, &held, token, held.scopes, tokens);
 }
 
 static struct str
@@ -301,6 +309,19 @@ family_of(struct str refresh_token)
 
 	str_cut(refresh_token, ".", &family, &rest);
 	return family;
+}
+
+/* It takes both the token, which only the client has, and the salt, which only the store has. */
+static struct str
+successor_of(const struct store_step *step, struct str token, struct str salt)
+{
+	struct buf seed = { .arena = step->arena };
+	struct str family = family_of(token);
+
+	buf_add(&seed, salt);
+	buf_add(&seed, token);
+	return str_printf(
+	    step->arena, "%.*s.%s", STR_ARG(family), store_hash(step, buf_str(&seed)));
 }
 
 static bool
@@ -320,15 +341,22 @@ oauth_store_refresh(struct oauth_store *store, struct str token, struct str clie
 {
 	struct store_step step = store_begin_writing(store, "refresh");
 	struct pg_rows row = STORE_RUN(&step, by_family_sql, store_hash(&step, family_of(token)),
-	    store_text(&step, client_id), options_of(&step)->resource);
+	    store_text(&step, client_id), options_of(&step)->resource,
+	    store_number(&step, REFRESH_GRACE_S));
 	struct held_sign_in held;
+	struct str current_hash, salt, next;
+	bool is_current;
 
 	if (!pg_next_row(&row))
 		return store_refuse(&step, "the refresh token is unknown, expired or revoked");
 	held = take_held(&row);
 	if (!held.is_clients)
 		return store_refuse(&step, "the refresh token was issued to another client");
-	if (!str_is(pg_take_str(&row), store_hash(&step, token)))
+	current_hash = pg_take_str(&row);
+	is_current = str_is(current_hash, store_hash(&step, token));
+	salt = is_current ? store_new_secret(&step, "") : pg_take_str(&row);
+	next = successor_of(&step, token, salt);
+	if (!is_current && (salt.len == 0 || !str_is(current_hash, store_hash(&step, next))))
 		return end_replayed(&step, &held, "refresh token");
 	if (held_error(&held) != NULL)
 		return store_refuse(&step, held_error(&held));
@@ -337,8 +365,10 @@ oauth_store_refresh(struct oauth_store *store, struct str token, struct str clie
 			OAUTH_REFUSED ?
 		    OAUTH_SCOPE_REFUSED :
 		    OAUTH_UNAVAILABLE;
-	return issue(&step, &held, family_of(token),
-	    str_trim(scopes, " ").len > 0 ? scopes : held.scopes, tokens);
+	if (is_current)
+		STORE_RUN(&step, rotate_sql, held.id, store_hash(&step, next), salt.ptr);
+	return issue(
+	    &step, &held, next, str_trim(scopes, " ").len > 0 ? scopes : held.scopes, tokens);
 }
 
 enum oauth_outcome

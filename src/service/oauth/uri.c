@@ -65,11 +65,19 @@ oauth_redirect_kind(struct arena *arena, struct str uri)
 	return kind_of(parse(arena, uri));
 }
 
+static const char *
+path_or_root(const struct evhttp_uri *uri)
+{
+	const char *path = evhttp_uri_get_path(uri);
+
+	return path != NULL && path[0] != '\0' ? path : "/";
+}
+
 static bool
 differ_only_in_port(const struct evhttp_uri *a, const struct evhttp_uri *b)
 {
 	const char *(*const parts[])(const struct evhttp_uri *) = { evhttp_uri_get_scheme,
-		evhttp_uri_get_host, evhttp_uri_get_path, evhttp_uri_get_query };
+		evhttp_uri_get_host, path_or_root, evhttp_uri_get_query };
 
 	for (size_t i = 0; i < nitems(parts); i++)
 		if (!str_eq(str_from(parts[i](a)), str_from(parts[i](b))))

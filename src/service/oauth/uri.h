@@ -14,7 +14,7 @@ enum oauth_redirect_kind {
 
 enum oauth_redirect_kind oauth_redirect_kind(struct arena *, struct str uri);
 
-/* Whether it is allowed, and is one of these byte for byte, but for the port on loopback. */
+/* Whether it is allowed, and is one of these exactly.  On loopback any port does, and "" is "/". */
 bool oauth_redirect_is_listed(struct arena *, const struct json *registered, struct str);
 
 /* For people: an allowed redirect's host and port, or else its scheme and a colon. */

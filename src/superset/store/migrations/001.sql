@@ -16,6 +16,7 @@ CREATE INDEX ON facetd.clients (created_at) WHERE NOT is_approved;
 
 -- A named token is a sign-in without a client.  A refresh token has two halves: the first stays
 -- for the sign-in's life and the second rotates, so any old one is known without being kept.
+-- A refresh makes the second from the token presented and the salt, so it can be answered again.
 CREATE TABLE facetd.sign_ins (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     user_id integer NOT NULL,
@@ -27,6 +28,8 @@ CREATE TABLE facetd.sign_ins (
     scopes text NOT NULL,
     family_hash text UNIQUE,
     refresh_hash text,
+    refresh_salt text,
+    refreshed_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
 );
