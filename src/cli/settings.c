@@ -16,7 +16,7 @@
 #define VARIABLE_PREFIX "FACETD"
 
 /* They last as long as the process, as the environment does. */
-static struct arena *variables_arena;
+static struct arena *volatile variables_arena; /* else optimised away, and seen as a leak */
 static const char *const *variables;
 
 static const char *const hooks_names[] = { [HOOKS_NONE] = "none", [HOOKS_CUSTOM] = "custom", NULL };
