@@ -457,7 +457,7 @@ FACETDS_OWN = {
     "server.request_memory",
     "auth.jwks_ca_file", "auth.jwks_max_age", "auth.jwks_grace", "auth.needs_superset_scope",
     "auth.client_scopes", "auth.sign_in", "auth.sign_in_lifetime", "auth.token_lifetime_max",
-    "auth.client_document_hosts", "auth.client_document_ca_file",
+    "auth.client_documents", "auth.client_document_hosts", "auth.client_document_ca_file",
     "server.allowed_origins", "server.allowed_hosts", "superset.allow_standby", "superset.timeout",
     "auth.user_claim", "warehouse.queue_length", "warehouse.queue_timeout", "templates.python",
     "superset.poll_interval", "superset.assume_features", "warehouse.through_superset",
