@@ -140,7 +140,7 @@ draft_parse(struct draft *draft, struct str text)
 	text = str_skip_bom(text);
 	if (str_trim(text, STR_BLANKS).len == 0)
 		return "is empty; did facetd-import fail?";
-	if (str_has_nul(text) || !str_is_utf8(text))
+	if (!str_is_text(text))
 		return "is not UTF-8 text";
 	for (size_t number = 1; text.len > 0; number++) {
 		if (!str_cut(text, "\n", &line, &text))
