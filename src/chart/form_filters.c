@@ -109,9 +109,10 @@ replace_filters(struct form *form, const struct json *given)
 static const char *const *
 filter_controls(const struct form *form)
 {
-	static const char *const both[] = { "adhoc_filters_b", "adhoc_filters", NULL };
+	static const char *const one[] = { "adhoc_filters", NULL };
+	const struct chart_type *type = chart_type_of(json_get_str(form->data, "viz_type"));
 
-	return json_has_text(form->data, "viz_type", "mixed_timeseries") ? both : both + 1;
+	return type != NULL && type->filter_controls != NULL ? type->filter_controls : one;
 }
 
 static void

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "chart/legacy_query.h"
 #include "query/conditions.h"
 #include "timerange/time_range.h"
@@ -170,8 +172,8 @@ legacy_put(const struct query_builder *b, const char *key, const char *const *co
 	return NULL;
 }
 
-const struct json *
-legacy_add_sort_metric(const struct query_builder *b)
+static const struct json *
+add_sort_metric(const struct query_builder *b)
 {
 	const struct json *metric = json_at(builder_list(b, "timeseries_limit_metric"), 0);
 
@@ -182,25 +184,49 @@ legacy_add_sort_metric(const struct query_builder *b)
 	return metric;
 }
 
+void
+legacy_sort(const struct query_builder *b)
+{
+	const struct json *chosen = add_sort_metric(b);
+
+	builder_order_by(
+	    b, chosen != NULL ? chosen : legacy_first_metric(b), !builder_sets(b, "order_desc"));
+}
+
+void
+legacy_sort_if_descending(const struct query_builder *b)
+{
+	const struct json *chosen = add_sort_metric(b);
+
+	if (builder_sets(b, "order_desc"))
+		builder_order_by(b, chosen, false);
+}
+
 const struct json *
 legacy_first_metric(const struct query_builder *b)
 {
 	return json_at(json_get(b->query, "metrics"), 0);
 }
 
+static int
+by_name(const void *a, const void *b)
+{
+	return str_cmp(
+	    json_str(*(const struct json *const *)a), json_str(*(const struct json *const *)b));
+}
+
 void
 legacy_put_sorted_columns(const struct query_builder *b, const struct json *names)
 {
-	struct json *columns = chart_append_new(json_put_array(b->query, "columns"), names);
+	const struct json *unique = chart_append_new(json_new_array(b->arena), names);
+	size_t count = json_count(unique);
+	const struct json **items = arena_array(b->arena, count, sizeof(const struct json *));
+
+	JSON_FOREACH (name, unique)
+		items[name->index] = name->value;
 
 	/* A longer list is refused later. */
-	for (size_t i = 1; i < json_count(columns) && i < CHART_FIELDS_MAX; i++) {
-		const struct json *name = json_at(columns, i);
-		size_t at = i;
-
-		for (; at > 0 && str_cmp(json_str(json_at(columns, at - 1)), json_str(name)) > 0;
-		     at--)
-			json_set_at(columns, at, json_at(columns, at - 1));
-		json_set_at(columns, at, name);
-	}
+	if (count <= CHART_FIELDS_MAX)
+		qsort(items, count, sizeof(const struct json *), by_name);
+	json_put(b->query, "columns", json_array_of(b->arena, items, count));
 }

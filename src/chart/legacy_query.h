@@ -15,8 +15,11 @@ const char *legacy_begin(const struct query_builder *, bool is_timeseries);
 /* Put the values of these controls, each once, as the query's `columns' or `metrics'. */
 const char *legacy_put(const struct query_builder *, const char *key, const char *const *controls);
 
-/* Also select the metric that timeseries_limit_metric names, and return it; NULL if unset. */
-const struct json *legacy_add_sort_metric(const struct query_builder *);
+/* Also select the metric that timeseries_limit_metric names, and order by it or by the first. */
+void legacy_sort(const struct query_builder *);
+
+/* Likewise, but order only by that metric, and only if order_desc is set. */
+void legacy_sort_if_descending(const struct query_builder *);
 
 const struct json *legacy_first_metric(const struct query_builder *);
 

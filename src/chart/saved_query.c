@@ -13,18 +13,6 @@
 /* Comparing takes time with the square of the size, and does not yield. */
 #define COMPARED_MAX_BYTES 65536
 
-/* The page has Superset's older explore_json build these, so their saved query is a placeholder. */
-static bool
-is_legacy(struct str viz_type)
-{
-	static const char *const unbuilt[] = { "dual_line", "filter_box", "line_multi",
-		"pivot_table", "sunburst", "treemap", NULL };
-	const struct chart_type *type = chart_type_of(viz_type);
-
-	return type != NULL ? type->is_legacy :
-			      str_index(viz_type, unbuilt) >= 0 || str_starts(viz_type, "deck_");
-}
-
 /* Equality that ignores the order of keys, and takes all unset values as equal. */
 static bool
 is_same(struct arena *arena, const struct json *a, const struct json *b)
@@ -189,7 +177,8 @@ saved_queries(struct arena *arena, const struct json *form, const struct json *c
 	JSON_FOREACH (query, queries)
 		is_whole &= json_is(query->value, JSON_OBJECT);
 	chart_control_int(json_get(context, "datasource"), "id", &source);
-	if (is_legacy(json_get_str(form, "viz_type")))
+	/* The page has explore_json build a legacy type, so its saved query is a placeholder. */
+	if (chart_viz_is_legacy(json_get_str(form, "viz_type")))
 		*error = "Superset keeps no true query for a legacy type. Use query_dataset";
 	else if (json_count(queries) > SAVED_QUERIES_MAX)
 		*error = "it has more than 10 queries";

@@ -80,6 +80,13 @@ setting_check_grain(struct arena *arena, struct str grain)
 	    "Expected hour, day, week, month, quarter or year, or a duration such as P1D";
 }
 
+void
+setting_finish_grouped_axis(struct form *form, const struct json *config)
+{
+	form_finish_axis(form, config);
+	form_check_labels(form, WORDS("x_axis", "groupby", "metric"));
+}
+
 /* clang-format off */
 
 const struct arg setting_ref_fields[] = {

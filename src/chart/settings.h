@@ -8,7 +8,7 @@
 
 /* clang-format off */
 
-#define VIZZES(...) ((const struct chart_viz[]){ __VA_ARGS__, { NULL, NULL } })
+#define VIZZES(...) ((const struct chart_viz[]){ __VA_ARGS__, { NULL, NULL, 0 } })
 #define SYNONYMS(...) ((const struct chart_synonym[]){ __VA_ARGS__, { NULL, NULL, NULL } })
 #define EXAMPLE_METRIC "{\"name\":\"revenue\",\"aggregate\":\"SUM\"}"
 
@@ -57,6 +57,9 @@ const struct column *setting_number_axis(const struct form *);
 
 /* A new x-axis of years is drawn as categories, since a scale would show 2,020.5. */
 void setting_mark_categories(struct form *);
+
+/* A whole `finish', for a type with the controls x_axis, groupby and metric. */
+void setting_finish_grouped_axis(struct form *, const struct json *config);
 
 /* For the macros above. */
 extern const struct arg setting_ref_fields[];

@@ -59,6 +59,27 @@ chart_type_of(struct str viz_type)
 	return NULL;
 }
 
+unsigned
+chart_viz_traits(struct str viz_type)
+{
+	const struct chart_type *type = chart_type_of(viz_type);
+
+	if (type != NULL)
+		return chart_type_viz(type, viz_type)->traits;
+	return str_starts(viz_type, "echarts_") ? VIZ_XY : VIZ_UNSURE;
+}
+
+bool
+chart_viz_is_legacy(struct str viz_type)
+{
+	static const char *const unbuilt[] = { "dual_line", "filter_box", "line_multi",
+		"pivot_table", "sunburst", "treemap", NULL };
+	const struct chart_type *type = chart_type_of(viz_type);
+
+	return type != NULL ? type->is_legacy :
+			      str_index(viz_type, unbuilt) >= 0 || str_starts(viz_type, "deck_");
+}
+
 struct json *
 chart_type_example(struct arena *arena, const struct chart_type *type)
 {

@@ -26,9 +26,19 @@ struct chart_setting {
 	enum control_kind kind;
 };
 
+/* Which of the shared controls a viz type's page reads. */
+enum viz_trait {
+	VIZ_SCHEME = 1 << 0, /* color_scheme */
+	VIZ_AXIS = 1 << 1, /* x_axis, which takes the time grain */
+	VIZ_GRAIN = 1 << 2, /* the time grain of granularity_sqla, without an x_axis */
+	VIZ_UNSURE = 1 << 3, /* only the controls that Explore saved can tell */
+	VIZ_XY = VIZ_SCHEME | VIZ_AXIS,
+};
+
 struct chart_viz {
 	const char *viz_type; /* Superset's name */
 	const char *mark; /* Vega-Lite's, for previews; NULL if none suits */
+	unsigned traits;
 };
 
 /* Another word that a caller may give as chart_type, and the setting that the word implies. */
@@ -52,6 +62,16 @@ struct chart_type {
 	bool is_static; /* nothing in the drawing can be clicked */
 	bool varies_by_release; /* after 4.1, a fresh saved query is truer than `build_queries' */
 	bool is_legacy; /* the page asks explore_json: see legacy_query.h */
+
+	/* Optional: the control with each query's filters, if it is not just adhoc_filters. */
+	const char *const *filter_controls;
+
+	/* Optional, without an x_axis: the controls whose time columns take the time grain. */
+	const char *const *grain_controls;
+
+	/* Optional: why these controls leave a color scheme or a time grain no effect, or NULL. */
+	const char *(*scheme_obstacle)(const struct form *);
+	const char *(*grain_obstacle)(const struct form *);
 
 	/* Optional: what the page does to the rows before it draws them, always or by the form. */
 	const char *insight;
@@ -91,6 +111,10 @@ const struct chart_synonym *chart_type_synonym(const struct chart_type *, struct
 /* By the viz_type of a saved chart, so also a type that is only read; NULL if there is none. */
 const struct chart_type *chart_type_of(struct str viz_type);
 const struct chart_viz *chart_type_viz(const struct chart_type *, struct str viz_type);
+
+/* These two also answer for a viz_type that has no descriptor. */
+unsigned chart_viz_traits(struct str viz_type);
+bool chart_viz_is_legacy(struct str viz_type);
 
 /* A whole config. */
 struct json *chart_type_example(struct arena *, const struct chart_type *);

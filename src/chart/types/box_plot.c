@@ -83,7 +83,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_box_plot = {
 	.name = "box_plot", .label = "box plot", .purpose = "a distribution",
-	.vizzes = VIZZES({ "box_plot", NULL }),
+	.vizzes = VIZZES({ "box_plot", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"metrics\":[" EXAMPLE_METRIC "],"
 		   "\"distribute_across\":[{\"name\":\"country\"}],"
@@ -91,6 +91,7 @@ const struct chart_type chart_type_box_plot = {
 	.presets = "{\"row_limit\":10000,\"whiskerOptions\":\"Tukey\",\"groupby\":[]}",
 	.defaults = "{\"columns\":[],\"groupby\":[],\"metrics\":[],\"whiskerOptions\":\"Tukey\"}",
 	.varies_by_release = true,
+	.grain_controls = WORDS("columns"),
 	.finish = finish,
 	.build_queries = build_queries,
 };

@@ -37,7 +37,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_bubble_v2 = {
 	.name = "bubble_v2", .label = "bubble chart", .purpose = "three metrics at once",
-	.vizzes = VIZZES({ "bubble_v2", NULL }),
+	.vizzes = VIZZES({ "bubble_v2", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"entity\":{\"name\":\"country\"},\"x\":{\"name\":\"quantity\"},"
 		   "\"y\":" EXAMPLE_METRIC ",\"size\":{\"name\":\"id\",\"aggregate\":\"COUNT\"}}",

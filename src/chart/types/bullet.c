@@ -71,7 +71,7 @@ build_queries(const struct query_builder *b)
 
 const struct chart_type chart_type_bullet = {
 	.name = "bullet", .label = "bullet chart", .purpose = "a number against its target",
-	.vizzes = VIZZES({ "bullet", NULL }),
+	.vizzes = VIZZES({ "bullet", NULL, 0 }),
 	.settings = settings,
 	.example = "{\"metric\":" EXAMPLE_METRIC ",\"ranges\":[8000000,16000000],\"markers\":[14000000]}",
 	.presets = "{}",

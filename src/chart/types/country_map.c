@@ -67,7 +67,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_country_map = {
 	.name = "country_map", .label = "country map", .purpose = "a country's regions",
-	.vizzes = VIZZES({ "country_map", "bar" }),
+	.vizzes = VIZZES({ "country_map", "bar", 0 }),
 	.settings = settings,
 	.example = "{\"country\":\"usa\",\"entity\":{\"name\":\"region\"},\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"linear_color_scheme\":\"schemeBlues\"}",

@@ -18,7 +18,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_funnel = {
 	.name = "funnel", .label = "funnel chart", .purpose = "the stages of a process",
-	.vizzes = VIZZES({ "funnel", "bar" }),
+	.vizzes = VIZZES({ "funnel", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"dimension\":{\"name\":\"channel\"},\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":10,\"sort_by_metric\":true}",

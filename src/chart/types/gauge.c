@@ -72,7 +72,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_gauge = {
 	.name = "gauge", .label = "gauge", .purpose = "progress towards a goal",
-	.vizzes = VIZZES({ "gauge_chart", "bar" }),
+	.vizzes = VIZZES({ "gauge_chart", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"metric\":{\"name\":\"quantity\",\"aggregate\":\"AVG\"},\"min_val\":0,"
 		   "\"max_val\":10}",

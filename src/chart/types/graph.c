@@ -11,7 +11,7 @@ build_queries(const struct query_builder *b)
 
 const struct chart_type chart_type_graph = {
 	.name = "graph", .label = "graph",
-	.vizzes = VIZZES({ "graph_chart", NULL }),
+	.vizzes = VIZZES({ "graph_chart", NULL, VIZ_SCHEME }),
 	.defaults = "{\"metric\":null,\"row_limit\":10000}",
 	.varies_by_release = true,
 	.build_queries = build_queries,

@@ -44,7 +44,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_handlebars = {
 	.name = "handlebars", .label = "Handlebars template", .purpose = "rows in a layout of your own",
-	.vizzes = VIZZES({ "handlebars", NULL }),
+	.vizzes = VIZZES({ "handlebars", NULL, 0 }),
 	.settings = settings,
 	.example = "{\"metrics\":[" EXAMPLE_METRIC "],\"groupby\":[{\"name\":\"region\"}],"
 		   "\"handlebars_template\":\"{{#each data}}<p>{{region}}</p>{{/each}}\"}",

@@ -2,13 +2,6 @@
 #include "query/object.h"
 
 static void
-finish(struct form *form, const struct json *config)
-{
-	form_finish_axis(form, config);
-	form_check_labels(form, WORDS("x_axis", "groupby", "metric"));
-}
-
-static void
 add_order(const struct query_builder *b, struct json *order, const char *control,
     const struct json *column)
 {
@@ -61,7 +54,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_heatmap_v2 = {
 	.name = "heatmap_v2", .label = "heat map", .purpose = "a metric by two columns",
-	.vizzes = VIZZES({ "heatmap_v2", NULL }),
+	.vizzes = VIZZES({ "heatmap_v2", NULL, VIZ_AXIS }),
 	.settings = settings,
 	.example = "{\"x_axis\":{\"name\":\"region\"},\"y_axis\":{\"name\":\"category\"},"
 		   "\"metric\":" EXAMPLE_METRIC "}",
@@ -69,7 +62,7 @@ const struct chart_type chart_type_heatmap_v2 = {
 	.defaults = "{\"metric\":null,\"row_limit\":10000,\"sort_x_axis\":\"alpha_asc\","
 		   "\"sort_y_axis\":\"alpha_asc\"}",
 	.varies_by_release = true,
-	.finish = finish,
+	.finish = setting_finish_grouped_axis,
 	.build_queries = build_queries,
 };
 

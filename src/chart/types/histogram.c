@@ -51,7 +51,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_histogram = {
 	.name = "histogram", .label = "histogram", .purpose = "a distribution",
-	.vizzes = VIZZES({ "histogram_v2", NULL }),
+	.vizzes = VIZZES({ "histogram_v2", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"column\":{\"name\":\"quantity\"},\"bins\":5}",
 	.presets = "{\"row_limit\":10000,\"bins\":5,\"groupby\":[]}",

@@ -6,15 +6,12 @@ static const char *
 build_dist_bar(const struct query_builder *b)
 {
 	const char *error = legacy_begin(b, false);
-	const struct json *chosen;
 
 	if (error != NULL)
 		return error;
 	if (!builder_sets(b, "metrics") || !builder_sets(b, "groupby"))
 		return "the chart needs a metric and a series";
-	chosen = legacy_add_sort_metric(b);
-	builder_order_by(
-	    b, chosen != NULL ? chosen : legacy_first_metric(b), !builder_sets(b, "order_desc"));
+	legacy_sort(b);
 	return NULL;
 }
 
@@ -83,13 +80,10 @@ static const char *
 build_parallel(const struct query_builder *b)
 {
 	const char *error = legacy_begin(b, false);
-	const struct json *chosen;
 
 	if (error != NULL)
 		return error;
-	chosen = legacy_add_sort_metric(b);
-	if (builder_sets(b, "order_desc"))
-		builder_order_by(b, chosen, false);
+	legacy_sort_if_descending(b);
 	return legacy_put(b, "columns", WORDS("series"));
 }
 
@@ -110,13 +104,14 @@ build_histogram(const struct query_builder *b)
 /* clang-format off */
 
 LEGACY_TYPE(dist_bar, build_dist_bar, LEGACY_ROWS "," LEGACY_DESCENDS,
-	VIZZES({ "dist_bar", "bar" }), .explain_rows = explain_dist_bar);
-LEGACY_TYPE(legacy_bubble, build_bubble, "", VIZZES({ "bubble", NULL }));
-LEGACY_TYPE(chord, build_chord, LEGACY_ROWS, VIZZES({ "chord", NULL }));
-LEGACY_TYPE(legacy_heatmap, build_heatmap, LEGACY_ROWS, VIZZES({ "heatmap", NULL }));
-LEGACY_TYPE(legacy_sankey, build_sankey, LEGACY_ROWS, VIZZES({ "sankey", NULL }));
-LEGACY_TYPE(para, build_parallel, LEGACY_ROWS "," LEGACY_DESCENDS, VIZZES({ "para", NULL }));
-LEGACY_TYPE(legacy_histogram, build_histogram, LEGACY_ROWS, VIZZES({ "histogram", NULL }),
+	VIZZES({ "dist_bar", "bar", VIZ_SCHEME }), .explain_rows = explain_dist_bar);
+LEGACY_TYPE(legacy_bubble, build_bubble, "", VIZZES({ "bubble", NULL, VIZ_SCHEME }));
+LEGACY_TYPE(chord, build_chord, LEGACY_ROWS, VIZZES({ "chord", NULL, VIZ_SCHEME }));
+LEGACY_TYPE(legacy_heatmap, build_heatmap, LEGACY_ROWS, VIZZES({ "heatmap", NULL, 0 }));
+LEGACY_TYPE(legacy_sankey, build_sankey, LEGACY_ROWS, VIZZES({ "sankey", NULL, VIZ_SCHEME }));
+LEGACY_TYPE(para, build_parallel, LEGACY_ROWS "," LEGACY_DESCENDS, VIZZES({ "para", NULL, 0 }));
+LEGACY_TYPE(legacy_histogram, build_histogram, LEGACY_ROWS,
+	VIZZES({ "histogram", NULL, VIZ_SCHEME }),
 	.insight = "These rows are the single values; the page counts them in bins.");
 
 /* clang-format on */

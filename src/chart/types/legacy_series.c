@@ -9,15 +9,12 @@ static const char *
 build_series(const struct query_builder *b, bool is_timeseries)
 {
 	const char *error = legacy_begin(b, is_timeseries);
-	const struct json *chosen;
 
 	if (error != NULL)
 		return error;
 	if (legacy_first_metric(b) == NULL)
 		return NO_METRIC;
-	chosen = legacy_add_sort_metric(b);
-	builder_order_by(
-	    b, chosen != NULL ? chosen : legacy_first_metric(b), !builder_sets(b, "order_desc"));
+	legacy_sort(b);
 	return NULL;
 }
 
@@ -82,13 +79,10 @@ static const char *
 build_t_test(const struct query_builder *b)
 {
 	const char *error = legacy_begin(b, true);
-	const struct json *chosen;
 
 	if (error != NULL)
 		return error;
-	chosen = legacy_add_sort_metric(b);
-	if (builder_sets(b, "order_desc"))
-		builder_order_by(b, chosen, false);
+	legacy_sort_if_descending(b);
 	return legacy_first_metric(b) != NULL ? NULL : NO_METRIC;
 }
 
@@ -200,28 +194,30 @@ explain_partition(const struct json *form, struct json *insights)
 /* clang-format off */
 
 LEGACY_TYPE(legacy_line, build_line, "\"row_limit\":50000," LEGACY_DESCENDS,
-	VIZZES({ "line", "line" }), .explain_rows = explain_line);
+	VIZZES({ "line", "line", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line);
 LEGACY_TYPE(legacy_bar, build_line, LEGACY_ROWS,
-	VIZZES({ "bar", "bar" }), .explain_rows = explain_line);
+	VIZZES({ "bar", "bar", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line);
 LEGACY_TYPE(legacy_area, build_line, LEGACY_ROWS "," LEGACY_DESCENDS,
-	VIZZES({ "area", "area" }, { "compare", NULL }, { "horizon", NULL }, { "rose", NULL }),
+	VIZZES({ "area", "area", VIZ_SCHEME | VIZ_GRAIN },
+	       { "compare", NULL, VIZ_SCHEME | VIZ_GRAIN }, { "horizon", NULL, 0 },
+	       { "rose", NULL, VIZ_SCHEME | VIZ_GRAIN }),
 	.explain_rows = explain_line);
 LEGACY_TYPE(time_pivot, build_time_pivot, "",
-	VIZZES({ "time_pivot", NULL }), .explain_rows = explain_time_pivot);
+	VIZZES({ "time_pivot", NULL, VIZ_GRAIN }), .explain_rows = explain_time_pivot);
 LEGACY_TYPE(partition, build_partition,
 	LEGACY_ROWS "," LEGACY_DESCENDS ",\"time_series_option\":\"not_time\"",
-	VIZZES({ "partition", NULL }), .explain_rows = explain_partition);
+	VIZZES({ "partition", NULL, VIZ_SCHEME }), .explain_rows = explain_partition);
 LEGACY_TYPE(time_table, build_time_table, LEGACY_ROWS,
-	VIZZES({ "time_table", NULL }),
+	VIZZES({ "time_table", NULL, VIZ_GRAIN }),
 	.insight = "The page computes its columns, such as lags and averages, from these rows.");
 LEGACY_TYPE(cal_heatmap, build_calendar, "\"subdomain_granularity\":\"day\"",
-	VIZZES({ "cal_heatmap", NULL }),
+	VIZZES({ "cal_heatmap", NULL, 0 }),
 	.insight = "Each row is a cell of the calendar; as on the page, no time grain changes that.");
 LEGACY_TYPE(paired_ttest, build_t_test, LEGACY_ROWS "," LEGACY_DESCENDS,
-	VIZZES({ "paired_ttest", NULL }),
+	VIZZES({ "paired_ttest", NULL, 0 }),
 	.insight = "The page computes its p-values and lifts from these rows.");
 LEGACY_TYPE(event_flow, build_event_flow, LEGACY_ROWS ",\"order_by_entity\":true",
-	VIZZES({ "event_flow", NULL }),
+	VIZZES({ "event_flow", NULL, 0 }),
 	.insight = "The page joins these events into a sequence for each entity, and counts the sequences.");
 
 /* clang-format on */

@@ -159,7 +159,7 @@ static const struct chart_setting settings[] = {
 /* The nulls among the defaults keep the second query from taking the first one's controls. */
 const struct chart_type chart_type_mixed_timeseries = {
 	.name = "mixed_timeseries", .label = "mixed chart", .purpose = "two scales on one axis",
-	.vizzes = VIZZES({ "mixed_timeseries", "line" }),
+	.vizzes = VIZZES({ "mixed_timeseries", "line", VIZ_XY }),
 	.settings = settings,
 	.example = "{\"x\":{\"name\":\"order_date\"},\"time_grain\":\"P1M\",\"y\":[" EXAMPLE_METRIC "],"
 		   "\"y_secondary\":[{\"name\":\"quantity\",\"aggregate\":\"SUM\"}]}",
@@ -173,6 +173,7 @@ const struct chart_type chart_type_mixed_timeseries = {
 		    "\"rolling_periods_b\":null,\"min_periods_b\":null,\"time_compare_b\":null,"
 		    "\"comparison_type_b\":\"values\",\"resample_rule_b\":null,\"resample_method_b\":null}",
 	.varies_by_release = true,
+	.filter_controls = WORDS("adhoc_filters_b", "adhoc_filters"),
 	.finish = finish,
 	.build_queries = build_queries,
 };

@@ -24,7 +24,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_pie = {
 	.name = "pie", .label = "pie chart", .purpose = "a few shares",
-	.vizzes = VIZZES({ "pie", "arc" }),
+	.vizzes = VIZZES({ "pie", "arc", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"dimension\":{\"name\":\"region\"},\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":100,\"sort_by_metric\":true,\"outerRadius\":70,\"innerRadius\":30}",

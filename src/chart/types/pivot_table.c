@@ -42,13 +42,14 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_pivot_table = {
 	.name = "pivot_table", .label = "pivot table", .purpose = "detail",
-	.vizzes = VIZZES({ "pivot_table_v2", "bar" }),
+	.vizzes = VIZZES({ "pivot_table_v2", "bar", 0 }),
 	.settings = settings,
 	.example = "{\"rows\":[{\"name\":\"region\"}],\"columns\":[{\"name\":\"channel\"}],"
 		   "\"metrics\":[" EXAMPLE_METRIC "]}",
 	.presets = "{\"row_limit\":10000,\"groupbyColumns\":[],\"aggregateFunction\":\"Sum\","
 		   "\"metricsLayout\":\"COLUMNS\",\"order_desc\":true,\"time_grain_sqla\":null}",
 	.defaults = "{\"metrics\":[],\"row_limit\":10000}",
+	.grain_controls = WORDS("groupbyColumns", "groupbyRows"),
 	.build_queries = build_queries,
 };
 

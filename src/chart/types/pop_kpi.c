@@ -21,7 +21,7 @@ build_queries(const struct query_builder *b)
 
 const struct chart_type chart_type_pop_kpi = {
 	.name = "pop_kpi", .label = "big number with a comparison",
-	.vizzes = VIZZES({ "pop_kpi", NULL }),
+	.vizzes = VIZZES({ "pop_kpi", NULL, 0 }),
 	.defaults = "{\"metric\":null,\"row_limit\":10000,\"comparison_type\":\"values\"}",
 	.is_static = true,
 	.varies_by_release = true,

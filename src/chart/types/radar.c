@@ -31,7 +31,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_radar = {
 	.name = "radar", .label = "radar chart", .purpose = "comparing several metrics",
-	.vizzes = VIZZES({ "radar", NULL }),
+	.vizzes = VIZZES({ "radar", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"metrics\":[" EXAMPLE_METRIC ",{\"name\":\"quantity\"},{\"name\":\"unit_price\"}],\"groupby\":[{\"name\":\"category\"}]}",
 	.presets = "{\"row_limit\":10,\"groupby\":[]}",

@@ -8,6 +8,17 @@ finish(struct form *form, const struct json *config UNUSED)
 		form_fail(form, CHART_LABELS_CLASH);
 }
 
+static const char *
+scheme_obstacle(const struct form *form)
+{
+	const struct json *metrics = chart_control_list(form->arena, form->data, "metric");
+	const struct json *second = json_get(form->data, "secondary_metric");
+
+	if (!chart_is_set(second) || chart_has_label(form->arena, metrics, second))
+		return NULL;
+	return "the chart is shaded by its secondary metric";
+}
+
 /* clang-format off */
 
 static const struct chart_setting settings[] = {
@@ -27,13 +38,14 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_sunburst = {
 	.name = "sunburst", .label = "sunburst chart", .purpose = "nested shares",
-	.vizzes = VIZZES({ "sunburst_v2", "bar" }),
+	.vizzes = VIZZES({ "sunburst_v2", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"hierarchy\":[{\"name\":\"region\"},{\"name\":\"category\"}],"
 		   "\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":10000,\"label_type\":\"key\"}",
 	.defaults = "{\"columns\":[],\"metric\":null,\"secondary_metric\":null,\"row_limit\":10000}",
 	.varies_by_release = true,
+	.scheme_obstacle = scheme_obstacle,
 	.finish = finish,
 	.build_queries = builder_sort_by_metric,
 };

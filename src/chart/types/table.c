@@ -250,12 +250,25 @@ group_table(const struct query_builder *b, const struct post_processing *steps)
 	return has_axis;
 }
 
+/* As the page decides it, which takes an unknown query_mode for none. */
+static bool
+shows_raw_rows(const struct json *data)
+{
+	return json_has_text(data, "query_mode", "raw") ||
+	    (!json_has_text(data, "query_mode", "aggregate") &&
+		chart_is_set(json_get(data, "all_columns")));
+}
+
+static const char *
+grain_obstacle(const struct form *form)
+{
+	return shows_raw_rows(form->data) ? "the table shows raw rows" : NULL;
+}
+
 static const char *
 build_queries(const struct query_builder *b)
 {
-	const struct json *mode = json_get(b->form, "query_mode");
-	bool is_raw = json_is_text(mode, "raw") ||
-	    (!json_is_text(mode, "aggregate") && builder_sets(b, "all_columns"));
+	bool is_raw = shows_raw_rows(b->form);
 	struct post_processing steps;
 	const char *error = builder_begin_comparison(b, &steps);
 	struct json *count;
@@ -335,7 +348,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_table = {
 	.name = "table", .label = "table", .purpose = "detail",
-	.vizzes = VIZZES({ "table", "bar" }, { "ag-grid-table", "bar" }),
+	.vizzes = VIZZES({ "table", "bar", 0 }, { "ag-grid-table", "bar", VIZ_UNSURE }),
 	.synonyms = SYNONYMS({ "ag-grid-table", "viz_type", "\"ag-grid-table\"" }),
 	.settings = settings,
 	.example = "{\"columns\":[{\"name\":\"country\"}," EXAMPLE_METRIC "],"
@@ -343,6 +356,8 @@ const struct chart_type chart_type_table = {
 	.presets = "{\"row_limit\":1000,\"order_desc\":true,\"time_grain_sqla\":null}",
 	.defaults = "{\"groupby\":[],\"metrics\":[],\"all_columns\":[],\"row_limit\":1000,"
 		    "\"order_desc\":true,\"server_page_length\":10,\"comparison_type\":\"values\"}",
+	.grain_controls = WORDS("groupby"),
+	.grain_obstacle = grain_obstacle,
 	.finish = finish,
 	.add_columns = add_columns,
 	.build_queries = build_queries,

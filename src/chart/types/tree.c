@@ -11,7 +11,7 @@ build_queries(const struct query_builder *b)
 
 const struct chart_type chart_type_tree = {
 	.name = "tree", .label = "tree chart",
-	.vizzes = VIZZES({ "tree_chart", NULL }),
+	.vizzes = VIZZES({ "tree_chart", NULL, 0 }),
 	.defaults = "{\"metric\":null,\"row_limit\":10000}",
 	.varies_by_release = true,
 	.build_queries = build_queries,

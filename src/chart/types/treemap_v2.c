@@ -22,7 +22,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_treemap_v2 = {
 	.name = "treemap_v2", .label = "treemap", .purpose = "nested shares",
-	.vizzes = VIZZES({ "treemap_v2", "bar" }),
+	.vizzes = VIZZES({ "treemap_v2", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"groupby\":[{\"name\":\"region\"},{\"name\":\"category\"}],"
 		   "\"metric\":" EXAMPLE_METRIC "}",

@@ -1,13 +1,6 @@
 #include "chart/settings.h"
 #include "query/object.h"
 
-static void
-finish(struct form *form, const struct json *config)
-{
-	form_finish_axis(form, config);
-	form_check_labels(form, WORDS("x_axis", "groupby", "metric"));
-}
-
 static const char *
 build_queries(const struct query_builder *b)
 {
@@ -39,14 +32,14 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_waterfall = {
 	.name = "waterfall", .label = "waterfall chart", .purpose = "how changes add up",
-	.vizzes = VIZZES({ "waterfall", "bar" }),
+	.vizzes = VIZZES({ "waterfall", "bar", VIZ_AXIS }),
 	.settings = settings,
 	.example = "{\"x_axis\":{\"name\":\"order_date\"},\"time_grain\":\"P1Y\","
 		   "\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":10000,\"groupby\":[]}",
 	.defaults = "{\"groupby\":[],\"metric\":null,\"row_limit\":10000}",
 	.varies_by_release = true,
-	.finish = finish,
+	.finish = setting_finish_grouped_axis,
 	.build_queries = build_queries,
 };
 

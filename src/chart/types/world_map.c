@@ -21,6 +21,14 @@ build_queries(const struct query_builder *b)
 	return builder_sets(b, "metric") ? builder_sort_by_metric(b) : "the chart has no metric";
 }
 
+static const char *
+scheme_obstacle(const struct form *form)
+{
+	if (json_has_text(form->data, "color_by", "country"))
+		return NULL;
+	return "the map is shaded by its metric";
+}
+
 /* clang-format off */
 
 static const struct chart_setting settings[] = {
@@ -40,13 +48,14 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_world_map = {
 	.name = "world_map", .label = "world map", .purpose = "countries",
-	.vizzes = VIZZES({ "world_map", "bar" }),
+	.vizzes = VIZZES({ "world_map", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"entity\":{\"name\":\"country\"},\"country_format\":\"name\",\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{" LEGACY_ROWS ",\"max_bubble_size\":\"25\"}",
 	.defaults = "{" LEGACY_ROWS "}",
 	.is_legacy = true,
 	.insight = "The page leaves out the rows whose country it does not know.",
+	.scheme_obstacle = scheme_obstacle,
 	.finish = finish,
 	.build_queries = build_queries,
 };

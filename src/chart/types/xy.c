@@ -241,10 +241,13 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_xy = {
 	.name = "xy", .label = "XY chart", .purpose = "trends and comparisons",
-	.vizzes = VIZZES({ "echarts_timeseries_line", "line" }, { "echarts_timeseries_bar", "bar" },
-		{ "echarts_timeseries_scatter", "point" }, { "echarts_area", "area" },
-		{ "echarts_timeseries_smooth", "bar" }, { "echarts_timeseries_step", "bar" },
-		{ "echarts_timeseries", "bar" }),
+	.vizzes = VIZZES({ "echarts_timeseries_line", "line", VIZ_XY },
+		{ "echarts_timeseries_bar", "bar", VIZ_XY },
+		{ "echarts_timeseries_scatter", "point", VIZ_XY },
+		{ "echarts_area", "area", VIZ_XY },
+		{ "echarts_timeseries_smooth", "bar", VIZ_XY },
+		{ "echarts_timeseries_step", "bar", VIZ_XY },
+		{ "echarts_timeseries", "bar", VIZ_XY }),
 	.synonyms = SYNONYMS(KIND("line", "line"), KIND("echarts_timeseries_line", "line"),
 		KIND("bar", "bar"), KIND("dist_bar", "bar"), KIND("echarts_timeseries_bar", "bar"),
 		KIND("area", "area"), KIND("echarts_area", "area"),

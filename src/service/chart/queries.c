@@ -184,14 +184,6 @@ gather_conditions(struct chart_queries *job)
 	    refuse_scope(job, "its time settings cannot be replaced");
 }
 
-static bool
-is_legacy(const struct chart_queries *job)
-{
-	const struct chart_type *type = chart_type_of(job->chart->viz_type);
-
-	return type != NULL && type->is_legacy;
-}
-
 /* explore_json takes no time column from a dashboard, and adds a range to the time filters. */
 static void
 merge_legacy_times(struct chart_queries *job, struct json *form)
@@ -224,7 +216,7 @@ page_form(struct chart_queries *job)
 		json_remove(form, "extra_filters");
 		json_remove(form, "extra_form_data");
 	}
-	if (is_legacy(job)) {
+	if (chart_viz_is_legacy(job->chart->viz_type)) {
 		merge_legacy_times(job, form);
 	} else if (job->dashboard != NULL) {
 		json_remove(form, "filters");
@@ -257,7 +249,8 @@ prefers_saved_queries(struct chart_queries *job, const struct json *form)
 	const char *error;
 
 	return chart_queries_may_differ(job->call->user, job->chart->viz_type) &&
-	    (is_legacy(job) || fresh_saved_queries(job, form, &error) != NULL);
+	    (chart_viz_is_legacy(job->chart->viz_type) ||
+		fresh_saved_queries(job, form, &error) != NULL);
 }
 
 static bool
@@ -361,7 +354,7 @@ add_conditions(const struct chart_queries *job, const struct json *query, const 
 {
 	struct extra_form_data extra = job->extra;
 
-	if (is_legacy(job)) {
+	if (chart_viz_is_legacy(job->chart->viz_type)) {
 		extra.added.time_range = STR_NONE;
 		PREDICATES_FOREACH (filter, extra.added.filters)
 			if (legacy_displaces(query, filter->column))
