@@ -2,6 +2,7 @@
 
 #include "chart/legacy_query.h"
 #include "query/conditions.h"
+#include "query/plan.h"
 #include "timerange/time_range.h"
 
 void
@@ -66,7 +67,7 @@ put_groups(const struct query_builder *b)
 
 	chart_append_new(named, builder_list(b, "columns"));
 	JSON_FOREACH (column, named)
-		if (!str_is(chart_label(b->arena, column->value), "__timestamp"))
+		if (!str_is(chart_label(b->arena, column->value), TIMESTAMP_LABEL))
 			json_push(columns, column->value);
 	return json_count(columns) < json_count(named);
 }

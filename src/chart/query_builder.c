@@ -235,7 +235,7 @@ builder_begin_axis(
 		return "the chart has no x-axis";
 	*steps = (struct post_processing){ .list = json_put_array(b->query, "post_processing"),
 		.form = b->form,
-		.axis = chart_is_set(x) ? chart_label(b->arena, x) : STR("__timestamp"),
+		.axis = chart_is_set(x) ? chart_label(b->arena, x) : STR(TIMESTAMP_LABEL),
 		.metrics = chart_labels(b->arena, json_get(b->query, "metrics")),
 		.series =
 		    chart_labels(b->arena, series != NULL ? series : json_get(b->query, "columns")),

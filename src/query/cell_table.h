@@ -7,6 +7,9 @@
 /* The most cells that facetd computes from a query's rows. */
 #define COMPUTED_CELLS_MAX 500000
 
+/* pandas holds times from 1677 to 2262. */
+#define PANDAS_MAX_MS INT64_C(9223372036854)
+
 enum cell_kind {
 	CELL_NULL,
 	CELL_TEXT,

@@ -9,8 +9,6 @@
 /* Each is a query of its own. */
 #define SHIFTS_MAX 8
 
-#define TIMESTAMP_LABEL "__timestamp"
-
 /* Keys that are reproduced, or that change no row. */
 static const char *const known_keys[] = { "columns", "metrics", "orderby", "filters", "extras",
 	"row_limit", "row_offset", "time_range", "granularity", "url_params", "post_processing",

@@ -257,7 +257,7 @@ period_write(struct sql *sql)
 		return;
 	write_period_on(sql, sql->period.column,
 	    json_lists(sql->removed_columns, sql->period.column->name) ||
-		json_lists(sql->removed_columns, STR("__timestamp")));
+		json_lists(sql->removed_columns, STR(TIMESTAMP_LABEL)));
 	if (!dataset->always_filters_main_time || dataset->main_time_column.len == 0 ||
 	    main_column == sql->period.column)
 		return;

@@ -9,6 +9,9 @@
 #include "superset/access/access.h"
 #include "timerange/calendar.h"
 
+/* Superset's name for the time column of a time series. */
+#define TIMESTAMP_LABEL "__timestamp"
+
 enum route {
 	ROUTE_ANY,
 	ROUTE_NATIVE, /* Superset is not to be asked */

@@ -6,9 +6,6 @@
 #include "query/stored_time.h"
 #include "timerange/phrase.h"
 
-/* pandas holds times from 1677 to 2262. */
-#define PANDAS_MAX_MS INT64_C(9223372036854)
-
 /* pandas searches the text for the pattern; here the text must be the pattern, in full width. */
 static bool
 read_pattern(struct str text, struct str format, int64_t *ms)

@@ -85,7 +85,7 @@ measure(const struct sample *s, const struct json *options, double *figures)
 		figures[HIGH] = quantile(s, percentile_option(options, 1), false);
 	}
 	figures[MEAN] = numbers_sum(s->values, s->count) / (double)s->count;
-	figures[MEDIAN] = (s->sorted[(s->count - 1) / 2] + s->sorted[s->count / 2]) / 2;
+	figures[MEDIAN] = numbers_median(s->sorted, s->count);
 	figures[FIRST_QUARTILE] = first;
 	figures[THIRD_QUARTILE] = third;
 	figures[COUNT] = (double)s->count;

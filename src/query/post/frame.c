@@ -43,6 +43,12 @@ numbers_sort(double *values, size_t count)
 	qsort(values, count, sizeof(*values), by_value);
 }
 
+double
+numbers_median(const double *sorted, size_t count)
+{
+	return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
 struct frame_column *
 frame_find(const struct frame *frame, struct str name)
 {

@@ -39,6 +39,7 @@ struct groups {
 /* No value may be NAN.  The sum is compensated for rounding, as that of a group is in pandas. */
 double numbers_sum(const double *, size_t count);
 void numbers_sort(double *, size_t count);
+double numbers_median(const double *sorted, size_t count); /* of at least one */
 
 /* The first column with this name, or NULL. */
 struct frame_column *frame_find(const struct frame *, struct str name);

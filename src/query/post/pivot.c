@@ -1,4 +1,6 @@
 /* Pivot, for rows that the query has grouped already: each mean is then of one value. */
+#include <stdlib.h>
+
 #include "base/yield.h"
 #include "query/post/operation.h"
 
@@ -26,13 +28,20 @@ accepts(const struct json *options)
 	    option_is_flag(options, "drop_missing_columns");
 }
 
+static int
+by_name(const void *a, const void *b)
+{
+	const struct frame_column *x = a, *y = b;
+
+	return str_cmp(x->name, y->name);
+}
+
 static bool
 read_metrics(const struct frame *frame, const struct json *aggregates, struct pivot *p)
 {
 	p->metrics = arena_array(frame->arena, json_count(aggregates), sizeof(*p->metrics));
 	JSON_FOREACH (aggregate, aggregates) {
 		const struct frame_column *metric = frame_find(frame, aggregate->key);
-		size_t at = p->metric_count++;
 
 		for (size_t i = 0; metric != NULL && i < frame->height; i++) {
 			yield_at_pass(i);
@@ -43,10 +52,9 @@ read_metrics(const struct frame *frame, const struct json *aggregates, struct pi
 		}
 		if (metric == NULL)
 			return false;
-		for (; at > 0 && str_cmp(p->metrics[at - 1].name, metric->name) > 0; at--)
-			p->metrics[at] = p->metrics[at - 1];
-		p->metrics[at] = *metric;
+		p->metrics[p->metric_count++] = *metric;
 	}
+	qsort(p->metrics, p->metric_count, sizeof(*p->metrics), by_name);
 	return true;
 }
 

@@ -5,8 +5,8 @@
 #include "query/post/operation.h"
 #include "timerange/calendar.h"
 
-/* The times of pandas end in 1677 and 2262.  These are milliseconds, and leave a margin. */
-#define TIME_MAX 9e12
+/* Some years short of the limit, so that the periods around a time are within it too. */
+#define TIME_MAX_MS ((double)PANDAS_MAX_MS - 7 * 366 * 86400e3)
 
 enum method {
 	SUM,
@@ -64,7 +64,7 @@ read_times(const struct frame *frame, int64_t *times)
 		double time = cell_to_double(&frame->axis.cells[i]);
 
 		yield_at_pass(i);
-		if (frame->axis.cells[i].kind != CELL_TIME || fabs(time) > TIME_MAX)
+		if (frame->axis.cells[i].kind != CELL_TIME || fabs(time) > TIME_MAX_MS)
 			return false;
 		times[i] = llround(time * 1000);
 		if (i > 0 && times[i] <= times[i - 1])
@@ -122,7 +122,7 @@ merge(double *values, size_t count, int method)
 	if (method != MEDIAN)
 		return numbers_sum(values, kept) / (method == MEAN ? (double)kept : 1);
 	numbers_sort(values, kept);
-	return (values[(kept - 1) / 2] + values[kept / 2]) / 2;
+	return numbers_median(values, kept);
 }
 
 /* The value at each label's own time, or else the one before or after it. */
