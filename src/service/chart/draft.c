@@ -22,7 +22,10 @@ draft_begin(struct call *call, const struct json *request, const struct saved_ch
 
 	if (chart != NULL) {
 		json_put_str(data, "viz_type", chart->viz_type);
-		json_put_int(data, "slice_id", chart->id);
+		if (chart->id != 0)
+			json_put_int(data, "slice_id", chart->id);
+		else
+			json_remove(data, "slice_id");
 		dataset_put_in_form(data, chart->dataset_id);
 	}
 	return (struct chart_draft){ .call = call,
@@ -171,6 +174,18 @@ draft_wants_rows(const struct chart_draft *draft)
 	JSON_FOREACH (format, json_get(draft->request, "preview_formats"))
 		if (!json_is_text(format->value, "url"))
 			return true;
+	return false;
+}
+
+bool
+draft_check_scope(struct chart_draft *draft)
+{
+	struct call *call = draft->call;
+
+	if (!call->scope.constrains || !draft_wants_rows(draft))
+		return true;
+	draft->failure =
+	    reply_out_of_scope(call, "a preview with data would not carry the dashboard's filters");
 	return false;
 }
 

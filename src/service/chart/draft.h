@@ -53,6 +53,9 @@ void draft_apply_config(struct chart_draft *);
 /* Whether a preview format is asked for that shows rows. */
 bool draft_wants_rows(const struct chart_draft *);
 
+/* Refuse such a format while a dashboard's filters bind the call. */
+bool draft_check_scope(struct chart_draft *);
+
 /* Choose the query context to save with the form data.  Without one, Superset's reports fail. */
 bool draft_take_query_context(struct chart_draft *);
 

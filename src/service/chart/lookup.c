@@ -61,6 +61,15 @@ chart_lookup(struct metadata *m, struct str identifier, const struct dashboard *
 	return chart_find(m, identifier, *through);
 }
 
+struct saved_chart *
+chart_new_unsaved(struct arena *arena)
+{
+	struct saved_chart *chart = ARENA_NEW(arena, struct saved_chart);
+
+	chart->name = STR("Unsaved chart");
+	return chart;
+}
+
 bool
 chart_take_state(struct saved_chart *chart, const struct explore_state *state)
 {

@@ -21,6 +21,9 @@ struct reply chart_lookup_unsaved(
 struct saved_chart *chart_lookup(
     struct metadata *, struct str identifier, const struct dashboard **through);
 
+/* An empty chart with the ID 0, for state that belongs to no saved one. */
+struct saved_chart *chart_new_unsaved(struct arena *);
+
 /* Lay the state over the chart.  False if it is another chart's. */
 bool chart_take_state(struct saved_chart *, const struct explore_state *);
 

@@ -95,8 +95,7 @@ find_chart(struct chart_queries *job)
 		return chart_queries_fail(
 		    job, "ValidationError", "Unsaved state is on no dashboard.");
 	if (json_is_nothing(identifier)) {
-		job->chart = ARENA_NEW(call->arena, struct saved_chart);
-		job->chart->name = STR("Unsaved chart");
+		job->chart = chart_new_unsaved(call->arena);
 		return true;
 	}
 	if (job->dashboard != NULL || call->user->guest != NULL)

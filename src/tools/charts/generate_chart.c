@@ -30,10 +30,7 @@ run(struct call *call, const struct json *request)
 		    &draft, "ValidationError", "Set save_chart or generate_preview to true.");
 		return draft.failure;
 	}
-	if (call->scope.constrains && draft_wants_rows(&draft))
-		return reply_out_of_scope(
-		    call, "a preview with data would not carry the dashboard's filters");
-	if (!draft_take_name(&draft) ||
+	if (!draft_check_scope(&draft) || !draft_take_name(&draft) ||
 	    !draft_open_dataset(&draft, json_scalar_text(json_get(request, "dataset_id"))))
 		return draft.failure;
 	draft_apply_config(&draft);

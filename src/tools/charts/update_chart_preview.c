@@ -36,10 +36,8 @@ chart_of_state(struct metadata *m, const struct explore_state *state)
 	if (state->chart_id != 0)
 		chart =
 		    chart_find_to_explore(m, json_scalar_text(json_int(m->arena, state->chart_id)));
-	if (chart == NULL) {
-		chart = ARENA_NEW(m->arena, struct saved_chart);
-		chart->name = STR("Unsaved chart");
-	}
+	if (chart == NULL)
+		chart = chart_new_unsaved(m->arena);
 	chart->stored = NULL;
 	chart_take_state(chart, state);
 	return chart;
@@ -50,10 +48,6 @@ revise(struct chart_draft *draft)
 {
 	const struct saved_chart *chart = draft->change.chart;
 
-	if (chart != NULL && chart->id == 0) {
-		json_remove(draft->form.data, "slice_id");
-		draft->saved = json_copy(draft->call->arena, draft->form.data);
-	}
 	if (!draft_open_dataset(draft, json_scalar_text(json_get(draft->request, "dataset_id"))))
 		return false;
 	if (chart != NULL && chart->dataset_id != draft->change.dataset_id)
@@ -82,10 +76,7 @@ run(struct call *call, const struct json *request)
 		    "There is no Explore state with this key; it may have expired.");
 		return draft.failure;
 	}
-	if (call->scope.constrains && draft_wants_rows(&draft))
-		return reply_out_of_scope(
-		    call, "a preview with data would not carry the dashboard's filters");
-	if (!revise(&draft) || !draft_run_trial(&draft, previews))
+	if (!draft_check_scope(&draft) || !revise(&draft) || !draft_run_trial(&draft, previews))
 		return draft.failure;
 	if ((reply = draft_finish(&draft, false, previews)).is_error)
 		return reply;
