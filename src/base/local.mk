@@ -13,6 +13,7 @@ libfacet_a_SOURCES += \
 	src/base/fold.c src/base/fold.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/json.c src/base/json.h \
+	src/base/json_build.c \
 	src/base/json_merge.c src/base/json_merge.h \
 	src/base/json_node.h \
 	src/base/json_read.c \
