@@ -43,12 +43,22 @@ def ask(builder, tmp_path_factory):
      [["cap", 805, 2], ["hat", 70, 901]], [["cap", 5, 2], ["hat", 70, 1]]),
     (IN_2024 | YEAR_AGO, [[0, 875, 903]], [[0, 75, 3]]),
     (IN_2024 | {"columns": ["day"], "is_rowcount": True}, [[3]], [[2]]),
-    (IN_2024 | {"columns": [axis("day + 1", "P1Y")]}, [[JANUARY, 875]], [[JANUARY, 75]]),
-    (IN_2024 | {"columns": [axis("length(item)", "P1Y")]}, [[3, 875]], [[3, 75]]),
-], ids=["limit", "shift", "both", "shifted table", "shifted total", "count", "SQL times", "SQL"])
+], ids=["limit", "shift", "both", "shifted table", "shifted total", "count"])
 def test_row_rules_bind_every_query(ask, query, everything, allowed):
     for user, rows in ("admin", everything), ("emma", allowed):
         assert [list(row.values()) for row in ask(user, query).value["data"]] == rows
+
+
+@pytest.mark.parametrize("value, expected", [("day", JANUARY), ("length(item)", 3)],
+                         ids=["times", "numbers"])
+def test_row_rules_bind_the_sample_of_an_sql_axis(ask, value, expected):
+    """The first row of this range is a hidden one, whose null says nothing of the axis's type."""
+    query = {"metrics": ["units"],
+             "columns": [axis(f"CASE WHEN is_open THEN {value} END", "P1Y")],
+             "filters": [where("day", "TEMPORAL_RANGE", "2023-01-15 : 2025-01-01"),
+                         where("item", "==", "hat")]}
+    assert "Only Superset can run this" in ask("admin", query).error
+    assert [list(row.values()) for row in ask("emma", query).value["data"]] == [[expected, 70]]
 
 
 @pytest.mark.parametrize("query", [
