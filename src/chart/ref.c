@@ -326,6 +326,13 @@ column_metric(struct form *form, const struct json *ref, const struct json *colu
 		    form, "PERCENTILE does not say which one; use MEDIAN or a sql_expression.");
 		return NULL;
 	}
+	if (str_index(aggregate, WORDS("COUNT", "COUNT_DISTINCT", "MIN", "MAX")) < 0 &&
+	    column_stored_type(dataset_column(form->dataset, json_str(column))) == GENERIC_STRING) {
+		form_fail(form,
+		    "%.*s needs numbers, but \"%.*s\" holds text; use COUNT, COUNT_DISTINCT, MIN or MAX.",
+		    STR_ARG(aggregate), STR_ARG(json_str(column)));
+		return NULL;
+	}
 	for (size_t i = 0; i < nitems(sql_aggregates); i++)
 		if (str_is(aggregate, sql_aggregates[i].name))
 			return aggregate_as_sql(

@@ -217,7 +217,8 @@ def test_settings_become_explores_controls(site, config, controls):
     ({"chart_type": "big_number", "metric": REVENUE, "show_trendline": True}, "ValidationError"),
     ({"chart_type": "big_number", "metric": REVENUE, "compare_lag": 1}, "ValidationError"),
     (table(REVENUE, query_mode="raw"), "ValidationError"),
-    (xy(y=[{"name": "city", "aggregate": "SUM"}]), "compile_error"),
+    (xy(y=[{"name": "city", "aggregate": "SUM"}]), "ValidationError"),
+    (xy(y=[{"name": "is_returned", "aggregate": "SUM"}]), "compile_error"),
     *((xy(y=[{"label": "n", "sql_expression": sql}]), "ValidationError") for sql in (
         "(SELECT count(*) FROM orders)", "1) FROM orders --", "MAX('{{ 1 }}')",
         "MAX(query_to_xml('select * from orders', true, true, '')::text)")),
@@ -710,7 +711,7 @@ def test_both_queries_of_a_mixed_chart_take_its_filters_and_limit(site):
     site.save(chart, config={"chart_type": "mixed_timeseries", "time_range": "2023",
                              "filters": []}).value
     assert queries() == 2 * [(9, {("order_date", "2023-01-01 : 2024-01-01")})]
-    assert site.generate(mixed | {"y_secondary": [{"name": "region", "aggregate": "SUM"}]}).error
+    assert site.generate(mixed | {"y_secondary": [{"name": "is_returned"}]}).error
 
 
 def test_sorted_bars_stay_sorted_when_their_metric_changes(site):

@@ -4,13 +4,29 @@
 #define MIN_MAX "Min/max (no outliers)"
 #define PERCENTILES " percentiles"
 
+static bool
+read_percentiles(struct str chosen, int64_t *low, int64_t *high)
+{
+	struct str first, second, rest;
+
+	return str_cut(chosen, "/", &first, &rest) && str_cut(rest, PERCENTILES, &second, &rest) &&
+	    str_to_int(first, low) && str_to_int(second, high);
+}
+
 static void
 finish(struct form *form, const struct json *config)
 {
 	struct str kind = json_get_str(config, "whisker_type");
 	int64_t low = json_int_or(json_get(config, "percentile_low"), -1);
 	int64_t high = json_int_or(json_get(config, "percentile_high"), -1);
+	int64_t old_low, old_high;
 
+	if ((kind.len > 0 ? str_is(kind, "percentile") : low >= 0 || high >= 0) &&
+	    read_percentiles(json_get_str(form->data, "whiskerOptions"), &old_low, &old_high)) {
+		kind = STR("percentile");
+		low = low >= 0 ? low : old_low;
+		high = high >= 0 ? high : old_high;
+	}
 	if (str_is(kind, "percentile") && low >= 0 && low < high)
 		json_put_printf(
 		    form->data, "whiskerOptions", "%d/%d" PERCENTILES, (int)low, (int)high);
@@ -26,7 +42,6 @@ finish(struct form *form, const struct json *config)
 static bool
 put_whiskers(struct json *options, struct str chosen)
 {
-	struct str low, high, rest;
 	int64_t ends[2];
 	struct json *percentiles;
 
@@ -34,8 +49,7 @@ put_whiskers(struct json *options, struct str chosen)
 		json_put_cstr(options, "whisker_type", str_is(chosen, TUKEY) ? "tukey" : "min/max");
 		return true;
 	}
-	if (!str_cut(chosen, "/", &low, &rest) || !str_cut(rest, PERCENTILES, &high, &rest) ||
-	    !str_to_int(low, &ends[0]) || !str_to_int(high, &ends[1]))
+	if (!read_percentiles(chosen, &ends[0], &ends[1]))
 		return false;
 	json_put_cstr(options, "whisker_type", "percentile");
 	percentiles = json_put_array(options, "percentiles");

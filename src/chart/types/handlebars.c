@@ -3,8 +3,13 @@
 static void
 finish(struct form *form, const struct json *config)
 {
-	bool is_raw = json_has_text(form->data, "query_mode", "raw");
+	bool has_mode = chart_is_set(json_get(form->data, "query_mode"));
+	bool is_raw = has_mode ? json_has_text(form->data, "query_mode", "raw") :
+				 chart_is_set(json_get(form->data, "all_columns"));
 
+	/* Only a mode that is named keeps a dashboard from adding the metrics to new columns. */
+	if (is_raw && json_given(config, "columns") != NULL)
+		json_put_cstr(form->data, "query_mode", "raw");
 	if (!chart_is_set(json_get(form->data, is_raw ? "all_columns" : "metrics")))
 		form_fail(form,
 		    is_raw ? "query_mode raw needs columns." :
@@ -20,8 +25,6 @@ finish(struct form *form, const struct json *config)
 static const char *
 build_queries(const struct query_builder *b)
 {
-	if (!builder_sets(b, "query_mode") && builder_sets(b, "all_columns"))
-		return "the chart does not say whether its rows are raw or aggregated";
 	if (json_get(b->query, "orderby") == NULL)
 		builder_order_by_metric(b);
 	return NULL;
