@@ -183,7 +183,7 @@ check_overrides(struct dashboard_edit *e, const struct json *overrides)
 	    !is_map_by_chart(json_read(arena, json_str(defaults), NULL)))
 		return refuse(e, "default_filters", "the text is a JSON object by chart ID");
 	if (json_get(overrides, CUSTOMIZATIONS) != NULL &&
-	    !e->call->user->release->has_customizations)
+	    e->call->user->release->has_customizations != FEATURE_ON)
 		return refuse(e, CUSTOMIZATIONS, "Superset 6.1 or later is needed");
 	return true;
 }

@@ -129,7 +129,7 @@ release_new(struct arena *arena, struct str revision, const struct traits *trait
 		.aggregates_trend = traits->themes,
 		.has_grid_table = traits->themes,
 		.formats_number_axis = span.oldest >= VERSION_6_1,
-		.has_customizations = span.oldest >= VERSION_6_1,
+		.has_customizations = came_between(span, VERSION_6_0, VERSION_6_1),
 		.opens_dashboard = traits->subjects ? opens_by_subjects : opens_by_roles,
 		.lends_data = traits->subjects ? lends_by_subjects : lends_by_roles,
 	};

@@ -58,7 +58,7 @@ struct release {
 	bool aggregates_trend; /* a big number's `aggregation' */
 	bool has_grid_table; /* ag-grid-table, behind a flag */
 	bool formats_number_axis; /* x_axis_number_format */
-	bool has_customizations; /* chart_customization_config */
+	enum feature has_customizations; /* chart_customization_config */
 
 	/* `rbac' is the flag DASHBOARD_RBAC. */
 	bool (*opens_dashboard)(const struct dashboard_acl *, bool rbac, bool by_uuid);
