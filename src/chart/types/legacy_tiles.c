@@ -3,6 +3,25 @@
 #include "chart/settings.h"
 #include "query/conditions.h"
 
+/* Superset refuses a grouped map that shows a column by which it is not grouped. */
+static const char *
+check_groups(const struct query_builder *b, const struct json *label)
+{
+	const struct json *groups = builder_list(b, "groupby");
+
+	if (json_count(groups) == 0)
+		return NULL;
+	if (label != NULL && !json_is_text(label, "count") && !json_lists(groups, json_str(label)))
+		return "the chart is not grouped by its mapbox_label";
+	if (!json_has_text(b->form, "point_radius", "Auto") &&
+	    !json_lists(groups, json_get_str(b->form, "point_radius")))
+		return "the chart is not grouped by its point_radius";
+	if (!json_lists(groups, json_get_str(b->form, "all_columns_x")) ||
+	    !json_lists(groups, json_get_str(b->form, "all_columns_y")))
+		return "the chart is not grouped by its longitude and latitude";
+	return NULL;
+}
+
 static const char *
 build_mapbox(const struct query_builder *b)
 {
@@ -10,8 +29,10 @@ build_mapbox(const struct query_builder *b)
 	const struct json *label = json_at(builder_list(b, "mapbox_label"), 0);
 	struct json *names;
 
-	if (error != NULL || chart_is_set(json_get(b->query, "columns")))
+	if (error != NULL)
 		return error;
+	if (chart_is_set(json_get(b->query, "columns")))
+		return check_groups(b, label);
 	if ((error = legacy_put(b, "columns", WORDS("all_columns_x", "all_columns_y"))) != NULL)
 		return error;
 	if (json_is_text(label, "count"))
