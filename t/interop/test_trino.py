@@ -9,7 +9,7 @@ from support import tokens
 from support.client import (ask, encode_request, listing, outcome, selecting, unavailable,
                             unsupported)
 from support.facetd import Daemon, run, write_config
-from support.numbers import CHART_DATA, chart_data, query, sql_filter, where
+from support.numbers import CHART_DATA, axis, chart_data, make_chart, query, sql_filter, where
 from support.process import wait_for
 from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded, request_of
 from support.sampling import query_traits, sample
@@ -101,6 +101,22 @@ def test_templates_are_rendered(facetd, name):
 def test_a_chart_gives_its_recorded_rows(facetd, name):
     [case] = [case for case in CHART_DATA if case["name"] == name]
     assert chart_data(facetd.client("emma"), case["chart"]).value["data"] == case["rows"]
+
+
+def test_a_series_limit_and_a_time_shift(facetd, moved):
+    dataset = moved.dataset(
+        {"day": "DATE", "item": "VARCHAR", "units": "INTEGER"}, metrics={"sold": "sum(units)"},
+        sql="""SELECT * FROM (VALUES (DATE '2023-01-10', 'hat', 9), (DATE '2023-02-10', 'cap', 2),
+            (DATE '2024-01-10', 'hat', 30), (DATE '2024-02-10', 'hat', 40),
+            (DATE '2024-02-10', 'cap', 5)) AS v (day, item, units)""")
+    chart = make_chart(moved, {
+        "columns": [axis("day", "P1M"), "item"], "metrics": ["sold"], "orderby": [["sold", True]],
+        "filters": [where("day", "TEMPORAL_RANGE", "2024-01-01 : 2025-01-01")],
+        "series_columns": ["item"], "series_limit": 1, "time_offsets": ["1 year ago"]},
+        dataset=dataset)
+    assert chart_data(facetd.client("admin"), chart).value["data"] == [
+        {"day": 1704067200000, "item": "hat", "sold": 30, "sold__1 year ago": 9},
+        {"day": 1706745600000, "item": "hat", "sold": 40, "sold__1 year ago": None}]
 
 
 def test_a_search_folds_as_on_postgres(facetd, moved):
