@@ -26,7 +26,10 @@ form_fail(struct form *form, const char *format, ...)
 void
 form_warn(struct form *form, const char *format, ...)
 {
-	json_push_cstr(form->warnings, FORMAT_ARGS(form->arena, format));
+	const char *warning = FORMAT_ARGS(form->arena, format);
+
+	if (!json_lists(form->warnings, str_from(warning)))
+		json_push_cstr(form->warnings, warning);
 }
 
 const struct json *
@@ -246,6 +249,8 @@ form_apply(struct form *form, const struct chart_type *type, const struct json *
 	if (form->user_error == NULL && type->finish != NULL)
 		type->finish(form, config);
 	form_put_filters(form, config);
+	if (json_given(config, "color_scheme") != NULL)
+		form_check_scheme(form);
 	warn_of_new_limit(form, config);
 	form_check_analytics(form);
 }

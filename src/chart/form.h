@@ -33,6 +33,9 @@ void form_add_filters(struct form *, const struct json *given);
 void form_remove_filters(struct form *, struct str column);
 void form_put_time_range(struct form *, struct str typed);
 
+/* Warn if the chart's color scheme may have no effect. */
+void form_check_scheme(struct form *);
+
 /* Forget a dashboard's value for the control, which was saved with the chart and would win. */
 void form_drop_override(struct form *, const char *control);
 

@@ -60,7 +60,7 @@ find_equal_filter(struct arena *arena, const struct json *filters, const struct 
 static const struct json *
 filter_of(struct form *form, const struct json *given)
 {
-	struct str op = json_get_str(given, "op");
+	struct str op = json_get_str(given, "op"), typed = json_get_str(given, "column");
 	const struct json *value = json_given(given, "value");
 	enum operator_takes takes = operator_takes(op);
 	const struct json *name;
@@ -69,15 +69,19 @@ filter_of(struct form *form, const struct json *given)
 	if (takes == TAKES_NOTHING && value != NULL)
 		form_fail(form, "A filter with the op %.*s takes no value.", STR_ARG(op));
 	if (takes == TAKES_LIST && json_count(value) == 0)
-		form_fail(
-		    form, "A filter with the op %.*s takes a list as its value.", STR_ARG(op));
+		form_fail(form, "A filter with the op %.*s takes a list of one value or more.",
+		    STR_ARG(op));
 	if (takes != TAKES_NOTHING && takes != TAKES_LIST && !json_is_scalar(value))
 		form_fail(form, "A filter with the op %.*s takes one value.", STR_ARG(op));
-	name = ref_column(form, json_get_str(given, "column"));
+	if (dataset_column(form->dataset, typed) == NULL &&
+	    dataset_metric(form->dataset, typed) != NULL)
+		form_fail(
+		    form, "\"%.*s\" is a metric, and a filter takes a column.", STR_ARG(typed));
+	name = ref_column(form, typed);
 	column = name != NULL ? dataset_column(form->dataset, json_str(name)) : NULL;
 	if (column != NULL && (takes == TAKES_ONE || takes == TAKES_LIST) &&
 	    filter_value_is_misread(form->arena, column, value))
-		form_fail(form, FILTER_VALUE_MISREAD ".");
+		form_fail(form, FILTER_VALUE_MISREAD ": \"%.*s\".", STR_ARG(column->name));
 	return filter_new(form->arena, name, op, value);
 }
 
@@ -149,6 +153,28 @@ take_filters(struct form *form, const char *control)
 	return filters;
 }
 
+static bool
+picks_values(const struct json *filter)
+{
+	return is_config_filter(filter) &&
+	    str_index(json_get_str(filter, "operator"), WORDS("==", "IN")) >= 0;
+}
+
+/* A second choice of a column's values is often meant to replace the first. */
+static void
+warn_of_second_choice(struct form *form, const struct json *filters, const struct json *added)
+{
+	struct str column = json_get_str(added, "subject");
+
+	JSON_FOREACH (filter, picks_values(added) ? filters : NULL)
+		if (picks_values(filter->value) &&
+		    str_eq(json_get_str(filter->value, "subject"), column))
+			form_warn(form,
+			    "The chart keeps its other filter on \"%.*s\", and rows must pass both."
+			    " To replace it, also name the column in remove_filters.",
+			    STR_ARG(column));
+}
+
 void
 form_add_filters(struct form *form, const struct json *given)
 {
@@ -158,8 +184,10 @@ form_add_filters(struct form *form, const struct json *given)
 		JSON_FOREACH (item, given) {
 			const struct json *filter = filter_of(form, item->value);
 
-			if (!is_config_filter(find_equal_filter(form->arena, filters, filter)))
-				json_push(filters, filter);
+			if (is_config_filter(find_equal_filter(form->arena, filters, filter)))
+				continue;
+			warn_of_second_choice(form, filters, filter);
+			json_push(filters, filter);
 		}
 		json_put(form->data, *control, filters);
 	}
@@ -257,6 +285,21 @@ put_time_filter(struct form *form, const char *control, const struct json *colum
 	json_put(form->data, control, filters);
 }
 
+static void
+warn_of_other_ranges(struct form *form, const struct json *filters, const struct json *column)
+{
+	const struct json *changed = json_at(filters, find_time_filter(filters, column));
+
+	JSON_FOREACH (filter, filters) {
+		struct str range = json_get_str(filter->value, "comparator");
+
+		if (filter->value != changed && is_time_filter(filter->value) &&
+		    !time_range_is_open(range))
+			form_warn(form, "The chart keeps another time filter, on \"%.*s\": %.*s.",
+			    STR_ARG(json_get_str(filter->value, "subject")), STR_ARG(range));
+	}
+}
+
 /* Older charts hold their time range, and its column, in controls of their own. */
 static void
 put_time_range(struct form *form, const struct json *column, struct str typed)
@@ -278,12 +321,15 @@ put_time_range(struct form *form, const struct json *column, struct str typed)
 	if (has_filter)
 		column = json_get(json_at(filters, find_time_filter(filters, column)), "subject");
 	else if (!is_legacy_form && !ref_is_time(form->dataset, column))
-		form_fail(form, "time_range needs a temporal_column on this dataset.");
+		form_fail(form,
+		    "time_range needs a temporal_column in a config, since the dataset has no main time column.");
 	for (const char *const *control = filter_controls(form); *control != NULL; control++) {
 		filters = chart_control_list(form->arena, form->data, *control);
 		if (!is_legacy_form || find_time_filter(filters, column) < json_count(filters))
 			put_time_filter(
 			    form, *control, column, "comparator", json_string(form->arena, range));
+		if (!chart_is_set(json_get(form->data, "time_range")))
+			warn_of_other_ranges(form, filters, column);
 	}
 }
 

@@ -2,6 +2,13 @@
 #include "chart/control.h"
 #include "chart/ref.h"
 
+/* Superset 4.1's schemes for categories.  A site may add its own. */
+static const char *const schemes[] = { "blueToGreen", "bnbColors", "colorsOfRainbow",
+	"d3Category10", "d3Category20", "d3Category20b", "d3Category20c", "echarts4Colors",
+	"echarts5Colors", "googleCategory10c", "googleCategory20c", "lyftColors", "modernSunset",
+	"presetColors", "redToYellow", "supersetAndPresetColors", "supersetColors", "wavesOfBlue",
+	NULL };
+
 const char *const form_patch_members[] = { "add_filters", "remove_filters", "time_range",
 	"time_grain", "color_scheme", NULL };
 
@@ -12,6 +19,17 @@ is_plugin_with(const struct form *form, unsigned traits, const char *control)
 	return (traits & VIZ_UNSURE) != 0 && json_get(form->data, control) != NULL;
 }
 
+static bool
+has_setting(const struct chart_type *type, const char *name)
+{
+	const struct chart_setting *setting = type != NULL ? type->settings : NULL;
+
+	for (; setting != NULL && setting->arg.name != NULL; setting++)
+		if (str_is(str_from(setting->arg.name), name))
+			return true;
+	return false;
+}
+
 /* Why the color scheme would have no effect, or NULL. */
 static const char *
 scheme_obstacle(const struct form *form, struct str viz)
@@ -20,8 +38,28 @@ scheme_obstacle(const struct form *form, struct str viz)
 	unsigned traits = chart_viz_traits(viz);
 
 	if ((traits & VIZ_SCHEME) == 0 && !is_plugin_with(form, traits, "color_scheme"))
-		return "this type of chart has no color scheme";
+		return has_setting(type, "linear_color_scheme") ?
+		    "the chart is shaded by its metric, so set a config's linear_color_scheme" :
+		    "this type of chart has no color scheme";
 	return type != NULL && type->scheme_obstacle != NULL ? type->scheme_obstacle(form) : NULL;
+}
+
+void
+form_check_scheme(struct form *form)
+{
+	const char *obstacle = scheme_obstacle(form, json_get_str(form->data, "viz_type"));
+	struct str scheme = json_get_str(form->data, "color_scheme");
+	struct buf known = { .arena = form->arena };
+
+	if (obstacle != NULL) {
+		form_warn(form, "color_scheme has no effect: %s.", obstacle);
+	} else if (str_index(scheme, schemes) < 0) {
+		for (const char *const *name = schemes; *name != NULL; name++)
+			buf_join(&known, ", ", "%s", *name);
+		form_warn(form,
+		    "The color scheme \"%.*s\" has no effect unless the site defines it. Superset's own are %.*s.",
+		    STR_ARG(scheme), STR_ARG(buf_str(&known)));
+	}
 }
 
 /* The page gives the grain only to the columns that temporal_columns_lookup marks. */
@@ -118,7 +156,9 @@ form_patch(struct form *form, const struct json *patch)
 		form_put_time_range(form, json_get_str(patch, "time_range"));
 	if (json_given(patch, "time_grain") != NULL)
 		put_unless(form, patch, "time_grain", "time_grain_sqla", prepare_grain(form, viz));
-	if (json_given(patch, "color_scheme") != NULL)
+	if (json_given(patch, "color_scheme") != NULL) {
 		put_unless(form, patch, "color_scheme", "color_scheme", scheme_obstacle(form, viz));
+		form_check_scheme(form);
+	}
 	form_check_analytics(form);
 }

@@ -116,6 +116,10 @@ def test_an_unknown_type_keeps_a_matching_saved_query_or_none(site, admin, clust
     ("pie", {"metric": "count"}, {"time_grain": "month"}, "has no time grain"),
     ("echarts_area", SERIES | {"x_axis": "region"}, {"time_grain": "day"}, "not a time column"),
     ("pie", {"metric": "count"}, {"remove_filters": ["region"]}, "no simple filter on"),
+    ("heatmap_v2", {}, {"color_scheme": "bnbColors"}, "linear_color_scheme"),
+    ("plugin", {}, {"add_filters": [AFRICA | {"column": "count"}]}, "a filter takes a column"),
+    ("plugin", {}, {"add_filters": [AFRICA | {"column": "quantity"}]}, "quantity"),
+    ("plugin", {}, {"add_filters": [AFRICA | {"op": "IN", "value": []}]}, "one value or more"),
     ("plugin", {}, {"add_filters": [AFRICA | {"column": "nowhere"}]}, "nowhere"),
     ("pie", {"metric": "count"}, {"time_range": "2024", "config": {
         "chart_type": "pie", "time_range": "2023"}}, "not both"),
@@ -131,3 +135,66 @@ def test_a_legacy_chart_keeps_its_where_when_a_filter_is_added(site, admin, clus
     save(admin, chart, add_filters=[AFRICA])
     assert [(only(chart_data(admin, chart)),)] == cluster.warehouse.sql(
         "SELECT count(*) FROM orders WHERE quantity > 5 AND region = 'Africa'")
+
+
+# Explore saves the controls for several series even while it hides them.
+BARS = {"x_axis": "category", "metrics": ["units"], "x_axis_sort_asc": False,
+        "x_axis_sort_series": "name", "x_axis_sort_series_ascending": True}
+COUNT = {"name": "count", "saved_metric": True}
+
+
+@pytest.mark.parametrize("params, config, column, descends", [
+    ({"x_axis_sort": "units"}, {"y": [COUNT]}, "count", True),
+    ({"x_axis_sort": "units"}, {"sort_ascending": True}, "units", False),
+    ({"x_axis_sort": "category"}, {"x": {"name": "channel"}}, "channel", True),
+    ({"x_axis_sort": "count", "timeseries_limit_metric": "count"}, {"sort_ascending": True},
+     "count", False),
+    ({"groupby": ["channel"], "x_axis_sort_series": "max", "x_axis_sort_series_ascending": False},
+     {"group_by": []}, "units", True),
+])
+def test_bars_keep_their_order_under_a_patch(site, admin, params, config, column, descends):
+    chart = make(site, "echarts_timeseries_bar", BARS | params)
+    assert save(admin, chart, config={"chart_type": "xy", **config}).value["warnings"] == []
+    values = [row[column] for row in chart_data(admin, chart).value["data"]]
+    assert len(set(values)) > 2 and values == sorted(values, reverse=descends)
+
+
+def test_several_series_take_over_the_order_of_one(site, admin):
+    grouped = {"chart_type": "xy", "group_by": [{"name": "channel"}]}
+    chart = make(site, "echarts_timeseries_bar", BARS | {"x_axis_sort": "units"})
+    assert save(admin, chart, config=grouped).value
+    params, _ = stored(site, chart)
+    assert (params["x_axis_sort_series"], params["x_axis_sort_series_ascending"]) == ("sum", False)
+    chart = make(site, "echarts_timeseries_bar",
+                 BARS | {"groupby": ["region"], "x_axis_sort_series": "max"})
+    assert save(admin, chart, config=grouped | {"sort_ascending": False}).value
+    params, _ = stored(site, chart)
+    assert (params["x_axis_sort_series"], params["x_axis_sort_series_ascending"]) == ("max", False)
+
+
+def simple(column, operator, value):
+    return {"expressionType": "SIMPLE", "clause": "WHERE", "subject": column,
+            "operator": operator, "comparator": value}
+
+
+ASIA = [simple("region", "IN", ["Asia Pacific"])]
+
+
+@pytest.mark.parametrize("viz_type, params, patch, warning", [
+    ("mixed_timeseries", {"metrics_b": ["count"], "adhoc_filters": ASIA, "adhoc_filters_b": ASIA},
+     {"add_filters": [AFRICA]}, 'other filter on "region"'),
+    ("echarts_area", {"adhoc_filters": ASIA},
+     {"add_filters": [AFRICA], "remove_filters": ["region"]}, None),
+    ("echarts_area", {"adhoc_filters": [simple("shipped_at", "TEMPORAL_RANGE", YEAR),
+                                        simple("order_date", "TEMPORAL_RANGE", YEAR)]},
+     {"time_range": "2023"}, 'another time filter, on "shipped_at"'),
+    ("echarts_area", {"adhoc_filters": [simple("order_date", "TEMPORAL_RANGE", YEAR)]},
+     {"time_range": "2023", "color_scheme": "bnbColors"}, None),
+    ("echarts_area", {}, {"color_scheme": "blue"}, "unless the site defines it"),
+    ("table", {}, {"config": {"chart_type": "table", "color_scheme": "bnbColors"}}, "no effect"),
+    ("echarts_timeseries_bar", BARS | {"x_axis_sort": "count", "timeseries_limit_metric": "count"},
+     {"config": {"chart_type": "xy", "group_by": [{"name": "channel"}]}}, "send sort_by"),
+])
+def test_a_patch_warns_of_what_may_surprise(site, admin, viz_type, params, patch, warning):
+    warnings = save(admin, make(site, viz_type, SERIES | params), **patch).value["warnings"]
+    assert [warning in one for one in warnings] == ([True] if warning else [])

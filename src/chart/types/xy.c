@@ -58,6 +58,13 @@ put_axis_format(struct form *form, const struct json *format)
 		    form, "x_axis.format needs a time column as x, or Superset 6.1 or later.");
 }
 
+static bool
+has_several_series(struct arena *arena, const struct json *data)
+{
+	return chart_is_set(json_get(data, "groupby")) ||
+	    json_count(chart_control_list(arena, data, "metrics")) > 1;
+}
+
 /*
  * Superset sorts one series in the query, by x_axis_sort.  The browser sorts several: by
  * x_axis_sort_series, or from 6.0 by the same word in x_axis_sort.
@@ -67,10 +74,9 @@ put_sort(struct form *form, bool by_value, bool ascends)
 {
 	const struct json *metrics = chart_control_list(form->arena, form->data, "metrics");
 	const struct json *x = json_get(form->data, "x_axis");
-	bool is_grouped = chart_is_set(json_get(form->data, "groupby"));
 	const char *word = by_value ? "sum" : "name";
 
-	if (is_grouped || json_count(metrics) > 1)
+	if (has_several_series(form->arena, form->data))
 		json_put_cstr(form->data, "x_axis_sort", word);
 	else
 		json_put_str(form->data, "x_axis_sort",
@@ -82,15 +88,63 @@ put_sort(struct form *form, bool by_value, bool ascends)
 		json_put_bool(form->data, "xAxisForceCategorical", true);
 }
 
-/* Whether the saved chart is sorted by its only metric, or by the sum of its series. */
-static bool
-was_sorted_by_value(const struct form *form)
-{
-	const struct json *metrics = chart_control_list(form->arena, form->saved, "metrics");
-	struct str by = json_get_str(form->saved, "x_axis_sort");
+struct axis_order {
+	enum {
+		BY_NAME,
+		BY_VALUE,
+		BY_SORT_METRIC
+	} key;
+	bool ascends;
+};
 
-	return !form->is_new && json_has_text(form->saved, "x_axis_sort_series", "sum") &&
-	    (str_is(by, "sum") || str_eq(by, chart_label(form->arena, json_at(metrics, 0))));
+/* The order in which the page draws the categories. */
+static struct axis_order
+order_of(struct arena *arena, const struct json *data)
+{
+	const struct json *metrics = chart_control_list(arena, data, "metrics");
+	const struct json *extra = chart_control_list(arena, data, "timeseries_limit_metric");
+	const struct json *by = json_get(data, "x_axis_sort");
+	bool ascends = !json_is_false(json_get(data, "x_axis_sort_asc"));
+
+	if (has_several_series(arena, data)) {
+		if (json_given(data, "x_axis_sort_series") != NULL) {
+			by = json_get(data, "x_axis_sort_series");
+			ascends = !json_is_false(json_get(data, "x_axis_sort_series_ascending"));
+		}
+		if (str_index(json_str(by), WORDS("sum", "min", "max", "avg")) >= 0)
+			return (struct axis_order){ BY_VALUE, ascends };
+		return (struct axis_order){ BY_NAME, ascends || !json_is_text(by, "name") };
+	}
+	if (!chart_is_set(by))
+		return (struct axis_order){ BY_NAME, true };
+	if (chart_has_label(arena, metrics, by))
+		return (struct axis_order){ BY_VALUE, ascends };
+	if (chart_has_label(arena, extra, by))
+		return (struct axis_order){ BY_SORT_METRIC, ascends };
+	return (struct axis_order){ BY_NAME,
+		ascends || !str_eq(json_str(by), chart_label(arena, json_get(data, "x_axis"))) };
+}
+
+/* The sort controls name labels, and differ for one series and several, so new roles undo them. */
+static void
+keep_order(struct form *form, bool is_time)
+{
+	struct axis_order old = order_of(form->arena, form->saved);
+	struct axis_order now = order_of(form->arena, form->data);
+	bool is_several = has_several_series(form->arena, form->data);
+	bool is_reshaped = is_several != has_several_series(form->arena, form->saved);
+
+	if (is_time)
+		old = (struct axis_order){ BY_NAME, true };
+	if (old.key == BY_SORT_METRIC) {
+		if (is_several)
+			form_warn(form,
+			    "Several series cannot be sorted by \"%.*s\"; send sort_by.",
+			    STR_ARG(json_get_str(form->saved, "x_axis_sort")));
+	} else if (old.key != now.key || old.ascends != now.ascends ||
+	    (is_reshaped && (old.key == BY_VALUE || !old.ascends))) {
+		put_sort(form, old.key == BY_VALUE, old.ascends);
+	}
 }
 
 static void
@@ -102,17 +156,28 @@ sort_axis(struct form *form, const struct json *config, bool has_new_roles)
 	bool is_time = x == NULL || ref_is_time(form->dataset, x), by_value = json_is_text(by, "y");
 	bool ascends = direction != NULL ? json_is_true(direction) : !by_value;
 
-	if (by == NULL) {
-		if (direction != NULL)
-			form_fail(form, "sort_ascending needs sort_by.");
-		else if (has_new_roles && was_sorted_by_value(form))
-			put_sort(form, !is_time,
-			    is_time || json_is_true(json_get(form->saved, "x_axis_sort_asc")));
+	if (by == NULL && has_new_roles && !form->is_new)
+		keep_order(form, is_time);
+	if (by == NULL && direction == NULL)
+		return;
+	if (is_time) {
+		form_fail(form, "A time axis is always in order of time, and takes no %s.",
+		    by != NULL ? "sort_by" : "sort_ascending");
 		return;
 	}
-	if (is_time) {
-		form_fail(form, "A time axis is always in order of time, and takes no sort_by.");
-		return;
+	if (by == NULL) {
+		struct axis_order order = order_of(form->arena, form->data);
+
+		if (form->is_new)
+			form_fail(form, "sort_ascending needs sort_by.");
+		if (order.key == BY_SORT_METRIC ||
+		    (order.key == BY_VALUE && has_several_series(form->arena, form->data))) {
+			json_put_bool(form->data, "x_axis_sort_asc", ascends);
+			if (json_given(form->data, "x_axis_sort_series") != NULL)
+				json_put_bool(form->data, "x_axis_sort_series_ascending", ascends);
+			return;
+		}
+		by_value = order.key == BY_VALUE;
 	}
 	put_sort(form, by_value, ascends);
 
