@@ -321,3 +321,15 @@ builder_add_totals(const struct query_builder *b)
 	json_remove(query, "order_desc");
 	json_remove(query, "is_timeseries");
 }
+
+void
+builder_add_series_steps(const struct query_builder *b, struct post_processing *steps)
+{
+	if (builder_shifts_time(b))
+		json_put(b->query, "time_offsets", steps->shifts = builder_list(b, "time_compare"));
+	steps_pivot(steps);
+	steps_roll(steps);
+	steps_compare(steps);
+	steps_resample(steps);
+	steps_rename(steps);
+}

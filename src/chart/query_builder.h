@@ -41,6 +41,9 @@ const struct json *builder_axis_column(const struct query_builder *, const struc
 const char *builder_begin_axis(
     const struct query_builder *, const struct json *groups, struct post_processing *);
 
+/* After builder_begin_axis(): shift the time, then pivot, roll, compare, resample and rename. */
+void builder_add_series_steps(const struct query_builder *, struct post_processing *);
+
 /* Put the columns of these controls before the query's others. */
 void builder_lead_columns(const struct query_builder *, const char *const *controls);
 

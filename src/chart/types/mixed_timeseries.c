@@ -99,13 +99,7 @@ build_query(const struct query_builder *b)
 		json_remove(b->query, "series_limit_metric");
 		json_remove(b->query, "order_desc");
 	}
-	if (builder_shifts_time(b))
-		json_put(b->query, "time_offsets", steps.shifts = builder_list(b, "time_compare"));
-	steps_pivot(&steps);
-	steps_roll(&steps);
-	steps_compare(&steps);
-	steps_resample(&steps);
-	steps_rename(&steps);
+	builder_add_series_steps(b, &steps);
 	steps_flatten(&steps);
 	return NULL;
 }

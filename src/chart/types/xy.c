@@ -253,13 +253,7 @@ build_queries(const struct query_builder *b)
 	if (json_get(b->query, "orderby") == NULL)
 		builder_order_by_metric(b);
 	add_sort_metric(b, &steps);
-	if (builder_shifts_time(b))
-		json_put(b->query, "time_offsets", steps.shifts = builder_list(b, "time_compare"));
-	steps_pivot(&steps);
-	steps_roll(&steps);
-	steps_compare(&steps);
-	steps_resample(&steps);
-	steps_rename(&steps);
+	builder_add_series_steps(b, &steps);
 	steps_contribute(&steps);
 	steps_sort(&steps);
 	steps_flatten(&steps);
