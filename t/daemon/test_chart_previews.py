@@ -226,3 +226,16 @@ def test_sql_in_unsaved_state_never_reaches_superset_under_row_rules(daemon, sit
                        form_data_key=link["url"], config={"chart_type": "xy", "row_limit": 7})
         read = call(remote, "get_chart_data", "emma", form_data_key=link["url"])
     assert "cannot take a filter in SQL" in read.error and "a filter in SQL" in changed.error
+
+
+def test_a_legacy_series_is_sketched_in_order_of_time(daemon, site):
+    site.insert("table_columns", table_id=ORDERS, column_name="big_on", type="DATE", is_dttm=True,
+                expression="CASE WHEN quantity > 5 THEN order_date END")
+    chart = make_chart(site, params={
+        "viz_type": "line", "granularity_sqla": "big_on", "time_grain_sqla": "P1Y",
+        "metrics": ["count"]})
+    rows = chart_data(daemon.client("admin"), chart).value["data"]
+    by_time = sorted(rows, key=lambda row: row["__timestamp"] or float("inf"))
+    assert by_time != rows and by_time[-1]["__timestamp"] is None
+    text = call(daemon, "get_chart_preview", identifier=chart).value["content"]["ascii_content"]
+    assert [int(line[1]) for line in cells(text)[1:]] == [row["count"] for row in by_time]

@@ -5,12 +5,40 @@
 #include "base/yield.h"
 #include "chart/query_object.h"
 #include "chart/query_steps.h"
+#include "query/post/frame.h"
 #include "service/chart/previews.h"
 #include "timerange/time_range.h"
 
 #define TEXT_CHARACTERS 60
 #define SEPARATOR " | "
 #define BAR_WIDTH 30
+
+struct cell_table
+preview_in_time_order(struct arena *arena, const struct cell_table *table)
+{
+	struct frame frame = { arena, .height = table->height };
+	struct cell_table sorted = *table;
+	struct cell *times, *cells;
+	struct groups order;
+	size_t count = 0;
+
+	if (table->width == 0 || !str_is(table->columns[0].name, "__timestamp"))
+		return sorted;
+	times = arena_array(arena, table->height, sizeof(*times));
+	for (size_t row = 0; row < table->height; row++)
+		times[row] = cell_table_row(table, row)[0];
+	if (!frame_group(&frame, &(struct frame_column){ .cells = times }, 1, &order))
+		return sorted;
+	sorted.cells = cells = arena_array(arena, table->height, table->width * sizeof(*cells));
+	for (; count < order.starts[order.count]; count++)
+		memcpy(&cells[count * table->width], cell_table_row(table, order.rows[count]),
+		    table->width * sizeof(*cells));
+	for (size_t row = 0; row < table->height; row++)
+		if (times[row].kind == CELL_NULL)
+			memcpy(&cells[count++ * table->width], cell_table_row(table, row),
+			    table->width * sizeof(*cells));
+	return sorted;
+}
 
 /* A long text is cut, with a mark.  A number never is. */
 static struct str
@@ -245,8 +273,9 @@ struct json *
 chart_previews(struct chart_draft *draft, const char *url)
 {
 	const struct json *formats = json_get(draft->request, "preview_formats");
-	const struct cell_table *table = &draft->trial.table;
 	struct arena *arena = draft->call->arena;
+	struct cell_table sorted;
+	const struct cell_table *table = &sorted;
 	struct json *previews = json_new_object(arena);
 	const char *unbuilt;
 
@@ -264,6 +293,7 @@ chart_previews(struct chart_draft *draft, const char *url)
 		    " get_chart_preview with the chart, or with the key in explore_url as form_data_key.");
 		return previews;
 	}
+	sorted = preview_in_time_order(arena, &draft->trial.table);
 	if (json_lists(formats, STR("ascii")))
 		json_put_str(add_preview(previews, "ascii"), "ascii_content",
 		    preview_text(arena, table, (struct text_layout){ table->width, BAR_WIDTH }));

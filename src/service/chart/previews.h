@@ -5,6 +5,9 @@
 
 #define PREVIEW_NO_PLOT "This type of chart has no Vega-Lite preview. Ask for table or ascii."
 
+/* A legacy page draws its rows in order of __timestamp, whatever order its query has. */
+struct cell_table preview_in_time_order(struct arena *, const struct cell_table *);
+
 /* How many of a table's columns a text shows, and the length of the longest bar after them. */
 struct text_layout {
 	size_t columns, bar_characters;

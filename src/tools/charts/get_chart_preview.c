@@ -65,7 +65,7 @@ put_link(struct chart_queries *job, struct json *content)
 static struct cell_table
 first_rows(struct chart_queries *job, size_t most)
 {
-	struct cell_table table = job->results[0].table;
+	struct cell_table table = preview_in_time_order(job->call->arena, &job->results[0].table);
 
 	if (table.height > most)
 		json_push_cstr(job->insights,
