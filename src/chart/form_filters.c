@@ -336,7 +336,9 @@ put_time_range(struct form *form, const struct json *column, struct str typed)
 static const struct json *
 usual_time_column(const struct form *form)
 {
-	const struct json *x = json_get(form->data, "x_axis");
+	const struct chart_type *type = chart_type_of(json_get_str(form->data, "viz_type"));
+	const struct json *x = json_get(
+	    form->data, type != NULL && type->time_control != NULL ? type->time_control : "x_axis");
 
 	return ref_is_time(form->dataset, x) ?
 	    x :

@@ -148,6 +148,10 @@ form_patch(struct form *form, const struct json *patch)
 
 	if (str_is(viz, "deck_multi"))
 		form_fail(form, "This map only gathers other charts as its layers; change those.");
+	if (str_is(viz, "cartodiagram"))
+		form_fail(form,
+		    "This map draws a copy of another chart; change that one, and choose it again in"
+		    " Explore.");
 	JSON_FOREACH (column, json_get(patch, "remove_filters"))
 		form_remove_filters(form, json_str(column->value));
 	if (json_given(patch, "add_filters") != NULL)

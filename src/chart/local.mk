@@ -13,6 +13,7 @@ libfacet_a_SOURCES += \
 	src/chart/query_object.c src/chart/query_object.h \
 	src/chart/query_steps.c src/chart/query_steps.h \
 	src/chart/ref.c src/chart/ref.h \
+	src/chart/revisions.c src/chart/revisions.h \
 	src/chart/saved_query.c src/chart/saved_query.h \
 	src/chart/settings.c src/chart/settings.h \
 	src/chart/type.c src/chart/type.h src/chart/type_list.h \
@@ -20,8 +21,10 @@ libfacet_a_SOURCES += \
 	src/chart/types/box_plot.c \
 	src/chart/types/bubble_v2.c \
 	src/chart/types/bullet.c \
+	src/chart/types/cartodiagram.c \
 	src/chart/types/country_map.c \
 	src/chart/types/funnel.c \
+	src/chart/types/gantt.c \
 	src/chart/types/gauge.c \
 	src/chart/types/graph.c \
 	src/chart/types/handlebars.c \

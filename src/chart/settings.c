@@ -30,6 +30,25 @@ setting_one_as_list(struct arena *arena, const struct json *sent)
 	    sent;
 }
 
+static const struct json *
+name_as_sort(struct arena *arena, const struct json *sent)
+{
+	return setting_wrap(arena, sent, "column");
+}
+
+/* Explore matches the text against its own choices, blank included. */
+void
+setting_add_sort(struct form *form, struct str name, bool ascending)
+{
+	const struct json *column = ref_column(form, name);
+	struct json *order = chart_control_list(form->arena, form->data, "order_by_cols");
+
+	if (column != NULL)
+		json_push_printf(order, "[%s, %s]", json_text(form->arena, column).ptr,
+		    ascending ? "true" : "false");
+	json_put(form->data, "order_by_cols", order);
+}
+
 const struct column *
 setting_number_axis(const struct form *form)
 {
@@ -118,6 +137,14 @@ static const struct arg currency_fields[] = {
 	{ "symbol", ARG_STRING, ARG_REQUIRED, .check_text = check_currency, .description = "A code, such as USD." },
 	CHOICE("symbol_position", "prefix", "suffix"),
 	{ NULL },
+};
+
+static const struct arg sort_fields[] = {
+	{ "column", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 500) }, FLAG("ascending"), { NULL },
+};
+
+const struct arg setting_sort = {
+	NULL, ARG_OBJECT, .fields = sort_fields, .normalize = name_as_sort
 };
 
 const struct chart_setting chart_common_settings[] = {

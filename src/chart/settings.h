@@ -52,6 +52,10 @@ extern const struct chart_setting chart_common_settings[];
 /* A string becomes { key: string }; any other value stays. */
 const struct json *setting_wrap(struct arena *, const struct json *sent, const char *key);
 
+/* An item of a list that orders raw rows, and the call that appends one to order_by_cols. */
+extern const struct arg setting_sort;
+void setting_add_sort(struct form *, struct str name, bool ascending);
+
 /* The dataset's column that is the x-axis, if it holds numbers that are not times; or NULL. */
 const struct column *setting_number_axis(const struct form *);
 

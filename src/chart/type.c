@@ -80,6 +80,12 @@ chart_viz_is_legacy(struct str viz_type)
 			      str_index(viz_type, unbuilt) >= 0 || str_starts(viz_type, "deck_");
 }
 
+const char *
+chart_type_obstacle(const struct chart_type *type, const struct user *user)
+{
+	return type->site_obstacle != NULL ? type->site_obstacle(user) : NULL;
+}
+
 struct json *
 chart_type_example(struct arena *arena, const struct chart_type *type)
 {

@@ -5,6 +5,7 @@
 
 struct form;
 struct query_builder;
+struct user;
 
 /* What a setting's control holds.  These are bits, so that several can be asked for at once. */
 enum control_kind {
@@ -66,8 +67,14 @@ struct chart_type {
 	/* Optional: the control with each query's filters, if it is not just adhoc_filters. */
 	const char *const *filter_controls;
 
+	/* Optional: the control whose column a new time filter is on, if it is not x_axis. */
+	const char *time_control;
+
 	/* Optional, without an x_axis: the controls whose time columns take the time grain. */
 	const char *const *grain_controls;
+
+	/* Optional: why the user's site cannot draw the type, or NULL. */
+	const char *(*site_obstacle)(const struct user *);
 
 	/* Optional: why these controls leave a color scheme or a time grain no effect, or NULL. */
 	const char *(*scheme_obstacle)(const struct form *);
@@ -115,6 +122,9 @@ const struct chart_viz *chart_type_viz(const struct chart_type *, struct str viz
 /* These two also answer for a viz_type that has no descriptor. */
 unsigned chart_viz_traits(struct str viz_type);
 bool chart_viz_is_legacy(struct str viz_type);
+
+/* Why the user's site cannot draw the type, or NULL. */
+const char *chart_type_obstacle(const struct chart_type *, const struct user *);
 
 /* A whole config. */
 struct json *chart_type_example(struct arena *, const struct chart_type *);

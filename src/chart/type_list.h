@@ -24,8 +24,10 @@ CHART_TYPE(handlebars)
 CHART_TYPE(bullet)
 CHART_TYPE(country_map)
 CHART_TYPE(world_map)
+CHART_TYPE(gantt)
 
 /* These can be read, but not made. */
+READ_ONLY_TYPE(cartodiagram)
 READ_ONLY_TYPE(graph)
 READ_ONLY_TYPE(pop_kpi)
 READ_ONLY_TYPE(tree)

@@ -124,7 +124,7 @@ def test_the_listing_shows_only_the_types_and_stays_small(site):
     tools = {tool["name"]: tool
              for tool in site.daemon.client("alice").request("tools/list").result["tools"]}
     config = tools["update_chart"]["inputSchema"]["properties"]["request"]["properties"]["config"]
-    assert config["properties"] == {"chart_type": {"type": "string", "enum": list(TYPES)}}
+    assert config["properties"] == {"chart_type": {"type": "string", "enum": [*TYPES, "gantt"]}}
     ours = [tools[name] for name in ("generate_chart", "update_chart", "get_chart_type_schema")]
     assert len(json.dumps(ours, separators=(",", ":"))) <= 4096
 

@@ -144,7 +144,10 @@ Test(cell_table, a_step_after_a_pivot_runs_only_where_it_is_sure)
 	} rows[] = {
 		{ "cum", "'operator':'sum','columns':{'m':'m'}", true, two_days,
 		    "[{'x':0,'m':1},{'x':172800000,'m':3}]" },
-		{ "cum", "'operator':'sum','columns':{'m':'m'}", false, two_days, "not run" },
+		{ "cum", "'operator':'sum','columns':{'m':'m'}", false, two_days,
+		    "[{'x':0,'m':1},{'x':172800000,'m':3}]" },
+		{ "contribution", "'orientation':'row','time_shifts':['1 day ago']", false,
+		    two_days, "later releases differ on which columns belong to a time shift" },
 		{ "cum", "'operator':'sum','columns':{'m':'m'},'new':1", true, two_days,
 		    "not run" },
 		{ "cum", "'operator':'sum','columns':{'m':'m'}", true, "[[0,0,0,9007199254740993]]",

@@ -184,7 +184,8 @@ Test(chart, a_query_that_cannot_be_built_has_a_reason)
 Test(chart, each_type_has_a_row_of_queries)
 {
 	CHART_TYPE_FOREACH (type) {
-		bool has_row = type->is_legacy; /* in chart_legacy.c */
+		/* These have theirs in chart_legacy.c and chart_later.c. */
+		bool has_row = type->is_legacy || type->site_obstacle != NULL;
 
 		for (size_t i = 0; i < nitems(built); i++)
 			has_row |= type ==

@@ -66,17 +66,11 @@ add_columns(struct form *form, const struct json *refs)
 static void
 sort_rows(struct form *form, const struct json *sorts)
 {
-	struct json *order = json_put_array(form->data, "order_by_cols");
-
-	JSON_FOREACH (sort, sorts) {
-		const struct json *column = ref_column(
-		    form, unlabelled(form, "all_columns", json_get_str(sort->value, "column")));
-
-		/* Explore matches the text against its own choices, blank included. */
-		if (column != NULL)
-			json_push_printf(order, "[%s, %s]", json_text(form->arena, column).ptr,
-			    json_is_true(json_get(sort->value, "ascending")) ? "true" : "false");
-	}
+	json_put_array(form->data, "order_by_cols");
+	JSON_FOREACH (sort, sorts)
+		setting_add_sort(form,
+		    unlabelled(form, "all_columns", json_get_str(sort->value, "column")),
+		    json_is_true(json_get(sort->value, "ascending")));
 }
 
 /* Groups are sorted by one metric alone; MIN() of a grouping column sorts by that column. */
@@ -265,6 +259,20 @@ grain_obstacle(const struct form *form)
 	return shows_raw_rows(form->data) ? "the table shows raw rows" : NULL;
 }
 
+/* From Superset 6.0, a table may ask for its percent metrics over all rows.  A grid never does. */
+static void
+add_percent_totals(const struct query_builder *b)
+{
+	struct json *totals;
+
+	if (!json_has_text(b->form, "viz_type", "table") || !builder_sets(b, "percent_metrics") ||
+	    !json_has_text(b->form, "percent_metric_calculation", "all_records"))
+		return;
+	json_put_array(totals = builder_add_unlimited(b), "columns");
+	json_put(totals, "metrics", builder_list(b, "percent_metrics"));
+	json_remove(totals, "orderby");
+}
+
 static const char *
 build_queries(const struct query_builder *b)
 {
@@ -275,9 +283,8 @@ build_queries(const struct query_builder *b)
 
 	if (error != NULL)
 		return error;
-	if (builder_sets(b, "percent_metrics") &&
-	    json_has_text(b->form, "percent_metric_calculation", "all_records"))
-		return "facetd cannot build the query of a table that sets percent_metric_calculation";
+	if (builder_sets(b, "show_totals") && builder_sets(b, "totals_aggregate"))
+		return "facetd cannot build the query of a table that sets totals_aggregate";
 	if (is_raw || !group_table(b, &steps))
 		json_remove(b->extras, "time_grain_sqla");
 	if (builder_sets(b, "server_pagination")) {
@@ -286,16 +293,12 @@ build_queries(const struct query_builder *b)
 		json_put_bool(count = builder_add_unlimited(b), "is_rowcount", true);
 		json_remove(count, "time_offsets");
 	}
+	if (!is_raw)
+		add_percent_totals(b);
 	if (!is_raw && builder_sets(b, "show_totals") &&
 	    chart_is_set(json_get(b->query, "metrics")))
 		builder_add_totals(b);
 	return NULL;
-}
-
-static const struct json *
-name_as_sort(struct arena *arena, const struct json *sent)
-{
-	return setting_wrap(arena, sent, "column");
 }
 
 static const char *
@@ -324,21 +327,13 @@ check_styles(struct arena *arena, const struct json *styles)
 
 /* clang-format off */
 
-static const struct arg sort_fields[] = {
-	{ "column", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 500) }, FLAG("ascending"), { NULL },
-};
-
-static const struct arg sort = {
-	NULL, ARG_OBJECT, .fields = sort_fields, .normalize = name_as_sort
-};
-
 static const struct chart_setting settings[] = {
 	{ .arg = REFS("columns", .aliases = WORDS("all_columns", "groupby")) },
 	{ { "viz_type", ARG_STRING, ARG_NULLABLE, .choices = WORDS("table", "ag-grid-table"),
 	    .description = "ag-grid-table needs Superset 6.0 and AG_GRID_TABLE_ENABLED." },
 	  "viz_type", CONTROL_OPTION },
 	{ .arg = CHOICE("query_mode", "raw", "aggregate") },
-	{ .arg = LIST_WITH(ARG_NULLABLE, 0, sort, "sort_by",
+	{ .arg = LIST_WITH(ARG_NULLABLE, 0, setting_sort, "sort_by",
 	  .description = "Descending by default. One, if aggregated.") },
 	{ .arg = { "column_config", ARG_OBJECT, ARG_NULLABLE, .check_members = check_styles,
 	  .description = "By label: columnWidth, d3NumberFormat, d3TimeFormat." } },

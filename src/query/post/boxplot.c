@@ -179,5 +179,5 @@ apply(struct frame *frame, const struct json *options)
 }
 
 const struct operation post_boxplot = { "boxplot",
-	OPTION_KEYS("groupby", "metrics", "whisker_type", "percentiles"), INPUT_FLAT, false,
-	accepts, apply };
+	OPTION_KEYS("groupby", "metrics", "whisker_type", "percentiles"), INPUT_FLAT, true, accepts,
+	apply };

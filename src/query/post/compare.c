@@ -90,4 +90,4 @@ apply(struct frame *frame, const struct json *options)
 
 const struct operation post_compare = { "compare",
 	OPTION_KEYS("source_columns", "compare_columns", "compare_type", "drop_original_columns"),
-	INPUT_PIVOTED, false, accepts, apply };
+	INPUT_PIVOTED, true, accepts, apply };

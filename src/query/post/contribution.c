@@ -114,6 +114,9 @@ apply(struct frame *frame, const struct json *options)
 		    frame, json_get(options, "columns"), json_given(options, "rename_columns"));
 	if (frame->axis.cells == NULL)
 		return "shares of a whole table are reproduced only after a pivot";
+	if (json_has_text(options, "orientation", "row") && !frame->is_release_4_1 &&
+	    json_count(json_get(options, "time_shifts")) > 0)
+		return "later releases differ on which columns belong to a time shift";
 	if (json_has_text(options, "orientation", "row"))
 		return share_rows(frame, json_get(options, "time_shifts"));
 	for (size_t c = 0; c < frame->width; c++)
@@ -123,5 +126,5 @@ apply(struct frame *frame, const struct json *options)
 }
 
 const struct operation post_contribution = { "contribution",
-	OPTION_KEYS("orientation", "columns", "rename_columns", "time_shifts"), INPUT_ANY, false,
+	OPTION_KEYS("orientation", "columns", "rename_columns", "time_shifts"), INPUT_ANY, true,
 	accepts, apply };

@@ -104,7 +104,7 @@ rank(struct frame *frame, const struct json *options)
 }
 
 const struct operation post_sort = { "sort", OPTION_KEYS("is_sort_index", "by", "ascending"),
-	INPUT_PIVOTED, false, accepts_sort, sort };
+	INPUT_PIVOTED, true, accepts_sort, sort };
 
-const struct operation post_rank = { "rank", OPTION_KEYS("metric", "group_by"), INPUT_FLAT, false,
+const struct operation post_rank = { "rank", OPTION_KEYS("metric", "group_by"), INPUT_FLAT, true,
 	accepts_rank, rank };

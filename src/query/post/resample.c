@@ -214,4 +214,4 @@ apply(struct frame *frame, const struct json *options)
 }
 
 const struct operation post_resample = { "resample", OPTION_KEYS("rule", "method", "fill_value"),
-	INPUT_PIVOTED, false, accepts, apply };
+	INPUT_PIVOTED, true, accepts, apply };

@@ -179,8 +179,8 @@ apply_cum(struct frame *frame, const struct json *options)
 }
 
 const struct operation post_rolling = { "rolling",
-	OPTION_KEYS("rolling_type", "columns", "window", "min_periods"), INPUT_PIVOTED, false,
+	OPTION_KEYS("rolling_type", "columns", "window", "min_periods"), INPUT_PIVOTED, true,
 	accepts_rolling, apply_rolling };
 
-const struct operation post_cum = { "cum", OPTION_KEYS("operator", "columns"), INPUT_PIVOTED, false,
+const struct operation post_cum = { "cum", OPTION_KEYS("operator", "columns"), INPUT_PIVOTED, true,
 	accepts_cum, apply_cum };

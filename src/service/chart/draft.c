@@ -1,6 +1,7 @@
 #include "service/chart/draft.h"
 #include "base/log.h"
 #include "chart/query_object.h"
+#include "chart/revisions.h"
 #include "chart/saved_query.h"
 #include "service/chart/queries.h"
 #include "service/chart/result.h"
@@ -95,7 +96,12 @@ draft_apply_config(struct chart_draft *draft)
 	const struct chart_type *type = chart_type_find(json_get_str(config, "chart_type"));
 	const struct arg *whole = chart_config_arg(type, false);
 	bool has_roles = draft->form.saved != NULL && form_has_type(&draft->form, type);
+	const char *obstacle = chart_type_obstacle(type, draft->call->user);
 
+	if (obstacle != NULL) {
+		form_fail(&draft->form, "%s", obstacle);
+		return;
+	}
 	for (const struct arg *role = whole->fields; !has_roles && role->name != NULL; role++)
 		if ((role->flags & ARG_REQUIRED) != 0 && form_setting(config, role->name) == NULL) {
 			form_fail(&draft->form,
@@ -136,6 +142,21 @@ patch_query_context(struct chart_draft *draft, const struct json *saved, const c
 	return true;
 }
 
+static const struct json *
+build_query_context(const struct chart_draft *draft, const char **error)
+{
+	struct arena *arena = draft->call->arena;
+	struct json *context =
+	    chart_query_context(arena, draft->form.data, draft->change.dataset_id, error);
+	const struct json *queries = chart_revise(arena, draft->call->user->release,
+	    draft->form.data, json_get(context, "queries"), error);
+
+	if (queries == NULL)
+		return NULL;
+	json_put(context, "queries", queries);
+	return context;
+}
+
 bool
 draft_take_query_context(struct chart_draft *draft)
 {
@@ -144,7 +165,7 @@ draft_take_query_context(struct chart_draft *draft)
 	struct arena *arena = draft->call->arena;
 	const char *error, *stale;
 
-	built = chart_query_context(arena, draft->form.data, draft->change.dataset_id, &error);
+	built = build_query_context(draft, &error);
 	draft->change.query_context = built;
 	if (form_changes_styles_only(arena, draft->saved, draft->form.data)) {
 		if ((built == NULL && !draft->is_patch) ||

@@ -3,6 +3,7 @@
 #include "chart/legacy_query.h"
 #include "chart/query_object.h"
 #include "chart/query_steps.h"
+#include "chart/revisions.h"
 #include "chart/type.h"
 #include "query/caller_form.h"
 #include "query/object.h"
@@ -263,10 +264,16 @@ take_saved_queries(struct chart_queries *job, const struct json *form, const cha
 		return chart_queries_fail(job, "MissingQueryContext",
 		    arena_printf(
 			arena, "The chart's rows cannot be had: %s, and %s.", unbuilt, error));
+	job->queries = chart_revise(arena, job->call->user->release, form, saved, &error);
+	if (job->queries == NULL)
+		return chart_queries_fail(job, "MissingQueryContext",
+		    arena_printf(arena,
+			"The chart's rows cannot be had: %s, and the saved query may be an earlier"
+			" release's.",
+			error));
 	chart_queries_add_insight(job,
 	    arena_printf(
 		arena, "The rows are those of the chart's saved query, since %s.", unbuilt));
-	job->queries = json_copy(arena, saved);
 	return true;
 }
 
@@ -321,6 +328,8 @@ find_queries(struct chart_queries *job)
 		return take_saved_queries(job, form, "this release may build it in its own way");
 	job->queries =
 	    chart_queries_by(job->call->arena, form, job->extra.added.time_grain, &error);
+	job->queries =
+	    chart_revise(job->call->arena, job->call->user->release, form, job->queries, &error);
 	if (job->queries == NULL)
 		return take_saved_queries(job, form, error);
 	explain_rows(job, form);
@@ -414,6 +423,20 @@ chart_queries_build(struct chart_queries *job)
 	return gather_conditions(job) && find_queries(job) && apply_extra_form_data(job);
 }
 
+/* Whether Superset takes the totals depends on their Python type, which facetd cannot see. */
+static bool
+check_shares(struct chart_queries *job)
+{
+	size_t totals = chart_totals_query(job->call->user->release, job->queries);
+
+	return totals == 0 ||
+	    chart_shares_fit(
+		json_at(job->queries, 0), &job->results[0].table, &job->results[totals].table) ||
+	    chart_queries_fail(job, "UnsupportedChart",
+		"The chart's rows cannot be had: this release may take a percent metric as a share"
+		" of its total, and the chart's rows do not add up to that. Use query_dataset.");
+}
+
 bool
 chart_queries_run(struct chart_queries *job)
 {
@@ -446,7 +469,7 @@ chart_queries_run(struct chart_queries *job)
 		/* Where a share or a running sum depends on other rows, the limit comes last. */
 		found->table.height = MIN(found->table.height, limit);
 	}
-	return true;
+	return check_shares(job);
 }
 
 void

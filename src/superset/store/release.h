@@ -46,6 +46,10 @@ struct release {
 	bool has_simple_shifts; /* a time shift's series and time column are chosen as in 4.1 */
 
 	bool revises_charts; /* its page builds some queries otherwise than 4.1's */
+	bool limits_row_count; /* a paged table counts no rows past its row limit */
+	bool shares_by_totals; /* a percent metric may be divided by another query's total */
+	bool may_resample_first; /* before a window or a comparison */
+	bool has_unreleased_charts; /* its page has changes that came after 6.1 */
 
 	/* What templates have. */
 	enum feature lists_null_filters; /* get_filters() gives IS NULL and IS NOT NULL */
@@ -57,6 +61,7 @@ struct release {
 	/* What may be saved. */
 	bool aggregates_trend; /* a big number's `aggregation' */
 	bool has_grid_table; /* ag-grid-table, behind a flag */
+	bool has_gantt;
 	bool formats_number_axis; /* x_axis_number_format */
 	enum feature has_customizations; /* chart_customization_config */
 

@@ -9,12 +9,15 @@ static const struct arg args[] = {
 };
 
 static struct reply
-refuse(struct call *call)
+refuse(struct call *call, const char *reason)
 {
-	struct json *body = reply_chart_error_body(call, "invalid_chart_type", "INVALID_CHART_TYPE",
-	    "This server cannot make that type of chart.", NULL);
+	struct json *body =
+	    reply_chart_error_body(call, "invalid_chart_type", "INVALID_CHART_TYPE", reason, NULL);
+	struct json *names = json_put_array(body, "valid_chart_types");
 
-	json_put(body, "valid_chart_types", json_words(call->arena, chart_type_names));
+	CHART_TYPE_FOREACH (type)
+		if (chart_type_obstacle(type, call->user) == NULL)
+			json_push_cstr(names, type->name);
 	return reply_failed(body);
 }
 
@@ -23,9 +26,11 @@ run(struct call *call, const struct json *request)
 {
 	const struct chart_type *type = chart_type_find(json_get_str(request, "chart_type"));
 	struct json *result = json_new_object(call->arena);
+	const char *obstacle = type != NULL ? chart_type_obstacle(type, call->user) :
+					      "This server cannot make that type of chart.";
 
-	if (type == NULL)
-		return refuse(call);
+	if (obstacle != NULL)
+		return refuse(call, obstacle);
 	json_put_cstr(result, "chart_type", type->name);
 	json_put(result, "schema", args_schema(call->arena, chart_config_arg(type, false)->fields));
 	if (!json_is_false(json_get(request, "include_examples")))
