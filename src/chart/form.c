@@ -249,8 +249,7 @@ form_apply(struct form *form, const struct chart_type *type, const struct json *
 	if (form->user_error == NULL && type->finish != NULL)
 		type->finish(form, config);
 	form_put_filters(form, config);
-	if (json_given(config, "color_scheme") != NULL)
-		form_check_scheme(form);
+	form_check_names(form, config);
 	warn_of_new_limit(form, config);
 	form_check_analytics(form);
 }

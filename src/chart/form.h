@@ -33,8 +33,8 @@ void form_add_filters(struct form *, const struct json *given);
 void form_remove_filters(struct form *, struct str column);
 void form_put_time_range(struct form *, struct str typed);
 
-/* Warn if the chart's color scheme may have no effect. */
-void form_check_scheme(struct form *);
+/* Warn of a color scheme or a time grain, in a config or a patch, that may not work. */
+void form_check_names(struct form *, const struct json *given);
 
 /* Forget a dashboard's value for the control, which was saved with the chart and would win. */
 void form_drop_override(struct form *, const char *control);

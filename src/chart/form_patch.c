@@ -1,6 +1,7 @@
 /* Changes that suit a chart of any type, each stored where that type's page reads it. */
 #include "chart/control.h"
 #include "chart/ref.h"
+#include "filter/predicates.h"
 
 /* Superset 4.1's schemes for categories.  A site may add its own. */
 static const char *const schemes[] = { "blueToGreen", "bnbColors", "colorsOfRainbow",
@@ -44,8 +45,8 @@ scheme_obstacle(const struct form *form, struct str viz)
 	return type != NULL && type->scheme_obstacle != NULL ? type->scheme_obstacle(form) : NULL;
 }
 
-void
-form_check_scheme(struct form *form)
+static void
+check_scheme(struct form *form)
 {
 	const char *obstacle = scheme_obstacle(form, json_get_str(form->data, "viz_type"));
 	struct str scheme = json_get_str(form->data, "color_scheme");
@@ -60,6 +61,20 @@ form_check_scheme(struct form *form)
 		    "The color scheme \"%.*s\" has no effect unless the site defines it. Superset's own are %.*s.",
 		    STR_ARG(scheme), STR_ARG(buf_str(&known)));
 	}
+}
+
+void
+form_check_names(struct form *form, const struct json *given)
+{
+	struct str grain = json_get_str(given, "time_grain");
+
+	if (json_given(given, "color_scheme") != NULL)
+		check_scheme(form);
+	if (grain.len > 0 && !dataset_offers_grain(form->dataset, grain))
+		form_warn(form,
+		    "This database may not offer the time grain %.*s."
+		    " The usual ones are hour, day, week, month, quarter and year.",
+		    STR_ARG(grain));
 }
 
 /* The page gives the grain only to the columns that temporal_columns_lookup marks. */
@@ -160,9 +175,8 @@ form_patch(struct form *form, const struct json *patch)
 		form_put_time_range(form, json_get_str(patch, "time_range"));
 	if (json_given(patch, "time_grain") != NULL)
 		put_unless(form, patch, "time_grain", "time_grain_sqla", prepare_grain(form, viz));
-	if (json_given(patch, "color_scheme") != NULL) {
+	if (json_given(patch, "color_scheme") != NULL)
 		put_unless(form, patch, "color_scheme", "color_scheme", scheme_obstacle(form, viz));
-		form_check_scheme(form);
-	}
+	form_check_names(form, patch);
 	form_check_analytics(form);
 }

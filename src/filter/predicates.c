@@ -64,13 +64,20 @@ range_add_predicates(struct predicates *list, const struct filter *filter, const
 }
 
 bool
-grain_is_offered(const struct filter *filter, const struct dataset *dataset, struct str grain)
+dataset_offers_grain(const struct dataset *dataset, struct str grain)
 {
 	const struct dialect *dialect = dialect_of(&dataset->database);
+
+	return dialect == NULL || str_index(grain, dialect->time_grains) >= 0 ||
+	    (dataset->has_more_grains && dialect->more_time_grains != NULL &&
+		str_index(grain, dialect->more_time_grains) >= 0);
+}
+
+bool
+grain_is_offered(const struct filter *filter, const struct dataset *dataset, struct str grain)
+{
 	const struct json *own = json_get(filter->saved, "time_grains");
 
-	return (dialect == NULL || str_index(grain, dialect->time_grains) >= 0 ||
-		   (dataset->has_more_grains && dialect->more_time_grains != NULL &&
-		       str_index(grain, dialect->more_time_grains) >= 0)) &&
+	return dataset_offers_grain(dataset, grain) &&
 	    (json_count(own) == 0 || json_lists(own, grain));
 }

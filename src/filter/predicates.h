@@ -17,3 +17,6 @@ void range_add_predicates(struct predicates *, const struct filter *, const stru
 
 /* Whether the dataset's engine has the grain, and the filter's own list if there is one. */
 bool grain_is_offered(const struct filter *, const struct dataset *, struct str grain);
+
+/* Of the database alone.  True if facetd does not know its engine. */
+bool dataset_offers_grain(const struct dataset *, struct str grain);

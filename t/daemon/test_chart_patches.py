@@ -198,3 +198,8 @@ ASIA = [simple("region", "IN", ["Asia Pacific"])]
 def test_a_patch_warns_of_what_may_surprise(site, admin, viz_type, params, patch, warning):
     warnings = save(admin, make(site, viz_type, SERIES | params), **patch).value["warnings"]
     assert [warning in one for one in warnings] == ([True] if warning else [])
+
+
+def test_a_failed_trial_names_an_unknown_grain(site, admin):
+    reply = save(admin, make(site, "echarts_area", SERIES), time_grain="P2D")
+    assert "may not offer the time grain P2D" in reply.error
