@@ -20,13 +20,12 @@ extra_form_new(struct arena *arena, const struct grant *grant)
 }
 
 static const char *
-read_range(const struct extra_form_data *extra, struct str text, struct str *stored)
+read_range(struct arena *arena, struct str text, struct str *stored)
 {
-	const char *error = time_range_from_state(extra->arena, text, stored);
+	const char *error = time_range_from_state(arena, text, stored);
 
-	return error != NULL ?
-	    arena_printf(extra->arena, "The time range is not understood: %s", error) :
-	    NULL;
+	return error != NULL ? arena_printf(arena, "The time range is not understood: %s", error) :
+			       NULL;
 }
 
 void
@@ -59,42 +58,57 @@ filter_value_is_misread(struct arena *arena, const struct column *column, const 
 }
 
 const char *
-extra_form_add_filter(struct extra_form_data *extra, struct predicate given)
+extra_form_read_filter(struct arena *arena, struct predicate given, struct predicate *filter)
 {
-	struct predicate filter = { given.column, given.op, .value = given.value };
-	const struct column *target = dataset_column(extra->dataset, filter.column);
-	const struct json *grain = json_get(given.source, "grain");
-	enum operator_takes takes;
+	const struct json *grain = json_given(given.source, "grain");
 	struct json *source;
 	const char *error;
 	struct str range;
 
-	if (filter.column.len == 0 || filter.op == OP_UNKNOWN)
-		return suggest_allowed(extra->arena,
+	*filter = (struct predicate){ given.column, given.op, .value = given.value };
+	if (filter->column.len == 0 || filter->op == OP_UNKNOWN)
+		return suggest_allowed(arena,
 		    "A filter needs a column's name as col, and a known operator as op",
-		    json_get_str(given.source, "op"), json_words(extra->arena, predicate_op_names));
-	if (target == NULL)
+		    json_get_str(given.source, "op"), json_words(arena, predicate_op_names));
+	if (filter->op == OP_TIME_RANGE) {
+		if ((error = read_range(arena, json_str(filter->value), &range)) != NULL)
+			return error;
+		filter->value = json_string(arena, range);
+	}
+	if (!predicate_has_usable_value(*filter))
+		return "A filter's value does not suit its operator";
+	if (grain == NULL)
+		return NULL;
+	if (!json_is(grain, JSON_STRING))
+		return "A filter's grain must be text, such as P1M";
+	source = json_copy(arena, predicate_export(arena, *filter));
+	json_put(source, "grain", grain);
+	filter->source = source;
+	return NULL;
+}
+
+const char *
+extra_form_add_filter(struct extra_form_data *extra, struct predicate given)
+{
+	struct predicate filter;
+	const char *error = extra_form_read_filter(extra->arena, given, &filter);
+	const struct column *target;
+	enum operator_takes takes;
+
+	if (error != NULL)
+		return error;
+	if ((target = dataset_column(extra->dataset, filter.column)) == NULL)
 		return arena_printf(extra->arena,
 		    "The dataset has no column \"%.*s\" to filter on%s",
 		    STR_ARG(str_first_characters(filter.column, 255)),
 		    dataset_suggest(extra->arena, extra->dataset, DATASET_COLUMN, filter.column));
-	if ((takes = operator_takes(str_from(predicate_op_names[filter.op]))) == TAKES_RANGE) {
-		if (!target->is_dttm && column_stored_type(target) != GENERIC_TEMPORAL)
-			return "A TEMPORAL_RANGE filter needs a column that holds times";
-		if ((error = read_range(extra, json_str(filter.value), &range)) != NULL)
-			return error;
-		filter.value = json_string(extra->arena, range);
-	}
-	if (!predicate_has_usable_value(filter))
-		return "A filter's value does not suit its operator";
+	takes = operator_takes(str_from(predicate_op_names[filter.op]));
+	if (takes == TAKES_RANGE && !target->is_dttm &&
+	    column_stored_type(target) != GENERIC_TEMPORAL)
+		return "A TEMPORAL_RANGE filter needs a column that holds times";
 	if ((takes == TAKES_ONE || takes == TAKES_LIST) &&
 	    filter_value_is_misread(extra->arena, target, filter.value))
 		return FILTER_VALUE_MISREAD;
-	if (json_is(grain, JSON_STRING)) {
-		source = json_copy(extra->arena, predicate_export(extra->arena, filter));
-		json_put(source, "grain", grain);
-		filter.source = source;
-	}
 	predicates_add(&extra->added.filters, filter);
 	predicates_add(&extra->demanded, filter);
 	return NULL;
@@ -122,7 +136,7 @@ static const char *
 set_time(struct extra_form_data *extra, struct str key, struct str text)
 {
 	if (text.ptr != NULL && str_is(key, "time_range")) {
-		const char *error = read_range(extra, text, &extra->added.time_range);
+		const char *error = read_range(extra->arena, text, &extra->added.time_range);
 
 		extra->demands_range = !time_range_is_open(extra->added.time_range);
 		return error;

@@ -34,6 +34,10 @@ void extra_form_add_selection(struct extra_form_data *, const struct conditions 
 const char *extra_form_add_form(struct extra_form_data *, const struct json *form);
 const char *extra_form_add_filter(struct extra_form_data *, struct predicate);
 
+/* The checks of extra_form_add_filter() that need no dataset.  `*filter' keeps only known keys. */
+const char *extra_form_read_filter(
+    struct arena *, struct predicate given, struct predicate *filter);
+
 /* Superset takes text that is no number for NULL, and any word but "true" for false. */
 bool filter_value_is_misread(struct arena *, const struct column *, const struct json *value);
 #define FILTER_VALUE_MISREAD \

@@ -6,9 +6,10 @@ import uuid
 import pytest
 
 import test_recordings as recordings
+from support.boards import default, layout
 from support.client import ask, listing, selecting, unavailable
 from support.facetd import Daemon, write_config
-from support.numbers import CHART_DATA, chart_data, make_chart, share, where
+from support.numbers import CHART_DATA, ORDERS, chart_data, make_chart, share, where
 from support.recordings import DROPDOWNS
 from support.releases import RELEASE_6_1, REVISIONS
 from support.fixture_builder import Builder, definition
@@ -293,3 +294,69 @@ def test_the_salt_of_md5_is_copied_for_sha256_on_first_use(daemon, builder):
     assert admin.dashboard(RECORDED_KEY).value["id"] == 1
     assert admin.dashboard(link(admin)["permalink_key"]).value["id"] == 1
     assert salts(builder)[SHA256_ROW] == salts(builder)[MD5_ROW]
+
+
+def test_chart_customizations_change_the_charts_in_their_scope(daemon, builder, cluster):
+    line = {"viz_type": "echarts_timeseries_line", "x_axis": "order_date", "metrics": ["count"],
+            "time_grain_sqla": "P1D"}
+    pie = {"viz_type": "pie", "groupby": ["region"], "metric": "count"}
+    legacy = {"viz_type": "line", "granularity_sqla": "order_date", "metrics": ["count"]}
+    board = builder.dashboard()
+    pie, spared, line, legacy, table = charts = [
+        make_chart(builder, on=board, params=params) for params in (
+            pie, pie, line, legacy, {"viz_type": "table", "metrics": ["count"]})]
+
+    def customization(kind, excluded, **more):
+        return {"id": f"CHART_CUSTOMIZATION-{kind}", "type": "CHART_CUSTOMIZATION",
+                "filterType": f"chart_customization_{kind}", "targets": [{"datasetId": ORDERS}],
+                "scope": {"rootPath": ["ROOT_ID"], "excluded": excluded}, **more}
+
+    builder.sql("UPDATE dashboards SET json_metadata = %s, position_json = %s WHERE id = %s",
+                json.dumps({"native_filter_configuration": [
+                    definition("grain", ORDERS, kind="timegrain")], "chart_customization_config": [
+                    None, customization("dynamic_groupby", [spared, line, legacy],
+                                        **default(["channel"])),
+                    customization("timegrain", [], **default(["P1Y"])),
+                    customization("timecolumn", [])]}), json.dumps(layout(*charts)), board)
+    admin = daemon.client("admin")
+
+    def state(**values):
+        return {"dataMask": {f"CHART_CUSTOMIZATION-{kind}": {"filterState": {"value": value}}
+                             for kind, value in values.items()}}
+
+    def read(chart, **values):
+        return chart_data(admin, chart, permalink_key=share(builder, admin, board, state(**values)))
+
+    def counts(result):
+        return sorted(row["count"] for row in result.value["data"])
+
+    def counts_by(expression, condition="true"):
+        return sorted(count for count, in cluster.warehouse.sql(
+            f"SELECT count(*) FROM orders WHERE {condition} GROUP BY {expression}"))
+
+    by_default = chart_data(admin, pie, dashboard_id=board)
+    assert counts(by_default) == counts_by("channel")
+    assert "customization" in " ".join(by_default.value["insights"])
+    assert counts(read(pie, dynamic_groupby=["category"])) == counts_by("category")
+    assert counts(read(pie, dynamic_groupby=None)) == counts(read(spared)) == counts_by("region")
+    assert counts(read(line)) == counts_by("date_trunc('year', order_date)")
+    assert counts(read(legacy, timecolumn=["shipped_at"], timegrain=["P3M"])) == (
+        counts_by("date_trunc('quarter', shipped_at)"))
+    in_spring = chart_data(
+        admin, spared, dashboard_id=board, filter_state=state(timecolumn=["shipped_at"]),
+        extra_form_data={"time_range": "2024-03-01 : 2024-06-01"})
+    assert counts(in_spring) == counts_by(
+        "region", "shipped_at >= '2024-03-01' AND shipped_at < '2024-06-01'")
+    assert "this type of chart" in read(table).error
+    assert "dataset lacks" in read(pie, dynamic_groupby=["lower(region)"]).error
+    assert "different time grains" in chart_data(
+        admin, line, dashboard_id=board, filter_state=selecting({"grain": ["P1M"]})).error
+
+    embedded = str(uuid.uuid4())
+    builder.sql("INSERT INTO embedded_dashboards (uuid, dashboard_id) VALUES (%s, %s)",
+                embedded, board)
+    guest = daemon.guest(embedded)
+    assert chart_data(guest, pie, dashboard_id=board).value["data"][0].keys() == {
+        "channel", "count"}
+    assert "customization's default" in chart_data(
+        guest, pie, dashboard_id=board, filter_state=state(dynamic_groupby=["customer"])).error

@@ -16,6 +16,7 @@ t_unit_run_SOURCES += t/unit/cell_table.c
 t_unit_run_SOURCES += t/unit/chart.c t/unit/chart_later.c t/unit/chart_legacy.c
 t_unit_run_SOURCES += t/unit/child.c
 t_unit_run_SOURCES += t/unit/config.c
+t_unit_run_SOURCES += t/unit/customization.c
 t_unit_run_SOURCES += t/unit/decimal.c
 t_unit_run_SOURCES += t/unit/error.c
 t_unit_run_SOURCES += t/unit/fold.c t/unit/term.c

@@ -136,11 +136,12 @@ get_grant(struct chart_queries *job)
 	if (job->grant == NULL)
 		return chart_queries_fail(job, "DatasetNotAccessible",
 		    "The chart's dataset is gone, or this user may not query it.");
-	if (job->takes_selections &&
-	    !chart_selection_load(
-		call, &job->selection, job->dashboard, chart->id, job->source, &job->failure))
-		return false;
-	return !job->takes_selections ||
+	if (!job->takes_selections)
+		return true;
+	return chart_selection_load(
+		   call, &job->selection, job->dashboard, chart, job->source, &job->failure) &&
+	    chart_selection_check_groups(
+		call, &job->selection, grant_dataset(job->grant), &job->failure) &&
 	    chart_selection_resolve(call, &job->selection, &job->failure);
 }
 
@@ -176,6 +177,8 @@ gather_conditions(struct chart_queries *job)
 		return refuse_conditions(job, error);
 	job->demands_grain = json_get(form, "time_grain_sqla") != NULL;
 	job->demands_time_column = !object_is_blank(json_get(form, "granularity_sqla"));
+	if (job->demands_time_column)
+		job->selection.customizations.time_column = STR_NONE;
 	if (call->scope.constrains &&
 	    (error = extra_form_add_form(&bounds, chart_filters_on_screen(call, job->chart->id))) !=
 		NULL)
@@ -184,7 +187,7 @@ gather_conditions(struct chart_queries *job)
 	    refuse_scope(job, "its time settings cannot be replaced");
 }
 
-/* explore_json takes no time column from a dashboard, and adds a range to the time filters. */
+/* explore_json takes no time column from a filter, and adds a range to the time filters. */
 static void
 merge_legacy_times(struct chart_queries *job, struct json *form)
 {
@@ -195,7 +198,7 @@ merge_legacy_times(struct chart_queries *job, struct json *form)
 
 	if (job->demands_time_column)
 		json_put_str(form, "granularity_sqla", added->time_column);
-	else if (added->time_column.len > 0)
+	else if (added->time_column.len > 0 && job->selection.customizations.time_column.len == 0)
 		chart_queries_add_insight(job,
 		    "As on the dashboard, the choice of a time column does not reach this chart.");
 	added->time_column = STR_NONE;
@@ -228,11 +231,14 @@ page_form(struct chart_queries *job)
 static const struct json *
 fresh_saved_queries(struct chart_queries *job, const struct json *form, const char **error)
 {
-	*error = "unsaved state has no saved query";
-	return job->unsaved != NULL ?
-	    NULL :
-	    saved_queries(job->call->arena, form, job->chart->query_context, job->chart->dataset_id,
-		job->extra.added.time_range.len > 0, error);
+	if (job->unsaved != NULL)
+		*error = "unsaved state has no saved query";
+	else if (customizations_regroup(&job->selection.customizations))
+		*error = "its saved query lacks the dashboard's group by";
+	else
+		return saved_queries(job->call->arena, form, job->chart->query_context,
+		    job->chart->dataset_id, job->extra.added.time_range.len > 0, error);
+	return NULL;
 }
 
 bool
@@ -309,29 +315,50 @@ explain_rows(struct chart_queries *job, const struct json *form)
 		type->explain_rows(form, job->insights);
 }
 
+static void
+explain_customizations(struct chart_queries *job)
+{
+	const struct customizations *c = &job->selection.customizations;
+
+	if (customizations_regroup(c))
+		chart_queries_add_insight(
+		    job, "A chart customization on the dashboard replaces the chart's dimensions.");
+	if (c->time_grain.len > 0 && !job->demands_grain)
+		chart_queries_add_insight(
+		    job, "A chart customization on the dashboard chooses the time grain.");
+	if (c->time_column.len > 0)
+		chart_queries_add_insight(
+		    job, "A chart customization on the dashboard chooses the time column.");
+	if (c->has_unused)
+		chart_queries_add_insight(job,
+		    "As on the dashboard, some chart customizations have no effect on this chart.");
+}
+
 static bool
 find_queries(struct chart_queries *job)
 {
 	const char *error;
-	struct json *form;
+	struct json *own, *form;
 
 	if (job->chart->params == NULL)
 		return chart_queries_fail(
 		    job, "ParseError", "The chart's saved settings cannot be read.");
-	form = page_form(job);
+	own = page_form(job);
+	form = customizations_apply(&job->selection.customizations, job->call->arena, own);
+	explain_customizations(job);
 	job->origin = (struct query_origin){ .chart_id = job->unsaved == NULL ? job->chart->id : 0,
 		.dashboard_id = job->dashboard != NULL ? job->dashboard->id : 0,
 		.form_data = form,
 		.stored = job->unsaved == NULL ? job->chart->stored : NULL,
 		.has_callers_condition = job->extra.has_sql };
-	if (prefers_saved_queries(job, form))
-		return take_saved_queries(job, form, "this release may build it in its own way");
+	if (prefers_saved_queries(job, own))
+		return take_saved_queries(job, own, "this release may build it in its own way");
 	job->queries =
 	    chart_queries_by(job->call->arena, form, job->extra.added.time_grain, &error);
 	job->queries =
 	    chart_revise(job->call->arena, job->call->user->release, form, job->queries, &error);
 	if (job->queries == NULL)
-		return take_saved_queries(job, form, error);
+		return take_saved_queries(job, own, error);
 	explain_rows(job, form);
 	job->extra.added.time_grain = STR_NONE;
 	JSON_FOREACH (query, job->queries)

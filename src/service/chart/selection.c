@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "chart/extra_form_data.h"
 #include "filter/parents.h"
 #include "service/chart/selection.h"
 #include "service/dashboard/request.h"
@@ -25,20 +26,16 @@ refuse_filter(
 }
 
 static bool
-adds_conditions(const struct json *mask)
+sets_something(const struct json *part)
 {
-	JSON_FOREACH (part, json_get(mask, "extraFormData"))
-		if (json_count(part->value) > 0 || json_str(part->value).len > 0)
-			return true;
-	return false;
+	return json_count(part) > 0 || json_str(part).len > 0;
 }
 
 static bool
-has_customization(const struct chart_selection *s)
+adds_conditions(const struct json *mask)
 {
-	JSON_FOREACH (mask, s->state.masks)
-		if (adds_conditions(mask->value) &&
-		    dashboard_has_customization(s->graph.dashboard, mask->key))
+	JSON_FOREACH (part, json_get(mask, "extraFormData"))
+		if (sets_something(part->value))
 			return true;
 	return false;
 }
@@ -79,13 +76,13 @@ find_unread(const struct chart_selection *s, const struct json *typed)
 		struct str id =
 		    str_is_utf8(mask->key) ? str_first_characters(mask->key, 200) : STR("?");
 
-		if (filter_graph_find(&s->graph, mask->key) != NULL) {
+		if (filter_graph_find(&s->graph, mask->key) != NULL ||
+		    dashboard_has_customization(s->graph.dashboard, mask->key)) {
 			if (misplaces_value(mask->value))
 				return arena_printf(arena,
 				    "the mask of %.*s must hold its selection as filterState.value",
 				    STR_ARG(id));
-		} else if (holds_value(mask->value) && !str_to_int(mask->key, &(int64_t){ 0 }) &&
-		    !dashboard_has_customization(s->graph.dashboard, mask->key)) {
+		} else if (holds_value(mask->value) && !str_to_int(mask->key, &(int64_t){ 0 })) {
 			return arena_printf(arena,
 			    "\"%.*s\" is not the ID of one of its filters, which get_dashboard_info lists",
 			    STR_ARG(id));
@@ -106,37 +103,26 @@ read_state(struct chart_selection *s, struct selection_source source)
 		return source.permalink != NULL ?
 		    "the permalink's state cannot be read" :
 		    "filter_state must be like {\"dataMask\": {ID: {\"filterState\": {\"value\": [...]}}}}";
-	if (has_customization(s))
-		return "the state holds a chart customization";
 	return source.permalink == NULL ? find_unread(s, source.typed) : NULL;
 }
 
 /* A cross-filter has no saved definition, so its conditions are taken, but never as SQL. */
 static bool
-take_cross_conditions(struct predicates *into, const struct json *form)
+add_cross_conditions(struct predicates *into, const struct json *form)
 {
-	JSON_FOREACH (part, form) {
-		if (json_count(part->value) == 0 && json_str(part->value).len == 0)
-			continue;
-		if (!str_is(part->key, "filters") || !json_is(part->value, JSON_ARRAY))
-			return false;
-	}
-	JSON_FOREACH (item, json_get(form, "filters")) {
-		struct predicate given = predicate_import(item->value);
-		struct predicate taken = { given.column, given.op, .value = given.value };
-		const struct json *grain = json_given(item->value, "grain");
-		struct json *source;
+	struct predicate filter;
 
-		if (given.column.len == 0 || given.op == OP_UNKNOWN || given.op == OP_TIME_RANGE ||
-		    !predicate_has_usable_value(taken) || !json_is_nothing_or(grain, JSON_STRING) ||
-		    into->count >= CROSS_FILTERS_MAX)
+	JSON_FOREACH (part, form)
+		if (sets_something(part->value) &&
+		    (!str_is(part->key, "filters") || !json_is(part->value, JSON_ARRAY)))
 			return false;
-		if (grain != NULL) {
-			source = json_copy(into->arena, predicate_export(into->arena, taken));
-			json_put(source, "grain", grain);
-			taken.source = source;
-		}
-		predicates_add(into, taken);
+	JSON_FOREACH (item, json_get(form, "filters")) {
+		if (into->count >= CROSS_FILTERS_MAX ||
+		    extra_form_read_filter(into->arena, predicate_import(item->value), &filter) !=
+			NULL ||
+		    filter.op == OP_TIME_RANGE)
+			return false;
+		predicates_add(into, filter);
 	}
 	return true;
 }
@@ -169,7 +155,7 @@ take_cross_filter(struct chart_selection *s, const struct placement *placement, 
 		return "a cross-filter comes from a chart that is not in the layout";
 	if (reach == REACH_UNKNOWN)
 		return "a cross-filter's scope may or may not hold the chart";
-	if (!take_cross_conditions(reach == REACH_HOLDS ? &s->crossing : &s->elsewhere.filters,
+	if (!add_cross_conditions(reach == REACH_HOLDS ? &s->crossing : &s->elsewhere.filters,
 		json_get(mask->value, "extraFormData")))
 		return "cross-filters must be at most 100 filters that compare named columns with values";
 	return NULL;
@@ -193,6 +179,32 @@ take_cross_filters(struct chart_selection *s, const struct placement *placement,
 	return error;
 }
 
+static const char *
+take_customizations(struct call *call, struct chart_selection *s, const struct saved_chart *chart,
+    const struct placement *placement)
+{
+	struct customizations *c = &s->customizations;
+
+	*c = (struct customizations){ .arena = call->arena,
+		.chart = chart,
+		.is_supported = call->user->release->has_customizations };
+	JSON_FOREACH (saved, dashboard_customizations(s->graph.dashboard)) {
+		struct str id = json_get_str(saved->value, "id");
+		const char *error = id.len == 0 ?
+		    NULL :
+		    customizations_add(c, placement, saved->value, json_find(s->state.masks, id));
+
+		if (error != NULL)
+			return arena_printf(call->arena, "%.*s (%s)", STR_ARG(id), error);
+	}
+
+	/* Anyone can write a state, and so could read any column that the dashboard does not show.
+	 */
+	return c->has_own_groups && user_is_restricted(call->user) ?
+	    "this user may group a chart only by a chart customization's default" :
+	    NULL;
+}
+
 static bool
 load_datasets(struct call *call, struct chart_selection *s)
 {
@@ -207,8 +219,8 @@ load_datasets(struct call *call, struct chart_selection *s)
 
 bool
 chart_selection_load(struct call *call, struct chart_selection *s,
-    const struct dashboard *dashboard, int64_t chart_id, struct selection_source source,
-    struct reply *failure)
+    const struct dashboard *dashboard, const struct saved_chart *chart,
+    struct selection_source source, struct reply *failure)
 {
 	struct placement placement;
 	const char *error;
@@ -222,10 +234,11 @@ chart_selection_load(struct call *call, struct chart_selection *s,
 		return refuse(call, failure, FILTER_GRAPH_BAD_IDS);
 	if ((error = read_state(s, source)) != NULL)
 		return refuse(call, failure, error);
-	if (!placement_load(call->metadata, dashboard, chart_id, &placement) ||
+	if (!placement_load(call->metadata, dashboard, chart->id, &placement) ||
 	    !load_datasets(call, s))
 		return reply_stop_on_metadata(call, failure);
-	if ((error = take_cross_filters(s, &placement, source.permalink == NULL)) != NULL)
+	if ((error = take_cross_filters(s, &placement, source.permalink == NULL)) != NULL ||
+	    (error = take_customizations(call, s, chart, &placement)) != NULL)
 		return refuse(call, failure, error);
 	for (struct filter_node *node = s->graph.nodes; node < s->graph.nodes + s->graph.count;
 	     node++) {
@@ -279,6 +292,24 @@ note_elsewhere(struct chart_selection *s)
 	}
 }
 
+/* False if a filter has made another choice. */
+static bool
+join_choice(struct str *setting, struct str customized)
+{
+	if (setting->len == 0)
+		*setting = customized;
+	return customized.len == 0 || str_eq(*setting, customized);
+}
+
+static bool
+add_customized_times(struct call *call, struct chart_selection *s, struct reply *failure)
+{
+	return (join_choice(&s->conditions.time_grain, s->customizations.time_grain) &&
+		   join_choice(&s->conditions.time_column, s->customizations.time_column)) ||
+	    refuse(call, failure,
+		"a filter and a chart customization choose different time grains or columns");
+}
+
 bool
 chart_selection_resolve(struct call *call, struct chart_selection *s, struct reply *failure)
 {
@@ -299,11 +330,25 @@ chart_selection_resolve(struct call *call, struct chart_selection *s, struct rep
 	if (reason != REASON_NONE &&
 	    (resolver->fatal.code != ERROR_NONE || resolver->last_error != ERROR_NONE))
 		return report_query_failure(call, resolver, failure);
+	if (reason == REASON_NONE)
+		return add_customized_times(call, s, failure);
 	if (reason != REASON_PARENT_UNRESOLVED)
-		return reason == REASON_NONE ||
-		    refuse_filter(call, failure, last, reason_name(reason));
+		return refuse_filter(call, failure, last, reason_name(reason));
 	return refuse_filter(call, failure, last,
 	    last->override == OVERRIDE_FAILED ?
 		"its first option cannot be looked up" :
 		"it needs a selection, or has one that cannot be resolved");
+}
+
+bool
+chart_selection_check_groups(struct call *call, const struct chart_selection *s,
+    const struct dataset *dataset, struct reply *failure)
+{
+	if (!customizations_regroup(&s->customizations))
+		return true;
+	JSON_FOREACH (name, s->customizations.groups)
+		if (dataset_column(dataset, json_str(name->value)) == NULL)
+			return refuse(call, failure,
+			    "a chart customization groups by a column that the dataset lacks");
+	return true;
 }

@@ -1,6 +1,7 @@
 /* What a dashboard's filters make of one of its charts. */
 #pragma once
 
+#include "chart/customization.h"
 #include "filter/state.h"
 #include "service/call.h"
 #include "superset/model/permalink.h"
@@ -13,6 +14,7 @@ struct chart_selection {
 	    missing; /* the filters whose scope holds the chart, and the rest */
 	struct datasets *datasets; /* that the filters target */
 	struct predicates crossing; /* the cross-filters whose scope holds the chart */
+	struct customizations customizations;
 	struct conditions conditions;
 	struct conditions
 	    elsewhere; /* what the missing ones select, as far as is known without a query */
@@ -27,8 +29,12 @@ struct selection_source {
 /* Both return false and set `*failure' if any selection cannot be resolved.  This reads the
  * snapshot. */
 bool chart_selection_load(struct call *, struct chart_selection *, const struct dashboard *,
-    int64_t chart_id, struct selection_source, struct reply *failure);
+    const struct saved_chart *, struct selection_source, struct reply *failure);
 
 /* Set the two sets of conditions, once the snapshot is closed.  It may have to look up first
  * options. */
 bool chart_selection_resolve(struct call *, struct chart_selection *, struct reply *failure);
+
+/* Superset would run any other name to group by as SQL, so each must be one of the dataset's. */
+bool chart_selection_check_groups(
+    struct call *, const struct chart_selection *, const struct dataset *, struct reply *failure);

@@ -102,6 +102,14 @@ dashboard_settings(const struct dashboard *d)
 	return whole->parsed;
 }
 
+const struct json *
+dashboard_customizations(const struct dashboard *d)
+{
+	return json_get(d->summary, CUSTOMIZATIONS) != NULL ?
+	    json_get(dashboard_settings(d), CUSTOMIZATIONS) :
+	    NULL;
+}
+
 bool
 dashboard_has_customization(const struct dashboard *d, struct str id)
 {
