@@ -195,7 +195,8 @@ static const char *
 analytics_error(const struct form *form, const struct json *data)
 {
 	const char *unbuilt;
-	const struct json *query = json_at(chart_queries(form->arena, data, &unbuilt), 0);
+	struct page_view view = page_view_of(form->user);
+	const struct json *query = json_at(chart_queries_in(form->arena, data, &view, &unbuilt), 0);
 	const struct json *axis = json_given(data, "x_axis");
 	bool has_period = has_both_ends(json_get_str(query, "time_range"));
 

@@ -1,4 +1,5 @@
 #include "chart/query_builder.h"
+#include "chart/counted_shift.h"
 #include "query/object.h"
 
 struct json *
@@ -136,8 +137,8 @@ override_times(const struct query_builder *b)
 struct query_builder
 builder_begin(struct arena *arena, const struct json *form)
 {
-	struct query_builder b = { arena, form, json_new_object(arena), NULL,
-		json_new_array(arena) };
+	struct query_builder b = { arena, form, json_new_object(arena),
+		.queries = json_new_array(arena) };
 	const struct json *sort_metric = json_at(builder_list(&b, "series_limit_metric"), 0);
 
 	json_push(b.queries, b.query);
@@ -279,18 +280,49 @@ builder_shifts_time(const struct query_builder *b)
 	    str_index(json_get_str(b->form, "comparison_type"), ways) >= 0;
 }
 
-/* The browser turns the shifts "custom" and "inherit" into days, by its own clock and zone. */
+static struct str
+compared_range(const struct query_builder *b)
+{
+	if (b->view.time_range.len > 0)
+		return b->view.time_range;
+	if (json_get(b->query, "time_range") != NULL)
+		return json_get_str(b->query, "time_range");
+	JSON_FOREACH (filter, json_get(b->form, "adhoc_filters"))
+		if (json_has_text(filter->value, "operator", "TEMPORAL_RANGE"))
+			return json_get_str(filter->value, "comparator");
+	return STR("");
+}
+
+static const char *
+count_shifts(const struct query_builder *b, struct post_processing *steps)
+{
+	struct json *shifts = json_new_array(b->arena);
+
+	if (!json_lists(steps->shifts, STR("custom")) && !json_lists(steps->shifts, STR("inherit")))
+		return NULL;
+	if (!b->view.counts_shifts)
+		return "facetd cannot build this release's query for a time_compare of custom or inherit";
+
+	/* The page would compare with columns named after the words, which the result lacks. */
+	if (!json_has_text(b->form, "comparison_type", "values"))
+		return "a time_compare of custom or inherit works only with the comparison_type values";
+	steps->shifts = shifts;
+	return counted_shifts(shifts, b->form, compared_range(b), b->view.now);
+}
+
 const char *
 builder_begin_comparison(const struct query_builder *b, struct post_processing *steps)
 {
+	const char *error;
+
 	*steps = (struct post_processing){ .list = json_new_array(b->arena),
 		.form = b->form,
 		.metrics = chart_labels(b->arena, json_get(b->query, "metrics")) };
 	if (!builder_shifts_time(b) || json_count(steps->metrics) == 0)
 		return NULL;
 	steps->shifts = builder_list(b, "time_compare");
-	if (json_lists(steps->shifts, STR("custom")) || json_lists(steps->shifts, STR("inherit")))
-		return "facetd cannot build the query of a chart whose time_compare is custom or inherit";
+	if ((error = count_shifts(b, steps)) != NULL)
+		return error;
 	if ((json_count(steps->metrics) + json_count(builder_list(b, "percent_metrics"))) *
 		(1 + json_count(steps->shifts)) >
 	    CHART_FIELDS_MAX)

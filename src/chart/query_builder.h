@@ -5,11 +5,20 @@
 #include "chart/control.h"
 #include "chart/query_steps.h"
 
+/* What a query depends on besides the chart's own settings. */
+struct page_view {
+	struct str time_grain, time_range; /* a dashboard's; empty if it has none */
+	bool counts_shifts; /* the page turns "custom" and "inherit" into days: see counted_shift.h
+			     */
+	int64_t now; /* as in time_range.h */
+};
+
 struct query_builder {
 	struct arena *arena;
 	const struct json *form; /* the form data, with the type's defaults */
 	struct json *query, *extras; /* the first query, and its extras */
 	struct json *queries;
+	struct page_view view;
 };
 
 /* Start with the base query: the filters, the time settings and Superset's shared controls. */

@@ -2,6 +2,8 @@
 #include "chart/legacy_query.h"
 #include "chart/type.h"
 #include "superset/model/dataset.h"
+#include "superset/store/release.h"
+#include "timerange/time_range.h"
 
 struct json *
 chart_base_query(struct arena *arena, const struct json *form)
@@ -13,6 +15,7 @@ static const char *
 build(struct query_builder *b, const struct json *given)
 {
 	const struct chart_type *type = chart_type_of(json_get_str(given, "viz_type"));
+	struct page_view view = b->view;
 	struct json *form;
 	const char *error;
 
@@ -24,6 +27,7 @@ build(struct query_builder *b, const struct json *given)
 	if (type->is_legacy)
 		legacy_clean_form(form);
 	*b = builder_begin(b->arena, form);
+	b->view = view;
 	if ((error = type->build_queries(b)) != NULL)
 		return error;
 	builder_mark_axis(b);
@@ -56,15 +60,15 @@ chart_trial_query(struct arena *arena, const struct json *form, const char **err
 	return b.query;
 }
 
-struct json *
-chart_queries(struct arena *arena, const struct json *form, const char **error)
+static struct json *
+build_all(struct arena *arena, const struct json *form, struct page_view view, const char **error)
 {
 	static const char *const unbuilt[] = { "extra_filters", "time_compare_full_range",
 		"matrixify_enable", "matrixify_enable_vertical_layout",
 		"matrixify_enable_horizontal_layout" };
 	static const char *const extras[] = { "filters", "adhoc_filters", "time_range",
 		"granularity_sqla", "time_grain_sqla", NULL };
-	struct query_builder b = { .arena = arena };
+	struct query_builder b = { .arena = arena, .view = view };
 
 	*error = build(&b, form);
 	JSON_FOREACH (extra, json_get(form, "extra_form_data"))
@@ -79,24 +83,38 @@ chart_queries(struct arena *arena, const struct json *form, const char **error)
 }
 
 struct json *
-chart_queries_by(struct arena *arena, const struct json *form, struct str grain, const char **error)
+chart_queries(struct arena *arena, const struct json *form, const char **error)
+{
+	return build_all(arena, form, (struct page_view){ 0 }, error);
+}
+
+struct page_view
+page_view_of(const struct user *user)
+{
+	return (struct page_view){ .counts_shifts = !user->release->revises_charts,
+		.now = time_context_of(user).now };
+}
+
+struct json *
+chart_queries_in(
+    struct arena *arena, const struct json *form, const struct page_view *view, const char **error)
 {
 	const struct json *saved = json_get(form, "extra_form_data");
 	struct json *copy = json_copy(arena, form);
 	struct json *extra =
 	    json_is(saved, JSON_OBJECT) ? json_copy(arena, saved) : json_new_object(arena);
 
-	if (grain.len > 0)
-		json_put_str(extra, "time_grain_sqla", grain);
+	if (view->time_grain.len > 0)
+		json_put_str(extra, "time_grain_sqla", view->time_grain);
 	json_put(copy, "extra_form_data", extra);
-	return chart_queries(arena, copy, error);
+	return build_all(arena, copy, *view, error);
 }
 
 struct json *
-chart_query_context(
-    struct arena *arena, const struct json *form, int64_t dataset_id, const char **error)
+chart_query_context(struct arena *arena, const struct user *user, const struct json *form,
+    int64_t dataset_id, const char **error)
 {
-	const struct json *queries = chart_queries(arena, form, error);
+	const struct json *queries = build_all(arena, form, page_view_of(user), error);
 	struct json *context;
 
 	if (queries == NULL)

@@ -95,9 +95,22 @@ def test_a_change_of_an_unknown_control_may_have_changed_the_query(admin, builde
     assert "out of date" in chart_data(admin, chart).error
 
 
+def test_a_table_inherits_its_shift_from_the_range_that_is_shown(admin, builder, cluster):
+    chart = make_chart(builder, params={
+        "viz_type": "table", "metrics": ["count"], "time_compare": "inherit", "adhoc_filters": [
+            {"expressionType": "SIMPLE", "clause": "WHERE", "subject": "order_date",
+             "operator": "TEMPORAL_RANGE", "comparator": "2024-02-01 : 2024-03-01"}]})
+    august = {"extra_form_data": {"time_range": "2023-08"}}
+    for request, days, start in ({}, 29, "2024-02-01"), (august, 31, "2023-08-01"):
+        [(before,)] = cluster.warehouse.sql(
+            "SELECT count(*) FROM orders WHERE %s::date - order_date BETWEEN 1 AND %s", start, days)
+        [row] = chart_data(admin, chart, **request).value["data"]
+        assert row[f"count__{days} days ago"] == before
+
+
 def test_a_shift_that_was_counted_in_days_holds_only_for_its_range(admin, builder):
     def ask(time_range, **request):
-        table = {"viz_type": "table", "metrics": ["count"], "time_compare": ["inherit"],
+        table = {"viz_type": "plugin", "metrics": ["count"], "time_compare": ["inherit"],
                  "granularity_sqla": "order_date", "time_range": time_range}
         return chart_data(admin, saved_with(builder, table, table, {
             "metrics": ["count"], "granularity": "order_date", "time_range": time_range,

@@ -388,7 +388,7 @@ def test_what_a_config_leaves_out_survives(site):
 COLOUR = {"color_scheme": "d3Category10"}
 OWN_METRIC = {"expressionType": "SIMPLE", "aggregate": "SUM", "label": "Takings",
               "column": {"column_name": "revenue", "id": 9}, "hasCustomLabel": True}
-UNBUILT = {"time_compare": ["inherit"]}
+UNBUILT = {"time_compare": ["inherit"], "comparison_type": "ratio"}
 
 
 @pytest.mark.parametrize("source, kind, controls", [
@@ -431,6 +431,14 @@ def test_a_saved_query_follows_the_change_or_the_change_is_refused(site):
     before = site.row(shifted)
     assert "time_compare" in site.save(shifted, config=change).error
     assert site.update(shifted, config=change).value["success"] and site.row(shifted) == before
+
+
+def test_a_custom_shift_is_counted_again_for_a_new_time_range(site):
+    chart = site.copy(TOP_COUNTRIES, time_compare="custom", start_date_offset="2024-01-01")
+    site.save(chart, time_range="2024-03").value
+    [query] = json.loads(site.row(chart).query_context)["queries"]
+    assert query["time_offsets"] == ["60 days ago"]
+    assert "a start and an end" in site.save(chart, time_range="No filter").error
 
 
 def test_roles_that_are_sent_again_keep_what_a_config_cannot_say(site):

@@ -146,8 +146,8 @@ static const struct json *
 build_query_context(const struct chart_draft *draft, const char **error)
 {
 	struct arena *arena = draft->call->arena;
-	struct json *context =
-	    chart_query_context(arena, draft->form.data, draft->change.dataset_id, error);
+	struct json *context = chart_query_context(
+	    arena, draft->call->user, draft->form.data, draft->change.dataset_id, error);
 	const struct json *queries = chart_revise(arena, draft->call->user->release,
 	    draft->form.data, json_get(context, "queries"), error);
 

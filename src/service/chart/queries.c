@@ -337,6 +337,7 @@ explain_customizations(struct chart_queries *job)
 static bool
 find_queries(struct chart_queries *job)
 {
+	struct page_view view = page_view_of(job->call->user);
 	const char *error;
 	struct json *own, *form;
 
@@ -353,8 +354,9 @@ find_queries(struct chart_queries *job)
 		.has_callers_condition = job->extra.has_sql };
 	if (prefers_saved_queries(job, own))
 		return take_saved_queries(job, own, "this release may build it in its own way");
-	job->queries =
-	    chart_queries_by(job->call->arena, form, job->extra.added.time_grain, &error);
+	view.time_grain = job->extra.added.time_grain;
+	view.time_range = job->extra.added.time_range;
+	job->queries = chart_queries_in(job->call->arena, form, &view, &error);
 	job->queries =
 	    chart_revise(job->call->arena, job->call->user->release, form, job->queries, &error);
 	if (job->queries == NULL)

@@ -161,7 +161,8 @@ check_conditions(struct chart_info_request *info)
 		error = extra_form_apply(
 		    &extra, chart_base_query(arena, params), json_get(params, "x_axis"), &query);
 	if (error == NULL && extra.added.time_grain.len > 0 && params != NULL)
-		queries = chart_queries_by(arena, params, extra.added.time_grain, &unbuilt);
+		queries = chart_queries_in(arena, params,
+		    &(struct page_view){ .time_grain = extra.added.time_grain }, &unbuilt);
 	if (queries != NULL && !extra_form_takes_grain(extra.dataset, json_at(queries, 0)))
 		error = EXTRA_FORM_NO_GRAIN;
 	return error == NULL || refuse(info, "ValidationError", error);
