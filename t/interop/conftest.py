@@ -30,7 +30,8 @@ def site(cluster):
 
 @pytest.fixture(scope="session")
 def superset(site, tmp_path_factory):
-    with Superset(tmp_path_factory.mktemp("superset"), site, "WTF_CSRF_ENABLED = False") as running:
+    settings = "WTF_CSRF_ENABLED = False\nFEATURE_FLAGS['CHART_PLUGINS_EXPERIMENTAL'] = True"
+    with Superset(tmp_path_factory.mktemp("superset"), site, settings) as running:
         yield running
 
 

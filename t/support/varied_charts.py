@@ -62,6 +62,11 @@ RECORDS = METRICS | GROUPS | SORTING | ROWS | GRAIN | optional(
     query_mode=["aggregate", "raw"], percent_metrics=[[], ["units"], ["count", LARGEST]],
     show_totals=FLAG, order_by_cols=[[], ['["id", false]', '["city", true]']],
 ) | {"all_columns": [["id"], ["city", "id"]]}
+COUNTED_SHIFTS = optional(
+    time_compare=["inherit", "custom", ["custom", "inherit"], "1 year ago"],
+    start_date_offset=["2023-02-01", "2024-06-15"],
+    time_range=["2024-02-01 : 2024-03-01", "2024-03-01T18:00:00 : 2024-04-10T06:00:00",
+                'DATEADD(DATETIME("2024-03-31T00:00:00"), -1, month) : 2024-03-31T00:00:00'])
 HEAT_ORDERS = ["alpha_asc", "alpha_desc", "value_asc", "value_desc"]
 
 CONTROLS: dict[str, Choices] = {
@@ -79,8 +84,7 @@ CONTROLS: dict[str, Choices] = {
     | dict.fromkeys(["x", "y", "size"], ONE_METRIC),
     "graph_chart": METRIC | ROWS | optional(source_category=[None, "channel"],
                                             target_category=[None, "channel", "category"]),
-    # facetd refuses a template with columns to list that does not name its query_mode.
-    "handlebars": RECORDS | {"query_mode": ["aggregate", "raw"]},
+    "handlebars": RECORDS,
     "heatmap_v2": METRIC | GRAIN | ROWS | optional(normalize_across=["heatmap", "x", "y"]) | {
         "sort_x_axis": HEAT_ORDERS, "sort_y_axis": HEAT_ORDERS, "groupby": ["region", SHOUTED]},
     "histogram_v2": GROUPS | ROWS | optional(bins=[3, "8"], normalize=FLAG, cumulative=FLAG),
@@ -90,10 +94,11 @@ CONTROLS: dict[str, Choices] = {
         groupbyRows=[[], ["channel"], ["region", SHOUTED]], series_limit=[0, 2],
         groupbyColumns=[[], ["channel"], ["order_date"]], series_limit_metric=SORT_METRIC,
         order_desc=FLAG, temporal_columns_lookup=[{"order_date": True}]),
+    "pop_kpi": METRIC | ROWS | COUNTED_SHIFTS,
     "radar": METRICS | GROUPS | ROWS | optional(timeseries_limit_metric=SORT_METRIC),
     "sankey_v2": BY_METRIC | {"source": ["region", SHOUTED]},
     "sunburst_v2": BY_METRIC | optional(secondary_metric=SORT_METRIC),
-    "table": RECORDS | optional(
+    "table": RECORDS | COUNTED_SHIFTS | optional(
         server_pagination=FLAG, server_page_length=[0, 20], groupby=[["order_date"], ["channel"]],
         temporal_columns_lookup=[{"order_date": True}]),
     "tree_chart": ROWS | optional(metric=SORT_METRIC, name=[None, "city"]),
@@ -108,15 +113,34 @@ LEGACY: Json = {"time_range": ["2023-12-26 : 2024-01-05", "2024-03-27 : 2024-04-
                 **optional(row_limit=[None, 5000])}
 LEGACY_SERIES = METRICS | GROUPS | GRAIN | optional(
     limit=[0, 2], timeseries_limit_metric=["total_revenue"], order_desc=FLAG)
+POINT = {"type": "latlong", "lonCol": "quantity", "latCol": "discount"}
+POINTS = [POINT, {"type": "delimited", "lonlatCol": "city"},
+          {"type": "geohash", "geohashCol": "shipped_at"}]
+LAYER = GRAIN | optional(filter_nulls=FLAG, js_columns=[[], ["region"], ["quantity", "channel"]])
+CATEGORY = optional(dimension=[None, "channel"])
+RADIUS = optional(point_radius_fixed=[
+    {"type": "fix", "value": 10}, *({"type": "metric", "value": one} for one in ONE_METRIC)])
+LINES = {"line_column": ["city", "shipped_at"]}
+CELL_LAYERS = ["deck_contour", "deck_grid", "deck_heatmap", "deck_hex", "deck_screengrid"]
 LEGACY_CONTROLS: dict[str, Choices] = {
     **dict.fromkeys(["area", "bar", "line", "compare", "horizon", "rose"], LEGACY_SERIES),
     **dict.fromkeys(["bullet", "country_map"], METRIC),
     **dict.fromkeys(["chord", "heatmap", "sankey"], METRIC | optional(sort_by_metric=FLAG)),
     "bubble": dict.fromkeys(["x", "y", "size"], ONE_METRIC) | optional(series=["channel"]),
     "cal_heatmap": METRICS | optional(subdomain_granularity=["day", "week"]),
+    **dict.fromkeys(CELL_LAYERS, LAYER | optional(size=ONE_METRIC) | {"spatial": POINTS}),
+    "deck_arc": LAYER | CATEGORY | {"start_spatial": POINTS, "end_spatial": POINTS},
+    "deck_geojson": LAYER | {"geojson": ["city", "region"]},
+    "deck_path": LAYER | LINES,
+    "deck_polygon": LAYER | LINES | RADIUS | optional(metric=SORT_METRIC),
+    "deck_scatter": LAYER | CATEGORY | RADIUS | {"spatial": POINTS},
     "dist_bar": METRICS | SORTING | optional(columns=[[], ["order_size"]]),
     "event_flow": optional(order_by_entity=FLAG, all_columns=[[], ["region"]]),
     "histogram": optional(groupby=[[], ["category"]]),
+    "mapbox": optional(
+        groupby=[[], ["city"], ["quantity", "discount"],
+                 ["city", "discount", "quantity", "unit_price"]],
+        mapbox_label=[[], ["city"], ["count"]], point_radius=["Auto", "unit_price"]),
     "paired_ttest": LEGACY_SERIES | SOME_GROUPS,
     "para": METRICS | SORTING | optional(secondary_metric=SORT_METRIC),
     "partition": METRICS | SOME_GROUPS | SORTING | GRAIN
@@ -125,6 +149,17 @@ LEGACY_CONTROLS: dict[str, Choices] = {
     "time_table": GRAIN | optional(groupby=[[], ["category"]]),
     "world_map": METRIC | optional(sort_by_metric=FLAG, secondary_metric=SORT_METRIC),
 }
+
+# The types that the gallery lacks. deck_multi has no query: its layers are other charts.
+UNRECORDED: list[Json] = [
+    {"viz_type": "pop_kpi", "metric": "count", "adhoc_filters": [YEAR], "time_compare": "inherit"},
+    *({"viz_type": kind, "granularity_sqla": "order_date", **controls} for kind, controls in {
+        **dict.fromkeys(CELL_LAYERS, {"spatial": POINT, "size": "count"}),
+        **dict.fromkeys(["deck_path", "deck_polygon"], {"line_column": "city"}),
+        "deck_arc": {"start_spatial": POINT, "end_spatial": POINT | {"lonCol": "unit_price"}},
+        "deck_geojson": {"geojson": "city"},
+        "deck_scatter": {"spatial": POINT},
+        "mapbox": {"all_columns_x": "quantity", "all_columns_y": "discount"}}.items())]
 
 
 def vary(params: Json, chance: random.Random) -> Json:
@@ -141,6 +176,9 @@ def vary(params: Json, chance: random.Random) -> Json:
     # Superset refuses a query that has a column twice.
     if "x_axis" in varied and isinstance(varied.get("groupby"), list):
         varied["groupby"] = [one for one in varied["groupby"] if one != varied["x_axis"]]
+    # Without a range, a custom shift is counted from the moment of asking.
+    if "time_range" not in varied and YEAR not in varied.get("adhoc_filters", []):
+        varied.pop("start_date_offset", None)
     return varied
 
 
@@ -150,6 +188,7 @@ def draw(metadata: Database, gallery: list[Json], each: int, seed: int) -> list[
     saved = [json.loads(text) for (text,) in metadata.sql(
         "SELECT params FROM slices WHERE datasource_id = 1 AND id = ANY (%s) ORDER BY id",
         [chart["id"] for chart in gallery])]
+    saved += [one | {"datasource": "1__table"} for one in UNRECORDED]
     return [vary(chance.choice([one for one in saved if one["viz_type"] == kind]), chance)
             for kind in sorted({one["viz_type"] for one in saved}) for _ in range(each)]
 
