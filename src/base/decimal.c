@@ -168,3 +168,29 @@ decimal_to_int(const struct decimal *number, int64_t *whole)
 	*whole = value;
 	return true;
 }
+
+struct str
+decimal_spell_int(char room[DECIMAL_INT_ROOM], int64_t number)
+{
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	size_t at = DECIMAL_INT_ROOM;
+
+	do
+		room[--at] = (char)('0' + rest % 10);
+	while ((rest /= 10) > 0);
+	if (number < 0)
+		room[--at] = '-';
+	return (struct str){ room + at, DECIMAL_INT_ROOM - at };
+}
+
+struct str
+decimal_int_text(struct arena *arena, int64_t number, const char *suffix)
+{
+	char room[DECIMAL_INT_ROOM];
+	struct str digits = decimal_spell_int(room, number);
+	size_t len = digits.len + strlen(suffix);
+	char *text = arena_array(arena, len + 1, 1);
+
+	memcpy(mempcpy(text, digits.ptr, digits.len), suffix, len - digits.len);
+	return (struct str){ text, len };
+}

@@ -24,3 +24,10 @@ bool decimal_is_whole(const struct decimal *);
 
 /* False if it has a fraction or does not fit. */
 bool decimal_to_int(const struct decimal *, int64_t *);
+
+/* An integer's text, at the end of `room' and without a NUL.  printf() is several times slower. */
+#define DECIMAL_INT_ROOM 20
+struct str decimal_spell_int(char room[DECIMAL_INT_ROOM], int64_t);
+
+/* The same in the arena, with `suffix' and a NUL after it. */
+struct str decimal_int_text(struct arena *, int64_t, const char *suffix);

@@ -1,8 +1,7 @@
 /* Making and changing JSON values, which an arena owns. */
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/param.h>
 
+#include "base/decimal.h"
 #include "base/json_node.h"
 #include "base/yield.h"
 
@@ -103,10 +102,9 @@ json_number(struct arena *arena, struct str text)
 const struct json *
 json_int(struct arena *arena, int64_t number)
 {
-	char text[24];
+	char room[DECIMAL_INT_ROOM];
 
-	return json_number(
-	    arena, (struct str){ text, (size_t)snprintf(text, sizeof(text), "%" PRId64, number) });
+	return json_number(arena, decimal_spell_int(room, number));
 }
 
 const struct json *

@@ -65,9 +65,11 @@ write_whole(struct buf *out, const struct json *value)
 static bool
 has_more_values(const struct json *value, size_t *left)
 {
-	if (json_count(value) > *left)
-		return true;
-	*left -= json_count(value);
+	size_t count = json_count(value);
+
+	if (count == 0 || count > *left)
+		return count > 0;
+	*left -= count;
 	JSON_FOREACH (member, value)
 		if (has_more_values(member->value, left))
 			return true;
@@ -89,6 +91,10 @@ json_write(struct buf *out, const struct json *value)
 {
 	bool is_object = json_is(value, JSON_OBJECT);
 
+	if (json_is(value, JSON_NUMBER)) {
+		buf_add(out, json_scalar_text(value));
+		return;
+	}
 	if (!has_more_values(value, &(size_t){ PRINTED_AT_ONCE })) {
 		write_whole(out, value);
 		return;
@@ -121,16 +127,18 @@ string_size(struct str text)
 {
 	struct buf repaired = { 0 };
 	size_t added = 2;
+	unsigned char all_bits = 0;
 
 	for (size_t i = 0; i < text.len; i++) {
 		unsigned char byte = (unsigned char)text.ptr[i];
 
+		all_bits |= byte;
 		if (byte < ' ')
 			added += byte >= '\b' && byte <= '\r' && byte != '\v' ? 1 : 5;
 		else
 			added += byte == '"' || byte == '\\';
 	}
-	if (str_is_utf8(text))
+	if (all_bits < 0x80 || str_is_utf8(text))
 		return text.len + added;
 	repaired.arena = arena_new();
 	add_repaired(&repaired, text);

@@ -25,7 +25,8 @@ str_slice(struct str s, size_t start, size_t end)
 bool
 str_is(struct str s, const char *text)
 {
-	return str_eq(s, str_from(text));
+	/* Most comparisons end at the first byte, without measuring the text. */
+	return (s.len == 0 || (text != NULL && s.ptr[0] == text[0])) && str_eq(s, str_from(text));
 }
 
 bool
@@ -66,7 +67,7 @@ str_starts(struct str s, const char *prefix)
 {
 	size_t len = strlen(prefix);
 
-	return s.len >= len && str_is(str_slice(s, 0, len), prefix);
+	return s.len >= len && str_eq(str_slice(s, 0, len), (struct str){ prefix, len });
 }
 
 bool

@@ -1,7 +1,7 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/decimal.h"
 #include "engine/time_cell.h"
 
 struct cell
@@ -28,7 +28,7 @@ time_cell(struct arena *arena, const char *text, bool by_wall_clock)
 	/* Most times are whole seconds, and an integer prints much faster than a double. */
 	return (struct cell){ .kind = CELL_TIME,
 		.has_offset = zone.tm_gmtoff != 0,
-		.text = str_from(fraction > 0 ?
-			arena_printf(arena, "%.3f", ((double)seconds + fraction) * 1000) :
-			arena_printf(arena, "%" PRId64 ".000", seconds * 1000)) };
+		.text = fraction > 0 ?
+		    str_printf(arena, "%.3f", ((double)seconds + fraction) * 1000) :
+		    decimal_int_text(arena, seconds * 1000, ".000") };
 }

@@ -20,16 +20,27 @@ cell_is_null(const struct cell *cell)
 double
 cell_to_double(const struct cell *cell)
 {
-	return cell_is_number(cell) ? strtod(cell->text.ptr, NULL) : 0;
+	int64_t whole;
+
+	if (!cell_is_number(cell))
+		return 0;
+
+	/* strtod() is slow, but only it keeps the sign of -0. */
+	return str_to_int(cell->text, &whole) && whole != 0 ? (double)whole :
+							      strtod(cell->text.ptr, NULL);
 }
 
 struct str
 cell_text(struct arena *arena, const struct cell *cell)
 {
 	struct decimal time;
+	int64_t whole;
 
 	if (cell->kind == CELL_BOOLEAN)
 		return cell->truth ? STR("true") : STR("false");
+	if (cell->kind == CELL_TIME && str_ends(cell->text, ".000") &&
+	    str_to_int(str_slice(cell->text, 0, cell->text.len - STR(".000").len), &whole))
+		return decimal_int_text(arena, whole, "");
 	if (cell->kind == CELL_TIME && decimal_parse(arena, cell->text, &time))
 		return decimal_text(arena, &time);
 	return cell_is_null(cell) ? STR("null") : cell->text;

@@ -19,6 +19,10 @@
 #define NOTE_MAX_BYTES 160 /* of put_truncation() */
 #define FEW_COLUMNS 10
 
+/* In JSON a byte becomes at most \u0000, and a value gains at most quotes, or a time's zeros. */
+#define ESCAPE_MAX_BYTES 6
+#define VALUE_MAX_GROWTH 24
+
 struct reply
 result_plain_error(struct call *call, const char *type, const char *message)
 {
@@ -311,6 +315,41 @@ cut_columns(struct json *result, struct row_target *targets, size_t target_count
 		width, widest));
 }
 
+/* No less than what the table's rows add to a reply.  It stops counting past `max_bytes'. */
+static size_t
+most_bytes_of(struct arena *arena, const struct cell_table *table, size_t max_bytes)
+{
+	size_t names = STR("{},").len, bytes;
+
+	for (size_t i = 0; i < table->width && names <= max_bytes; i++)
+		names += json_size(json_string(arena, table->columns[i].name)) + STR(":,").len;
+	bytes = names * (table->height + 1);
+	for (size_t i = 0; i < table->width * table->height && bytes <= max_bytes; i++) {
+		const struct cell *cell = &table->cells[i];
+		bool may_be_escaped = cell->kind == CELL_TEXT || cell->kind == CELL_JSON;
+
+		yield_at_pass(i);
+		bytes +=
+		    cell->text.len * (may_be_escaped ? ESCAPE_MAX_BYTES : 1) + VALUE_MAX_GROWTH;
+	}
+	return bytes;
+}
+
+/* Most results are far below the limit, and their rows need not be built just to be measured. */
+static bool
+surely_fits(const struct json *result, const struct row_target *targets, size_t target_count,
+    size_t max_bytes)
+{
+	size_t bytes = NOTE_MAX_BYTES * target_count;
+
+	for (size_t i = 0; i < target_count; i++) {
+		if (targets[i].as_csv)
+			return false;
+		bytes += most_bytes_of(json_arena(result), targets[i].table, max_bytes);
+	}
+	return bytes <= max_bytes && json_size(result) <= max_bytes - bytes;
+}
+
 struct reply
 result_table_fit(
     struct call *call, struct json *result, struct row_target *targets, size_t target_count)
@@ -320,14 +359,18 @@ result_table_fit(
 	if (room != SIZE_MAX) {
 		cut_filters(result, "applied_filters", room);
 		cut_filters(result, "ignored_filters", room);
-		cut_columns(result, targets, target_count, room);
 	}
+	if (room == SIZE_MAX || surely_fits(result, targets, target_count, room)) {
+		for (size_t i = 0; i < target_count; i++)
+			put_rows(&targets[i], SIZE_MAX);
+		return reply_ok(result);
+	}
+	cut_columns(result, targets, target_count, room);
 	for (size_t i = 0; i < target_count; i++) {
 		total = MAX(total, targets[i].table->height);
 		put_rows(&targets[i], 0);
 	}
-	count =
-	    room != SIZE_MAX ? rows_that_fit(result, targets, target_count, total, room) : total;
+	count = rows_that_fit(result, targets, target_count, total, room);
 	for (size_t i = 0; i < target_count; i++)
 		put_rows(&targets[i], count);
 	return reply_ok(count < total ? put_truncation(result, count, total) : result);

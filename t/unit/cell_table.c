@@ -1,5 +1,6 @@
 /* Tables of cells: how they are read, pivoted, and fitted to a reply. */
 #include "engine/superset/table.h"
+#include "query/post/frame.h"
 #include "query/post/steps.h"
 #include "service/result_reply.h"
 #include "support.h"
@@ -42,6 +43,8 @@ Test(cell_table, a_cell_is_spelled_as_superset_spells_it)
 		{ CELL_NUMBER, "NaN", "null" },
 		{ CELL_NUMBER, "-Infinity", "null" },
 		{ CELL_TIME, "1000.000", "1000" },
+		{ CELL_TIME, "-1000.000", "-1000" },
+		{ CELL_TIME, "-0.000", "0" },
 		{ CELL_TIME, "-0.250", "-0.25" },
 	};
 
@@ -214,4 +217,51 @@ Test(cell_table, a_row_is_sent_as_soon_as_it_fits_to_the_byte)
 		cr_assert(
 		    count == before || (count > before && size == max_bytes), "%zu", max_bytes);
 	}
+}
+
+Test(cell_table, rows_that_grow_most_in_json_never_pass_the_limit)
+{
+	struct json *rows = json_new_array(test_arena());
+	const char *controls = "\\u0001\\u0001\\u0001\\u0001\\u0001\\u0001\\u0001\\u0001";
+	const char *row = arena_printf(test_arena(), "[1,'%1$s%1$s%1$s%1$s%1$s',2,3,4]", controls);
+	struct cell_table table;
+	size_t count = 0;
+
+	for (size_t i = 0; i < 20; i++)
+		json_push(rows, test_json(row));
+	table = table_of(rows);
+	for (size_t max_bytes = 600; max_bytes < 10000; max_bytes += 100) {
+		struct tool_options options = { .size_guard = true,
+			.max_bytes = (int64_t)max_bytes };
+		struct call call = { .arena = test_arena(),
+			.service = &(struct service){ .options = &options } };
+		struct json *result = json_new_object(call.arena);
+		struct row_target target = result_table_add_target(result, &table);
+
+		result_table_fit(&call, result, &target, 1);
+		count = json_count(json_get(result, "data"));
+		cr_assert_leq(json_size(result), max_bytes);
+	}
+	cr_expect_eq(count, table.height);
+}
+
+Test(cell_table, equal_keys_are_one_group_however_they_are_spelled)
+{
+	static const char *const numbers[] = { "10", "1.0", NULL, "1", "9", "1.0", "1" };
+	static const char *const texts[] = { "a", "0a", "a", "0a", "", "0a", ".00a" };
+	static const size_t rows[] = { 6, 1, 3, 5, 4, 0 }, starts[] = { 0, 1, 4, 5, 6 };
+	struct cell cells[2][nitems(numbers)];
+	struct frame_column keys[] = { { .cells = cells[0] }, { .cells = cells[1] } };
+	struct groups groups;
+
+	for (size_t i = 0; i < nitems(numbers); i++) {
+		cells[0][i] = (struct cell){ numbers[i] != NULL ? CELL_NUMBER : CELL_NULL,
+			.text = str_from(numbers[i]) };
+		cells[1][i] = (struct cell){ CELL_TEXT, .text = str_from(texts[i]) };
+	}
+	cr_assert(frame_group(&(struct frame){ test_arena(), .height = nitems(numbers) }, keys,
+	    nitems(keys), &groups));
+	cr_assert_eq(groups.count, nitems(starts) - 1);
+	cr_expect_arr_eq(groups.starts, starts, sizeof(starts));
+	cr_expect_arr_eq(groups.rows, rows, sizeof(rows));
 }

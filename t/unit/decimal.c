@@ -107,3 +107,12 @@ Test(decimal, an_integer_is_whole_and_fits)
 		cr_expect_eq(value, rows[i].value, "%s", rows[i].text);
 	}
 }
+
+Test(decimal, an_integer_is_spelled_as_printf_spells_it)
+{
+	static const int64_t numbers[] = { 0, 7, -1, 10, -1000, INT64_MAX, INT64_MIN };
+
+	for (size_t i = 0; i < nitems(numbers); i++)
+		cr_expect_str_eq(decimal_int_text(test_arena(), numbers[i], ".0").ptr,
+		    arena_printf(test_arena(), "%jd.0", (intmax_t)numbers[i]));
+}

@@ -167,11 +167,12 @@ read_table(struct arena *arena, const PGresult *rows, struct query_result *resul
 	result->cells =
 	    arena_array(arena, (size_t)PQntuples(rows) * (size_t)width, sizeof(*result->cells));
 	for (struct pg_rows row = pg_rows(rows); pg_next_row(&row);) {
-		yield_point();
 		result->cut |= pg_take_bool(&row);
-		for (int i = 1; i <= width; i++)
+		for (int i = 1; i <= width; i++) {
+			yield_at_pass(result->count);
 			result->cells[result->count++] =
 			    read_cell(arena, PQftype(rows, i), pg_take_str(&row), true);
+		}
 	}
 }
 

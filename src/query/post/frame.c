@@ -4,12 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
+#include "base/hash.h"
 #include "base/yield.h"
 #include "query/post/frame.h"
 
-struct grouped_row {
+/* The rows whose keys are spelled alike.  Several spellings, as 1 and 1.0, may be one group. */
+struct spelling {
+	struct hash_entry entry;
 	const struct frame_column *keys;
-	size_t key_count, row;
+	size_t key_count, row, row_count, group;
 	double first_key; /* as a number, which is slow to read */
 };
 
@@ -84,6 +88,15 @@ frame_numbers(const struct frame *frame, const struct frame_column *column, stru
 	return true;
 }
 
+/* No integer has the sign of -0. */
+static struct str
+whole_text(struct arena *arena, double value, bool is_integer)
+{
+	if (signbit(value) && value >= 0)
+		return is_integer ? STR("-0") : STR("-0.0");
+	return decimal_int_text(arena, (int64_t)value, is_integer ? "" : ".0");
+}
+
 struct cell
 frame_number_cell(struct arena *arena, double value, bool is_integer)
 {
@@ -94,8 +107,7 @@ frame_number_cell(struct arena *arena, double value, bool is_integer)
 	if (isinf(value))
 		return (struct cell){ CELL_NUMBER, .text = STR("Infinity") };
 	if (fabs(value) < FRAME_EXACT_MAX && !islessgreater(value, floor(value)))
-		return (struct cell){ CELL_NUMBER,
-			.text = str_printf(arena, "%.*f", is_integer ? 0 : 1, value) };
+		return (struct cell){ CELL_NUMBER, .text = whole_text(arena, value, is_integer) };
 	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(text, sizeof(text), "%.*g", digits, value);
 		if (!islessgreater(strtod(text, NULL), value))
@@ -153,7 +165,7 @@ frame_take_rows(struct frame *frame, const size_t *rows, size_t count)
 }
 
 static int
-by_keys(const struct grouped_row *x, const struct grouped_row *y)
+by_keys(const struct spelling *x, const struct spelling *y)
 {
 	int order = 0;
 
@@ -169,14 +181,12 @@ by_keys(const struct grouped_row *x, const struct grouped_row *y)
 
 /* qsort() keeps no state of its own, so a comparison may yield. */
 static int
-by_keys_and_row(const void *a, const void *b)
+by_keys_yielding(const void *a, const void *b)
 {
 	static size_t count;
-	const struct grouped_row *x = a, *y = b;
-	int order = by_keys(x, y);
 
 	yield_at_pass(count++);
-	return order != 0 ? order : (x->row > y->row) - (x->row < y->row);
+	return by_keys(*(struct spelling *const *)a, *(struct spelling *const *)b);
 }
 
 static bool
@@ -199,36 +209,81 @@ can_order(const struct frame_column *column, size_t height)
 	return true;
 }
 
+/* The text of a row's keys, which the next call overwrites.  False if one of them is null. */
+static bool
+spell_keys(struct buf *out, const struct frame_column *keys, size_t count, size_t row)
+{
+	out->len = 0;
+	for (size_t k = 0; k < count; k++) {
+		const struct cell *cell = &keys[k].cells[row];
+
+		if (cell->kind == CELL_NULL)
+			return false;
+		if (k + 1 < count)
+			buf_add(out, (struct str){ (const char *)&cell->text.len, sizeof(size_t) });
+		buf_add(out, cell->text);
+	}
+	return true;
+}
+
+/* Sets each row's spelling, unless a key is null.  Returns them all, in the order of their keys. */
+static struct spelling **
+find_spellings(const struct frame *frame, const struct frame_column *keys, size_t count,
+    struct spelling **of_row, size_t *found)
+{
+	struct spelling **all = arena_array(frame->arena, frame->height, sizeof(void *));
+	struct buf text = { .arena = frame->arena };
+	struct hash_table seen = { 0 };
+
+	for (size_t i = 0; i < frame->height; i++) {
+		yield_at_pass(i);
+		if (!spell_keys(&text, keys, count, i))
+			continue;
+		if ((of_row[i] = (struct spelling *)hash_find(&seen, buf_str(&text))) == NULL) {
+			all[seen.count] = of_row[i] = ARENA_NEW(frame->arena, struct spelling);
+			*of_row[i] = (struct spelling){ .keys = keys,
+				.key_count = count,
+				.row = i,
+				.first_key = count > 0 ? cell_to_double(&keys[0].cells[i]) : 0 };
+			of_row[i]->entry.key = arena_str(frame->arena, buf_str(&text));
+			hash_add(&seen, &of_row[i]->entry);
+		}
+		of_row[i]->row_count++;
+	}
+	*found = seen.count;
+	hash_fini(&seen);
+	qsort(all, *found, sizeof(void *), by_keys_yielding);
+	return all;
+}
+
 bool
 frame_group(
     const struct frame *frame, const struct frame_column *keys, size_t count, struct groups *out)
 {
-	struct grouped_row *rows = arena_array(frame->arena, frame->height, sizeof(*rows));
-	size_t kept = 0;
+	struct spelling **of_row = arena_array(frame->arena, frame->height, sizeof(void *)),
+			**sorted;
+	size_t found, kept = 0, *filled;
 
 	for (size_t k = 0; k < count; k++)
 		if (!can_order(&keys[k], frame->height))
 			return false;
-	for (size_t i = 0; i < frame->height; i++) {
-		size_t k = 0;
-
+	sorted = find_spellings(frame, keys, count, of_row, &found);
+	*out = (struct groups){ .starts = arena_array(frame->arena, found + 1, sizeof(size_t)) };
+	for (size_t i = 0; i < found; i++) {
 		yield_at_pass(i);
-		while (k < count && keys[k].cells[i].kind != CELL_NULL)
-			k++;
-		if (k == count)
-			rows[kept++] = (struct grouped_row){ keys, count, i,
-				count > 0 ? cell_to_double(&keys[0].cells[i]) : 0 };
-	}
-	qsort(rows, kept, sizeof(*rows), by_keys_and_row);
-	*out = (struct groups){ arena_array(frame->arena, kept, sizeof(size_t)),
-		arena_array(frame->arena, kept + 1, sizeof(size_t)), 0 };
-	for (size_t i = 0; i < kept; i++) {
-		yield_at_pass(i);
-		out->rows[i] = rows[i].row;
-		if (i == 0 || by_keys(&rows[i - 1], &rows[i]) != 0)
-			out->starts[out->count++] = i;
+		if (i == 0 || by_keys(sorted[i - 1], sorted[i]) != 0)
+			out->starts[out->count++] = kept;
+		sorted[i]->group = out->count - 1;
+		kept += sorted[i]->row_count;
 	}
 	out->starts[out->count] = kept;
+	out->rows = arena_array(frame->arena, kept, sizeof(size_t));
+	filled = arena_array(frame->arena, out->count, sizeof(*filled));
+	for (size_t i = 0; i < frame->height; i++) {
+		yield_at_pass(i);
+		if (of_row[i] != NULL)
+			out->rows[out->starts[of_row[i]->group] + filled[of_row[i]->group]++] = i;
+	}
 	return true;
 }
 
