@@ -568,6 +568,9 @@ http_connection_release(struct http_connection *c)
 {
 	c->closed = NULL;
 	http_tls_await_output(c->stream);
+
+	/* A socket nearly always has room, so the reply is written without a poll to say so. */
+	event_base_active_by_fd(c->all->base, c->fd, EV_WRITE);
 }
 
 bool

@@ -9,7 +9,7 @@
 #define DEFAULT_LIFETIME_MS 60000
 
 /* A connection that is taken again this soon ends its transaction in the next round trip. */
-#define LEFT_OPEN_MS 5
+#define LEFT_OPEN_MS 20
 
 /* After a failure, callers share its cause for this long instead of reconnecting. */
 #define RETRY_PAUSE_MS 200
@@ -175,6 +175,19 @@ best_idle(const struct pg_pool *pool)
 	return TAILQ_FIRST(&pool->idle);
 }
 
+/* Left running, the timer would end the next transaction early, in a round trip of its own. */
+static void
+stop_needless_roll_back(const struct pg_pool *pool)
+{
+	const struct pg_conn *conn;
+
+	TAILQ_FOREACH (conn, &pool->idle, entry)
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a closed one has left the list */
+		if (conn->left_open)
+			return;
+	evtimer_del(pool->roll_back);
+}
+
 /* NULL if there is none, or the task is interrupted. */
 static struct pg_conn *
 take_idle(struct pg_pool *pool, struct task *task)
@@ -186,6 +199,8 @@ take_idle(struct pg_pool *pool, struct task *task)
 
 		TAILQ_REMOVE(&pool->idle, conn, entry);
 		conn->idle = false;
+		if (conn->left_open)
+			stop_needless_roll_back(pool);
 		while (is_usable && conn->rolling_back)
 			is_usable = pg_conn_wait_readable(conn, task) &&
 			    pg_discard_results(conn->pg, &conn->rolling_back);
