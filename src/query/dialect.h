@@ -65,8 +65,8 @@ struct dialect {
 	void (*write_folded_match)(struct sql *, struct str expression, struct str regex);
 
 	/*
-	 * NULL if the text may be put between parentheses in a query; else why not.  For stored SQL
-	 * the result must not depend on the dataset, since it is cached by the text.
+	 * NULL if the text may be put between parentheses in a query; else why not.  The result is
+	 * cached by the text, so it may depend on the dataset only for ad hoc SQL that holds a dot.
 	 */
 	const char *(*inspect)(
 	    struct arena *, struct str text, enum sql_origin, const struct dataset *);

@@ -71,7 +71,7 @@ inspect(struct sql *sql, struct str text, enum sql_origin origin, const char *wh
 		sql_leave_to_superset(sql, "%s %s", what, error);
 }
 
-/* Whether stored SQL passes depends only on the dialect, the release and the text. */
+/* Whether SQL passes depends on the dataset only if it is ad hoc and may hold a qualified name. */
 static void
 inspect_once(struct sql *sql, struct str text, enum sql_origin origin, const char *what)
 {
@@ -79,12 +79,13 @@ inspect_once(struct sql *sql, struct str text, enum sql_origin origin, const cha
 	uintptr_t dialect = (uintptr_t)sql->dialect;
 	bool has_passed;
 
-	if (origin != SQL_STORED || sql->renderer == NULL) {
+	if (sql->renderer == NULL || (origin != SQL_STORED && str_contains(text, "."))) {
 		inspect(sql, text, origin, what);
 		return;
 	}
 	buf_add(&key, (struct str){ (const char *)&dialect, sizeof(dialect) });
 	buf_putc(&key, grant_user(sql->grant)->release->forbids_more_functions ? '+' : '-');
+	buf_putc(&key, (char)origin);
 	buf_add(&key, text);
 	has_passed = cache_get(sql->renderer->passed, buf_str(&key), NULL) != NULL;
 	cache_count(sql->renderer->passed, has_passed);

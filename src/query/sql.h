@@ -12,7 +12,7 @@
 struct renderer {
 	struct templates *templates;
 	struct task *task;
-	struct cache *passed; /* stored SQL that has passed inspection */
+	struct cache *passed; /* SQL that has passed inspection */
 };
 
 struct query_period {

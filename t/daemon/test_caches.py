@@ -14,6 +14,7 @@ from support.client import ask, listing, outcomes, unavailable
 from support.facetd import MEASURED, Daemon, write_config
 from support.process import wait_for
 from support.fixture_builder import Builder, definition
+from support.numbers import chart_data, make_chart, only, sql_filter
 from support.postgres import WRITE_LOG
 
 READER, GAMMA, GROUP, RULE = 6, 4, 900, 900
@@ -156,6 +157,47 @@ def test_while_nothing_is_written_nothing_is_read_again(serve):
 
     assert not call_reads_nothing()
     wait_for("a quiet moment", call_reads_nothing)
+
+
+COUNT = {"metrics": ["count"]}
+
+
+@pytest.mark.parametrize("has_script", [False, True])
+def test_a_remembered_chart_follows_its_row_and_its_readers(cluster, tmp_path, has_script):
+    metadata = cluster.metadata()
+    if has_script:
+        metadata.load(TOP / "etc/speedup.sql")
+    with metadata.session() as cursor, Daemon(write_config(tmp_path, metadata)) as daemon:
+        builder, emma = Builder(metadata, cursor), daemon.client("emma")
+        chart = make_chart(builder, COUNT)
+        builder.sql("DELETE FROM sqlatable_user")
+        for name in "First", "Second":
+            builder.sql("UPDATE slices SET slice_name = %s WHERE id = %s", name, chart)
+            assert [chart_data(emma, chart).value["chart_name"] for _ in range(3)] == [name] * 3
+        builder.sql("DELETE FROM ab_permission_view_role r USING ab_permission_view v,"
+                    " ab_permission p WHERE v.id = r.permission_view_id"
+                    " AND p.id = v.permission_id AND p.name LIKE '%%_access'")
+        assert chart_data(emma, chart).error_type == "NotFound"
+    metadata.drop()
+
+
+def test_sql_that_passed_is_judged_anew_for_another_author_or_dataset(builder, builder_daemon):
+    admin, subquery = builder_daemon.client("admin"), "(SELECT count(*) > 0 FROM orders)"
+
+    def chart_of(column):
+        dataset = builder.dataset({column: "INTEGER"}, metrics={"count": "count(*)"},
+                                  sql=f"SELECT 1 AS {column}")
+        return dataset, make_chart(builder, COUNT, dataset=dataset)
+
+    def filtered(chart, text):
+        return chart_data(admin, chart, extra_form_data=sql_filter(text))
+
+    (dataset, with_a), (_, with_b) = chart_of("a"), chart_of("b")
+    assert only(filtered(with_a, "virtual_table.a = 1")) == 1
+    assert "not a column of the dataset" in filtered(with_b, "virtual_table.a = 1").error
+    builder.rule(dataset, "Admin", subquery)
+    assert only(chart_data(admin, with_a)) == 1
+    assert filtered(with_b, subquery).error_type == "ValidationError"
 
 
 def test_a_remembered_signature_vouches_only_for_its_token_and_until_that_expires(serve):

@@ -2,6 +2,7 @@
 #include "base/uuid.h"
 #include "superset/api/allows.h"
 #include "superset/store/parameters.h"
+#include "superset/store/snapshot.h"
 #include "superset/store/statement_parts.h"
 #include "superset/store/visible.h"
 
@@ -99,8 +100,9 @@ take_chart(struct metadata *m, struct pg_rows *row)
 /* Superset has no index on a chart's editors, so they are read only for those who need them. */
 static struct saved_chart *
 find_where(struct metadata *m, struct str identifier, const char *condition,
-    const struct dashboard *through, bool reads_editors)
+    const struct dashboard *through, bool is_to_change)
 {
+	bool reads_editors = is_to_change && !m->user.is_admin;
 	struct pg_statement batch[] = {
 		keyed(m,
 		    visible_statement(
@@ -111,7 +113,9 @@ find_where(struct metadata *m, struct str identifier, const char *condition,
 	struct saved_chart *chart;
 	struct pg_rows row;
 
-	if (!metadata_run(m, batch, nitems(batch)))
+	for (size_t i = 0; i < nitems(batch); i++)
+		batch[i].sql = snapshot_fixed_sql(m, batch[i].sql);
+	if (!(is_to_change ? metadata_run : metadata_run_cached)(m, batch, nitems(batch)))
 		return NULL;
 	row = pg_rows(batch[0].rows);
 	if (!pg_next_row(&row))
@@ -139,7 +143,7 @@ chart_find(struct metadata *m, struct str identifier, const struct dashboard *th
 struct saved_chart *
 chart_find_to_change(struct metadata *m, struct str identifier)
 {
-	return find_where(m, identifier, opens(m), NULL, !m->user.is_admin);
+	return find_where(m, identifier, opens(m), NULL, true);
 }
 
 struct saved_chart *

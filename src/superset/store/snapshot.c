@@ -9,6 +9,9 @@
 #define LIKELY_WRITE_MS 2
 
 struct snapshots {
+	struct arena *arena;
+	struct str *fixed_sql;
+	size_t fixed_count;
 	struct changes *changes;
 	struct metadata_cache *cache;
 	bool uses_signal;
@@ -35,6 +38,7 @@ snapshots_new(struct arena *arena)
 {
 	struct snapshots *s = ARENA_NEW(arena, struct snapshots);
 
+	s->arena = arena;
 	s->changes = changes_new(arena);
 	s->cache = metadata_cache_new(arena, s->changes);
 	return s;
@@ -44,6 +48,20 @@ void
 snapshots_use_signal(struct snapshots *s, bool uses_signal)
 {
 	s->uses_signal = uses_signal;
+}
+
+const char *
+snapshot_fixed_sql(struct metadata *m, const char *sql)
+{
+	struct snapshots *s = m->snapshots;
+	struct str text = str_from(sql);
+	size_t at = 0;
+
+	while (at < s->fixed_count && !str_eq(s->fixed_sql[at], text))
+		at++;
+	if (at == s->fixed_count)
+		*ARENA_PUSH(s->arena, s->fixed_sql, s->fixed_count) = arena_str(s->arena, text);
+	return s->fixed_sql[at].ptr;
 }
 
 /* Run the batch as prepared statements.  The rows from `first' on are for keep_rows(). */

@@ -38,3 +38,9 @@ bool snapshot_resume(struct metadata *);
 
 /* From now on nothing comes from the cache. */
 void snapshot_leave(struct metadata *);
+
+/*
+ * The cache knows a statement by its address.  This gives SQL that was put together in a call one
+ * lasting address.  Each text is kept for good, so it must be made of the program's own parts.
+ */
+const char *snapshot_fixed_sql(struct metadata *, const char *sql);
