@@ -151,15 +151,17 @@ LEGACY_CONTROLS: dict[str, Choices] = {
 }
 
 # The types that the gallery lacks. deck_multi has no query: its layers are other charts.
+MAPS: dict[str, Json] = {
+    **dict.fromkeys(CELL_LAYERS, {"spatial": POINT, "size": "count"}),
+    **dict.fromkeys(["deck_path", "deck_polygon"], {"line_column": "city"}),
+    "deck_arc": {"start_spatial": POINT, "end_spatial": POINT | {"lonCol": "unit_price"}},
+    "deck_geojson": {"geojson": "city"},
+    "deck_scatter": {"spatial": POINT},
+    "mapbox": {"all_columns_x": "quantity", "all_columns_y": "discount"},
+}
 UNRECORDED: list[Json] = [
     {"viz_type": "pop_kpi", "metric": "count", "adhoc_filters": [YEAR], "time_compare": "inherit"},
-    *({"viz_type": kind, "granularity_sqla": "order_date", **controls} for kind, controls in {
-        **dict.fromkeys(CELL_LAYERS, {"spatial": POINT, "size": "count"}),
-        **dict.fromkeys(["deck_path", "deck_polygon"], {"line_column": "city"}),
-        "deck_arc": {"start_spatial": POINT, "end_spatial": POINT | {"lonCol": "unit_price"}},
-        "deck_geojson": {"geojson": "city"},
-        "deck_scatter": {"spatial": POINT},
-        "mapbox": {"all_columns_x": "quantity", "all_columns_y": "discount"}}.items())]
+    *(own | {"viz_type": kind, "granularity_sqla": "order_date"} for kind, own in MAPS.items())]
 
 
 def vary(params: Json, chance: random.Random) -> Json:
