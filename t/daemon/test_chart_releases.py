@@ -113,3 +113,11 @@ def test_a_window_needs_no_url_and_is_resampled_only_where_the_order_is_known(
     assert "may resample before" in read(admin, builder, both).error
     become("6.0")
     assert read(admin, builder, both).value["data"][-1]["count"] == 12000
+
+
+def test_a_chart_built_by_earlier_rules_gives_rows_only_if_none_is_cut(admin, builder):
+    treemap = {"viz_type": "treemap_v2", "groupby": ["country"], "metric": "count"}
+    whole = make_chart(builder, params=treemap | {"row_limit": 1000})
+    assert len(chart_data(admin, whole).value["data"]) > 2
+    assert len(chart_data(admin, whole, limit=2).value["data"]) == 2
+    assert "reaches its row limit" in read(admin, builder, treemap | {"row_limit": 2}).text

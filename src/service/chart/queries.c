@@ -305,10 +305,11 @@ explain_rows(struct chart_queries *job, const struct json *form)
 {
 	const struct chart_type *type = chart_type_of(job->chart->viz_type);
 
-	if (chart_queries_may_differ(job->call->user, job->chart->viz_type))
+	job->has_unsure_order = chart_queries_may_differ(job->call->user, job->chart->viz_type);
+	if (job->has_unsure_order)
 		chart_queries_add_insight(job,
 		    "The query follows Superset 4.1's rules for this type. This release may order the"
-		    " rows otherwise, and so keep other rows at the row limit.");
+		    " rows otherwise.");
 	if (type->insight != NULL)
 		chart_queries_add_insight(job, type->insight);
 	if (type->explain_rows != NULL)
@@ -413,7 +414,7 @@ apply_extra_form_data(struct chart_queries *job)
 		if (error != NULL)
 			return job->call->scope.constrains ? refuse_scope(job, error) :
 							     refuse_conditions(job, error);
-		if (!json_is_nothing(limit) && !steps_mix_rows(query) &&
+		if (!json_is_nothing(limit) && !steps_mix_rows(query) && !job->has_unsure_order &&
 		    !json_is_true(json_get(query, "is_rowcount")))
 			json_put(query, "row_limit", limit);
 		json_remove(query, "annotation_layers");
@@ -487,6 +488,10 @@ chart_queries_run(struct chart_queries *job)
 		if (found->error.code != ERROR_NONE)
 			return reply_stop(job->call, &job->failure,
 			    result_table_failure(call, &found->error, reply_chart_error));
+		if (found->is_at_limit && job->has_unsure_order)
+			return chart_queries_fail(job, "MissingQueryContext",
+			    "The chart's rows cannot be had: it reaches its row limit, and this release may"
+			    " keep other rows than 4.1. Save it once in Explore, or use query_dataset.");
 		if (found->is_at_limit && steps_mix_rows(query))
 			chart_queries_add_insight(job,
 			    "As on the page, the figures are computed from only the rows within the"

@@ -43,6 +43,7 @@ struct chart_queries {
 
 	struct extra_form_data extra;
 	bool demands_grain, demands_time_column;
+	bool has_unsure_order; /* the queries are 4.1's, and the release's may sort otherwise */
 	struct query_origin origin;
 	struct json *queries, *insights;
 	struct extra_form_report report;
