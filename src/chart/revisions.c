@@ -9,10 +9,7 @@
 static const struct json *
 find_step(const struct json *query, const char *operation)
 {
-	JSON_FOREACH (step, json_get(query, "post_processing"))
-		if (json_has_text(step->value, "operation", operation))
-			return step->value;
-	return NULL;
+	return json_item_with(json_get(query, "post_processing"), "operation", str_from(operation));
 }
 
 /* Whether the query has one of the `earlier' steps and, after it, the `later' one. */

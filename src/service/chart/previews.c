@@ -5,6 +5,7 @@
 #include "base/yield.h"
 #include "chart/query_object.h"
 #include "chart/query_steps.h"
+#include "query/plan.h"
 #include "query/post/frame.h"
 #include "service/chart/previews.h"
 #include "timerange/time_range.h"
@@ -22,7 +23,7 @@ preview_in_time_order(struct arena *arena, const struct cell_table *table)
 	struct groups order;
 	size_t count = 0;
 
-	if (table->width == 0 || !str_is(table->columns[0].name, "__timestamp"))
+	if (table->width == 0 || !str_is(table->columns[0].name, TIMESTAMP_LABEL))
 		return sorted;
 	times = arena_array(arena, table->height, sizeof(*times));
 	for (size_t row = 0; row < table->height; row++)
@@ -173,9 +174,8 @@ count_dimensions(const struct cell_table *table, const struct json *query)
 {
 	size_t metrics = MAX(json_count(json_get(query, "metrics")), 1);
 
-	JSON_FOREACH (step, json_get(query, "post_processing"))
-		if (json_has_text(step->value, "operation", "pivot"))
-			return 1;
+	if (json_item_with(json_get(query, "post_processing"), "operation", STR("pivot")) != NULL)
+		return 1;
 	return table->width - MIN(metrics, table->width);
 }
 
