@@ -11,6 +11,14 @@ chart_is_set(const struct json *value)
 }
 
 bool
+chart_is_raw(const struct json *form)
+{
+	return json_has_text(form, "query_mode", "raw") ||
+	    (!json_has_text(form, "query_mode", "aggregate") &&
+		chart_is_set(json_get(form, "all_columns")));
+}
+
+bool
 chart_control_int(const struct json *form, const char *control, int64_t *number)
 {
 	return json_to_int_or_text(json_get(form, control), number);

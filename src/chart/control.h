@@ -28,5 +28,8 @@ struct json *chart_control_list(struct arena *, const struct json *form_data, co
 /* Not absent, null, false, "None" or empty.  Unlike in object_is_blank(), 0 is a setting. */
 bool chart_is_set(const struct json *value);
 
+/* Whether a table or a template lists raw rows.  The page takes an unknown query_mode for none. */
+bool chart_is_raw(const struct json *form_data);
+
 /* Leaves `*number' alone unless the control holds a whole number, perhaps as text. */
 bool chart_control_int(const struct json *form_data, const char *control, int64_t *number);

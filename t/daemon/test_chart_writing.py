@@ -575,6 +575,15 @@ def test_columns_are_added_to_tables_once(site):
     assert failure(site.save(2, add_columns=[{"name": "city"}])) == "ValidationError"
 
 
+@pytest.mark.parametrize("mode", [None, ""])
+def test_a_table_without_a_known_mode_stays_raw(site, mode):
+    chart = site.copy(RAW_TABLE, query_mode=mode)
+    site.save(chart, add_columns=[{"name": "country"}]).value
+    assert site.params(chart)["all_columns"][-1] == "country"
+    site.save(chart, config=table({"name": "id"})).value
+    assert (site.params(chart)["query_mode"], site.params(chart)["all_columns"]) == ("raw", ["id"])
+
+
 @pytest.mark.parametrize("viz_type", [*TYPES.values(), "word_cloud", "some_plugin"])
 def test_another_dataset_needs_a_whole_config(site, viz_type):
     chart = site.copy(TOP_COUNTRIES, viz_type=viz_type)

@@ -3,9 +3,7 @@
 static void
 finish(struct form *form, const struct json *config)
 {
-	bool has_mode = chart_is_set(json_get(form->data, "query_mode"));
-	bool is_raw = has_mode ? json_has_text(form->data, "query_mode", "raw") :
-				 chart_is_set(json_get(form->data, "all_columns"));
+	bool is_raw = chart_is_raw(form->data);
 
 	/* Only a mode that is named keeps a dashboard from adding the metrics to new columns. */
 	if (is_raw && json_given(config, "columns") != NULL)

@@ -2,15 +2,6 @@
 #include "base/json_merge.h"
 #include "chart/settings.h"
 
-static bool
-is_raw(const struct json *data)
-{
-	const struct json *mode = json_given(data, "query_mode");
-
-	return mode != NULL ? json_is_text(mode, "raw") :
-			      json_count(json_get(data, "all_columns")) > 0;
-}
-
 static const struct json *
 find_labelled(struct form *form, const char *control, struct str label)
 {
@@ -50,7 +41,7 @@ append(struct form *form, const char *control, const struct json *value)
 static void
 add_columns(struct form *form, const struct json *refs)
 {
-	bool raw = is_raw(form->data);
+	bool raw = chart_is_raw(form->data);
 
 	JSON_FOREACH (ref, refs) {
 		if (!ref_is_metric(ref->value) && ref_saved_metric(form, ref->value) == NULL)
@@ -124,7 +115,7 @@ put_currency(struct form *form)
 	const struct json *metrics = json_get(form->data, "metrics");
 	struct json *styles = json_new_object(form->arena);
 
-	if (is_raw(form->data) || json_count(metrics) == 0)
+	if (chart_is_raw(form->data) || json_count(metrics) == 0)
 		form_fail(
 		    form, "currency_format applies to a table's metrics, and this one has none.");
 	JSON_FOREACH (metric, metrics)
@@ -162,7 +153,8 @@ sorted_group(struct form *form, const struct json *sort)
 static void
 put_columns(struct form *form, const struct json *refs, const struct json *mode)
 {
-	bool raw = mode != NULL ? json_is_text(mode, "raw") : form->is_new || is_raw(form->data);
+	bool raw =
+	    mode != NULL ? json_is_text(mode, "raw") : form->is_new || chart_is_raw(form->data);
 	const struct json *sort = json_get(form->data, "timeseries_limit_metric");
 	const struct json *columns, *metrics = NULL;
 	bool sorts_by_group = sorted_group(form, sort) != NULL;
@@ -170,11 +162,11 @@ put_columns(struct form *form, const struct json *refs, const struct json *mode)
 	JSON_FOREACH (ref, refs)
 		if (mode == NULL && ref_is_metric(ref->value))
 			raw = false;
-	if (form->is_new || raw != is_raw(form->data))
+	if (form->is_new || raw != chart_is_raw(form->data))
 		change_mode(form, raw);
 
 	/* Without query_mode, a table is raw only by its all_columns, which are emptied next. */
-	if (raw && json_given(form->data, "query_mode") == NULL)
+	if (raw)
 		json_put_cstr(form->data, "query_mode", "raw");
 	json_put_array(form->data, raw ? "all_columns" : "groupby");
 	if (!raw)
@@ -203,10 +195,10 @@ finish(struct form *form, const struct json *config)
 		    " flag AG_GRID_TABLE_ENABLED; use the viz_type table.");
 	if (json_given(config, "columns") != NULL)
 		put_columns(form, json_get(config, "columns"), mode);
-	else if (mode != NULL && json_is_text(mode, "raw") != is_raw(form->data))
+	else if (mode != NULL && json_is_text(mode, "raw") != chart_is_raw(form->data))
 		form_fail(form, "Another query_mode needs columns too.");
 	if (sorts != NULL)
-		(is_raw(form->data) ? sort_rows : sort_groups)(form, sorts);
+		(chart_is_raw(form->data) ? sort_rows : sort_groups)(form, sorts);
 	if (json_given(config, "column_config") != NULL)
 		style_columns(form, json_get(config, "column_config"));
 	if (json_given(config, "currency_format") != NULL)
@@ -244,19 +236,10 @@ group_table(const struct query_builder *b, const struct post_processing *steps)
 	return has_axis;
 }
 
-/* As the page decides it, which takes an unknown query_mode for none. */
-static bool
-shows_raw_rows(const struct json *data)
-{
-	return json_has_text(data, "query_mode", "raw") ||
-	    (!json_has_text(data, "query_mode", "aggregate") &&
-		chart_is_set(json_get(data, "all_columns")));
-}
-
 static const char *
 grain_obstacle(const struct form *form)
 {
-	return shows_raw_rows(form->data) ? "the table shows raw rows" : NULL;
+	return chart_is_raw(form->data) ? "the table shows raw rows" : NULL;
 }
 
 /* From Superset 6.0, a table may ask for its percent metrics over all rows.  A grid never does. */
@@ -276,7 +259,7 @@ add_percent_totals(const struct query_builder *b)
 static const char *
 build_queries(const struct query_builder *b)
 {
-	bool is_raw = shows_raw_rows(b->form);
+	bool is_raw = chart_is_raw(b->form);
 	struct post_processing steps;
 	const char *error = builder_begin_comparison(b, &steps);
 	struct json *count;
