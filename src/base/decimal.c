@@ -14,7 +14,7 @@
 static size_t
 skip_digits(struct str text, size_t at)
 {
-	while (at < text.len && isdigit((unsigned char)text.ptr[at]))
+	while (at < text.len && text.ptr[at] >= '0' && text.ptr[at] <= '9')
 		at++;
 	return at;
 }

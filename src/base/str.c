@@ -25,8 +25,14 @@ str_slice(struct str s, size_t start, size_t end)
 bool
 str_is(struct str s, const char *text)
 {
-	/* Most comparisons end at the first byte, without measuring the text. */
-	return (s.len == 0 || (text != NULL && s.ptr[0] == text[0])) && str_eq(s, str_from(text));
+	size_t at = 0;
+
+	/* Most comparisons end within a few bytes, sooner than strlen() and memcmp() could. */
+	if (text == NULL)
+		return s.len == 0;
+	while (at < s.len && text[at] != '\0' && text[at] == s.ptr[at])
+		at++;
+	return at == s.len && text[at] == '\0';
 }
 
 bool
@@ -155,7 +161,7 @@ str_has_word(struct str text, const char *separators, struct str word)
 bool
 str_to_int(struct str s, int64_t *number)
 {
-	bool negative = str_starts(s, "-");
+	bool negative = s.len > 0 && s.ptr[0] == '-';
 	int64_t value = 0;
 
 	if (s.len == (size_t)negative)

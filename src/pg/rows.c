@@ -22,12 +22,11 @@ pg_next_row(struct pg_rows *rows)
 struct str
 pg_take_str(struct pg_rows *rows)
 {
-	int field = rows->field++;
+	int field = rows->field++, length = PQgetlength(rows->result, rows->row, field);
 
-	if (PQgetisnull(rows->result, rows->row, field))
+	if (length == 0 && PQgetisnull(rows->result, rows->row, field))
 		return STR_NONE;
-	return (struct str){ PQgetvalue(rows->result, rows->row, field),
-		(size_t)PQgetlength(rows->result, rows->row, field) };
+	return (struct str){ PQgetvalue(rows->result, rows->row, field), (size_t)length };
 }
 
 int64_t
@@ -42,5 +41,7 @@ pg_take_int(struct pg_rows *rows)
 bool
 pg_take_bool(struct pg_rows *rows)
 {
-	return str_is(pg_take_str(rows), "t");
+	const char *text = PQgetvalue(rows->result, rows->row, rows->field++);
+
+	return text != NULL && text[0] == 't' && text[1] == '\0';
 }

@@ -72,8 +72,14 @@ frame_numbers(const struct frame *frame, const struct frame_column *column, stru
 	*out = (struct numbers){ arena_array(frame->arena, frame->height, sizeof(double)), true };
 	for (size_t i = 0; i < frame->height; i++) {
 		const struct cell *cell = &column->cells[i];
+		int64_t whole;
 
 		yield_at_pass(i);
+		if (cell->kind == CELL_NUMBER && str_to_int(cell->text, &whole) && whole != 0) {
+			if (fabs(out->values[i] = (double)whole) >= FRAME_EXACT_MAX)
+				return false;
+			continue;
+		}
 		if (cell->kind == CELL_NULL) {
 			out->values[i] = NAN;
 			out->are_integers = false;
@@ -239,7 +245,11 @@ find_spellings(const struct frame *frame, const struct frame_column *keys, size_
 		yield_at_pass(i);
 		if (!spell_keys(&text, keys, count, i))
 			continue;
-		if ((of_row[i] = (struct spelling *)hash_find(&seen, buf_str(&text))) == NULL) {
+		if (i > 0 && of_row[i - 1] != NULL &&
+		    str_eq(of_row[i - 1]->entry.key, buf_str(&text))) {
+			of_row[i] = of_row[i - 1];
+		} else if ((of_row[i] = (struct spelling *)hash_find(&seen, buf_str(&text))) ==
+		    NULL) {
 			all[seen.count] = of_row[i] = ARENA_NEW(frame->arena, struct spelling);
 			*of_row[i] = (struct spelling){ .keys = keys,
 				.key_count = count,

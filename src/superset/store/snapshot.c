@@ -5,8 +5,11 @@
 /* How long a call waits for others' round trips, in the hope of sharing a snapshot. */
 #define SHARE_WAIT_MS 5
 
-/* After so long without a snapshot, something has probably been written. */
+/* After so long without a snapshot, something has probably been written... */
 #define LIKELY_WRITE_MS 2
+
+/* ...unless so many snapshots in a row have found nothing written. */
+#define QUIET_SNAPSHOTS 16
 
 struct snapshots {
 	struct arena *arena;
@@ -20,6 +23,7 @@ struct snapshots {
 	uint64_t count, newest_number;
 	struct versions newest;
 	int64_t last_asked_ms;
+	uint64_t count_at_change;
 	size_t in_flight;
 	struct wait_list waiters;
 };
@@ -178,6 +182,7 @@ enter_epoch(struct metadata *m, struct str known, const PGresult *described, con
 
 	if (description.len > 0 && str_eq(description, known))
 		return;
+	m->snapshots->count_at_change = m->snapshots->count;
 	if (description.len == 0 || !str_eq(description, changes_description(changes)))
 		changes_enter(changes, description, signal);
 	m->versions = *changes_latest(changes);
@@ -215,7 +220,9 @@ take_own(struct metadata *m, const struct pg_statement *first)
 	struct str known = trusts_description(m->session.conn) ?
 	    arena_str(m->arena, changes_description(s->changes)) :
 	    STR_NONE;
-	bool expects_write = known.len == 0 || clock_ms() - s->last_asked_ms >= LIKELY_WRITE_MS;
+	bool expects_write = known.len == 0 ||
+	    (s->count - s->count_at_change < QUIET_SNAPSHOTS &&
+		clock_ms() - s->last_asked_ms >= LIKELY_WRITE_MS);
 	struct statement_batch batch = { 0 };
 	uint64_t number = ++s->count;
 	size_t kept;
