@@ -5,6 +5,7 @@
 #pragma once
 
 #include "service/call.h"
+#include "superset/write/chart.h"
 #include "superset/write/dashboard.h"
 
 #define EDIT_IDENTIFIER(more_flags) \
@@ -24,7 +25,66 @@ struct dashboard_edit {
 	struct filter_trial *trials; /* what must run before the change is saved */
 	size_t trial_count;
 	struct reply reply;
+
+	/* Within edit_run().  A new dashboard has the ID 0, no layout, and the initial settings. */
+	const struct edit_plan *plan;
+	struct json *fields; /* plain ones to save; see object_dashboard */
+	const struct json *saved_layout; /* NULL without a readable one */
+	const struct json *layout; /* as it will be saved */
+	const struct json *settings; /* NULL to keep them, or what settings_merge() gave */
+	struct edit_draft *draft;
 };
+
+/* What a tool tells edit_run(). */
+struct edit_plan {
+	const struct json *request;
+	const struct json *identifier; /* ID, UUID or slug; NULL to make a new dashboard */
+	const char *result; /* JSON: the tool's own result fields, at their defaults */
+	bool has_typed_errors;
+
+	/* These only save round trips. */
+	const struct json *chart_ids; /* of the saved charts that it means to add */
+	size_t new_chart_count; /* calls of edit_add_chart() */
+	bool reads_settings_first; /* so that `read_ahead' finds them in the write's `object' */
+	void (*read_ahead)(const struct dashboard_edit *); /* see object.h; may be NULL */
+
+	/*
+	 * Make the change: through edit_layout() and the functions below it, and by setting
+	 * `fields', `settings' and `trials'.  It may run several times, each on a fresh edit, so it
+	 * changes nothing else.  What it puts in `result' is given only if the call succeeds.
+	 */
+	bool (*prepare)(struct dashboard_edit *, const struct json *request);
+	void *context; /* the tool's own */
+};
+
+/*
+ * Lock or start a dashboard, prepare the change, try its filters, and save what differs.  A changed
+ * layout is checked and completed, and the scopes and the dashboard's charts follow it.  If the
+ * result has `dashboard' or `dashboard_id', it is filled in.  Then return edit_done(), or `reply'.
+ */
+bool edit_run(struct dashboard_edit *, struct call *, const struct edit_plan *);
+
+/*
+ * The layout, to be changed in place at any depth; an empty grid if there is none.  Its `parents'
+ * are right at first, and need no upkeep.  A new chart needs only `meta.chartId'.
+ * NULL, with the reply set, if the saved one is unreadable or invalid.
+ */
+struct json *edit_layout(struct dashboard_edit *);
+
+/* In place of that, a whole layout from the caller; see layout_complete(). */
+bool edit_replace_layout(struct dashboard_edit *, const struct json *sent);
+
+/*
+ * By ID, {slice_name, viz_type, uuid, is_member} of the dashboard's charts, of new ones, and of
+ * those among the plan's `chart_ids' that the caller may add.  NULL once the reply is set.
+ */
+const struct json *edit_charts(struct dashboard_edit *);
+
+/* A chart to be created with this change.  Returns its ID for the layout; 0 with the reply set. */
+int64_t edit_add_chart(struct dashboard_edit *, const struct chart_change *);
+
+/* Take a chart off the dashboard, though the saved layout may not have named it. */
+void edit_drop_chart(struct dashboard_edit *, int64_t id);
 
 /* With the fields that all these results have; the tool adds its own at their defaults. */
 struct dashboard_edit edit_new(struct call *);
