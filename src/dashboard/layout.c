@@ -1,17 +1,10 @@
 #include "dashboard/layout.h"
 #include "base/json_merge.h"
 
-#define ROOT "ROOT_ID"
-#define GRID "GRID_ID"
+#define ROOT LAYOUT_ROOT
+#define GRID LAYOUT_GRID
 #define TITLE "HEADER_ID"
 #define VERSION_KEY "DASHBOARD_VERSION_KEY"
-
-#define DEPTH_MAX 32
-#define COLUMNS 12
-
-/* How much an error repeats of an ID or a text, and of how many components. */
-#define ECHO_CHARACTERS 60
-#define ECHO_COMPONENTS 40
 
 #define CELLS "CHART MARKDOWN DYNAMIC"
 #define BLOCKS CELLS " ROW TABS HEADER DIVIDER"
@@ -44,8 +37,8 @@ static const struct {
 } members[] = {
 	{ "background", .choices = "BACKGROUND_TRANSPARENT BACKGROUND_WHITE" },
 	{ "headerSize", .choices = "SMALL_HEADER MEDIUM_HEADER LARGE_HEADER" },
-	{ "width", .most = COLUMNS },
-	{ "height", .most = 10000 },
+	{ "width", .most = LAYOUT_COLUMNS },
+	{ "height", .most = LAYOUT_MAX_HEIGHT },
 	{ .key = "text" },
 	{ .key = "defaultText" },
 	{ .key = "placeholder" },
@@ -55,19 +48,13 @@ static const struct {
 };
 /* clang-format on */
 
-struct layout_walk {
+struct layout_check {
 	struct arena *arena;
 	const struct json *sent, *saved;
 	const struct json *saved_charts; /* each chart's `meta', by chart ID */
 	struct json *made; /* the completed components so far, by ID */
 	struct json *chart_ids;
 };
-
-static bool
-is_a(const struct json *component, const char *type)
-{
-	return json_has_text(component, "type", type);
-}
 
 static const struct json *
 chart_id(const struct json *component)
@@ -79,20 +66,35 @@ static const struct component_kind *
 kind_of(const struct json *component)
 {
 	for (size_t i = 0; i < nitems(kinds); i++)
-		if (is_a(component, kinds[i].type))
+		if (layout_is_a(component, kinds[i].type))
 			return &kinds[i];
 	return NULL;
 }
 
-static const char *PRINTF_LIKE(3, 4)
-    reject(const struct layout_walk *w, struct str id, const char *format, ...)
+bool
+layout_may_hold(const struct json *parent, const struct json *child)
 {
-	return arena_printf(w->arena, "component \"%.*s\" %s",
-	    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)), FORMAT_ARGS(w->arena, format));
+	const struct component_kind *kind = kind_of(parent);
+
+	return kind != NULL &&
+	    str_has_word(str_from(kind->children), " ", json_get_str(child, "type"));
+}
+
+void
+layout_fill_meta(const struct json *component, struct json *meta)
+{
+	json_fill(meta, kind_of(component)->meta);
+}
+
+static const char *PRINTF_LIKE(3, 4)
+    reject(const struct layout_check *w, struct str id, const char *format, ...)
+{
+	return arena_printf(
+	    w->arena, "component \"%.*s\" %s", LAYOUT_ECHO(id), FORMAT_ARGS(w->arena, format));
 }
 
 static const char *
-check_meta(const struct layout_walk *w, struct str id, const struct json *meta)
+check_meta(const struct layout_check *w, struct str id, const struct json *meta)
 {
 	for (size_t i = 0; i < nitems(members); i++) {
 		const struct json *value = json_get(meta, members[i].key);
@@ -115,18 +117,18 @@ check_meta(const struct layout_walk *w, struct str id, const struct json *meta)
 
 /* A chart keeps its size and its own title under any ID, and hands neither to another chart. */
 static const struct json *
-saved_meta(const struct layout_walk *w, struct str id, const struct json *sent)
+saved_meta(const struct layout_check *w, struct str id, const struct json *sent)
 {
 	const struct json *saved = json_find(w->saved, id), *chart = chart_id(sent);
 
-	if (is_a(sent, "CHART") && json_is(chart, JSON_NUMBER) &&
+	if (layout_is_a(sent, "CHART") && json_is(chart, JSON_NUMBER) &&
 	    !json_equal(w->arena, chart, chart_id(saved)))
 		return json_find(w->saved_charts, json_scalar_text(chart));
 	return kind_of(saved) == kind_of(sent) ? json_get(saved, "meta") : NULL;
 }
 
 static const char *
-put_meta(struct layout_walk *w, struct str id, struct json *component)
+put_meta(struct layout_check *w, struct str id, struct json *component)
 {
 	const struct json *saved = saved_meta(w, id, component),
 			  *sent = json_get(component, "meta");
@@ -136,12 +138,12 @@ put_meta(struct layout_walk *w, struct str id, struct json *component)
 
 	if (!json_is_nothing_or(sent, JSON_OBJECT))
 		return reject(w, id, "needs an object as meta");
-	json_fill(meta, kind_of(component)->meta);
+	layout_fill_meta(component, meta);
 	json_put(component, "meta", meta);
-	if (is_a(component, "DYNAMIC") &&
+	if (layout_is_a(component, "DYNAMIC") &&
 	    (plugin == NULL || !json_equal(w->arena, plugin, json_get(meta, "componentKey"))))
 		return reject(w, id, "is DYNAMIC, and can be added only in Superset");
-	if (is_a(component, "CHART")) {
+	if (layout_is_a(component, "CHART")) {
 		if (!json_to_int(chart_id(component), &chart))
 			return reject(w, id, "needs an integer as meta.chartId");
 		json_push(w->chart_ids, chart_id(component));
@@ -150,7 +152,7 @@ put_meta(struct layout_walk *w, struct str id, struct json *component)
 }
 
 static const char *
-check_outline(const struct layout_walk *w, struct str id, const struct json *sent,
+check_outline(const struct layout_check *w, struct str id, const struct json *sent,
     const struct component_kind *parent)
 {
 	const struct json *children = json_get(sent, "children");
@@ -161,19 +163,19 @@ check_outline(const struct layout_walk *w, struct str id, const struct json *sen
 	    !str_has_word(str_from(parent->children), " ", json_get_str(sent, "type")))
 		return reject(w, id, "cannot be in a %s, which holds %s", parent->type,
 		    parent->children[0] != '\0' ? parent->children : "nothing");
-	if (is_a(sent, "GRID") != str_is(id, GRID) || str_is(id, TITLE))
+	if (layout_is_a(sent, "GRID") != str_is(id, GRID) || str_is(id, TITLE))
 		return reject(
 		    w, id, "has the wrong ID: " GRID " is the GRID, and " TITLE " is reserved");
-	if (is_a(sent, "ROOT") && json_count(children) != 1)
+	if (layout_is_a(sent, "ROOT") && json_count(children) != 1)
 		return reject(w, id, "needs exactly one child, of type GRID or TABS");
-	if (is_a(sent, "TABS") && json_count(children) == 0)
+	if (layout_is_a(sent, "TABS") && json_count(children) == 0)
 		return reject(w, id, "needs at least one TAB");
 	return NULL;
 }
 
 /* The page decides by `parents' which filters reach a chart, so they are never taken as sent. */
 static const char *
-reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
+reach(struct layout_check *w, struct str id, const struct component_kind *parent,
     const struct json *parents)
 {
 	const struct json *found = json_find(w->sent, id);
@@ -184,8 +186,8 @@ reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
 		return reject(w, id, "is missing");
 	if (json_find(w->made, id) != NULL)
 		return reject(w, id, "is reached more than once");
-	if (json_count(parents) >= DEPTH_MAX)
-		return reject(w, id, "is nested more than %d deep", DEPTH_MAX);
+	if (json_count(parents) >= LAYOUT_MAX_DEPTH)
+		return reject(w, id, "is nested more than %d deep", LAYOUT_MAX_DEPTH);
 	if ((error = check_outline(w, id, found, parent)) != NULL)
 		return error;
 	json_add(w->made, id, made = json_copy(w->arena, found));
@@ -206,9 +208,9 @@ reach(struct layout_walk *w, struct str id, const struct component_kind *parent,
 	return error;
 }
 
-/* No tool shows the layout, so a caller cannot know what it would overwrite. */
+/* A caller that sends a whole layout may not know what it would overwrite. */
 static const char *
-find_lost_content(const struct layout_walk *w)
+find_lost_content(const struct layout_check *w)
 {
 	struct buf lost = { .arena = w->arena };
 	size_t count = 0;
@@ -222,22 +224,21 @@ find_lost_content(const struct layout_walk *w)
 		    json_is(sent, JSON_NULL) || kind_of(sent) == kind)
 			continue;
 		text = json_get_str(json_get(member->value, "meta"), kind->content);
-		if (text.len > 0 && count++ < ECHO_COMPONENTS)
+		if (text.len > 0 && count++ < LAYOUT_ECHO_COMPONENTS)
 			buf_printf(&lost, "%s%s \"%.*s\" (%.*s)", count > 1 ? ", " : "", kind->type,
-			    STR_ARG(member->key),
-			    STR_ARG(str_first_characters(text, ECHO_CHARACTERS)));
+			    STR_ARG(member->key), LAYOUT_ECHO(text));
 	}
 	if (count == 0)
 		return NULL;
 	return arena_printf(w->arena,
 	    "it leaves out %s%s. To keep one, place it as {id, type}; to remove it, send null under"
 	    " its ID",
-	    buf_str(&lost).ptr, count > ECHO_COMPONENTS ? " and more" : "");
+	    buf_str(&lost).ptr, count > LAYOUT_ECHO_COMPONENTS ? " and more" : "");
 }
 
 /* Two components stand apart: the title, and the grid while tabs are on top. */
 static const char *
-collect(const struct layout_walk *w, const struct json *sent, struct json *layout)
+collect(const struct layout_check *w, const struct json *sent, struct json *layout)
 {
 	json_put_cstr(layout, VERSION_KEY, "v2");
 	JSON_FOREACH (member, sent) {
@@ -245,7 +246,7 @@ collect(const struct layout_walk *w, const struct json *sent, struct json *layou
 
 		if (made != NULL)
 			json_add(layout, member->key, made);
-		else if (str_is(member->key, TITLE) && is_a(member->value, "HEADER"))
+		else if (str_is(member->key, TITLE) && layout_is_a(member->value, "HEADER"))
 			json_add(layout, member->key, member->value);
 		else if (!json_is(member->value, JSON_NULL) && !str_is(member->key, VERSION_KEY) &&
 		    !(str_is(member->key, GRID) &&
@@ -266,7 +267,8 @@ index_charts(struct arena *arena, const struct json *layout)
 	struct json *charts = json_new_object(arena);
 
 	JSON_FOREACH (member, layout)
-		if (is_a(member->value, "CHART") && json_is(chart_id(member->value), JSON_NUMBER) &&
+		if (layout_is_a(member->value, "CHART") &&
+		    json_is(chart_id(member->value), JSON_NUMBER) &&
 		    json_find(charts, json_scalar_text(chart_id(member->value))) == NULL)
 			json_add(charts, json_scalar_text(chart_id(member->value)),
 			    json_get(member->value, "meta"));
@@ -277,11 +279,11 @@ const struct json *
 layout_complete(struct arena *arena, const struct json *sent, const struct json *saved,
     struct json *chart_ids, const char **error)
 {
-	struct layout_walk w = { arena, sent, saved, index_charts(arena, saved),
+	struct layout_check w = { arena, sent, saved, index_charts(arena, saved),
 		json_new_object(arena), chart_ids };
 	struct json *layout = json_new_object(arena);
 
-	*error = is_a(json_get(sent, ROOT), "ROOT") ?
+	*error = layout_is_a(json_get(sent, ROOT), "ROOT") ?
 	    reach(&w, STR(ROOT), NULL, json_new_array(arena)) :
 	    ROOT " must be of type ROOT, with one child of type GRID or TABS";
 	if (*error == NULL && json_count(chart_ids) > LAYOUT_MAX_CHARTS)
@@ -299,7 +301,7 @@ layout_with_uuids(struct arena *arena, const struct json *layout, const struct j
 	struct json *copy = json_copy(arena, layout), *chart, *meta;
 
 	JSON_FOREACH (member, layout) {
-		if (!is_a(member->value, "CHART"))
+		if (!layout_is_a(member->value, "CHART"))
 			continue;
 		json_set(copy, member->key, chart = json_copy(arena, member->value));
 		json_put(chart, "meta", meta = json_copy(arena, json_get(chart, "meta")));

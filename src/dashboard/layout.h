@@ -3,7 +3,28 @@
 
 #include "base/json.h"
 
+#define LAYOUT_ROOT "ROOT_ID"
+#define LAYOUT_GRID "GRID_ID"
+
 #define LAYOUT_MAX_CHARTS 2000
+#define LAYOUT_MAX_DEPTH 32
+#define LAYOUT_COLUMNS 12
+#define LAYOUT_MAX_HEIGHT 10000
+
+/* How much an error repeats of an ID or a text, and of how many components. */
+#define LAYOUT_ECHO(text) STR_ARG(str_first_characters(text, 60))
+#define LAYOUT_ECHO_COMPONENTS 40
+
+static inline bool
+layout_is_a(const struct json *component, const char *type)
+{
+	return json_has_text(component, "type", type);
+}
+
+bool layout_may_hold(const struct json *parent, const struct json *child);
+
+/* Put in a component's `meta' what Superset's editor gives a new one of its type. */
+void layout_fill_meta(const struct json *component, struct json *meta);
 
 /*
  * The layout that was sent, as Superset's page needs it: each component has its `children', its

@@ -1,0 +1,34 @@
+/* Reading a layout.  It need not be valid: what is missing, repeated or too deep is passed over. */
+#pragma once
+
+#include "dashboard/layout.h"
+
+struct layout_place {
+	struct str id;
+	const struct json *component;
+	int64_t chart_id; /* 0 unless it is a chart */
+	const struct layout_place *parent; /* NULL for the root */
+	const struct layout_place *tab; /* the nearest tab around it, or NULL */
+	const struct layout_place *next;
+};
+
+/* The root, and after it each component in the page's order.  NULL without a root. */
+const struct layout_place *layout_walk(struct arena *, const struct json *layout);
+
+#define LAYOUT_FOREACH(place, arena, layout) \
+	for (const struct layout_place *place = layout_walk(arena, layout); (place) != NULL; \
+	     (place) = (place)->next)
+
+/* The ID of each chart, once, in the page's order. */
+struct json *layout_chart_ids(struct arena *, const struct json *layout);
+
+/* What the page shows on a tab. */
+struct str layout_tab_name(const struct json *tab);
+
+/*
+ * The ID of the tab, at any depth, with this ID or name.  A name is compared without case, emoji
+ * and outer spaces.  STR_NONE asks for the first tab, or else the grid.  If none fits, or several
+ * do: STR_NONE, and `*error' is a sentence that lists the tabs.
+ */
+struct str layout_find_tab(
+    struct arena *, const struct json *layout, struct str name, const char **error);
