@@ -72,34 +72,6 @@ json_merged(struct arena *arena, const struct json *target, const struct json *p
 }
 
 void
-json_push_change(
-    struct json *changes, struct str path, const struct json *before, const struct json *after)
-{
-	struct json *change;
-
-	if (json_equal(json_arena(changes), before, after))
-		return;
-	json_put_str(change = json_push_object(changes), "path", path);
-	json_put(change, "old", before);
-	json_put(change, "new", after);
-}
-
-void
-json_push_changes(
-    struct json *changes, const char *parent, const struct json *before, const struct json *after)
-{
-	struct arena *arena = json_arena(changes);
-	struct json *all = json_copy(arena, before);
-
-	JSON_FOREACH (member, after)
-		json_set(all, member->key, member->value);
-	JSON_FOREACH (member, all)
-		json_push_change(changes,
-		    str_printf(arena, "%s.%.*s", parent, STR_ARG(member->key)),
-		    json_find(before, member->key), json_find(after, member->key));
-}
-
-void
 json_fill(struct json *object, const char *defaults)
 {
 	JSON_FOREACH (member, json_literal(json_arena(object), defaults))

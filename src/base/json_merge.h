@@ -25,13 +25,5 @@ const struct json *json_merged(struct arena *, const struct json *target, const 
 struct json *json_merged_object(
     struct arena *, const struct json *target, const struct json *patch);
 
-/* Push {path, old, new} unless the two are equal.  What is absent is given as null. */
-void json_push_change(
-    struct json *changes, struct str path, const struct json *before, const struct json *after);
-
-/* json_push_change() for each member of either object, with the path "PARENT.KEY". */
-void json_push_changes(
-    struct json *changes, const char *parent, const struct json *before, const struct json *after);
-
 /* Put each member of the literal `defaults' that the object lacks, or has as null. */
 void json_fill(struct json *object, const char *defaults);

@@ -14,6 +14,7 @@ libfacet_a_SOURCES += \
 	src/base/hash.c src/base/hash.h \
 	src/base/json.c src/base/json.h \
 	src/base/json_build.c \
+	src/base/json_diff.c src/base/json_diff.h \
 	src/base/json_merge.c src/base/json_merge.h \
 	src/base/json_node.h \
 	src/base/json_read.c \

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "base/json_merge.h"
+#include "base/json_diff.h"
 #include "chart/query_object.h"
 #include "service/chart/fields.h"
 #include "service/chart/previews.h"
@@ -189,11 +189,10 @@ put_changes(struct json *result, const struct chart_draft *draft)
 	struct json *changes = json_put_array(result, "changes");
 
 	if (draft->change.name.len > 0)
-		json_push_change(changes, STR("slice_name"),
-		    json_string(arena, draft->change.chart->name),
-		    json_string(arena, draft->change.name));
+		json_diff(changes, "slice_name", json_string(arena, draft->change.chart->name),
+		    json_string(arena, draft->change.name), 0);
 	if (!user_is_restricted(draft->call->user))
-		json_push_changes(changes, "params", draft->saved, draft->form.data);
+		json_diff(changes, "params", json_copy(arena, draft->saved), draft->form.data, 1);
 }
 
 struct json *
