@@ -151,6 +151,16 @@ run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *ar
 	    request, reply.body, reply.is_error, tool->output_schema != NULL && !reply.is_error);
 }
 
+/* Without both gateways, a client could not reach a tool that is left out. */
+static bool
+is_unlisted(const struct tool_options *options, const struct tool *tool)
+{
+	if (options->search)
+		return !tool->is_always_listed;
+	return tool->is_unlisted && tool_registry_find(options, STR("search_tools")) != NULL &&
+	    tool_registry_find(options, STR("call_tool")) != NULL;
+}
+
 static struct mcp_tool
 describe(const struct tool_options *options, const struct tool *tool)
 {
@@ -168,7 +178,7 @@ describe(const struct tool_options *options, const struct tool *tool)
 		    NULL,
 		.read_only = read_only,
 		.destructive = tool->is_destructive || passes_writes,
-		.is_unlisted = options->search && !tool->is_always_listed,
+		.is_unlisted = is_unlisted(options, tool),
 		.run = run,
 		.offers = offers,
 		.data = tool,

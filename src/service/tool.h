@@ -39,6 +39,7 @@ struct tool {
 	bool is_gateway; /* it only leads to other tools */
 	bool relays_calls; /* to other tools, so it writes if any of them does */
 	bool is_always_listed; /* even with `search' on */
+	bool is_unlisted; /* seldom needed, so left to search_tools even with `search' off */
 	bool lacks_output_schema; /* its result may be no object, and so no structured content */
 	enum writes writes;
 	bool may_write_links; /* if asked to, and it is offered even where it cannot */

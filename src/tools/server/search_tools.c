@@ -204,7 +204,7 @@ run(struct call *call, const struct json *args)
 const struct tool tool_search_tools = {
 	.name = "search_tools",
 	.title = "Search the tools",
-	.description = "Find tools by name or purpose. No query gives all.",
+	.description = "Find tools by name or purpose, unlisted ones too. No query gives all.",
 	.args =
 	    (const struct arg[]){
 		{ "query", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(1000) },
