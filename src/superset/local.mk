@@ -56,13 +56,16 @@ libfacet_a_SOURCES += \
 	src/superset/store/wall_clock.c src/superset/store/wall_clock.h \
 	src/superset/write/chart.c src/superset/write/chart.h \
 	src/superset/write/dashboard.c src/superset/write/dashboard.h \
+	src/superset/write/history.h \
+	src/superset/write/image.h \
 	src/superset/write/members.c src/superset/write/members.h \
 	src/superset/write/object.c src/superset/write/object.h \
 	src/superset/write/privileges.c src/superset/write/privileges.h \
-	src/superset/write/tags.c src/superset/write/tags.h
+	src/superset/write/tags.c src/superset/write/tags.h \
+	src/superset/write/write_back.h
 
 # The assembler includes them, which the compiler's list of dependencies does not show.
-own_migrations = src/superset/store/migrations/001.sql
+own_migrations = src/superset/store/migrations/001.sql src/superset/store/migrations/002.sql
 EXTRA_DIST += $(own_migrations)
 src/superset/store/own_schema.$(OBJEXT): $(own_migrations)
 src/superset/store/changes.$(OBJEXT): etc/speedup.sql

@@ -84,7 +84,7 @@ read_holder(
 
 	if (!pg_next_row(&row))
 		return refuse(MCP_UNVERIFIED, m->error.for_log);
-	if (pg_take_int(&row) != own_schema_definition.count)
+	if (!own_schema_serves_sign_in(pg_take_int(&row)))
 		return refuse(MCP_UNVERIFIED, "the schema facetd is of another release");
 	if ((holder->text = pg_take_str(&row)).ptr == NULL)
 		return refuse(MCP_BAD_TOKEN, "it is unknown or revoked");

@@ -40,6 +40,14 @@ static struct metric_family snapshots_taken = { "facetd_metadata_snapshots_total
 	" EXISTS (SELECT FROM pg_subscription_rel JOIN pg_class c ON c.oid = srrelid" \
 	"  WHERE c.relname IN (" STATEMENTS_ACCESS_TABLES ") AND pg_table_is_visible(c.oid))"
 
+/* to_regclass() would fail on a schema that the role may not use. */
+#define HAS_HISTORY \
+	" EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace" \
+	"  WHERE n.nspname = 'facetd' AND c.relname = 'history'" \
+	"  AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')" \
+	"  AND has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'UPDATE')" \
+	"  AND has_table_privilege(c.oid, 'DELETE'))"
+
 static const char revision_sql[] =
     "SELECT " SNAPSHOT_REVISION "," STATEMENTS_TRAITS ","
     " pg_is_in_recovery()," IS_SUBSCRIBER ","
@@ -48,7 +56,7 @@ static const char revision_sql[] =
     " AND has_table_privilege(to_regclass('key_value'), 'UPDATE')"
     " AND has_sequence_privilege(to_regclass('key_value_id_seq'), 'USAGE, UPDATE'),"
     " has_table_privilege(to_regclass('dashboards'), 'UPDATE')"
-    " AND has_table_privilege(to_regclass('slices'), 'UPDATE')," CHANGES_HAS_SIGNAL;
+    " AND has_table_privilege(to_regclass('slices'), 'UPDATE')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
 
 static const struct pg_statement revision_statement = { .sql = revision_sql };
 
@@ -307,6 +315,7 @@ read_release(struct metadata *m)
 	is_subscriber = pg_take_bool(&row);
 	m->writes_links = pg_take_bool(&row) && !is_standby && !is_subscriber;
 	m->writes_objects = pg_take_bool(&row) && m->writes_links;
+	m->keeps_history = pg_take_bool(&row) && m->writes_objects;
 	snapshots_use_signal(m->snapshots, pg_take_bool(&row));
 	writable_user(m)->release = m->superset->release =
 	    is_accepted(release, m->superset->options) ? release : NULL;

@@ -16,6 +16,7 @@
 #include "superset/store/metadata_cache.h"
 #include "superset/store/user.h"
 
+struct change_record;
 struct snapshots;
 struct superset;
 
@@ -23,6 +24,9 @@ struct superset;
 struct attempt {
 	bool fell_short; /* its work is void: see call_load_datasets() */
 	bool has_written; /* or may have, so it cannot be run again */
+	bool is_dry_run; /* what it saves is rolled back */
+	const char *tool; /* its name, for the history */
+	struct change_record *record; /* of what it has saved: see write/record.h */
 };
 
 /* One call's snapshot.  It and all that is read through it belong to the task's arena. */
@@ -40,6 +44,7 @@ struct metadata {
 	struct str revision;
 	bool writes_links,
 	    writes_objects; /* facetd's role may store permalinks; charts and dashboards */
+	bool keeps_history; /* it may also use the table facetd.history */
 	const struct user user; /* only metadata.c changes it */
 
 	bool is_outdated; /* it failed only because it was shared; a new one would do */

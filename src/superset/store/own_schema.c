@@ -3,13 +3,17 @@
 #define QUEUE_LENGTH 4096
 #define QUEUE_TIMEOUT_MS 10000
 
-EMBED_TEXT(own_migration_001, "superset/store/migrations/001.sql");
+/* The last migration that changed the tables of sign-in. */
+#define SIGN_IN_SINCE 1
 
-static const char *const migrations[] = { own_migration_001 };
+EMBED_TEXT(own_migration_001, "superset/store/migrations/001.sql");
+EMBED_TEXT(own_migration_002, "superset/store/migrations/002.sql");
+
+static const char *const migrations[] = { own_migration_001, own_migration_002 };
 
 const struct pg_schema own_schema_definition = { "facetd", migrations, nitems(migrations) };
 
-/* It names no table of ours, so it cannot fail. */
+/* It reads no table of ours, so it cannot fail.  Sign-in does not need the history. */
 static const char presence_sql[] =
     "SELECT bool_or(c.relname = 'migrations'), bool_and(has_schema_privilege(n.oid, 'USAGE')"
     "  AND has_table_privilege(c.oid, 'SELECT') AND (c.relname = 'migrations'"
@@ -17,7 +21,7 @@ static const char presence_sql[] =
     "   AND has_table_privilege(c.oid, 'DELETE'))),"
     " pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean"
     " FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid"
-    " WHERE n.nspname = 'facetd' AND c.relkind = 'r'";
+    " WHERE n.nspname = 'facetd' AND c.relkind = 'r' AND c.relname <> 'history'";
 
 static const char version_sql[] = "SELECT max(number) FROM facetd.migrations";
 
@@ -45,6 +49,12 @@ own_schema_new(struct arena *arena, struct superset *superset, int64_t connectio
 	return schema;
 }
 
+bool
+own_schema_serves_sign_in(int64_t version)
+{
+	return version >= SIGN_IN_SINCE && version <= own_schema_definition.count;
+}
+
 static enum own_schema_state
 read_state(struct metadata *m)
 {
@@ -62,7 +72,7 @@ read_state(struct metadata *m)
 	row = metadata_query_cached(m, (struct pg_statement){ .sql = version_sql });
 	if (!pg_next_row(&row))
 		return OWN_SCHEMA_FAILED;
-	if ((version = pg_take_int(&row)) == own_schema_definition.count)
+	if (own_schema_serves_sign_in(version = pg_take_int(&row)))
 		return OWN_SCHEMA_READY;
 	return version < own_schema_definition.count ? OWN_SCHEMA_OLDER : OWN_SCHEMA_NEWER;
 }

@@ -6,6 +6,9 @@
 
 extern const struct pg_schema own_schema_definition;
 
+/* Sign-in goes on after an upgrade, until `facetd migrate' is run, if its tables are the same. */
+bool own_schema_serves_sign_in(int64_t version);
+
 enum own_schema_state {
 	OWN_SCHEMA_READY,
 	OWN_SCHEMA_ABSENT,

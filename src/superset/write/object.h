@@ -9,6 +9,10 @@
  * A `read_ahead' function puts reads into the first, by calling the readers that will be called
  * later and ignoring their results (see pg_session_read_ahead()).  A read that it leaves out is
  * still right, and costs one more round trip.
+ *
+ * The same round trips note the object's image before and after, and write its history.  All that
+ * one call saves is one change.  In a dry run (`is_dry_run' of the attempt) the transaction ends in
+ * ROLLBACK, and nothing is sent to Superset.
  */
 #pragma once
 
@@ -27,6 +31,7 @@ struct object_write {
 	int64_t new_id; /* set aside for a new object */
 	bool needs_api; /* only Superset can save its fields */
 	enum error_code api_error; /* of the last request to Superset */
+	size_t image_slot; /* for record.c */
 };
 
 struct object_kind {
@@ -37,6 +42,12 @@ struct object_kind {
 
 	/* Selects an ID for a new object. */
 	const char *new_id_sql;
+
+	/*
+	 * SQL that selects the UUID, the name and the image (jsonb; see image.h) of the object $1,
+	 * or no row.  A kind that deletes has the same `name', and an image with all dependent rows.
+	 */
+	const char *(*image_sql)(struct metadata *);
 
 	/* Where subjects imply such a history, Superset also judges the user. */
 	bool needs_api_with_subjects;
@@ -61,12 +72,39 @@ struct object_kind {
  */
 enum error_code object_begin(struct object_write *);
 
-/* Write and commit.  `object' is NULL if it could not be read back. */
+/* object_begin() for one more object, in the transaction that is open.  It takes a round trip. */
+enum error_code object_join(struct object_write *);
+
+/* The image of an object that has been begun; NULL if it is missing.  It may be read ahead. */
+const struct json *object_read_image(const struct object_write *);
+
+/*
+ * Queue the writes, for the commit of another object of this transaction, or its own.  A new
+ * object's ID will be `new_id'.  The write must last until then, and is not read back.
+ * With `needs_api' it is saved at once, which ends the transaction: begin the next object anew.
+ */
+enum error_code object_queue(struct object_write *, const struct json *fields);
+
+/*
+ * Write and commit.  `object' is NULL if it could not be read back.  After a dry run, a new
+ * object has no `id' and no `object'; with `needs_api', `object' stays as it was.
+ */
 enum error_code object_save(struct object_write *, const struct json *fields);
 
-/* In place of object_save(), for a caller that has queued the writes itself. */
+/*
+ * Commit what object_queue(), or the caller itself, has queued.  Every object that was begun or
+ * joined in this transaction gets its history, if its image has changed.
+ */
 enum error_code object_commit(struct object_write *);
 
-/* Send a request that changes something in Superset.  Waiting for it releases the row. */
+/*
+ * object_send() for a request that changes the object, with its history and its dry run.
+ * `expected' has the fields of the image that it sets; NULL if it deletes the object.  A new
+ * object takes its `id' from the reply.  It leaves a new transaction open, for reading back.
+ */
+enum error_code object_send_change(struct object_write *, const char *method, const char *path,
+    const struct json *body, const struct json *expected);
+
+/* Send a request that stores something else in Superset.  Waiting for it releases the row. */
 enum error_code object_send(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json **reply);

@@ -1,0 +1,20 @@
+/* What a reply says of the changes that its call has saved, or would save. */
+#pragma once
+
+#include "service/call.h"
+#include "superset/write/history.h"
+
+/* A tool with this argument gets `changes', `change_id' and `dry_run' in each reply of success. */
+/* clang-format off */
+#define CHANGE_DRY_RUN_ARG \
+	{ "dry_run", ARG_BOOLEAN, .description = "Only show the changes." }
+/* clang-format on */
+
+/*
+ * Push {path, old, new} for each difference that the user may see.  A creation or a deletion is
+ * one item, whose path is the kind.  Long values are cut.
+ */
+void changes_push(const struct call *, struct json *changes, const struct history_entry *);
+
+/* For call.c: the body of a reply of success, with those three fields if the tool has them. */
+const struct json *changes_add_to_reply(const struct call *, const struct json *body);

@@ -1,0 +1,16 @@
+/*
+ * An image is an object's stored values as one JSON object.  Columns have their own names, and
+ * those that hold JSON are raw text.  Lists are IDs in rising order.
+ *
+ * A dashboard: dashboard_title, description, slug, published, position_json, json_metadata, css,
+ * certified_by, certification_details, and the lists charts, owners, roles and tags (custom ones).
+ * A chart: slice_name, viz_type, params, query_context and datasource_id.
+ * Where a kind has a trash, its image also has deleted_at.
+ */
+#pragma once
+
+#include "superset/store/metadata.h"
+
+/* Each is the `image_sql' of its kind. */
+const char *image_dashboard_sql(struct metadata *);
+const char *image_chart_sql(struct metadata *);
