@@ -80,6 +80,35 @@ chart_viz_is_legacy(struct str viz_type)
 			      str_index(viz_type, unbuilt) >= 0 || str_starts(viz_type, "deck_");
 }
 
+/* Explore and facetd both put a new chart's time filter on its axis, if that is a time. */
+static bool
+has_time_axis(const struct json *form_data)
+{
+	struct str axis = json_get_str(form_data, "x_axis");
+
+	JSON_FOREACH (filter, json_get(form_data, "adhoc_filters"))
+		if (json_has_text(filter->value, "operator", "TEMPORAL_RANGE") &&
+		    str_eq(json_get_str(filter->value, "subject"), axis))
+			return true;
+	return axis.len == 0 || str_eq(json_get_str(form_data, "granularity_sqla"), axis);
+}
+
+enum chart_shape
+chart_shape(struct str viz_type, const struct json *form_data)
+{
+	const struct chart_type *type = chart_type_of(viz_type);
+	const struct chart_viz *viz = type != NULL ? chart_type_viz(type, viz_type) : NULL;
+
+	if (viz == NULL)
+		return SHAPE_COMPACT;
+	if ((viz->traits & VIZ_AXIS) == 0)
+		return type->shape;
+	if (type->shape == SHAPE_NUMBER)
+		return SHAPE_NUMBER_WITH_TREND;
+	return str_is(str_from(viz->mark), "line") || has_time_axis(form_data) ? type->shape :
+										 SHAPE_COMPACT;
+}
+
 const char *
 chart_type_obstacle(const struct chart_type *type, const struct user *user)
 {

@@ -36,6 +36,15 @@ enum viz_trait {
 	VIZ_XY = VIZ_SCHEME | VIZ_AXIS,
 };
 
+/* The room that a chart needs on a dashboard. */
+enum chart_shape {
+	SHAPE_COMPACT, /* it reads well in a third of the page */
+	SHAPE_NUMBER,
+	SHAPE_NUMBER_WITH_TREND, /* or with a comparison */
+	SHAPE_WIDE,
+	SHAPE_TABLE,
+};
+
 struct chart_viz {
 	const char *viz_type; /* Superset's name */
 	const char *mark; /* Vega-Lite's, for previews; NULL if none suits */
@@ -60,6 +69,7 @@ struct chart_type {
 	const char *example; /* JSON: a config, without its chart_type */
 	const char *presets; /* JSON: the controls of a chart that is new to this type */
 	const char *defaults; /* JSON: what the page assumes for absent controls, in query order */
+	enum chart_shape shape; /* see chart_shape() */
 	bool is_static; /* nothing in the drawing can be clicked */
 	bool varies_by_release; /* after 4.1, a fresh saved query is truer than `build_queries' */
 	bool is_legacy; /* the page asks explore_json: see legacy_query.h */
@@ -122,6 +132,9 @@ const struct chart_viz *chart_type_viz(const struct chart_type *, struct str viz
 /* These two also answer for a viz_type that has no descriptor. */
 unsigned chart_viz_traits(struct str viz_type);
 bool chart_viz_is_legacy(struct str viz_type);
+
+/* The type's shape, corrected by the controls: bars over categories are compact. */
+enum chart_shape chart_shape(struct str viz_type, const struct json *form_data);
 
 /* Why the user's site cannot draw the type, or NULL. */
 const char *chart_type_obstacle(const struct chart_type *, const struct user *);

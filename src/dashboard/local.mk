@@ -1,4 +1,5 @@
 libfacet_a_SOURCES += \
+	src/dashboard/arrange.c src/dashboard/arrange.h \
 	src/dashboard/css.c src/dashboard/css.h \
 	src/dashboard/layout.c src/dashboard/layout.h \
 	src/dashboard/layout_edit.h \

@@ -79,6 +79,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_big_number = {
 	.name = "big_number", .label = "big number", .purpose = "one figure",
+	.shape = SHAPE_NUMBER,
 	.vizzes = VIZZES({ "big_number_total", "bar", 0 }, { "big_number", "line", VIZ_AXIS }),
 	.synonyms = SYNONYMS({ "big_number_total", "show_trendline", "false" }),
 	.settings = settings,

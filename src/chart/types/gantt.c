@@ -69,6 +69,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_gantt = {
 	.name = "gantt", .label = "Gantt chart", .purpose = "tasks over time (from Superset 6.0)",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "gantt_chart", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"start_time\":{\"name\":\"order_date\"},\"end_time\":{\"name\":\"shipped_at\"},"

@@ -45,6 +45,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_handlebars = {
 	.name = "handlebars", .label = "Handlebars template", .purpose = "rows in a layout of your own",
+	.shape = SHAPE_TABLE,
 	.vizzes = VIZZES({ "handlebars", NULL, 0 }),
 	.settings = settings,
 	.example = "{\"metrics\":[" EXAMPLE_METRIC "],\"groupby\":[{\"name\":\"region\"}],"

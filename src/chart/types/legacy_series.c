@@ -194,30 +194,38 @@ explain_partition(const struct json *form, struct json *insights)
 /* clang-format off */
 
 LEGACY_TYPE(legacy_line, build_line, "\"row_limit\":50000," LEGACY_DESCENDS,
-	VIZZES({ "line", "line", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line);
+	VIZZES({ "line", "line", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line,
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(legacy_bar, build_line, LEGACY_ROWS,
-	VIZZES({ "bar", "bar", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line);
+	VIZZES({ "bar", "bar", VIZ_SCHEME | VIZ_GRAIN }), .explain_rows = explain_line,
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(legacy_area, build_line, LEGACY_ROWS "," LEGACY_DESCENDS,
 	VIZZES({ "area", "area", VIZ_SCHEME | VIZ_GRAIN },
 	       { "compare", NULL, VIZ_SCHEME | VIZ_GRAIN }, { "horizon", NULL, 0 },
 	       { "rose", NULL, VIZ_SCHEME | VIZ_GRAIN }),
-	.explain_rows = explain_line);
+	.explain_rows = explain_line,
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(time_pivot, build_time_pivot, "",
-	VIZZES({ "time_pivot", NULL, VIZ_GRAIN }), .explain_rows = explain_time_pivot);
+	VIZZES({ "time_pivot", NULL, VIZ_GRAIN }), .explain_rows = explain_time_pivot,
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(partition, build_partition,
 	LEGACY_ROWS "," LEGACY_DESCENDS ",\"time_series_option\":\"not_time\"",
 	VIZZES({ "partition", NULL, VIZ_SCHEME }), .explain_rows = explain_partition);
 LEGACY_TYPE(time_table, build_time_table, LEGACY_ROWS,
 	VIZZES({ "time_table", NULL, VIZ_GRAIN }),
-	.insight = "The page computes its columns, such as lags and averages, from these rows.");
+	.insight = "The page computes its columns, such as lags and averages, from these rows.",
+	.shape = SHAPE_TABLE);
 LEGACY_TYPE(cal_heatmap, build_calendar, "\"subdomain_granularity\":\"day\"",
 	VIZZES({ "cal_heatmap", NULL, 0 }),
-	.insight = "Each row is a cell of the calendar; as on the page, no time grain changes that.");
+	.insight = "Each row is a cell of the calendar; as on the page, no time grain changes that.",
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(paired_ttest, build_t_test, LEGACY_ROWS "," LEGACY_DESCENDS,
 	VIZZES({ "paired_ttest", NULL, 0 }),
-	.insight = "The page computes its p-values and lifts from these rows.");
+	.insight = "The page computes its p-values and lifts from these rows.",
+	.shape = SHAPE_TABLE);
 LEGACY_TYPE(event_flow, build_event_flow, LEGACY_ROWS ",\"order_by_entity\":true",
 	VIZZES({ "event_flow", NULL, 0 }),
-	.insight = "The page joins these events into a sequence for each entity, and counts the sequences.");
+	.insight = "The page joins these events into a sequence for each entity, and counts the sequences.",
+	.shape = SHAPE_WIDE);
 
 /* clang-format on */

@@ -162,16 +162,19 @@ build_deck(const struct query_builder *b)
 #define DECK_DEFAULTS LEGACY_ROWS ",\"filter_nulls\":true"
 
 LEGACY_TYPE(mapbox, build_mapbox, LEGACY_ROWS ",\"point_radius\":\"Auto\"",
-	VIZZES({ "mapbox", NULL, 0 }), .insight = "The page merges nearby points into clusters.");
+	VIZZES({ "mapbox", NULL, 0 }), .insight = "The page merges nearby points into clusters.",
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(deck_shapes, build_deck, DECK_DEFAULTS,
 	VIZZES({ "deck_scatter", NULL, VIZ_SCHEME }, { "deck_arc", NULL, VIZ_SCHEME },
 	       { "deck_path", NULL, 0 }, { "deck_polygon", NULL, 0 }, { "deck_geojson", NULL, 0 }),
-	.varies_by_release = true);
+	.varies_by_release = true,
+	.shape = SHAPE_WIDE);
 LEGACY_TYPE(deck_cells, build_deck, DECK_DEFAULTS,
 	VIZZES({ "deck_grid", NULL, VIZ_SCHEME }, { "deck_screengrid", NULL, 0 },
 	       { "deck_hex", NULL, VIZ_SCHEME }, { "deck_heatmap", NULL, 0 },
 	       { "deck_contour", NULL, 0 }),
 	.varies_by_release = true,
-	.insight = "These rows are single points; the page merges those that are near each other.");
+	.insight = "These rows are single points; the page merges those that are near each other.",
+	.shape = SHAPE_WIDE);
 
 /* clang-format on */

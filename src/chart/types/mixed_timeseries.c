@@ -153,6 +153,7 @@ static const struct chart_setting settings[] = {
 /* The nulls among the defaults keep the second query from taking the first one's controls. */
 const struct chart_type chart_type_mixed_timeseries = {
 	.name = "mixed_timeseries", .label = "mixed chart", .purpose = "two scales on one axis",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "mixed_timeseries", "line", VIZ_XY }),
 	.settings = settings,
 	.example = "{\"x\":{\"name\":\"order_date\"},\"time_grain\":\"P1M\",\"y\":[" EXAMPLE_METRIC "],"

@@ -42,6 +42,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_pivot_table = {
 	.name = "pivot_table", .label = "pivot table", .purpose = "detail",
+	.shape = SHAPE_TABLE,
 	.vizzes = VIZZES({ "pivot_table_v2", "bar", 0 }),
 	.settings = settings,
 	.example = "{\"rows\":[{\"name\":\"region\"}],\"columns\":[{\"name\":\"channel\"}],"

@@ -21,6 +21,7 @@ build_queries(const struct query_builder *b)
 
 const struct chart_type chart_type_pop_kpi = {
 	.name = "pop_kpi", .label = "big number with a comparison",
+	.shape = SHAPE_NUMBER_WITH_TREND,
 	.vizzes = VIZZES({ "pop_kpi", NULL, 0 }),
 	.defaults = "{\"metric\":null,\"row_limit\":10000,\"comparison_type\":\"values\"}",
 	.is_static = true,

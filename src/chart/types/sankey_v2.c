@@ -33,6 +33,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_sankey_v2 = {
 	.name = "sankey_v2", .label = "Sankey diagram", .purpose = "flows",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "sankey_v2", NULL, VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"source\":{\"name\":\"channel\"},\"target\":{\"name\":\"category\"},"

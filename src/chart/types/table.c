@@ -326,6 +326,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_table = {
 	.name = "table", .label = "table", .purpose = "detail",
+	.shape = SHAPE_TABLE,
 	.vizzes = VIZZES({ "table", "bar", 0 }, { "ag-grid-table", "bar", VIZ_UNSURE }),
 	.synonyms = SYNONYMS({ "ag-grid-table", "viz_type", "\"ag-grid-table\"" }),
 	.settings = settings,

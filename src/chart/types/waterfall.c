@@ -32,6 +32,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_waterfall = {
 	.name = "waterfall", .label = "waterfall chart", .purpose = "how changes add up",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "waterfall", "bar", VIZ_AXIS }),
 	.settings = settings,
 	.example = "{\"x_axis\":{\"name\":\"order_date\"},\"time_grain\":\"P1Y\","

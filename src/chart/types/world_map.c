@@ -48,6 +48,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_world_map = {
 	.name = "world_map", .label = "world map", .purpose = "countries",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "world_map", "bar", VIZ_SCHEME }),
 	.settings = settings,
 	.example = "{\"entity\":{\"name\":\"country\"},\"country_format\":\"name\",\"metric\":" EXAMPLE_METRIC "}",

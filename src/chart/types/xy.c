@@ -300,6 +300,7 @@ static const struct chart_setting settings[] = {
 
 const struct chart_type chart_type_xy = {
 	.name = "xy", .label = "XY chart", .purpose = "trends and comparisons",
+	.shape = SHAPE_WIDE,
 	.vizzes = VIZZES({ "echarts_timeseries_line", "line", VIZ_XY },
 		{ "echarts_timeseries_bar", "bar", VIZ_XY },
 		{ "echarts_timeseries_scatter", "point", VIZ_XY },
