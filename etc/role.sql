@@ -5,7 +5,7 @@
 --
 -- read    only reads; the default
 -- links   also stores permalinks
--- write   also changes charts and dashboards
+-- write   also makes, changes and deletes charts and dashboards
 --
 -- Run it as a superuser, or as the owner of Superset's tables if the role exists or the owner
 -- may create it.  It replaces the role's privileges in Superset's schema, so run it again to
@@ -79,11 +79,13 @@ BEGIN
                 rls_filter_tables row_level_security_filters slice_user slices sql_metrics
                 sqlatable_editors sqlatable_user subjects table_columns tables tag tagged_object'),
             (2, 'INSERT, UPDATE', 'key_value'),
-            (3, 'UPDATE', 'dashboards'),
-            (3, 'INSERT, UPDATE', 'slices'),
-            (3, 'INSERT', 'dashboard_slices slice_user subjects tag'),
-            (3, 'INSERT, DELETE', 'dashboard_editors dashboard_roles dashboard_user
-                dashboard_viewers tagged_object')
+            (3, 'INSERT, UPDATE, DELETE', 'dashboards slices'),
+            (3, 'INSERT', 'chart_editors chart_viewers embedded_dashboards slice_user subjects tag'),
+            (3, 'INSERT, DELETE', 'dashboard_editors dashboard_roles dashboard_slices
+                dashboard_user dashboard_viewers tagged_object'),
+            -- What stands in the way of a deletion.
+            (3, 'SELECT (chart_id, dashboard_id)', 'report_schedule'),
+            (3, 'SELECT (welcome_dashboard_id)', 'user_attribute')
         ) AS grants (since, privileges, names), regexp_split_to_table(names, '\s+') AS name,
             to_regclass(format('%s.%I', home, name)) AS relation
         WHERE since <= level AND relation IS NOT NULL

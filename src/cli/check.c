@@ -92,28 +92,53 @@ check_release(struct check *check, const struct release *release)
 		    "features: name SOFT_DELETE or -SOFT_DELETE, or access that depends on it is refused");
 }
 
-/* The enabled tools that write in that way, as "a, b". */
+/* The enabled tools that write at those levels, as "a, b". */
 static struct str
-tools_that(const struct check *check, struct arena *arena, enum writes writes)
+tools_that(const struct check *check, struct arena *arena, enum writes least, enum writes most)
 {
 	const struct tool_options *options = &check->runtime->settings->tools;
 	struct buf names = { .arena = arena };
 	const struct tool *tool;
 
 	for (size_t position = 0; (tool = tool_registry_next(options, &position)) != NULL;)
-		if (tool->writes == writes)
+		if (tool->writes >= least && tool->writes <= most)
 			buf_join(&names, ", ", "%s", tool->name);
 	return buf_str(&names);
 }
 
 static void
+check_writing_objects(struct check *check, struct metadata *m)
+{
+	enum writes lacked = m->may_write < WRITES_OBJECTS ? WRITES_OBJECTS : m->may_write + 1;
+	struct str listed = tools_that(check, m->arena, WRITES_OBJECTS, m->may_write);
+	struct str left_out = tools_that(check, m->arena, lacked, WRITES_DELETIONS);
+	bool can_fail = listed.len > 0 && privileges_missing_grants(m, m->may_write).len > 0;
+	struct str grants = privileges_missing_grants(m, WRITES_DELETIONS), line;
+
+	if (m->error.code != ERROR_NONE)
+		check_report(check, FAIL, "metadata role: %s", m->error.for_log);
+	else if (can_fail)
+		check_report(check, FAIL,
+		    "metadata role: these are listed, but can fail for want of a privilege: %s",
+		    listed.ptr);
+	else if (listed.len > 0)
+		check_report(check, PASS, "metadata role: may change charts and dashboards");
+	if (left_out.len > 0)
+		check_report(check, NOTE, "metadata role: its privileges leave out %s", left_out.ptr);
+	if (grants.len == 0 || (!can_fail && left_out.len == 0))
+		return;
+	check_advise("For these tools, run as the owner:");
+	while (str_next_word(&grants, "\n", &line))
+		check_advise(arena_cstr(m->arena, line));
+}
+
+static void
 check_writing(struct check *check, struct metadata *m)
 {
-	struct str for_links = tools_that(check, m->arena, WRITES_LINKS);
-	struct str for_objects = tools_that(check, m->arena, WRITES_OBJECTS);
-	struct str grants = privileges_missing_grants(m), line;
+	struct str for_links = tools_that(check, m->arena, WRITES_LINKS, WRITES_LINKS);
+	struct str for_objects = tools_that(check, m->arena, WRITES_OBJECTS, WRITES_DELETIONS);
 
-	if (m->writes_links) {
+	if (m->may_write >= WRITES_LINKS) {
 		check_report(check, PASS, "metadata role: may store permalinks");
 	} else if (for_links.len + for_objects.len > 0) {
 		check_report(check, NOTE,
@@ -122,23 +147,8 @@ check_writing(struct check *check, struct metadata *m)
 		check_advise(
 		    "To offer them: GRANT INSERT, UPDATE ON key_value and USAGE ON key_value_id_seq to facetd's role.");
 	}
-	if (for_objects.len == 0)
-		return;
-	if (m->error.code != ERROR_NONE)
-		check_report(check, FAIL, "metadata role: %s", m->error.for_log);
-	else if (!m->writes_objects)
-		check_report(
-		    check, NOTE, "metadata role: its privileges leave out %s", for_objects.ptr);
-	else if (grants.len > 0)
-		check_report(check, FAIL,
-		    "metadata role: these are listed, but can fail for want of a privilege: %s",
-		    for_objects.ptr);
-	else
-		check_report(check, PASS, "metadata role: may change charts and dashboards");
-	if (grants.len > 0)
-		check_advise("For these tools, run as the owner:");
-	while (str_next_word(&grants, "\n", &line))
-		check_advise(arena_cstr(m->arena, line));
+	if (for_objects.len > 0)
+		check_writing_objects(check, m);
 }
 
 static bool

@@ -89,8 +89,7 @@ is_permitted(const struct call *call, const struct tool *tool)
 static bool
 can_write_for(const struct metadata *m, const struct tool *tool)
 {
-	return tool->writes == WRITES_NOTHING ||
-	    (tool->writes == WRITES_LINKS ? m->writes_links : m->writes_objects);
+	return tool->writes <= m->may_write;
 }
 
 bool
@@ -164,7 +163,9 @@ call_check(struct call *call, const struct tool *tool)
 		return call_deny(call, tool->method, tool->class_name);
 	if (!can_write_for(call->metadata, tool))
 		return reply_denied(call,
-		    "Permission denied for %s: this server may not write to Superset.", tool->name);
+		    "Permission denied for %s: this server may not %s.", tool->name,
+		    call->metadata->may_write < WRITES_OBJECTS ? "write to Superset" :
+		    "make this kind of change; `facetd check` names the grants that it lacks");
 	if (call->scope_error != NULL)
 		return reply_out_of_scope(call,
 		    arena_printf(call->arena, SCOPE_HEADER " is malformed: %s", call->scope_error));

@@ -3,13 +3,7 @@
 
 #include "schema/args.h"
 #include "service/reply.h"
-
-/* A tool that writes is offered only if facetd's metadata role can. */
-enum writes {
-	WRITES_NOTHING,
-	WRITES_LINKS,
-	WRITES_OBJECTS, /* charts and dashboards */
-};
+#include "superset/store/metadata.h"
 
 /* The `args' of most tools: one object, `request'.  More members of its arg may follow `fields'. */
 /* clang-format off */
@@ -41,7 +35,7 @@ struct tool {
 	bool is_always_listed; /* even with `search' on */
 	bool is_unlisted; /* seldom needed, so left to search_tools even with `search' off */
 	bool lacks_output_schema; /* its result may be no object, and so no structured content */
-	enum writes writes;
+	enum writes writes; /* it is offered only if facetd's metadata role may write that */
 	bool may_write_links; /* if asked to, and it is offered even where it cannot */
 	bool is_destructive; /* it can overwrite what was there */
 	bool needs_data_model; /* so it refuses a restricted user */

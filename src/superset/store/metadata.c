@@ -56,7 +56,11 @@ static const char revision_sql[] =
     " AND has_table_privilege(to_regclass('key_value'), 'UPDATE')"
     " AND has_sequence_privilege(to_regclass('key_value_id_seq'), 'USAGE, UPDATE'),"
     " has_table_privilege(to_regclass('dashboards'), 'UPDATE')"
-    " AND has_table_privilege(to_regclass('slices'), 'UPDATE')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
+    " AND has_table_privilege(to_regclass('slices'), 'UPDATE'),"
+    " has_table_privilege(to_regclass('dashboards'), 'INSERT')"
+    " AND has_table_privilege(to_regclass('dashboard_slices'), 'DELETE'),"
+    " has_table_privilege(to_regclass('dashboards'), 'DELETE')"
+    " AND has_table_privilege(to_regclass('slices'), 'DELETE')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
 
 static const struct pg_statement revision_statement = { .sql = revision_sql };
 
@@ -271,6 +275,17 @@ take_traits(struct pg_rows *row)
 	return traits;
 }
 
+static enum writes
+take_writes(struct pg_rows *row)
+{
+	enum writes held = WRITES_NOTHING;
+
+	for (enum writes level = WRITES_LINKS; level <= WRITES_DELETIONS; level++)
+		if (pg_take_bool(row) && held == level - 1)
+			held = level;
+	return held;
+}
+
 /* The schema's place in `releases', to which it is added if it is new. */
 static size_t
 find_schema(
@@ -313,9 +328,10 @@ read_release(struct metadata *m)
 	release = m->superset->releases[m->session.schema_id];
 	is_standby = pg_take_bool(&row);
 	is_subscriber = pg_take_bool(&row);
-	m->writes_links = pg_take_bool(&row) && !is_standby && !is_subscriber;
-	m->writes_objects = pg_take_bool(&row) && m->writes_links;
-	m->keeps_history = pg_take_bool(&row) && m->writes_objects;
+	m->may_write = take_writes(&row);
+	if (is_standby || is_subscriber)
+		m->may_write = WRITES_NOTHING;
+	m->keeps_history = pg_take_bool(&row) && m->may_write >= WRITES_OBJECTS;
 	snapshots_use_signal(m->snapshots, pg_take_bool(&row));
 	writable_user(m)->release = m->superset->release =
 	    is_accepted(release, m->superset->options) ? release : NULL;

@@ -20,6 +20,15 @@ struct change_record;
 struct snapshots;
 struct superset;
 
+/* What facetd's role may write.  Each level takes in those before it; see write/privileges.c. */
+enum writes {
+	WRITES_NOTHING,
+	WRITES_LINKS,
+	WRITES_OBJECTS, /* changes charts and dashboards, and adds charts */
+	WRITES_DASHBOARDS, /* also adds dashboards, and takes charts off them */
+	WRITES_DELETIONS, /* also deletes charts and dashboards, and puts them back */
+};
+
 /* One run of a tool, which may span several snapshots. */
 struct attempt {
 	bool fell_short; /* its work is void: see call_load_datasets() */
@@ -42,8 +51,7 @@ struct metadata {
 	bool is_writing; /* from transaction_begin() until it closes */
 	bool is_held; /* it stays open through a wait: for its own database, or see api/allows.h */
 	struct str revision;
-	bool writes_links,
-	    writes_objects; /* facetd's role may store permalinks; charts and dashboards */
+	enum writes may_write; /* by the privileges of facetd's role */
 	bool keeps_history; /* it may also use the table facetd.history */
 	const struct user user; /* only metadata.c changes it */
 

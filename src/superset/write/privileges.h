@@ -3,5 +3,5 @@
 
 #include "superset/store/metadata.h"
 
-/* The GRANT statements that it lacks, one to a line; STR_NONE if it has them all. */
-struct str privileges_missing_grants(struct metadata *);
+/* The GRANT statements that it lacks for that level, one to a line; STR_NONE if there are none. */
+struct str privileges_missing_grants(struct metadata *, enum writes);
