@@ -45,6 +45,7 @@ const struct config_row settings_table[] = {
 	    .required = "none, or custom if Python code at your site changes Superset's queries, "
 			"connections or access rules" },
 	{ SETTING("superset", "fab_roles", NAMES, superset.fab_roles) },
+	{ SETTING("superset", "hidden_users", NAMES, superset.hidden_users) },
 	{ SETTING("superset", "jinja_context_addons", WORDS, superset.jinja_context_addons) },
 	{ SETTING("superset", "public_url", TEXT, superset.public_url) },
 	{ SETTING("superset", "url", TEXT, superset.url) },

@@ -22,7 +22,8 @@ TOOLS = {
     "manage_dashboard_certification", "manage_dashboard_owners", "manage_dashboard_roles",
     "query_dataset", "search_tools", "update_chart", "update_dashboard", "list_filter_values",
     "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql", "generate_explore_link",
-    "update_chart_preview",
+    "update_chart_preview", "get_dashboard_layout", "get_dashboard_datasets", "find_users",
+    "list_roles", "list_tags",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards", "get_chart_preview"}
@@ -85,6 +86,8 @@ def import_hooks(site: Site, draft: Draft, url: str | None) -> None:
         draft.note("superset", f"hooks is custom because {reason}")
     draft.put("superset.hooks", "custom" if reasons else "none", "hooks")
     draft.put_names("superset.fab_roles", config.get("FAB_ROLES") or (), "FAB_ROLES")
+    draft.put_names("superset.hidden_users", config.get("EXCLUDE_USERS_FROM_LISTS") or (),
+                    "EXCLUDE_USERS_FROM_LISTS")
     addons = filter(str.isidentifier, config["JINJA_CONTEXT_ADDONS"])
     draft.put("superset.jinja_context_addons", " ".join(addons), "JINJA_CONTEXT_ADDONS")
 

@@ -47,7 +47,7 @@ lists_check_filter(struct arena *arena, const struct model *model, const struct 
 }
 
 const char *
-lists_check_request(struct arena *arena, const struct json *request)
+lists_check_search(struct arena *arena, const struct json *request)
 {
 	struct str text = json_get_str(request, "search");
 
@@ -56,12 +56,18 @@ lists_check_request(struct arena *arena, const struct json *request)
 	if (str_count_characters(text) > SEARCH_MAX_CHARACTERS)
 		return arena_printf(
 		    arena, "send a search of at most %d characters", SEARCH_MAX_CHARACTERS);
-	if (text.len > 0 &&
+	return NULL;
+}
+
+const char *
+lists_check_request(struct arena *arena, const struct json *request)
+{
+	if (json_get_str(request, "search").len > 0 &&
 	    (json_count(json_get(request, "filters")) > 0 ||
 		json_is_true(json_get(request, "created_by_me")) ||
 		json_is_true(json_get(request, "edited_by_me"))))
 		return "send search alone, or filters, created_by_me and edited_by_me without search";
-	return NULL;
+	return lists_check_search(arena, request);
 }
 
 bool
@@ -166,7 +172,9 @@ search_of(const struct model *model, const struct json *request)
 		.limit = json_int_or(json_get(request, "page_size"), DEFAULT_PAGE_SIZE),
 	};
 
-	if (order.len == 0 || str_is(order, "changed_on_delta_humanized"))
+	if (order.len == 0)
+		order = str_from(model->order != NULL ? model->order : "changed_on");
+	if (str_is(order, "changed_on_delta_humanized"))
 		order = STR("changed_on");
 	search.order = model_find(model, order, FIELD_SORTS);
 	search.offset = (page < LAST_PAGE ? page - 1 : LAST_PAGE) * search.limit;

@@ -16,23 +16,28 @@
  * `check_filter' calls lists_check_filter(), and the rest are the fields that filter.  Some
  * clients flatten a list where a string would also do, so only scalars are advertised.
  */
-#define LISTS_FIELDS(check_filter, ...) \
+#define LISTS_COMMON_FIELDS(check_filter, search_description, ...) \
 	{ "filters", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LISTS_MAX_FILTERS), \
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .check_members = (check_filter), \
 	    .fields = (const struct arg[]){ \
 		{ "col", ARG_STRING, ARG_REQUIRED, \
-		  .choices = WORDS(__VA_ARGS__, "editor", "created_by_fk", "changed_by_fk") }, \
+		  .choices = WORDS(__VA_ARGS__) }, \
 		{ "opr", ARG_STRING, ARG_REQUIRED, .choices = catalog_operators }, \
 		{ "value", ARG_SCALAR, ARG_REQUIRED, \
 		  .item = &(const struct arg){ .type = ARG_SCALAR, .flags = ARG_UNLISTED }, \
 		  .description = "in, nin: a JSON list." }, \
 		{ NULL } } } }, \
-	{ "search", ARG_STRING, ARG_NULLABLE, .description = "Not with filters or *_by_me." }, \
+	{ "search", ARG_STRING, ARG_NULLABLE, .description = (search_description) }, \
 	LISTS_SELECT_ARG, \
 	{ "order_column", ARG_STRING, .flags = ARG_NULLABLE }, \
 	{ "order_direction", ARG_STRING, .choices = WORDS("asc", "desc") }, \
 	{ "page", ARG_INTEGER, ARG_HAS_MIN, .min = 1 }, \
-	{ "page_size", ARG_INTEGER, ARG_RANGE(1, LISTS_MAX_PAGE_SIZE) }, \
+	{ "page_size", ARG_INTEGER, ARG_RANGE(1, LISTS_MAX_PAGE_SIZE) }
+
+/* For objects that have owners and a trash. */
+#define LISTS_FIELDS(check_filter, ...) \
+	LISTS_COMMON_FIELDS(check_filter, "Not with filters or *_by_me.", \
+	    __VA_ARGS__, "editor", "created_by_fk", "changed_by_fk"), \
 	{ "created_by_me", .type = ARG_BOOLEAN }, \
 	{ "edited_by_me", .type = ARG_BOOLEAN }, \
 	{ "deleted_state", ARG_STRING, ARG_NULLABLE, .choices = WORDS("include", "only") }, \
@@ -42,8 +47,9 @@
 
 /* clang-format on */
 
-/* These are the check_members of one filter, and of a whole request. */
+/* These are the check_members of one filter, of LISTS_COMMON_FIELDS and of LISTS_FIELDS. */
 const char *lists_check_filter(struct arena *, const struct model *, const struct json *filter);
+const char *lists_check_search(struct arena *, const struct json *request);
 const char *lists_check_request(struct arena *, const struct json *request);
 
 /* With custom hooks only Superset knows what a user may list, so these tools always refuse. */

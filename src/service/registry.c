@@ -16,6 +16,10 @@
 	X(list_datasets) \
 	X(get_chart_info) \
 	X(get_dataset_info) \
+	X(get_dashboard_datasets) \
+	X(find_users) \
+	X(list_roles) \
+	X(list_tags) \
 	X(get_schema) \
 	X(get_instance_info) \
 	/* Numbers. */ \

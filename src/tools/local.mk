@@ -9,6 +9,7 @@ libfacet_a_SOURCES += \
 	src/tools/charts/list_charts.c \
 	src/tools/charts/update_chart.c \
 	src/tools/charts/update_chart_preview.c \
+	src/tools/dashboards/get_dashboard_datasets.c \
 	src/tools/dashboards/get_dashboard_info.c \
 	src/tools/dashboards/list_dashboards.c \
 	src/tools/dashboards/manage_dashboard_certification.c \
@@ -21,6 +22,9 @@ libfacet_a_SOURCES += \
 	src/tools/filters/apply_dashboard_filters.c \
 	src/tools/filters/list_filter_values.c \
 	src/tools/filters/resolve_dashboard_filters.c \
+	src/tools/names/find_users.c \
+	src/tools/names/list_roles.c \
+	src/tools/names/list_tags.c \
 	src/tools/server/call_tool.c \
 	src/tools/server/get_instance_info.c \
 	src/tools/server/get_schema.c \

@@ -111,6 +111,19 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"identifier": u.chart}, f'"id":{u.chart},', Rest(f"chart/{u.chart}", f'"id":{u.chart},')),
     "get_dataset_info": lambda u: work(
         {"identifier": u.dataset}, f'"{u.table}"', Rest(f"dataset/{u.dataset}", f'"{u.table}"')),
+    "get_dashboard_layout": lambda u: work(
+        {"identifier": u.dashboard}, '"has_layout":',
+        Rest(f"dashboard/{u.dashboard}", '"position_json":')),
+    "get_dashboard_datasets": lambda u: work(
+        {"identifier": u.dashboard}, f'"{u.table}"',
+        Rest(f"dashboard/{u.dashboard}/datasets", f'"{u.table}"')),
+    "find_users": lambda u: work(
+        {"query": u.name}, f'"username":"{u.name}"',
+        Rest(f"dashboard/related/owners?q=(filter:{u.name},page_size:10)", '"result":[{')),
+    "list_roles": lambda u: work(
+        {"search": "Gamma"}, '"name":"Gamma"',
+        Rest("dashboard/related/roles?q=(filter:Gamma,page_size:10)", '"text":"Gamma"')),
+    "list_tags": lambda u: work({}, '"total_count":', Rest("tag/?q=(page_size:10)", '"count":')),
     "get_instance_info": lambda u: work(
         {}, f'"total_charts":{CHARTS},',
         *(Rest(f"{model}/?q=(page_size:1,columns:!(id))", f'"count":{count},') for model, count in (

@@ -19,7 +19,10 @@ WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
-           "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql"}
+           "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
+           "get_dashboard_datasets", "find_users", "list_roles",
+           "list_tags"}
+UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags"}
 SALES = {"request": {"identifier": "sales"}}
 
 
@@ -53,7 +56,7 @@ def prompts(client):
 @pytest.mark.parametrize("structured", ["no", "yes"])
 def test_the_full_list_has_every_tool_in_48_kb(serve, structured):
     admin = serve(tools={"structured_output": structured}).client("admin")
-    assert admin.tools() == READERS | WRITERS | GATEWAYS
+    assert admin.tools() == (READERS | WRITERS | GATEWAYS) - UNLISTED
     assert len(admin.request("tools/list").body) <= 48 * 1024
 
 
@@ -77,15 +80,34 @@ def test_search_mode_lists_four_and_all_stay_callable(serve):
 
 
 @pytest.mark.parametrize("user", ["admin", "emma"])
-def test_without_a_query_all_permitted_tools_are_defined(daemon, user):
-    client = daemon.client(user)
+def test_without_a_query_all_permitted_tools_are_defined(serve, user):
+    client = serve(tools={"max_bytes": 100000}).client(user)
     offered, found = listed(client), search(client)
-    assert set(found) == set(offered) - GATEWAYS
-    for name, tool in found.items():
+    assert set(found) - UNLISTED == set(offered) - GATEWAYS
+    for name in set(found) - UNLISTED:
+        tool = found[name]
         assert tool == {key: offered[name][key] for key in ("name", "inputSchema", "annotations")
                         } | {"description": tool["description"]}
         assert offered[name]["description"].startswith(tool["description"])
         assert tool["description"].endswith(".") and len(tool["description"]) <= 300
+
+
+def test_if_all_schemas_would_be_too_large_their_names_are_given(serve):
+    found = search(serve(tools={"max_bytes": 30000}).client("admin"))
+    assert set(found) == READERS | WRITERS
+    assert all("parameters_hint" in tool for tool in found.values())
+
+
+def test_an_unlisted_tool_is_found_and_called(daemon):
+    admin = daemon.client("admin")
+    assert set(search(admin)) - admin.tools() == UNLISTED
+    assert admin.call("list_roles").value["roles"] == admin.call(
+        "call_tool", name="list_roles").value["roles"]
+
+
+@pytest.mark.parametrize("gateway", sorted(GATEWAYS))
+def test_without_a_gateway_every_tool_is_listed(serve, gateway):
+    assert serve(tools={"disabled": gateway}).client("admin").tools() >= UNLISTED
 
 
 def test_an_exact_name_comes_first(daemon):
@@ -156,7 +178,7 @@ def test_call_tool_refuses_itself_search_and_strangers(daemon):
     ({"disabled": "list_charts, update_chart"}, {"list_charts", "update_chart"})])
 def test_a_removed_tool_is_neither_listed_found_nor_called(serve, settings, gone):
     admin = serve(tools=settings).client("admin")
-    assert admin.tools() == (READERS | WRITERS | GATEWAYS) - gone
+    assert admin.tools() == (READERS | WRITERS | GATEWAYS) - UNLISTED - gone
     assert not gone & set(search(admin))
     for name in gone:
         assert "Unknown tool" in admin.request("tools/call", name=name).json["error"]["message"]

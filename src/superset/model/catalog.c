@@ -251,8 +251,8 @@ static void
 add_conditions(struct catalog_sql *d, const struct catalog_search *search)
 {
 	const struct model *model = search->model;
-	bool is_visible =
-	    model->is_listed_for_editors && search->edited_by_me && !search->created_by_me;
+	bool is_visible = model->visible == NULL ||
+	    (model->is_listed_for_editors && search->edited_by_me && !search->created_by_me);
 
 	buf_puts(&d->where, is_visible ? "true" : model->visible(d->m));
 	buf_puts(&d->matches, "true");

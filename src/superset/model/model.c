@@ -107,6 +107,8 @@ static const struct model_field dataset_fields[] = {
 	{ "database_name", FIELD_TEXT, ALWAYS | FILTERS, "Its database",
 	  .sql = "b.database_name" },
 	{ "database_id", FIELD_INTEGER, DETAIL, "That database's ID", .sql = "b.id" },
+	{ "database_backend", FIELD_TEXT, SHOWN, "That database's engine",
+	  .sql = "substring(b.sqlalchemy_uri FROM '^(\\w+)[\\w+]*://')" },
 	{ "uuid", FIELD_UUID, DETAIL | FILTERS, "Its UUID", .sql = "t.uuid" },
 	{ "is_virtual", FIELD_BOOLEAN, DETAIL, "Whether it is a query rather than a table",
 	  .sql = "coalesce(t.sql, '') <> ''" },
@@ -173,6 +175,31 @@ static const struct model_field report_fields[] = {
 	{ NULL },
 };
 
+static const struct model_field user_fields[] = {
+	ID("u"),
+	{ "username", FIELD_TEXT, BRIEF | SORTS | SEARCHED | FILTERS, .sql = "u.username" },
+	{ "first_name", FIELD_TEXT, BRIEF, .sql = "u.first_name" },
+	{ "last_name", FIELD_TEXT, BRIEF, .sql = "u.last_name" },
+	{ "name", FIELD_TEXT, SEARCHED, .sql = "u.first_name || ' ' || u.last_name" },
+	{ "email", FIELD_TEXT, SEARCHED, .sql = "u.email" },
+	{ NULL },
+};
+
+static const struct model_field role_fields[] = {
+	ID("r"),
+	{ "name", FIELD_TEXT, BRIEF | SORTS | SEARCHED | FILTERS, .sql = "r.name" },
+	{ NULL },
+};
+
+static const struct model_field tag_fields[] = {
+	ID("g"),
+	{ "name", FIELD_TEXT, BRIEF | SORTS | SEARCHED | FILTERS, .sql = "g.name" },
+	{ "type", FIELD_TEXT, BRIEF | FILTERS, .sql = "g.type::text" },
+	{ "description", FIELD_TEXT, BRIEF, .sql = "g.description" },
+	TIMES("g"),
+	{ NULL },
+};
+
 /* clang-format on */
 
 const struct model model_dashboard = {
@@ -226,6 +253,31 @@ const struct model model_report = {
 	.name = "report",
 	.class_name = "ReportSchedule",
 	.fields = report_fields,
+};
+
+const struct model model_user = {
+	.name = "user",
+	.fields = user_fields,
+	.from = "ab_user u",
+	.live = "u.active",
+};
+
+const struct model model_role = {
+	.name = "role",
+	.plural = "roles",
+	.order = "name",
+	.fields = role_fields,
+	.from = "ab_role r",
+	.live = "true",
+};
+
+const struct model model_tag = {
+	.name = "tag",
+	.plural = "tags",
+	.order = "name",
+	.fields = tag_fields,
+	.from = "tag g",
+	.live = OPEN_TAG,
 };
 
 const struct model_field *

@@ -54,15 +54,17 @@ struct model {
 	const char *class_name; /* of its permissions */
 	bool is_data_model; /* restricted users never have it */
 	bool is_listed_for_editors; /* whatever their grants */
+	const char *order; /* the field that sorts by default, if not changed_on */
 	bool descends; /* by default */
 	const struct model_field *fields;
 
 	/* SQL; a model without it can only be described. */
 	const char *from, *live, *is_edited, *is_certified;
-	const char *(*visible)(struct metadata *);
+	const char *(*visible)(struct metadata *); /* without it, all that are live are listed */
 };
 
 extern const struct model model_dashboard, model_chart, model_dataset, model_database, model_report;
+extern const struct model model_user, model_role, model_tag;
 
 /* NULL unless it has one of that name with this flag. */
 const struct model_field *model_find(const struct model *, struct str name, enum field_flag);

@@ -46,6 +46,7 @@ struct superset_options {
 	int auth_type; /* enum auth_type */
 	const char *const *fab_roles; /* the keys of FAB_ROLES, ended by NULL; may be NULL */
 	const char *const *jinja_context_addons; /* those of JINJA_CONTEXT_ADDONS, likewise */
+	const char *const *hidden_users; /* EXCLUDE_USERS_FROM_LISTS, likewise */
 	const char *url; /* of the API, without a final slash; or NULL */
 	const char *public_url; /* of links, likewise; by default `url' */
 	int64_t timeout; /* seconds, for a request to the API */

@@ -37,14 +37,14 @@
 	" WHERE v.name IN (" objects ")"
 
 #define CLASSES "'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule'"
-#define LINK_CLASSES \
-	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi'"
+#define READ_CLASSES \
+	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi', 'Tag'"
 
 /* What the roles in the array `held.roles' give. */
 #define HELD \
 	" (SELECT string_agg(DISTINCT p.name || ' on ' || v.name, ',')" \
-	HELD_ON(CLASSES ", " LINK_CLASSES ", 'Superset'") \
-	"  AND (v.name IN (" CLASSES ") OR p.name = 'can_read' AND v.name IN (" LINK_CLASSES ")" \
+	HELD_ON(CLASSES ", " READ_CLASSES ", 'Superset'") \
+	"  AND (v.name IN (" CLASSES ") OR p.name = 'can_read' AND v.name IN (" READ_CLASSES ")" \
 	"   OR v.name = 'Superset' AND p.name IN ('can_csv', 'can_export_data')))," \
 	" to_json(ARRAY(SELECT name FROM ab_role WHERE id = ANY (held.roles)" \
 	"  ORDER BY name COLLATE \"C\"))," \

@@ -55,7 +55,7 @@ run(struct call *call, const struct json *request)
 const struct tool tool_manage_dashboard_owners = {
 	.name = "manage_dashboard_owners",
 	.title = "Change a dashboard's owners",
-	.description = "Add or remove owners, by user ID. One must remain, and only an admin can"
+	.description = "Add or remove owners, by IDs from find_users. One must remain, and only an admin can"
 		       " remove themselves.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",

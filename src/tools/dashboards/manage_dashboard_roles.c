@@ -49,7 +49,7 @@ const struct tool tool_manage_dashboard_roles = {
 	.name = "manage_dashboard_roles",
 	.title = "Change who may view a dashboard",
 	.description =
-	    "Add or remove viewer roles, by role ID. While a published dashboard has any"
+	    "Add or remove viewer roles, by IDs from list_roles. While a published dashboard has any"
 	    " viewer (role, user or group), only they and its owners can open it; with none,"
 	    " access to its data decides.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),

@@ -171,17 +171,27 @@ parameter_names(struct arena *arena, const struct json *schema)
 }
 
 static void
-define(struct call *call, const struct json *listing, struct json *definition)
+define(struct call *call, const struct json *listing, bool with_schema, struct json *definition)
 {
 	const struct json *schema = json_get(listing, "inputSchema");
 
 	json_put(definition, "name", json_get(listing, "name"));
 	json_put_str(definition, "description", summary(json_get_str(listing, "description")));
-	if (call->service->options->search_schemas)
+	if (with_schema)
 		json_put(definition, "inputSchema", schema);
 	else
 		json_put_str(definition, "parameters_hint", parameter_names(call->arena, schema));
 	json_put(definition, "annotations", json_get(listing, "annotations"));
+}
+
+static const struct json *
+define_all(struct call *call, struct candidates found, bool with_schemas)
+{
+	struct json *definitions = json_new_array(call->arena);
+
+	for (size_t i = 0; i < found.count; i++)
+		define(call, found.items[i].listing, with_schemas, json_push_object(definitions));
+	return definitions;
 }
 
 static struct reply
@@ -189,15 +199,18 @@ run(struct call *call, const struct json *args)
 {
 	struct str query = str_trim(json_get_str(args, "query"), STR_BLANKS);
 	const struct json *listings = mcp_tools_offered(call->request);
-	struct json *definitions = json_new_array(call->arena);
+	const struct tool_options *options = call->service->options;
 	struct candidates found = gather(call, listings);
+	const struct json *definitions;
 
 	if (listings == NULL)
 		return reply_metadata_failure(call);
 	if (query.len > 0)
 		keep_best(call, &found, query);
-	for (size_t i = 0; i < found.count; i++)
-		define(call, found.items[i].listing, json_push_object(definitions));
+	definitions = define_all(call, found, options->search_schemas);
+	if (query.len == 0 && options->size_guard &&
+	    json_excess(definitions, (size_t)options->max_bytes) > 0)
+		definitions = define_all(call, found, false);
 	return reply_ok(definitions);
 }
 
