@@ -35,11 +35,21 @@ struct str layout_append(struct json *layout, struct str parent, struct str id);
  */
 const char *layout_put(struct json *layout, struct str id, struct str parent, size_t position);
 
+struct layout_move {
+	struct str id, parent;
+	size_t position; /* that it has afterwards */
+	struct str beside; /* in place of those two: to the right of this component */
+	int width; /* or 0 for the one that it has */
+};
+
+/* layout_put(), with more choices. */
+const char *layout_move(struct json *layout, const struct layout_move *);
+
 /* Give each of these charts that has no place the one that the page would: last on the first tab.
  */
 void layout_adopt(struct json *layout, const struct json *chart_ids);
 
-/* Merge into a component's `meta'.  A new width must fit. */
+/* Merge into a component's `meta'.  A new width must fit; in a column, it is the column's too. */
 const char *layout_set_meta(struct json *layout, struct str id, const struct json *meta);
 
 /* With what it holds, and each row or column that it leaves empty.  `removed' gains the IDs. */

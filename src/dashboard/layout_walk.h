@@ -19,6 +19,15 @@ const struct layout_place *layout_walk(struct arena *, const struct json *layout
 	for (const struct layout_place *place = layout_walk(arena, layout); (place) != NULL; \
 	     (place) = (place)->next)
 
+/* 0 unless the component is a chart. */
+int64_t layout_chart_id(const struct json *component);
+
+/* The ID of one of a component's children, or STR_NONE. */
+struct str layout_child(const struct json *layout, struct str id, size_t position);
+
+/* The ID of the group of tabs at the top, or of the grid's first; else STR_NONE. */
+struct str layout_outer_tabs(const struct json *layout);
+
 /* The ID of each chart, once, in the page's order. */
 struct json *layout_chart_ids(struct arena *, const struct json *layout);
 

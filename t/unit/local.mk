@@ -23,6 +23,7 @@ t_unit_run_SOURCES += t/unit/fold.c t/unit/term.c
 t_unit_run_SOURCES += t/unit/size_guard.c
 t_unit_run_SOURCES += t/unit/json.c
 t_unit_run_SOURCES += t/unit/jwt.c
+t_unit_run_SOURCES += t/unit/layout.c
 t_unit_run_SOURCES += t/unit/log.c t/unit/metadata.c
 t_unit_run_SOURCES += t/unit/json_diff.c
 t_unit_run_SOURCES += t/unit/json_merge.c

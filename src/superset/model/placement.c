@@ -55,20 +55,36 @@ placement_beside(const struct placement *known, int64_t chart_id)
 	return place(json_arena(known->containers), known->layout, chart_id);
 }
 
-enum reach
-placement_reach(const struct placement *placement, const struct json *scope)
+struct placement_scope
+placement_read_scope(struct arena *arena, const struct json *scope)
 {
-	const struct json *roots = json_get(scope, "rootPath");
+	return (struct placement_scope){ scope, scalar_set_of(arena, json_get(scope, "rootPath")),
+		scalar_set_of(arena, json_get(scope, "excluded")) };
+}
 
-	JSON_FOREACH (excluded, json_get(scope, "excluded"))
-		if (json_int_or(excluded->value, -1) == placement->chart_id)
-			return REACH_MISSES;
-	if (json_is_nothing(scope) || json_lists(roots, STR(ROOT)))
+enum reach
+placement_reach_of(const struct placement *placement, const struct placement_scope *read)
+{
+	const struct json *roots = json_get(read->scope, "rootPath");
+
+	if (scalar_set_has(
+		read->excluded, json_int(json_arena(placement->containers), placement->chart_id)))
+		return REACH_MISSES;
+	if (json_is_nothing(read->scope) || json_lists(roots, STR(ROOT)))
 		return REACH_HOLDS;
 	if (!json_is(roots, JSON_ARRAY) || (!placement->is_placed && json_count(roots) > 0))
 		return REACH_UNKNOWN;
-	JSON_FOREACH (root, roots)
-		if (json_lists(placement->containers, json_str(root->value)))
+	JSON_FOREACH (container, placement->containers)
+		if (scalar_set_has(read->roots, container->value))
 			return REACH_HOLDS;
 	return REACH_MISSES;
+}
+
+enum reach
+placement_reach(const struct placement *placement, const struct json *scope)
+{
+	const struct placement_scope read =
+	    placement_read_scope(json_arena(placement->containers), scope);
+
+	return placement_reach_of(placement, &read);
 }

@@ -1,0 +1,185 @@
+#include <utf8proc.h>
+
+#include "base/fold.h"
+#include "dashboard/layout_walk.h"
+
+struct place_list {
+	struct arena *arena;
+	const struct json *layout;
+	struct json *seen;
+	const struct layout_place **end;
+};
+
+static void
+visit(struct place_list *list, struct str id, const struct layout_place *parent, int depth)
+{
+	const struct json *component = json_find(list->layout, id);
+	struct layout_place *place;
+
+	if (!json_is(component, JSON_OBJECT) || depth > LAYOUT_MAX_DEPTH ||
+	    json_find(list->seen, id) != NULL)
+		return;
+	json_add(list->seen, id, json_null());
+	place = ARENA_NEW(list->arena, struct layout_place);
+	*place =
+	    (struct layout_place){ id, component, layout_chart_id(component), parent, NULL, NULL };
+	if (parent != NULL)
+		place->tab = layout_is_a(parent->component, "TAB") ? parent : parent->tab;
+	*list->end = place;
+	list->end = &place->next;
+	JSON_FOREACH (child, json_get(component, "children"))
+		if (json_is(child->value, JSON_STRING))
+			visit(list, json_str(child->value), place, depth + 1);
+}
+
+const struct layout_place *
+layout_walk(struct arena *arena, const struct json *layout)
+{
+	const struct layout_place *root = NULL;
+
+	visit(&(struct place_list){ arena, layout, json_new_object(arena), &root },
+	    STR(LAYOUT_ROOT), NULL, 0);
+	return root;
+}
+
+int64_t
+layout_chart_id(const struct json *component)
+{
+	int64_t id = 0;
+
+	if (layout_is_a(component, "CHART"))
+		json_to_int_or_text(json_get(json_get(component, "meta"), "chartId"), &id);
+	return id;
+}
+
+struct json *
+layout_chart_ids(struct arena *arena, const struct json *layout)
+{
+	struct json *ids = json_new_array(arena), *seen = json_new_object(arena);
+
+	LAYOUT_FOREACH (place, arena, layout) {
+		const struct json *id;
+
+		if (place->chart_id == 0)
+			continue;
+		id = json_int(arena, place->chart_id);
+		if (json_find(seen, json_scalar_text(id)) == NULL) {
+			json_add(seen, json_scalar_text(id), id);
+			json_push(ids, id);
+		}
+	}
+	return ids;
+}
+
+struct str
+layout_child(const struct json *layout, struct str id, size_t position)
+{
+	return json_str(json_at(json_get(json_find(layout, id), "children"), position));
+}
+
+struct str
+layout_outer_tabs(const struct json *layout)
+{
+	struct str top = layout_child(layout, STR(LAYOUT_ROOT), 0);
+
+	if (layout_is_a(json_find(layout, top), "TABS"))
+		return top;
+	JSON_FOREACH (child, json_get(json_get(layout, LAYOUT_GRID), "children"))
+		if (layout_is_a(json_find(layout, json_str(child->value)), "TABS"))
+			return json_str(child->value);
+	return STR_NONE;
+}
+
+struct str
+layout_tab_name(const struct json *tab)
+{
+	const struct json *meta = json_get(tab, "meta");
+	struct str text = json_get_str(meta, "text");
+
+	if (text.len == 0)
+		text = json_get_str(meta, "defaultText");
+	return text.len > 0 ? text : STR("");
+}
+
+/* Pictures, and the skin tones, joiner, variation selector and keycap that go with them. */
+static bool
+is_emoji(int32_t c)
+{
+	return (c > 0 && utf8proc_category(c) == UTF8PROC_CATEGORY_SO) ||
+	    (c >= 0x1F000 && c <= 0x1FAFF) || c == 0x200D || c == 0xFE0F || c == 0x20E3;
+}
+
+static struct str
+loose_name(struct arena *arena, struct str name)
+{
+	struct buf out = { .arena = arena };
+
+	while (name.len > 0) {
+		int32_t c;
+		struct str character = str_take_character(&name, &c);
+
+		if (!is_emoji(c))
+			buf_add(&out, character);
+	}
+	return fold_lower(arena, str_trim(buf_str(&out), STR_BLANKS));
+}
+
+static const char *
+list_tabs(struct arena *arena, const struct json *layout)
+{
+	struct buf list = { .arena = arena };
+	size_t count = 0;
+
+	LAYOUT_FOREACH (place, arena, layout)
+		if (layout_is_a(place->component, "TAB") && count++ < LAYOUT_ECHO_COMPONENTS)
+			buf_printf(&list, "%s\"%.*s\" (%.*s)", count > 1 ? ", " : "",
+			    LAYOUT_ECHO(layout_tab_name(place->component)), LAYOUT_ECHO(place->id));
+	if (count == 0)
+		return "The dashboard has no tabs.";
+	return arena_printf(arena, "The tabs are %s%s.", buf_str(&list).ptr,
+	    count > LAYOUT_ECHO_COMPONENTS ? " and more" : "");
+}
+
+/* How many tabs have the name.  `*id' is the last of them. */
+static size_t
+count_named(
+    struct arena *arena, const struct json *layout, struct str name, bool is_loose, struct str *id)
+{
+	size_t count = 0;
+
+	if (is_loose)
+		name = loose_name(arena, name);
+	JSON_FOREACH (member, layout) {
+		struct str text = layout_tab_name(member->value);
+
+		if (name.len > 0 && layout_is_a(member->value, "TAB") &&
+		    str_eq(json_get_str(member->value, "id"), member->key) &&
+		    str_eq(name, is_loose ? loose_name(arena, text) : text)) {
+			*id = json_get_str(member->value, "id");
+			count++;
+		}
+	}
+	return count;
+}
+
+struct str
+layout_find_tab(struct arena *arena, const struct json *layout, struct str name, const char **error)
+{
+	struct str id = layout_outer_tabs(layout);
+	size_t count;
+
+	*error = NULL;
+	if (name.ptr == NULL)
+		return id.ptr != NULL ? layout_child(layout, id, 0) : STR(LAYOUT_GRID);
+	if (layout_is_a(json_find(layout, name), "TAB"))
+		return name;
+	if ((count = count_named(arena, layout, name, false, &id)) == 0)
+		count = count_named(arena, layout, name, true, &id);
+	if (count == 1)
+		return id;
+	*error = arena_printf(arena,
+	    count == 0 ? "No tab has the name or ID \"%.*s\". %s" :
+			 "Several tabs are named \"%.*s\", so give an ID. %s",
+	    LAYOUT_ECHO(name), list_tabs(arena, layout));
+	return STR_NONE;
+}
