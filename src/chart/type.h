@@ -38,7 +38,7 @@ enum viz_trait {
 
 /* The room that a chart needs on a dashboard. */
 enum chart_shape {
-	SHAPE_COMPACT, /* it reads well in a third of the page */
+	SHAPE_COMPACT, /* it reads well in half the page */
 	SHAPE_NUMBER,
 	SHAPE_NUMBER_WITH_TREND, /* or with a comparison */
 	SHAPE_WIDE,

@@ -9,11 +9,11 @@ static const struct shape_rule {
 	size_t most_in_row;
 	int height;
 } rules[] = {
-	[SHAPE_NUMBER] = { 0, 4, 20 },
-	[SHAPE_NUMBER_WITH_TREND] = { 0, 4, 28 },
-	[SHAPE_COMPACT] = { 1, 3, 50 },
+	[SHAPE_NUMBER] = { 0, 4, 22 },
+	[SHAPE_NUMBER_WITH_TREND] = { 0, 4, 30 },
+	[SHAPE_COMPACT] = { 1, 2, 50 },
 	[SHAPE_WIDE] = { 1, 1, 50 },
-	[SHAPE_TABLE] = { 2, 1, 60 },
+	[SHAPE_TABLE] = { 2, 1, 66 },
 };
 /* clang-format on */
 
@@ -36,10 +36,14 @@ fills_a_row(const struct remaining *r, size_t at)
 	return at < r->count && rule_at(r, at)->most_in_row == 1;
 }
 
+/* Whether just that many compact charts follow one another from there. */
 static bool
-is_lone_compact(const struct remaining *r, size_t at)
+has_compacts(const struct remaining *r, size_t at, size_t count)
 {
-	return rule_at(r, at) == &rules[SHAPE_COMPACT] && rule_at(r, at + 1) != rule_at(r, at);
+	for (size_t i = 0; i <= count; i++)
+		if ((rule_at(r, at + i) == &rules[SHAPE_COMPACT]) != (i < count))
+			return false;
+	return true;
 }
 
 /* Five in rows of four become three and two.  Only the last two rows need evening out. */
@@ -71,18 +75,16 @@ take_row(struct remaining *r, size_t count, const int *widths)
 	r->count -= count;
 }
 
-/* A compact chart would look lost in a row of its own, so it goes beside a wide neighbour. */
+/* A compact chart would look lost in a row of its own, so an odd one joins its neighbours. */
 static void
 take_next_row(struct remaining *r)
 {
-	bool leads = is_lone_compact(r, 0) && fills_a_row(r, 1);
-
-	if (leads && is_lone_compact(r, 2) && !fills_a_row(r, 3))
-		take_row(r, 3, (const int[]){ 3, 6, 3 });
-	else if (leads)
-		take_row(r, 2, (const int[]){ 4, 8 });
-	else if (fills_a_row(r, 0) && is_lone_compact(r, 1))
-		take_row(r, 2, (const int[]){ 8, 4 });
+	if (has_compacts(r, 0, 1) && fills_a_row(r, 1))
+		take_row(r, 2, (const int[]){ 5, 7 });
+	else if (fills_a_row(r, 0) && has_compacts(r, 1, 1))
+		take_row(r, 2, (const int[]){ 7, 5 });
+	else if (has_compacts(r, 0, 3) && !fills_a_row(r, 3))
+		take_row(r, 3, NULL);
 	else
 		take_row(r, count_for_even_rows(r), NULL);
 }

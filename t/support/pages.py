@@ -1,6 +1,7 @@
 """Opens pages of a live Superset in Chromium, and says what they drew and what went wrong."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -42,6 +43,22 @@ window.fetch = (url, options) => {
     held[body.form_data.slice_id] = body;
     return new Promise(() => {});
 };"""
+
+FIND = """(selector, text) =>
+    [...document.querySelectorAll(selector)].find(one => one.innerText.trim() === text)"""
+
+# The nearest dropdown to a filter's title, and the options of the list that it has opened.
+DROPDOWN = f"""name => {{
+    let node = ({FIND})('h4', name);
+    while (node && !node.querySelector('.ant-select-selector'))
+        node = node.parentElement;
+    return node?.querySelector('.ant-select-selector');
+}}"""
+OPTIONS = """box => [...document.getElementById(box.querySelector('input').getAttribute('aria-controls'))
+    ?.closest('.ant-select-dropdown').querySelectorAll('.ant-select-item-option') ?? []]"""
+
+PRESS = """node => node && ['mousedown', 'mouseup', 'click']
+    .map(type => node.dispatchEvent(new MouseEvent(type, {bubbles: true, cancelable: true})))"""
 
 
 @dataclass
@@ -98,23 +115,59 @@ class Pages(Tab):
 
     def open(self, link: str, charts: int) -> Page:
         """The page once it has drawn that many charts and waits for nothing, or at an error."""
+        self._go("/health")
+        self._evaluate("0")
+        path = urlsplit(link)._replace(scheme="", netloc="").geturl()
+        return self.after(lambda: self._go(path), charts)
+
+    def after(self, act: Callable[[], object], charts: int, queries: int = 0) -> Page:
+        """As `open`, for an action on the page that makes that many charts send a query."""
         def has_settled() -> bool:
             seen = self._evaluate(LOOK)
             page.errors += seen["alerts"] + seen["failed"]
             page.drawn, page.text = sorted(seen["drawn"]), seen["text"]
             return bool(page.errors) or (
-                len(page.drawn) >= charts and not seen["busy"] and not page.pending)
+                len(page.drawn) >= charts and len(page.queries) >= queries
+                and not seen["busy"] and not page.pending)
 
-        self._go("/health")
-        self._evaluate("0")
         page = self._page = Page()
-        self._go(urlsplit(link)._replace(scheme="", netloc="").geturl())
+        act()
         try:
-            wait_for(link, lambda: has_settled() and (page.errors or has_settled()))
+            wait_for("the page", lambda: has_settled() and (page.errors or has_settled()))
         except TimeoutError:
             page.errors.append(f"it never settled: {page.text}")
         self._page = Page()
         return page
+
+    def _point_at(self, element: str) -> None:
+        """Clicks with the mouse, once the script finds something."""
+        wait_for(element, lambda: self._evaluate(f"({PRESS})({element})"))
+
+    def show_tab(self, name: str) -> None:
+        self._point_at(f"({FIND})('[role=tab]', {json.dumps(name)})")
+
+    def choose(self, name: str, value: str) -> list[str]:
+        """Picks a value in the filter of that name, and returns all that it offered."""
+        box = f"({DROPDOWN})({json.dumps(name)})"
+        wait_for("the filters", lambda: not self._evaluate(LOOK)["busy"])
+        self._point_at(box)
+        options = f"({OPTIONS})({box})"
+        offered = wait_for(f"the values of {name}", lambda: self._evaluate(
+            f"{options}.map(one => one.innerText)"))
+        self._point_at(f"{options}.find(one => one.innerText === {json.dumps(value)})")
+        self._evaluate("document.activeElement.blur()")
+        return [text for text in offered if not text.startswith("Select All")]
+
+    def retitle(self, title: str) -> None:
+        """Edits the dashboard as a person would, and saves it."""
+        self.click("EDIT DASHBOARD")
+        field = "document.querySelector('input[aria-label=\"Dashboard title\"]')"
+        self._point_at(field)
+        self._evaluate(f"{field}.select()")
+        self._call("Input.insertText", text=title)
+        self._evaluate(f"{field}.blur()")
+        self._point_at("document.querySelector('button[aria-label=Save]:enabled')")
+        wait_for("the save", lambda: "saved successfully" in self.text)
 
     def results(self, page: Page, chart: int) -> list[Json]:
         """What Superset answered for each query of a chart on the page that is open."""
