@@ -7,6 +7,7 @@
 #include "service/chart/result.h"
 
 #define NAME_CHARACTERS 250 /* the width of Superset's column */
+#define GENERATED_NAME_CHARACTERS 200
 
 const struct arg draft_preview_format = { .type = ARG_STRING,
 	.choices = WORDS("url", "ascii", "table", "vega_lite") };
@@ -63,6 +64,15 @@ draft_take_name(struct chart_draft *draft)
 	return str_count_characters(draft->change.name) <= NAME_CHARACTERS ||
 	    draft_fail(draft, "ValidationError", "Superset stores at most %d characters of a name.",
 		NAME_CHARACTERS);
+}
+
+void
+draft_default_name(struct chart_draft *draft)
+{
+	if (draft->change.name.len == 0)
+		draft->change.name = str_first_characters(
+		    display_text_clean(draft->call->arena, chart_result_subject(draft)),
+		    GENERATED_NAME_CHARACTERS);
 }
 
 /* With custom hooks a grant proves nothing, so Superset must show the user the dataset. */

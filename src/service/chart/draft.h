@@ -1,4 +1,4 @@
-/* A chart on its way to being previewed or saved: the steps that both writing tools take. */
+/* A chart on its way to being previewed or saved: the steps that the writing tools take. */
 #pragma once
 
 #include "chart/config.h"
@@ -62,6 +62,9 @@ bool draft_take_query_context(struct chart_draft *);
 /* Close the snapshot, and run the chart's query unless the form failed or the query is unchanged.
  */
 bool draft_run_trial(struct chart_draft *, bool for_previews);
+
+/* After the trial: name a chart that has no name by what it shows. */
+void draft_default_name(struct chart_draft *);
 
 /* Save the chart, or store it as Explore's unsaved state, and build the reply. */
 struct reply draft_finish(struct chart_draft *, bool saves, bool with_previews);

@@ -1,8 +1,5 @@
 #include "schema/display_text.h"
 #include "service/chart/draft.h"
-#include "service/chart/result.h"
-
-#define GENERATED_NAME_CHARACTERS 200
 
 /* clang-format off */
 
@@ -36,10 +33,7 @@ run(struct call *call, const struct json *request)
 	draft_apply_config(&draft);
 	if (!draft_run_trial(&draft, previews) || (saves && !draft_take_query_context(&draft)))
 		return draft.failure;
-	if (draft.change.name.len == 0)
-		draft.change.name = str_first_characters(
-		    display_text_clean(call->arena, chart_result_subject(&draft)),
-		    GENERATED_NAME_CHARACTERS);
+	draft_default_name(&draft);
 	return draft_finish(&draft, saves, previews);
 }
 
