@@ -16,6 +16,7 @@
 	X(list_datasets) \
 	X(get_chart_info) \
 	X(get_dataset_info) \
+	X(get_dashboard_layout) \
 	X(get_dashboard_datasets) \
 	X(find_users) \
 	X(list_roles) \

@@ -11,6 +11,7 @@ libfacet_a_SOURCES += \
 	src/tools/charts/update_chart_preview.c \
 	src/tools/dashboards/get_dashboard_datasets.c \
 	src/tools/dashboards/get_dashboard_info.c \
+	src/tools/dashboards/get_dashboard_layout.c \
 	src/tools/dashboards/list_dashboards.c \
 	src/tools/dashboards/manage_dashboard_certification.c \
 	src/tools/dashboards/manage_dashboard_owners.c \

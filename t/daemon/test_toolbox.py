@@ -20,7 +20,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
-           "get_dashboard_datasets", "find_users", "list_roles",
+           "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles",
            "list_tags"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags"}
 SALES = {"request": {"identifier": "sales"}}

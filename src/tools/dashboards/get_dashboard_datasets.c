@@ -59,7 +59,8 @@ find_uses(struct call *call, struct chart *charts, size_t count)
 			continue;
 		}
 		json_push(uses.ids, json_int(call->arena, id));
-		json_set(uses.chart_counts, charts[first].datasource_id, json_int(call->arena, (int64_t)(next - first)));
+		json_set(uses.chart_counts, charts[first].datasource_id,
+		    json_int(call->arena, (int64_t)(next - first)));
 	}
 	return uses;
 }
@@ -103,7 +104,8 @@ describe(struct json *out, const struct json *dataset, const struct json *chart_
 	    abridge(arena, columns, MAX_COLUMNS,
 		WORDS("column_name", "verbose_name", "type", "is_dttm")));
 	json_put(out, "metrics",
-	    abridge(arena, metrics, MAX_METRICS, WORDS("metric_name", "verbose_name", "expression")));
+	    abridge(
+		arena, metrics, MAX_METRICS, WORDS("metric_name", "verbose_name", "expression")));
 	json_put_int(out, "total_column_count", (int64_t)json_count(columns));
 	json_put_int(out, "total_metric_count", (int64_t)json_count(metrics));
 	json_put_bool(out, "columns_truncated", json_count(columns) > MAX_COLUMNS);
@@ -148,8 +150,7 @@ run(struct call *call, const struct json *request)
 	list = json_put_array(out, "datasets");
 	JSON_FOREACH (dataset, datasets)
 		describe(json_push_object(list), dataset->value,
-		    json_find(uses.chart_counts,
-			json_scalar_text(json_get(dataset->value, "id"))));
+		    json_find(uses.chart_counts, json_scalar_text(json_get(dataset->value, "id"))));
 	return reply_ok(out);
 }
 

@@ -55,8 +55,9 @@ run(struct call *call, const struct json *request)
 const struct tool tool_manage_dashboard_owners = {
 	.name = "manage_dashboard_owners",
 	.title = "Change a dashboard's owners",
-	.description = "Add or remove owners, by IDs from find_users. One must remain, and only an admin can"
-		       " remove themselves.",
+	.description =
+	    "Add or remove owners, by IDs from find_users. One must remain, and only an admin can"
+	    " remove themselves.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",

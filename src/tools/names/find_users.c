@@ -69,7 +69,8 @@ const struct tool tool_find_users = {
 	.description = "The IDs of active users, by part of a name, username or email address.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 
-	/* Superset offers people as owners.  Its later releases do so only to those who may write. */
+	/* Superset offers people as owners.  Its later releases do so only to those who may write.
+	 */
 	.method = "write",
 	.class_name = "Dashboard",
 	.oversize_advice = "Send a smaller page_size.",

@@ -19,7 +19,8 @@ static const struct arg request_fields[] = {
 const struct tool tool_list_tags = {
 	.name = "list_tags",
 	.title = "List tags",
-	.description = "The names and IDs of tags, 10 to a page. update_dashboard takes those of type custom.",
+	.description =
+	    "The names and IDs of tags, 10 to a page. update_dashboard takes those of type custom.",
 	.args = IN_REQUEST(ARG_NULLABLE, request_fields, .check_members = lists_check_search),
 	.method = "read",
 	.class_name = "Tag",
