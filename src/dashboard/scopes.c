@@ -5,6 +5,7 @@
  */
 #include "dashboard/scopes.h"
 #include "base/json_merge.h"
+#include "base/yield.h"
 #include "dashboard/layout_walk.h"
 #include "superset/model/placement.h"
 
@@ -28,7 +29,7 @@ struct chart_index {
 };
 
 struct scopes_run {
-	struct arena *arena;
+	struct arena *arena, *scratch;
 	struct chart_index before, after;
 	struct json *warnings;
 	bool has_other_charts; /* some have come or gone */
@@ -252,28 +253,31 @@ refresh(struct json *owner, const char *key, const struct json *now)
 		json_put(owner, key, list);
 }
 
-static void
-refresh_lists(const struct scopes_run *r, struct json *owner, const struct json *charts)
-{
-	refresh(owner, "chartsInScope", charts);
-	refresh(owner, "tabsInScope", around(r->arena, &r->after, charts, true));
-}
-
-/* `owner' has a `scope', and `saved' is the same object before the edit. */
+/*
+ * `owner' has a `scope', and `saved' is the same object before the edit.  Each chart may have a
+ * scope, so the lists made for one do not outlive it.
+ */
 static const struct json *
-follow_owner(const struct scopes_run *r, const char *name, const struct json *owner,
+follow_owner(const struct scopes_run *run, const char *name, const struct json *owner,
     const struct json *saved)
 {
-	const struct json *scope = json_get(owner, "scope");
+	const struct json *scope = json_get(owner, "scope"), *charts;
+	struct scopes_run r = *run;
 	struct json *copy;
 
 	if (!json_is(scope, JSON_OBJECT))
 		return owner;
-	if (json_equal(r->arena, scope, json_get(saved, "scope")))
-		scope = follow(r, name, scope);
-	json_put(copy = json_copy(r->arena, owner), "scope", scope);
-	refresh_lists(r, copy, reached(r->arena, &r->after, scope));
-	return copy;
+	r.arena = run->scratch;
+	if (json_equal(r.arena, scope, json_get(saved, "scope")))
+		scope = follow(&r, name, scope);
+	json_put(copy = json_copy(r.arena, owner), "scope", scope);
+	refresh(copy, "chartsInScope", charts = reached(r.arena, &r.after, scope));
+	refresh(copy, "tabsInScope", around(r.arena, &r.after, charts, true));
+	if (!json_equal(r.arena, copy, owner))
+		owner = json_compacted(run->arena, r.arena, copy);
+	arena_clear(r.arena);
+	yield_point();
+	return owner;
 }
 
 static const struct json *
@@ -381,8 +385,9 @@ drop_mentions(const struct scopes_run *r, struct json *settings)
 struct json *
 scopes_follow(struct arena *arena, const struct scopes_change *change, struct json *warnings)
 {
-	struct scopes_run r = { arena, index_charts(arena, change->saved_layout),
-		index_charts(arena, change->layout), warnings, false };
+	struct scopes_run r = { arena, arena_child(arena),
+		index_charts(arena, change->saved_layout), index_charts(arena, change->layout),
+		warnings, false };
 	const struct json *saved = change->saved_settings, *value;
 	struct json *settings = json_copy(arena, change->settings);
 

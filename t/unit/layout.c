@@ -388,3 +388,102 @@ Test(scopes, copies_take_the_place_of_their_charts)
 	    "'3':{'id':3,'crossFilters':{'scope':{'rootPath':['T2'],'excluded':[2],"
 	    "'selectedLayers':['chart-7-layer-1']}}}},'stagger_time':1}");
 }
+
+static struct str
+any_of(const struct json *layout, const char *type, unsigned *seed)
+{
+	struct json *ids = json_new_array(json_arena(layout));
+
+	LAYOUT_FOREACH (place, json_arena(layout), layout)
+		if (type == NULL || layout_is_a(place->component, type))
+			json_push_str(ids, place->id);
+	return json_str(
+	    json_at(ids, (size_t)rand_r(seed) % (json_count(ids) + (json_count(ids) == 0))));
+}
+
+static const char *
+edit_at_random(struct json *layout, unsigned *seed)
+{
+	struct str tab = any_of(layout, "TAB", seed), heir = any_of(layout, "TAB", seed);
+	struct layout_move move = { any_of(layout, NULL, seed), STR_NONE, 0, STR_NONE, 0 };
+	int choice = rand_r(seed) % 12;
+
+	if (choice == 0 || (choice <= 2 && tab.ptr == NULL)) {
+		layout_add_tab(layout, STR("New"), (size_t)rand_r(seed) % 3);
+		return NULL;
+	}
+	if (choice <= 2)
+		return layout_remove_tab(layout, tab, choice == 1 ? heir : STR_NONE);
+	*(choice <= 4 ? &move.beside : &move.parent) = any_of(layout, NULL, seed);
+	move.position = (size_t)rand_r(seed) % 3;
+	move.width = choice % 3 == 0 ? 1 + rand_r(seed) % 12 : 0;
+	return layout_move(layout, &move);
+}
+
+static unsigned
+as_bits(const struct json *chart_ids)
+{
+	unsigned bits = 0;
+
+	JSON_FOREACH (id, chart_ids)
+		bits |= 1U << json_int_or(id->value, 0);
+	return bits;
+}
+
+static void
+expect_rows_to_fit(const struct json *layout)
+{
+	LAYOUT_FOREACH (row, json_arena(layout), layout) {
+		const struct layout_place *column = row;
+		int64_t room;
+
+		while (column != NULL && !layout_is_a(column->component, "COLUMN"))
+			column = column->parent;
+		room = column == NULL ?
+		    12 :
+		    json_int_or(json_get(json_get(column->component, "meta"), "width"), 0);
+		JSON_FOREACH (child, json_get(row->component, "children"))
+			room -= json_int_or(
+			    json_get(json_get(json_find(layout, json_str(child->value)), "meta"),
+				"width"),
+			    0);
+		if (layout_is_a(row->component, "ROW") && room < 0)
+			cr_assert_fail("%s", text_of(layout));
+	}
+}
+
+Test(scopes, random_edits_keep_the_content_and_each_filter_s_charts)
+{
+	struct arena *arena = test_arena();
+	const char *start =
+	    "G1(T1(R1(c1 K1:8(R2(c2 m1) c3)) h1) T2(G2(T3(R3(c4:12)) T4(R4(c5 c6)))))";
+	unsigned seed = 1, done = 0;
+
+	for (int round = 0; round < 20; round++) {
+		const struct json
+		    *layout = layout_of(start),
+		    *settings = test_json(
+			"{'native_filter_configuration':[{'id':'a','scope':{'rootPath':['T1','T4'],"
+			"'excluded':[2]}},{'id':'b','scope':{'rootPath':['T2'],'excluded':[]}}]}");
+
+		for (int step = 0; step < 40; step++) {
+			struct json *next = json_copy(arena, layout);
+
+			if (edit_at_random(next, &seed) != NULL)
+				continue;
+			cr_assert(
+			    strstr(text_of(next), "m1") != NULL && json_get(next, "h1") != NULL);
+			expect_rows_to_fit(next);
+			settings = scopes_follow(arena,
+			    &(struct scopes_change){ layout, settings, next, settings }, NULL);
+			layout = next;
+			done++;
+			cr_assert_eq(as_bits(layout_chart_ids(arena, layout)), 0x7E);
+			JSON_FOREACH (filter, json_get(settings, "native_filter_configuration"))
+				cr_assert_eq(as_bits(scopes_charts(
+						 arena, layout, json_get(filter->value, "scope"))),
+				    filter->index == 0 ? 0x6A : 0x70, "%s", text_of(layout));
+		}
+	}
+	cr_expect_gt(done, 200);
+}

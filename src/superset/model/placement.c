@@ -58,7 +58,8 @@ placement_beside(const struct placement *known, int64_t chart_id)
 struct placement_scope
 placement_read_scope(struct arena *arena, const struct json *scope)
 {
-	return (struct placement_scope){ scope, scalar_set_of(arena, json_get(scope, "rootPath")),
+	return (struct placement_scope){ arena, scope,
+		scalar_set_of(arena, json_get(scope, "rootPath")),
 		scalar_set_of(arena, json_get(scope, "excluded")) };
 }
 
@@ -67,8 +68,7 @@ placement_reach_of(const struct placement *placement, const struct placement_sco
 {
 	const struct json *roots = json_get(read->scope, "rootPath");
 
-	if (scalar_set_has(
-		read->excluded, json_int(json_arena(placement->containers), placement->chart_id)))
+	if (scalar_set_has(read->excluded, json_int(read->arena, placement->chart_id)))
 		return REACH_MISSES;
 	if (json_is_nothing(read->scope) || json_lists(roots, STR(ROOT)))
 		return REACH_HOLDS;

@@ -29,6 +29,7 @@ enum reach placement_reach(const struct placement *, const struct json *scope);
 
 /* A scope that is read once, to be held against many charts. */
 struct placement_scope {
+	struct arena *arena;
 	const struct json *scope;
 	const struct scalar_set *roots, *excluded;
 };
