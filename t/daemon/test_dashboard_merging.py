@@ -95,7 +95,7 @@ def is_in(column, values, op="IN"):
 
 
 @pytest.mark.parametrize("sent, value, predicates", [
-    ({"id": REGION} | default("Africa"), ["Africa"], is_in("region", ["Africa"])),
+    ({"id": COUNTRY} | default("Germany"), ["Germany"], is_in("country", ["Germany"])),
     ({"id": REGION, "defaultDataMask": None}, None, {}),
     ({"id": COUNTRY, "controlValues": {"inverseSelection": True}}, ["France"],
      is_in("country", ["France"], "NOT IN")),
@@ -281,7 +281,8 @@ def test_a_layout_that_the_page_could_not_draw_is_refused(boards, sent, said):
     ("channel", {"defaultDataMask": {"filterState": {"value": ["Web"]}}}, "default"),
     ("order_date", {"defaultDataMask": {"filterState": {"value": ["2023"]}}}, "default"),
     ("quantity", {"defaultDataMask": {"filterState": {"value": ["abc"]}}}, "default"),
-    ("country", {"defaultDataMask": {"filterState": {"value": ["france"]}}}, "default. No row"),
+    ("country", {"defaultDataMask": {"filterState": {"value": ["france"]}}},
+     "default. Its dropdown does not offer"),
     ("country", {"adhoc_filters": [{
         "expressionType": "SIMPLE", "clause": "WHERE", "subject": "order_date", "operator": ">",
         "comparator": "2023"}]}, "pre-filter"),

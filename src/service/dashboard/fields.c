@@ -135,6 +135,8 @@ collect(const struct dashboard_view *view, struct json *json)
 	VIEW_PUT(&out, "tags", tags_describe(arena, d->tags, d->tag_count));
 	VIEW_PUT(&out, "charts", charts(view));
 	VIEW_PUT(&out, "native_filters", native_filters(view));
+	if (view->filter_settings != NULL)
+		VIEW_PUT(&out, "filter_settings", view->filter_settings);
 	VIEW_PUT(&out, "cross_filters_enabled", cross_filters_enabled(view));
 	VIEW_PUT(&out, "omitted_fields", omitted_fields(view));
 	VIEW_PUT(&out, "permalink_key", json_string(arena, view->permalink_key));

@@ -10,6 +10,7 @@ struct dashboard_view {
 	const struct json *selected; /* a list of field names; none means the defaults */
 	const struct json *state; /* the snapshot to echo, if any */
 	struct str permalink_key; /* if that is a permalink's */
+	const struct json *filter_settings; /* if they were asked for */
 	bool leaves_filters_out; /* of their list, which the caller will replace */
 };
 

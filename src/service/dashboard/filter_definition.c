@@ -181,10 +181,9 @@ is_saved_condition(const struct filter_definition *d, const struct json *conditi
 	return false;
 }
 
-/* False if this user may not query the filter's dataset. */
-static bool
-add_trial(const struct filter_definition *d, const struct filter *filter,
-    const struct json *conditions, bool is_default)
+static void
+add_trial(
+    const struct filter_definition *d, const struct filter *filter, const struct json *conditions)
 {
 	struct call *call = d->call;
 	const struct grant *grant = access_dataset(
@@ -192,9 +191,8 @@ add_trial(const struct filter_definition *d, const struct filter *filter,
 
 	if (grant != NULL && filter->column.len > 0)
 		*ARENA_PUSH(call->arena, d->edit->trials, d->edit->trial_count) =
-		    (struct filter_trial){ filter->id, filter->column, grant, conditions,
-			    is_default };
-	return grant != NULL;
+		    (struct filter_trial){ filter_label(d->merged), filter->column, grant,
+			    .conditions = conditions };
 }
 
 static const char *
@@ -217,7 +215,7 @@ take_prefilters(
 		json_push(untried, condition);
 	}
 	if (json_count(untried) > 0)
-		add_trial(d, filter, form, false);
+		add_trial(d, filter, form);
 	if (json_count(conditions) > 0)
 		json_put(d->merged, "adhoc_filters", conditions);
 	return is_changed(d, "time_range") && json_get(d->merged, "time_range") != NULL ?
@@ -244,6 +242,9 @@ check_names(
 		    dataset_suggest(arena, dataset, DATASET_METRIC, metric));
 	if (time.len > 0 && dataset_column(dataset, time) == NULL)
 		return lacks_column(arena, dataset, time);
+	if (time.len > 0 && is_changed(d, "granularity_sqla") &&
+	    !dataset_column(dataset, time)->is_dttm)
+		return arena_printf(arena, "\"%.*s\" is not a time column", STR_ARG(time));
 	return NULL;
 }
 
@@ -278,6 +279,27 @@ take_source(struct filter_definition *d, const struct filter *filter)
 	    take_prefilters(d, filter, dataset);
 }
 
+/* A dropdown keeps a time as milliseconds since 1970, and list_filter_values shows ISO 8601. */
+static const struct json *
+with_stored_times(const struct call *call, const struct json *state)
+{
+	struct time_context context = time_context_of(call->user);
+	struct json *copy = json_copy(call->arena, state), *values = json_put_array(copy, "value");
+	struct time_range range;
+
+	JSON_FOREACH (value, json_get(state, "value")) {
+		struct str text = str_trim(json_str(value->value), "Z");
+		bool is_time = text.len >= strlen("2000-01-01") && text.ptr[4] == '-' &&
+		    time_range_read(call->arena, str_printf(call->arena, "%.*s : ", STR_ARG(text)),
+			&context, &range) == NULL &&
+		    range.has_start;
+
+		json_push(
+		    values, is_time ? json_int(call->arena, range.start / 1000) : value->value);
+	}
+	return json_is(json_get(state, "value"), JSON_ARRAY) ? copy : state;
+}
+
 static const struct json *
 make_mask(const struct filter_definition *d, const struct filter *filter, const struct json *state,
     const char **error)
@@ -285,7 +307,12 @@ make_mask(const struct filter_definition *d, const struct filter *filter, const 
 	struct datasets *datasets = access_load_datasets(d->call->metadata, &filter->dataset_id, 1);
 	struct filter_node node = { .filter = filter,
 		.dataset = datasets_find(datasets, filter->dataset_id) };
+	const struct column *column =
+	    node.dataset != NULL ? dataset_column(node.dataset, filter->column) : NULL;
 
+	if (filter->kind == FILTER_SELECT && column != NULL &&
+	    column_stored_type(column) == GENERIC_TEMPORAL)
+		state = with_stored_times(d->call, state);
 	return mask_of_default(
 	    d->call->arena, &node, state, is_changed(d, "defaultDataMask"), error);
 }
@@ -312,10 +339,6 @@ take_default(struct filter_definition *d, const struct filter *filter, bool is_s
 		return "it cannot have both defaultToFirstItem and a default; send defaultDataMask: null";
 	if ((given = make_mask(d, filter, state, &error)) == NULL)
 		return arena_printf(arena, "its default will not do: %s", error);
-	if (filter->kind == FILTER_SELECT &&
-	    is_any_changed(d, WORDS("defaultDataMask", "targets")) &&
-	    !add_trial(d, filter, json_get(given, "extraFormData"), true))
-		return "only a user who can read its dataset may choose its default";
 	json_put(d->merged, "defaultDataMask", given);
 	return NULL;
 }

@@ -32,5 +32,5 @@ struct filter_items {
 bool filter_items_apply(struct dashboard_edit *, struct filter_items *, const struct json *layout,
     struct json *settings);
 
-/* Read ahead the datasets that the items name. */
-void filter_items_read_ahead(struct call *, const struct filter_items *);
+/* Read ahead the datasets that the items need.  The dashboard is NULL if it is new. */
+void filter_items_read_ahead(struct call *, const struct dashboard *, const struct filter_items *);

@@ -1,7 +1,7 @@
 #include "service/dashboard/filters.h"
 #include "base/json_merge.h"
-#include "filter/graph.h"
 #include "service/dashboard/filter_definition.h"
+#include "service/dashboard/filter_trial.h"
 
 #define ECHO_CHARACTERS 100
 #define READ_AHEAD_MAX 8 /* datasets, which are read before the request is judged */
@@ -22,24 +22,27 @@ find(const struct json *list, struct str id)
 	return NULL;
 }
 
-static bool
-refuse(struct dashboard_edit *e, struct str id, const char *error)
+bool
+filters_refuse(struct dashboard_edit *e, struct str id, const char *error)
 {
 	return edit_refuse(e, "InvalidRequest", "Filter \"%.*s\": %s. Nothing was changed.",
 	    STR_ARG(str_first_characters(id, ECHO_CHARACTERS)), error);
 }
 
+static bool
+refuse_entry(struct dashboard_edit *e, const struct filters_change *change,
+    const struct json *entry, const char *error)
+{
+	return filters_refuse(e, change->goes_by_name ? filter_label(entry) : id_of(entry), error);
+}
+
 /* Each item that was sent, merged into the saved one of its ID. */
 static bool
-revise_all(struct dashboard_edit *e, const struct settings_change *change, const char *key,
-    struct json *revised)
+revise_all(struct dashboard_edit *e, const struct filters_change *change, struct json *revised)
 {
-	const struct json *sent = json_get(change->overrides, key);
-	const struct json *saved = json_get(dashboard_settings(e->dashboard), key);
+	const struct json *sent = change->sent, *saved = change->saved;
+	const char *key = change->key;
 
-	if (sent != NULL && json_count(sent) == 0 && json_count(saved) > 0 &&
-	    json_count(change->removed_ids) == 0)
-		return edit_refuse(e, "InvalidRequest", "%s is empty, but " TO_REMOVE ".", key);
 	if (json_count(sent) > FILTER_CHANGES_MAX)
 		return edit_refuse(
 		    e, "InvalidRequest", "Send at most %d filters.", FILTER_CHANGES_MAX);
@@ -56,9 +59,9 @@ revise_all(struct dashboard_edit *e, const struct settings_change *change, const
 			return edit_refuse(e, "InvalidRequest",
 			    "Each item of %s needs an id, such as NATIVE_FILTER-region.", key);
 		if (find(revised, id) != NULL || json_lists(change->removed_ids, id))
-			return refuse(e, id, "it is named twice");
+			return filters_refuse(e, id, "it is named twice");
 		if ((error = definition_revise(&d, item->value)) != NULL)
-			return refuse(e, id, error);
+			return refuse_entry(e, change, d.merged, error);
 		json_push(revised, d.merged);
 	}
 	return true;
@@ -121,56 +124,105 @@ check_parents(const struct filter_node *entry)
 	return NULL;
 }
 
-static bool
-is_own_ancestor(const struct filter_graph *graph, const struct filter_node *entry)
+/* The shortest cycle through the filter, as "A → B → A" from parent to child; or NULL. */
+static const char *
+find_cycle(struct arena *arena, const struct filter_graph *graph, const struct filter_node *start)
 {
 	struct arena *scratch = arena_new();
-	struct filter_nodes above = filter_graph_ancestors(scratch, graph, entry);
-	bool found = filter_nodes_contain(
-	    (struct filter_nodes){ entry->parents, entry->parent_count }, entry);
+	const struct filter_node **queue = arena_array(scratch, graph->count + 1, sizeof(void *));
+	const struct filter_node **child = arena_array(scratch, graph->count, sizeof(void *));
+	const struct filter_node *at = start;
+	struct buf text = { .arena = arena };
+	size_t count = 0;
 
-	for (size_t i = 0; !found && i < above.count; i++)
-		found = filter_nodes_contain(
-		    (struct filter_nodes){ above.items[i]->parents, above.items[i]->parent_count },
-		    entry);
+	queue[count++] = start;
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < queue[i]->parent_count; j++) {
+			const struct filter_node *parent = queue[i]->parents[j];
+
+			if (child[parent - graph->nodes] == NULL) {
+				child[parent - graph->nodes] = queue[i];
+				queue[count++] = parent;
+			}
+		}
+	while (child[start - graph->nodes] != NULL) {
+		bool is_closed = at == start && text.len > 0;
+
+		buf_add(
+		    &text, str_first_characters(filter_label(at->filter->saved), ECHO_CHARACTERS));
+		if (is_closed)
+			break;
+		buf_puts(&text, " → ");
+		at = child[at - graph->nodes];
+	}
 	arena_free(scratch);
-	return found;
+	return text.len > 0 ? buf_str(&text).ptr : NULL;
+}
+
+struct filter_graph *
+filters_graph(struct dashboard_edit *e, const struct json *list)
+{
+	struct arena *arena = e->call->arena;
+	struct filter *filters = arena_array(arena, json_count(list) + 1, sizeof(*filters));
+	struct dashboard *after = ARENA_NEW(arena, struct dashboard);
+	struct filter_graph *graph = ARENA_NEW(arena, struct filter_graph);
+
+	/* It lends only the datasets of the filters that it had when it was opened. */
+	after->id = e->dashboard->id;
+	after->access = e->dashboard->access;
+	after->filters = filters;
+	JSON_FOREACH (entry, list)
+		if (json_is(entry->value, JSON_OBJECT))
+			filter_read(&filters[after->filter_count++], entry->value);
+	return filter_graph_init(graph, arena, after) ? graph : NULL;
 }
 
 /* Only the cascades that this call changes are judged. */
-static bool
-check_cascades(struct dashboard_edit *e, const struct json *all, const struct json *revised)
+static const char *
+check_cascade(struct arena *arena, const struct filter_graph *graph, const struct json *revised,
+    const struct json *saved)
 {
-	struct arena *arena = e->call->arena;
-	struct filter *filters = arena_array(arena, json_count(all) + 1, sizeof(*filters));
-	struct dashboard after = { .filters = filters };
-	struct filter_graph graph;
-	bool has_ids;
+	const struct json *parents = json_get(revised, "cascadeParentIds");
+	const struct filter_node *entry;
+	const char *error;
 
-	JSON_FOREACH (entry, all)
-		if (json_is(entry->value, JSON_OBJECT))
-			filter_read(&filters[after.filter_count++], entry->value);
-	has_ids = filter_graph_init(&graph, arena, &after);
+	if (json_count(parents) == 0 ||
+	    json_equal(arena, parents, json_get(saved, "cascadeParentIds")))
+		return NULL;
+	if (graph == NULL)
+		return FILTER_GRAPH_BAD_IDS;
+	if ((entry = filter_graph_find(graph, id_of(revised))) == NULL)
+		return "a divider has no parents";
+	if ((error = check_parents(entry)) != NULL ||
+	    (error = find_cycle(arena, graph, entry)) == NULL)
+		return error;
+	return arena_printf(arena, "its parents would depend on it in turn: %s", error);
+}
+
+static bool
+check_dropdowns(struct dashboard_edit *e, const struct filters_change *change,
+    const struct json *all, const struct json *revised)
+{
+	struct filter_graph *graph = filters_graph(e, all);
+	const struct filter_node *closed;
+
 	JSON_FOREACH (item, revised) {
-		struct str id = id_of(item->value);
-		const struct json *saved =
-		    find(json_get(dashboard_settings(e->dashboard), FILTERS), id);
-		const struct json *parents = json_get(item->value, "cascadeParentIds");
-		const struct filter_node *entry;
-		const char *error;
+		const struct json *saved = find(change->saved, id_of(item->value));
+		const char *error = check_cascade(e->call->arena, graph, item->value, saved);
 
-		if (json_count(parents) == 0 ||
-		    json_equal(arena, parents, json_get(saved, "cascadeParentIds")))
-			continue;
-		if (!has_ids || (entry = filter_graph_find(&graph, id)) == NULL)
-			return refuse(
-			    e, id, has_ids ? "a divider has no parents" : FILTER_GRAPH_BAD_IDS);
-		if ((error = check_parents(entry)) != NULL)
-			return refuse(e, id, error);
-		if (is_own_ancestor(&graph, entry))
-			return refuse(e, id, "its parents would depend on it in turn");
+		/* Without a graph no default can be tried. */
+		if (graph == NULL &&
+		    json_given(json_get(json_get(item->value, "defaultDataMask"), "filterState"),
+			"value") != NULL &&
+		    !json_equal(e->call->arena, item->value, saved))
+			error = FILTER_GRAPH_BAD_IDS;
+		if (error != NULL)
+			return refuse_entry(e, change, item->value, error);
 	}
-	return true;
+	if (graph == NULL || (closed = filter_trials_add_defaults(e, graph, change->saved)) == NULL)
+		return true;
+	return refuse_entry(e, change, closed->filter->saved,
+	    "only a user who can read its dataset may choose its default");
 }
 
 static bool
@@ -191,22 +243,38 @@ check_dataset_count(struct dashboard_edit *e, const struct json *all)
 	return true;
 }
 
+const struct json *
+filters_revise(struct dashboard_edit *e, const struct filters_change *change)
+{
+	struct json *revised = json_new_array(e->call->arena), *all;
+
+	if (!revise_all(e, change, revised))
+		return NULL;
+	all = arrange(change->saved, revised, change->removed_ids);
+	if (json_count(revised) == 0)
+		return all;
+	return check_dataset_count(e, all) &&
+		(strcmp(change->key, FILTERS) != 0 || check_dropdowns(e, change, all, revised)) ?
+	    all :
+	    NULL;
+}
+
 static bool
 merge_list(struct dashboard_edit *e, const struct settings_change *change, const char *key,
     struct json *settings)
 {
-	const struct json *saved = json_get(dashboard_settings(e->dashboard), key);
-	struct json *revised = json_new_array(e->call->arena), *all;
+	const struct filters_change list = { key, json_get(dashboard_settings(e->dashboard), key),
+		json_get(change->overrides, key), change->removed_ids, .layout = change->layout };
+	bool removes = json_count(list.removed_ids) > 0;
+	const struct json *all;
 
-	if (json_get(change->overrides, key) == NULL &&
-	    (json_count(change->removed_ids) == 0 || !json_is(saved, JSON_ARRAY)))
+	if (list.sent == NULL && (!removes || !json_is(list.saved, JSON_ARRAY)))
 		return true;
-	if (!revise_all(e, change, key, revised))
-		return false;
-	json_put(settings, key, all = arrange(saved, revised, change->removed_ids));
-	return json_count(revised) == 0 ||
-	    (check_dataset_count(e, all) &&
-		(strcmp(key, FILTERS) != 0 || check_cascades(e, all, revised)));
+	if (json_count(list.sent) == 0 && json_count(list.saved) > 0 && !removes)
+		return edit_refuse(e, "InvalidRequest", "%s is empty, but " TO_REMOVE ".", key);
+	if ((all = filters_revise(e, &list)) != NULL)
+		json_put(settings, key, all);
+	return all != NULL;
 }
 
 bool
@@ -217,7 +285,7 @@ filters_merge(struct dashboard_edit *e, const struct settings_change *change, st
 	JSON_FOREACH (id, change->removed_ids)
 		if (find(json_get(saved, FILTERS), json_str(id->value)) == NULL &&
 		    find(json_get(saved, CUSTOMIZATIONS), json_str(id->value)) == NULL)
-			return refuse(e, json_str(id->value),
+			return filters_refuse(e, json_str(id->value),
 			    "it cannot be removed, since no filter has this ID; get_dashboard_info lists them");
 	return merge_list(e, change, FILTERS, settings) &&
 	    merge_list(e, change, CUSTOMIZATIONS, settings);

@@ -77,6 +77,33 @@ is_blank(const struct json *name)
 	return json_is_nothing(name) || json_is_text(name, "");
 }
 
+bool
+filter_value_selects(const struct filter *filter, const struct json *value)
+{
+	if (filter->kind == FILTER_TIME)
+		return !is_blank(value) && !json_is_text(value, "No filter");
+	if (filter->kind == FILTER_RANGE && json_is_list_of(value, json_is_nothing))
+		return false;
+	return json_is(value, JSON_ARRAY) ? json_count(value) > 0 : !json_is_nothing(value);
+}
+
+const struct json *
+filter_default(const struct filter *filter)
+{
+	const struct json *value =
+	    json_get(json_get(json_get(filter->saved, "defaultDataMask"), "filterState"), "value");
+
+	return filter_value_selects(filter, value) ? value : NULL;
+}
+
+struct str
+filter_label(const struct json *saved)
+{
+	struct str name = json_get_str(saved, "name");
+
+	return name.len > 0 ? name : json_get_str(saved, "id");
+}
+
 const struct json *
 filter_sort_metric(const struct filter *filter)
 {

@@ -36,6 +36,15 @@ bool filter_is_required(const struct filter *);
 bool filter_is_inverse(const struct filter *);
 bool filter_is_single(const struct filter *);
 
+/* Whether a filterState's value is a selection: not empty, and no open range. */
+bool filter_value_selects(const struct filter *, const struct json *value);
+
+/* The value of its saved default; NULL if that selects nothing. */
+const struct json *filter_default(const struct filter *);
+
+/* What to call a saved filter in a message: its name, or else its ID. */
+struct str filter_label(const struct json *saved);
+
 /* The name of the metric that orders its options, as saved; NULL without one. */
 const struct json *filter_sort_metric(const struct filter *);
 

@@ -1,5 +1,7 @@
 #include "filter/discovery/request.h"
 #include "service/dashboard/discover.h"
+#include "service/dashboard/filter_item.h"
+#include "service/dashboard/filters.h"
 
 static const char description[] =
     "A dashboard's charts and native filters. With include_filter_values, each"
@@ -89,7 +91,7 @@ static const struct arg request_fields[] = {
 	{ "select_columns", ARG_LIST, ARG_NULLABLE | ARG_COMMA_LIST,
 	  .aliases = WORDS("columns"),
 	  .item = &(const struct arg){ .type = ARG_STRING },
-	  .description = "Such as id and native_filters; most if left out." },
+	  .description = "Such as id, native_filters or filter_settings; most if left out." },
 	{ "include_filter_values", ARG_BOOLEAN, ARG_STRICT,
 	  .description = "The next three fields need it." },
 	{ "filter_value_requests", ARG_LIST, ARG_STRICT | ARG_RANGE(1, DISCOVERY_MAX_FILTERS),
@@ -138,13 +140,31 @@ check_selected(struct call *call, const struct dashboard_view *view, const struc
 		return reply_ok(NULL);
 	names = dashboard_view_names(view);
 	json_push_cstr(names, "filter_value_discovery");
+	json_push_cstr(names, "filter_settings");
 	return reply_check_names(call, request, "select_columns", names);
+}
+
+/* NULL if the snapshot fails. */
+static const struct json *
+read_filter_settings(struct call *call, const struct dashboard *dashboard)
+{
+	const struct json *layout = dashboard_read_layout(call->metadata, dashboard->id);
+	struct json *chart_ids = json_new_array(call->arena);
+
+	if (call->metadata->error.code != ERROR_NONE)
+		return NULL;
+	for (size_t i = 0; i < dashboard->chart_count; i++)
+		json_push(chart_ids, json_int(call->arena, dashboard->charts[i].id));
+	return filter_items_describe(call->arena, call->user, json_get(dashboard->summary, FILTERS),
+	    filter_item_layout(call->arena, layout, chart_ids));
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
 	bool discovers = json_is_true(json_get(request, "include_filter_values"));
+	bool with_settings =
+	    json_lists(json_get(request, "select_columns"), STR("filter_settings"));
 	struct dashboard_view view;
 	struct dashboard_request target;
 	struct reply refusal;
@@ -154,10 +174,14 @@ run(struct call *call, const struct json *request)
 	view = view_of(call, &target.at, request);
 	if ((refusal = check_selected(call, &view, request)).is_error)
 		return refusal;
-	if (view.dashboard->settings_error != NULL && dashboard_view_needs_settings(&view))
+	if (view.dashboard->settings_error != NULL &&
+	    (with_settings || dashboard_view_needs_settings(&view)))
 		return dashboard_request_unreadable(call, view.dashboard);
-	if (dashboard_view_needs_contents(&view) &&
+	if ((with_settings || dashboard_view_needs_contents(&view)) &&
 	    !dashboard_load_contents(call->metadata, target.at.dashboard))
+		return reply_metadata_failure(call);
+	if (with_settings &&
+	    (view.filter_settings = read_filter_settings(call, view.dashboard)) == NULL)
 		return reply_metadata_failure(call);
 	return discovers ? discover(call, &target, &view, request) :
 			   reply_ok(dashboard_view_fields(&view));

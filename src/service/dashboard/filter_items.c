@@ -1,0 +1,340 @@
+#include <stdlib.h>
+
+#include "dashboard/layout.h"
+#include "schema/display_text.h"
+#include "schema/suggest.h"
+#include "service/dashboard/filter_item.h"
+#include "service/dashboard/filter_items.h"
+#include "service/dashboard/filters.h"
+
+#define VALUES_MAX 1000
+
+static const char *
+check_text(struct arena *arena UNUSED, struct str text)
+{
+	return str_has_nul(text) ? "Invalid value; send text without a NUL character" : NULL;
+}
+
+/* clang-format off */
+
+static const struct arg scalar = { .type = ARG_SCALAR };
+static const struct arg id_or_name = { NULL, ARG_STRING, ARG_RANGE(1, 500) };
+
+static const struct arg pre_filter_fields[] = {
+	{ "column", ARG_STRING, .aliases = WORDS("col") },
+	{ "op", ARG_STRING, .aliases = WORDS("operator") },
+	{ "value", ARG_SCALAR, .aliases = WORDS("val"), .item = &scalar },
+	{ "sql", ARG_STRING, .check_text = check_text },
+	{ "clause", ARG_STRING, ARG_UNLISTED, .choices = WORDS("WHERE", "HAVING") },
+	{ NULL },
+};
+
+#define SWITCH(key) { key, ARG_BOOLEAN, .flags = ARG_NULLABLE }
+
+#define SETTINGS \
+	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = check_text }, \
+	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_STRICT }, \
+	{ "column", ARG_STRING, ARG_NULLABLE, .description = "Select and range." }, \
+	SWITCH("multi_select"), \
+	SWITCH("default_to_first_item"), \
+	{ "enable_empty_filter", ARG_BOOLEAN, ARG_NULLABLE, .description = "A value is required." }, \
+	SWITCH("search_all_options"), \
+	SWITCH("inverse_selection"), \
+	SWITCH("sort_ascending"), \
+	{ "sort_metric", ARG_STRING, .flags = ARG_NULLABLE }, \
+	{ "default_value", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(VALUES_MAX), .item = &scalar, \
+	  .description = "Offered values, [low, high], [grain] or [column]." }, \
+	{ "default_time_range", ARG_STRING, .flags = ARG_NULLABLE }, \
+	{ "parents", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name, \
+	  .description = "IDs or names of all the filters that narrow it." }, \
+	{ "pre_filters", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(100), \
+	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = pre_filter_fields } }, \
+	{ "pre_filter_time_range", ARG_STRING, .flags = ARG_NULLABLE }, \
+	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "For that, or a time parent." }, \
+	{ "scope_tabs", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name }, \
+	{ "scope_chart_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LAYOUT_MAX_CHARTS), \
+	  .item = &(const struct arg){ .type = ARG_INTEGER, .flags = ARG_STRICT } }
+
+static const struct arg new_fields[] = {
+	{ "filter_type", ARG_STRING, ARG_REQUIRED,
+	  .choices = WORDS("filter_select", "filter_range", "filter_time", "filter_timegrain",
+			   "filter_timecolumn") },
+	{ "name", ARG_STRING, ARG_REQUIRED, .check_text = display_text_check_title },
+	SETTINGS,
+	{ NULL },
+};
+
+/* filter_type and targets may come back as they were read. */
+static const struct arg change_fields[] = {
+	{ "id", ARG_STRING, .flags = ARG_REQUIRED },
+	{ "filter_type", ARG_STRING, .flags = ARG_NULLABLE },
+	{ "targets", ARG_ANY, .flags = ARG_UNLISTED },
+	{ "name", ARG_STRING, ARG_NULLABLE, .check_text = display_text_check_title },
+	SETTINGS,
+	{ NULL },
+};
+
+/* clang-format on */
+
+static const char *
+check_against(struct arena *arena, const struct arg *fields, const struct json *item)
+{
+	const char *errors = NULL;
+
+	return args_validate(arena, fields, item, &errors) != NULL ? NULL : errors;
+}
+
+static const char *
+check_new(struct arena *arena, const struct json *item)
+{
+	return check_against(arena, new_fields, item);
+}
+
+static const char *
+check_change(struct arena *arena, const struct json *item)
+{
+	return check_against(arena, change_fields, item);
+}
+
+const struct arg filter_item_new = { .type = ARG_OBJECT, .fields = new_fields };
+const struct arg filter_item_brief = { .type = ARG_OBJECT, .check_members = check_new };
+const struct arg filter_item_change = { .type = ARG_OBJECT, .check_members = check_change };
+
+/* An item whose schema has no fields was checked, but is still spelled as it was sent. */
+static const struct json *
+cleaned(struct arena *arena, const struct arg *fields, const struct json *item)
+{
+	const char *errors;
+
+	return args_validate(arena, fields, item, &errors);
+}
+
+static const struct json *
+find(const struct json *list, struct str id)
+{
+	return json_is(list, JSON_ARRAY) ? json_item_with(list, "id", id) : NULL;
+}
+
+static bool
+check_known(struct dashboard_edit *e, const struct json *saved, struct str id)
+{
+	struct arena *arena = e->call->arena;
+	struct json *ids = json_new_array(arena);
+
+	if (find(saved, id) != NULL)
+		return true;
+	JSON_FOREACH (entry, saved)
+		if (json_get_str(entry->value, "id").len > 0)
+			json_push(ids, json_get(entry->value, "id"));
+	return filters_refuse(
+	    e, id, arena_printf(arena, "no filter has this ID%s", suggest_names(arena, id, ids)));
+}
+
+static bool
+check_ids(struct dashboard_edit *e, const struct filter_items *items, const struct json *saved)
+{
+	JSON_FOREACH (id, items->remove)
+		if (!check_known(e, saved, json_str(id->value)))
+			return false;
+	JSON_FOREACH (item, items->update) {
+		struct str id = json_get_str(item->value, "id");
+
+		if (!check_known(e, saved, id))
+			return false;
+		if (find(items->update, id) != item->value)
+			return filters_refuse(e, id, "it is updated twice");
+		if (json_lists(items->remove, id))
+			return filters_refuse(e, id, "it is both updated and removed");
+	}
+	return true;
+}
+
+static const struct json *
+new_ids(struct arena *arena, size_t count, const struct json *saved)
+{
+	struct json *ids = json_new_array(arena);
+
+	while (json_count(ids) < count) {
+		struct str id = str_printf(arena, "NATIVE_FILTER-%08x", arc4random());
+
+		if (find(saved, id) == NULL && !json_lists(ids, id))
+			json_push_str(ids, id);
+	}
+	return ids;
+}
+
+struct item_list {
+	struct filter_item *items; /* the updates in saved order, then the new ones */
+	size_t count;
+	struct json *names; /* {id, name, type} of each filter that there will be */
+};
+
+static void
+add_name(struct item_list *list, struct str id, const struct json *saved, const struct json *sent)
+{
+	struct json *out = json_push_object(list->names);
+	struct str name = json_get_str(sent, "name");
+
+	json_put_str(out, "id", id);
+	json_put(out, "type", json_get(saved, "type"));
+	json_put_str(out, "name",
+	    name.len > 0 ? display_text_clean(json_arena(out), name) : json_get_str(saved, "name"));
+}
+
+static struct item_list
+collect(struct arena *arena, const struct filter_items *items, const struct json *saved)
+{
+	struct item_list list = { .names = json_new_array(arena) };
+
+	JSON_FOREACH (entry, saved) {
+		struct str id = json_get_str(entry->value, "id");
+		const struct json *sent = find(items->update, id);
+
+		if (id.len == 0 || json_lists(items->remove, id))
+			continue;
+		add_name(&list, id, entry->value, sent);
+		if (sent != NULL && find(saved, id) == entry->value)
+			*ARENA_PUSH(arena, list.items, list.count) = (struct filter_item){ .id = id,
+				.saved = entry->value,
+				.sent = cleaned(arena, change_fields, sent) };
+	}
+	JSON_FOREACH (item, items->add) {
+		struct str id = json_str(json_at(items->added_ids, item->index));
+
+		add_name(&list, id, NULL, item->value);
+		*ARENA_PUSH(arena, list.items, list.count) = (struct filter_item){ .id = id,
+			.sent = cleaned(arena, new_fields, item->value) };
+	}
+	return list;
+}
+
+static bool
+refuse_item(const struct filter_item *item, const char *error)
+{
+	return filters_refuse(
+	    item->edit, filter_label(item->saved != NULL ? item->saved : item->sent), error);
+}
+
+static bool
+translate_all(struct dashboard_edit *e, const struct item_list *list, const struct json *layout,
+    struct json *patches)
+{
+	const struct filter_graph *graph = filters_graph(e, list->names);
+	const char *error;
+
+	if (graph == NULL && list->count > 0)
+		return edit_refuse(
+		    e, "InvalidRequest", "Nothing was changed, since " FILTER_GRAPH_BAD_IDS ".");
+	for (struct filter_item *item = list->items; json_count(patches) < list->count; item++) {
+		item->edit = e;
+		item->layout = layout;
+		item->graph = graph;
+		if ((error = filter_item_translate(item)) != NULL)
+			return refuse_item(item, error);
+		json_push(patches, item->patch);
+	}
+	return true;
+}
+
+static bool
+check_all(struct dashboard_edit *e, const struct item_list *list, const struct json *all)
+{
+	const struct filter_graph *graph = filters_graph(e, all);
+	const char *error;
+
+	for (size_t i = 0; graph != NULL && i < list->count; i++) {
+		const struct filter_node *node = filter_graph_find(graph, list->items[i].id);
+
+		if (node != NULL && (error = filter_item_check(&list->items[i], node)) != NULL)
+			return refuse_item(&list->items[i], error);
+	}
+	return true;
+}
+
+/* NULL once the reply is set.  What has no ID cannot be named, and stays behind the others. */
+static const struct json *
+reordered(struct dashboard_edit *e, const struct filter_items *items, const struct json *all)
+{
+	struct arena *arena = e->call->arena;
+	struct json *old = json_new_object(arena), *ids = json_new_array(arena);
+	struct json *rest = json_new_array(arena), *out = json_new_array(arena);
+
+	JSON_FOREACH (entry, all) {
+		struct str id = json_get_str(entry->value, "id");
+
+		if (id.len == 0 || str_has_nul(id) || json_lists(items->added_ids, id) ||
+		    json_find(old, id) != NULL) {
+			json_push(rest, entry->value);
+		} else {
+			json_add(old, id, entry->value);
+			json_push_str(ids, id);
+		}
+	}
+	JSON_FOREACH (id, items->reorder) {
+		const struct json *entry = json_find(old, json_str(id->value));
+
+		if (!json_is_nothing(entry)) {
+			json_push(out, entry);
+			json_set(old, json_str(id->value), NULL);
+		}
+	}
+	if (json_count(out) != json_count(ids) || json_count(out) != json_count(items->reorder)) {
+		edit_refuse(e, "InvalidRequest",
+		    "reorder must name, once each, the filters and dividers that stay: %s."
+		    " Nothing was changed.",
+		    suggest_list(arena, ids));
+		return NULL;
+	}
+	json_append(out, rest);
+	return out;
+}
+
+bool
+filter_items_apply(struct dashboard_edit *e, struct filter_items *items, const struct json *layout,
+    struct json *settings)
+{
+	struct arena *arena = e->call->arena;
+	const struct json *saved = json_get(settings, FILTERS), *all;
+	struct json *patches = json_new_array(arena);
+	struct item_list list;
+
+	if (!json_is_nothing_or(saved, JSON_ARRAY))
+		return edit_refuse(
+		    e, "InvalidRequest", "Nothing was changed, since " FILTERS " is not a list.");
+	if (!check_ids(e, items, saved))
+		return false;
+	if (items->added_ids == NULL)
+		items->added_ids = new_ids(arena, json_count(items->add), saved);
+	list = collect(arena, items, saved);
+	if (!translate_all(e, &list, layout, patches))
+		return false;
+	all = filters_revise(e,
+	    &(struct filters_change){
+		FILTERS, saved, patches, items->remove, layout, .goes_by_name = true });
+	if (all == NULL || !check_all(e, &list, all) ||
+	    (!json_is_nothing(items->reorder) && (all = reordered(e, items, all)) == NULL))
+		return false;
+	json_put(settings, FILTERS, all);
+	return true;
+}
+
+/* A change is given a default, so that the dataset that it has now is read. */
+void
+filter_items_read_ahead(
+    struct call *call, const struct dashboard *dashboard, const struct filter_items *items)
+{
+	struct json *patches = json_new_array(call->arena);
+
+	JSON_FOREACH (list, JSON_ARRAY_OF(call->arena, items->add, items->update))
+		JSON_FOREACH (item, list->value) {
+			const struct json *dataset_id = json_given(item->value, "dataset_id");
+			struct json *patch = json_push_object(patches);
+
+			json_put_given(patch, "id", json_get(item->value, "id"));
+			json_put_bool(patch, "defaultDataMask", true);
+			if (dataset_id != NULL)
+				json_put(json_push_object(json_put_array(patch, "targets")),
+				    "datasetId", dataset_id);
+		}
+	filters_read_ahead(call, dashboard != NULL ? dashboard : &(struct dashboard){ 0 }, patches);
+}
