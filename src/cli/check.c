@@ -7,6 +7,7 @@
 #include "service/registry.h"
 #include "superset/api/api.h"
 #include "superset/store/secret.h"
+#include "superset/write/history.h"
 #include "superset/write/privileges.h"
 
 #define GRANT_ADVICE "As the tables' owner, run role.sql with psql; see FILES in facetd(8)."
@@ -133,6 +134,17 @@ check_writing_objects(struct check *check, struct metadata *m)
 }
 
 static void
+check_history(struct check *check, const struct metadata *m)
+{
+	if (m->keeps_history) {
+		check_report(check, PASS, "history: each change is kept for %d days", HISTORY_DAYS);
+		return;
+	}
+	check_report(check, NOTE, "history is off, so no change can be listed or undone");
+	check_advise("Run `facetd migrate`, which makes the table facetd.history.");
+}
+
+static void
 check_writing(struct check *check, struct metadata *m)
 {
 	struct str for_links = tools_that(check, m->arena, WRITES_LINKS, WRITES_LINKS);
@@ -149,6 +161,8 @@ check_writing(struct check *check, struct metadata *m)
 	}
 	if (for_objects.len > 0)
 		check_writing_objects(check, m);
+	if (for_objects.len > 0 && m->may_write >= WRITES_OBJECTS)
+		check_history(check, m);
 }
 
 static bool

@@ -54,6 +54,6 @@ run(struct runtime *rt, UNUSED const struct invocation *in)
 const struct command command_migrate = {
 	.name = "migrate",
 	.synopsis = "",
-	.summary = "Make or update the schema facetd, which holds sign-ins and tokens.",
+	.summary = "Make or update the schema facetd, which holds sign-ins and history.",
 	.run = run,
 };

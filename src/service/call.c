@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/yield.h"
+#include "service/changes.h"
 #include "service/size_guard.h"
 
 static struct metric_family restarts = { "facetd_call_restarts_total",
@@ -100,11 +101,27 @@ call_may_use(const struct call *call, const struct tool *tool)
 	    (tool->is_usable == NULL || tool->is_usable(call));
 }
 
+/* Without its change_id, a caller could not undo what it has saved. */
+static const char *const *
+kept_fields(struct arena *arena, const struct tool *tool)
+{
+	const char **names = NULL;
+	size_t count = 0;
+
+	*ARENA_PUSH(arena, names, count) = "change_id";
+	*ARENA_PUSH(arena, names, count) = "dry_run";
+	for (const char *const *name = tool->identity_fields; name != NULL && *name != NULL; name++)
+		*ARENA_PUSH(arena, names, count) = *name;
+	*ARENA_PUSH(arena, names, count) = NULL;
+	return names;
+}
+
 static struct reply
 guard_size(struct call *call, const struct tool *tool, struct reply reply)
 {
 	const struct tool_options *options = call->service->options;
 	struct size_limits limits = { (size_t)options->max_bytes, (size_t)options->max_list_items };
+	const char *const *kept;
 
 	if (!options->size_guard || reply.relayed != NULL)
 		return reply;
@@ -114,14 +131,15 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 	}
 	if (json_excess(reply.body, limits.max_bytes) == 0)
 		return reply;
+	kept = kept_fields(call->arena, tool);
 	if (tool->oversize_advice == NULL || reply.is_error)
 		reply.body =
-		    size_guard_shrink(call->arena, reply.body, &limits, tool->identity_fields);
+		    size_guard_shrink(call->arena, reply.body, &limits, kept);
 
 	/* What has been written is never reported as failed, and an error keeps its cause. */
 	if (tool->writes != WRITES_NOTHING || reply.is_error)
 		reply.body = size_guard_drop_fields(
-		    call->arena, reply.body, limits.max_bytes, tool->identity_fields);
+		    call->arena, reply.body, limits.max_bytes, kept);
 	if (json_excess(reply.body, limits.max_bytes) == 0)
 		return reply;
 	return reply_text_error(call, "%s",
@@ -175,6 +193,21 @@ call_check(struct call *call, const struct tool *tool)
 }
 
 static struct reply
+attempt_tool(struct call *call, const struct tool *tool, const struct json *request)
+{
+	bool reports = changes_are_reported(tool);
+	struct reply reply;
+
+	call->attempt.tool = tool->name;
+	call->attempt.record = NULL;
+	call->attempt.is_dry_run = reports && json_is_true(json_get(request, "dry_run"));
+	reply = tool->run(call, request);
+	if (reports && !reply.is_error && reply.body != NULL)
+		reply.body = changes_add_to_reply(call, reply.body);
+	return reply;
+}
+
+static struct reply
 run_tool(struct call *call, const struct tool *tool, const struct json *request)
 {
 	size_t explained = json_count(call->explanation);
@@ -182,7 +215,7 @@ run_tool(struct call *call, const struct tool *tool, const struct json *request)
 
 	call->reads_by_name = true;
 	call->attempt.has_written = false;
-	reply = tool->run(call, request);
+	reply = attempt_tool(call, tool, request);
 	call->reads_by_name = false;
 	if (!call->attempt.fell_short && !call->metadata->is_outdated)
 		return reply;
@@ -197,7 +230,7 @@ run_tool(struct call *call, const struct tool *tool, const struct json *request)
 		json_truncate(call->explanation, explained);
 	call_reopen(call);
 	reply = call_check(call, tool);
-	return reply.is_error ? reply : tool->run(call, request);
+	return reply.is_error ? reply : attempt_tool(call, tool, request);
 }
 
 struct reply

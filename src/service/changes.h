@@ -16,5 +16,6 @@
  */
 void changes_push(const struct call *, struct json *changes, const struct history_entry *);
 
-/* For call.c: the body of a reply of success, with those three fields if the tool has them. */
+/* For call.c: whether the tool has that argument, and its reply's body with those three fields. */
+bool changes_are_reported(const struct tool *);
 const struct json *changes_add_to_reply(const struct call *, const struct json *body);

@@ -1,5 +1,6 @@
 libfacet_a_SOURCES += \
 	src/service/call.c src/service/call.h \
+	src/service/changes.c src/service/changes.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
 	src/service/chart/lookup.c src/service/chart/lookup.h \

@@ -56,11 +56,12 @@ libfacet_a_SOURCES += \
 	src/superset/store/wall_clock.c src/superset/store/wall_clock.h \
 	src/superset/write/chart.c src/superset/write/chart.h \
 	src/superset/write/dashboard.c src/superset/write/dashboard.h \
-	src/superset/write/history.h \
-	src/superset/write/image.h \
+	src/superset/write/history.c src/superset/write/history.h \
+	src/superset/write/image.c src/superset/write/image.h \
 	src/superset/write/members.c src/superset/write/members.h \
 	src/superset/write/object.c src/superset/write/object.h \
 	src/superset/write/privileges.c src/superset/write/privileges.h \
+	src/superset/write/record.c src/superset/write/record.h \
 	src/superset/write/tags.c src/superset/write/tags.h \
 	src/superset/write/write_back.h
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support import FIXTURES
+from support.boards import grant_what_check_asks
 from support.facetd import run
 from support.postgres import METADATA_ROLE
 from support.stored_tokens import SIGN_IN, listed, migrate, named_token, redeem, refresh, status
@@ -16,8 +17,8 @@ def test_programs_that_migrate_together_do_so_once(metadata, configure):
     with ThreadPoolExecutor(4) as pool:
         runs = list(pool.map(lambda _: run(config, "migrate"), range(4)))
     assert sorted(done.stdout for done in runs) == [
-        "The schema facetd is now at migration 1.\n",
-        *["The schema facetd was already at migration 1.\n"] * 3]
+        "The schema facetd is now at migration 2.\n",
+        *["The schema facetd was already at migration 2.\n"] * 3]
 
 
 def test_no_table_hides_one_of_supersets(metadata, configure):
@@ -81,7 +82,20 @@ def test_what_an_earlier_release_stored_opens_whole(metadata, serve, schema):
     metadata.sql("DROP SCHEMA facetd")
     metadata.load(saved / f"schema-{schema}.sql", owner=METADATA_ROLE)
     daemon = serve(auth=SIGN_IN)
+    grant_what_check_asks(metadata, daemon.config)
+
+    def rename(title):
+        return daemon.client("admin").call(
+            "update_dashboard", request={"identifier": 1, "title": title}).value
+
+    # Until the operator migrates, only the history is off.
+    assert status(daemon, held["named_token"]) == 200
+    report = run(daemon.config, "check").stdout
+    assert "ok    sign-in: as Superset's users" in report and "history is off" in report
+    unkept = rename("Before")
+    assert (len(unkept["changes"]), unkept["change_id"]) == (1, None)
     migrate(daemon.config)
+    assert rename("After")["change_id"] and "ok    history" in run(daemon.config, "check").stdout
     assert listed(daemon) == held["list"]
     assert [status(daemon, held[key]) for key in ("named_token", "access_token")] == [200, 200]
     for issued in (refresh(daemon, held["client_id"], held),

@@ -11,6 +11,7 @@ from support.charts import PIE
 from support.facetd import Daemon, write_config
 from support.process import wait_for
 from support.round_trips import RoundTrips
+from support.stored_tokens import migrate
 
 FILTERS = "native_filter_configuration"
 REGION = "NATIVE_FILTER-region"
@@ -54,6 +55,7 @@ def site(cluster, tmp_path_factory):
     with RoundTrips(metadata) as trips, metadata.session() as cursor:
         config = write_config(tmp_path_factory.mktemp("facetd"), metadata, superset=trips.settings)
         grant_what_check_asks(metadata, config)
+        migrate(config)
         with Daemon(config) as daemon:
             client = daemon.client("admin")
             # The first link of a site also makes the salt.
@@ -133,7 +135,7 @@ def test_an_edit_made_during_the_trial_is_kept_and_tried(site, column, is_saved)
         finally:
             warehouse.execute("COMMIT")
         reply = call.result()
-    assert reply.value if is_saved else "No row has such a value" in reply.error
+    assert reply.value if is_saved else "does not offer" in reply.error
     saved = boards.filters(board)[REGION]
     assert (saved["description"], "defaultDataMask" in saved) == ("Theirs", is_saved)
 

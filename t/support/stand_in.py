@@ -32,7 +32,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.path, self.headers, body))
         answers = self.server.answers
-        self.send(answers[min(len(self.server.requests), len(answers)) - 1])
+        answer = answers[min(len(self.server.requests), len(answers)) - 1]
+        self.send(answer() if callable(answer) else answer)
 
     def send(self, answer: Answer | None) -> None:
         if answer is SILENCE:
@@ -87,7 +88,7 @@ class StandIn(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def gives(self, *answers: Answer | None) -> None:
+    def gives(self, *answers: Answer | None | Callable[[], Answer]) -> None:
         """In turn, and the last from then on."""
         self.answers, self.requests = answers, []
         self.doors = {WHO_AM_I: 200}

@@ -3,6 +3,7 @@
 
 #include "chart/config.h"
 #include "schema/display_text.h"
+#include "service/changes.h"
 #include "service/result_table.h"
 #include "superset/write/chart.h"
 
@@ -34,6 +35,7 @@ extern const char *const draft_identity_fields[];
 /* The last rows of both tools' argument tables. */
 #define DRAFT_COMMON_ARGS \
 	{ "preview_formats", ARG_LIST, ARG_UP_TO(8), .item = &draft_preview_format }, \
+	CHANGE_DRY_RUN_ARG, \
 	DISPLAY_TEXT_ECHO_ARG, \
 	CALL_CACHE_ARGS, \
 	{ NULL }

@@ -279,7 +279,7 @@ chart_previews(struct chart_draft *draft, const char *url)
 	struct json *previews = json_new_object(arena);
 	const char *unbuilt;
 
-	if (formats == NULL || json_lists(formats, STR("url")))
+	if (url != NULL && (formats == NULL || json_lists(formats, STR("url"))))
 		json_put_cstr(add_preview(previews, "url"), "preview_url", url);
 	if (!draft->has_preview_rows) {
 		if (draft_wants_rows(draft))

@@ -154,7 +154,7 @@ explore_url(const struct chart_draft *draft, const struct chart_save_result *sav
 	if (saving->form_data_key.len > 0)
 		return link_to_explore_state(call->arena, call->user, saving->form_data_key,
 		    saving->chart_id, draft->change.dataset_id);
-	return link_to_chart(call->arena, call->user, saving->chart_id);
+	return saving->chart_id != 0 ? link_to_chart(call->arena, call->user, saving->chart_id) : NULL;
 }
 
 static void
@@ -182,6 +182,7 @@ chart_fields(
 	return fields;
 }
 
+/* Of a preview.  Those of a save come from the write path. */
 static void
 put_changes(struct json *result, const struct chart_draft *draft)
 {
@@ -204,11 +205,11 @@ chart_result(struct chart_draft *draft, const struct chart_save_result *saving, 
 	const char *url = explore_url(draft, saving);
 	struct json *result = result_new(draft, "miss");
 
-	if (chart == NULL)
+	if (chart == NULL || call->attempt.is_dry_run)
 		chart = changed_chart(draft, saving->chart_id);
 	if (chart->id != 0)
 		json_put(result, "chart", chart_fields(call, chart, saving));
-	if (is_saved)
+	if (is_saved && chart->id != 0)
 		put_endpoints(result, call->user, chart->id);
 	if (with_previews)
 		json_put(result, "previews", chart_previews(draft, url));
@@ -216,7 +217,7 @@ chart_result(struct chart_draft *draft, const struct chart_save_result *saving, 
 	json_put_cstr(result, "explore_url", url);
 	json_put(result, "form_data", user_is_restricted(call->user) ? NULL : chart->params);
 	json_put_str(result, "form_data_key", saving->form_data_key);
-	if (draft->change.chart != NULL)
+	if (draft->change.chart != NULL && !is_saved)
 		put_changes(result, draft);
 	json_put_bool(result, "success", true);
 	return result;

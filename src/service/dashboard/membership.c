@@ -112,6 +112,10 @@ report(struct membership *s, const struct members *now)
 		json_put_cstr(out, "type", s->names->subject_type);
 		json_put_bool(out, "active", now->items[i].active);
 	}
+
+	/* A dry run leaves no trace, so it names no one, or it would serve to look people up. */
+	if (s->edit.call->attempt.is_dry_run)
+		json_put(result, s->names->all, NULL);
 	json_put(result, s->names->added, difference(json_arena(result), now, &s->present));
 	json_put(result, s->names->removed, difference(json_arena(result), &s->present, now));
 }

@@ -11,6 +11,24 @@ static const char settings_sql[] =
     "', true), " PG_WATCH_CLIENT;
 static const char lock_wait_sql[] = "SELECT set_config('lock_timeout', $1, true)";
 
+static bool
+is_dry_run(const struct metadata *m)
+{
+	return m->attempt != NULL && m->attempt->is_dry_run;
+}
+
+static const char *
+end_sql(const struct metadata *m)
+{
+	return is_dry_run(m) ? "ROLLBACK" : "COMMIT";
+}
+
+static enum error_code
+unconfirmed(const struct metadata *m)
+{
+	return is_dry_run(m) ? ERROR_METADATA : ERROR_COMMIT_UNCONFIRMED;
+}
+
 void
 transaction_add(struct metadata *m, struct pg_statement statement)
 {
@@ -56,7 +74,7 @@ transaction_after_write(struct metadata *m, bool may_be_written)
 {
 	task_defer_refusal(m->session.task, false);
 	if (m->attempt != NULL)
-		m->attempt->has_written |= may_be_written;
+		m->attempt->has_written |= may_be_written && !is_dry_run(m);
 }
 
 bool
@@ -73,9 +91,9 @@ transaction_commit(struct metadata *m)
 	if (!transaction_before_write(m))
 		return ERROR_METADATA;
 	is_confirmed =
-	    metadata_run(m, &(struct pg_statement){ .sql = "COMMIT", .keeps_read_ahead = true }, 1);
+	    metadata_run(m, &(struct pg_statement){ .sql = end_sql(m), .keeps_read_ahead = true }, 1);
 	transaction_after_write(m, true);
-	return is_confirmed ? ERROR_NONE : ERROR_COMMIT_UNCONFIRMED;
+	return is_confirmed ? ERROR_NONE : unconfirmed(m);
 }
 
 /*
@@ -86,7 +104,7 @@ enum error_code
 transaction_save(struct metadata *m)
 {
 	struct pg_session *s = &m->session;
-	struct pg_statement commit = { .sql = "COMMIT" };
+	struct pg_statement commit = { .sql = end_sql(m) };
 	struct pg_queue writes;
 	enum error_code code;
 
@@ -107,7 +125,7 @@ transaction_save(struct metadata *m)
 		return ERROR_NONE;
 	if (!s->refused_queued || !str_is(str_from(s->sqlstate), SQLSTATE_LOCK_TIMEOUT)) {
 		metadata_stop(m, error_ends_call(code) ? code : ERROR_METADATA, s->error);
-		return s->refused_queued ? ERROR_METADATA : ERROR_COMMIT_UNCONFIRMED;
+		return s->refused_queued ? ERROR_METADATA : unconfirmed(m);
 	}
 
 	/* After a failure, it is unclear which statements the server has prepared. */

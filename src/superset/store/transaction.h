@@ -6,7 +6,8 @@
 /*
  * End the snapshot, and begin a transaction that writes with the next round trip.  It may wait for
  * locks, so it takes its connection as a long job; a wait of 5 s fails it with ERROR_LOCKED.
- * Only a commit keeps its work.  An attempt that fell short is refused.
+ * Only a commit keeps its work, and in a dry run each commit is a rollback.
+ * An attempt that fell short is refused.
  */
 bool transaction_begin(struct metadata *);
 

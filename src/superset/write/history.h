@@ -8,6 +8,14 @@
 
 #define HISTORY_DAYS 30
 
+/* Pieces of SQL: the time of the oldest row that counts, and both images unless they are whole. */
+#define HISTORY_SPELL(number) #number
+#define HISTORY_AGO(days) "now() - interval '" HISTORY_SPELL(days) " days'"
+#define HISTORY_OLDEST HISTORY_AGO(HISTORY_DAYS)
+#define HISTORY_BRIEF_IMAGES \
+	" CASE WHEN new_image IS NULL THEN '{}' ELSE old_image END," \
+	" CASE WHEN old_image IS NULL THEN '{}' ELSE new_image END"
+
 /* What one change did to one object.  See image.h. */
 struct history_entry {
 	struct str kind; /* the name of its `struct object_kind' */
@@ -39,5 +47,18 @@ struct history history_of_change(struct metadata *, struct str change_id);
 struct history history_of_object(struct metadata *, const char *kind, int64_t id, struct str uuid,
     int64_t offset, int64_t limit);
 
+/* The same for all that the metadata's user has saved. */
+struct history history_of_user(struct metadata *, int64_t offset, int64_t limit);
+
 /* What the call saves from now on undoes this change, and marks it so in the same transaction. */
 void history_set_undoes(struct metadata *, struct str change_id);
+
+/* An image, from its text; NULL for STR_NONE. */
+const struct json *history_read_image(struct arena *, struct str text);
+
+/*
+ * A query for the pending rows whose writes can be seen in their objects: row_id, target_id,
+ * target_uuid and, of a creation, created_image.  Such a row outlives its call only if facetd
+ * stopped, or Superset did not answer.
+ */
+const char *history_written_sql(struct metadata *);

@@ -14,3 +14,16 @@
 /* Each is the `image_sql' of its kind. */
 const char *image_dashboard_sql(struct metadata *);
 const char *image_chart_sql(struct metadata *);
+
+/* A kind of object that has images. */
+struct image_kind {
+	const char *name, *table, *name_column;
+
+	/* Its image_sql, with this expression in place of $1. */
+	const char *(*sql)(struct metadata *, const char *id);
+};
+
+/* Ended by one without a name. */
+extern const struct image_kind image_kinds[];
+
+const struct image_kind *image_kind_named(const char *name);

@@ -1,6 +1,7 @@
 #include "superset/write/object.h"
 #include "base/log.h"
 #include "superset/store/parameters.h"
+#include "superset/write/record.h"
 
 #define SQLSTATE_NOT_UNIQUE "23505"
 
@@ -42,14 +43,23 @@ lock_and_read(struct object_write *w)
 	if (w->read_ahead != NULL)
 		w->read_ahead(w);
 	pg_session_read_ahead(&m->session, false);
+	if (w->id != 0)
+		record_watch(w);
 	if (!transaction_send(m))
 		return false;
 	lock_row(w);
 	return metadata_refresh_user(m);
 }
 
-enum error_code
-object_begin(struct object_write *w)
+static bool
+begin_transaction(struct metadata *m)
+{
+	record_stop_watching(m);
+	return transaction_begin(m);
+}
+
+static enum error_code
+enter(struct object_write *w, bool joins)
 {
 	struct metadata *m = w->metadata;
 	enum error_code code;
@@ -58,7 +68,7 @@ object_begin(struct object_write *w)
 	bool reads = w->id != 0 && (locks || w->object == NULL);
 
 	w->needs_api = !locks;
-	if (((locks || reads) && !transaction_begin(m)) || (locks && !lock_and_read(w)))
+	if (((locks || reads) && !joins && !begin_transaction(m)) || (locks && !lock_and_read(w)))
 		return ERROR_METADATA;
 	if (reads)
 		w->object = w->kind->find(m, w->id);
@@ -67,13 +77,34 @@ object_begin(struct object_write *w)
 }
 
 enum error_code
+object_begin(struct object_write *w)
+{
+	return enter(w, false);
+}
+
+enum error_code
+object_join(struct object_write *w)
+{
+	return enter(w, w->metadata->is_writing);
+}
+
+const struct json *
+object_read_image(const struct object_write *w)
+{
+	return record_read_object(w).before;
+}
+
+enum error_code
 object_commit(struct object_write *w)
 {
-	enum error_code code = transaction_save(w->metadata);
+	struct metadata *m = w->metadata;
+	enum error_code code;
 
+	record_queue(m);
+	if ((code = transaction_save(m)) == ERROR_NONE)
+		record_take(m);
 	if (code == ERROR_COMMIT_UNCONFIRMED)
-		log_error("no answer to the commit of a %s: %s", w->kind->name,
-		    w->metadata->error.for_log);
+		log_error("no answer to the commit of a %s: %s", w->kind->name, m->error.for_log);
 	return code;
 }
 
@@ -104,22 +135,102 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 	    ERROR_UNCONFIRMED;
 }
 
+/* Without a method, the kind sends the body in its own way. */
+struct request {
+	const char *method, *path;
+	const struct json *body;
+};
+
+static enum error_code
+send_request(struct object_write *w, const struct request *request)
+{
+	const struct json *reply;
+	enum error_code code;
+
+	if (request->method == NULL)
+		return w->kind->send(w, request->body);
+	code = object_send(w, request->method, request->path, request->body, &reply);
+	if (code == ERROR_NONE && w->id == 0 && !json_to_int(json_get(reply, "id"), &w->id))
+		return ERROR_UNCONFIRMED;
+	return code;
+}
+
+/* Commit a request's history before it is sent. */
+static bool
+announce(struct object_write *w, const struct json *expected, struct record_intent *intent)
+{
+	struct metadata *m = w->metadata;
+
+	if (!m->is_writing && !(begin_transaction(m) && transaction_send(m)))
+		return false;
+	*intent = record_intend(w, expected);
+	if (object_commit(w) != ERROR_NONE)
+		return false;
+	record_take_intent(m, intent);
+	return true;
+}
+
+static enum error_code
+send_with_history(
+    struct object_write *w, const struct request *request, const struct json *expected)
+{
+	struct metadata *m = w->metadata;
+	bool is_new = w->id == 0, is_written;
+	struct record_intent intent;
+	enum error_code code;
+
+	if (!announce(w, expected, &intent))
+		return ERROR_METADATA;
+	if (m->attempt->is_dry_run) {
+		record_add(m, &intent.entry);
+		return begin_transaction(m) ? ERROR_NONE : ERROR_METADATA;
+	}
+	code = send_request(w, request);
+	is_written = code == ERROR_NONE || (is_new && w->id != 0);
+	if (!is_written && (code == ERROR_UNCONFIRMED || intent.row_id == NULL))
+		return code;
+	begin_transaction(m);
+	record_conclude(w, &intent, is_written);
+
+	/* What Superset did stands, whatever becomes of its history. */
+	if (object_commit(w) != ERROR_NONE && is_written)
+		record_add(m, &intent.entry);
+	if (code == ERROR_NONE)
+		begin_transaction(m);
+	return code;
+}
+
+enum error_code
+object_send_change(struct object_write *w, const char *method, const char *path,
+    const struct json *body, const struct json *expected)
+{
+	return send_with_history(w, &(struct request){ method, path, body }, expected);
+}
+
 static enum error_code
 save_through_api(struct object_write *w, const struct json *fields)
 {
-	struct metadata *m = w->metadata;
-	const char *path = arena_printf(
-	    m->arena, "%s/%s", w->kind->name, w->id != 0 ? parameter_id(m->arena, w->id) : "");
-	const struct json *reply;
-	enum error_code code = object_send(w, w->id != 0 ? "PUT" : "POST", path, fields, &reply);
+	struct arena *arena = w->metadata->arena;
+	struct request request = { .body = fields };
+	enum error_code code;
 
-	if (code != ERROR_NONE)
-		return code;
-	if (w->id == 0 && !json_to_int(json_get(reply, "id"), &w->id))
-		return ERROR_UNCONFIRMED;
-	w->object =
-	    transaction_begin(m) && metadata_refresh_user(m) ? w->kind->read_back(m, w->id) : NULL;
-	return ERROR_NONE;
+	if (w->kind->send == NULL) {
+		request.method = w->id != 0 ? "PUT" : "POST";
+		request.path = arena_printf(
+		    arena, "%s/%s", w->kind->name, w->id != 0 ? parameter_id(arena, w->id) : "");
+	}
+	code = send_with_history(w, &request, fields);
+	w->new_id = w->id;
+	return code;
+}
+
+enum error_code
+object_queue(struct object_write *w, const struct json *fields)
+{
+	if (w->needs_api)
+		return save_through_api(w, fields);
+	record_watch(w);
+	return w->kind->write_rows(w, fields);
 }
 
 enum error_code
@@ -127,12 +238,15 @@ object_save(struct object_write *w, const struct json *fields)
 {
 	struct metadata *m = w->metadata;
 	int64_t id = w->id != 0 ? w->id : w->new_id;
-	enum error_code code;
+	enum error_code code = object_queue(w, fields);
 
-	if (w->needs_api)
-		return save_through_api(w, fields);
-	if ((code = w->kind->write_rows(w, fields)) != ERROR_NONE)
+	if (code != ERROR_NONE)
 		return code;
+	if (w->needs_api) {
+		if (w->id != 0)
+			w->object = metadata_refresh_user(m) ? w->kind->read_back(m, w->id) : NULL;
+		return ERROR_NONE;
+	}
 
 	/* Reading back before the commit shows this change, and not a later one. */
 	pg_session_read_ahead(&m->session, true);
@@ -141,7 +255,7 @@ object_save(struct object_write *w, const struct json *fields)
 	if ((code = object_commit(w)) == ERROR_METADATA && json_get(fields, "slug") != NULL &&
 	    str_is(str_from(m->session.sqlstate), SQLSTATE_NOT_UNIQUE))
 		return ERROR_SLUG_TAKEN;
-	if (code != ERROR_NONE)
+	if (code != ERROR_NONE || (w->id == 0 && m->attempt->is_dry_run))
 		return code;
 	w->id = id;
 	w->object = w->kind->read_back(m, id);

@@ -31,7 +31,6 @@ struct object_write {
 	int64_t new_id; /* set aside for a new object */
 	bool needs_api; /* only Superset can save its fields */
 	enum error_code api_error; /* of the last request to Superset */
-	size_t image_slot; /* for record.c */
 };
 
 struct object_kind {
@@ -64,6 +63,9 @@ struct object_kind {
 
 	/* Queues the writes.  `fields' is the body that Superset's API would take. */
 	enum error_code (*write_rows)(struct object_write *, const struct json *fields);
+
+	/* Optional: in place of one POST or PUT, by object_send().  It sets a new object's `id'. */
+	enum error_code (*send)(struct object_write *, const struct json *fields);
 };
 
 /*
@@ -80,7 +82,7 @@ const struct json *object_read_image(const struct object_write *);
 
 /*
  * Queue the writes, for the commit of another object of this transaction, or its own.  A new
- * object's ID will be `new_id'.  The write must last until then, and is not read back.
+ * object's ID will be `new_id'.  It is not read back.
  * With `needs_api' it is saved at once, which ends the transaction: begin the next object anew.
  */
 enum error_code object_queue(struct object_write *, const struct json *fields);

@@ -20,7 +20,7 @@ run(struct call *call, const struct json *request)
 {
 	struct chart_draft draft = draft_begin(call, request, NULL);
 	bool previews = !json_is_false(json_get(request, "generate_preview"));
-	bool saves = json_is_true(json_get(request, "save_chart"));
+	bool saves = json_is_true(json_get(request, "save_chart")) || call->attempt.is_dry_run;
 
 	if (!saves && !previews) {
 		draft_fail(

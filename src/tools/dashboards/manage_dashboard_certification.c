@@ -1,4 +1,5 @@
 #include "schema/display_text.h"
+#include "service/changes.h"
 #include "service/dashboard/edit.h"
 
 static const char *const fields[] = { "certified_by", "certification_details" };
@@ -10,6 +11,7 @@ static const struct arg request_fields[] = {
 	{ "certification_details", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(DISPLAY_TEXT_MAX),
 	    .check_text = display_text_check },
 	DISPLAY_TEXT_ECHO_ARG,
+	CHANGE_DRY_RUN_ARG,
 	{ NULL },
 };
 

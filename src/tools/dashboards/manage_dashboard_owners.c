@@ -1,3 +1,4 @@
+#include "service/changes.h"
 #include "service/dashboard/membership.h"
 
 static const struct membership_names names = {
@@ -15,6 +16,7 @@ static const struct arg request_fields[] = {
 	EDIT_IDENTIFIER(ARG_STRICT),
 	MEMBERSHIP_IDS("add_owner_ids"),
 	MEMBERSHIP_IDS("remove_owner_ids"),
+	CHANGE_DRY_RUN_ARG,
 	{ NULL },
 };
 

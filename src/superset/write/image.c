@@ -1,0 +1,83 @@
+#include <string.h>
+
+#include "superset/write/image.h"
+
+/* clang-format off */
+
+#define COLUMN(name) "'" name "', x." name ", "
+#define LIST(name, key, source) \
+	"'" name "', ARRAY(SELECT DISTINCT " key " FROM " source " AND " key " IS NOT NULL ORDER BY 1)"
+#define LINKED(name, key, links) LIST(name, key, links " WHERE dashboard_id = x.id")
+#define SUBJECTS(links) links " JOIN subjects j ON j.id = subject_id"
+
+static const char dashboard_fields[] =
+	COLUMN("dashboard_title") COLUMN("description") COLUMN("slug") COLUMN("published")
+	COLUMN("position_json") COLUMN("json_metadata") COLUMN("css") COLUMN("certified_by")
+	COLUMN("certification_details")
+	LINKED("charts", "slice_id", "dashboard_slices") ", "
+	LIST("tags", "tag_id", "tagged_object JOIN tag g ON g.id = tag_id"
+	    " WHERE object_type = 'dashboard' AND object_id = x.id AND g.type::text = 'custom'");
+
+/* Without subjects, then with them. */
+static const char *const member_fields[] = {
+	LINKED("owners", "user_id", "dashboard_user") ", "
+	LINKED("roles", "role_id", "dashboard_roles"),
+	LINKED("owners", "j.user_id", SUBJECTS("dashboard_editors")) ", "
+	LINKED("roles", "j.role_id", SUBJECTS("dashboard_viewers")),
+};
+
+static const char chart_fields[] =
+	COLUMN("slice_name") COLUMN("viz_type") COLUMN("params") COLUMN("query_context")
+	"'datasource_id', x.datasource_id";
+
+static const char trash_field[] = ", 'deleted_at', x.deleted_at";
+
+/* clang-format on */
+
+static const char *
+dashboard_sql(struct metadata *m, const char *id)
+{
+	const struct traits *traits = &m->user.release->traits;
+
+	return arena_printf(m->arena,
+	    "SELECT x.uuid, x.dashboard_title, jsonb_build_object(%s, %s%s)"
+	    " FROM dashboards x WHERE x.id = %s",
+	    dashboard_fields, member_fields[traits->subjects],
+	    traits->trashed_dashboards ? trash_field : "", id);
+}
+
+static const char *
+chart_sql(struct metadata *m, const char *id)
+{
+	return arena_printf(m->arena,
+	    "SELECT x.uuid, x.slice_name, jsonb_build_object(%s%s) FROM slices x WHERE x.id = %s",
+	    chart_fields, m->user.release->traits.trashed_charts ? trash_field : "", id);
+}
+
+const char *
+image_dashboard_sql(struct metadata *m)
+{
+	return dashboard_sql(m, "$1::int");
+}
+
+const char *
+image_chart_sql(struct metadata *m)
+{
+	return chart_sql(m, "$1::int");
+}
+
+const struct image_kind image_kinds[] = {
+	{ "dashboard", "dashboards", "dashboard_title", dashboard_sql },
+	{ "chart", "slices", "slice_name", chart_sql },
+	{ NULL },
+};
+
+const struct image_kind *
+image_kind_named(const char *name)
+{
+	const struct image_kind *kind = image_kinds;
+
+	while (kind->name != NULL && strcmp(kind->name, name) != 0)
+		kind++;
+	return kind->name != NULL ? kind : NULL;
+}
