@@ -10,6 +10,9 @@ libfacet_a_SOURCES += \
 	src/service/chart/selection.c src/service/chart/selection.h \
 	src/service/dashboard/discover.c src/service/dashboard/discover.h \
 	src/service/dashboard/edit.c src/service/dashboard/edit.h \
+	src/service/dashboard/edit_draft.h \
+	src/service/dashboard/edit_layout.c \
+	src/service/dashboard/edit_run.c \
 	src/service/dashboard/fields.c src/service/dashboard/fields.h \
 	src/service/dashboard/filter_definition.c src/service/dashboard/filter_definition.h \
 	src/service/dashboard/filter_item.c src/service/dashboard/filter_item.h \

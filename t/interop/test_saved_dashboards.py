@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.boards import ALICE, DANA, EXECUTIVES, Boards, grant_what_check_asks, layout
+from support.boards import (ALICE, DANA, EXECUTIVES, Boards, grant_what_check_asks, layout,
+                            select)
 from support.facetd import Daemon, write_config
 
 
@@ -14,7 +15,9 @@ def boards(site, neighbour):
     with site.session() as cursor:
         made = Boards(site, cursor)
         [(last,)] = made.sql("SELECT max(id) FROM dashboards")
+        [(last_chart,)] = made.sql("SELECT max(id) FROM slices")
         yield made
+        made.sql("DELETE FROM slices WHERE id > %s", last_chart)
         made.sql("DELETE FROM dashboards WHERE id > %s", last)
 
 
@@ -92,10 +95,8 @@ def test_with_custom_hooks_superset_judges_and_saves(boards, custom):
     before = boards.state(board)
     denied = call(custom, "devon", "update_dashboard", board, title="After")
     assert json.loads(denied.error)["permission_denied"]
-    for fields, kind in [({"slug": "sales"}, "InvalidRequest"),
-                         ({"refresh_frequency": 5}, "InvalidRequest"),
-                         ({"position_json": layout(1, 2)}, "InvalidDashboardLayout")]:
-        assert call(custom, "alice", "update_dashboard", board, **fields).error_type == kind
+    assert call(custom, "alice", "update_dashboard", board, slug="sales").error_type == (
+        "InvalidRequest")
     assert boards.state(board) == before
     answer = call(custom, "alice", "update_dashboard", board, title="After", tags=[tag], css="",
                   position_json=layout(1)).value
@@ -103,6 +104,37 @@ def test_with_custom_hooks_superset_judges_and_saves(boards, custom):
     assert answer["dashboard"]["dashboard_title"] == row["dashboard_title"] == "After"
     assert (row["json_metadata"], row["changed_by_fk"]) == ('{"unknown": 1.10}', ALICE)
     assert boards.tags(board) == [name]
+
+
+def test_with_custom_hooks_superset_links_and_copies_charts(boards, custom):
+    def edit(tool, board, **request):
+        return custom.client("dana").call(tool, request={"dashboard_id": board, **request})
+
+    boxes = {"1": {"region": {"scope": ["ROOT_ID"], "immune": [1]}}}
+    board = boards.new(DANA, json_metadata=json.dumps({
+        "cross_filters_enabled": False, "refresh_frequency": 60, "filter_scopes": boxes}))
+    [(closed,)] = boards.sql("SELECT min(id) FROM slices WHERE datasource_id <> 1")
+    assert "not found" in edit("add_chart_to_existing_dashboard", board, chart_id=closed).error
+    boards.sql("INSERT INTO dashboard_slices (dashboard_id, slice_id) VALUES (%s, 3)", board)
+    call(custom, "dana", "update_dashboard", board, json_metadata_overrides={
+        "native_filter_configuration": [
+            select("region", "region", scope={"rootPath": ["ROOT_ID"], "excluded": [1]},
+                   defaultDataMask={"filterState": {"value": ["Africa"]}})]}).value
+    edit("add_chart_to_existing_dashboard", board, chart_id=2).value
+    assert boards.charts(board) == [1, 2, 3]
+    edit("remove_chart_from_dashboard", board, chart_id=3).value
+    saved = boards.settings(board)
+    assert boards.charts(board) == [1, 2] and "positions" not in saved
+    assert [saved[key] for key in ("cross_filters_enabled", "refresh_frequency", "filter_scopes")
+            ] == [False, 60, boxes]
+
+    shared = edit("duplicate_dashboard", board, title="Shared").value["dashboard"]["id"]
+    assert (boards.charts(shared), boards.owners(shared)) == ([1, 2], [DANA])
+    assert (boards.settings(shared), boards.layout(shared)) == (saved, boards.layout(board))
+    own = edit("duplicate_dashboard", board, title="Own", duplicate_slices=True).value["dashboard"]
+    first = boards.layout(own["id"])["CHART-1"]["meta"]["chartId"]
+    assert boards.charts(own["id"]) == [first, first + 1] and first > closed
+    assert boards.filters(own["id"])["NATIVE_FILTER-region"]["scope"]["excluded"] == [first]
 
 
 def test_with_a_version_history_superset_saves(boards, neighbour):

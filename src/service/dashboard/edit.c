@@ -27,6 +27,9 @@ edit_warn(struct dashboard_edit *e, const char *warning)
 static bool
 end_with(struct dashboard_edit *e, const char *type, const char *message)
 {
+	if (e->plan != NULL && e->plan->result != NULL)
+		JSON_FOREACH (field, json_literal(e->call->arena, e->plan->result))
+			json_set(e->result, field->key, field->value);
 	json_put_cstr(e->result, "error", message);
 	e->reply = e->has_typed_errors && type != NULL ?
 	    reply_typed_error(e->call, type, "%s", message) :
@@ -64,9 +67,8 @@ edit_refuse(struct dashboard_edit *e, const char *type, const char *format, ...)
 	return end_with(e, type, FORMAT_ARGS(e->call->arena, format));
 }
 
-/* True for ERROR_NONE; any other code sets the reply. */
-static bool
-take_code(struct dashboard_edit *e, enum error_code code)
+bool
+edit_take_code(struct dashboard_edit *e, enum error_code code)
 {
 	if (code == ERROR_NONE)
 		return true;
@@ -80,22 +82,21 @@ take_code(struct dashboard_edit *e, enum error_code code)
 }
 
 bool
-edit_begin_again(struct dashboard_edit *e, struct dashboard *dashboard)
+edit_begin_again(struct dashboard_edit *e, int64_t id)
 {
 	enum error_code code;
 
-	e->write.object = dashboard;
-	e->write.id = dashboard->id;
+	e->write.id = id;
 	code = object_begin(&e->write);
 	e->dashboard = e->write.object;
-	return take_code(e, code);
+	return edit_take_code(e, code);
 }
 
 bool
-edit_begin(struct dashboard_edit *e, const struct json *request)
+edit_begin_by_key(struct dashboard_edit *e, const struct json *key)
 {
 	struct metadata *m = e->call->metadata;
-	struct str identifier = args_text(request, "identifier");
+	struct str identifier = json_scalar_text(key);
 
 	if (e->reads_settings_first)
 		settings_cache_prefetch(m, identifier);
@@ -108,23 +109,33 @@ edit_begin(struct dashboard_edit *e, const struct json *request)
 	if (m->error.code != ERROR_NONE)
 		return edit_fail(e);
 
+	/* Another dashboard may have a number as its slug. */
+	if (e->dashboard == NULL || json_int_or(key, e->dashboard->id) != e->dashboard->id)
+		return edit_take_code(e, ERROR_NOT_FOUND);
+
 	/* Checking first keeps those who may not write from holding the lock. */
-	return take_code(e, object_dashboard.check(&e->write)) && edit_begin_again(e, e->dashboard);
+	return edit_take_code(e, object_dashboard.check(&e->write)) && edit_begin_again(e, e->dashboard->id);
+}
+
+bool
+edit_begin(struct dashboard_edit *e, const struct json *request)
+{
+	return edit_begin_by_key(e, json_get(request, "identifier"));
 }
 
 bool
 edit_commit(struct dashboard_edit *e)
 {
-	return take_code(e, object_dashboard.write_rows(&e->write, NULL)) &&
-	    take_code(e, object_commit(&e->write));
+	return edit_take_code(e, object_dashboard.write_rows(&e->write, NULL)) &&
+	    edit_take_code(e, object_commit(&e->write));
 }
 
 bool
 edit_save(struct dashboard_edit *e, const struct json *changes)
 {
-	if (!take_code(e, object_save(&e->write, changes)))
+	if (!edit_take_code(e, object_save(&e->write, changes)))
 		return false;
-	if ((e->dashboard = e->write.object) == NULL)
+	if ((e->dashboard = e->write.object) == NULL && !e->call->attempt.is_dry_run)
 		edit_warn(e, "The change was saved, but the dashboard could not be read back.");
 	return true;
 }

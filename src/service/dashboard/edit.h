@@ -42,9 +42,9 @@ struct edit_plan {
 	const char *result; /* JSON: the tool's own result fields, at their defaults */
 	bool has_typed_errors;
 
+	const struct json *chart_ids; /* of the saved charts that it may add */
+
 	/* These only save round trips. */
-	const struct json *chart_ids; /* of the saved charts that it means to add */
-	size_t new_chart_count; /* calls of edit_add_chart() */
 	bool reads_settings_first; /* so that `read_ahead' finds them in the write's `object' */
 	void (*read_ahead)(const struct dashboard_edit *); /* see object.h; may be NULL */
 
@@ -65,8 +65,7 @@ struct edit_plan {
 bool edit_run(struct dashboard_edit *, struct call *, const struct edit_plan *);
 
 /*
- * The layout, to be changed in place at any depth; an empty grid if there is none.  Its `parents'
- * are right at first, and need no upkeep.  A new chart needs only `meta.chartId'.
+ * The layout, for the functions of dashboard/layout_edit.h, with a place for each of its charts.
  * NULL, with the reply set, if the saved one is unreadable or invalid.
  */
 struct json *edit_layout(struct dashboard_edit *);
@@ -75,16 +74,13 @@ struct json *edit_layout(struct dashboard_edit *);
 bool edit_replace_layout(struct dashboard_edit *, const struct json *sent);
 
 /*
- * By ID, {slice_name, viz_type, uuid, is_member} of the dashboard's charts, of new ones, and of
- * those among the plan's `chart_ids' that the caller may add.  NULL once the reply is set.
+ * dashboard_write_usable_charts() for the plan's `chart_ids', and the new charts.
+ * NULL once the reply is set.
  */
 const struct json *edit_charts(struct dashboard_edit *);
 
 /* A chart to be created with this change.  Returns its ID for the layout; 0 with the reply set. */
 int64_t edit_add_chart(struct dashboard_edit *, const struct chart_change *);
-
-/* Take a chart off the dashboard, though the saved layout may not have named it. */
-void edit_drop_chart(struct dashboard_edit *, int64_t id);
 
 /* With the fields that all these results have; the tool adds its own at their defaults. */
 struct dashboard_edit edit_new(struct call *);
@@ -92,8 +88,9 @@ struct dashboard_edit edit_new(struct call *);
 /* With `hooks = custom' nothing is locked, and Superset judges the caller when it saves. */
 bool edit_begin(struct dashboard_edit *, const struct json *request);
 
-/* In place of edit_begin(), for a dashboard that an earlier edit of this call has locked. */
-bool edit_begin_again(struct dashboard_edit *, struct dashboard *);
+/* edit_begin() by a key, or by the ID of a dashboard that this call has been allowed to change. */
+bool edit_begin_by_key(struct dashboard_edit *, const struct json *identifier);
+bool edit_begin_again(struct dashboard_edit *, int64_t id);
 
 /*
  * Save `changes' (see object_dashboard) and commit.  `dashboard' is then as it
@@ -110,6 +107,9 @@ void edit_warn(struct dashboard_edit *, const char *warning);
 bool edit_refuse(struct dashboard_edit *, const char *type, const char *format, ...)
     PRINTF_LIKE(3, 4);
 bool edit_fail(struct dashboard_edit *);
+
+/* True for ERROR_NONE; any other code of a write sets the reply. */
+bool edit_take_code(struct dashboard_edit *, enum error_code);
 
 /* The reply of a call that succeeded. */
 struct reply edit_done(struct dashboard_edit *);

@@ -195,11 +195,7 @@ settings_merge(struct dashboard_edit *e, const struct settings_change *change)
 	struct json *merged;
 	bool fits;
 
-	/* Its API takes json_metadata only whole, and drops or resets some of the keys. */
-	if (e->write.needs_api)
-		fits = edit_refuse(e, "InvalidRequest",
-		    "At this site json_metadata, and the settings in it, can be changed only in Superset.");
-	else if (d->settings_error != NULL && !json_is(dashboard_settings(d), JSON_OBJECT))
+	if (d->settings_error != NULL && !json_is(dashboard_settings(d), JSON_OBJECT))
 		fits = edit_refuse(
 		    e, "InvalidRequest", "Nothing was changed, since %s.", d->settings_error);
 	else

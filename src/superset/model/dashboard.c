@@ -118,12 +118,18 @@ dashboard_has_customization(const struct dashboard *d, struct str id)
 
 static const char layout_sql[] = "SELECT position_json FROM dashboards WHERE id = $1";
 
-const struct json *
-dashboard_read_layout(struct metadata *m, int64_t id)
+struct str
+dashboard_read_layout_text(struct metadata *m, int64_t id)
 {
 	const char *params[] = { parameter_id(m->arena, id) };
 
-	return json_read(m->arena, metadata_read_one(m, PG_STATEMENT(layout_sql, params)), NULL);
+	return metadata_read_one(m, PG_STATEMENT(layout_sql, params));
+}
+
+const struct json *
+dashboard_read_layout(struct metadata *m, int64_t id)
+{
+	return json_read(m->arena, dashboard_read_layout_text(m, id), NULL);
 }
 
 void

@@ -52,6 +52,7 @@ const struct json *dashboard_settings(const struct dashboard *);
 
 /* Its position_json; NULL if it has none that can be read, or if the snapshot fails. */
 const struct json *dashboard_read_layout(struct metadata *, int64_t id);
+struct str dashboard_read_layout_text(struct metadata *, int64_t id);
 
 /* Its chart_customization_config.  The settings are parsed only if that has members. */
 const struct json *dashboard_customizations(const struct dashboard *);

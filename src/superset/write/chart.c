@@ -3,6 +3,7 @@
 #include "superset/model/permalink.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
+#include "superset/write/image.h"
 #include "superset/write/tags.h"
 
 /* clang-format off */
@@ -11,8 +12,8 @@
 #define SAVED "changed_on = $1, changed_by_fk = $2, last_saved_at = $1, last_saved_by_fk = $2"
 
 static const char insert_sql[] =
-	"INSERT INTO slices (id, uuid, created_on, created_by_fk, datasource_type)"
-	" VALUES ($3, gen_random_uuid(), $1, $2, 'table')";
+	"INSERT INTO slices (id, uuid, created_on, created_by_fk, datasource_type, description,"
+	" cache_timeout) VALUES ($3, coalesce($4::uuid, gen_random_uuid()), $1, $2, 'table', $5, $6)";
 
 static const char name_sql[] =
 	"UPDATE slices SET slice_name = coalesce($4, slice_name), " SAVED " WHERE id = $3";
@@ -84,16 +85,24 @@ check(const struct object_write *w)
 	return has_conflict(w->metadata->arena, w->change, now) ? ERROR_CONFLICT : ERROR_NONE;
 }
 
+void
+chart_copy_permissions(struct metadata *m, const char *id)
+{
+	transaction_add(m, PG_PREPARED(permissions_sql, id));
+}
+
 static enum error_code
 write_rows(struct object_write *w, const struct json *fields)
 {
 	struct metadata *m = w->metadata;
+	const struct chart_change *change = w->change;
 	bool is_new = w->id == 0;
 	const char *now = parameter_now(m->arena), *user = m->user.id.ptr;
 	const char *id = parameter_id(m->arena, is_new ? w->new_id : w->id);
 
 	if (is_new) {
-		transaction_add(m, PG_PREPARED(insert_sql, now, user, id));
+		transaction_add(m, PG_PREPARED(insert_sql, now, user, id, change != NULL ? change->uuid.ptr : NULL,
+json_get_cstr(fields, "description"), json_scalar_text(json_get(fields, "cache_timeout")).ptr));
 		transaction_add(m, PG_PREPARED(owner_sql, id, user));
 	}
 	transaction_add(
@@ -103,7 +112,7 @@ write_rows(struct object_write *w, const struct json *fields)
 		    PG_PREPARED(settings_sql, id, json_get_cstr(fields, "viz_type"),
 			json_get_cstr(fields, "params"), json_get_cstr(fields, "query_context"),
 			json_scalar_text(json_get(fields, "datasource_id")).ptr));
-	transaction_add(m, PG_PREPARED(permissions_sql, id));
+	chart_copy_permissions(m, id);
 	tags_update(m, TAGS_CHART_OWNERS, id, now);
 	if (is_new)
 		tags_update(m, TAGS_CHART_TYPE, id, now);
@@ -116,10 +125,11 @@ read_ahead(const struct object_write *w)
 	may_store(w->metadata, w->change);
 }
 
-static const struct object_kind object_chart = {
+const struct object_kind object_chart = {
 	.name = "chart",
 	.lock_sql = "SELECT false FROM slices WHERE id = $1 FOR UPDATE",
 	.new_id_sql = "SELECT nextval('slices_id_seq')",
+	.image_sql = image_chart_sql,
 	.needs_api_with_subjects = true,
 	.find = find,
 	.read_back = find,
@@ -141,7 +151,26 @@ fields_of(struct arena *arena, const struct chart_change *change)
 		json_put_int(fields, "datasource_id", change->dataset_id);
 		json_put_cstr(fields, "datasource_type", "table");
 	}
+	if (change->original != NULL) {
+		json_put_str(fields, "description", change->original->description);
+		if (change->original->cache_timeout.len > 0)
+			json_put(fields, "cache_timeout",
+			    json_number(arena, change->original->cache_timeout));
+	}
 	return fields;
+}
+
+enum error_code
+chart_join(struct metadata *m, const struct chart_change *change, struct object_write *w)
+{
+	*w = (struct object_write){ &object_chart, m, .change = change, .read_ahead = read_ahead };
+	return object_join(w);
+}
+
+enum error_code
+chart_queue(struct object_write *w)
+{
+	return object_queue(w, fields_of(w->metadata->arena, w->change));
 }
 
 struct chart_save_result

@@ -19,6 +19,8 @@ static const struct {
 	[TAGS_CHART_TYPE] = IMPLIED("chart", "type", "SELECT 'type:chart' FROM slices WHERE id = $1::int"),
 	[TAGS_CHART_OWNERS] = IMPLIED("chart", "owner", "SELECT 'owner:' || user_id FROM slice_user"
 	    " WHERE slice_id = $1::int AND user_id IS NOT NULL"),
+	[TAGS_DASHBOARD_TYPE] = IMPLIED("dashboard", "type",
+	    "SELECT 'type:dashboard' FROM dashboards WHERE id = $1::int"),
 	[TAGS_DASHBOARD_OWNERS] = IMPLIED("dashboard", "owner", "SELECT 'owner:' || user_id"
 	    " FROM dashboard_user WHERE dashboard_id = $1::int AND user_id IS NOT NULL"),
 	[TAGS_DASHBOARD_EDITORS] = IMPLIED("dashboard", "editor", "SELECT 'editor:' || j.user_id"

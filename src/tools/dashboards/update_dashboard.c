@@ -1,19 +1,15 @@
-#include <inttypes.h>
 #include <utf8proc.h>
 
 #include "dashboard/css.h"
-#include "dashboard/layout.h"
+#include "dashboard/layout_walk.h"
 #include "schema/display_text.h"
+#include "service/changes.h"
 #include "service/dashboard/edit.h"
-#include "service/dashboard/fields.h"
-#include "service/dashboard/filter_trial.h"
 #include "service/dashboard/filters.h"
 #include "service/dashboard/settings.h"
-#include "superset/write/dashboard.h"
 
 #define TITLE_MAX 500
 #define OVERRIDES_MAX 200
-#define TRIAL_ROUNDS_MAX 3
 
 /* Arguments that are keys of json_metadata. */
 static const char *const direct_settings[] = { "cross_filters_enabled", "refresh_frequency",
@@ -101,6 +97,7 @@ static const struct arg request_fields[] = {
 	  .description = "Seconds; 0 is never." },
 	{ "filter_bar_orientation", ARG_STRING, ARG_NULLABLE,
 	  .choices = WORDS("VERTICAL", "HORIZONTAL") },
+	CHANGE_DRY_RUN_ARG,
 	DISPLAY_TEXT_ECHO_ARG,
 	{ NULL },
 };
@@ -128,54 +125,6 @@ take_plain_fields(struct dashboard_edit *e, const struct json *request, struct j
 }
 
 static bool
-check_charts(struct dashboard_edit *e, const struct json *chart_ids, const struct json *uuids)
-{
-	JSON_FOREACH (id, chart_ids)
-		if (json_find(uuids, json_scalar_text(id->value)) == NULL)
-			return edit_refuse(e, "InvalidDashboardLayout",
-			    "Chart %.*s is not on the dashboard, and %s.",
-			    STR_ARG(json_scalar_text(id->value)),
-			    e->write.needs_api ?
-				"at this site it can be added only in Superset" :
-				"was not found among those whose data this user may read");
-	for (size_t i = 0; i < e->dashboard->chart_count; i++) {
-		int64_t id = e->dashboard->charts[i].id;
-
-		if (json_find(uuids, json_scalar_text(json_int(e->call->arena, id))) == NULL)
-			return edit_refuse(e, "InvalidDashboardLayout",
-			    "The layout leaves out chart %" PRId64 ", which is on the dashboard.",
-			    id);
-	}
-	return true;
-}
-
-static bool
-take_layout(struct dashboard_edit *e, const struct json *sent, struct settings_change *change,
-    struct json *changes)
-{
-	struct metadata *m = e->call->metadata;
-	struct json *chart_ids = json_new_array(m->arena);
-	const struct json *uuids;
-	const char *error;
-
-	if (sent == NULL)
-		return true;
-	change->layout = layout_complete(m->arena, sent, change->saved_layout, chart_ids, &error);
-	if (change->layout == NULL)
-		return edit_refuse(
-		    e, "InvalidDashboardLayout", "The layout is invalid: %s.", error);
-	uuids = dashboard_write_usable_charts(m, e->dashboard->id, chart_ids, !e->write.needs_api);
-	if (uuids == NULL || !dashboard_load_contents(m, e->dashboard))
-		return edit_fail(e);
-	if (!check_charts(e, chart_ids, uuids))
-		return false;
-	e->write.change = chart_ids;
-	json_put_str(changes, "position_json",
-	    json_text(m->arena, layout_with_uuids(m->arena, change->layout, uuids)));
-	return true;
-}
-
-static bool
 take_overrides(struct dashboard_edit *e, const struct json *request, struct settings_change *change)
 {
 	const struct json *sent = json_given(request, "json_metadata_overrides");
@@ -198,29 +147,22 @@ take_overrides(struct dashboard_edit *e, const struct json *request, struct sett
 
 /* Scopes name parts of the layout, so the two are judged together. */
 static bool
-take_layout_and_settings(struct dashboard_edit *e, const struct json *request, struct json *changes)
+take_layout_and_settings(struct dashboard_edit *e, const struct json *request)
 {
-	const struct json *layout = json_given(request, "position_json"), *settings;
-	struct metadata *m = e->call->metadata;
+	const struct json *layout = json_given(request, "position_json");
 	struct settings_change change = { 0 };
-	bool has_settings;
 
-	if (!take_overrides(e, request, &change))
+	if (!take_overrides(e, request, &change) ||
+	    (layout != NULL && !edit_replace_layout(e, layout)))
 		return false;
-	has_settings = json_count(change.overrides) + json_count(change.removed_ids) > 0;
-	if (layout == NULL && !has_settings)
-		return true;
-	change.layout = change.saved_layout = dashboard_read_layout(m, e->dashboard->id);
-	if (m->error.code != ERROR_NONE)
-		return edit_fail(e);
-	if (!take_layout(e, layout, &change, changes))
+	change.saved_layout = e->saved_layout;
+	change.layout = e->layout;
+	if (json_count(change.overrides) + json_count(change.removed_ids) > 0 &&
+	    (e->settings = settings_merge(e, &change)) == NULL)
 		return false;
-	if ((settings = has_settings ? settings_merge(e, &change) :
-				       dashboard_settings(e->dashboard)) == NULL)
-		return !has_settings;
-	if (has_settings)
-		json_put_str(changes, "json_metadata", json_text(m->arena, settings));
-	return layout == NULL || settings_check_scopes(e, settings, &change);
+	return layout == NULL ||
+	    settings_check_scopes(
+		e, e->settings != NULL ? e->settings : dashboard_settings(e->dashboard), &change);
 }
 
 static bool
@@ -235,11 +177,6 @@ take_css(struct dashboard_edit *e, const struct json *css, struct json *changes)
 	return true;
 }
 
-struct update {
-	struct call *call;
-	const struct json *request;
-};
-
 static const struct json *
 sent_filters(const struct json *request)
 {
@@ -247,114 +184,47 @@ sent_filters(const struct json *request)
 }
 
 static void
-read_ahead(const struct object_write *w)
+read_ahead(const struct dashboard_edit *e)
 {
-	const struct update *update = w->context;
-	const struct json *request = update->request,
-			  *layout = json_given(request, "position_json");
-	struct metadata *m = w->metadata;
-	struct json *chart_ids = json_new_array(m->arena);
-	const char *error;
+	const struct json *request = e->plan->request;
 
-	dashboard_read_layout(m, w->id);
-	if (layout != NULL && layout_complete(m->arena, layout, NULL, chart_ids, &error) != NULL) {
-		dashboard_write_usable_charts(m, w->id, chart_ids, true);
-		dashboard_load_contents(m, &(struct dashboard){ .id = w->id });
-	}
 	if (json_given(request, "tags") != NULL)
-		dashboard_write_read_tags(m, w->id, json_given(request, "tags"));
-	filters_read_ahead(update->call, w->object, sent_filters(request));
-}
-
-/* Lock the dashboard, and work out what is to be saved.  NULL once the reply is set. */
-static struct json *
-prepare(struct dashboard_edit *e, const struct update *update, struct dashboard *known)
-{
-	struct call *call = update->call;
-	const struct json *request = update->request;
-	struct json *changes = json_new_object(call->arena);
-
-	*e = edit_new(call);
-	e->has_typed_errors = true;
-	e->write.read_ahead = read_ahead;
-	e->write.context = update;
-	e->reads_settings_first = sent_filters(request) != NULL;
-	json_put(e->result, "dashboard", NULL);
-	json_put_array(e->result, "changed_fields");
-	if (!(known != NULL ? edit_begin_again(e, known) : edit_begin(e, request)))
-		return NULL;
-	take_plain_fields(e, request, changes);
-	if (!take_layout_and_settings(e, request, changes) ||
-	    !take_css(e, json_given(request, "css"), changes))
-		return NULL;
-	json_put_given(changes, "tags", json_given(request, "tags"));
-	return changes;
-}
-
-/*
- * No lock is held while a warehouse works, so the change is prepared again afterwards.  Another's
- * edit in between may then call for other trials.
- */
-static struct json *
-prepare_and_try(struct dashboard_edit *e, const struct update *update)
-{
-	struct json *changes = prepare(e, update, NULL);
-	const struct filter_trial *passed = NULL;
-	size_t passed_count = 0;
-
-	for (int round = 0; changes != NULL; round++) {
-		bool has_run = false;
-
-		for (size_t i = 0; i < e->trial_count; i++) {
-			if (filter_trial_is_among(
-				update->call->arena, &e->trials[i], passed, passed_count))
-				continue;
-			if (round == TRIAL_ROUNDS_MAX) {
-				edit_refuse(e, "InvalidRequest",
-				    "Others keep changing these filters, so nothing was saved. Try again.");
-				return NULL;
-			}
-			if (!filter_trial_run(e, &e->trials[i]))
-				return NULL;
-			has_run = true;
-		}
-		if (!has_run)
-			break;
-		passed = e->trials;
-		passed_count = e->trial_count;
-		changes = prepare(e, update, e->dashboard);
-	}
-	return changes;
+		dashboard_write_read_tags(
+		    e->call->metadata, e->write.id, json_given(request, "tags"));
+	filters_read_ahead(e->call, e->write.object, sent_filters(request));
 }
 
 static bool
-save(struct dashboard_edit *e, const struct json *changes)
+prepare(struct dashboard_edit *e, const struct json *request)
 {
-	if (json_count(changes) > 0)
-		return edit_save(e, changes);
-	edit_warn(e, "No fields were given, so the dashboard stays as it was.");
-	return dashboard_load_contents(e->call->metadata, e->dashboard) || edit_fail(e);
+	take_plain_fields(e, request, e->fields);
+	if (!take_layout_and_settings(e, request) ||
+	    !take_css(e, json_given(request, "css"), e->fields))
+		return false;
+	json_put_given(e->fields, "tags", json_given(request, "tags"));
+	return true;
 }
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	const struct update update = { call, request };
-	struct json *changes, *changed;
+	const struct edit_plan plan = { .request = request,
+		.identifier = json_get(request, "identifier"),
+		.result = "{\"dashboard\":null,\"changed_fields\":[]}",
+		.has_typed_errors = true,
+		.chart_ids = layout_chart_ids(call->arena, json_given(request, "position_json")),
+		.reads_settings_first = sent_filters(request) != NULL,
+		.read_ahead = read_ahead,
+		.prepare = prepare };
 	struct dashboard_edit e;
+	struct json *changed;
 
-	if (call->scope.constrains)
-		return reply_out_of_scope(
-		    call, "a dashboard cannot be changed while filters are set on screen");
-	if ((changes = prepare_and_try(&e, &update)) == NULL || !save(&e, changes))
+	if (!edit_run(&e, call, &plan))
 		return e.reply;
 	changed = json_put_array(e.result, "changed_fields");
-	JSON_FOREACH (change, changes)
-		json_push_str(changed, change->key);
-	if (e.dashboard != NULL)
-		json_put(e.result, "dashboard",
-		    dashboard_view_fields(&(struct dashboard_view){
-			.arena = call->arena, .user = call->user, .dashboard = e.dashboard }));
+	JSON_FOREACH (field, e.fields)
+		if (!str_is(field->key, "charts"))
+			json_push_str(changed, field->key);
 	return edit_done(&e);
 }
 
