@@ -64,7 +64,7 @@ libfacet_a_SOURCES += \
 	src/superset/write/privileges.c src/superset/write/privileges.h \
 	src/superset/write/record.c src/superset/write/record.h \
 	src/superset/write/tags.c src/superset/write/tags.h \
-	src/superset/write/write_back.h
+	src/superset/write/write_back.c src/superset/write/write_back.h
 
 # The assembler includes them, which the compiler's list of dependencies does not show.
 own_migrations = src/superset/store/migrations/001.sql src/superset/store/migrations/002.sql
