@@ -47,8 +47,8 @@ def test_a_layout_is_read_in_the_order_of_the_page(boards, serve_shared):
     found = layout_of(serve_shared().client("alice"), board).value
     assert (found["id"], found["has_layout"], found["unplaced_chart_ids"]) == (board, True, [3])
     assert [tuple(tab.values()) for tab in found["tabs"]] == [
-        ("TAB-a", "A", None, [2, 1], ["TABS-2", "ROW-2"]), ("TAB-in", "In", "TAB-a", [2], ["ROW-1"]),
-        ("TAB-b", "B", None, [], ["HEADER-1"])]
+        ("TAB-a", "A", None, [2, 1], ["TABS-2", "ROW-2"]),
+        ("TAB-in", "In", "TAB-a", [2], ["ROW-1"]), ("TAB-b", "B", None, [], ["HEADER-1"])]
     assert found["charts"] == [
         {"chart_id": 2, "slice_name": "Own", "tab_id": "TAB-in", "tab_path": ["A", "In"],
          "width": 8, "height": 30, "component_id": "CHART-2"},

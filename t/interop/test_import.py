@@ -472,7 +472,7 @@ def test_the_importer_knows_every_setting_flag_and_macro_of_the_daemon(imported)
     source = (TOP / "src/cli/settings.c").read_text()
     written = set().union(*(imported(settings).settings for settings in [
         EVERYTHING, "FAB_ROLES = {'Reader': []}", "MCP_DEV_USERNAME = 'alice'", PUBLISHED_KEYS,
-        "MCP_AUTH_ENABLED = True; MCP_JWT_PUBLIC_KEY = 'key'",
+        "MCP_AUTH_ENABLED = True; MCP_JWT_PUBLIC_KEY = 'key'; EXCLUDE_USERS_FROM_LISTS = ['bot']",
         "EXTRA_EDITORS_RESOLVER = lambda resource: []; MCP_DISABLED_TOOLS = {'get_schema'}\n"
         "MCP_TOOL_SEARCH_CONFIG = {'enabled': True, 'max_results': 3, 'include_schemas': False}"]))
     tables = source + "".join((TOP / "src" / name).read_text()
