@@ -83,7 +83,8 @@ BEGIN
             (3, 'INSERT', 'chart_editors chart_viewers embedded_dashboards slice_user subjects tag'),
             (3, 'INSERT, DELETE', 'dashboard_editors dashboard_roles dashboard_slices
                 dashboard_user dashboard_viewers tagged_object'),
-            -- What stands in the way of a deletion.
+            -- What stands in the way of a deletion, or of putting a dashboard back.
+            (3, 'SELECT (id)', 'themes'),
             (3, 'SELECT (chart_id, dashboard_id)', 'report_schedule'),
             (3, 'SELECT (welcome_dashboard_id)', 'user_attribute')
         ) AS grants (since, privileges, names), regexp_split_to_table(names, '\s+') AS name,

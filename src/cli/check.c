@@ -125,7 +125,8 @@ check_writing_objects(struct check *check, struct metadata *m)
 	else if (listed.len > 0)
 		check_report(check, PASS, "metadata role: may change charts and dashboards");
 	if (left_out.len > 0)
-		check_report(check, NOTE, "metadata role: its privileges leave out %s", left_out.ptr);
+		check_report(
+		    check, NOTE, "metadata role: its privileges leave out %s", left_out.ptr);
 	if (grants.len == 0 || (!can_fail && left_out.len == 0))
 		return;
 	check_advise("For these tools, run as the owner:");

@@ -23,6 +23,7 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/membership.c src/service/dashboard/membership.h \
 	src/service/dashboard/request.c src/service/dashboard/request.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
+	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \
 	src/service/explain.c src/service/explain.h \
 	src/service/host.c src/service/host.h \

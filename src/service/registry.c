@@ -39,6 +39,11 @@
 	X(manage_dashboard_owners) \
 	X(manage_dashboard_roles) \
 	X(manage_dashboard_certification) \
+	/* Deleting. */ \
+	X(delete_dashboard) \
+	X(delete_chart) \
+	X(restore_dashboard) \
+	X(restore_chart) \
 	/* About the server. */ \
 	X(health_check) \
 	X(search_tools) \

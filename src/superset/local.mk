@@ -63,6 +63,11 @@ libfacet_a_SOURCES += \
 	src/superset/write/object.c src/superset/write/object.h \
 	src/superset/write/privileges.c src/superset/write/privileges.h \
 	src/superset/write/record.c src/superset/write/record.h \
+	src/superset/write/put_back.c src/superset/write/put_back.h \
+	src/superset/write/removable.c src/superset/write/removable.h \
+	src/superset/write/removable_chart.c \
+	src/superset/write/removable_dashboard.c \
+	src/superset/write/removal.c src/superset/write/removal.h \
 	src/superset/write/tags.c src/superset/write/tags.h \
 	src/superset/write/write_back.c src/superset/write/write_back.h
 

@@ -1,4 +1,5 @@
 libfacet_a_SOURCES += \
+	src/tools/charts/delete_chart.c \
 	src/tools/charts/generate_chart.c \
 	src/tools/charts/generate_explore_link.c \
 	src/tools/charts/get_chart_data.c \
@@ -7,8 +8,10 @@ libfacet_a_SOURCES += \
 	src/tools/charts/get_chart_sql.c \
 	src/tools/charts/get_chart_type_schema.c \
 	src/tools/charts/list_charts.c \
+	src/tools/charts/restore_chart.c \
 	src/tools/charts/update_chart.c \
 	src/tools/charts/update_chart_preview.c \
+	src/tools/dashboards/delete_dashboard.c \
 	src/tools/dashboards/get_dashboard_datasets.c \
 	src/tools/dashboards/get_dashboard_info.c \
 	src/tools/dashboards/get_dashboard_layout.c \
@@ -16,6 +19,7 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/manage_dashboard_certification.c \
 	src/tools/dashboards/manage_dashboard_owners.c \
 	src/tools/dashboards/manage_dashboard_roles.c \
+	src/tools/dashboards/restore_dashboard.c \
 	src/tools/dashboards/update_dashboard.c \
 	src/tools/datasets/get_dataset_info.c \
 	src/tools/datasets/list_datasets.c \

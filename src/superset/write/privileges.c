@@ -24,7 +24,7 @@ static const char missing_sql[] =
 	"   AND NOT has_sequence_privilege(to_regclass(name || '_id_seq'), 'USAGE, UPDATE')"
 	"  UNION ALL SELECT format('SELECT (%s)', field), name FROM (VALUES"
 	"   ('report_schedule', 'chart_id'), ('report_schedule', 'dashboard_id'),"
-	"   ('user_attribute', 'welcome_dashboard_id')) AS uses (name, field)"
+	"   ('themes', 'id'), ('user_attribute', 'welcome_dashboard_id')) AS uses (name, field)"
 	"   WHERE $1::int >= 4 AND NOT has_column_privilege(to_regclass(name), field, 'SELECT'))"
 	" SELECT string_agg(line, chr(10) ORDER BY line) FROM ("
 	"  SELECT format('GRANT %s ON %s TO %I;', privileges, string_agg(name, ', ' ORDER BY name),"

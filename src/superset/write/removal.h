@@ -19,7 +19,7 @@ struct removal {
 	struct json *warnings; /* gains sentences */
 	bool joins; /* another object has begun the transaction */
 	bool spares_used; /* refuse to delete a chart on a dashboard, or an embedded dashboard */
-	const struct json *image; /* to put back; NULL for that of its last deletion */
+	const struct json *image; /* if given, its last deletion must have this one */
 
 	struct str name;
 	bool uses_trash;
@@ -29,6 +29,9 @@ struct removal {
 
 /* Whether this site can delete such objects in a way that can be undone.  It reads nothing. */
 bool removal_is_possible(const struct metadata *, const struct removable *);
+
+/* The same test, which gives ERROR_INVALID and says why not. */
+enum error_code removal_check_site(struct removal *);
 
 /*
  * Each locks the object, checks that the user edits it, and queues the writes.  Besides
