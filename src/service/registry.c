@@ -35,7 +35,10 @@
 	X(generate_explore_link) \
 	X(get_chart_type_schema) \
 	/* Changing dashboards. */ \
+	X(duplicate_dashboard) \
 	X(update_dashboard) \
+	X(add_chart_to_existing_dashboard) \
+	X(remove_chart_from_dashboard) \
 	X(manage_dashboard_owners) \
 	X(manage_dashboard_roles) \
 	X(manage_dashboard_certification) \

@@ -12,6 +12,8 @@ libfacet_a_SOURCES += \
 	src/tools/charts/update_chart.c \
 	src/tools/charts/update_chart_preview.c \
 	src/tools/dashboards/delete_dashboard.c \
+	src/tools/dashboards/add_chart_to_existing_dashboard.c \
+	src/tools/dashboards/duplicate_dashboard.c \
 	src/tools/dashboards/get_dashboard_datasets.c \
 	src/tools/dashboards/get_dashboard_info.c \
 	src/tools/dashboards/get_dashboard_layout.c \
@@ -20,6 +22,7 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/manage_dashboard_owners.c \
 	src/tools/dashboards/manage_dashboard_roles.c \
 	src/tools/dashboards/restore_dashboard.c \
+	src/tools/dashboards/remove_chart_from_dashboard.c \
 	src/tools/dashboards/update_dashboard.c \
 	src/tools/datasets/get_dataset_info.c \
 	src/tools/datasets/list_datasets.c \

@@ -29,6 +29,7 @@ class User:
         self.dashboard, self.chart = self.id, FIRST_ID + 5 * number
         self.dataset = self.role = site.dataset(number)
         self.table = f"ds_{self.dataset - FIRST_ID}"
+        self.spare_chart = FIRST_ID + 5 * ((number + site.datasets) % site.people)
         self.colleague = FIRST_ID + (number + 1) % site.people
         # The heavy dashboard has charts on the first 30 datasets.
         self.dashboards = 4 * DATASETS + any(
@@ -162,6 +163,12 @@ TOOLS: dict[str, Callable[[User], Work]] = {
     "update_dashboard": lambda u: work(
         {"identifier": u.dashboard, "dashboard_title": "Renamed"}, '"Renamed"',
         put("dashboard", u.dashboard, dashboard_title="Named again")),
+    "add_chart_to_existing_dashboard": lambda u: work(
+        {"dashboard_id": u.dashboard, "chart_id": u.spare_chart}, f'"CHART-{u.spare_chart}"'),
+    "remove_chart_from_dashboard": lambda u: work(
+        {"dashboard_id": u.dashboard, "chart_id": u.chart + 4}, '"removed_layout_keys":["'),
+    "duplicate_dashboard": lambda u: work(
+        {"dashboard_id": u.dashboard, "dashboard_title": "Copy"}, '"dashboard_title":"Copy"'),
     "manage_dashboard_certification": lambda u: work(
         {"identifier": u.dashboard, "certified_by": "Finance"}, '"Finance"',
         put("dashboard", u.dashboard, certified_by="Sales")),

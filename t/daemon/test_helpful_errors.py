@@ -11,7 +11,8 @@ from support.tokens import mint
 
 BY_REGION = 2
 TYPO = {"filters": [where("regoin", "IN", ["Africa"])]}
-DASHBOARD_WRITERS = {"update_dashboard", "manage_dashboard_certification",
+DASHBOARD_WRITERS = {"update_dashboard", "manage_dashboard_certification", "duplicate_dashboard",
+                     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard",
                      "manage_dashboard_owners", "manage_dashboard_roles"}
 
 
