@@ -25,6 +25,7 @@ TOOLS = {
     "update_chart_preview", "get_dashboard_layout", "get_dashboard_datasets", "find_users",
     "list_roles", "list_tags",
     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
+    "manage_native_filters",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards", "get_chart_preview"}

@@ -37,6 +37,7 @@
 	/* Changing dashboards. */ \
 	X(duplicate_dashboard) \
 	X(update_dashboard) \
+	X(manage_native_filters) \
 	X(add_chart_to_existing_dashboard) \
 	X(remove_chart_from_dashboard) \
 	X(manage_dashboard_owners) \

@@ -22,6 +22,7 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/manage_dashboard_owners.c \
 	src/tools/dashboards/manage_dashboard_roles.c \
 	src/tools/dashboards/restore_dashboard.c \
+	src/tools/dashboards/manage_native_filters.c \
 	src/tools/dashboards/remove_chart_from_dashboard.c \
 	src/tools/dashboards/update_dashboard.c \
 	src/tools/datasets/get_dataset_info.c \

@@ -169,6 +169,10 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"dashboard_id": u.dashboard, "chart_id": u.chart + 4}, '"removed_layout_keys":["'),
     "duplicate_dashboard": lambda u: work(
         {"dashboard_id": u.dashboard, "dashboard_title": "Copy"}, '"dashboard_title":"Copy"'),
+    "manage_native_filters": lambda u: work(
+        {"dashboard_id": u.dashboard,
+         "update": [{"id": "NATIVE_FILTER-c3", "description": "Last"}]},
+        '"description":"Last"'),
     "manage_dashboard_certification": lambda u: work(
         {"identifier": u.dashboard, "certified_by": "Finance"}, '"Finance"',
         put("dashboard", u.dashboard, certified_by="Sales")),

@@ -87,6 +87,10 @@ FILTER_SAVES = {
         FILTERS: [select("region", "region", 900)]}}),
     "dataset and default": ("update_dashboard", {"json_metadata_overrides": {
         FILTERS: [select("region", "region", 900, **default(["Africa"]))]}}),
+    "item": ("manage_native_filters", {"update": [{"id": REGION, "default_value": ["Africa"]}]}),
+    "new item": ("manage_native_filters", {"add": [{
+        "filter_type": "filter_select", "name": "City", "dataset_id": 900, "column": "city",
+        "parents": [REGION], "scope_chart_ids": [1]}]}),
     "link": ("apply_dashboard_filters", {"filters": [AFRICA]}),
     "grain": ("apply_dashboard_filters", {"filters": [
         {"filter_name_or_id": "grain", "time_grain": ["P1M"]}]}),

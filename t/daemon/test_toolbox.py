@@ -16,7 +16,7 @@ GATEWAYS = {"search_tools", "call_tool"}
 WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_dashboard",
            "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
-           "update_chart_preview", "generate_explore_link"}
+           "update_chart_preview", "generate_explore_link", "manage_native_filters"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
