@@ -246,11 +246,11 @@ static void
 refresh(struct json *owner, const char *key, const struct json *now)
 {
 	struct arena *arena = json_arena(owner);
-	struct json *list = those(arena, json_get(owner, key), true, now);
+	struct json *kept = those(arena, json_get(owner, key), true, now);
 
-	json_append(list, those(arena, now, false, list));
+	json_append(kept, those(arena, now, false, kept));
 	if (json_is(json_get(owner, key), JSON_ARRAY))
-		json_put(owner, key, list);
+		json_put(owner, key, kept);
 }
 
 /*
