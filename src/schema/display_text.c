@@ -326,3 +326,9 @@ display_text_take(struct json *warnings, const char *field, struct str text)
 		    field);
 	return clean;
 }
+
+const char *
+display_text_check_verbatim(struct arena *arena UNUSED, struct str text)
+{
+	return str_has_nul(text) ? "Invalid value; send text without a NUL character" : NULL;
+}

@@ -24,3 +24,6 @@ const char *display_text_check(struct arena *, struct str); /* unless it was sen
 
 /* Clean it; if that changed more than outer blanks, add a warning that names the field. */
 struct str display_text_take(struct json *warnings, const char *field, struct str);
+
+/* The `check_text' of text that is stored as it was typed.  PostgreSQL cannot hold a NUL. */
+const char *display_text_check_verbatim(struct arena *, struct str);
