@@ -26,6 +26,7 @@ TOOLS = {
     "list_roles", "list_tags",
     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
     "manage_native_filters",
+    "list_changes", "undo_change",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards", "get_chart_preview"}

@@ -66,4 +66,7 @@ libfacet_a_SOURCES += \
 	src/service/result_table.c src/service/result_table.h \
 	src/service/size_guard.c src/service/size_guard.h \
 	src/service/tool.h \
+	src/service/undo/fields.c src/service/undo/fields.h \
+	src/service/undo/gains.c src/service/undo/gains.h \
+	src/service/undo/sight.c src/service/undo/sight.h \
 	src/service/view.c src/service/view.h

@@ -48,6 +48,9 @@
 	X(delete_chart) \
 	X(restore_dashboard) \
 	X(restore_chart) \
+	/* History. */ \
+	X(list_changes) \
+	X(undo_change) \
 	/* About the server. */ \
 	X(health_check) \
 	X(search_tools) \

@@ -1,5 +1,7 @@
 libfacet_a_SOURCES += \
 	src/tools/charts/delete_chart.c \
+	src/tools/changes/list_changes.c \
+	src/tools/changes/undo_change.c \
 	src/tools/charts/generate_chart.c \
 	src/tools/charts/generate_explore_link.c \
 	src/tools/charts/get_chart_data.c \

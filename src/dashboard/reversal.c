@@ -1,0 +1,206 @@
+#include "dashboard/reversal.h"
+#include "base/json_merge.h"
+#include "base/scalar_set.h"
+#include "base/yield.h"
+#include "dashboard/layout_walk.h"
+
+#define FILTERS "native_filter_configuration"
+
+static const char *const derived_keys[] = { "chartsInScope", "tabsInScope" };
+
+/* A copy in which no member has any of the keys. */
+static struct json *
+members_without(
+    struct arena *arena, const struct json *container, const char *const *keys, size_t count)
+{
+	struct json *copy =
+	    json_is(container, JSON_ARRAY) ? json_new_array(arena) : json_new_object(arena);
+
+	JSON_FOREACH (member, container) {
+		struct json *bare =
+		    json_is(member->value, JSON_OBJECT) ? json_copy(arena, member->value) : NULL;
+
+		yield_point();
+		for (size_t i = 0; bare != NULL && i < count; i++)
+			json_remove(bare, keys[i]);
+		json_add(copy, member->key, bare != NULL ? bare : member->value);
+	}
+	return copy;
+}
+
+struct json_reversal
+reversal_of_layout(struct arena *arena, const struct json *before, const struct json *after,
+    const struct json *now)
+{
+	const char *const *keys = WORDS("parents");
+
+	return json_reverse(arena, "position_json", members_without(arena, before, keys, 1),
+	    members_without(arena, after, keys, 1), members_without(arena, now, keys, 1),
+	    JSON_MAX_DEPTH);
+}
+
+static const struct json *
+bare_settings(struct arena *arena, const struct json *settings)
+{
+	struct json *copy = json_copy(arena, settings);
+
+	if (json_is(json_get(copy, FILTERS), JSON_ARRAY))
+		json_put(copy, FILTERS,
+		    members_without(
+			arena, json_get(copy, FILTERS), derived_keys, nitems(derived_keys)));
+	return copy;
+}
+
+static struct json *
+filters_by_id(struct arena *arena, const struct json *settings)
+{
+	struct json *filters = json_new_object(arena);
+
+	JSON_FOREACH (filter, json_get(settings, FILTERS))
+		if (json_get_str(filter->value, "id").len > 0)
+			json_set(filters, json_get_str(filter->value, "id"), filter->value);
+	return filters;
+}
+
+struct json_reversal
+reversal_of_settings(struct arena *arena, const struct json *before, const struct json *after,
+    const struct json *now)
+{
+	struct json_reversal reversal =
+	    json_reverse(arena, "json_metadata", bare_settings(arena, before),
+		bare_settings(arena, after), bare_settings(arena, now), JSON_MAX_DEPTH);
+	const struct json *present = filters_by_id(arena, now);
+	struct json *settings, *filters;
+
+	if (!json_is(json_get(reversal.value, FILTERS), JSON_ARRAY))
+		return reversal;
+	settings = json_copy(arena, reversal.value);
+	filters = json_copy(arena, json_get(settings, FILTERS));
+	JSON_FOREACH (filter, filters) {
+		struct str id = json_get_str(filter->value, "id");
+		const struct json *saved = id.len > 0 ? json_find(present, id) : NULL;
+		struct json *whole;
+
+		if (saved == NULL ||
+		    !json_equal(arena, json_get(saved, "scope"), json_get(filter->value, "scope")))
+			continue;
+		json_set_at(filters, filter->index, whole = json_copy(arena, filter->value));
+		for (size_t i = 0; i < nitems(derived_keys); i++)
+			json_put_given(whole, derived_keys[i], json_get(saved, derived_keys[i]));
+	}
+	json_put(settings, FILTERS, filters);
+	return (struct json_reversal){ .value = settings };
+}
+
+/* Faults are kept as the keys of an object. */
+static void PRINTF_LIKE(2, 3) note(struct json *faults, const char *format, ...)
+{
+	json_set(faults, str_from(FORMAT_ARGS(json_arena(faults), format)), NULL);
+}
+
+static bool
+reaches(const struct json *filters, struct str from, struct str wanted, struct arena *scratch)
+{
+	struct json *seen = json_new_object(scratch), *pending = json_new_array(scratch);
+
+	json_push_str(pending, from);
+	for (size_t i = 0; i < json_count(pending); i++) {
+		const struct json *filter = json_find(filters, json_str(json_at(pending, i)));
+
+		yield_point();
+		JSON_FOREACH (parent, json_get(filter, "cascadeParentIds")) {
+			struct str id = json_str(parent->value);
+
+			if (id.len == 0 || json_find(seen, id) != NULL)
+				continue;
+			if (str_eq(id, wanted))
+				return true;
+			json_add(seen, id, NULL);
+			json_push_str(pending, id);
+		}
+	}
+	return false;
+}
+
+static void
+note_cascades(struct json *faults, const struct json *settings)
+{
+	const struct json *filters = filters_by_id(json_arena(faults), settings);
+
+	JSON_FOREACH (filter, filters) {
+		const struct json *parents = json_get(filter->value, "cascadeParentIds");
+		struct arena *scratch;
+
+		if (json_count(parents) == 0)
+			continue;
+		JSON_FOREACH (parent, parents)
+			if (json_str(parent->value).len > 0 &&
+			    json_find(filters, json_str(parent->value)) == NULL)
+				note(faults,
+				    "json_metadata." FILTERS
+				    "[%.*s].cascadeParentIds: the parent %.*s would be missing",
+				    STR_ARG(filter->key), STR_ARG(json_str(parent->value)));
+		if (reaches(filters, filter->key, filter->key, scratch = arena_new_small()))
+			note(faults,
+			    "json_metadata." FILTERS
+			    "[%.*s].cascadeParentIds: the filter would depend on itself",
+			    STR_ARG(filter->key));
+		arena_free(scratch);
+	}
+}
+
+/* Only parts that the layout has `now' count, since the undo is what would take them away. */
+static void
+note_scope(struct json *faults, const char *path, const struct json *owner,
+    const struct json *layout, const struct json *now)
+{
+	JSON_FOREACH (root, json_get(json_get(owner, "scope"), "rootPath")) {
+		struct str id = json_str(root->value);
+
+		if (id.len > 0 && layout != NULL && json_find(now, id) != NULL &&
+		    json_find(layout, id) == NULL)
+			note(faults, "json_metadata.%s.scope: it names %.*s, which would be gone",
+			    path, STR_ARG(id));
+	}
+}
+
+static struct json *
+faults_of(struct arena *arena, const struct dashboard_state *state, const struct json *now)
+{
+	static const char *const lists[] = { FILTERS, "chart_customization_config" };
+	const struct scalar_set *members = scalar_set_of(arena, state->chart_ids);
+	struct json *faults = json_new_object(arena);
+
+	note_cascades(faults, state->settings);
+	for (size_t i = 0; i < nitems(lists); i++)
+		JSON_FOREACH (control, json_get(state->settings, lists[i]))
+			note_scope(faults,
+			    arena_printf(arena, "%s[%.*s]", lists[i],
+				STR_ARG(json_get_str(control->value, "id"))),
+			    control->value, state->layout, now);
+	JSON_FOREACH (chart, json_get(state->settings, "chart_configuration"))
+		note_scope(faults,
+		    arena_printf(
+			arena, "chart_configuration.%.*s.crossFilters", STR_ARG(chart->key)),
+		    json_get(chart->value, "crossFilters"), state->layout, now);
+	note_scope(faults, "global_chart_configuration",
+	    json_get(state->settings, "global_chart_configuration"), state->layout, now);
+	JSON_FOREACH (id, layout_chart_ids(arena, state->layout))
+		if (!scalar_set_has(members, id->value))
+			note(faults, "charts: the layout would show chart %.*s without holding it",
+			    STR_ARG(json_scalar_text(id->value)));
+	return faults;
+}
+
+const char *
+reversal_find_fault(struct arena *arena, const struct dashboard_state *result,
+    const struct dashboard_state *now, const struct dashboard_state *before)
+{
+	const struct json *present = faults_of(arena, now, now->layout);
+	const struct json *former = faults_of(arena, before, now->layout);
+
+	JSON_FOREACH (fault, faults_of(arena, result, now->layout))
+		if (json_find(present, fault->key) == NULL && json_find(former, fault->key) == NULL)
+			return fault->key.ptr;
+	return NULL;
+}
