@@ -9,6 +9,7 @@ import pytest
 from support.boards import ALICE, AUDITORS, DANA, Boards, grant_what_check_asks, layout, select
 from support.facetd import Daemon, run, write_config
 from support.releases import REVISIONS, add_subjects
+from support.stand_in import Answer, StandIn
 from support.stored_tokens import migrate
 
 TOOLS = {"delete_chart", "delete_dashboard"}
@@ -314,6 +315,50 @@ def test_an_old_image_does_not_return_over_what_happened_later(site):
     site.restore("dashboard", board)
     site.sql("DELETE FROM dashboards WHERE id = %s", board)
     assert site.refusal("restore_dashboard", board, "admin") == "NotFound"
+
+
+@on("trash")
+@both_kinds
+def test_with_custom_hooks_superset_does_the_work(site, kind, tmp_path):
+    number = site.furnished(kind)
+    key = site.one(f"SELECT uuid FROM {TABLES[kind]} WHERE id = %s", number)
+
+    def sets(value):
+        site.sql(f"UPDATE {TABLES[kind]} SET deleted_at = {value} WHERE id = %s", number)
+        return Answer(200, {})
+
+    def call(verb, answer, **more):
+        """Returns the reply, and the paths of the requests that write."""
+        superset.gives(answer)
+        for path in f"{kind}/{number}", "security/csrf_token/":
+            superset.doors[f"/api/v1/{path}"] = 200
+        result = daemon.client("admin").call(
+            f"{verb}_{kind}", request={"identifier": number, **more})
+        return json.loads(result.text), [path for path, _, body in superset.requests if body]
+
+    with StandIn() as superset, Daemon(write_config(tmp_path, site.metadata, superset={
+            "features": FEATURES + "SOFT_DELETE", "url": superset.url, "hooks": "custom",
+            "assume_features": "yes"})) as daemon:
+        before = site.rows()
+        assert call("delete", Answer(200, {}), dry_run=True)[1] == []
+        assert call("delete", Answer(403, {}))[0]["error_type"] == "Forbidden"
+        assert call("delete", Answer(422, {}))[0]["error_type"] == "DatabaseError"
+        reply, paths = call("delete", lambda: sets("now()"))
+        assert reply["soft_deleted"] and reply["change_id"]
+        assert paths == [f"/api/v1/{kind}/{number}"]
+        reply, paths = call("restore", lambda: sets("NULL"))
+        assert reply["change_id"] and paths == [f"/api/v1/{kind}/{key}/restore"]
+        assert site.rows() == before
+
+
+@on("4.1")
+def test_with_custom_hooks_and_no_trash_nothing_is_deleted(site, tmp_path):
+    with StandIn() as superset, Daemon(write_config(tmp_path, site.metadata, superset={
+            "url": superset.url, "hooks": "custom"})) as daemon:
+        superset.gives(Answer(200, {}))
+        admin = daemon.client("admin")
+        assert not admin.tools() & TOOLS
+        assert "Unavailable" in admin.call("delete_chart", request={"identifier": 1}).text
 
 
 def test_without_history_only_a_trash_allows_deleting(cluster, tmp_path):

@@ -51,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             pass
 
-    do_PUT = do_POST
+    do_PUT = do_DELETE = do_POST
 
     def do_GET(self) -> None:
         if (path := self.path.partition("?")[0]) in POLLED:

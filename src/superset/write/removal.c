@@ -26,7 +26,7 @@ static const char unknown_tables_sql[] =
 /* The object's row, whether or not the user may open it. */
 struct stored_row {
 	int64_t id; /* 0 if there is none */
-	struct str name;
+	struct str uuid, name;
 	bool is_trashed, is_editor;
 };
 
@@ -44,9 +44,11 @@ obstacle(const struct metadata *m, const struct removable *kind)
 {
 	if (m->may_write < WRITES_DELETIONS)
 		return "this server lacks the grants for it, which `facetd check` names";
+	if (goes_to_trash(m, kind))
+		return NULL;
 	if (m->user.options->hooks == HOOKS_CUSTOM)
-		return "only Superset can decide who may do so at this site";
-	if (!m->keeps_history && !goes_to_trash(m, kind))
+		return "only Superset may write at this site, and it has no trash to restore from";
+	if (!m->keeps_history)
 		return "this site has no trash and keeps no history, which `facetd migrate` adds";
 	return NULL;
 }
@@ -76,7 +78,7 @@ read_row(struct metadata *m, const struct removable *kind, int64_t id, const cha
 	const char *params[] = { uuid, m->user.editor_ids.ptr, parameter_id(m->arena, id) };
 	const char *sql = statements_fill(m->arena, &m->user.release->sql.gaps,
 	    arena_printf(m->arena,
-		"SELECT id, %s, %s, %s FROM %s %s WHERE uuid = $1::uuid OR id = $3::bigint",
+		"SELECT id, uuid, %s, %s, %s FROM %s %s WHERE uuid = $1::uuid OR id = $3::bigint",
 		kind->name_column, hides ? "deleted_at IS NOT NULL" : "false", kind->edits_sql,
 		kind->table, kind->alias));
 	struct pg_rows row = metadata_query(m, PG_STATEMENT(sql, params));
@@ -84,6 +86,7 @@ read_row(struct metadata *m, const struct removable *kind, int64_t id, const cha
 
 	if (pg_next_row(&row)) {
 		found.id = pg_take_int(&row);
+		found.uuid = pg_take_str(&row);
 		found.name = pg_take_str(&row);
 		found.is_trashed = pg_take_bool(&row);
 		found.is_editor = pg_take_bool(&row) || m->user.is_admin;
@@ -111,6 +114,27 @@ set_trashed(struct removal *r, bool is_trashed)
 	    r->kind->table);
 
 	pg_session_queue(&m->session, PG_STATEMENT(sql, params));
+}
+
+/* Superset's own command then judges the user too. */
+static enum error_code
+send_to_superset(struct removal *r, const char *method, const char *path, const char *deleted_at)
+{
+	struct arena *arena = r->metadata->arena;
+	struct json *expected = json_new_object(arena);
+	enum error_code code;
+
+	json_put_cstr(expected, "deleted_at", deleted_at);
+	code = object_send_change(&r->write, method,
+	    arena_printf(arena, "%s/%s", r->kind->to_trash.name, path), json_new_object(arena),
+	    expected);
+	if (code != ERROR_UNCONFIRMED && code != ERROR_NOT_SAVED && code != ERROR_NO_URL)
+		return code;
+	r->refusal_type = "DatabaseError";
+	r->refusal = code == ERROR_UNCONFIRMED ?
+	    "Superset did not confirm the change. Check before you retry." :
+	    "Superset could not be reached, or refused, as it does a slug that is taken. Nothing was changed.";
+	return ERROR_INVALID;
 }
 
 /* The first field of a statement about the object; STR_NONE without the statement or a row. */
@@ -236,6 +260,9 @@ removal_queue_delete(struct removal *r)
 	r->name = found.row.name;
 	if (found.effect.len > 0)
 		json_push_str(r->warnings, found.effect);
+	if (r->write.needs_api)
+		return send_to_superset(
+		    r, "DELETE", parameter_id(m->arena, r->id), parameter_now(m->arena));
 	if (r->uses_trash) {
 		set_trashed(r, true);
 		return ERROR_NONE;
@@ -313,6 +340,9 @@ leave_trash(struct removal *r, const struct stored_row *row)
 		return removal_refuse(
 		    r, "NotDeleted", "The %s is not deleted.", r->kind->for_good.name);
 	r->name = row->name;
+	if (r->write.needs_api)
+		return send_to_superset(r, "POST",
+		    arena_printf(r->metadata->arena, "%.*s/restore", STR_ARG(row->uuid)), NULL);
 	r->kind->adjust(r, json_copy(r->metadata->arena, object_read_image(&r->write)));
 	set_trashed(r, false);
 	return ERROR_NONE;
@@ -325,7 +355,7 @@ leave_history(struct removal *r)
 	const char *noun = r->kind->for_good.name;
 	const struct history_entry *entry = last_deletion(m, r->kind, r->id, NULL);
 
-	if (entry == NULL || r->uses_trash)
+	if (entry == NULL || r->uses_trash || r->write.needs_api)
 		return ERROR_NOT_FOUND;
 	if (json_get(r->image, "rows") != NULL && !json_equal(m->arena, r->image, entry->before))
 		return removal_refuse(r, "Conflict",
@@ -358,6 +388,8 @@ removal_queue_restore(struct removal *r)
 		return code;
 	row = read_row(m, r->kind, r->id, NULL);
 	code = row.id != 0 ? leave_trash(r, &row) : leave_history(r);
+	if (r->write.needs_api)
+		return code;
 	if (code == ERROR_NONE && r->kind->finish != NULL)
 		r->kind->finish(r);
 	return m->error.code == ERROR_NONE ? code : ERROR_METADATA;
@@ -366,7 +398,7 @@ removal_queue_restore(struct removal *r)
 enum error_code
 removal_commit(struct removal *r)
 {
-	enum error_code code = object_commit(&r->write);
+	enum error_code code = r->write.needs_api ? ERROR_NONE : object_commit(&r->write);
 	struct str state = str_from(r->metadata->session.sqlstate);
 
 	if (code != ERROR_METADATA)

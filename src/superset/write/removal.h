@@ -36,6 +36,7 @@ enum error_code removal_check_site(struct removal *);
 /*
  * Each locks the object, checks that the user edits it, and queues the writes.  Besides
  * ERROR_INVALID, they fail with ERROR_NOT_FOUND, ERROR_DENIED or ERROR_METADATA.
+ * With `hooks = custom' Superset does the work at once, which ends the transaction.
  */
 enum error_code removal_queue_delete(struct removal *);
 enum error_code removal_queue_restore(struct removal *);
