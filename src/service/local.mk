@@ -21,6 +21,7 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/filters.c src/service/dashboard/filters.h \
 	src/service/dashboard/locate.c src/service/dashboard/locate.h \
 	src/service/dashboard/membership.c src/service/dashboard/membership.h \
+	src/service/dashboard/plain_fields.c src/service/dashboard/plain_fields.h \
 	src/service/dashboard/request.c src/service/dashboard/request.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
 	src/service/deletion.c src/service/deletion.h \

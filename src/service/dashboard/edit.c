@@ -114,7 +114,8 @@ edit_begin_by_key(struct dashboard_edit *e, const struct json *key)
 		return edit_take_code(e, ERROR_NOT_FOUND);
 
 	/* Checking first keeps those who may not write from holding the lock. */
-	return edit_take_code(e, object_dashboard.check(&e->write)) && edit_begin_again(e, e->dashboard->id);
+	return edit_take_code(e, object_dashboard.check(&e->write)) &&
+	    edit_begin_again(e, e->dashboard->id);
 }
 
 bool
@@ -133,7 +134,10 @@ edit_commit(struct dashboard_edit *e)
 bool
 edit_save(struct dashboard_edit *e, const struct json *changes)
 {
-	if (!edit_take_code(e, object_save(&e->write, changes)))
+	enum error_code code = object_save(&e->write, changes);
+
+	e->may_be_saved = code == ERROR_UNCONFIRMED || code == ERROR_COMMIT_UNCONFIRMED;
+	if (!edit_take_code(e, code))
 		return false;
 	if ((e->dashboard = e->write.object) == NULL && !e->call->attempt.is_dry_run)
 		edit_warn(e, "The change was saved, but the dashboard could not be read back.");

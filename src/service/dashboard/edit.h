@@ -25,6 +25,7 @@ struct dashboard_edit {
 	struct filter_trial *trials; /* what must run before the change is saved */
 	size_t trial_count;
 	struct reply reply;
+	bool may_be_saved; /* although edit_save() failed */
 
 	/* Within edit_run().  A new dashboard has the ID 0, no layout, and the initial settings. */
 	const struct edit_plan *plan;

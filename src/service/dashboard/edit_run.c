@@ -71,10 +71,9 @@ prepare(struct dashboard_edit *e, const struct json *created_ids)
 	if (plan->result != NULL)
 		JSON_FOREACH (field, json_literal(arena, plan->result))
 			json_set(e->result, field->key, field->value);
-	if (plan->identifier == NULL ?
-		!begin_new(e) :
-		!(known_id != 0 ? edit_begin_again(e, known_id) :
-				  edit_begin_by_key(e, plan->identifier)) ||
+	if (plan->identifier == NULL ? !begin_new(e) :
+				       !(known_id != 0 ? edit_begin_again(e, known_id) :
+							 edit_begin_by_key(e, plan->identifier)) ||
 		    !edit_read_layout(e))
 		return false;
 	if (!plan->prepare(e, plan->request))
@@ -102,7 +101,8 @@ prepare_and_try(struct dashboard_edit *e)
 		bool has_run = false;
 
 		for (size_t i = 0; i < e->trial_count; i++) {
-			if (filter_trial_is_among(e->call->arena, &e->trials[i], passed, passed_count))
+			if (filter_trial_is_among(
+				e->call->arena, &e->trials[i], passed, passed_count))
 				continue;
 			if (round == TRIAL_ROUNDS_MAX)
 				return edit_refuse(e, "InvalidRequest",
@@ -219,6 +219,22 @@ describe(struct dashboard_edit *e)
 			.arena = call->arena, .user = call->user, .dashboard = e->dashboard }));
 }
 
+/* After a failure.  The reply names the charts that remain. */
+static void
+discard_charts(struct dashboard_edit *e, const struct json *created_ids)
+{
+	struct json *left = json_new_array(e->call->arena), *body;
+
+	JSON_FOREACH (id, created_ids)
+		if (e->may_be_saved || !chart_discard(e->call->metadata, json_int_or(id->value, 0)))
+			json_push(left, id->value);
+	if (json_count(left) > 0 && e->reply.body != NULL) {
+		json_put(
+		    body = json_copy(e->call->arena, e->reply.body), "created_chart_ids", left);
+		e->reply.body = body;
+	}
+}
+
 bool
 edit_run(struct dashboard_edit *e, struct call *call, const struct edit_plan *plan)
 {
@@ -234,11 +250,6 @@ edit_run(struct dashboard_edit *e, struct call *call, const struct edit_plan *pl
 		describe(e);
 		return true;
 	}
-	if (json_count(created_ids) > 0 && e->reply.body != NULL) {
-		struct json *body = json_copy(call->arena, e->reply.body);
-
-		json_put(body, "created_chart_ids", created_ids);
-		e->reply.body = body;
-	}
+	discard_charts(e, created_ids);
 	return false;
 }

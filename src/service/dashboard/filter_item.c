@@ -431,6 +431,45 @@ put_excluded(struct json *scope, const struct json *layout, const struct json *w
 	return NULL;
 }
 
+/* By the name that the page shows: a chart's ID, or null if several have that name. */
+static const struct json *
+index_chart_names(struct arena *arena, const struct json *layout)
+{
+	struct json *ids = json_new_object(arena);
+
+	LAYOUT_FOREACH (place, arena, layout) {
+		const struct json *meta = json_get(place->component, "meta");
+		struct str name = json_get_str(meta, "sliceNameOverride");
+
+		if (name.len == 0)
+			name = json_get_str(meta, "sliceName");
+		if (place->chart_id != 0 && name.len > 0 && !str_has_nul(name))
+			json_set(ids, name,
+			    json_find(ids, name) == NULL ? json_int(arena, place->chart_id) : NULL);
+	}
+	return ids;
+}
+
+/* A name is the only way to give a chart that the same call makes. */
+static const char *
+put_charts(struct json *scope, const struct json *layout, const struct json *charts)
+{
+	struct arena *arena = json_arena(scope);
+	const struct json *by_name = index_chart_names(arena, layout);
+	struct json *ids = json_new_array(arena);
+
+	JSON_FOREACH (chart, charts) {
+		struct str name = json_str(chart->value);
+		const struct json *id = name.ptr != NULL ? json_find(by_name, name) : chart->value;
+
+		if (json_is_nothing(id))
+			return arena_printf(arena, "%s the name \"%.*s\" of its scope_chart_ids",
+			    id == NULL ? "no chart has" : "several charts have", LAYOUT_ECHO(name));
+		json_push(ids, id);
+	}
+	return put_excluded(scope, layout, ids);
+}
+
 static const char *
 put_scope(const struct filter_item *item)
 {
@@ -455,7 +494,7 @@ put_scope(const struct filter_item *item)
 	if (json_count(roots) == 0)
 		json_push_cstr(roots, "ROOT_ID");
 	if (charts != NULL)
-		return put_excluded(scope, item->layout, charts);
+		return put_charts(scope, item->layout, charts);
 	json_put_array(scope, "excluded");
 	return NULL;
 }

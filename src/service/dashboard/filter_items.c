@@ -9,12 +9,6 @@
 
 #define VALUES_MAX 1000
 
-static const char *
-check_text(struct arena *arena UNUSED, struct str text)
-{
-	return str_has_nul(text) ? "Invalid value; send text without a NUL character" : NULL;
-}
-
 /* clang-format off */
 
 static const struct arg scalar = { .type = ARG_SCALAR };
@@ -24,7 +18,7 @@ static const struct arg pre_filter_fields[] = {
 	{ "column", ARG_STRING, .aliases = WORDS("col") },
 	{ "op", ARG_STRING, .aliases = WORDS("operator") },
 	{ "value", ARG_SCALAR, .aliases = WORDS("val"), .item = &scalar },
-	{ "sql", ARG_STRING, .check_text = check_text },
+	{ "sql", ARG_STRING, .check_text = display_text_check_verbatim },
 	{ "clause", ARG_STRING, ARG_UNLISTED, .choices = WORDS("WHERE", "HAVING") },
 	{ NULL },
 };
@@ -32,7 +26,7 @@ static const struct arg pre_filter_fields[] = {
 #define SWITCH(key) { key, ARG_BOOLEAN, .flags = ARG_NULLABLE }
 
 #define SETTINGS \
-	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = check_text }, \
+	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = display_text_check_verbatim }, \
 	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_STRICT }, \
 	{ "column", ARG_STRING, ARG_NULLABLE, .description = "Select and range." }, \
 	SWITCH("multi_select"), \
@@ -53,7 +47,8 @@ static const struct arg pre_filter_fields[] = {
 	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "For that, or a time parent." }, \
 	{ "scope_tabs", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name }, \
 	{ "scope_chart_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LAYOUT_MAX_CHARTS), \
-	  .item = &(const struct arg){ .type = ARG_INTEGER, .flags = ARG_STRICT } }
+	  .item = &(const struct arg){ .type = ARG_IDENTIFIER, .flags = ARG_STRICT }, \
+	  .description = "IDs or names." }
 
 static const struct arg new_fields[] = {
 	{ "filter_type", ARG_STRING, ARG_REQUIRED,

@@ -6,6 +6,8 @@
 /* A browser's timer overflows past this many seconds, and then fires without a pause. */
 #define REFRESH_MAX 2147483
 
+#define OVERRIDES_MAX 200
+
 /* clang-format off */
 
 /* Superset's own save refuses a dashboard with any other key, or with another type. */
@@ -186,6 +188,14 @@ check_overrides(struct dashboard_edit *e, const struct json *overrides)
 	    e->call->user->release->has_customizations != FEATURE_ON)
 		return refuse(e, CUSTOMIZATIONS, "Superset 6.1 or later is needed");
 	return true;
+}
+
+const char *
+settings_check_key_count(struct arena *arena, const struct json *overrides)
+{
+	if (json_count(overrides) > OVERRIDES_MAX)
+		return arena_printf(arena, "send at most %d keys", OVERRIDES_MAX);
+	return NULL;
 }
 
 const struct json *

@@ -12,6 +12,9 @@ struct settings_change {
 	const struct json *saved_layout, *layout; /* before and after; NULL without one */
 };
 
+/* For `check_members' of the argument that holds the overrides. */
+const char *settings_check_key_count(struct arena *, const struct json *overrides);
+
 /* The saved settings with the change merged in, in a form that Superset can draw and save. */
 const struct json *settings_merge(struct dashboard_edit *, const struct settings_change *);
 

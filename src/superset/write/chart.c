@@ -101,8 +101,10 @@ write_rows(struct object_write *w, const struct json *fields)
 	const char *id = parameter_id(m->arena, is_new ? w->new_id : w->id);
 
 	if (is_new) {
-		transaction_add(m, PG_PREPARED(insert_sql, now, user, id, change != NULL ? change->uuid.ptr : NULL,
-json_get_cstr(fields, "description"), json_scalar_text(json_get(fields, "cache_timeout")).ptr));
+		transaction_add(m,
+		    PG_PREPARED(insert_sql, now, user, id, change != NULL ? change->uuid.ptr : NULL,
+			json_get_cstr(fields, "description"),
+			json_scalar_text(json_get(fields, "cache_timeout")).ptr));
 		transaction_add(m, PG_PREPARED(owner_sql, id, user));
 	}
 	transaction_add(
@@ -187,6 +189,16 @@ chart_save(struct metadata *m, const struct chart_change *change)
 	if ((code = object_begin(&w)) == ERROR_NONE)
 		code = object_save(&w, fields_of(m->arena, change));
 	return (struct chart_save_result){ .code = code, .chart = w.object, .chart_id = w.id };
+}
+
+/* It must work after the transaction has failed, when object_send() would refuse. */
+bool
+chart_discard(struct metadata *m, int64_t id)
+{
+	struct api api = { m->http, m->session.task, m->arena, &m->user };
+	const char *path = arena_printf(m->arena, "chart/%s", parameter_id(m->arena, id));
+
+	return api_write(&api, "DELETE", path, NULL).error.code == ERROR_NONE;
 }
 
 struct chart_save_result

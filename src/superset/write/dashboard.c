@@ -37,7 +37,8 @@ static const char detach_tags_sql[] =
 /* A dashboard can lend its charts' data to its viewers, so only a reader of the data may add one. */
 #define USABLE_CHARTS(open) \
 	"SELECT s.id, s.slice_name, s.viz_type, s.uuid, is_member, NOT (true {live_chart})," \
-	" s.datasource_id FROM (SELECT id, bool_or(is_member) FROM (" \
+	" CASE WHEN NOT is_member THEN s.params END, s.datasource_id" \
+	" FROM (SELECT id, bool_or(is_member) FROM (" \
 	"  SELECT slice_id, true FROM dashboard_slices WHERE dashboard_id = $3" \
 	"  UNION ALL SELECT unnest($4::bigint[]), false) AS both_lists (id, is_member) GROUP BY id)" \
 	"  AS named (id, is_member) JOIN slices s ON s.id = named.id" \
@@ -190,7 +191,8 @@ check(const struct object_write *w)
 	const struct dashboard *dashboard = w->object;
 
 	if (dashboard == NULL && w->id == 0)
-		return user->options->hooks == HOOKS_CUSTOM || user_can(user, "write", "Dashboard") ?
+		return user->options->hooks == HOOKS_CUSTOM ||
+			user_can(user, "write", "Dashboard") ?
 		    ERROR_NONE :
 		    ERROR_DENIED;
 	if (dashboard == NULL)
@@ -254,6 +256,7 @@ dashboard_write_usable_charts(struct metadata *m, int64_t id, const struct json 
 		json_put_str(chart, "uuid", pg_take_str(&row));
 		json_put_bool(chart, "is_member", pg_take_bool(&row));
 		json_put_bool(chart, "is_deleted", pg_take_bool(&row));
+		json_put_str(chart, "params", pg_take_str(&row));
 		if (!asks || json_is_true(json_get(chart, "is_member")) ||
 		    superset_shows(m, asked, chart_id, pg_take_int(&row)))
 			json_add(charts, str_from(parameter_id(m->arena, chart_id)), chart);

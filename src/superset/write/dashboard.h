@@ -21,7 +21,8 @@ bool dashboard_write_has_versions(struct metadata *);
 
 /*
  * The dashboard's charts, and those among `chart_ids' that the user may put on one: an object from
- * each ID to {slice_name, viz_type, uuid, is_member, is_deleted}.  NULL if the transaction fails.
+ * each ID to {slice_name, viz_type, uuid, is_member, is_deleted}.  One that is not a member also
+ * has the text of its `params'.  NULL if the transaction fails.
  */
 struct json *dashboard_write_usable_charts(
     struct metadata *, int64_t id, const struct json *chart_ids);

@@ -1,94 +1,25 @@
-#include <utf8proc.h>
-
-#include "dashboard/css.h"
 #include "dashboard/layout_walk.h"
-#include "schema/display_text.h"
 #include "service/changes.h"
-#include "service/dashboard/edit.h"
 #include "service/dashboard/filters.h"
+#include "service/dashboard/plain_fields.h"
 #include "service/dashboard/settings.h"
-
-#define TITLE_MAX 500
-#define OVERRIDES_MAX 200
 
 /* Arguments that are keys of json_metadata. */
 static const char *const direct_settings[] = { "cross_filters_enabled", "refresh_frequency",
 	"filter_bar_orientation" };
 
-static bool
-is_word_character(int32_t c)
-{
-	utf8proc_category_t kind = utf8proc_category(c);
-
-	return c == '_' || (kind >= UTF8PROC_CATEGORY_LU && kind <= UTF8PROC_CATEGORY_LO) ||
-	    (kind >= UTF8PROC_CATEGORY_ND && kind <= UTF8PROC_CATEGORY_NO);
-}
-
-/* `text' is UTF-8. */
-static struct str
-as_slug(struct arena *arena, struct str text)
-{
-	struct buf out = { .arena = arena };
-
-	for (text = str_trim(text, STR_BLANKS); text.len > 0;) {
-		int32_t c;
-		struct str character = str_take_character(&text, &c);
-
-		if (c == ' ' || c == '-')
-			buf_putc(&out, '-');
-		else if (is_word_character(c))
-			buf_add(&out, character);
-	}
-	return buf_str(&out);
-}
-
-/* A slug of digits alone would make a link to the dashboard that has that ID. */
-static const char *
-check_slug(struct arena *arena, struct str text)
-{
-	if (str_index(
-		as_slug(arena, text), WORDS("_info", "export", "favorite_status", "import")) >= 0)
-		return "Invalid value; Superset's API uses this word, so the page could not open";
-	return str_trim(text, STR_BLANKS).len > 0 &&
-		str_trim(as_slug(arena, text), "0123456789").len == 0 ?
-	    "Invalid value; a slug needs more than digits and punctuation" :
-	    NULL;
-}
-
-/* PostgreSQL's text cannot hold a NUL. */
-static const char *
-check_text(struct arena *arena UNUSED, struct str text)
-{
-	return str_has_nul(text) ? "Invalid value; send text without a NUL character" : NULL;
-}
-
-static const char *
-check_key_count(struct arena *arena, const struct json *overrides)
-{
-	if (json_count(overrides) > OVERRIDES_MAX)
-		return arena_printf(arena, "send at most %d keys", OVERRIDES_MAX);
-	return NULL;
-}
-
 /* clang-format off */
 
 static const struct arg request_fields[] = {
 	EDIT_IDENTIFIER(0),
-	{ "dashboard_title", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(TITLE_MAX),
-	  .aliases = WORDS("title", "name"), .check_text = display_text_check_title },
-	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = check_text },
-	{ "slug", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255), .check_text = check_slug,
-	  .description = "Not digits alone. \"\" clears it." },
-	{ "published", ARG_BOOLEAN, .flags = ARG_NULLABLE },
+	PLAIN_FIELD_ARGS,
 	{ "position_json", ARG_OBJECT, ARG_NULLABLE,
 	  .description = "The whole layout, reaching every chart. Each meta is merged by ID;"
 			 " null removes a text or tab." },
-	{ "json_metadata_overrides", ARG_OBJECT, ARG_NULLABLE, .check_members = check_key_count,
+	{ "json_metadata_overrides", ARG_OBJECT, ARG_NULLABLE, .check_members = settings_check_key_count,
 	  .description = "Merged; null removes a key. native_filter_configuration is merged by id,"
 			 " and a new filter needs id, name, filterType, targets." },
 	{ "remove_filter_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX) },
-	{ "css", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(50000), .check_text = check_text,
-	  .description = "\"\" clears it." },
 	{ "tags", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(1000),
 	  .item = &(const struct arg){ .type = ARG_INTEGER },
 	  .description = "IDs; replaces all custom tags." },
@@ -103,26 +34,6 @@ static const struct arg request_fields[] = {
 };
 
 /* clang-format on */
-
-static void
-put_or_clear(struct json *changes, const char *field, struct str text)
-{
-	json_put_str(changes, field, text.len > 0 ? text : STR_NONE);
-}
-
-static void
-take_plain_fields(struct dashboard_edit *e, const struct json *request, struct json *changes)
-{
-	const struct json *value;
-
-	if ((value = json_given(request, "dashboard_title")) != NULL)
-		json_put_str(changes, "dashboard_title",
-		    display_text_take(e->warnings, "dashboard_title", json_str(value)));
-	json_put_given(changes, "description", json_given(request, "description"));
-	if ((value = json_given(request, "slug")) != NULL)
-		put_or_clear(changes, "slug", as_slug(e->call->arena, json_str(value)));
-	json_put_given(changes, "published", json_given(request, "published"));
-}
 
 static bool
 take_overrides(struct dashboard_edit *e, const struct json *request, struct settings_change *change)
@@ -165,18 +76,6 @@ take_layout_and_settings(struct dashboard_edit *e, const struct json *request)
 		e, e->settings != NULL ? e->settings : dashboard_settings(e->dashboard), &change);
 }
 
-static bool
-take_css(struct dashboard_edit *e, const struct json *css, struct json *changes)
-{
-	const char *hazard = css_find_hazard(e->call->arena, json_str(css));
-
-	if (hazard != NULL)
-		return edit_refuse(e, "InvalidCSS", "The CSS may not contain \"%s\".", hazard);
-	if (css != NULL)
-		put_or_clear(changes, "css", json_str(css));
-	return true;
-}
-
 static const struct json *
 sent_filters(const struct json *request)
 {
@@ -197,9 +96,8 @@ read_ahead(const struct dashboard_edit *e)
 static bool
 prepare(struct dashboard_edit *e, const struct json *request)
 {
-	take_plain_fields(e, request, e->fields);
-	if (!take_layout_and_settings(e, request) ||
-	    !take_css(e, json_given(request, "css"), e->fields))
+	plain_fields_take(e, request);
+	if (!take_layout_and_settings(e, request) || !plain_fields_take_css(e, request))
 		return false;
 	json_put_given(e->fields, "tags", json_given(request, "tags"));
 	return true;
