@@ -294,18 +294,3 @@ layout_complete(struct arena *arena, const struct json *sent, const struct json 
 		*error = find_lost_content(&w);
 	return *error == NULL ? layout : NULL;
 }
-
-const struct json *
-layout_with_uuids(struct arena *arena, const struct json *layout, const struct json *uuids)
-{
-	struct json *copy = json_copy(arena, layout), *chart, *meta;
-
-	JSON_FOREACH (member, layout) {
-		if (!layout_is_a(member->value, "CHART"))
-			continue;
-		json_set(copy, member->key, chart = json_copy(arena, member->value));
-		json_put(chart, "meta", meta = json_copy(arena, json_get(chart, "meta")));
-		json_put(meta, "uuid", json_find(uuids, json_scalar_text(chart_id(chart))));
-	}
-	return copy;
-}

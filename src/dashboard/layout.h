@@ -33,7 +33,3 @@ void layout_fill_meta(const struct json *component, struct json *meta);
  */
 const struct json *layout_complete(struct arena *, const struct json *sent,
     const struct json *saved, struct json *chart_ids, const char **error);
-
-/* A copy in which each chart has its UUID, which exports go by.  `uuids' is by chart ID. */
-const struct json *layout_with_uuids(
-    struct arena *, const struct json *layout, const struct json *uuids);

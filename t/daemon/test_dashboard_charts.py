@@ -158,6 +158,17 @@ def test_a_place_without_its_chart_links_nothing(boards):
     assert boards.charts(board) == placed(boards, board) == [1, 2, closed]
 
 
+@only_4_1
+def test_a_chart_that_comes_back_does_not_bring_the_filters_of_its_old_tab(boards):
+    stale = TABS | tree(("ROW-1", "CHART-1", "CHART-2"))
+    scope = {"rootPath": ["TAB-a"], "excluded": []}
+    board = boards.new(position_json=json.dumps(stale),
+                       json_metadata=json.dumps({FILTERS: [select("a", "region", scope=scope)]}))
+    call(boards, ADD, board, chart_id=2, target_tab="TAB-b").value
+    assert boards.charts(board) == [1, 2]
+    assert boards.filters(board)["NATIVE_FILTER-a"]["scope"] == scope
+
+
 def test_a_removed_chart_is_mentioned_no_more(boards):
     board = of_two_charts(boards)
     assert call(boards, REMOVE, board, chart_id=2).value["removed_layout_keys"] == ["CHART-2"]
@@ -167,7 +178,7 @@ def test_a_removed_chart_is_mentioned_no_more(boards):
     assert "not on" in refused(boards, REMOVE, board, chart_id=2)["error"]
     assert call(boards, REMOVE, board, chart_id=1).value["removed_layout_keys"] == [
         "CHART-1", "ROW-1"]
-    assert boards.charts(board) == [] and boards.sql("SELECT FROM slices WHERE id = 2")
+    assert boards.charts(board) == [] and boards.sql("SELECT id FROM slices WHERE id = 2")
 
 
 @only_4_1

@@ -24,8 +24,9 @@ place(struct dashboard_edit *e, struct json *layout, struct str tab, int64_t id,
 	struct json *width = json_new_object(arena);
 	struct str row, column, chart;
 
-	/* The layout keeps a chart's place after the chart is taken off in Explore. */
+	/* A chart that was taken off in Explore left a place, whose filters it is not to inherit. */
 	layout_remove_chart(layout, id, json_new_array(arena));
+	e->saved_layout = json_copy(arena, layout);
 	json_put_int(width, "width", FULL_WIDTH);
 	json_put_int(position, "row", (int64_t)json_count(json_get(json_find(layout, tab), "children")));
 	row = layout_append(layout, tab, layout_new(layout, "ROW", NULL));
