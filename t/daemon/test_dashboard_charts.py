@@ -10,6 +10,7 @@ from support.boards import (ALICE, DANA, EXECUTIVES, SAM, Boards, grant_what_che
                             select, tree)
 from support.facetd import Daemon, write_config
 from support.releases import add_subjects
+from support.stored_tokens import migrate
 
 ADD, REMOVE = "add_chart_to_existing_dashboard", "remove_chart_from_dashboard"
 COPY, FILTERS = "duplicate_dashboard", "native_filter_configuration"
@@ -32,6 +33,7 @@ def sites(cluster, tmp_path_factory):
             config = write_config(tmp_path_factory.mktemp("facetd"), database,
                                   superset={"features": "DASHBOARD_RBAC TAGGING_SYSTEM"})
             grant_what_check_asks(database, config)
+            migrate(config)
             made[schema] = Boards(database, stack.enter_context(database.session()))
             made[schema].daemon = stack.enter_context(Daemon(config))
         yield made
@@ -262,6 +264,15 @@ def test_without_dashboard_roles_a_viewer_copies(boards, tmp_path):
 def test_a_layout_that_places_none_of_its_charts_is_not_copied(boards):
     board = boards.new(position_json=None)
     assert "none of its charts" in refused(boards, COPY, board, title="Copy")["error"]
+
+
+@with_owners
+def test_one_undo_takes_back_a_copy_with_its_charts(boards):
+    board = of_two_charts(boards)
+    before = counts(boards)
+    change = call(boards, COPY, board, title="Copy", duplicate_slices=True).value["change_id"]
+    boards.daemon.client("alice").call("undo_change", request={"change_id": change}).value
+    assert counts(boards) == before
 
 
 def test_a_dry_run_of_a_copy_leaves_nothing(boards):

@@ -137,6 +137,15 @@ def test_with_custom_hooks_superset_links_and_copies_charts(boards, custom):
     assert boards.filters(own["id"])["NATIVE_FILTER-region"]["scope"]["excluded"] == [first]
 
 
+def test_a_copy_that_superset_does_not_finish_leaves_no_dashboard(boards, custom):
+    # Superset reads these keys as numbers only when it links the charts.
+    board = boards.new(json_metadata=json.dumps({"default_filters": '{"x": {}}'}))
+    request, alice = {"dashboard_id": board, "title": "Half"}, custom.client("alice")
+    assert alice.call("duplicate_dashboard", request=request | {"dry_run": True}).value["changes"]
+    assert "Superset refused" in alice.call("duplicate_dashboard", request=request).error
+    assert boards.sql("SELECT max(id) FROM dashboards") == [(board,)]
+
+
 def test_with_a_version_history_superset_saves(boards, neighbour):
     board = boards.new()
     boards.sql("CREATE TABLE dashboards_version (); CREATE RULE history AS ON UPDATE TO dashboards"

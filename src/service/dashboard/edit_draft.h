@@ -22,5 +22,6 @@ struct edit_draft {
 /* Set `saved_layout' and `layout'. */
 bool edit_read_layout(struct dashboard_edit *);
 
-/* After the tool's step: put the layout, the settings and the charts in `fields', if they differ. */
+/* After the tool's step: put the layout, the settings and the charts in `fields', if they differ.
+ */
 bool edit_complete(struct dashboard_edit *);

@@ -79,8 +79,8 @@ edit_layout(struct dashboard_edit *e)
 	if (!check_readable(e) || edit_charts(e) == NULL)
 		return NULL;
 	if ((draft->opened = layout_open(e->call->arena, e->saved_layout, &error)) == NULL) {
-		edit_refuse(
-		    e, INVALID, "Nothing was changed, since the saved layout is invalid: %s.", error);
+		edit_refuse(e, INVALID,
+		    "Nothing was changed, since the saved layout is invalid: %s.", error);
 		return NULL;
 	}
 	layout_adopt(draft->opened, shown_members(e));
@@ -155,7 +155,9 @@ derive_charts(struct dashboard_edit *e, const struct json *placed_ids)
 	JSON_FOREACH (chart, e->draft->charts) {
 		bool was_on = is_set(chart->value, "is_member");
 		bool is_on = json_find(placed, chart->key) != NULL ||
-		    (was_on && (is_set(chart->value, "is_deleted") || json_find(before, chart->key) == NULL));
+		    (was_on &&
+			(is_set(chart->value, "is_deleted") ||
+			    json_find(before, chart->key) == NULL));
 
 		has_changed |= is_on != was_on;
 		e->draft->change.keeps_charts &= is_on || !was_on;
@@ -189,8 +191,8 @@ complete_layout(struct dashboard_edit *e)
 	json_put_str(e->fields, "position_json", json_text(arena, e->layout));
 	if (e->settings != NULL || saved != NULL)
 		e->settings = scopes_follow(arena,
-		    &(struct scopes_change){
-			e->saved_layout, saved, e->layout, e->settings != NULL ? e->settings : saved },
+		    &(struct scopes_change){ e->saved_layout, saved, e->layout,
+			e->settings != NULL ? e->settings : saved },
 		    e->warnings);
 	return true;
 }

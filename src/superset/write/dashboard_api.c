@@ -30,7 +30,8 @@ put(struct object_write *w, const struct json *fields)
 			return ERROR_METADATA;
 		layout = layout != NULL ? json_read_object(m->arena, json_str(layout)) :
 					  dashboard_read_layout(m, w->id);
-		json_put(settings, "positions", layout != NULL ? layout : json_new_object(m->arena));
+		json_put(
+		    settings, "positions", layout != NULL ? layout : json_new_object(m->arena));
 		json_put_str(body, "json_metadata", json_text(m->arena, settings));
 		json_remove(body, "position_json");
 		json_remove(body, "charts");

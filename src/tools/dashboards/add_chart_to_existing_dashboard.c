@@ -24,11 +24,13 @@ place(struct dashboard_edit *e, struct json *layout, struct str tab, int64_t id,
 	struct json *width = json_new_object(arena);
 	struct str row, column, chart;
 
-	/* A chart that was taken off in Explore left a place, whose filters it is not to inherit. */
+	/* A chart that was taken off in Explore left a place, whose filters it is not to inherit.
+	 */
 	layout_remove_chart(layout, id, json_new_array(arena));
 	e->saved_layout = json_copy(arena, layout);
 	json_put_int(width, "width", FULL_WIDTH);
-	json_put_int(position, "row", (int64_t)json_count(json_get(json_find(layout, tab), "children")));
+	json_put_int(
+	    position, "row", (int64_t)json_count(json_get(json_find(layout, tab), "children")));
 	row = layout_append(layout, tab, layout_new(layout, "ROW", NULL));
 	column = layout_append(layout, row, layout_new(layout, "COLUMN", width));
 	chart = layout_append(
@@ -51,7 +53,8 @@ prepare(struct dashboard_edit *e, const struct json *request)
 	if ((chart = json_find(edit_charts(e), json_scalar_text(key))) == NULL ||
 	    json_is_true(json_get(chart, "is_deleted")))
 		return edit_refuse(e, NULL,
-		    "Chart %" PRId64 " was not found among those whose data this user may read.", id);
+		    "Chart %" PRId64 " was not found among those whose data this user may read.",
+		    id);
 	if (json_is_true(json_get(chart, "is_member")))
 		return edit_refuse(e, NULL, "Chart %" PRId64 " is already on the dashboard.", id);
 	tab = layout_find_tab(e->call->arena, layout, json_get_str(request, "target_tab"), &error);

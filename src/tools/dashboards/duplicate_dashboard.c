@@ -104,7 +104,8 @@ read_layout(struct dashboard_edit *e, struct original *o)
 	before = json_copy(arena, layout);
 	JSON_FOREACH (id, layout_chart_ids(arena, before))
 		if (json_find(members, json_scalar_text(id->value)) == NULL)
-			layout_remove_chart(layout, json_int_or(id->value, 0), json_new_array(arena));
+			layout_remove_chart(
+			    layout, json_int_or(id->value, 0), json_new_array(arena));
 	if ((o->layout = layout_close(layout, json_new_array(arena), &error)) == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
 	o->settings = scopes_follow(arena,
@@ -137,7 +138,8 @@ read_charts(struct dashboard_edit *e, struct original *o)
 		const struct saved_chart *chart = chart_find(m, key, o->dashboard);
 		struct json *form_data, *context = NULL;
 
-		if (chart == NULL || chart->dataset_id == 0 || chart_params_are_unreadable(m, chart))
+		if (chart == NULL || chart->dataset_id == 0 ||
+		    chart_params_are_unreadable(m, chart))
 			return edit_refuse(e, NULL,
 			    "Chart %.*s cannot be copied: it lacks a dataset or readable settings.",
 			    STR_ARG(key));
@@ -145,7 +147,8 @@ read_charts(struct dashboard_edit *e, struct original *o)
 		json_put_str(form_data, "viz_type", chart->viz_type);
 		if (chart->query_context != NULL)
 			json_put(context = json_copy(m->arena, chart->query_context), "form_data",
-			    without_identity(m->arena, json_get(chart->query_context, "form_data")));
+			    without_identity(
+				m->arena, json_get(chart->query_context, "form_data")));
 		o->clones[id->index] = (struct chart_change){ .name = chart->name,
 			.dataset_id = chart->dataset_id,
 			.form_data = form_data,
@@ -154,7 +157,6 @@ read_charts(struct dashboard_edit *e, struct original *o)
 	}
 	return true;
 }
-
 
 static bool
 may_use_charts(const struct original *o, const struct json *usable)
@@ -181,7 +183,8 @@ read_original(struct dashboard_edit *e, const struct json *request, struct origi
 	struct dashboard *d = dashboard_find_by_key(m, args_text(request, "dashboard_id"));
 
 	if ((o->dashboard = d) == NULL || !dashboard_load_contents(m, d))
-		return edit_take_code(e, m->error.code == ERROR_NONE ? ERROR_NOT_FOUND : ERROR_METADATA);
+		return edit_take_code(
+		    e, m->error.code == ERROR_NONE ? ERROR_NOT_FOUND : ERROR_METADATA);
 	if (only_owners_may_copy(&m->user, d) && !m->user.is_admin && !d->acl.is_owner)
 		return deny(e, "At this site only a dashboard's owners may copy it.");
 	if (d->settings_error != NULL)
@@ -233,7 +236,8 @@ prepare(struct dashboard_edit *e, const struct json *request)
 	if (!may_use_charts(o, usable) || !may_use_filters(e->call->metadata, o))
 		return deny_data(e);
 	json_put_str(e->fields, "dashboard_title",
-	    display_text_take(e->warnings, "dashboard_title", json_get_str(request, "dashboard_title")));
+	    display_text_take(
+		e->warnings, "dashboard_title", json_get_str(request, "dashboard_title")));
 	json_put_str(e->fields, "css", o->dashboard->css);
 	e->layout = o->layout;
 	e->settings = o->settings;
@@ -259,7 +263,8 @@ run(struct call *call, const struct json *request)
 const struct tool tool_duplicate_dashboard = {
 	.name = "duplicate_dashboard",
 	.title = "Copy a dashboard",
-	.description = "Copy a dashboard's layout, filters and CSS to a new draft that the caller owns.",
+	.description =
+	    "Copy a dashboard's layout, filters and CSS to a new draft that the caller owns.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Dashboard",
