@@ -43,6 +43,8 @@
 	X(manage_dashboard_owners) \
 	X(manage_dashboard_roles) \
 	X(manage_dashboard_certification) \
+	X(manage_dashboard_layout) \
+	X(manage_dashboard_markdown) \
 	/* Deleting. */ \
 	X(delete_dashboard) \
 	X(delete_chart) \

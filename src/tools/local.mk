@@ -21,6 +21,8 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/get_dashboard_layout.c \
 	src/tools/dashboards/list_dashboards.c \
 	src/tools/dashboards/manage_dashboard_certification.c \
+	src/tools/dashboards/manage_dashboard_layout.c \
+	src/tools/dashboards/manage_dashboard_markdown.c \
 	src/tools/dashboards/manage_dashboard_owners.c \
 	src/tools/dashboards/manage_dashboard_roles.c \
 	src/tools/dashboards/restore_dashboard.c \
