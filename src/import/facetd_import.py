@@ -27,6 +27,7 @@ TOOLS = {
     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
     "manage_native_filters",
     "list_changes", "undo_change",
+    "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards", "get_chart_preview"}

@@ -19,9 +19,9 @@ enum dependent_schema {
 struct dependent {
 	const char *table, *key; /* the column that holds the object's ID */
 	enum dependent_schema schema;
+	bool names_editors, names_viewers;
 	const char *other_table, *other_key; /* what a row links the object to, if anything */
 	const char *plural; /* for those, in a warning */
-	bool names_editors, names_viewers;
 	const char *condition; /* only for a table without a foreign key: which rows are its own */
 	const char *noted; /* a jsonb object to keep with each row */
 	const char *returns_if; /* a further test of the row `o' of `other_table' */

@@ -12,20 +12,21 @@
 	"coalesce(o.position_json ~ ('\"chartId\"\\s*:\\s*\"?' || (" chart ") || '\\D'), false)"
 
 static const struct dependent dependents[] = {
-	{ "slice_user", "slice_id", BEFORE_SUBJECTS, "ab_user", "user_id", "owners",
-	  .names_editors = true },
-	{ "chart_editors", "chart_id", WITH_SUBJECTS, "subjects", "subject_id", "editors",
-	  .names_editors = true },
-	{ "chart_viewers", "chart_id", WITH_SUBJECTS, "subjects", "subject_id", "viewers",
-	  .names_viewers = true },
+	{ "slice_user", "slice_id", BEFORE_SUBJECTS,
+	  .other_table = "ab_user", "user_id", "owners", .names_editors = true },
+	{ "chart_editors", "chart_id", WITH_SUBJECTS,
+	  .other_table = "subjects", "subject_id", "editors", .names_editors = true },
+	{ "chart_viewers", "chart_id", WITH_SUBJECTS,
+	  .other_table = "subjects", "subject_id", "viewers", .names_viewers = true },
 
 	/* It does not return to a dashboard whose editors have since removed its place. */
-	{ "dashboard_slices", "slice_id", IN_EVERY_SCHEMA, "dashboards", "dashboard_id",
-	  "places on dashboards",
+	{ "dashboard_slices", "slice_id", IN_EVERY_SCHEMA,
+	  .other_table = "dashboards", "dashboard_id", "places on dashboards",
 	  .noted = "jsonb_build_object('was_placed', (SELECT " PLACES("x.slice_id")
 		   " FROM dashboards o WHERE o.id = x.dashboard_id))",
 	  .returns_if = "(r ->> 'was_placed' = 'false' OR " PLACES("r ->> 'slice_id'") ")" },
-	{ "tagged_object", "object_id", IN_EVERY_SCHEMA, "tag", "tag_id", "tags",
+	{ "tagged_object", "object_id", IN_EVERY_SCHEMA,
+	  .other_table = "tag", "tag_id", "tags",
 	  .condition = "x.object_type::text = 'chart'" },
 	{ NULL },
 };
