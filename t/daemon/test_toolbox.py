@@ -7,30 +7,33 @@ import subprocess
 import pytest
 
 from support import BUILD, TOP
-from support.charts import allow_chart_writes
 from support.client import SCOPE_HEADER, scope
-from support.facetd import run
+from support.facetd import run, write_config
+from support.stored_tokens import migrate
 from support.tokens import mint
 
 GATEWAYS = {"search_tools", "call_tool"}
 WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_dashboard",
            "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
-           "update_chart_preview", "generate_explore_link", "manage_native_filters"}
+           "update_chart_preview", "generate_explore_link", "manage_native_filters", "undo_change",
+           "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles",
-           "list_tags"}
-UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags"}
+           "list_tags", "list_changes"}
+UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
+            "restore_dashboard"}
 SALES = {"request": {"identifier": "sales"}}
 
 
 @pytest.fixture(scope="module")
-def shared_metadata(cluster):
+def shared_metadata(cluster, tmp_path_factory):
     copy = cluster.metadata()
-    allow_chart_writes(copy)
+    copy.make_role(access="write")
+    migrate(write_config(tmp_path_factory.mktemp("facetd"), copy))
     return copy
 
 

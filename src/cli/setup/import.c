@@ -24,7 +24,7 @@ static const struct {
 	{ "server", "listen log_level public_url" },
 	{ "superset",
 	    "admin_role auth_type connections extra_editors_resolver fab_roles features "
-	    "filter_row_limit guest_audience guest_role guest_secret_file hooks "
+	    "filter_row_limit guest_audience guest_role guest_secret_file hidden_users hooks "
 	    "jinja_context_addons jwt_secret_key_file metadata metadata_password_file public_url "
 	    "row_limit secret_key_file sql_max_row time_zone url usernames_ignore_case" },
 	{ "auth",
