@@ -20,6 +20,7 @@ TOOLS = {
     "get_chart_type_schema", "get_dashboard_info", "get_dataset_info", "get_instance_info",
     "get_schema", "health_check", "list_charts", "list_dashboards", "list_datasets",
     "manage_dashboard_certification", "manage_dashboard_owners", "manage_dashboard_roles",
+    "manage_dashboard_markdown", "manage_dashboard_layout",
     "query_dataset", "search_tools", "update_chart", "update_dashboard", "list_filter_values",
     "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql", "generate_explore_link",
     "update_chart_preview", "get_dashboard_layout", "get_dashboard_datasets", "find_users",
