@@ -26,6 +26,8 @@ SAVES = {
     "owners": ("manage_dashboard_owners", {"add_owner_ids": [DANA]}),
     "roles": ("manage_dashboard_roles", {"add_role_ids": [AUDITORS]}),
     "certification": ("manage_dashboard_certification", {"certified_by": "Finance"}),
+    "added chart": ("add_chart_to_existing_dashboard", {"chart_id": 2}),
+    "removed chart": ("remove_chart_from_dashboard", {"chart_id": 1}),
     "new chart": ("generate_chart", {"dataset_id": 1, "config": PIE, "save_chart": True}),
     "chart name": ("update_chart", {"identifier": 4, "chart_name": "A", "generate_preview": False}),
     "chart": ("update_chart", {"identifier": 5, "config": PIE, "generate_preview": False}),
@@ -76,7 +78,7 @@ def test_a_save_takes_at_most_five_round_trips(site, save):
     (boards, trips, client), (tool, request) = site, SAVES[save]
     board = void_the_cache(boards, client)
     if "dashboard" in tool and "dashboard_id" not in request:
-        request = {"identifier": board, **request}
+        request = {"dashboard_id" if "chart" in tool else "identifier": board, **request}
     assert 0 < trips.during(lambda: client.call(tool, request=request).value) <= 5
     assert b"COMMIT" in trips.batches[-1]
 
