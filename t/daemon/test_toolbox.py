@@ -16,6 +16,7 @@ GATEWAYS = {"search_tools", "call_tool"}
 WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_dashboard",
            "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
+           "manage_dashboard_layout", "manage_dashboard_markdown",
            "update_chart_preview", "generate_explore_link", "manage_native_filters", "undo_change",
            "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
