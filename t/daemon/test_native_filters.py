@@ -224,7 +224,7 @@ def test_a_value_that_row_rules_hide_is_refused_like_one_that_no_row_has(site):
 
 def test_a_time_is_given_as_list_filter_values_shows_it(site):
     board, day = site.added(item("order_date"))
-    first = site.daemon.client("alice").values(board, day.removeprefix("NATIVE_FILTER-"), limit=1).value["values"][0]
+    [first] = site.daemon.client("alice").values(board, "", filter=day, limit=1).value["values"]
     site.manage(board, update=[{"id": day, "default_value": [first]}]).value
     [stored] = site.filters(board)[day]["defaultDataMask"]["filterState"]["value"]
     assert site.sql("SELECT extract(epoch FROM %s::timestamp) * 1000", first) == [(stored,)]
@@ -326,3 +326,15 @@ def test_later_schemas(cluster, tmp_path, has_subjects):
         assert later.read(board)[0]["parents"] == [region, time]
         later.manage(board, remove=[region]).value
         assert later.filters(board)[country]["cascadeParentIds"] == [time]
+
+
+def test_a_user_whose_dropdown_is_refused_is_offered_no_values(metadata, configure, serve_shared):
+    grant_what_check_asks(metadata, configure())
+    metadata.sql("DELETE FROM ab_permission_view_role WHERE permission_view_id IN ("
+                 " SELECT pv.id FROM ab_permission_view pv"
+                 " JOIN ab_view_menu v ON v.id = view_menu_id WHERE v.name = 'Chart')")
+    with metadata.session() as cursor:
+        own = Editor(metadata, cursor)
+        own.daemon = serve_shared()
+        said = own.refusal(own.tabbed(), add=[item("country", default_value=["france"])])
+    assert "permission_denied" in said and "France" not in said

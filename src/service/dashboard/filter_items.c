@@ -9,19 +9,33 @@
 
 #define VALUES_MAX 1000
 
+static const char *
+check_against(struct arena *arena, const struct arg *fields, const struct json *item)
+{
+	const char *errors = NULL;
+
+	return args_validate(arena, fields, item, &errors) != NULL ? NULL : errors;
+}
+
 /* clang-format off */
 
 static const struct arg scalar = { .type = ARG_SCALAR };
 static const struct arg id_or_name = { NULL, ARG_STRING, ARG_RANGE(1, 500) };
 
 static const struct arg pre_filter_fields[] = {
-	{ "column", ARG_STRING, .aliases = WORDS("col") },
-	{ "op", ARG_STRING, .aliases = WORDS("operator") },
-	{ "value", ARG_SCALAR, .aliases = WORDS("val"), .item = &scalar },
+	{ "column", .type = ARG_STRING },
+	{ "op", .type = ARG_STRING },
+	{ "value", ARG_SCALAR, .item = &scalar },
 	{ "sql", ARG_STRING, .check_text = display_text_check_verbatim },
 	{ "clause", ARG_STRING, ARG_UNLISTED, .choices = WORDS("WHERE", "HAVING") },
 	{ NULL },
 };
+
+static const char *
+check_pre_filter(struct arena *arena, const struct json *item)
+{
+	return check_against(arena, pre_filter_fields, item);
+}
 
 #define SWITCH(key) { key, ARG_BOOLEAN, .flags = ARG_NULLABLE }
 
@@ -42,7 +56,8 @@ static const struct arg pre_filter_fields[] = {
 	{ "parents", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name, \
 	  .description = "IDs or names of all the filters that narrow it." }, \
 	{ "pre_filters", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(100), \
-	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = pre_filter_fields } }, \
+	  .item = &(const struct arg){ .type = ARG_OBJECT, .check_members = check_pre_filter }, \
+	  .description = "{column, op, value} or {sql}." }, \
 	{ "pre_filter_time_range", ARG_STRING, .flags = ARG_NULLABLE }, \
 	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "For that, or a time parent." }, \
 	{ "scope_tabs", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name }, \
@@ -70,14 +85,6 @@ static const struct arg change_fields[] = {
 };
 
 /* clang-format on */
-
-static const char *
-check_against(struct arena *arena, const struct arg *fields, const struct json *item)
-{
-	const char *errors = NULL;
-
-	return args_validate(arena, fields, item, &errors) != NULL ? NULL : errors;
-}
 
 static const char *
 check_new(struct arena *arena, const struct json *item)

@@ -36,15 +36,19 @@ is_reshaped(struct arena *arena, const struct filter *filter, const struct json 
 	return !json_equal(arena, shape_of(arena, filter->saved), shape_of(arena, before));
 }
 
-/* A parent's dataset may be one that the dashboard lends. */
+/* With custom hooks Superset judges the user when it runs the query. */
 static void
-bind_parent(struct call *call, struct filter_graph *graph, struct filter_node *node)
+bind_node(struct call *call, struct filter_graph *graph, struct filter_node *node)
 {
 	int64_t id = node->filter->dataset_id;
+	const struct datasets *datasets;
 
-	if (id > 0 && node->dataset == NULL)
-		filter_graph_bind_some(graph, (struct filter_nodes){ &node, 1 },
-		    access_load_datasets(call->metadata, &id, 1));
+	if (id <= 0 || node->dataset != NULL)
+		return;
+	datasets = access_load_datasets(call->metadata, &id, 1);
+	filter_graph_bind_some(graph, (struct filter_nodes){ &node, 1 }, datasets);
+	if (call->user->options->hooks == HOOKS_CUSTOM)
+		node->grant = access_dataset(datasets, id);
 }
 
 static bool
@@ -59,10 +63,9 @@ add_default(struct dashboard_edit *e, struct filter_graph *graph, struct filter_
 
 	if (grant == NULL)
 		return !is_own_change;
-	filter_graph_bind_some(graph, (struct filter_nodes){ &node, 1 }, datasets);
-	node->grant = grant;
+	bind_node(call, graph, node);
 	for (size_t i = 0; i < above.count; i++) {
-		bind_parent(call, graph, above.items[i]);
+		bind_node(call, graph, above.items[i]);
 		json_push(shapes, shape_of(call->arena, above.items[i]->filter->saved));
 	}
 	*ARENA_PUSH(call->arena, e->trials, e->trial_count) =
