@@ -165,7 +165,7 @@ note_scope(struct json *faults, const char *path, const struct json *owner,
 }
 
 static struct json *
-faults_of(struct arena *arena, const struct dashboard_state *state, const struct json *now)
+faults_of(struct arena *arena, const struct reversal_state *state, const struct json *now)
 {
 	static const char *const lists[] = { FILTERS, "chart_customization_config" };
 	const struct scalar_set *members = scalar_set_of(arena, state->chart_ids);
@@ -193,8 +193,8 @@ faults_of(struct arena *arena, const struct dashboard_state *state, const struct
 }
 
 const char *
-reversal_find_fault(struct arena *arena, const struct dashboard_state *result,
-    const struct dashboard_state *now, const struct dashboard_state *before)
+reversal_find_fault(struct arena *arena, const struct reversal_state *result,
+    const struct reversal_state *now, const struct reversal_state *before)
 {
 	const struct json *present = faults_of(arena, now, now->layout);
 	const struct json *former = faults_of(arena, before, now->layout);

@@ -14,7 +14,7 @@ struct json_reversal reversal_of_settings(
     struct arena *, const struct json *before, const struct json *after, const struct json *now);
 
 /* Any part may be absent. */
-struct dashboard_state {
+struct reversal_state {
 	const struct json *layout, *settings;
 	const struct json *chart_ids;
 };
@@ -23,5 +23,5 @@ struct dashboard_state {
  * A reference that `result' breaks, as "FIELD: why"; or NULL.  One that is broken `now', or was
  * in what is known of the state `before' the change, does not count.
  */
-const char *reversal_find_fault(struct arena *, const struct dashboard_state *result,
-    const struct dashboard_state *now, const struct dashboard_state *before);
+const char *reversal_find_fault(struct arena *, const struct reversal_state *result,
+    const struct reversal_state *now, const struct reversal_state *before);

@@ -28,6 +28,7 @@ class User:
         self.name, self.id = f"u{number}", FIRST_ID + number
         self.dashboard, self.chart = self.id, FIRST_ID + 5 * number
         self.dataset = self.role = site.dataset(number)
+        self.change_id = ""
         self.table = f"ds_{self.dataset - FIRST_ID}"
         self.spare_chart = FIRST_ID + 5 * ((number + site.datasets) % site.people)
         self.colleague = FIRST_ID + (number + 1) % site.people
@@ -173,6 +174,9 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"dashboard_id": u.dashboard,
          "update": [{"id": "NATIVE_FILTER-c3", "description": "Last"}]},
         '"description":"Last"'),
+    "undo_change": lambda u: work({"change_id": u.change_id}, '"old":"To undo"'),
+    "list_changes": lambda u: work(
+        {"object_type": "dashboard", "identifier": u.dashboard}, '"new":"To undo"'),
     "manage_dashboard_certification": lambda u: work(
         {"identifier": u.dashboard, "certified_by": "Finance"}, '"Finance"',
         put("dashboard", u.dashboard, certified_by="Sales")),

@@ -15,9 +15,10 @@ from functools import partial
 from support import tokens
 from support.browser import Browser
 from support.client import Client
-from support.facetd import FACETD, Daemon
+from support.facetd import FACETD, Daemon, write_config
 from support.numbers import show_data_model_to_role
 from support.postgres import Cluster
+from support.stored_tokens import migrate
 
 from .command_rows import COMMANDS, ROLE, Operator
 from .cpu import Cpu, Meter
@@ -54,6 +55,13 @@ def ask_facetd(client: Client, row: str, user: User) -> None:
     result = client.call(row.split()[0], **work.arguments)
     if result.is_error or work.expected not in result.text:
         sys.exit(f"bench: {row}: facetd's answer lacks {work.expected}: {result.text[:2000]}")
+
+
+def make_changes_to_undo(client: Client, users: list[User]) -> None:
+    for user in users:
+        client.headers["Authorization"] = f"Bearer {tokens.mint(user.name)}"
+        user.change_id = client.call("update_dashboard", request={
+            "identifier": user.dashboard, "description": "To undo"}).value["change_id"]
 
 
 def ask_superset(browser: Browser, row: str, user: User) -> None:
@@ -100,6 +108,7 @@ def copy_of_site(cluster: Cluster, scale: int) -> Iterator[LargeSite]:
         site.metadata.make_role(access="write")
         show_data_model_to_role(site.metadata, "Gamma")
         with site:
+            migrate(write_config(site.folder(), site.metadata))
             yield site
     finally:
         site.metadata.drop()
@@ -119,6 +128,8 @@ def measure(site: LargeSite) -> dict[str, Cost]:
     costs = {f"facetd {row}": Cost(command_cost(partial(run, operator), turns, site))
              for row, run in COMMANDS.items()}
     for row, work in TOOLS.items():
+        if row == "undo_change":
+            make_changes_to_undo(client, users)
         costs[row] = Cost(server_cost(partial(ask_facetd, client, row), turns,
                                       site.meter(daemon.server.pid), WARMING_CALLS))
         if work(users[0]).rest:

@@ -10,6 +10,7 @@ from support.boards import ALICE, AUDITORS, DANA, Boards, default, layout, selec
 from support.charts import PIE
 from support.facetd import Daemon, run, write_config
 from support.releases import add_subjects
+from support.stand_in import Answer, StandIn
 
 RELEASES = ["4.1", "6.1", "next"]
 FILTERS = "native_filter_configuration"
@@ -183,7 +184,8 @@ def test_a_layout_is_not_left_invalid(site):
         return tree(("ROOT_ID", "GRID_ID"), ("GRID_ID", *(row[0] for row in (first, *more))),
                     first, *more)
 
-    site.update(board := site.new(), position_json=rows(("ROW-1", "CHART-1"), ("ROW-2",), ("ROW-3",)))
+    board = site.new()
+    site.update(board, position_json=rows(("ROW-1", "CHART-1"), ("ROW-2",), ("ROW-3",)))
     change = site.update(board, position_json=rows(("ROW-1", "CHART-1"), ("ROW-3",)))
     moved = site.layout(board)
     moved["ROW-3"]["children"] = ["MISSING"]
@@ -264,6 +266,34 @@ def test_an_earlier_deletion_does_not_undo_a_later_one(site):
     assert "UndoConflict" in site.refusal(first)
 
 
+def test_with_custom_hooks_superset_saves_the_undo(site, tmp_path):
+    change = site.update(board := site.new(), "admin", dashboard_title="After")
+
+    def save():
+        if body := superset.requests[-1][2]:
+            site.sql("UPDATE dashboards SET dashboard_title = %s WHERE id = %s",
+                     json.loads(body)["dashboard_title"], board)
+        return Answer(200, {})
+
+    with StandIn() as superset, Daemon(write_config(
+            tmp_path, site.metadata, superset={"url": superset.url, "hooks": "custom"})) as daemon:
+        def undo():
+            return daemon.client("admin").call("undo_change", request={"change_id": change})
+
+        superset.gives(lambda: Answer(403 if superset.requests[-1][2] else 200, {}))
+        assert "Permission denied" in undo().error
+        superset.gives(save)
+        assert undo().value["changes"] == [
+            {"path": "dashboard_title", "old": "After", "new": "Before"}]
+        assert undo().error_type == "AlreadyUndone"
+
+
+def test_without_a_history_neither_tool_is_offered(daemon):
+    admin = daemon.client("admin")
+    assert not {"undo_change", "list_changes"} & admin.tools()
+    assert admin.call("list_changes").error_type == "HistoryUnavailable"
+
+
 @on_every_schema
 def test_undoing_needs_the_rights_of_today(site):
     change = site.update(board := site.new(ALICE, DANA), "dana", dashboard_title="After")
@@ -279,7 +309,8 @@ def test_undoing_needs_the_rights_of_today(site):
 def test_nobody_gains_a_chart_a_dataset_or_a_default(site):
     [(chart, dataset)] = site.sql(
         "SELECT id, datasource_id FROM slices WHERE datasource_id <> 1 ORDER BY id LIMIT 1")
-    [(column,)] = site.sql("SELECT min(column_name) FROM table_columns WHERE table_id = %s", dataset)
+    [(column,)] = site.sql(
+        "SELECT min(column_name) FROM table_columns WHERE table_id = %s", dataset)
     board = site.new(ALICE, DANA)
     site.update(board, "admin", position_json=layout(1, chart))
     site.set_filters(board, select("far", column, dataset),

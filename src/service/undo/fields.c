@@ -95,10 +95,10 @@ source_of(const struct undoing *u, const char *name)
 	return json_get(u->fields, name) != NULL ? u->fields : u->now;
 }
 
-static struct dashboard_state
+static struct reversal_state
 state_of(const struct undoing *u, const struct json *image)
 {
-	return (struct dashboard_state){ undo_column(u->arena, image, "position_json"),
+	return (struct reversal_state){ undo_column(u->arena, image, "position_json"),
 		undo_column(u->arena, image, "json_metadata"),
 		json_get(json_get(image, "charts") != NULL ? image : u->now, "charts") };
 }
@@ -107,8 +107,8 @@ static const char *
 finish_dashboard(const struct undoing *u, struct json *warnings)
 {
 	struct arena *arena = u->arena;
-	struct dashboard_state now = state_of(u, u->now), before = state_of(u, u->before);
-	struct dashboard_state result = {
+	struct reversal_state now = state_of(u, u->now), before = state_of(u, u->before);
+	struct reversal_state result = {
 		undo_column(arena, source_of(u, "position_json"), "position_json"),
 		undo_column(arena, source_of(u, "json_metadata"), "json_metadata"),
 		json_get(source_of(u, "charts"), "charts"),

@@ -67,6 +67,14 @@ refuse(struct undo *u, const char *type, const char *why)
 }
 
 static bool
+refuse_several(struct undo *u)
+{
+	return stop(u, reply_typed_error(u->call, "UndoRefused",
+	    "Nothing was undone. At this site only Superset can save, and it cannot change several"
+	    " objects all or nothing. Change or delete each by itself."));
+}
+
+static bool
 deny(struct undo *u)
 {
 	return stop(u,
@@ -88,15 +96,17 @@ take_code(struct undo *u, enum error_code code)
 		return deny(u);
 	if (code == ERROR_NOT_FOUND)
 		return refuse(
-		    u, "UndoConflict", "deleted: it has been deleted, or restored, since");
+		    u, "UndoConflict", "the object itself has been deleted, restored or hidden since");
 	if (code == ERROR_SLUG_TAKEN) {
 		u->refusal = reply_typed_error(u->call, "UndoConflict",
 		    "Nothing was undone. Another dashboard has taken the slug since.");
 		return false;
 	}
 	if (code == ERROR_INVALID && u->removal != NULL) {
-		u->refusal = reply_typed_error(
-		    u->call, "UndoConflict", "Nothing was undone. %s", u->removal->refusal);
+		bool is_failure = str_is(str_from(u->removal->refusal_type), "DatabaseError");
+
+		u->refusal = reply_typed_error(u->call, is_failure ? "DatabaseError" : "UndoConflict",
+		    "%s%s", is_failure ? "" : "Nothing was undone. ", u->removal->refusal);
 		return false;
 	}
 	if (code == ERROR_METADATA)
@@ -146,8 +156,7 @@ queue_edit(struct undo *u)
 	if ((now = object_read_image(u->write)) == NULL)
 		return take_code(u, ERROR_NOT_FOUND);
 	if (u->write->needs_api && u->change.count > 1)
-		return refuse(u, "UndoRefused",
-		    "only Superset can save at this site, and it cannot change several objects at once");
+		return refuse_several(u);
 	if ((fields = undo_fields(call->arena, entry, now, u->warnings, &why)) == NULL)
 		return refuse(u, "UndoConflict", why);
 	if ((why = gains_find(call, entry, now, fields)) != NULL)
@@ -200,6 +209,8 @@ apply(struct undo *u)
 {
 	enum error_code code;
 
+	if (u->change.count > 1 && u->call->user->options->hooks == HOOKS_CUSTOM)
+		return refuse_several(u);
 	history_set_undoes(u->call->metadata, u->change_id);
 	for (enum step step = 0; step < STEP_COUNT; step++)
 		for (size_t i = u->change.count; i-- > 0;) {
