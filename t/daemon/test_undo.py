@@ -257,6 +257,13 @@ def test_a_deletion_is_listed_and_undone(site):
     assert site.call("get_dashboard_info", identifier=board).is_error
 
 
+def test_a_restoring_is_undone_though_the_chart_is_on_a_dashboard(site):
+    chart, _ = site.new_chart()
+    site.update(site.new(), position_json=layout(1, chart))
+    site.undo(site.undo(site.change("delete_chart", identifier=chart)))
+    assert site.chart(chart) == []
+
+
 @on_every_schema
 def test_an_earlier_deletion_does_not_undo_a_later_one(site):
     first = site.change("delete_dashboard", identifier=(board := site.new()))

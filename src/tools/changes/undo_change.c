@@ -69,9 +69,10 @@ refuse(struct undo *u, const char *type, const char *why)
 static bool
 refuse_several(struct undo *u)
 {
-	return stop(u, reply_typed_error(u->call, "UndoRefused",
-	    "Nothing was undone. At this site only Superset can save, and it cannot change several"
-	    " objects all or nothing. Change or delete each by itself."));
+	return stop(u,
+	    reply_typed_error(u->call, "UndoRefused",
+		"Nothing was undone. At this site only Superset can save, and it cannot change several"
+		" objects all or nothing. Change or delete each by itself."));
 }
 
 static bool
@@ -95,8 +96,8 @@ take_code(struct undo *u, enum error_code code)
 	if (code == ERROR_DENIED)
 		return deny(u);
 	if (code == ERROR_NOT_FOUND)
-		return refuse(
-		    u, "UndoConflict", "the object itself has been deleted, restored or hidden since");
+		return refuse(u, "UndoConflict",
+		    "the object itself has been deleted, restored or hidden since");
 	if (code == ERROR_SLUG_TAKEN) {
 		u->refusal = reply_typed_error(u->call, "UndoConflict",
 		    "Nothing was undone. Another dashboard has taken the slug since.");
@@ -105,8 +106,9 @@ take_code(struct undo *u, enum error_code code)
 	if (code == ERROR_INVALID && u->removal != NULL) {
 		bool is_failure = str_is(str_from(u->removal->refusal_type), "DatabaseError");
 
-		u->refusal = reply_typed_error(u->call, is_failure ? "DatabaseError" : "UndoConflict",
-		    "%s%s", is_failure ? "" : "Nothing was undone. ", u->removal->refusal);
+		u->refusal =
+		    reply_typed_error(u->call, is_failure ? "DatabaseError" : "UndoConflict",
+			"%s%s", is_failure ? "" : "Nothing was undone. ", u->removal->refusal);
 		return false;
 	}
 	if (code == ERROR_METADATA)
@@ -183,6 +185,13 @@ check_untouched(struct undo *u)
 	return why == NULL || refuse(u, "UndoConflict", why);
 }
 
+/* An object that was restored came back with the places that it had. */
+static bool
+is_creation(const struct history_entry *entry)
+{
+	return entry->before == NULL && json_get(entry->after, "rows") == NULL;
+}
+
 static bool
 queue_removal(struct undo *u, bool restores)
 {
@@ -197,7 +206,7 @@ queue_removal(struct undo *u, bool restores)
 		.id = entry->object_id,
 		.warnings = u->warnings,
 		.joins = u->has_begun,
-		.spares_used = true,
+		.spares_used = is_creation(entry),
 		.image = entry->after == NULL ? entry->before : NULL };
 	u->write = &u->removal->write;
 	code = restores ? removal_queue_restore(u->removal) : removal_queue_delete(u->removal);
@@ -238,12 +247,11 @@ static bool
 check_caller(struct undo *u)
 {
 	struct call *call = u->call;
-	const struct history_entry *hidden = NULL;
+	size_t seen = 0;
 
-	for (size_t i = 0; hidden == NULL && i < u->change.count; i++)
-		if (!sight_covers(call, &u->change.items[i]))
-			hidden = &u->change.items[i];
-	if (u->change.count == 0 || (hidden != NULL && !sight_is_author(call, hidden)))
+	while (seen < u->change.count && sight_covers(call, &u->change.items[seen]))
+		seen++;
+	if (u->change.count == 0 || (seen < u->change.count && !sight_is_author(call, u->change.items)))
 		return stop(u,
 		    reply_typed_error(call, "ChangeNotFound",
 			"The change was not found. Changes are kept for %d days, and list_changes shows them.",
@@ -257,9 +265,11 @@ check_caller(struct undo *u)
 			return stop(u, call_deny(call, "write", class_name));
 		call_note(call, entry->kind.ptr, entry->object_id);
 	}
-	u->entry = hidden;
-	return check_not_undone(u, u->change) &&
-	    (hidden == NULL || call->user->options->hooks == HOOKS_CUSTOM || deny(u));
+	if (seen < u->change.count && call->user->options->hooks != HOOKS_CUSTOM) {
+		u->entry = &u->change.items[seen];
+		return deny(u);
+	}
+	return check_not_undone(u, u->change);
 }
 
 static struct reply
