@@ -15,10 +15,9 @@ from functools import partial
 from support import tokens
 from support.browser import Browser
 from support.client import Client
-from support.facetd import FACETD, Daemon, write_config
+from support.facetd import FACETD, Daemon
 from support.numbers import show_data_model_to_role
-from support.postgres import Cluster
-from support.stored_tokens import migrate
+from support.postgres import METADATA_ROLE, Cluster
 
 from .command_rows import COMMANDS, ROLE, Operator
 from .cpu import Cpu, Meter
@@ -108,7 +107,6 @@ def copy_of_site(cluster: Cluster, scale: int) -> Iterator[LargeSite]:
         site.metadata.make_role(access="write")
         show_data_model_to_role(site.metadata, "Gamma")
         with site:
-            migrate(write_config(site.folder(), site.metadata))
             yield site
     finally:
         site.metadata.drop()
@@ -116,17 +114,22 @@ def copy_of_site(cluster: Cluster, scale: int) -> Iterator[LargeSite]:
 
 
 def measure(site: LargeSite) -> dict[str, Cost]:
-    # Without Superset's address, facetd cannot pass any of its work on.
-    superset, daemon = site.superset(workers=1), site.daemon(superset={"url": None})
-    if missing := without_rows(daemon):
-        sys.exit(f"bench: add a row for {', '.join(sorted(missing))} to t/bench/*_rows.py")
+    superset = site.superset(workers=1)
     users = [User(site, number) for number in site.users]
-    client, browser = daemon.client_with(None), site.browser(superset)
+    browser = site.browser(superset)
     # Superset's start must be over before anything is measured.
     ask_superset(browser, "get_chart_info", users[0])
     operator, turns = Operator(site, superset.url), itertools.cycle(users)
     costs = {f"facetd {row}": Cost(command_cost(partial(run, operator), turns, site))
              for row, run in COMMANDS.items()}
+    # The operator's role has made the history's table, which the daemon's role needs too.
+    site.metadata.sql(f"GRANT USAGE ON SCHEMA facetd TO {METADATA_ROLE};"
+                      f"GRANT ALL ON ALL TABLES IN SCHEMA facetd TO {METADATA_ROLE}")
+    # Without Superset's address, facetd cannot pass any of its work on.
+    daemon = site.daemon(superset={"url": None})
+    if missing := without_rows(daemon):
+        sys.exit(f"bench: add a row for {', '.join(sorted(missing))} to t/bench/*_rows.py")
+    client = daemon.client_with(None)
     for row, work in TOOLS.items():
         if row == "undo_change":
             make_changes_to_undo(client, users)

@@ -251,7 +251,8 @@ check_caller(struct undo *u)
 
 	while (seen < u->change.count && sight_covers(call, &u->change.items[seen]))
 		seen++;
-	if (u->change.count == 0 || (seen < u->change.count && !sight_is_author(call, u->change.items)))
+	if (u->change.count == 0 ||
+	    (seen < u->change.count && !sight_is_author(call, u->change.items)))
 		return stop(u,
 		    reply_typed_error(call, "ChangeNotFound",
 			"The change was not found. Changes are kept for %d days, and list_changes shows them.",
