@@ -180,6 +180,10 @@ TOOLS: dict[str, Callable[[User], Work]] = {
     "manage_dashboard_certification": lambda u: work(
         {"identifier": u.dashboard, "certified_by": "Finance"}, '"Finance"',
         put("dashboard", u.dashboard, certified_by="Sales")),
+    "manage_dashboard_layout": lambda u: work(
+        {"dashboard_id": u.dashboard, "operations": [{"op": "add_tab", "name": "All"}]}, '"TAB-'),
+    "manage_dashboard_markdown": lambda u: work(
+        {"dashboard_id": u.dashboard, "add": [{"component_type": "divider"}]}, '"DIVIDER-'),
     "manage_dashboard_owners": lambda u: work(
         {"identifier": u.dashboard, "add_owner_ids": [u.colleague]}, f"[{u.colleague}]",
         put("dashboard", u.dashboard, owners=[u.id, 1])),
