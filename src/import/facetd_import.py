@@ -29,6 +29,7 @@ TOOLS = {
     "manage_native_filters",
     "list_changes", "undo_change",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
+    "generate_dashboard",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
                "list_dashboards", "get_chart_preview"}

@@ -36,6 +36,7 @@
 	X(get_chart_type_schema) \
 	/* Changing dashboards. */ \
 	X(duplicate_dashboard) \
+	X(generate_dashboard) \
 	X(update_dashboard) \
 	X(manage_native_filters) \
 	X(add_chart_to_existing_dashboard) \

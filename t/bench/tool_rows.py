@@ -168,6 +168,8 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"dashboard_id": u.dashboard, "chart_id": u.spare_chart}, f'"CHART-{u.spare_chart}"'),
     "remove_chart_from_dashboard": lambda u: work(
         {"dashboard_id": u.dashboard, "chart_id": u.chart + 4}, '"removed_layout_keys":["'),
+    "generate_dashboard": lambda u: work(
+        {"chart_ids": [u.chart], "dashboard_title": "New"}, '"dashboard_title":"New"'),
     "duplicate_dashboard": lambda u: work(
         {"dashboard_id": u.dashboard, "dashboard_title": "Copy"}, '"dashboard_title":"Copy"'),
     "manage_native_filters": lambda u: work(

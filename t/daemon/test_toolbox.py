@@ -14,6 +14,7 @@ from support.tokens import mint
 
 GATEWAYS = {"search_tools", "call_tool"}
 WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_dashboard",
+           "generate_dashboard",
            "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
            "manage_dashboard_layout", "manage_dashboard_markdown",
