@@ -14,7 +14,8 @@ TYPO = {"filters": [where("regoin", "IN", ["Africa"])]}
 DASHBOARD_WRITERS = {"update_dashboard", "manage_dashboard_certification", "duplicate_dashboard",
                      "add_chart_to_existing_dashboard", "remove_chart_from_dashboard",
                      "manage_dashboard_owners", "manage_dashboard_roles",
-                     "generate_dashboard", "manage_native_filters", "manage_dashboard_layout", "manage_dashboard_markdown"}
+                     "generate_dashboard", "manage_native_filters", "manage_dashboard_layout",
+                     "manage_dashboard_markdown"}
 
 
 @pytest.fixture(scope="module")
