@@ -353,3 +353,28 @@ def test_the_history_is_paged_newest_first_for_editors(site):
     assert site.call("list_changes", page_size=3).value["history"] == items
     assert site.history(board, "devon").error_type == "not_found"
     assert "or neither" in site.call("list_changes", identifier=board).error
+
+
+def test_a_dashboard_and_its_new_charts_go_together_or_not_at_all(site):
+    made = site.call("generate_dashboard", dashboard_title="Whole", charts=[
+        {"dataset_id": 1, "config": PIE}, {"dataset_id": 1, "config": PIE}]).value
+    board = made["dashboard"]["id"]
+    before, charts = site.stored(board), site.charts(board)
+    renaming = site.update_chart(charts[0], chart_name="Renamed")
+    assert "slice_name" in site.refusal(made["change_id"])
+    site.undo(renaming)
+    removal = site.undo(made["change_id"])
+    assert [site.chart(chart) for chart in charts] == [[], []]
+    site.undo(removal)
+    assert site.stored(board) == before
+
+
+@pytest.mark.parametrize("site", ["next"], indirect=True)
+def test_a_new_dashboard_goes_to_the_trash_and_comes_back(site):
+    made = site.call("generate_dashboard", "admin", dashboard_title="Whole", chart_ids=[1]).value
+    board = made["dashboard"]["id"]
+    before = site.stored(board)
+    removal = site.undo(made["change_id"], "admin")
+    assert site.row(board)["deleted_at"]
+    site.undo(removal, "admin")
+    assert site.stored(board) == before
