@@ -56,10 +56,20 @@ class Work:
     arguments: Json
     expected: str
     rest: list[Rest] = field(default_factory=list)
+    follows: str | None = None  # a tool to call first, with the same arguments
 
 
 def work(request: Json, expected: str, *rest: Rest) -> Work:
     return Work({"request": request}, expected, list(rest))
+
+
+def deletion(number: int) -> Work:
+    return work({"identifier": number, "dry_run": True}, f'"deleted_id":{number},')
+
+
+def restoration(kind: str, number: int) -> Work:
+    return Work({"request": {"identifier": number}}, f'"restored_id":{number},',
+                follows=f"delete_{kind}")
 
 
 def listed(model: str, count: int, query: str = "") -> Rest:
@@ -192,6 +202,10 @@ TOOLS: dict[str, Callable[[User], Work]] = {
     "manage_dashboard_roles": lambda u: work(
         {"identifier": u.dashboard, "add_role_ids": [u.role]}, f"[{u.role}]",
         put("dashboard", u.dashboard, roles=[1])),
+    "delete_dashboard as a dry run": lambda u: deletion(u.dashboard),
+    "delete_chart as a dry run": lambda u: deletion(u.chart),
+    "restore_dashboard with its deletion": lambda u: restoration("dashboard", u.dashboard),
+    "restore_chart with its deletion": lambda u: restoration("chart", u.chart),
 }
 
 # The list and info tools, which may take at most a tenth of Superset's CPU.

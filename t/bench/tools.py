@@ -51,6 +51,8 @@ def without_rows(daemon: Daemon) -> set[str]:
 def ask_facetd(client: Client, row: str, user: User) -> None:
     work = TOOLS[row](user)
     client.headers["Authorization"] = f"Bearer {tokens.mint(user.name)}"
+    if work.follows:
+        client.call(work.follows, **work.arguments)
     result = client.call(row.split()[0], **work.arguments)
     if result.is_error or work.expected not in result.text:
         sys.exit(f"bench: {row}: facetd's answer lacks {work.expected}: {result.text[:2000]}")

@@ -2,12 +2,14 @@
 
 from bench import tools
 from support.facetd import Daemon, write_config
+from support.stored_tokens import migrate
 
 
 def test_every_tool_and_command_has_a_row(cluster, tmp_path, monkeypatch):
     site = cluster.metadata()
     site.make_role(access="write")
-    with Daemon(write_config(tmp_path, site)) as daemon:
+    migrate(config := write_config(tmp_path, site))
+    with Daemon(config) as daemon:
         assert tools.without_rows(daemon) == set()
         monkeypatch.delitem(tools.TOOLS, "update_dashboard")
         monkeypatch.delitem(tools.COMMANDS, "migrate")

@@ -167,13 +167,14 @@ def test_every_row_goes_and_comes_back(site, kind):
 
 
 @both_kinds
-def test_undo_change_takes_back_a_deletion(site, kind):
+def test_undo_change_takes_back_a_deletion_and_its_own_undoing(site, kind):
     number, alice = site.furnished(kind), site.daemon.client("alice")
     before, change = site.rows(), site.call(f"delete_{kind}", number).value
-    assert site.call(f"get_{kind}_info", number).is_error
-    alice.call("undo_change", request={"change_id": change["change_id"]}).value
-    assert site.call(f"get_{kind}_info", number).value["id"] == number
-    assert change["soft_deleted"] or site.rows() == before
+    in_trash = change["soft_deleted"]
+    for is_there in True, False, True:
+        change = alice.call("undo_change", request={"change_id": change["change_id"]}).value
+        assert site.call(f"get_{kind}_info", number).is_error != is_there
+    assert in_trash or site.rows() == before
 
 
 @on("trash")
