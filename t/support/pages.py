@@ -54,7 +54,8 @@ DROPDOWN = f"""name => {{
         node = node.parentElement;
     return node?.querySelector('.ant-select-selector');
 }}"""
-OPTIONS = """box => [...document.getElementById(box.querySelector('input').getAttribute('aria-controls'))
+OPTIONS = """box => [...document
+    .getElementById(box.querySelector('input').getAttribute('aria-controls'))
     ?.closest('.ant-select-dropdown').querySelectorAll('.ant-select-item-option') ?? []]"""
 
 PRESS = """node => node && ['mousedown', 'mouseup', 'click']

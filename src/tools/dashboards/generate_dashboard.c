@@ -109,7 +109,7 @@ struct generation {
 };
 
 /* One attempt at the default layout. */
-struct placement {
+struct default_layout {
 	struct dashboard_edit *edit;
 	struct json *layout;
 	const struct json *known; /* see edit_charts() */
@@ -136,7 +136,7 @@ section_add(struct section_charts *s, int64_t id, struct str name, enum chart_sh
 }
 
 static bool
-take_saved_charts(struct placement *p, const struct json *ids, struct section_charts *s)
+take_saved_charts(struct default_layout *p, const struct json *ids, struct section_charts *s)
 {
 	JSON_FOREACH (id, ids) {
 		struct str key = json_scalar_text(id->value);
@@ -160,7 +160,7 @@ take_saved_charts(struct placement *p, const struct json *ids, struct section_ch
 }
 
 static bool
-take_new_charts(struct placement *p, size_t count, struct section_charts *s)
+take_new_charts(struct default_layout *p, size_t count, struct section_charts *s)
 {
 	for (; count > 0; count--) {
 		const struct chart_draft *draft = p->next_draft++;
@@ -179,7 +179,7 @@ take_new_charts(struct placement *p, size_t count, struct section_charts *s)
 }
 
 static bool
-place_section(struct placement *p, const struct json *section, struct str parent)
+place_section(struct default_layout *p, const struct json *section, struct str parent)
 {
 	struct arena *arena = p->edit->call->arena;
 	const struct json *ids = json_get(section, "chart_ids");
@@ -206,7 +206,7 @@ place_section(struct placement *p, const struct json *section, struct str parent
 static bool
 make_layout(struct dashboard_edit *e, const struct json *request, const struct generation *g)
 {
-	struct placement p = { e, edit_layout(e), edit_charts(e), g->drafts,
+	struct default_layout p = { e, edit_layout(e), edit_charts(e), g->drafts,
 		json_new_object(e->call->arena) };
 
 	if (p.layout == NULL || p.known == NULL)
