@@ -1,6 +1,7 @@
 """After each kind of write, Superset's own page opens in Chromium with no error."""
 
 import json
+import random
 
 import pytest
 
@@ -9,9 +10,11 @@ from support.boards import (DANA, EXECUTIVES, Boards, default, grant_what_check_
 from support.charts import PIE, REVENUE, TYPES
 from support.facetd import Daemon, write_config
 from support.gallery import difference, unordered
+from support.layout_rules import charts_first_shown
 from support.numbers import chart_data
 from support.page_queries import meaning
 from support.pages import Pages
+from support.random_edits import Stored, random_edit, with_tabs
 from support.varied_charts import LEGACY_CONTROLS
 
 FILTERS = "native_filter_configuration"
@@ -190,6 +193,19 @@ def test_filters_that_were_written_back_still_filter_and_take_a_link(boards, dae
                 filters=[{"filter_name_or_id": "new", "values": ["web"]}])["dashboard_url"]
     sent = conditions(opened(pages, link, [1, 4]), 1)
     assert ("country", "IN", ["France"]) in sent and ("channel", "IN", ["web"]) in sent
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_dashboard_opens_after_random_edits(boards, daemon, pages, seed):
+    alice, rng = daemon.client("alice"), random.Random(seed)
+    board = with_tabs(boards) if seed % 2 else boards.copy("planning")
+    for _ in range(20):
+        edit = random_edit(rng, Stored(boards, board))
+        result = edit.send(alice, board)
+        assert edit.may_be_refused or not result.is_error, result.text
+    charts = charts_first_shown(boards.layout(board))
+    assert 0 < len(charts) <= CHARTS_ON_A_PAGE
+    opened(pages, f"/superset/dashboard/{board}/", charts)
 
 
 def test_explore_draws_a_chart_and_a_change_that_were_not_saved(daemon, neighbour, pages):

@@ -81,7 +81,8 @@ class Boards:
     def copy(self, slug: str) -> int:
         """One of the fixture's dashboards, for Alice to change."""
         [(source, position, settings)] = self.sql(
-            "SELECT id, position_json, json_metadata FROM dashboards WHERE slug = %s", slug)
+            "SELECT id, position_json, json_metadata FROM dashboards WHERE slug = %s"
+            " ORDER BY id LIMIT 1", slug)
         board = self.new(position_json=position, json_metadata=settings)
         self.sql("DELETE FROM dashboard_slices WHERE dashboard_id = %s;"
                  "INSERT INTO dashboard_slices (dashboard_id, slice_id) SELECT %s, slice_id"
