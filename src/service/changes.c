@@ -30,16 +30,34 @@ without_parents(struct arena *arena, const struct json *layout)
 	return bare;
 }
 
+/* A chart's columns decide its type and dataset, whatever its params say. */
+static const struct json *
+with_columns(struct json *params, const struct json *image)
+{
+	int64_t dataset_id;
+
+	json_remove(params, "slice_id");
+	json_remove(params, "viz_type");
+	json_remove(params, "datasource");
+	json_put_given(params, "viz_type", json_get(image, "viz_type"));
+	if (json_to_int(json_get(image, "datasource_id"), &dataset_id))
+		dataset_put_in_form(params, dataset_id);
+	return params;
+}
+
 /* A column's JSON.  An empty one is {}, and one that is unreadable stays text. */
 static const struct json *
-parse_column(struct arena *arena, struct str name, const struct json *text)
+parse_column(struct arena *arena, const struct json *image, struct str name)
 {
-	const struct json *parsed;
+	const struct json *text = json_find(image, name);
+	struct json *parsed = str_trim(json_str(text), STR_BLANKS).len > 0 ?
+	    json_read_object(arena, json_str(text)) :
+	    json_new_object(arena);
 
-	if (str_trim(json_str(text), STR_BLANKS).len == 0)
-		return json_new_object(arena);
-	if ((parsed = json_read_object(arena, json_str(text))) == NULL)
+	if (parsed == NULL)
 		return text;
+	if (str_is(name, "params"))
+		return with_columns(parsed, image);
 	return str_is(name, "position_json") ? without_parents(arena, parsed) : parsed;
 }
 
@@ -70,10 +88,12 @@ push_item(struct json *changes, struct str path, const struct json *old, const s
 
 /* A restricted user may not see datasets, columns or SQL, which settings and filters name. */
 static void
-push_field(const struct call *call, struct json *changes, struct str name,
-    const struct json *before, const struct json *after)
+push_field(const struct call *call, struct json *changes, const struct history_entry *entry,
+    struct str name)
 {
 	struct arena *arena = call->arena;
+	const struct json *before = json_find(entry->before, name),
+			  *after = json_find(entry->after, name);
 	struct json *found = json_new_array(arena);
 	bool is_params = str_is(name, "params");
 	bool hides = user_is_restricted(call->user) && (is_params || str_is(name, "json_metadata"));
@@ -81,8 +101,8 @@ push_field(const struct call *call, struct json *changes, struct str name,
 	if (str_index(name, derived_fields) >= 0 || (hides && is_params))
 		return;
 	if (str_index(name, json_fields) >= 0) {
-		before = parse_column(arena, name, before);
-		after = parse_column(arena, name, after);
+		before = parse_column(arena, entry->before, name);
+		after = parse_column(arena, entry->after, name);
 		if (hides && !(json_is(before, JSON_OBJECT) && json_is(after, JSON_OBJECT)))
 			return;
 	}
@@ -111,8 +131,7 @@ push_fields(
 {
 	JSON_FOREACH (field, entry->after)
 		if ((str_index(field->key, json_fields) >= 0) == of_json)
-			push_field(call, changes, field->key, json_find(entry->before, field->key),
-			    field->value);
+			push_field(call, changes, entry, field->key);
 }
 
 void

@@ -70,6 +70,10 @@ def rows_about(boards, board):
                       " WHERE kind = 'dashboard' AND object_id = %s ORDER BY id", board)
 
 
+def history(boards, kind, number):
+    return call(boards, "list_changes", object_type=kind, identifier=number)["changes"]
+
+
 def everything(boards):
     return [boards.sql(f"SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM {table} t")
             for table in WRITTEN]
@@ -215,7 +219,7 @@ def test_a_kill_leaves_a_write_and_its_history_whole_or_absent(boards, configure
                 "identifier": board, "title": "After", "position_json": layout(1, 2)}):
             # A first wait ends after a millisecond, and the writes are then sent again.
             wait_for("the write to wait", lambda: boards.sql(
-                "SELECT FROM pg_locks WHERE locktype = 'advisory' AND objid = 19 AND NOT granted"
+                "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 19 AND NOT granted"
                 " AND waitstart < clock_timestamp() - interval '30 ms'"))
     finally:
         boards.sql("SELECT pg_advisory_unlock_all()")
@@ -227,8 +231,12 @@ def test_a_kill_leaves_a_write_and_its_history_whole_or_absent(boards, configure
 @pytest.fixture
 def superset():
     with StandIn() as stand_in:
-        stand_in.gives(Answer(200, {}))
         yield stand_in
+
+
+def answer(superset, board, reply):
+    superset.gives(reply)
+    superset.doors |= {f"/api/v1/dashboard/{board}": 200, "/api/v1/security/csrf_token/": 403}
 
 
 def through(superset):
@@ -247,10 +255,11 @@ def test_history_surrounds_a_request_to_superset(boards, serve, superset):
     def rename(**more):
         return client.call("update_dashboard", request={"identifier": board, "title": "A", **more})
 
+    answer(superset, board, Answer(200, {}))
     assert listed(rename(dry_run=True).value) == {"dashboard_title": ("Before", "A")}
     assert (superset.requests, rows_about(boards, board)) == ([], [])
 
-    superset.gives(Answer(403, {}))
+    answer(superset, board, Answer(403, {}))
     assert rename().is_error and rows_about(boards, board) == []
 
     def save():
@@ -258,7 +267,7 @@ def test_history_surrounds_a_request_to_superset(boards, serve, superset):
         retitle(boards, board, "As Superset spelled it")
         return Answer(200, {})
 
-    superset.gives(save)
+    answer(superset, board, save)
     reply = rename().value
     assert seen == [(True, {"dashboard_title": "A"})]
     assert listed(reply) == {"dashboard_title": ("Before", "As Superset spelled it")}
@@ -271,15 +280,32 @@ def test_history_surrounds_a_request_to_superset(boards, serve, superset):
 def test_after_a_kill_a_request_has_history_only_if_it_wrote(
         boards, configure, serve, superset, is_written):
     board = boards.new()
-    superset.gives(SILENCE)
+    answer(superset, board, SILENCE)
     with killed_afterwards(configure(superset=through(superset)), "update_dashboard",
                            {"identifier": board, "title": "A"}):
         wait_for("the request", lambda: superset.requests)
     if is_written:
         retitle(boards, board, "A")
+    assert len(history(boards, "dashboard", board)) == is_written
 
-    superset.gives(lambda: retitle(boards, board, "B") or Answer(200, {}))
+    answer(superset, board, lambda: retitle(boards, board, "B") or Answer(200, {}))
     serve(superset=through(superset)).client("admin").call(
         "update_dashboard", request={"identifier": board, "title": "B"}).value
     assert rows_about(boards, board) == [
         (False, {"dashboard_title": title}) for title in ("AB" if is_written else "B")]
+
+
+@only_4_1
+def test_after_a_kill_a_chart_that_superset_made_has_its_history(boards, configure, superset):
+    rows = {"colnames": ["region"], "coltypes": [1], "error": None, "data": [{"region": "Asia"}]}
+    superset.gives(Answer(body={"result": [rows]}), SILENCE)
+    superset.doors |= {"/api/v1/dataset/1": 200, "/api/v1/security/csrf_token/": 403}
+    with killed_afterwards(configure(superset=through(superset)), "generate_chart",
+                           NEW_CHART | {"chart_name": "Late"}):
+        wait_for("the request", lambda: superset.requests[1:])
+    other, made = (boards.sql(
+        "INSERT INTO slices (uuid, slice_name, created_by_fk, datasource_id, datasource_type)"
+        " VALUES (gen_random_uuid(), 'Late', %s, 1, 'table') RETURNING id", user)[0][0]
+        for user in (ALICE, ADMIN))
+    assert history(boards, "chart", other) == []
+    assert [one["tool"] for one in history(boards, "chart", made)] == ["generate_chart"]
