@@ -6,8 +6,7 @@
 
 /* A tool with this argument gets `changes', `change_id' and `dry_run' in each reply of success. */
 /* clang-format off */
-#define CHANGE_DRY_RUN_ARG \
-	{ "dry_run", ARG_BOOLEAN, .description = "Only show the changes." }
+#define CHANGE_DRY_RUN_ARG { "dry_run", .type = ARG_BOOLEAN }
 /* clang-format on */
 
 /*

@@ -33,7 +33,7 @@ def sites(cluster, tmp_path_factory):
             if schema == "subjects":
                 add_subjects(database)
             config = write_config(tmp_path_factory.mktemp("facetd"), database, superset={
-                "features": "DASHBOARD_RBAC ENABLE_VIEWERS"})
+                "features": "DASHBOARD_RBAC ENABLE_VIEWERS", "url": None})
             grant_what_check_asks(database, config)
             migrate(config)
             made[schema] = Boards(database, stack.enter_context(database.session()))
@@ -71,7 +71,7 @@ def rows_about(boards, board):
 
 
 def history(boards, kind, number):
-    return call(boards, "list_changes", object_type=kind, identifier=number)["changes"]
+    return call(boards, "list_changes", object_type=kind, identifier=number)["history"]
 
 
 def everything(boards):

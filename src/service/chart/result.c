@@ -21,6 +21,8 @@ result_new(const struct chart_draft *draft, const char *cache_status)
 
 	result_put_performance(result, draft->call, cache_status);
 	json_put_array(result, "changes");
+	json_put(result, "change_id", NULL);
+	json_put_bool(result, "dry_run", draft->call->attempt.is_dry_run);
 	json_put(result, "warnings", draft->form.warnings);
 	return result;
 }

@@ -42,7 +42,7 @@ const struct tool tool_generate_chart = {
 	.title = "Make a chart",
 	.description =
 	    "Make a chart on a dataset, and try its query. By default nothing is saved: give the user"
-	    " the explore_url. Set save_chart only when they want it kept.",
+	    " the explore_url. Set save_chart only if they want it kept.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Chart",

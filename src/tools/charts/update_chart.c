@@ -40,7 +40,7 @@ static const struct arg request_fields[] = {
 	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE,
 	  .aliases = WORDS("datasource_id"),
 	  .description = "Needs a complete config." },
-	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves the change." },
+	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves it." },
 	DRAFT_COMMON_ARGS,
 };
 
@@ -153,10 +153,10 @@ const struct tool tool_update_chart = {
 	.name = "update_chart",
 	.title = "Change a chart",
 	.description =
-	    "Change a saved chart's config, name or dataset. By default it stays untouched, and"
+	    "Change a chart's config, name or dataset. By default nothing is saved, and"
 	    " explore_url shows the change. What a config leaves out stays; another type or dataset"
 	    " needs the required fields. Filters, time_range, time_grain and color_scheme need no"
-	    " config, and suit any type. `changes` lists old and new values.",
+	    " config, and suit any type.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Chart",
