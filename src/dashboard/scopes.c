@@ -32,6 +32,7 @@ struct scopes_run {
 	struct arena *arena, *scratch;
 	struct chart_index before, after;
 	struct json *warnings;
+	bool has_lost_charts;
 	bool has_other_charts; /* some have come or gone */
 };
 
@@ -216,6 +217,10 @@ follow(const struct scopes_run *r, const char *name, const struct json *old)
 
 	if (!json_is(json_get(old, "rootPath"), JSON_ARRAY))
 		return old;
+	/* No move takes a chart out of the root, and most scopes start there. */
+	if (!r->has_lost_charts && json_count(json_get(old, "rootPath")) == 1 &&
+	    json_lists(json_get(old, "rootPath"), STR(LAYOUT_ROOT)))
+		return old;
 	had = reached(arena, &r->before, old);
 	wanted = wanted_charts(r, old, had);
 	scope = json_copy(arena, old);
@@ -271,8 +276,10 @@ follow_owner(const struct scopes_run *run, const char *name, const struct json *
 	if (json_equal(r.arena, scope, json_get(saved, "scope")))
 		scope = follow(&r, name, scope);
 	json_put(copy = json_copy(r.arena, owner), "scope", scope);
-	refresh(copy, "chartsInScope", charts = reached(r.arena, &r.after, scope));
-	refresh(copy, "tabsInScope", around(r.arena, &r.after, charts, true));
+	if (json_get(owner, "chartsInScope") != NULL || json_get(owner, "tabsInScope") != NULL) {
+		refresh(copy, "chartsInScope", charts = reached(r.arena, &r.after, scope));
+		refresh(copy, "tabsInScope", around(r.arena, &r.after, charts, true));
+	}
 	if (!json_equal(r.arena, copy, owner))
 		owner = json_compacted(run->arena, r.arena, copy);
 	arena_clear(r.arena);
@@ -387,13 +394,14 @@ scopes_follow(struct arena *arena, const struct scopes_change *change, struct js
 {
 	struct scopes_run r = { arena, arena_child(arena),
 		index_charts(arena, change->saved_layout), index_charts(arena, change->layout),
-		warnings, false };
+		warnings, false, false };
 	const struct json *saved = change->saved_settings, *value;
 	struct json *settings = json_copy(arena, change->settings);
 
+	r.has_lost_charts =
+	    json_count(without_left(&r, r.before.containers)) < json_count(r.before.containers);
 	r.has_other_charts =
-	    json_count(without_left(&r, r.before.containers)) != json_count(r.before.containers) ||
-	    json_count(r.before.containers) != json_count(r.after.containers);
+	    r.has_lost_charts || json_count(r.before.containers) != json_count(r.after.containers);
 	for (size_t i = 0; i < nitems(control_lists); i++)
 		if (json_is(value = json_get(settings, control_lists[i]), JSON_ARRAY))
 			json_put(settings, control_lists[i],
