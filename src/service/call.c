@@ -133,13 +133,12 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 		return reply;
 	kept = kept_fields(call->arena, tool);
 	if (tool->oversize_advice == NULL || reply.is_error)
-		reply.body =
-		    size_guard_shrink(call->arena, reply.body, &limits, kept);
+		reply.body = size_guard_shrink(call->arena, reply.body, &limits, kept);
 
 	/* What has been written is never reported as failed, and an error keeps its cause. */
 	if (tool->writes != WRITES_NOTHING || reply.is_error)
-		reply.body = size_guard_drop_fields(
-		    call->arena, reply.body, limits.max_bytes, kept);
+		reply.body =
+		    size_guard_drop_fields(call->arena, reply.body, limits.max_bytes, kept);
 	if (json_excess(reply.body, limits.max_bytes) == 0)
 		return reply;
 	return reply_text_error(call, "%s",
@@ -180,10 +179,11 @@ call_check(struct call *call, const struct tool *tool)
 	if (!is_permitted(call, tool))
 		return call_deny(call, tool->method, tool->class_name);
 	if (!can_write_for(call->metadata, tool))
-		return reply_denied(call,
-		    "Permission denied for %s: this server may not %s.", tool->name,
-		    call->metadata->may_write < WRITES_OBJECTS ? "write to Superset" :
-		    "make this kind of change; `facetd check` names the grants that it lacks");
+		return reply_denied(call, "Permission denied for %s: this server may not %s.",
+		    tool->name,
+		    call->metadata->may_write < WRITES_OBJECTS ?
+			"write to Superset" :
+			"make this kind of change; `facetd check` names the grants that it lacks");
 	if (call->scope_error != NULL)
 		return reply_out_of_scope(call,
 		    arena_printf(call->arena, SCOPE_HEADER " is malformed: %s", call->scope_error));

@@ -72,8 +72,8 @@ shown_value(struct arena *arena, const struct json *value, bool hides_details)
 		return value;
 	text = json_plain_text(arena, value);
 	return json_string(arena,
-	    str_printf(arena, "%.*s... (%zu bytes)", STR_ARG(str_first_bytes(text, CUT_VALUE_BYTES)),
-		text.len));
+	    str_printf(arena, "%.*s... (%zu bytes)",
+		STR_ARG(str_first_bytes(text, CUT_VALUE_BYTES)), text.len));
 }
 
 static void

@@ -118,7 +118,8 @@ def test_a_chart_is_tried_made_and_changed(boards):
     chart = made["chart"]["id"]
     assert listed(made) == {"chart": (None, {"id": chart, "name": "Fresh"})}
     [(kind, number, old, new)] = stored(boards, made["change_id"])
-    assert (kind, number, old, json.loads(new["params"])) == ("chart", chart, None, made["form_data"])
+    assert (kind, number, old) == ("chart", chart, None)
+    assert json.loads(new["params"]) == made["form_data"]
 
     before, request = everything(boards), {"identifier": chart, "color_scheme": "bnbColors"}
     tried = call(boards, "update_chart", **request, dry_run=True)
@@ -224,7 +225,8 @@ def test_a_kill_leaves_a_write_and_its_history_whole_or_absent(boards, configure
     finally:
         boards.sql("SELECT pg_advisory_unlock_all()")
         boards.sql("DROP FUNCTION hold CASCADE")  # It waits for the daemon's transaction to end.
-    state = boards.row(board)["dashboard_title"], boards.charts(board), len(rows_about(boards, board))
+    state = (boards.row(board)["dashboard_title"], boards.charts(board),
+             len(rows_about(boards, board)))
     assert state in [("Before", [1], 0), *[("After", [1, 2], 1)] * at_commit]
 
 
@@ -309,3 +311,17 @@ def test_after_a_kill_a_chart_that_superset_made_has_its_history(boards, configu
         for user in (ALICE, ADMIN))
     assert history(boards, "chart", other) == []
     assert [one["tool"] for one in history(boards, "chart", made)] == ["generate_chart"]
+
+
+@only_4_1
+def test_a_restricted_user_is_not_shown_a_filters_columns(boards):
+    board = boards.new(json_metadata=json.dumps({FILTERS: [select("area", "secret_column")]}))
+    boards.sql("""DELETE FROM ab_permission_view_role r USING ab_permission_view g, ab_permission p,
+        ab_view_menu v WHERE g.id = r.permission_view_id AND p.id = g.permission_id
+        AND v.id = g.view_menu_id AND v.name = 'Dataset' AND p.name <> 'can_read'
+        AND r.role_id IN (SELECT role_id FROM ab_user_role WHERE user_id = %s)""", ALICE)
+    reply = boards.daemon.client("alice").call("update_dashboard", request={
+        "identifier": board, "remove_filter_ids": ["NATIVE_FILTER-area"], "refresh_frequency": 60,
+        "dry_run": True})
+    assert listed(reply.value) == {f"json_metadata.{FILTERS}": ("(not shown)", "(not shown)"),
+                                   "json_metadata.refresh_frequency": (None, 60)}

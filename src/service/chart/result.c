@@ -156,7 +156,8 @@ explore_url(const struct chart_draft *draft, const struct chart_save_result *sav
 	if (saving->form_data_key.len > 0)
 		return link_to_explore_state(call->arena, call->user, saving->form_data_key,
 		    saving->chart_id, draft->change.dataset_id);
-	return saving->chart_id != 0 ? link_to_chart(call->arena, call->user, saving->chart_id) : NULL;
+	return saving->chart_id != 0 ? link_to_chart(call->arena, call->user, saving->chart_id) :
+				       NULL;
 }
 
 static void

@@ -90,8 +90,8 @@ transaction_commit(struct metadata *m)
 
 	if (!transaction_before_write(m))
 		return ERROR_METADATA;
-	is_confirmed =
-	    metadata_run(m, &(struct pg_statement){ .sql = end_sql(m), .keeps_read_ahead = true }, 1);
+	is_confirmed = metadata_run(
+	    m, &(struct pg_statement){ .sql = end_sql(m), .keeps_read_ahead = true }, 1);
 	transaction_after_write(m, true);
 	return is_confirmed ? ERROR_NONE : unconfirmed(m);
 }

@@ -1,6 +1,7 @@
 /*
  * The history of what facetd has saved, in facetd.history.  object.c writes it.  The readers need
- * `keeps_history' of the metadata, and check no permission.  They find nothing if the snapshot fails.
+ * `keeps_history' of the metadata, and check no permission.  They find nothing if the snapshot
+ * fails.
  */
 #pragma once
 

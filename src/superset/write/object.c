@@ -136,13 +136,13 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 }
 
 /* Without a method, the kind sends the body in its own way. */
-struct request {
+struct change_request {
 	const char *method, *path;
 	const struct json *body;
 };
 
 static enum error_code
-send_request(struct object_write *w, const struct request *request)
+send_request(struct object_write *w, const struct change_request *request)
 {
 	const struct json *reply;
 	enum error_code code;
@@ -172,7 +172,7 @@ announce(struct object_write *w, const struct json *expected, struct record_inte
 
 static enum error_code
 send_with_history(
-    struct object_write *w, const struct request *request, const struct json *expected)
+    struct object_write *w, const struct change_request *request, const struct json *expected)
 {
 	struct metadata *m = w->metadata;
 	bool is_new = w->id == 0, is_written;
@@ -204,14 +204,14 @@ enum error_code
 object_send_change(struct object_write *w, const char *method, const char *path,
     const struct json *body, const struct json *expected)
 {
-	return send_with_history(w, &(struct request){ method, path, body }, expected);
+	return send_with_history(w, &(struct change_request){ method, path, body }, expected);
 }
 
 static enum error_code
 save_through_api(struct object_write *w, const struct json *fields)
 {
 	struct arena *arena = w->metadata->arena;
-	struct request request = { .body = fields };
+	struct change_request request = { .body = fields };
 	enum error_code code;
 
 	if (w->kind->send == NULL) {

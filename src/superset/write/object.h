@@ -44,7 +44,8 @@ struct object_kind {
 
 	/*
 	 * SQL that selects the UUID, the name and the image (jsonb; see image.h) of the object $1,
-	 * or no row.  A kind that deletes has the same `name', and an image with all dependent rows.
+	 * or no row.  A kind that deletes has the same `name', and an image with all dependent
+	 * rows.
 	 */
 	const char *(*image_sql)(struct metadata *);
 

@@ -100,7 +100,8 @@ add_watched(const struct object_write *w, int64_t id, bool exists)
 
 	*watched = (struct record_watched){ .kind = w->kind, .id = id };
 	if (exists)
-		watched->setting = arena_printf(m->arena, "facetd.image_%zu", record->watched_count);
+		watched->setting =
+		    arena_printf(m->arena, "facetd.image_%zu", record->watched_count);
 	return watched;
 }
 
@@ -191,7 +192,8 @@ record_take(struct metadata *m)
 
 	for (size_t i = 0; i < record->watched_count; i++) {
 		const struct record_watched *watched = &record->watched[i];
-		struct history_entry entry = { .kind = str_from(watched->kind->name), .object_id = watched->id };
+		struct history_entry entry = { .kind = str_from(watched->kind->name),
+			.object_id = watched->id };
 		struct pg_rows row = metadata_query(m, watched->compare);
 
 		if (!pg_next_row(&row))
@@ -277,8 +279,9 @@ record_intend(const struct object_write *w, const struct json *expected)
 	    (struct pg_statement){
 		.sql = arena_printf(m->arena, SETTLE_SQL, history_written_sql(m)) });
 	transaction_add(m, PG_PREPARED(drop_unwritten_sql, kind->name, id));
-	intent.insert = statement_about(m, w->kind, arena_printf(m->arena, PENDING_SQL, kind->table),
-	    id, spell_entry(m->arena, entry, entry->before));
+	intent.insert =
+	    statement_about(m, w->kind, arena_printf(m->arena, PENDING_SQL, kind->table), id,
+		spell_entry(m->arena, entry, entry->before));
 	queue_for_later(m, intent.insert);
 	return intent;
 }

@@ -122,7 +122,8 @@ revise(struct chart_draft *draft, int64_t dataset_id, bool saves)
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	bool saves = json_is_false(json_get(request, "generate_preview")) || call->attempt.is_dry_run;
+	bool saves =
+	    json_is_false(json_get(request, "generate_preview")) || call->attempt.is_dry_run;
 	const struct saved_chart *chart;
 	struct chart_draft draft;
 	int64_t dataset_id;
