@@ -10,7 +10,7 @@
 #include "query/post/frame.h"
 
 /* The rows whose keys are spelled alike.  Several spellings, as 1 and 1.0, may be one group. */
-struct spelling {
+struct distinct_key {
 	struct hash_entry entry;
 	const struct frame_column *keys;
 	size_t key_count, row, row_count, group;
@@ -171,7 +171,7 @@ frame_take_rows(struct frame *frame, const size_t *rows, size_t count)
 }
 
 static int
-by_keys(const struct spelling *x, const struct spelling *y)
+by_keys(const struct distinct_key *x, const struct distinct_key *y)
 {
 	int order = 0;
 
@@ -192,7 +192,7 @@ by_keys_yielding(const void *a, const void *b)
 	static size_t count;
 
 	yield_at_pass(count++);
-	return by_keys(*(struct spelling *const *)a, *(struct spelling *const *)b);
+	return by_keys(*(struct distinct_key *const *)a, *(struct distinct_key *const *)b);
 }
 
 static bool
@@ -233,11 +233,11 @@ spell_keys(struct buf *out, const struct frame_column *keys, size_t count, size_
 }
 
 /* Sets each row's spelling, unless a key is null.  Returns them all, in the order of their keys. */
-static struct spelling **
-find_spellings(const struct frame *frame, const struct frame_column *keys, size_t count,
-    struct spelling **of_row, size_t *found)
+static struct distinct_key **
+find_distinct_keys(const struct frame *frame, const struct frame_column *keys, size_t count,
+    struct distinct_key **of_row, size_t *found)
 {
-	struct spelling **all = arena_array(frame->arena, frame->height, sizeof(void *));
+	struct distinct_key **all = arena_array(frame->arena, frame->height, sizeof(void *));
 	struct buf text = { .arena = frame->arena };
 	struct hash_table seen = { 0 };
 
@@ -248,10 +248,10 @@ find_spellings(const struct frame *frame, const struct frame_column *keys, size_
 		if (i > 0 && of_row[i - 1] != NULL &&
 		    str_eq(of_row[i - 1]->entry.key, buf_str(&text))) {
 			of_row[i] = of_row[i - 1];
-		} else if ((of_row[i] = (struct spelling *)hash_find(&seen, buf_str(&text))) ==
+		} else if ((of_row[i] = (struct distinct_key *)hash_find(&seen, buf_str(&text))) ==
 		    NULL) {
-			all[seen.count] = of_row[i] = ARENA_NEW(frame->arena, struct spelling);
-			*of_row[i] = (struct spelling){ .keys = keys,
+			all[seen.count] = of_row[i] = ARENA_NEW(frame->arena, struct distinct_key);
+			*of_row[i] = (struct distinct_key){ .keys = keys,
 				.key_count = count,
 				.row = i,
 				.first_key = count > 0 ? cell_to_double(&keys[0].cells[i]) : 0 };
@@ -270,14 +270,14 @@ bool
 frame_group(
     const struct frame *frame, const struct frame_column *keys, size_t count, struct groups *out)
 {
-	struct spelling **of_row = arena_array(frame->arena, frame->height, sizeof(void *)),
-			**sorted;
+	struct distinct_key **of_row = arena_array(frame->arena, frame->height, sizeof(void *)),
+			    **sorted;
 	size_t found, kept = 0, *filled;
 
 	for (size_t k = 0; k < count; k++)
 		if (!can_order(&keys[k], frame->height))
 			return false;
-	sorted = find_spellings(frame, keys, count, of_row, &found);
+	sorted = find_distinct_keys(frame, keys, count, of_row, &found);
 	*out = (struct groups){ .starts = arena_array(frame->arena, found + 1, sizeof(size_t)) };
 	for (size_t i = 0; i < found; i++) {
 		yield_at_pass(i);

@@ -51,7 +51,8 @@ describe_writing(const struct oauth_exchange *x)
 	struct metadata *m = metadata_open_anonymous(x->service->superset, x->task);
 
 	metadata_close(m);
-	if (m->error.code != ERROR_NONE || m->may_write >= WRITES_OBJECTS || x->service->has_extensions)
+	if (m->error.code != ERROR_NONE || m->may_write >= WRITES_OBJECTS ||
+	    x->service->has_extensions)
 		return "It can also change what you can change.";
 	return "This site does not let clients change charts or dashboards. "
 	       "If it does so later, this client can change them too.";
