@@ -3,8 +3,7 @@
 #include "base/scalar_set.h"
 #include "base/yield.h"
 #include "dashboard/layout_walk.h"
-
-#define FILTERS "native_filter_configuration"
+#include "superset/model/controls.h"
 
 static const char *const derived_keys[] = { "chartsInScope", "tabsInScope" };
 
@@ -51,17 +50,6 @@ bare_settings(struct arena *arena, const struct json *settings)
 	return copy;
 }
 
-static struct json *
-filters_by_id(struct arena *arena, const struct json *settings)
-{
-	struct json *filters = json_new_object(arena);
-
-	JSON_FOREACH (filter, json_get(settings, FILTERS))
-		if (json_get_str(filter->value, "id").len > 0)
-			json_set(filters, json_get_str(filter->value, "id"), filter->value);
-	return filters;
-}
-
 struct json_reversal
 reversal_of_settings(struct arena *arena, const struct json *before, const struct json *after,
     const struct json *now)
@@ -69,7 +57,7 @@ reversal_of_settings(struct arena *arena, const struct json *before, const struc
 	struct json_reversal reversal =
 	    json_reverse(arena, "json_metadata", bare_settings(arena, before),
 		bare_settings(arena, after), bare_settings(arena, now), JSON_MAX_DEPTH);
-	const struct json *present = filters_by_id(arena, now);
+	const struct json *present = controls_by_id(arena, json_get(now, FILTERS));
 	struct json *settings, *filters;
 
 	if (!json_is(json_get(reversal.value, FILTERS), JSON_ARRAY))
@@ -125,7 +113,8 @@ reaches(const struct json *filters, struct str from, struct str wanted, struct a
 static void
 note_cascades(struct json *faults, const struct json *settings)
 {
-	const struct json *filters = filters_by_id(json_arena(faults), settings);
+	const struct json *filters =
+	    controls_by_id(json_arena(faults), json_get(settings, FILTERS));
 
 	JSON_FOREACH (filter, filters) {
 		const struct json *parents = json_get(filter->value, "cascadeParentIds");
@@ -150,41 +139,17 @@ note_cascades(struct json *faults, const struct json *settings)
 }
 
 /* Only parts that the layout has `now' count, since the undo is what would take them away. */
-static void
-note_scope(struct json *faults, const char *path, const struct json *owner,
-    const struct json *layout, const struct json *now)
-{
-	JSON_FOREACH (root, json_get(json_get(owner, "scope"), "rootPath")) {
-		struct str id = json_str(root->value);
-
-		if (id.len > 0 && layout != NULL && json_find(now, id) != NULL &&
-		    json_find(layout, id) == NULL)
-			note(faults, "json_metadata.%s.scope: it names %.*s, which would be gone",
-			    path, STR_ARG(id));
-	}
-}
-
 static struct json *
 faults_of(struct arena *arena, const struct reversal_state *state, const struct json *now)
 {
-	static const char *const lists[] = { FILTERS, "chart_customization_config" };
 	const struct scalar_set *members = scalar_set_of(arena, state->chart_ids);
 	struct json *faults = json_new_object(arena);
 
 	note_cascades(faults, state->settings);
-	for (size_t i = 0; i < nitems(lists); i++)
-		JSON_FOREACH (control, json_get(state->settings, lists[i]))
-			note_scope(faults,
-			    arena_printf(arena, "%s[%.*s]", lists[i],
-				STR_ARG(json_get_str(control->value, "id"))),
-			    control->value, state->layout, now);
-	JSON_FOREACH (chart, json_get(state->settings, "chart_configuration"))
-		note_scope(faults,
-		    arena_printf(
-			arena, "chart_configuration.%.*s.crossFilters", STR_ARG(chart->key)),
-		    json_get(chart->value, "crossFilters"), state->layout, now);
-	note_scope(faults, "global_chart_configuration",
-	    json_get(state->settings, "global_chart_configuration"), state->layout, now);
+	if (state->layout != NULL)
+		JSON_FOREACH (lost, controls_lost_roots(arena, state->settings, now, state->layout))
+			note(faults, "json_metadata.%s.scope: it names %s, which would be gone",
+			    json_get_cstr(lost->value, "path"), json_get_cstr(lost->value, "root"));
 	JSON_FOREACH (id, layout_chart_ids(arena, state->layout))
 		if (!scalar_set_has(members, id->value))
 			note(faults, "charts: the layout would show chart %.*s without holding it",

@@ -17,6 +17,7 @@ libfacet_a_SOURCES += \
 	src/superset/model/catalog.c src/superset/model/catalog.h \
 	src/superset/model/chart.c src/superset/model/chart.h \
 	src/superset/model/column_type.c src/superset/model/column_type.h \
+	src/superset/model/controls.c src/superset/model/controls.h \
 	src/superset/model/dashboard.c src/superset/model/dashboard.h \
 	src/superset/model/database.c src/superset/model/database.h \
 	src/superset/model/dataset.c src/superset/model/dataset.h \

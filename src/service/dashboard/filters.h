@@ -3,9 +3,7 @@
 
 #include "filter/graph.h"
 #include "service/dashboard/settings.h"
-
-#define FILTERS "native_filter_configuration"
-#define CUSTOMIZATIONS "chart_customization_config"
+#include "superset/model/controls.h"
 
 struct filters_change {
 	const char *key; /* of the list */

@@ -219,38 +219,16 @@ settings_merge(struct dashboard_edit *e, const struct settings_change *change)
 	    NULL;
 }
 
-static bool
-check_scope(struct dashboard_edit *e, const struct settings_change *change,
-    const struct json *owner, const char *noun, struct str name)
-{
-	JSON_FOREACH (root, json_get(json_get(owner, "scope"), "rootPath")) {
-		struct str id = json_str(root->value);
-
-		if (json_find(change->saved_layout, id) != NULL &&
-		    json_find(change->layout, id) == NULL)
-			return edit_refuse(e, "InvalidDashboardLayout",
-			    "The layout leaves out \"%.*s\", which is in the scope of %s%.*s."
-			    " Keep it, or change that scope in the same call.",
-			    STR_ARG(id), noun, STR_ARG(name));
-	}
-	return true;
-}
-
 bool
 settings_check_scopes(
     struct dashboard_edit *e, const struct json *settings, const struct settings_change *change)
 {
-	static const char *const lists[] = { FILTERS, CUSTOMIZATIONS };
+	const struct json *lost = json_at(
+	    controls_lost_roots(e->call->arena, settings, change->saved_layout, change->layout), 0);
 
-	for (size_t i = 0; i < nitems(lists); i++)
-		JSON_FOREACH (control, json_get(settings, lists[i]))
-			if (!check_scope(
-				e, change, control->value, "", json_get_str(control->value, "id")))
-				return false;
-	JSON_FOREACH (chart, json_get(settings, "chart_configuration"))
-		if (!check_scope(e, change, json_get(chart->value, "crossFilters"),
-			"chart_configuration.", chart->key))
-			return false;
-	return check_scope(e, change, json_get(settings, "global_chart_configuration"),
-	    "global_chart_configuration", STR_NONE);
+	return lost == NULL ||
+	    edit_refuse(e, "InvalidDashboardLayout",
+		"The layout leaves out \"%s\", which is in the scope of %s."
+		" Keep it, or change that scope in the same call.",
+		json_get_cstr(lost, "root"), json_get_cstr(lost, "path"));
 }

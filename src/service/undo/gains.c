@@ -2,6 +2,7 @@
 #include "base/json_merge.h"
 #include "service/undo/fields.h"
 #include "service/undo/sight.h"
+#include "superset/model/controls.h"
 #include "superset/write/dashboard.h"
 
 static bool
@@ -42,20 +43,18 @@ judge_filter(struct call *call, const struct history_entry *entry, const struct 
 {
 	bool default_returns = has_default(filter) &&
 	    differs(call->arena, filter, present, WORDS("defaultDataMask", "targets"));
-	int64_t id;
 
 	if (!default_returns &&
 	    !differs(call->arena, filter, present,
 		WORDS("filterType", "targets", "sortMetric", "adhoc_filters", "time_range",
 		    "granularity_sqla")))
 		return NULL;
-	JSON_FOREACH (target, json_get(filter, "targets")) {
-		const struct grant *grant;
+	JSON_FOREACH (dataset, controls_datasets(call->arena, filter)) {
+		int64_t id = json_int_or(dataset->value, 0);
+		const struct grant *grant =
+		    access_dataset(access_load_datasets(call->metadata, &id, 1), id);
 
-		if (!json_to_int_or_text(json_get(target->value, "datasetId"), &id))
-			continue;
-		if ((grant = access_dataset(access_load_datasets(call->metadata, &id, 1), id)) ==
-		    NULL)
+		if (grant == NULL)
 			return "its dataset was not found among those that this user may read";
 		if (default_returns && is_ruled(grant) && !sight_is_author(call, entry))
 			return "its default may be outside the rows that this user may read";
@@ -67,15 +66,11 @@ static const char *
 judge_settings(struct call *call, const struct history_entry *entry, const struct json *now,
     const struct json *settings)
 {
-	static const char *const lists[] = { "native_filter_configuration",
-		"chart_customization_config" };
+	static const char *const lists[] = { CONTROL_LISTS };
 
 	for (size_t i = 0; i < nitems(lists); i++) {
-		struct json *present = json_new_object(call->arena);
+		const struct json *present = controls_by_id(call->arena, json_get(now, lists[i]));
 
-		JSON_FOREACH (filter, json_get(now, lists[i]))
-			if (json_get_str(filter->value, "id").len > 0)
-				json_set(present, json_get_str(filter->value, "id"), filter->value);
 		JSON_FOREACH (filter, json_get(settings, lists[i])) {
 			struct str id = json_get_str(filter->value, "id");
 			const char *why = judge_filter(

@@ -1,14 +1,12 @@
 /* A dashboard's parts.  The summary of its json_metadata holds what reading tools need. */
 #include "superset/model/dashboard.h"
 #include "base/json_merge.h"
+#include "superset/model/controls.h"
 #include "superset/model/settings_cache.h"
 #include "superset/store/parameters.h"
 
 /* Cross-filter scopes list every chart for every chart, so a thousand charts need a million. */
 #define LIMITS ((struct json_limits){ JSON_MAX_DEPTH, 2000000, 200000 })
-
-#define FILTERS "native_filter_configuration"
-#define CUSTOMIZATIONS "chart_customization_config"
 
 struct whole_settings {
 	struct arena *arena;

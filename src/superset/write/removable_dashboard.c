@@ -1,4 +1,5 @@
 #include "superset/access/access.h"
+#include "superset/model/controls.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
 #include "superset/write/image.h"
@@ -50,36 +51,20 @@ has_trash(const struct traits *traits)
 	return traits->trashed_dashboards;
 }
 
-/* Filters and display controls name their datasets at several depths. */
-static void
-collect_datasets(struct json *ids, const struct json *value)
-{
-	int64_t id;
-
-	JSON_FOREACH (member, value) {
-		if (str_is(member->key, "datasetId") && json_to_int_or_text(member->value, &id))
-			json_push(ids, json_int(json_arena(ids), id));
-		collect_datasets(ids, member->value);
-	}
-}
-
 /* A dashboard lends the datasets of its charts and filters to its viewers and guests. */
 static bool
 may_read_data(struct metadata *m, const struct json *image)
 {
 	struct str text = str_trim(json_get_str(image, "json_metadata"), STR_BLANKS);
-	struct json *datasets = json_new_array(m->arena);
-	const struct json *settings;
+	const struct json *settings = NULL;
 
 	if (!removable_has_viewers(&removable_dashboard, image) &&
 	    json_count(removable_rows(image, "embedded_dashboards")) == 0)
 		return true;
-	if (text.len > 0) {
-		if ((settings = json_read(m->arena, text, NULL)) == NULL)
-			return false;
-		collect_datasets(datasets, settings);
-	}
-	return removable_may_read(m, datasets, json_get(image, "charts"));
+	if (text.len > 0 && (settings = json_read(m->arena, text, NULL)) == NULL)
+		return false;
+	return removable_may_read(
+	    m, controls_datasets(m->arena, settings), json_get(image, "charts"));
 }
 
 static void

@@ -60,24 +60,6 @@ may_read_dataset(struct metadata *m, int64_t id)
 							m->user.is_admin || access_may_query(m, id);
 }
 
-static bool
-may_read_targets(struct metadata *m, const struct json *controls, struct json *seen)
-{
-	JSON_FOREACH (control, controls)
-		JSON_FOREACH (target, json_get(control->value, "targets")) {
-			const struct json *key = json_get(target->value, "datasetId");
-			int64_t id;
-
-			if (!json_to_int_or_text(key, &id) ||
-			    json_find(seen, json_scalar_text(key)) != NULL)
-				continue;
-			json_add(seen, json_scalar_text(key), key);
-			if (!may_read_dataset(m, id))
-				return false;
-		}
-	return true;
-}
-
 /* Each chart gets a place, and the places of charts that have left go. */
 static bool
 read_layout(struct dashboard_edit *e, struct original *o)
@@ -170,10 +152,13 @@ may_use_charts(const struct original *o, const struct json *usable)
 static bool
 may_use_filters(struct metadata *m, const struct original *o)
 {
-	struct json *seen = json_new_object(m->arena);
+	const struct json *lists = JSON_ARRAY_OF(
+	    m->arena, json_get(o->settings, FILTERS), json_get(o->settings, CUSTOMIZATIONS));
 
-	return may_read_targets(m, json_get(o->settings, FILTERS), seen) &&
-	    may_read_targets(m, json_get(o->settings, CUSTOMIZATIONS), seen);
+	JSON_FOREACH (id, controls_datasets(m->arena, lists))
+		if (!may_read_dataset(m, json_int_or(id->value, 0)))
+			return false;
+	return true;
 }
 
 static bool

@@ -1,0 +1,22 @@
+/* Reading the controls in a json_metadata: its native filters and its chart customizations. */
+#pragma once
+
+#include "base/json.h"
+
+/* The keys of their lists. */
+#define FILTERS "native_filter_configuration"
+#define CUSTOMIZATIONS "chart_customization_config"
+#define CONTROL_LISTS FILTERS, CUSTOMIZATIONS
+
+/* An object from ID to control.  One without an ID is left out. */
+struct json *controls_by_id(struct arena *, const struct json *list);
+
+/* The ID of each dataset that is named at any depth under `value', once. */
+const struct json *controls_datasets(struct arena *, const struct json *value);
+
+/*
+ * A {path, root} for each scope, of a control or a cross-filter, that names a component which the
+ * layout `before' has and `after' lacks.  `path' leads to the scope's owner within `settings'.
+ */
+const struct json *controls_lost_roots(struct arena *, const struct json *settings,
+    const struct json *before, const struct json *after);
