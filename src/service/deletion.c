@@ -1,6 +1,6 @@
 #include "service/deletion.h"
 #include "service/changes.h"
-#include "superset/write/removal.h"
+#include "superset/write/removable.h"
 
 const struct arg deletion_fields[] = {
 	{ "identifier", ARG_IDENTIFIER, .flags = ARG_REQUIRED | ARG_STRICT },
@@ -73,8 +73,7 @@ save(struct deletion *d, enum error_code (*queue)(struct removal *))
 }
 
 struct reply
-deletion_delete(struct call *call, const struct json *request, const char *kind,
-    struct deletion_target (*find)(struct metadata *, struct str identifier))
+deletion_delete(struct call *call, const struct json *request, const char *kind)
 {
 	struct deletion d = deletion_new(call, kind,
 	    "{\"success\":false,\"deleted_id\":null,\"deleted_name\":null,\"soft_deleted\":false}");
@@ -82,8 +81,8 @@ deletion_delete(struct call *call, const struct json *request, const char *kind,
 	enum error_code code = removal_check_site(r);
 
 	if (code == ERROR_NONE) {
-		struct deletion_target target =
-		    find(call->metadata, args_text(request, "identifier"));
+		struct live_object target =
+		    r->kind->find_live(call->metadata, args_text(request, "identifier"));
 
 		r->id = target.id;
 		code =

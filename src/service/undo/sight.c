@@ -1,43 +1,27 @@
 #include "service/undo/sight.h"
-#include "superset/model/chart.h"
-#include "superset/write/removal.h"
+#include "superset/write/removable.h"
 
 const char *
 sight_class_of(struct str kind)
 {
-	if (str_is(kind, "chart"))
-		return "Chart";
-	return str_is(kind, "dashboard") ? "Dashboard" : NULL;
-}
+	const struct removable *found = removable_named(kind);
 
-static struct edited_object
-find_live(struct metadata *m, struct str kind, struct str identifier)
-{
-	const struct saved_chart *chart;
-	const struct dashboard *dashboard;
-
-	if (str_is(kind, "chart")) {
-		if ((chart = chart_find_to_change(m, identifier)) != NULL && chart->is_editor)
-			return (struct edited_object){ chart->id, chart->uuid };
-	} else if ((dashboard = dashboard_find_row(m, identifier)) != NULL &&
-	    (m->user.is_admin || dashboard->acl.is_owner)) {
-		return (struct edited_object){ dashboard->id, dashboard->uuid };
-	}
-	return (struct edited_object){ 0 };
+	return found != NULL ? found->class_name : NULL;
 }
 
 struct edited_object
 sight_find(struct call *call, struct str kind, struct str identifier)
 {
-	const char *class_name = sight_class_of(kind);
-	struct edited_object found = { 0 };
+	const struct removable *removable = removable_named(kind);
+	struct live_object live;
 
-	if (class_name == NULL || !user_can(call->user, "write", class_name) ||
-	    !identity_may(&call->identity, class_name, "read"))
-		return found;
-	if ((found = find_live(call->metadata, kind, identifier)).id == 0)
-		found.id = removal_find_deleted(call->metadata, removable_named(kind), identifier);
-	return found;
+	if (removable == NULL || !user_can(call->user, "write", removable->class_name) ||
+	    !identity_may(&call->identity, removable->class_name, "read"))
+		return (struct edited_object){ 0 };
+	if ((live = removable->find_live(call->metadata, identifier)).is_editor)
+		return (struct edited_object){ live.id, live.uuid };
+	return (struct edited_object){ .id = removal_find_deleted(
+					   call->metadata, removable, identifier) };
 }
 
 /* The UUID tells the object from a later one that has its ID. */

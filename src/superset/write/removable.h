@@ -27,12 +27,21 @@ struct dependent {
 	const char *returns_if; /* a further test of the row `o' of `other_table' */
 };
 
+struct live_object {
+	int64_t id; /* 0 if it is missing or hidden */
+	struct str uuid;
+	bool is_editor; /* or an admin */
+};
+
 struct removable {
 	const char *class_name, *table, *name_column;
 	const char *report_key; /* the column of report_schedule that names it */
 	const struct dependent *dependents; /* ended by one without a table */
 	struct object_kind for_good, to_trash;
 	bool (*has_trash)(const struct traits *);
+
+	/* One that is not deleted, by ID or UUID, or a dashboard's slug.  It takes no lock. */
+	struct live_object (*find_live)(struct metadata *, struct str identifier);
 
 	/* Whether the user edits the row `alias'; see statement_parts.h. */
 	const char *alias, *edits_sql;

@@ -53,6 +53,16 @@ find(struct metadata *m, int64_t id)
 	return chart_find_to_change(m, str_from(parameter_id(m->arena, id)));
 }
 
+static struct live_object
+find_live(struct metadata *m, struct str identifier)
+{
+	const struct saved_chart *found = chart_find_to_change(m, identifier);
+
+	if (found == NULL)
+		return (struct live_object){ 0 };
+	return (struct live_object){ found->id, found->uuid, found->is_editor };
+}
+
 static const char *
 image_sql(struct metadata *m)
 {
@@ -116,6 +126,7 @@ const struct removable removable_chart = {
 	.for_good = KIND(image_sql),
 	.to_trash = KIND(image_chart_sql),
 	.has_trash = has_trash,
+	.find_live = find_live,
 	.alias = "s",
 	.edits_sql = EDITS_CHART,
 	.report_key = "chart_id",

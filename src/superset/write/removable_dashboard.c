@@ -39,6 +39,17 @@ find(struct metadata *m, int64_t id)
 	return dashboard_find_by_id(m, id);
 }
 
+static struct live_object
+find_live(struct metadata *m, struct str identifier)
+{
+	const struct dashboard *found = dashboard_find_row(m, identifier);
+
+	if (found == NULL)
+		return (struct live_object){ 0 };
+	return (
+	    struct live_object){ found->id, found->uuid, found->acl.is_owner || m->user.is_admin };
+}
+
 static const char *
 image_sql(struct metadata *m)
 {
@@ -136,6 +147,7 @@ const struct removable removable_dashboard = {
 	.for_good = KIND(image_sql),
 	.to_trash = KIND(image_dashboard_sql),
 	.has_trash = has_trash,
+	.find_live = find_live,
 	.alias = "d",
 	.edits_sql = EDITS_DASHBOARD,
 	.report_key = "dashboard_id",

@@ -1,20 +1,9 @@
 #include "service/deletion.h"
-#include "superset/model/chart.h"
-
-static struct deletion_target
-find(struct metadata *m, struct str identifier)
-{
-	const struct saved_chart *found = chart_find_to_change(m, identifier);
-
-	if (found == NULL)
-		return (struct deletion_target){ 0 };
-	return (struct deletion_target){ found->id, found->is_editor };
-}
 
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	return deletion_delete(call, request, "chart", find);
+	return deletion_delete(call, request, "chart");
 }
 
 const struct tool tool_delete_chart = {

@@ -1,19 +1,9 @@
 #include "service/deletion.h"
 
-static struct deletion_target
-find(struct metadata *m, struct str identifier)
-{
-	const struct dashboard *found = dashboard_find_row(m, identifier);
-
-	if (found == NULL)
-		return (struct deletion_target){ 0 };
-	return (struct deletion_target){ found->id, found->acl.is_owner || m->user.is_admin };
-}
-
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	return deletion_delete(call, request, "dashboard", find);
+	return deletion_delete(call, request, "dashboard");
 }
 
 const struct tool tool_delete_dashboard = {
