@@ -52,3 +52,27 @@ scalar_set_has(const struct scalar_set *set, const struct json *value)
 	return json_is_scalar(value) &&
 	    hash_find(&set->of_kind[json_kind(value)], key_of(set->arena, value)) != NULL;
 }
+
+static struct json *
+sift(struct arena *arena, const struct json *list, const struct json *others, bool are_among)
+{
+	const struct scalar_set *set = scalar_set_of(arena, others);
+	struct json *kept = json_new_array(arena);
+
+	JSON_FOREACH (item, list)
+		if (scalar_set_has(set, item->value) == are_among)
+			json_push(kept, item->value);
+	return kept;
+}
+
+struct json *
+scalars_among(struct arena *arena, const struct json *list, const struct json *others)
+{
+	return sift(arena, list, others, true);
+}
+
+struct json *
+scalars_except(struct arena *arena, const struct json *list, const struct json *others)
+{
+	return sift(arena, list, others, false);
+}

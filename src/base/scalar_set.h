@@ -9,3 +9,7 @@ struct scalar_set;
 struct scalar_set *scalar_set_of(struct arena *, const struct json *list);
 
 bool scalar_set_has(const struct scalar_set *, const struct json *);
+
+/* The members of a list that are among `others', or that are not, in the list's order. */
+struct json *scalars_among(struct arena *, const struct json *list, const struct json *others);
+struct json *scalars_except(struct arena *, const struct json *list, const struct json *others);

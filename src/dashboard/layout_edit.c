@@ -192,14 +192,11 @@ void
 layout_adopt(struct json *layout, const struct json *chart_ids)
 {
 	struct arena *arena = json_arena(layout);
-	struct scalar_set *placed = scalar_set_of(arena, layout_chart_ids(arena, layout));
 	struct str parent = layout_child(layout, STR(LAYOUT_ROOT), 0), row = STR_NONE;
 	struct json *rows = json_new_array(arena);
 	size_t count = 0;
 
-	JSON_FOREACH (id, chart_ids) {
-		if (scalar_set_has(placed, id->value))
-			continue;
+	JSON_FOREACH (id, scalars_except(arena, chart_ids, layout_chart_ids(arena, layout))) {
 		if (count++ % (LAYOUT_COLUMNS / CHART_WIDTH) == 0)
 			json_push_str(rows, row = layout_new(layout, "ROW", NULL));
 		layout_append(layout, row,

@@ -142,7 +142,6 @@ note_cascades(struct json *faults, const struct json *settings)
 static struct json *
 faults_of(struct arena *arena, const struct reversal_state *state, const struct json *now)
 {
-	const struct scalar_set *members = scalar_set_of(arena, state->chart_ids);
 	struct json *faults = json_new_object(arena);
 
 	note_cascades(faults, state->settings);
@@ -150,10 +149,10 @@ faults_of(struct arena *arena, const struct reversal_state *state, const struct 
 		JSON_FOREACH (lost, controls_lost_roots(arena, state->settings, now, state->layout))
 			note(faults, "json_metadata.%s.scope: it names %s, which would be gone",
 			    json_get_cstr(lost->value, "path"), json_get_cstr(lost->value, "root"));
-	JSON_FOREACH (id, layout_chart_ids(arena, state->layout))
-		if (!scalar_set_has(members, id->value))
-			note(faults, "charts: the layout would show chart %.*s without holding it",
-			    STR_ARG(json_scalar_text(id->value)));
+	JSON_FOREACH (
+	    id, scalars_except(arena, layout_chart_ids(arena, state->layout), state->chart_ids))
+		note(faults, "charts: the layout would show chart %.*s without holding it",
+		    STR_ARG(json_scalar_text(id->value)));
 	return faults;
 }
 

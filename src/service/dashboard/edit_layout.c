@@ -1,5 +1,6 @@
 /* The layout within edit_run(), and what follows from it: the scopes and the dashboard's charts. */
 #include "base/json_merge.h"
+#include "base/scalar_set.h"
 #include "dashboard/layout_edit.h"
 #include "dashboard/scopes.h"
 #include "service/dashboard/edit_draft.h"
@@ -94,19 +95,17 @@ edit_replace_layout(struct dashboard_edit *e, const struct json *sent)
 {
 	struct arena *arena = e->call->arena;
 	struct json *chart_ids = json_new_array(arena);
-	const struct json *layout, *placed;
+	const struct json *layout, *missed;
 	const char *error;
 
 	if (!check_readable(e) || edit_charts(e) == NULL)
 		return false;
 	if ((layout = layout_complete(arena, sent, e->saved_layout, chart_ids, &error)) == NULL)
 		return edit_refuse(e, INVALID, "The layout is invalid: %s.", error);
-	placed = as_set(arena, chart_ids);
-	JSON_FOREACH (id, shown_members(e))
-		if (json_find(placed, json_scalar_text(id->value)) == NULL)
-			return edit_refuse(e, INVALID,
-			    "The layout leaves out chart %.*s, which is on the dashboard.",
-			    STR_ARG(json_scalar_text(id->value)));
+	if ((missed = json_at(scalars_except(arena, shown_members(e), chart_ids), 0)) != NULL)
+		return edit_refuse(e, INVALID,
+		    "The layout leaves out chart %.*s, which is on the dashboard.",
+		    STR_ARG(json_scalar_text(missed)));
 	e->layout = e->draft->opened = json_copy(arena, layout);
 	return true;
 }

@@ -415,19 +415,15 @@ put_excluded(struct json *scope, const struct json *layout, const struct json *w
 	struct arena *arena = json_arena(scope);
 	struct json *excluded = json_put_array(scope, "excluded");
 	const struct json *reached = scopes_charts(arena, layout, scope);
-	const struct scalar_set *is_reached = scalar_set_of(arena, reached);
-	const struct scalar_set *is_wanted = scalar_set_of(arena, wanted);
+	const struct json *missed = json_at(scalars_except(arena, wanted, reached), 0);
 
-	JSON_FOREACH (id, wanted)
-		if (!scalar_set_has(is_reached, id->value))
-			return arena_printf(arena, "chart %.*s of scope_chart_ids is not on %s",
-			    STR_ARG(json_scalar_text(id->value)),
-			    json_is_text(json_at(json_get(scope, "rootPath"), 0), "ROOT_ID") ?
-				"the dashboard" :
-				"one of scope_tabs");
-	JSON_FOREACH (id, reached)
-		if (!scalar_set_has(is_wanted, id->value))
-			json_push(excluded, id->value);
+	if (missed != NULL)
+		return arena_printf(arena, "chart %.*s of scope_chart_ids is not on %s",
+		    STR_ARG(json_scalar_text(missed)),
+		    json_is_text(json_at(json_get(scope, "rootPath"), 0), "ROOT_ID") ?
+			"the dashboard" :
+			"one of scope_tabs");
+	json_append(excluded, scalars_except(arena, reached, wanted));
 	return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* A copy has no roles and no embedding, but its owner may add them, and so lend its datasets. */
+#include "base/scalar_set.h"
 #include "dashboard/layout_edit.h"
 #include "dashboard/scopes.h"
 #include "schema/display_text.h"
@@ -67,27 +68,21 @@ read_layout(struct dashboard_edit *e, struct original *o)
 	struct arena *arena = e->call->arena;
 	struct str text = dashboard_read_layout_text(e->call->metadata, o->dashboard->id);
 	const struct json *saved = json_read_object(arena, text), *before;
-	struct json *layout = NULL, *members = json_new_object(arena);
+	struct json *layout = NULL;
 	const char *error = "it is not a JSON object";
-	size_t placed = 0;
 
 	if (saved != NULL || str_trim(text, STR_BLANKS).len == 0)
 		layout = layout_open(arena, saved, &error);
 	if (layout == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
-	JSON_FOREACH (id, o->chart_ids)
-		json_set(members, json_scalar_text(id->value), id->value);
-	JSON_FOREACH (id, layout_chart_ids(arena, layout))
-		placed += json_find(members, json_scalar_text(id->value)) != NULL;
-	if (placed == 0 && json_count(members) > 0)
+	if (json_count(o->chart_ids) > 0 &&
+	    json_count(scalars_among(arena, o->chart_ids, layout_chart_ids(arena, layout))) == 0)
 		return edit_refuse(e, NULL,
 		    "The dashboard's layout places none of its charts. Save it in Superset first.");
 	layout_adopt(layout, o->chart_ids);
 	before = json_copy(arena, layout);
-	JSON_FOREACH (id, layout_chart_ids(arena, before))
-		if (json_find(members, json_scalar_text(id->value)) == NULL)
-			layout_remove_chart(
-			    layout, json_int_or(id->value, 0), json_new_array(arena));
+	JSON_FOREACH (id, scalars_except(arena, layout_chart_ids(arena, before), o->chart_ids))
+		layout_remove_chart(layout, json_int_or(id->value, 0), json_new_array(arena));
 	if ((o->layout = layout_close(layout, json_new_array(arena), &error)) == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
 	o->settings = scopes_follow(arena,

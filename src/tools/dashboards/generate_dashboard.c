@@ -1,4 +1,5 @@
 #include "base/json_merge.h"
+#include "base/scalar_set.h"
 #include "dashboard/arrange.h"
 #include "dashboard/layout_edit.h"
 #include "service/changes.h"
@@ -229,20 +230,17 @@ static bool
 take_layout(struct dashboard_edit *e, const struct json *request)
 {
 	struct arena *arena = e->call->arena;
-	const struct json *given = json_get(request, "chart_ids"), *placed;
+	const struct json *given = json_get(request, "chart_ids"), *placed, *id;
 
 	if (!edit_replace_layout(e, json_get(request, "position_json")))
 		return false;
 	placed = layout_chart_ids(arena, e->layout);
-	JSON_FOREACH (id, given)
-		if (!json_contains(arena, placed, id->value))
-			return edit_refuse(e, NULL, "The layout leaves out chart %.*s.",
-			    STR_ARG(json_scalar_text(id->value)));
-	JSON_FOREACH (id, placed)
-		if (!json_contains(arena, given, id->value))
-			return edit_refuse(e, NULL,
-			    "The layout has chart %.*s, and chart_ids does not.",
-			    STR_ARG(json_scalar_text(id->value)));
+	if ((id = json_at(scalars_except(arena, given, placed), 0)) != NULL)
+		return edit_refuse(
+		    e, NULL, "The layout leaves out chart %.*s.", STR_ARG(json_scalar_text(id)));
+	if ((id = json_at(scalars_except(arena, placed, given), 0)) != NULL)
+		return edit_refuse(e, NULL, "The layout has chart %.*s, and chart_ids does not.",
+		    STR_ARG(json_scalar_text(id)));
 	return true;
 }
 
