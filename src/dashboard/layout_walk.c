@@ -3,6 +3,15 @@
 #include "base/fold.h"
 #include "dashboard/layout_walk.h"
 
+const struct json *
+layout_read(struct arena *arena, struct str text, bool *is_unreadable)
+{
+	const struct json *layout = json_read_object(arena, text = str_trim(text, STR_BLANKS));
+
+	*is_unreadable = layout == NULL && text.len > 0 && !str_is(text, "null");
+	return layout;
+}
+
 struct place_list {
 	struct arena *arena;
 	const struct json *layout;

@@ -3,6 +3,9 @@
 
 #include "dashboard/layout.h"
 
+/* A position_json's object, or NULL.  Blank text and null are no layout, and are not unreadable. */
+const struct json *layout_read(struct arena *, struct str text, bool *is_unreadable);
+
 struct layout_place {
 	struct str id;
 	const struct json *component;

@@ -261,8 +261,9 @@ def test_without_dashboard_roles_a_viewer_copies(boards, tmp_path):
 
 
 @only_4_1
-def test_a_layout_that_places_none_of_its_charts_is_not_copied(boards):
-    board = boards.new(position_json=None)
+@pytest.mark.parametrize("layout", [None, "null"])
+def test_a_layout_that_places_none_of_its_charts_is_not_copied(boards, layout):
+    board = boards.new(position_json=layout)
     assert "none of its charts" in refused(boards, COPY, board, title="Copy")["error"]
 
 

@@ -82,6 +82,15 @@ edit_take_code(struct dashboard_edit *e, enum error_code code)
 }
 
 bool
+edit_check_settings(struct dashboard_edit *e)
+{
+	const struct dashboard *d = e->dashboard;
+
+	return d->settings_error == NULL || json_is(dashboard_settings(d), JSON_OBJECT) ||
+	    edit_refuse(e, "InvalidRequest", "Nothing was changed, since %s.", d->settings_error);
+}
+
+bool
 edit_begin_again(struct dashboard_edit *e, int64_t id)
 {
 	enum error_code code;

@@ -80,6 +80,9 @@ bool edit_replace_layout(struct dashboard_edit *, const struct json *sent);
  */
 const struct json *edit_charts(struct dashboard_edit *);
 
+/* After edit_charts(): the IDs of the dashboard's own, less those in the trash. */
+const struct json *edit_shown_charts(const struct dashboard_edit *);
+
 /* A chart to be created with this change.  Returns its ID for the layout; 0 with the reply set. */
 int64_t edit_add_chart(struct dashboard_edit *, const struct chart_change *);
 
@@ -111,6 +114,9 @@ bool edit_fail(struct dashboard_edit *);
 
 /* True for ERROR_NONE; any other code of a write sets the reply. */
 bool edit_take_code(struct dashboard_edit *, enum error_code);
+
+/* Refuse a dashboard whose json_metadata cannot be read, and so would be lost by a save. */
+bool edit_check_settings(struct dashboard_edit *);
 
 /* The reply of a call that succeeded. */
 struct reply edit_done(struct dashboard_edit *);

@@ -28,10 +28,9 @@ bool
 edit_read_layout(struct dashboard_edit *e)
 {
 	struct metadata *m = e->call->metadata;
-	struct str text = str_trim(dashboard_read_layout_text(m, e->dashboard->id), STR_BLANKS);
 
-	e->layout = e->saved_layout = json_read_object(m->arena, text);
-	e->draft->is_layout_unreadable = e->layout == NULL && text.len > 0 && !str_is(text, "null");
+	e->layout = e->saved_layout = layout_read(m->arena,
+	    dashboard_read_layout_text(m, e->dashboard->id), &e->draft->is_layout_unreadable);
 	return m->error.code == ERROR_NONE || edit_fail(e);
 }
 
@@ -50,9 +49,8 @@ edit_charts(struct dashboard_edit *e)
 	return e->draft->charts;
 }
 
-/* Those that the page shows, which leaves out charts in the trash. */
-static const struct json *
-shown_members(const struct dashboard_edit *e)
+const struct json *
+edit_shown_charts(const struct dashboard_edit *e)
 {
 	struct json *ids = json_new_array(e->call->arena);
 
@@ -84,7 +82,7 @@ edit_layout(struct dashboard_edit *e)
 		    "Nothing was changed, since the saved layout is invalid: %s.", error);
 		return NULL;
 	}
-	layout_adopt(draft->opened, shown_members(e));
+	layout_adopt(draft->opened, edit_shown_charts(e));
 	e->saved_layout = json_copy(e->call->arena, draft->opened);
 	e->layout = draft->opened;
 	return draft->opened;
@@ -102,7 +100,7 @@ edit_replace_layout(struct dashboard_edit *e, const struct json *sent)
 		return false;
 	if ((layout = layout_complete(arena, sent, e->saved_layout, chart_ids, &error)) == NULL)
 		return edit_refuse(e, INVALID, "The layout is invalid: %s.", error);
-	if ((missed = json_at(scalars_except(arena, shown_members(e), chart_ids), 0)) != NULL)
+	if ((missed = json_at(scalars_except(arena, edit_shown_charts(e), chart_ids), 0)) != NULL)
 		return edit_refuse(e, INVALID,
 		    "The layout leaves out chart %.*s, which is on the dashboard.",
 		    STR_ARG(json_scalar_text(missed)));
@@ -115,7 +113,7 @@ static const struct json *
 with_uuids(const struct dashboard_edit *e, const struct json *layout)
 {
 	struct arena *arena = e->call->arena;
-	struct json *copy = json_copy(arena, layout), *component, *meta;
+	struct json *copy = json_copy(arena, layout), *patch = json_new_object(arena);
 
 	LAYOUT_FOREACH (place, arena, layout) {
 		const struct json *chart =
@@ -123,9 +121,8 @@ with_uuids(const struct dashboard_edit *e, const struct json *layout)
 
 		if (json_given(chart, "uuid") == NULL)
 			continue;
-		json_set(copy, place->id, component = json_copy(arena, place->component));
-		json_put(component, "meta", meta = json_copy(arena, json_get(component, "meta")));
-		json_put(meta, "uuid", json_get(chart, "uuid"));
+		json_put(patch, "uuid", json_get(chart, "uuid"));
+		layout_set_meta(copy, place->id, patch);
 	}
 	return copy;
 }
@@ -176,9 +173,8 @@ complete_layout(struct dashboard_edit *e)
 	struct json *chart_ids = json_new_array(arena);
 	const char *error;
 
-	if (e->dashboard->settings_error != NULL && !json_is(saved, JSON_OBJECT))
-		return edit_refuse(e, "InvalidRequest", "Nothing was changed, since %s.",
-		    e->dashboard->settings_error);
+	if (!edit_check_settings(e))
+		return false;
 	if ((layout = layout_close(e->layout, chart_ids, &error)) == NULL)
 		return edit_refuse(e, INVALID, "The layout would be invalid: %s.", error);
 	if (edit_charts(e) == NULL || !derive_charts(e, chart_ids))

@@ -203,13 +203,8 @@ settings_merge(struct dashboard_edit *e, const struct settings_change *change)
 {
 	const struct dashboard *d = e->dashboard;
 	struct json *merged;
-	bool fits;
+	bool fits = edit_check_settings(e) && check_overrides(e, change->overrides);
 
-	if (d->settings_error != NULL && !json_is(dashboard_settings(d), JSON_OBJECT))
-		fits = edit_refuse(
-		    e, "InvalidRequest", "Nothing was changed, since %s.", d->settings_error);
-	else
-		fits = check_overrides(e, change->overrides);
 	merged = json_merged_object(e->call->arena, dashboard_settings(d), change->overrides);
 	for (size_t i = 0; fits && i < nitems(maps); i++)
 		fits = complete_map(e, &maps[i], change, merged);

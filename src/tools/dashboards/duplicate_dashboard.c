@@ -67,11 +67,12 @@ read_layout(struct dashboard_edit *e, struct original *o)
 {
 	struct arena *arena = e->call->arena;
 	struct str text = dashboard_read_layout_text(e->call->metadata, o->dashboard->id);
-	const struct json *saved = json_read_object(arena, text), *before;
+	bool is_unreadable;
+	const struct json *saved = layout_read(arena, text, &is_unreadable), *before;
 	struct json *layout = NULL;
 	const char *error = "it is not a JSON object";
 
-	if (saved != NULL || str_trim(text, STR_BLANKS).len == 0)
+	if (!is_unreadable)
 		layout = layout_open(arena, saved, &error);
 	if (layout == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
@@ -181,7 +182,7 @@ clone_charts(struct dashboard_edit *e, const struct original *o)
 {
 	struct arena *arena = e->call->arena;
 	struct json *new_ids = json_new_object(arena), *layout = json_copy(arena, o->layout);
-	struct json *component, *meta;
+	struct json *patch = json_literal(arena, "{\"uuid\":null}");
 
 	JSON_FOREACH (old, o->chart_ids) {
 		int64_t id = edit_add_chart(e, &o->clones[old->index]);
@@ -193,11 +194,9 @@ clone_charts(struct dashboard_edit *e, const struct original *o)
 	LAYOUT_FOREACH (place, arena, o->layout) {
 		if (place->chart_id == 0)
 			continue;
-		json_set(layout, place->id, component = json_copy(arena, place->component));
-		json_put(component, "meta", meta = json_copy(arena, json_get(component, "meta")));
-		json_put(meta, "chartId",
+		json_put(patch, "chartId",
 		    json_find(new_ids, json_scalar_text(json_int(arena, place->chart_id))));
-		json_remove(meta, "uuid");
+		layout_set_meta(layout, place->id, patch);
 	}
 	e->layout = layout;
 	e->settings = scopes_renumber(arena, o->settings, new_ids);

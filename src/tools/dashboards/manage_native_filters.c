@@ -56,15 +56,13 @@ prepare(struct dashboard_edit *e, const struct json *request UNUSED)
 {
 	struct arena *arena = e->call->arena;
 	struct filter_items *items = e->plan->context;
-	struct json *chart_ids = json_new_array(arena), *settings;
-	const struct json *charts = edit_charts(e), *saved, *layout;
+	struct json *settings;
+	const struct json *saved, *layout;
 
-	if (charts == NULL ||
+	if (edit_charts(e) == NULL ||
 	    (saved = settings_merge(e, &(struct settings_change){ .layout = e->layout })) == NULL)
 		return false;
-	JSON_FOREACH (chart, charts)
-		json_push(chart_ids, json_number(arena, chart->key));
-	layout = filter_item_layout(arena, e->layout, chart_ids);
+	layout = filter_item_layout(arena, e->layout, edit_shown_charts(e));
 	if (!filter_items_apply(e, items, layout, settings = json_copy(arena, saved)))
 		return false;
 	e->settings = settings;
