@@ -6,7 +6,6 @@
 #include "dashboard/layout_edit.h"
 
 #define CHART_WIDTH 4
-#define CHART_HEIGHT 50
 
 static bool
 is(const struct json *layout, struct str id, const char *type)
@@ -200,8 +199,8 @@ layout_adopt(struct json *layout, const struct json *chart_ids)
 		if (count++ % (LAYOUT_COLUMNS / CHART_WIDTH) == 0)
 			json_push_str(rows, row = layout_new(layout, "ROW", NULL));
 		layout_append(layout, row,
-		    layout_new_chart(
-			layout, json_int_or(id->value, 0), STR_NONE, CHART_WIDTH, CHART_HEIGHT));
+		    layout_new_chart(layout, json_int_or(id->value, 0), STR_NONE, CHART_WIDTH,
+			LAYOUT_CHART_HEIGHT));
 	}
 	if (count > 0)
 		splice(layout,

@@ -9,6 +9,7 @@
 
 #include "dashboard/layout_walk.h"
 
+#define LAYOUT_CHART_HEIGHT 50 /* what the editor gives a new chart */
 #define LAYOUT_LAST SIZE_MAX /* as a position among children, which count from 0 */
 
 /* A checked copy to edit; an empty grid if `saved' is absent or {}.  Otherwise NULL and `*error'.

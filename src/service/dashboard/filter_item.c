@@ -118,7 +118,7 @@ static void
 describe_scope(struct json *out, const struct json *scope, const struct json *layout)
 {
 	const struct json *roots = json_get(scope, "rootPath");
-	bool is_whole = json_lists(roots, STR("ROOT_ID"));
+	bool is_whole = json_lists(roots, STR(LAYOUT_ROOT));
 
 	if (!json_is(roots, JSON_ARRAY))
 		return;
@@ -420,7 +420,7 @@ put_excluded(struct json *scope, const struct json *layout, const struct json *w
 	if (missed != NULL)
 		return arena_printf(arena, "chart %.*s of scope_chart_ids is not on %s",
 		    STR_ARG(json_scalar_text(missed)),
-		    json_is_text(json_at(json_get(scope, "rootPath"), 0), "ROOT_ID") ?
+		    json_is_text(json_at(json_get(scope, "rootPath"), 0), LAYOUT_ROOT) ?
 			"the dashboard" :
 			"one of scope_tabs");
 	json_append(excluded, scalars_except(arena, reached, wanted));
@@ -488,7 +488,7 @@ put_scope(const struct filter_item *item)
 			json_push_str(roots, id);
 	}
 	if (json_count(roots) == 0)
-		json_push_cstr(roots, "ROOT_ID");
+		json_push_cstr(roots, LAYOUT_ROOT);
 	if (charts != NULL)
 		return put_charts(scope, item->layout, charts);
 	json_put_array(scope, "excluded");

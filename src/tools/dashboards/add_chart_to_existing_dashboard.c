@@ -4,9 +4,6 @@
 #include "service/changes.h"
 #include "service/dashboard/edit.h"
 
-#define FULL_WIDTH 12
-#define CHART_HEIGHT 50
-
 static const struct arg request_fields[] = {
 	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED, .aliases = WORDS("dashboard", "id") },
 	{ "chart_id", ARG_INTEGER, ARG_REQUIRED, .aliases = WORDS("chart") },
@@ -28,13 +25,13 @@ place(struct dashboard_edit *e, struct json *layout, struct str tab, int64_t id,
 	 */
 	layout_remove_chart(layout, id, json_new_array(arena));
 	e->saved_layout = json_copy(arena, layout);
-	json_put_int(width, "width", FULL_WIDTH);
+	json_put_int(width, "width", LAYOUT_COLUMNS);
 	json_put_int(
 	    position, "row", (int64_t)json_count(json_get(json_find(layout, tab), "children")));
 	row = layout_append(layout, tab, layout_new(layout, "ROW", NULL));
 	column = layout_append(layout, row, layout_new(layout, "COLUMN", width));
-	chart = layout_append(
-	    layout, column, layout_new_chart(layout, id, name, FULL_WIDTH, CHART_HEIGHT));
+	chart = layout_append(layout, column,
+	    layout_new_chart(layout, id, name, LAYOUT_COLUMNS, LAYOUT_CHART_HEIGHT));
 	json_put_str(position, "row_key", row);
 	json_put_str(position, "chart_key", chart);
 }

@@ -316,7 +316,7 @@ refuse_draft(struct call *call, const struct edit_plan *plan, size_t index)
 
 	if (said == NULL)
 		return draft->failure;
-	json_fill(e.result, plan->result);
+	e.plan = plan;
 	edit_refuse(&e, NULL, "Nothing was saved, because of %s%s: %s",
 	    path_of_draft(call->arena, plan->request, index),
 	    name.len > 0 ? arena_printf(call->arena, " (\"%.*s\")", STR_ARG(name)) : "", said);

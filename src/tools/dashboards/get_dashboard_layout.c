@@ -122,7 +122,7 @@ add_component(struct outline *o, const struct layout_place *place)
 	    out, "component_type", fold_ascii(o->arena, json_get_str(place->component, "type")));
 	if (json_count(children) > 0)
 		json_put(out, "children", children);
-	if (json_count(meta) > 0 && !json_has_text(place->component, "type", "ROW"))
+	if (json_count(meta) > 0 && !layout_is_a(place->component, "ROW"))
 		json_put(out, "meta", meta);
 }
 
@@ -145,7 +145,7 @@ put_outline(struct json *out, const struct dashboard *dashboard, const struct js
 		yield_point();
 		if (place->chart_id != 0)
 			add_chart(&o, place);
-		else if (json_has_text(place->component, "type", "TAB"))
+		else if (layout_is_a(place->component, "TAB"))
 			add_tab(&o, place);
 		else
 			add_component(&o, place);
@@ -185,7 +185,7 @@ run(struct call *call, const struct json *request)
 	out = fields(call, &target.at,
 	    WORDS("id", "dashboard_title", "uuid", "permalink_key", "filter_state",
 		"is_permalink_state"));
-	json_put_bool(out, "has_layout", json_is(json_get(layout, "ROOT_ID"), JSON_OBJECT));
+	json_put_bool(out, "has_layout", json_is(json_get(layout, LAYOUT_ROOT), JSON_OBJECT));
 	put_outline(out, target.at.dashboard, layout);
 	return reply_ok(out);
 }

@@ -272,7 +272,7 @@ prepare(struct dashboard_edit *e, const struct json *request)
 			    item->index, op->name, s.error);
 		yield_point();
 	}
-	if (!json_is_true(json_get(request, "dry_run")))
+	if (!e->call->attempt.is_dry_run)
 		put_new_ids(e, &s, before);
 	return true;
 }

@@ -238,7 +238,7 @@ prepare(struct dashboard_edit *e, const struct json *request)
 			yield_point();
 		}
 	}
-	put_components(&t, json_is_true(json_get(request, "dry_run")));
+	put_components(&t, e->call->attempt.is_dry_run);
 	return true;
 }
 
