@@ -419,6 +419,17 @@ Test(json, a_set_holds_what_its_list_contains)
 	}
 }
 
+Test(json, a_list_is_split_by_another_in_its_own_order)
+{
+	struct arena *arena = test_arena();
+	const struct json *list = json_literal(arena, "[3,\"1\",1,2,3]");
+	const struct json *others = json_literal(arena, "[1.0,3,4]");
+
+	cr_expect_str_eq(json_text(arena, scalars_among(arena, list, others)).ptr, "[3,1,3]");
+	cr_expect_str_eq(json_text(arena, scalars_except(arena, list, others)).ptr, "[\"1\",2]");
+	cr_expect_eq(json_count(scalars_except(arena, list, NULL)), 5);
+}
+
 Test(json, the_size_of_each_byte_is_that_of_its_text)
 {
 	for (int byte = 0; byte < 256; byte++) {
