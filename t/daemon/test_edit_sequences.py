@@ -31,6 +31,16 @@ def boards(request, cluster, tmp_path_factory):
         yield made
 
 
+def copy_and_undo(boards, client, board, source):
+    made = client.call("duplicate_dashboard", request={
+        "dashboard_id": board, "dashboard_title": "Copy"}).value
+    copy = Stored(boards, made["dashboard"]["id"])
+    assert (copy.above, copy.filters, copy.charts) == (source.above, source.filters, source.charts)
+    assert client.call("undo_change", request={"change_id": made["change_id"]}).value
+    assert client.dashboard(made["dashboard"]["id"]).error_type == "not_found"
+    assert Stored(boards, board).values() == source.values()
+
+
 def run_sequence(boards, client, board, rng, outcomes):
     now, done = Stored(boards, board), []
     for _ in range(rng.randint(2, 5)):
@@ -50,6 +60,12 @@ def run_sequence(boards, client, board, rng, outcomes):
         else:
             done.append((result.value["change_id"], now))
         now = new
+    if (luck := rng.random()) < 0.1:
+        copy_and_undo(boards, boards.daemon.client("admin"), board, now)
+    elif luck < 0.2:
+        deleted = client.call("delete_dashboard", request={"identifier": board}).value
+        assert client.dashboard(board).error_type == "not_found"
+        done.append((deleted["change_id"], now))
     for change, before in reversed(done):
         assert client.call("undo_change", request={"change_id": change}).value
         assert Stored(boards, board).values() == before.values()
@@ -57,7 +73,9 @@ def run_sequence(boards, client, board, rng, outcomes):
 
 def test_random_edits_change_only_what_they_name_and_are_undone(boards):
     alice, outcomes = boards.daemon.client("alice"), Counter()
-    starts = [*map(boards.copy, SLUGS), *[with_tabs(boards)] * len(SLUGS)]
+    built = alice.call("generate_dashboard", request={"tabs": [
+        {"name": "One", "chart_ids": [1, 2, 3]}, {"name": "Two", "chart_ids": [5, 8]}]}).value
+    starts = [*map(boards.copy, SLUGS), *[with_tabs(boards)] * 6, *[built["dashboard"]["id"]] * 2]
     for seed in boards.seeds:
         print("seed", seed)
         run_sequence(boards, alice, starts[seed % len(starts)], random.Random(seed), outcomes)
