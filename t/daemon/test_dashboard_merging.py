@@ -245,7 +245,8 @@ def test_a_layout_keeps_the_tabs_that_scopes_name(boards):
     board, flat = boards.new(ALICE), tree(TOP, ("GRID_ID", "CHART-1"))
     boards.update(board, select("city", "city", scope={"rootPath": ["TAB-a"]}),
                   position_json=tabbed()).value
-    assert f"scope of native_filter_configuration[{CITY}]" in boards.refusal(board, position_json=flat)
+    said = boards.refusal(board, position_json=flat)
+    assert f"scope of native_filter_configuration[{CITY}]" in said
     boards.update(board, {"id": CITY, "scope": EVERYWHERE}, position_json=flat).value
 
 
