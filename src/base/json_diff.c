@@ -63,8 +63,8 @@ is_reordered(struct arena *arena, const struct json *a, const struct json *b)
 	return !json_equal(arena, shared_keys(arena, a, b), shared_keys(arena, b, a));
 }
 
-static void
-push_change(
+void
+json_push_change(
     struct json *changes, const char *path, const struct json *before, const struct json *after)
 {
 	struct json *change = json_push_object(changes);
@@ -121,11 +121,11 @@ json_diff(struct json *changes, const char *path, const struct json *before,
 	    json_count(old_items) + json_count(new_items) > 0) {
 		diff_members(changes, path, old_items, new_items, depth, true);
 		if (is_reordered(arena, old_items, new_items))
-			push_change(
+			json_push_change(
 			    changes, path, ids_of(arena, old_items), ids_of(arena, new_items));
 	} else if (!json_equal(arena, before, after) &&
 	    !(json_is_nothing(before) && json_is_nothing(after))) {
-		push_change(changes, path, before, after);
+		json_push_change(changes, path, before, after);
 	}
 }
 

@@ -10,9 +10,13 @@
 
 #include "base/json.h"
 
+/* Push {path, old, new}.  What is absent is given as null. */
+void json_push_change(
+    struct json *changes, const char *path, const struct json *before, const struct json *after);
+
 /*
- * Push {path, old, new} for each difference.  What is absent is given as null.  If items with an
- * `id' changed places, the list's own path has their IDs.  Any other list is given whole.
+ * json_push_change() for each difference.  If items with an `id' changed places, the list's own
+ * path has their IDs.  Any other list is given whole.
  */
 void json_diff(struct json *changes, const char *path, const struct json *before,
     const struct json *after, int depth);

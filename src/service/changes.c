@@ -7,7 +7,6 @@
 #define ITEMS_MAX 50
 #define VALUE_MAX_BYTES 1000
 #define CUT_VALUE_BYTES 200
-#define NOT_SHOWN "(not shown)"
 
 static const char *const json_fields[] = { "params", "position_json", "json_metadata", NULL };
 
@@ -67,23 +66,13 @@ shown_value(struct arena *arena, const struct json *value, bool hides_details)
 	struct str text;
 
 	if (hides_details && !json_is_scalar(value))
-		return json_string(arena, STR(NOT_SHOWN));
+		return json_string(arena, STR(CHANGE_NOT_SHOWN));
 	if (json_excess(value, VALUE_MAX_BYTES) == 0)
 		return value;
 	text = json_plain_text(arena, value);
 	return json_string(arena,
 	    str_printf(arena, "%.*s... (%zu bytes)",
 		STR_ARG(str_first_bytes(text, CUT_VALUE_BYTES)), text.len));
-}
-
-static void
-push_item(struct json *changes, struct str path, const struct json *old, const struct json *new)
-{
-	struct json *item = json_push_object(changes);
-
-	json_put_str(item, "path", path);
-	json_put(item, "old", old);
-	json_put(item, "new", new);
 }
 
 /* A restricted user may not see datasets, columns or SQL, which settings and filters name. */
@@ -108,7 +97,7 @@ push_field(const struct call *call, struct json *changes, const struct history_e
 	}
 	json_diff(found, name.ptr, before, after, is_params || hides ? 1 : JSON_MAX_DEPTH);
 	JSON_FOREACH (item, found)
-		push_item(changes, json_get_str(item->value, "path"),
+		json_push_change(changes, json_get_cstr(item->value, "path"),
 		    shown_value(arena, json_get(item->value, "old"), hides),
 		    shown_value(arena, json_get(item->value, "new"), hides));
 }
@@ -122,7 +111,8 @@ push_whole(const struct call *call, struct json *changes, const struct history_e
 	if (!is_new || !call->attempt.is_dry_run)
 		json_put_int(object, "id", entry->object_id);
 	json_put_str(object, "name", entry->object_name);
-	push_item(changes, entry->kind, is_new ? NULL : object, is_new ? object : NULL);
+	json_push_change(changes, arena_cstr(call->arena, entry->kind), is_new ? NULL : object,
+	    is_new ? object : NULL);
 }
 
 static void

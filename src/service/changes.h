@@ -4,6 +4,8 @@
 #include "service/call.h"
 #include "superset/write/history.h"
 
+#define CHANGE_NOT_SHOWN "(not shown)" /* in place of a value that the user may not see */
+
 /* A tool with this argument gets `changes', `change_id' and `dry_run' in each reply of success. */
 /* clang-format off */
 #define CHANGE_DRY_RUN_ARG { "dry_run", .type = ARG_BOOLEAN }

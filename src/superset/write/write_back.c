@@ -1,4 +1,5 @@
 #include "superset/write/write_back.h"
+#include "base/scalar_set.h"
 #include "superset/store/parameters.h"
 #include "superset/write/chart.h"
 #include "superset/write/dashboard.h"
@@ -39,19 +40,6 @@ complete_chart(struct object_write *w, const struct json *now, struct json *fiel
 	    ERROR_DENIED;
 }
 
-static const struct json *
-ids_not_in(struct arena *arena, const struct json *ids, const struct json *others)
-{
-	struct json *known = json_new_object(arena), *rest = json_new_array(arena);
-
-	JSON_FOREACH (id, others)
-		json_set(known, json_scalar_text(id->value), NULL);
-	JSON_FOREACH (id, ids)
-		if (json_find(known, json_scalar_text(id->value)) == NULL)
-			json_push(rest, id->value);
-	return rest;
-}
-
 static enum error_code
 take_charts(struct object_write *w, const struct json *now, struct json *fields)
 {
@@ -63,7 +51,7 @@ take_charts(struct object_write *w, const struct json *now, struct json *fields)
 
 	if (wanted == NULL)
 		return ERROR_NONE;
-	if (json_count(ids_not_in(m->arena, json_get(now, "charts"), wanted)) == 0)
+	if (json_count(scalars_except(m->arena, json_get(now, "charts"), wanted)) == 0)
 		w->change = &only_adds;
 	else if (m->may_write < WRITES_DASHBOARDS && !w->needs_api)
 		return ERROR_DENIED;
@@ -90,12 +78,13 @@ take_members(struct object_write *w, const struct json *now, struct json *fields
 
 	if (wanted == NULL)
 		return ERROR_NONE;
-	removed = ids_not_in(m->arena, json_get(now, name), wanted);
+	removed = scalars_except(m->arena, json_get(now, name), wanted);
 	if (user->options->hooks == HOOKS_CUSTOM ||
 	    (kind == MEMBER_OWNER && !user->is_admin && !user->options->extra_editors_resolver &&
 		json_contains(m->arena, removed, json_number(m->arena, user->id))))
 		return ERROR_DENIED;
-	members_change(m, kind, w->id, ids_not_in(m->arena, wanted, json_get(now, name)), removed);
+	members_change(
+	    m, kind, w->id, scalars_except(m->arena, wanted, json_get(now, name)), removed);
 	json_remove(fields, name);
 
 	/* Superset's version history does not cover these lists. */

@@ -64,7 +64,7 @@ changes_of(struct call *call, const struct history_entry *entry)
 
 		for (size_t i = 0; i < nitems(sides); i++)
 			if (may_name_data(json_get_str(shown, "path"), json_get(shown, sides[i])))
-				json_put_cstr(shown, sides[i], "(not shown)");
+				json_put_cstr(shown, sides[i], CHANGE_NOT_SHOWN);
 		json_set_at(changes, change->index, shown);
 	}
 	return changes;
