@@ -1,9 +1,11 @@
 """For each tool, a call by an ordinary user of the large site, and Superset's way to the same."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from support import Json
+from support.boards import layout
 from support.browser import query_context
 from support.fixture_builder import definition, mask
 
@@ -27,6 +29,7 @@ class User:
     def __init__(self, site: LargeSite, number: int) -> None:
         self.name, self.id = f"u{number}", FIRST_ID + number
         self.dashboard, self.chart = self.id, FIRST_ID + 5 * number
+        self.charts = range(self.chart, self.chart + 5)
         self.dataset = self.role = site.dataset(number)
         self.change_id = ""
         self.table = f"ds_{self.dataset - FIRST_ID}"
@@ -63,8 +66,9 @@ def work(request: Json, expected: str, *rest: Rest) -> Work:
     return Work({"request": request}, expected, list(rest))
 
 
-def deletion(number: int) -> Work:
-    return work({"identifier": number, "dry_run": True}, f'"deleted_id":{number},')
+def deletion(kind: str, number: int) -> Work:
+    return work({"identifier": number}, f'"deleted_id":{number},',
+                Rest(f"{kind}/{number}", '"OK"', method="DELETE"))
 
 
 def restoration(kind: str, number: int) -> Work:
@@ -101,6 +105,17 @@ def pie_data(u: User) -> Rest:
 
 def put(model: str, number: int, **fields: object) -> Rest:
     return Rest(f"{model}/{number}", f'"id":{number},', dict(fields), "PUT")
+
+
+def settings(u: User, *charts: int) -> str:
+    """Superset takes the layout, and so the dashboard's charts, from `positions`."""
+    filters = [definition(column, u.dataset) for column in ("c1", "c2", "c3")]
+    return json.dumps({"native_filter_configuration": filters}
+                      | ({"positions": layout(*charts)} if charts else {}))
+
+
+def put_settings(u: User, *charts: int) -> Rest:
+    return put("dashboard", u.dashboard, json_metadata=settings(u, *charts))
 
 
 # A row's name starts with its tool's. Those that write come last, since they change what is seen.
@@ -175,17 +190,23 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"identifier": u.dashboard, "dashboard_title": "Renamed"}, '"Renamed"',
         put("dashboard", u.dashboard, dashboard_title="Named again")),
     "add_chart_to_existing_dashboard": lambda u: work(
-        {"dashboard_id": u.dashboard, "chart_id": u.spare_chart}, f'"CHART-{u.spare_chart}"'),
+        {"dashboard_id": u.dashboard, "chart_id": u.spare_chart}, f'"CHART-{u.spare_chart}"',
+        put_settings(u, *u.charts, u.spare_chart)),
     "remove_chart_from_dashboard": lambda u: work(
-        {"dashboard_id": u.dashboard, "chart_id": u.chart + 4}, '"removed_layout_keys":["'),
+        {"dashboard_id": u.dashboard, "chart_id": u.charts[-1]}, '"removed_layout_keys":["',
+        put_settings(u, *u.charts[:-1])),
     "generate_dashboard": lambda u: work(
-        {"chart_ids": [u.chart], "dashboard_title": "New"}, '"dashboard_title":"New"'),
+        {"chart_ids": [u.chart], "dashboard_title": "New"}, '"dashboard_title":"New"',
+        Rest("dashboard/", '"dashboard_title":"New"', {
+            "dashboard_title": "New", "position_json": json.dumps(layout(u.chart))}, "POST")),
     "duplicate_dashboard": lambda u: work(
-        {"dashboard_id": u.dashboard, "dashboard_title": "Copy"}, '"dashboard_title":"Copy"'),
+        {"dashboard_id": u.dashboard, "dashboard_title": "Copy"}, '"dashboard_title":"Copy"',
+        Rest(f"dashboard/{u.dashboard}/copy/", '"last_modified_time":', {
+            "dashboard_title": "Copy", "json_metadata": settings(u, *u.charts)}, "POST")),
     "manage_native_filters": lambda u: work(
         {"dashboard_id": u.dashboard,
          "update": [{"id": "NATIVE_FILTER-c3", "description": "Last"}]},
-        '"description":"Last"'),
+        '"description":"Last"', put_settings(u)),
     "undo_change": lambda u: work({"change_id": u.change_id}, '"old":"To undo"'),
     "list_changes": lambda u: work(
         {"object_type": "dashboard", "identifier": u.dashboard}, '"new":"To undo"'),
@@ -193,19 +214,21 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"identifier": u.dashboard, "certified_by": "Finance"}, '"Finance"',
         put("dashboard", u.dashboard, certified_by="Sales")),
     "manage_dashboard_layout": lambda u: work(
-        {"dashboard_id": u.dashboard, "operations": [{"op": "add_tab", "name": "All"}]}, '"TAB-'),
+        {"dashboard_id": u.dashboard, "operations": [{"op": "add_tab", "name": "All"}]}, '"TAB-',
+        put_settings(u, *u.charts)),
     "manage_dashboard_markdown": lambda u: work(
-        {"dashboard_id": u.dashboard, "add": [{"component_type": "divider"}]}, '"DIVIDER-'),
+        {"dashboard_id": u.dashboard, "add": [{"component_type": "divider"}]}, '"DIVIDER-',
+        put_settings(u, *u.charts)),
     "manage_dashboard_owners": lambda u: work(
         {"identifier": u.dashboard, "add_owner_ids": [u.colleague]}, f"[{u.colleague}]",
         put("dashboard", u.dashboard, owners=[u.id, 1])),
     "manage_dashboard_roles": lambda u: work(
         {"identifier": u.dashboard, "add_role_ids": [u.role]}, f"[{u.role}]",
         put("dashboard", u.dashboard, roles=[1])),
-    "delete_dashboard as a dry run": lambda u: deletion(u.dashboard),
-    "delete_chart as a dry run": lambda u: deletion(u.chart),
     "restore_dashboard with its deletion": lambda u: restoration("dashboard", u.dashboard),
     "restore_chart with its deletion": lambda u: restoration("chart", u.chart),
+    "delete_chart": lambda u: deletion("chart", u.chart),
+    "delete_dashboard": lambda u: deletion("dashboard", u.dashboard),
 }
 
 # The list and info tools, which may take at most a tenth of Superset's CPU.
