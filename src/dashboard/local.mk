@@ -1,5 +1,6 @@
 libfacet_a_SOURCES += \
 	src/dashboard/arrange.c src/dashboard/arrange.h \
+	src/dashboard/chart_index.c src/dashboard/chart_index.h \
 	src/dashboard/css.c src/dashboard/css.h \
 	src/dashboard/layout.c src/dashboard/layout.h \
 	src/dashboard/layout_edit.c src/dashboard/layout_edit.h \

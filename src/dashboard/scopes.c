@@ -3,127 +3,64 @@
  * a stored scope does not tell "this tab" from "these charts".  The charts are what is kept, since
  * no figure may change because a chart was moved.
  */
-#include "dashboard/scopes.h"
-#include "base/json_merge.h"
-#include "base/yield.h"
-#include "dashboard/layout_walk.h"
-#include "superset/model/placement.h"
+#include <string.h>
 
+#include "base/json_merge.h"
+#include "base/scalar_set.h"
+#include "base/yield.h"
+#include "dashboard/chart_index.h"
+#include "dashboard/layout_walk.h"
+#include "dashboard/scopes.h"
+#include "superset/model/dashboard.h"
+
+#define MAX_WARNINGS 50
 #define CROSS_FILTERS "chart_configuration"
 #define ALL_CROSS_FILTERS "global_chart_configuration"
 
 static const char *const control_lists[] = { "native_filter_configuration",
 	"chart_customization_config" };
 
-struct placed_chart {
-	const struct json *id;
-	struct placement placement;
-	struct str home; /* the nearest tab around it, or the root */
-	const struct placed_chart *next;
-};
-
-struct chart_index {
-	const struct json *layout;
-	const struct placed_chart *first;
-	struct json *containers; /* of each chart, by its ID */
+struct scopes_tally {
+	size_t ids; /* in the rewritten lists */
+	size_t warnings;
 };
 
 struct scopes_run {
-	struct arena *arena, *scratch;
-	struct chart_index before, after;
+	struct arena *arena;
+	struct arena *scratch; /* for the sets of one scope, since each chart may have a scope */
+	const struct chart_index *before, *after;
+	const struct indexed_chart **former; /* of each chart of `after'; NULL for a new one */
 	struct json *warnings;
 	bool has_lost_charts;
 	bool has_other_charts; /* some have come or gone */
+	struct scopes_tally *tally;
 };
-
-static struct chart_index
-index_charts(struct arena *arena, const struct json *layout)
-{
-	struct chart_index index = { layout, NULL, json_new_object(arena) };
-	const struct placed_chart **end = &index.first;
-
-	LAYOUT_FOREACH (place, arena, layout) {
-		const struct json *id = json_int(arena, place->chart_id);
-		struct placed_chart *chart;
-
-		if (place->chart_id == 0 ||
-		    json_find(index.containers, json_scalar_text(id)) != NULL)
-			continue;
-		*end = chart = ARENA_NEW(arena, struct placed_chart);
-		*chart = (struct placed_chart){ id,
-			{ layout, place->chart_id, json_new_array(arena), true },
-			place->tab != NULL ? place->tab->id : STR(LAYOUT_ROOT), NULL };
-		for (const struct layout_place *p = place->parent; p != NULL; p = p->parent)
-			json_push_str(chart->placement.containers, p->id);
-		json_add(index.containers, json_scalar_text(id), chart->placement.containers);
-		end = &chart->next;
-	}
-	return index;
-}
-
-static bool
-has_chart(const struct chart_index *index, struct str id)
-{
-	return json_find(index->containers, id) != NULL;
-}
 
 static bool
 has_left(const struct scopes_run *r, struct str id)
 {
-	return has_chart(&r->before, id) && !has_chart(&r->after, id);
+	return r->has_lost_charts && id.ptr != NULL && chart_index_find(r->before, id) != NULL &&
+	    chart_index_find(r->after, id) == NULL;
 }
 
-static struct json *
-reached(struct arena *arena, const struct chart_index *index, const struct json *scope)
+/* Each scope may list each chart, so the work stops once the result could not be read again. */
+static bool
+is_too_large(const struct scopes_run *r)
 {
-	const struct placement_scope read = placement_read_scope(arena, scope);
-	struct json *ids = json_new_array(arena);
-
-	for (const struct placed_chart *c = index->first; c != NULL; c = c->next)
-		if (placement_reach_of(&c->placement, &read) == REACH_HOLDS)
-			json_push(ids, c->id);
-	return ids;
-}
-
-struct json *
-scopes_charts(struct arena *arena, const struct json *layout, const struct json *scope)
-{
-	const struct chart_index index = index_charts(arena, layout);
-
-	return reached(arena, &index, scope);
+	return r->tally->ids > DASHBOARD_SETTINGS_MAX_VALUES;
 }
 
 /* The members of a list that are, or are not, among `others'. */
 static struct json *
-those(struct arena *arena, const struct json *list, bool are, const struct json *others)
+those(const struct scopes_run *r, const struct json *list, bool are, const struct json *others)
 {
-	const struct scalar_set *set = scalar_set_of(arena, others);
-	struct json *kept = json_new_array(arena);
+	const struct scalar_set *set = scalar_set_of(r->scratch, others);
+	struct json *kept = json_new_array(r->arena);
 
 	JSON_FOREACH (item, list)
 		if (scalar_set_has(set, item->value) == are)
 			json_push(kept, item->value);
 	return kept;
-}
-
-/* The ID of each container around any of these charts, or of each tab. */
-static struct json *
-around(
-    struct arena *arena, const struct chart_index *index, const struct json *charts, bool only_tabs)
-{
-	struct json *ids = json_new_array(arena), *seen = json_new_object(arena);
-
-	JSON_FOREACH (chart, charts)
-		JSON_FOREACH (item, json_find(index->containers, json_scalar_text(chart->value))) {
-			struct str id = json_str(item->value);
-
-			if (json_find(seen, id) != NULL ||
-			    (only_tabs && !layout_is_a(json_find(index->layout, id), "TAB")))
-				continue;
-			json_add(seen, id, json_null());
-			json_push(ids, item->value);
-		}
-	return ids;
 }
 
 /* A list of chart IDs, or a map by them, without the charts that left. */
@@ -140,59 +77,84 @@ without_left(const struct scopes_run *r, const struct json *charts)
 }
 
 /* The charts that the scope reached and that stay, and the new ones whose place it holds. */
-static struct json *
-wanted_charts(const struct scopes_run *r, const struct json *scope, const struct json *had)
+static const bool *
+wanted_charts(const struct scopes_run *r, const struct json *scope, const bool *had)
 {
-	struct json *wanted = without_left(r, had);
+	bool *wanted = chart_set_reached(r->scratch, r->after, scope);
 
-	JSON_FOREACH (id, reached(r->arena, &r->after, scope))
-		if (!has_chart(&r->before, json_scalar_text(id->value)))
-			json_push(wanted, id->value);
+	for (size_t i = 0; i < r->after->count; i++)
+		if (r->former[i] != NULL)
+			wanted[i] = had[r->former[i]->number];
 	return wanted;
 }
 
 /* Less the roots that are gone, and those that all the scope's charts have left to others. */
 static struct json *
-kept_roots(const struct scopes_run *r, const struct json *roots, const struct json *had,
-    const struct json *wanted)
+kept_roots(
+    const struct scopes_run *r, const struct json *roots, const bool *had, const bool *wanted)
 {
-	struct arena *arena = r->arena;
-	const struct json *left = those(arena, around(arena, &r->before, had, false), false,
-	    around(arena, &r->after, wanted, false));
-	struct json *kept = json_new_array(arena);
+	struct json *kept = json_new_array(r->arena);
 
-	left = those(
-	    arena, left, true, around(arena, &r->after, reached(arena, &r->after, NULL), false));
 	JSON_FOREACH (root, roots) {
 		struct str id = json_str(root->value);
-		bool is_gone = json_find(r->before.layout, id) != NULL &&
-		    json_find(r->after.layout, id) == NULL;
+		bool is_gone = json_find(r->before->layout, id) != NULL &&
+		    json_find(r->after->layout, id) == NULL;
+		bool is_left = chart_set_is_within(r->before, had, id) &&
+		    chart_set_is_within(r->after, NULL, id) &&
+		    !chart_set_is_within(r->after, wanted, id);
 
-		if (str_is(id, LAYOUT_ROOT) || (!is_gone && !json_lists(left, id)))
+		if (str_is(id, LAYOUT_ROOT) || (!is_gone && !is_left))
 			json_push(kept, root->value);
 	}
 	return kept;
 }
 
+/* Add the nearest tab, or else the root, of each wanted chart that the scope misses. */
+static void
+add_roots(const struct scopes_run *r, struct json *roots, const bool *reached, const bool *wanted)
+{
+	bool *is_added = arena_array(r->scratch, r->after->container_count + 1, sizeof(bool));
+
+	for (size_t i = 0; i < r->after->count; i++) {
+		const struct chart_container *tab;
+
+		if (!wanted[i] || reached[i])
+			continue;
+		if ((tab = r->after->charts[i]->tab) == NULL) {
+			json_truncate(roots, 0);
+			json_push_cstr(roots, LAYOUT_ROOT);
+			return;
+		}
+		if (!is_added[tab->number])
+			json_push_str(roots, tab->entry.key);
+		is_added[tab->number] = true;
+	}
+}
+
 static void
 warn(const struct scopes_run *r, const char *name, const struct json *old, const struct json *scope,
-    const struct json *had, const struct json *wanted)
+    const bool *had, const bool *wanted)
 {
 	const struct json *roots = json_get(scope, "rootPath");
 	struct buf places = { .arena = r->arena };
 
 	if (r->warnings == NULL)
 		return;
-	if (json_count(wanted) == 0 && (json_count(had) > 0 || json_count(roots) == 0)) {
-		json_push_printf(r->warnings, "%s now reaches no chart.", name);
+	if (!chart_set_is_within(r->after, wanted, STR(LAYOUT_ROOT)) &&
+	    (chart_set_is_within(r->before, had, STR(LAYOUT_ROOT)) ||
+		(json_count(roots) == 0 && json_count(json_get(old, "rootPath")) > 0))) {
+		if (r->tally->warnings++ < MAX_WARNINGS)
+			json_push_printf(r->warnings, "%s now reaches no chart.", name);
 		return;
 	}
 	if (json_equal(r->arena, roots, json_get(old, "rootPath")) &&
 	    json_count(json_get(scope, "excluded")) ==
 		json_count(without_left(r, json_get(old, "excluded"))))
 		return;
+	if (r->tally->warnings++ >= MAX_WARNINGS)
+		return;
 	JSON_FOREACH (root, roots) {
-		const struct json *tab = json_find(r->after.layout, json_str(root->value));
+		const struct json *tab = json_find(r->after->layout, json_str(root->value));
 
 		if (root->index < LAYOUT_ECHO_COMPONENTS)
 			buf_printf(&places, "%s\"%.*s\"", root->index > 0 ? ", " : "",
@@ -211,87 +173,111 @@ static const struct json *
 follow(const struct scopes_run *r, const char *name, const struct json *old)
 {
 	struct arena *arena = r->arena;
-	const struct json *had, *wanted, *missed;
-	const struct scalar_set *is_missed;
+	const bool *had, *wanted, *reached;
 	struct json *scope, *roots, *excluded;
 
-	if (!json_is(json_get(old, "rootPath"), JSON_ARRAY))
+	if (!json_is(json_get(old, "rootPath"), JSON_ARRAY) || is_too_large(r))
 		return old;
 	/* No move takes a chart out of the root, and most scopes start there. */
 	if (!r->has_lost_charts && json_count(json_get(old, "rootPath")) == 1 &&
 	    json_lists(json_get(old, "rootPath"), STR(LAYOUT_ROOT)))
 		return old;
-	had = reached(arena, &r->before, old);
+	had = chart_set_reached(r->scratch, r->before, old);
 	wanted = wanted_charts(r, old, had);
 	scope = json_copy(arena, old);
 	json_put(scope, "rootPath", roots = kept_roots(r, json_get(old, "rootPath"), had, wanted));
 	excluded = json_is(json_get(old, "excluded"), JSON_ARRAY) ?
 	    without_left(r, json_get(old, "excluded")) :
 	    json_new_array(arena);
-	missed = those(arena, wanted, false, reached(arena, &r->after, scope));
-	is_missed = scalar_set_of(arena, missed);
-	for (const struct placed_chart *c = r->after.first; c != NULL; c = c->next) {
-		if (!scalar_set_has(is_missed, c->id) || json_lists(roots, c->home) ||
-		    json_lists(roots, STR(LAYOUT_ROOT)))
-			continue;
-		if (str_is(c->home, LAYOUT_ROOT))
-			json_truncate(roots, 0);
-		json_push_str(roots, c->home);
-	}
-	json_append(excluded, those(arena, reached(arena, &r->after, scope), false, wanted));
+	add_roots(r, roots, chart_set_reached(r->scratch, r->after, scope), wanted);
+	reached = chart_set_reached(r->scratch, r->after, scope);
+	for (size_t i = 0; i < r->after->count; i++)
+		if (reached[i] && !wanted[i])
+			json_push(excluded, r->after->charts[i]->id);
+	r->tally->ids += json_count(roots) + json_count(excluded);
 	if (json_count(excluded) > 0 || json_is(json_get(old, "excluded"), JSON_ARRAY))
 		json_put(scope, "excluded", excluded);
-	if (!json_equal(arena, scope, old) || json_count(wanted) < json_count(had))
-		warn(r, name, old, scope, had, wanted);
+	warn(r, name, old, scope, had, wanted);
 	return scope;
 }
 
-/* Rewrite a list that the page derives from a scope, if the owner has it and it is out of date. */
+/* The page derives these two lists from a scope.  What stays in one keeps its order. */
 static void
-refresh(struct json *owner, const char *key, const struct json *now)
+refresh_charts(const struct scopes_run *r, struct json *owner, const bool *now)
 {
-	struct arena *arena = json_arena(owner);
-	struct json *kept = those(arena, json_get(owner, key), true, now);
+	const struct json *old = json_get(owner, "chartsInScope");
+	struct json *kept;
+	bool *is_kept;
 
-	json_append(kept, those(arena, now, false, kept));
-	if (json_is(json_get(owner, key), JSON_ARRAY))
-		json_put(owner, key, kept);
+	if (!json_is(old, JSON_ARRAY) || is_too_large(r))
+		return;
+	kept = json_new_array(json_arena(owner));
+	is_kept = chart_set_new(r->scratch, r->after);
+	JSON_FOREACH (id, old) {
+		const struct indexed_chart *chart =
+		    chart_index_find_number(r->scratch, r->after, id->value);
+
+		if (chart != NULL && now[chart->number]) {
+			json_push(kept, id->value);
+			is_kept[chart->number] = true;
+		}
+	}
+	for (size_t i = 0; i < r->after->count; i++)
+		if (now[i] && !is_kept[i])
+			json_push(kept, r->after->charts[i]->id);
+	r->tally->ids += json_count(kept);
+	json_put(owner, "chartsInScope", kept);
 }
 
-/*
- * `owner' has a `scope', and `saved' is the same object before the edit.  Each chart may have a
- * scope, so the lists made for one do not outlive it.
- */
+static void
+refresh_tabs(const struct scopes_run *r, struct json *owner, const bool *charts)
+{
+	const struct json *old = json_get(owner, "tabsInScope"), *now;
+	struct json *kept;
+
+	if (!json_is(old, JSON_ARRAY) || is_too_large(r))
+		return;
+	kept = those(r, old, true, now = chart_set_tabs(r->arena, r->after, charts));
+	json_append(kept, those(r, now, false, kept));
+	r->tally->ids += json_count(kept);
+	json_put(owner, "tabsInScope", kept);
+}
+
+/* `owner' has a `scope', and `saved' is the same object before the edit. */
 static const struct json *
-follow_owner(const struct scopes_run *run, const char *name, const struct json *owner,
+follow_owner(const struct scopes_run *r, const char *name, const struct json *owner,
     const struct json *saved)
 {
-	const struct json *scope = json_get(owner, "scope"), *charts;
-	struct scopes_run r = *run;
+	const struct json *scope = json_get(owner, "scope");
 	struct json *copy;
 
 	if (!json_is(scope, JSON_OBJECT))
 		return owner;
-	r.arena = run->scratch;
-	if (json_equal(r.arena, scope, json_get(saved, "scope")))
-		scope = follow(&r, name, scope);
-	json_put(copy = json_copy(r.arena, owner), "scope", scope);
+	if (json_equal(r->scratch, scope, json_get(saved, "scope")))
+		scope = follow(r, name, scope);
+	json_put(copy = json_copy(r->arena, owner), "scope", scope);
 	if (json_get(owner, "chartsInScope") != NULL || json_get(owner, "tabsInScope") != NULL) {
-		refresh(copy, "chartsInScope", charts = reached(r.arena, &r.after, scope));
-		refresh(copy, "tabsInScope", around(r.arena, &r.after, charts, true));
+		const bool *charts = chart_set_reached(r->scratch, r->after, scope);
+
+		refresh_charts(r, copy, charts);
+		refresh_tabs(r, copy, charts);
 	}
-	if (!json_equal(r.arena, copy, owner))
-		owner = json_compacted(run->arena, r.arena, copy);
-	arena_clear(r.arena);
+	arena_clear(r->scratch);
 	yield_point();
-	return owner;
+	return copy;
 }
 
 static const struct json *
 follow_controls(const struct scopes_run *r, const struct json *controls, const struct json *saved)
 {
-	struct json *list = json_new_array(r->arena);
+	struct json *list = json_new_array(r->arena), *saved_by_id = json_new_object(r->arena);
 
+	JSON_FOREACH (control, saved) {
+		struct str id = json_get_str(control->value, "id");
+
+		if (id.ptr != NULL && !str_has_nul(id) && json_find(saved_by_id, id) == NULL)
+			json_add(saved_by_id, id, control->value);
+	}
 	JSON_FOREACH (control, controls) {
 		struct str id = json_get_str(control->value, "id");
 		struct str name = json_get_str(control->value, "name");
@@ -302,24 +288,42 @@ follow_controls(const struct scopes_run *r, const struct json *controls, const s
 			follow_owner(r,
 			    arena_printf(r->arena, "The filter \"%.*s\"",
 				LAYOUT_ECHO(name.len > 0 ? name : id)),
-			    control->value, json_item_with(saved, "id", id)));
+			    control->value,
+			    str_has_nul(id) ? json_item_with(saved, "id", id) :
+					      json_find(saved_by_id, id)));
 	}
 	return list;
 }
 
 /* A chart without a scope of its own has the dashboard's, less itself. */
 static const struct json *
+follow_unscoped(
+    const struct scopes_run *r, struct str id, const struct json *cross, const bool *all)
+{
+	const struct indexed_chart *self = chart_index_find(r->after, id);
+	bool *others = memcpy(chart_set_new(r->scratch, r->after), all, r->after->count);
+	struct json *copy = json_copy(r->arena, cross);
+
+	if (self != NULL)
+		others[self->number] = false;
+	refresh_charts(r, copy, others);
+	arena_clear(r->scratch);
+	yield_point();
+	return copy;
+}
+
+static const struct json *
 follow_cross_filters(
     const struct scopes_run *r, const struct json *settings, const struct json *saved)
 {
 	struct arena *arena = r->arena;
-	const struct json *all =
-	    reached(arena, &r->after, json_get(json_get(settings, ALL_CROSS_FILTERS), "scope"));
+	const bool *all = chart_set_reached(
+	    arena, r->after, json_get(json_get(settings, ALL_CROSS_FILTERS), "scope"));
 	struct json *charts = without_left(r, json_get(settings, CROSS_FILTERS));
 
 	JSON_FOREACH (chart, charts) {
 		const struct json *cross = json_get(chart->value, "crossFilters");
-		struct json *copy, *others;
+		struct json *copy;
 
 		if (!json_is(cross, JSON_OBJECT))
 			continue;
@@ -329,12 +333,7 @@ follow_cross_filters(
 				arena, "The cross-filter of chart %.*s", LAYOUT_ECHO(chart->key)),
 			    cross, json_get(json_find(saved, chart->key), "crossFilters"));
 		} else if (r->has_other_charts && json_get(cross, "chartsInScope") != NULL) {
-			others = json_new_array(arena);
-			JSON_FOREACH (id, all)
-				if (!str_eq(json_scalar_text(id->value), chart->key))
-					json_push(others, id->value);
-			refresh(copy = json_copy(arena, cross), "chartsInScope", others);
-			cross = copy;
+			cross = follow_unscoped(r, chart->key, cross, all);
 		}
 		json_put(copy = json_copy(arena, chart->value), "crossFilters", cross);
 		json_set(charts, chart->key, copy);
@@ -344,32 +343,41 @@ follow_cross_filters(
 
 /* The filter boxes of older versions have a {scope, immune} for each of their columns. */
 static const struct json *
+follow_column(const struct scopes_run *r, struct str box, const struct json *column)
+{
+	struct json *owner = json_new_object(r->arena), *scope = json_copy(r->arena, column);
+
+	json_rename(scope, "scope", "rootPath", json_get);
+	json_rename(scope, "immune", "excluded", json_get);
+	json_put(owner, "scope", scope);
+	scope = json_copy(r->arena,
+	    json_get(
+		follow_owner(r, arena_printf(r->arena, "The filter box %.*s", LAYOUT_ECHO(box)),
+		    owner, owner),
+		"scope"));
+	json_rename(scope, "rootPath", "scope", json_get);
+	json_rename(scope, "excluded", "immune", json_get);
+	return scope;
+}
+
+static const struct json *
 follow_boxes(const struct scopes_run *r, const struct json *boxes, const struct json *saved)
 {
 	struct json *kept = without_left(r, boxes);
 
 	JSON_FOREACH (box, kept) {
-		struct json *columns = json_copy(r->arena, box->value);
+		struct json *columns;
 
-		JSON_FOREACH (column, box->value) {
-			struct json *scope = json_copy(r->arena, column->value);
-
-			if (!json_is(scope, JSON_OBJECT) || !json_is(columns, JSON_OBJECT) ||
-			    !json_equal(r->arena, column->value,
+		if (!json_is(box->value, JSON_OBJECT))
+			continue;
+		columns = json_copy(r->arena, box->value);
+		JSON_FOREACH (column, box->value)
+			if (json_is(column->value, JSON_OBJECT) &&
+			    json_equal(r->arena, column->value,
 				json_find(json_find(saved, box->key), column->key)))
-				continue;
-			json_rename(scope, "scope", "rootPath", json_get);
-			json_rename(scope, "immune", "excluded", json_get);
-			scope = json_copy(r->arena,
-			    follow(r,
-				arena_printf(
-				    r->arena, "The filter box %.*s", LAYOUT_ECHO(box->key)),
-				scope));
-			json_rename(scope, "rootPath", "scope", json_get);
-			json_rename(scope, "excluded", "immune", json_get);
-			json_set(columns, column->key, scope);
-			json_set(kept, box->key, columns);
-		}
+				json_set(columns, column->key,
+				    follow_column(r, box->key, column->value));
+		json_set(kept, box->key, columns);
 	}
 	return kept;
 }
@@ -389,19 +397,41 @@ drop_mentions(const struct scopes_run *r, struct json *settings)
 		json_put_str(settings, "default_filters", json_text(r->arena, kept));
 }
 
+static size_t
+count_values(const struct json *value)
+{
+	size_t count = 1;
+
+	JSON_FOREACH (member, value)
+		count += count_values(member->value);
+	return count;
+}
+
+static void
+match_charts(struct scopes_run *r)
+{
+	size_t staying = 0;
+
+	r->former = arena_array(r->arena, r->after->count + 1, sizeof(void *));
+	for (size_t i = 0; i < r->after->count; i++) {
+		r->former[i] = chart_index_find(r->before, r->after->charts[i]->entry.key);
+		staying += r->former[i] != NULL;
+	}
+	r->has_lost_charts = staying < r->before->count;
+	r->has_other_charts = r->has_lost_charts || staying < r->after->count;
+}
+
 struct json *
 scopes_follow(struct arena *arena, const struct scopes_change *change, struct json *warnings)
 {
+	struct scopes_tally tally = { 0 };
 	struct scopes_run r = { arena, arena_child(arena),
-		index_charts(arena, change->saved_layout), index_charts(arena, change->layout),
-		warnings, false, false };
+		chart_index_new(arena, change->saved_layout),
+		chart_index_new(arena, change->layout), .warnings = warnings, .tally = &tally };
 	const struct json *saved = change->saved_settings, *value;
 	struct json *settings = json_copy(arena, change->settings);
 
-	r.has_lost_charts =
-	    json_count(without_left(&r, r.before.containers)) < json_count(r.before.containers);
-	r.has_other_charts =
-	    r.has_lost_charts || json_count(r.before.containers) != json_count(r.after.containers);
+	match_charts(&r);
 	for (size_t i = 0; i < nitems(control_lists); i++)
 		if (json_is(value = json_get(settings, control_lists[i]), JSON_ARRAY))
 			json_put(settings, control_lists[i],
@@ -416,5 +446,10 @@ scopes_follow(struct arena *arena, const struct scopes_change *change, struct js
 		json_put(settings, "filter_scopes",
 		    follow_boxes(&r, value, json_get(saved, "filter_scopes")));
 	drop_mentions(&r, settings);
-	return settings;
+	if (tally.warnings > MAX_WARNINGS)
+		json_push_printf(
+		    warnings, "%zu more scopes changed too.", tally.warnings - MAX_WARNINGS);
+	return is_too_large(&r) || count_values(settings) > DASHBOARD_SETTINGS_MAX_VALUES ?
+	    NULL :
+	    settings;
 }

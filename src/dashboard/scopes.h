@@ -12,12 +12,12 @@ struct scopes_change {
  * The settings in which each filter, cross-filter and display control reaches the charts that it
  * reached before.  A new chart joins those whose scope holds its place, and a chart that left the
  * layout is mentioned no more.  A scope that the edit itself set stays as it is.  `warnings' gains
- * a sentence for each scope that was rewritten or now reaches nothing.  The inputs are not changed.
+ * a sentence for each of the first scopes that were rewritten or now reach nothing.  The inputs are
+ * not changed.  NULL if the settings would be too large to be read again: see SCOPES_TOO_LARGE.
  */
 struct json *scopes_follow(struct arena *, const struct scopes_change *, struct json *warnings);
 
-/* The IDs of the charts that a {rootPath, excluded} reaches, in the page's order. */
-struct json *scopes_charts(struct arena *, const struct json *layout, const struct json *scope);
+#define SCOPES_TOO_LARGE "the scopes of the filters and cross-filters would list too many charts"
 
 /* The settings with other charts in place of these.  `new_ids' maps an ID, as text, to an ID. */
 struct json *scopes_renumber(

@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "base/json_merge.h"
+#include "dashboard/chart_index.h"
 #include "dashboard/layout_edit.h"
 #include "dashboard/scopes.h"
+#include "superset/model/placement.h"
 #include "support.h"
 
 static const char letters[] = "RKGTcmh";
@@ -480,10 +482,65 @@ Test(scopes, random_edits_keep_the_content_and_each_filter_s_charts)
 			done++;
 			cr_assert_eq(as_bits(layout_chart_ids(arena, layout)), 0x7E);
 			JSON_FOREACH (filter, json_get(settings, "native_filter_configuration"))
-				cr_assert_eq(as_bits(scopes_charts(
-						 arena, layout, json_get(filter->value, "scope"))),
+				cr_assert_eq(as_bits(chart_index_reached(arena,
+						 chart_index_new(arena, layout),
+						 json_get(filter->value, "scope"))),
 				    filter->index == 0 ? 0x6A : 0x70, "%s", text_of(layout));
 		}
 	}
 	cr_expect_gt(done, 200);
+}
+
+Test(layout, the_index_and_the_placement_agree_on_what_a_scope_reaches)
+{
+	struct arena *arena = test_arena();
+	const struct json *layout = layout_of("G1(T1(R1(c1 c2) G2(T3(R2(c3)) T4)) T2(R3(c4)))");
+	const struct placement any = { layout, 0, json_new_array(arena), false };
+
+	JSON_FOREACH (scope,
+	    test_json("[null,{},{'rootPath':[]},{'rootPath':'T1'},{'rootPath':['T1']},"
+		      "{'rootPath':['T3','R3',7,'T4','c1']},{'rootPath':['G2','T9']},"
+		      "{'rootPath':['ROOT_ID'],'excluded':[1,'2',3.0,4.5,1e40,null]}]")) {
+		const struct json *ids =
+		    chart_index_reached(arena, chart_index_new(arena, layout), scope->value);
+
+		for (int64_t id = 1; id <= 4; id++) {
+			const struct placement place = placement_beside(&any, id);
+
+			cr_expect_eq(json_contains(arena, ids, json_int(arena, id)),
+			    placement_reach(&place, scope->value) == REACH_HOLDS, "%zu",
+			    scope->index);
+		}
+	}
+}
+
+/* After chart 1 moves to a tab of 999 others, each scope must exclude those. */
+static const struct json *
+follow_many(int scopes, struct json *warnings)
+{
+	struct arena *arena = test_arena();
+	const struct json *cross = test_json("{'crossFilters':{'scope':{'rootPath':['T1']}}}");
+	struct json *settings = json_new_object(arena), *next;
+	struct json *crosses = json_put_object(settings, "chart_configuration");
+	struct buf text = { .arena = arena };
+	const struct json *layout;
+
+	for (int id = 2; id <= 1000; id++)
+		buf_printf(&text, "R%d(c%d)", id, id);
+	layout = layout_of(arena_printf(arena, "G1(T1(R1(c1)) T2(%s))", buf_str(&text).ptr));
+	cr_assert_null(layout_put(next = json_copy(arena, layout), STR("c1"), STR("T2"), 0));
+	for (int id = 1; id <= scopes; id++)
+		json_add(crosses, str_printf(arena, "%d", id), cross);
+	return scopes_follow(
+	    arena, &(struct scopes_change){ layout, settings, next, settings }, warnings);
+}
+
+Test(layout, many_scopes_give_few_warnings_and_never_unreadable_settings)
+{
+	struct json *warnings = json_new_array(test_arena());
+
+	cr_expect_not_null(follow_many(60, warnings));
+	cr_expect_eq(json_count(warnings), 51);
+	cr_expect(json_is_text(json_at(warnings, 50), "10 more scopes changed too."));
+	cr_expect_null(follow_many(2100, NULL));
 }

@@ -184,12 +184,14 @@ complete_layout(struct dashboard_edit *e)
 		return true;
 	e->layout = with_uuids(e, layout);
 	json_put_str(e->fields, "position_json", json_text(arena, e->layout));
-	if (e->settings != NULL || saved != NULL)
-		e->settings = scopes_follow(arena,
-		    &(struct scopes_change){ e->saved_layout, saved, e->layout,
-			e->settings != NULL ? e->settings : saved },
-		    e->warnings);
-	return true;
+	if (e->settings == NULL && saved == NULL)
+		return true;
+	e->settings = scopes_follow(arena,
+	    &(struct scopes_change){
+		e->saved_layout, saved, e->layout, e->settings != NULL ? e->settings : saved },
+	    e->warnings);
+	return e->settings != NULL ||
+	    edit_refuse(e, INVALID, "Nothing was changed, since " SCOPES_TOO_LARGE ".");
 }
 
 /*

@@ -3,7 +3,6 @@
 #include "base/scalar_set.h"
 #include "base/yield.h"
 #include "dashboard/layout_edit.h"
-#include "dashboard/scopes.h"
 #include "query/conditions.h"
 #include "schema/display_text.h"
 #include "timerange/time_range.h"
@@ -115,7 +114,7 @@ describe_source(struct json *out, const struct filter *filter)
 }
 
 static void
-describe_scope(struct json *out, const struct json *scope, const struct json *layout)
+describe_scope(struct json *out, const struct json *scope, const struct chart_index *charts)
 {
 	const struct json *roots = json_get(scope, "rootPath");
 	bool is_whole = json_lists(roots, STR(LAYOUT_ROOT));
@@ -125,12 +124,13 @@ describe_scope(struct json *out, const struct json *scope, const struct json *la
 	if (!is_whole)
 		put_unless_empty(out, "scope_tabs", roots);
 	if (json_count(roots) == 0 || json_count(json_get(scope, "excluded")) > 0)
-		json_put(out, "scope_chart_ids", scopes_charts(json_arena(out), layout, scope));
+		json_put(
+		    out, "scope_chart_ids", chart_index_reached(json_arena(out), charts, scope));
 }
 
 static struct json *
 describe(struct arena *arena, const struct user *user, const struct filter *filter,
-    const struct json *layout)
+    const struct chart_index *charts)
 {
 	bool with_model = !user_is_restricted(user);
 	struct json *out = filter_describe(arena, filter, with_model);
@@ -152,7 +152,7 @@ describe(struct arena *arena, const struct user *user, const struct filter *filt
 		json_put(out, "default_value",
 		    json_is_scalar(value) ? JSON_ARRAY_OF(arena, value) : value);
 	put_unless_empty(out, "parents", filter->parent_ids);
-	describe_scope(out, json_get(filter->saved, "scope"), layout);
+	describe_scope(out, json_get(filter->saved, "scope"), charts);
 	return out;
 }
 
@@ -160,6 +160,7 @@ struct json *
 filter_items_describe(struct arena *arena, const struct user *user, const struct json *filters,
     const struct json *layout)
 {
+	const struct chart_index *charts = chart_index_new(arena, layout);
 	struct json *list = json_new_array(arena);
 	struct filter filter;
 
@@ -167,7 +168,7 @@ filter_items_describe(struct arena *arena, const struct user *user, const struct
 		if (!json_is(entry->value, JSON_OBJECT))
 			continue;
 		filter_read(&filter, entry->value);
-		json_push(list, describe(arena, user, &filter, layout));
+		json_push(list, describe(arena, user, &filter, charts));
 		yield_point();
 	}
 	return list;
@@ -179,7 +180,7 @@ take_changed(struct filter_item *item, const struct filter *filter)
 {
 	struct call *call = item->edit->call;
 	const struct json *shown =
-	    item->saved != NULL ? describe(call->arena, call->user, filter, item->layout) : NULL;
+	    item->saved != NULL ? describe(call->arena, call->user, filter, item->charts) : NULL;
 	bool has_new_scope = false;
 
 	for (const char *const *name = WORDS("scope_tabs", "scope_chart_ids"); *name != NULL;
@@ -410,11 +411,11 @@ put_parents(const struct filter_item *item)
 }
 
 static const char *
-put_excluded(struct json *scope, const struct json *layout, const struct json *wanted)
+put_excluded(struct json *scope, const struct chart_index *index, const struct json *wanted)
 {
 	struct arena *arena = json_arena(scope);
 	struct json *excluded = json_put_array(scope, "excluded");
-	const struct json *reached = scopes_charts(arena, layout, scope);
+	const struct json *reached = chart_index_reached(arena, index, scope);
 	const struct json *missed = json_at(scalars_except(arena, wanted, reached), 0);
 
 	if (missed != NULL)
@@ -448,22 +449,25 @@ index_chart_names(struct arena *arena, const struct json *layout)
 
 /* A name is the only way to give a chart that the same call makes. */
 static const char *
-put_charts(struct json *scope, const struct json *layout, const struct json *charts)
+put_charts(struct json *scope, const struct chart_index *index, const struct json *charts)
 {
 	struct arena *arena = json_arena(scope);
-	const struct json *by_name = index_chart_names(arena, layout);
+	const struct json *by_name = NULL;
 	struct json *ids = json_new_array(arena);
 
 	JSON_FOREACH (chart, charts) {
 		struct str name = json_str(chart->value);
-		const struct json *id = name.ptr != NULL ? json_find(by_name, name) : chart->value;
+		const struct json *id;
 
+		if (name.ptr != NULL && by_name == NULL)
+			by_name = index_chart_names(arena, index->layout);
+		id = name.ptr != NULL ? json_find(by_name, name) : chart->value;
 		if (json_is_nothing(id))
 			return arena_printf(arena, "%s the name \"%.*s\" of its scope_chart_ids",
 			    id == NULL ? "no chart has" : "several charts have", LAYOUT_ECHO(name));
 		json_push(ids, id);
 	}
-	return put_excluded(scope, layout, ids);
+	return put_excluded(scope, index, ids);
 }
 
 static const char *
@@ -478,8 +482,8 @@ put_scope(const struct filter_item *item)
 		return NULL;
 	roots = json_put_array(scope = json_put_object(item->patch, "scope"), "rootPath");
 	JSON_FOREACH (tab, tabs) {
-		struct str id =
-		    layout_find_tab(json_arena(scope), item->layout, json_str(tab->value), &error);
+		struct str id = layout_find_tab(
+		    json_arena(scope), item->charts->layout, json_str(tab->value), &error);
 
 		if (id.len == 0)
 			return arena_printf(json_arena(scope), "its scope_tabs will not do. %.*s",
@@ -490,7 +494,7 @@ put_scope(const struct filter_item *item)
 	if (json_count(roots) == 0)
 		json_push_cstr(roots, LAYOUT_ROOT);
 	if (charts != NULL)
-		return put_charts(scope, item->layout, charts);
+		return put_charts(scope, item->charts, charts);
 	json_put_array(scope, "excluded");
 	return NULL;
 }

@@ -1,6 +1,7 @@
 /* Between one stored filter and its item, the flat object that a caller writes and reads. */
 #pragma once
 
+#include "dashboard/chart_index.h"
 #include "filter/graph.h"
 #include "service/dashboard/edit.h"
 
@@ -17,7 +18,7 @@ struct json *filter_items_describe(
 
 struct filter_item {
 	struct dashboard_edit *edit;
-	const struct json *layout;
+	const struct chart_index *charts;
 	const struct filter_graph *graph; /* of the filters that there will be, to find parents */
 	struct str id;
 	const struct json *saved; /* NULL for a new one */

@@ -222,6 +222,7 @@ translate_all(struct dashboard_edit *e, const struct item_list *list, const stru
     struct json *patches)
 {
 	const struct filter_graph *graph = filters_graph(e, list->names);
+	const struct chart_index *charts = chart_index_new(e->call->arena, layout);
 	const char *error;
 
 	if (graph == NULL && list->count > 0)
@@ -229,7 +230,7 @@ translate_all(struct dashboard_edit *e, const struct item_list *list, const stru
 		    e, "InvalidRequest", "Nothing was changed, since " FILTER_GRAPH_BAD_IDS ".");
 	for (struct filter_item *item = list->items; json_count(patches) < list->count; item++) {
 		item->edit = e;
-		item->layout = layout;
+		item->charts = charts;
 		item->graph = graph;
 		if ((error = filter_item_translate(item)) != NULL)
 			return refuse_item(item, error);

@@ -133,6 +133,8 @@ finish_dashboard(const struct undoing *u, struct json *warnings)
 	followed = scopes_follow(arena,
 	    &(struct scopes_change){ now.layout, now.settings, result.layout, result.settings },
 	    warnings);
+	if (followed == NULL)
+		return SCOPES_TOO_LARGE;
 	if (!json_equal(arena, followed, result.settings))
 		json_put_str(u->fields, "json_metadata", json_text(arena, followed));
 	return NULL;

@@ -5,8 +5,7 @@
 #include "superset/model/settings_cache.h"
 #include "superset/store/parameters.h"
 
-/* Cross-filter scopes list every chart for every chart, so a thousand charts need a million. */
-#define LIMITS ((struct json_limits){ JSON_MAX_DEPTH, 2000000, 200000 })
+#define LIMITS ((struct json_limits){ JSON_MAX_DEPTH, DASHBOARD_SETTINGS_MAX_VALUES, 200000 })
 
 struct whole_settings {
 	struct arena *arena;

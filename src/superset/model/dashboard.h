@@ -4,6 +4,9 @@
 #include "superset/model/filter.h"
 #include "superset/store/metadata.h"
 
+/* Cross-filter scopes list every chart for every chart, so a thousand charts need a million. */
+#define DASHBOARD_SETTINGS_MAX_VALUES 2000000
+
 struct chart {
 	int64_t id;
 	struct str name, viz_type, description;

@@ -55,36 +55,20 @@ placement_beside(const struct placement *known, int64_t chart_id)
 	return place(json_arena(known->containers), known->layout, chart_id);
 }
 
-struct placement_scope
-placement_read_scope(struct arena *arena, const struct json *scope)
-{
-	return (struct placement_scope){ arena, scope,
-		scalar_set_of(arena, json_get(scope, "rootPath")),
-		scalar_set_of(arena, json_get(scope, "excluded")) };
-}
-
 enum reach
-placement_reach_of(const struct placement *placement, const struct placement_scope *read)
+placement_reach(const struct placement *placement, const struct json *scope)
 {
-	const struct json *roots = json_get(read->scope, "rootPath");
+	struct arena *arena = json_arena(placement->containers);
+	const struct json *roots = json_get(scope, "rootPath");
 
-	if (scalar_set_has(read->excluded, json_int(read->arena, placement->chart_id)))
+	if (json_contains(arena, json_get(scope, "excluded"), json_int(arena, placement->chart_id)))
 		return REACH_MISSES;
-	if (json_is_nothing(read->scope) || json_lists(roots, STR(ROOT)))
+	if (json_is_nothing(scope) || json_lists(roots, STR(ROOT)))
 		return REACH_HOLDS;
 	if (!json_is(roots, JSON_ARRAY) || (!placement->is_placed && json_count(roots) > 0))
 		return REACH_UNKNOWN;
 	JSON_FOREACH (container, placement->containers)
-		if (scalar_set_has(read->roots, container->value))
+		if (json_contains(arena, roots, container->value))
 			return REACH_HOLDS;
 	return REACH_MISSES;
-}
-
-enum reach
-placement_reach(const struct placement *placement, const struct json *scope)
-{
-	const struct placement_scope read =
-	    placement_read_scope(json_arena(placement->containers), scope);
-
-	return placement_reach_of(placement, &read);
 }

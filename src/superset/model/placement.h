@@ -1,7 +1,6 @@
 /* Where a chart sits in a dashboard's layout, and so which filters reach it. */
 #pragma once
 
-#include "base/scalar_set.h"
 #include "superset/model/dashboard.h"
 
 struct placement {
@@ -26,13 +25,3 @@ enum reach {
 
 /* `scope' is a filter's or a cross-filter's {rootPath, excluded}. */
 enum reach placement_reach(const struct placement *, const struct json *scope);
-
-/* A scope that is read once, to be held against many charts. */
-struct placement_scope {
-	struct arena *arena;
-	const struct json *scope;
-	const struct scalar_set *roots, *excluded;
-};
-
-struct placement_scope placement_read_scope(struct arena *, const struct json *scope);
-enum reach placement_reach_of(const struct placement *, const struct placement_scope *);

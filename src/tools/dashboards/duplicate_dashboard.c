@@ -86,10 +86,10 @@ read_layout(struct dashboard_edit *e, struct original *o)
 		layout_remove_chart(layout, json_int_or(id->value, 0), json_new_array(arena));
 	if ((o->layout = layout_close(layout, json_new_array(arena), &error)) == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
-	o->settings = scopes_follow(arena,
-	    &(struct scopes_change){ before, o->settings, o->layout, o->settings },
-	    json_new_array(arena));
-	return true;
+	o->settings = scopes_follow(
+	    arena, &(struct scopes_change){ before, o->settings, o->layout, o->settings }, NULL);
+	return o->settings != NULL ||
+	    edit_refuse(e, NULL, "The dashboard cannot be copied, since " SCOPES_TOO_LARGE ".");
 }
 
 /* Superset fills these in from the chart's row, where the saved ones would name the original. */
