@@ -140,13 +140,13 @@ note_cascades(struct json *faults, const struct json *settings)
 
 /* Only parts that the layout has `now' count, since the undo is what would take them away. */
 static struct json *
-faults_of(struct arena *arena, const struct reversal_state *state, const struct json *now)
+faults_of(struct arena *arena, const struct reversal_state *state, bool knows_layout)
 {
 	struct json *faults = json_new_object(arena);
 
 	note_cascades(faults, state->settings);
-	if (state->layout != NULL)
-		JSON_FOREACH (lost, controls_lost_roots(arena, state->settings, now, state->layout))
+	if (state->layout != NULL || knows_layout)
+		JSON_FOREACH (lost, controls_missing_roots(arena, state->settings, state->layout))
 			note(faults, "json_metadata.%s.scope: it names %s, which would be gone",
 			    json_get_cstr(lost->value, "path"), json_get_cstr(lost->value, "root"));
 	JSON_FOREACH (
@@ -160,10 +160,10 @@ const char *
 reversal_find_fault(struct arena *arena, const struct reversal_state *result,
     const struct reversal_state *now, const struct reversal_state *before)
 {
-	const struct json *present = faults_of(arena, now, now->layout);
-	const struct json *former = faults_of(arena, before, now->layout);
+	const struct json *present = faults_of(arena, now, true);
+	const struct json *former = faults_of(arena, before, false);
 
-	JSON_FOREACH (fault, faults_of(arena, result, now->layout))
+	JSON_FOREACH (fault, faults_of(arena, result, true))
 		if (json_find(present, fault->key) == NULL && json_find(former, fault->key) == NULL)
 			return fault->key.ptr;
 	return NULL;

@@ -38,7 +38,7 @@ controls_datasets(struct arena *arena, const struct json *value)
 }
 
 struct root_search {
-	const struct json *before, *after;
+	const struct json *before, *after; /* without `before', any component may be lost */
 	struct json *lost;
 };
 
@@ -49,8 +49,8 @@ static void PRINTF_LIKE(3, 4)
 		struct str id = json_str(root->value);
 		struct json *item;
 
-		if (id.len == 0 || json_find(s->before, id) == NULL ||
-		    json_find(s->after, id) != NULL)
+		if (id.len == 0 || json_find(s->after, id) != NULL ||
+		    (s->before != NULL ? json_find(s->before, id) == NULL : str_is(id, "ROOT_ID")))
 			continue;
 		item = json_push_object(s->lost);
 		json_put_cstr(item, "path", FORMAT_ARGS(json_arena(item), path));
@@ -58,8 +58,8 @@ static void PRINTF_LIKE(3, 4)
 	}
 }
 
-const struct json *
-controls_lost_roots(struct arena *arena, const struct json *settings, const struct json *before,
+static const struct json *
+search_scopes(struct arena *arena, const struct json *settings, const struct json *before,
     const struct json *after)
 {
 	static const char *const lists[] = { CONTROL_LISTS };
@@ -75,4 +75,18 @@ controls_lost_roots(struct arena *arena, const struct json *settings, const stru
 	search_scope(
 	    &s, json_get(settings, "global_chart_configuration"), "global_chart_configuration");
 	return s.lost;
+}
+
+const struct json *
+controls_lost_roots(struct arena *arena, const struct json *settings, const struct json *before,
+    const struct json *after)
+{
+	return before != NULL ? search_scopes(arena, settings, before, after) :
+				json_new_array(arena);
+}
+
+const struct json *
+controls_missing_roots(struct arena *arena, const struct json *settings, const struct json *layout)
+{
+	return search_scopes(arena, settings, NULL, layout);
 }

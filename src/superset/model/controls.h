@@ -20,3 +20,7 @@ const struct json *controls_datasets(struct arena *, const struct json *value);
  */
 const struct json *controls_lost_roots(struct arena *, const struct json *settings,
     const struct json *before, const struct json *after);
+
+/* The same for each component but the root that the layout lacks, whenever it was lost. */
+const struct json *controls_missing_roots(
+    struct arena *, const struct json *settings, const struct json *layout);
