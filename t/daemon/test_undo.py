@@ -179,6 +179,20 @@ def test_a_tab_that_a_scope_has_come_to_name_stays(site):
     assert "TAB-b, which would be gone" in site.refusal(change)
 
 
+def test_a_filter_does_not_return_to_a_tab_that_is_gone(site):
+    def tabs(*names):
+        return tree(("ROOT_ID", "TABS-1"), ("TABS-1", *names), ("TAB-a", "CHART-1"))
+
+    board = site.new(position_json=json.dumps(tabs("TAB-a", "TAB-b")))
+    site.set_filters(board, select("r", "region", scope={"rootPath": ["TAB-b"], "excluded": []}))
+    change = site.update(board, remove_filter_ids=["NATIVE_FILTER-r"])
+    closing = site.update(board, position_json=tabs("TAB-a"))
+    assert f"{FILTERS}[NATIVE_FILTER-r].scope: it names TAB-b" in site.refusal(change)
+    site.undo(closing)
+    site.undo(change)
+    assert site.filters(board)["NATIVE_FILTER-r"]["scope"]["rootPath"] == ["TAB-b"]
+
+
 def test_a_layout_is_not_left_invalid(site):
     def rows(first, *more):
         return tree(("ROOT_ID", "GRID_ID"), ("GRID_ID", *(row[0] for row in (first, *more))),
@@ -242,6 +256,35 @@ def test_a_creation_is_undone_only_while_it_is_untouched(site):
     assert site.chart(chart) == []
     site.undo(removal)
     assert site.chart(chart) == made
+
+
+@pytest.mark.parametrize("field, edit", [
+    ("description", "UPDATE slices SET description = 'Mine' WHERE id = %s"),
+    ("cache_timeout", "UPDATE slices SET cache_timeout = 5 WHERE id = %s"),
+    ("certified_by", "UPDATE slices SET certified_by = 'Finance' WHERE id = %s"),
+    ("owners", f"INSERT INTO slice_user (slice_id, user_id) VALUES (%s, {DANA})"),
+    ("tags", "INSERT INTO tagged_object (object_id, object_type, tag_id)"
+             " SELECT %s, 'chart', max(id) FROM tag WHERE type = 'custom'")],
+    ids=lambda value: value.split()[0])
+def test_an_edit_in_superset_keeps_a_new_chart(site, field, edit):
+    chart, creation = site.new_chart()
+    site.new_tag()
+    site.sql(edit, chart)
+    assert f"{field}: it has been changed since" in site.refusal(creation)
+
+
+@pytest.mark.parametrize("site", ["next"], indirect=True)
+@pytest.mark.parametrize("field, edit", [
+    ("theme_id", "UPDATE dashboards SET theme_id = (SELECT min(id) FROM themes) WHERE id = %s"),
+    ("other_editors", "INSERT INTO dashboard_editors (dashboard_id, subject_id)"
+                      " SELECT %s, min(id) FROM subjects WHERE user_id IS NULL"),
+    ("other_viewers", "INSERT INTO dashboard_viewers (dashboard_id, subject_id)"
+                      " SELECT %s, min(id) FROM subjects WHERE role_id IS NULL")],
+    ids=lambda value: value.split()[0])
+def test_an_edit_in_superset_keeps_a_new_dashboard(site, field, edit):
+    made = site.call("generate_dashboard", "admin", dashboard_title="New", chart_ids=[1]).value
+    site.sql(edit, made["dashboard"]["id"])
+    assert f"{field}: it has been changed since" in site.refusal(made["change_id"], "admin")
 
 
 @on_every_schema

@@ -9,27 +9,39 @@
 	"'" name "', ARRAY(SELECT DISTINCT " key " FROM " source " AND " key " IS NOT NULL ORDER BY 1)"
 #define LINKED(name, key, links) LIST(name, key, links " WHERE dashboard_id = x.id")
 #define SUBJECTS(links) links " JOIN subjects j ON j.id = subject_id"
+#define TAGS(type) \
+	LIST("tags", "tag_id", "tagged_object JOIN tag g ON g.id = tag_id" \
+	    " WHERE object_type = '" type "' AND object_id = x.id AND g.type::text = 'custom'")
+#define COMMON_COLUMNS \
+	COLUMN("description") COLUMN("certified_by") COLUMN("certification_details") \
+	COLUMN("is_managed_externally") COLUMN("external_url")
 
 static const char dashboard_fields[] =
-	COLUMN("dashboard_title") COLUMN("description") COLUMN("slug") COLUMN("published")
-	COLUMN("position_json") COLUMN("json_metadata") COLUMN("css") COLUMN("certified_by")
-	COLUMN("certification_details")
-	LINKED("charts", "slice_id", "dashboard_slices") ", "
-	LIST("tags", "tag_id", "tagged_object JOIN tag g ON g.id = tag_id"
-	    " WHERE object_type = 'dashboard' AND object_id = x.id AND g.type::text = 'custom'");
+	COMMON_COLUMNS COLUMN("dashboard_title") COLUMN("slug") COLUMN("published")
+	COLUMN("position_json") COLUMN("json_metadata") COLUMN("css")
+	LINKED("charts", "slice_id", "dashboard_slices") ", " TAGS("dashboard");
 
 /* Without subjects, then with them. */
 static const char *const member_fields[] = {
 	LINKED("owners", "user_id", "dashboard_user") ", "
 	LINKED("roles", "role_id", "dashboard_roles"),
 	LINKED("owners", "j.user_id", SUBJECTS("dashboard_editors")) ", "
-	LINKED("roles", "j.role_id", SUBJECTS("dashboard_viewers")),
+	LINKED("roles", "j.role_id", SUBJECTS("dashboard_viewers")) ", "
+	LINKED("other_editors", "j.id", SUBJECTS("dashboard_editors") " AND j.user_id IS NULL") ", "
+	LINKED("other_viewers", "j.id", SUBJECTS("dashboard_viewers") " AND j.role_id IS NULL"),
 };
 
 static const char chart_fields[] =
 	COLUMN("slice_name") COLUMN("viz_type") COLUMN("params") COLUMN("query_context")
-	"'datasource_id', x.datasource_id";
+	COMMON_COLUMNS COLUMN("datasource_id") COLUMN("cache_timeout") TAGS("chart");
 
+static const char *const chart_member_fields[] = {
+	LIST("owners", "user_id", "slice_user WHERE slice_id = x.id"),
+	LIST("editors", "subject_id", "chart_editors WHERE chart_id = x.id") ", "
+	LIST("viewers", "subject_id", "chart_viewers WHERE chart_id = x.id"),
+};
+
+static const char theme_field[] = ", 'theme_id', x.theme_id";
 static const char trash_field[] = ", 'deleted_at', x.deleted_at";
 
 /* clang-format on */
@@ -40,18 +52,21 @@ dashboard_sql(struct metadata *m, const char *id)
 	const struct traits *traits = &m->user.release->traits;
 
 	return arena_printf(m->arena,
-	    "SELECT x.uuid, x.dashboard_title, jsonb_build_object(%s, %s%s)"
+	    "SELECT x.uuid, x.dashboard_title, jsonb_build_object(%s, %s%s%s)"
 	    " FROM dashboards x WHERE x.id = %s",
-	    dashboard_fields, member_fields[traits->subjects],
+	    dashboard_fields, member_fields[traits->subjects], traits->themes ? theme_field : "",
 	    traits->trashed_dashboards ? trash_field : "", id);
 }
 
 static const char *
 chart_sql(struct metadata *m, const char *id)
 {
+	const struct traits *traits = &m->user.release->traits;
+
 	return arena_printf(m->arena,
-	    "SELECT x.uuid, x.slice_name, jsonb_build_object(%s%s) FROM slices x WHERE x.id = %s",
-	    chart_fields, m->user.release->traits.trashed_charts ? trash_field : "", id);
+	    "SELECT x.uuid, x.slice_name, jsonb_build_object(%s, %s%s) FROM slices x WHERE x.id = %s",
+	    chart_fields, chart_member_fields[traits->subjects],
+	    traits->trashed_charts ? trash_field : "", id);
 }
 
 const char *

@@ -2,9 +2,10 @@
  * An image is an object's stored values as one JSON object.  Columns have their own names, and
  * those that hold JSON are raw text.  Lists are IDs in rising order.
  *
- * A dashboard: dashboard_title, description, slug, published, position_json, json_metadata, css,
- * certified_by, certification_details, and the lists charts, owners, roles and tags (custom ones).
- * A chart: slice_name, viz_type, params, query_context and datasource_id.
+ * It has all that a user can edit, here or in Superset, so that an undo can see any later edit.
+ * A dashboard's lists are charts, owners, roles and tags (custom ones); a chart's are owners and
+ * tags.  With subjects, a dashboard also has other_editors and other_viewers, which are neither
+ * owners nor roles, and a chart has editors and viewers in place of owners.
  * Where a kind has a trash, its image also has deleted_at.
  */
 #pragma once
