@@ -6,7 +6,9 @@ import pytest
 
 from support.boards import (ALICE, DANA, EXECUTIVES, Boards, grant_what_check_asks, layout,
                             select)
+from support.charts import PIE
 from support.facetd import Daemon, write_config
+from support.stored_tokens import migrate
 
 
 @pytest.fixture(scope="module")
@@ -135,6 +137,45 @@ def test_with_custom_hooks_superset_links_and_copies_charts(boards, custom):
     first = boards.layout(own["id"])["CHART-1"]["meta"]["chartId"]
     assert boards.charts(own["id"]) == [first, first + 1] and first > closed
     assert boards.filters(own["id"])["NATIVE_FILTER-region"]["scope"]["excluded"] == [first]
+
+
+@pytest.fixture
+def history(boards, custom):
+    migrate(custom.config)
+    yield
+    boards.sql("DROP SCHEMA facetd CASCADE")
+
+
+def test_with_custom_hooks_superset_saves_an_undo(boards, custom, history):
+    def save(tool, **request):
+        return custom.client("alice").call(tool, request=request).value
+
+    def stored(chart):
+        return boards.sql("SELECT slice_name, params, query_context FROM slices WHERE id = %s",
+                          chart)
+
+    chart = save("generate_chart", dataset_id=1, config=PIE, save_chart=True)["chart"]["id"]
+    before = stored(chart)
+    edit = save("update_chart", identifier=chart, chart_name="Renamed", time_range="2024",
+                generate_preview=False)
+    assert stored(chart) != before
+    save("undo_change", change_id=edit["change_id"])
+    assert stored(chart) == before
+
+    board = boards.new(json_metadata='{"cross_filters_enabled": false}')
+    placing = save("add_chart_to_existing_dashboard", dashboard_id=board, chart_id=chart)
+    first, second = (save("manage_native_filters", dashboard_id=board,
+                          add=[{"filter_type": "filter_time", "name": name}]) for name in "ab")
+    save("undo_change", change_id=first["change_id"])
+    removal = save("undo_change", change_id=placing["change_id"])
+    assert [one["name"] for one in boards.filters(board).values()] == ["b"]
+    assert boards.charts(board) == [1] and set(boards.layout(board)) >= set(layout(1))
+    assert boards.layout(board)["GRID_ID"]["children"] == ["ROW-1"]
+    save("undo_change", change_id=removal["change_id"])
+    save("undo_change", change_id=second["change_id"])
+    assert boards.charts(board) == [1, chart]
+    assert not boards.settings(board).get("native_filter_configuration")
+    assert boards.settings(board)["cross_filters_enabled"] is False
 
 
 def test_a_copy_that_superset_does_not_finish_leaves_no_dashboard(boards, custom):

@@ -62,9 +62,8 @@ prepare(struct dashboard_edit *e, const struct json *created_ids)
 	e->draft = ARENA_NEW(arena, struct edit_draft);
 	e->draft->created_ids = created_ids;
 
-	/* `read_ahead' goes by it.  With custom hooks, object_begin() would not read it again. */
-	if (e->call->user->options->hooks != HOOKS_CUSTOM)
-		e->write.object = known;
+	/* `read_ahead' goes by it. */
+	e->write.object = known;
 	e->write.change = &e->draft->change;
 	e->write.read_ahead = read_ahead;
 	e->write.context = e;

@@ -1,4 +1,5 @@
 #include "superset/store/transaction.h"
+#include "superset/store/parameters.h"
 
 #define LOCK_WAIT "5s"
 
@@ -10,6 +11,8 @@ static const char settings_sql[] =
     " set_config('jit', 'off', true), set_config('lock_timeout', '" LOCK_WAIT
     "', true), " PG_WATCH_CLIENT;
 static const char lock_wait_sql[] = "SELECT set_config('lock_timeout', $1, true)";
+
+#define ADVISORY(action) "SELECT pg_advisory_" action "(hashtext('facetd.' || $1), $2::int)"
 
 static bool
 is_dry_run(const struct metadata *m)
@@ -77,6 +80,12 @@ transaction_after_write(struct metadata *m, bool may_be_written)
 		m->attempt->has_written |= may_be_written && !is_dry_run(m);
 }
 
+void
+transaction_lock(struct metadata *m, const char *name, int64_t id)
+{
+	transaction_add(m, PG_PREPARED(ADVISORY("xact_lock"), name, parameter_id(m->arena, id)));
+}
+
 bool
 transaction_send(struct metadata *m)
 {
@@ -94,6 +103,34 @@ transaction_commit(struct metadata *m)
 	    m, &(struct pg_statement){ .sql = end_sql(m), .keeps_read_ahead = true }, 1);
 	transaction_after_write(m, true);
 	return is_confirmed ? ERROR_NONE : unconfirmed(m);
+}
+
+/*
+ * The session holds the lock between the two transactions.  That is safe behind a pooler, which
+ * cannot give the server's connection to another client in the middle of a round trip.
+ */
+bool
+transaction_commit_keeping_lock(struct metadata *m, const char *name, int64_t id)
+{
+	const char *key[] = { name, parameter_id(m->arena, id) };
+	struct pg_statement batch[] = {
+		/* Deferred triggers run first, so that COMMIT does not fail and strand the lock. */
+		{ .sql = "SET CONSTRAINTS ALL IMMEDIATE" },
+		PG_STATEMENT(ADVISORY("lock"), key),
+		{ .sql = "COMMIT AND CHAIN" },
+		PG_STATEMENT(ADVISORY("xact_lock"), key),
+		PG_STATEMENT(ADVISORY("unlock"), key),
+
+		/* If a prepared statement fails or is skipped, its connection is closed. */
+		{ .sql = settings_sql, .prepare = true },
+	};
+	bool is_confirmed;
+
+	if (!transaction_before_write(m))
+		return false;
+	is_confirmed = metadata_run(m, batch, nitems(batch));
+	transaction_after_write(m, true);
+	return is_confirmed;
 }
 
 /*

@@ -22,11 +22,20 @@ void transaction_after_write(struct metadata *, bool may_be_written);
 /* Have one of a fixed set of statements sent with the next round trip. */
 void transaction_add(struct metadata *, struct pg_statement);
 
+/*
+ * Queue the taking of an advisory lock, until the transaction ends.  Every facetd on this database
+ * waits for it, and Superset does not.
+ */
+void transaction_lock(struct metadata *, const char *name, int64_t id);
+
 /* Send what is queued, in one round trip. */
 bool transaction_send(struct metadata *);
 
 /* For a transaction with nothing queued.  It fails as transaction_save() does. */
 enum error_code transaction_commit(struct metadata *);
+
+/* The same, but a new transaction follows on the same connection, and takes over this lock. */
+bool transaction_commit_keeping_lock(struct metadata *, const char *name, int64_t id);
 
 /*
  * Send what is queued and commit, as a rule in one round trip.  If that is the transaction's first,

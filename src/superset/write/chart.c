@@ -4,6 +4,7 @@
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
 #include "superset/write/image.h"
+#include "superset/write/record.h"
 #include "superset/write/tags.h"
 
 /* clang-format off */
@@ -181,10 +182,9 @@ chart_save(struct metadata *m, const struct chart_change *change)
 	struct object_write w = { &object_chart, m, .change = change, .read_ahead = read_ahead };
 	enum error_code code;
 
-	/* A new name conflicts with nothing, so the chart need not be read again for it. */
 	if (change->chart != NULL) {
 		w.id = change->chart->id;
-		w.object = change->form_data == NULL ? (void *)change->chart : NULL;
+		w.object = (void *)change->chart;
 	}
 	if ((code = object_begin(&w)) == ERROR_NONE)
 		code = object_save(&w, fields_of(m->arena, change));
@@ -198,7 +198,10 @@ chart_discard(struct metadata *m, int64_t id)
 	struct api api = { m->http, m->session.task, m->arena, &m->user };
 	const char *path = arena_printf(m->arena, "chart/%s", parameter_id(m->arena, id));
 
-	return api_write(&api, "DELETE", path, NULL).error.code == ERROR_NONE;
+	if (api_write(&api, "DELETE", path, NULL).error.code != ERROR_NONE)
+		return false;
+	record_forget(m, &object_chart, id);
+	return true;
 }
 
 struct chart_save_result

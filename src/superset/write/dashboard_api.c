@@ -26,7 +26,7 @@ put(struct object_write *w, const struct json *fields)
 		settings = json_copy(m->arena,
 		    text != NULL || w->object == NULL ? json_read_object(m->arena, json_str(text)) :
 							dashboard_settings(w->object));
-		if (layout == NULL && !transaction_begin(m))
+		if (layout == NULL && !m->is_writing && !transaction_begin(m))
 			return ERROR_METADATA;
 		layout = layout != NULL ? json_read_object(m->arena, json_str(layout)) :
 					  dashboard_read_layout(m, w->id);

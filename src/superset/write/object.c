@@ -5,6 +5,12 @@
 
 #define SQLSTATE_NOT_UNIQUE "23505"
 
+void
+object_lock(const struct object_write *w)
+{
+	transaction_lock(w->metadata, w->kind->name, w->id);
+}
+
 static void
 lock_row(struct object_write *w)
 {
@@ -63,14 +69,18 @@ enter(struct object_write *w, bool joins)
 {
 	struct metadata *m = w->metadata;
 	enum error_code code;
-	bool locks = m->user.options->hooks != HOOKS_CUSTOM &&
+	bool locks_row = m->user.options->hooks != HOOKS_CUSTOM &&
 	    !(w->kind->needs_api_with_subjects && m->user.release->traits.subjects);
-	bool reads = w->id != 0 && (locks || w->object == NULL);
+	bool exists = w->id != 0;
 
-	w->needs_api = !locks;
-	if (((locks || reads) && !joins && !begin_transaction(m)) || (locks && !lock_and_read(w)))
+	w->needs_api = !locks_row;
+	if ((locks_row || exists) && !joins && !begin_transaction(m))
 		return ERROR_METADATA;
-	if (reads)
+	if (exists)
+		object_lock(w);
+	if (locks_row ? !lock_and_read(w) : exists && !transaction_send(m))
+		return ERROR_METADATA;
+	if (exists)
 		w->object = w->kind->find(m, w->id);
 	code = w->kind->check(w);
 	return m->error.code == ERROR_NONE ? code : ERROR_METADATA;
@@ -119,7 +129,9 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 	*reply = NULL;
 	if (!transaction_before_write(m))
 		return ERROR_METADATA;
+	m->is_held = m->is_writing && w->id != 0;
 	sent = api_write(&api, method, path, body);
+	m->is_held = false;
 	transaction_after_write(m, true);
 	*reply = sent.body;
 	if ((w->api_error = sent.error.code) == ERROR_NONE)
@@ -155,7 +167,7 @@ send_request(struct object_write *w, const struct change_request *request)
 	return code;
 }
 
-/* Commit a request's history before it is sent. */
+/* Commit a request's history before it is sent.  That frees the row, but not the object's lock. */
 static bool
 announce(struct object_write *w, const struct json *expected, struct record_intent *intent)
 {
@@ -164,10 +176,18 @@ announce(struct object_write *w, const struct json *expected, struct record_inte
 	if (!m->is_writing && !(begin_transaction(m) && transaction_send(m)))
 		return false;
 	*intent = record_intend(w, expected);
-	if (object_commit(w) != ERROR_NONE)
+	if (w->id == 0 || m->attempt->is_dry_run) {
+		if (object_commit(w) != ERROR_NONE)
+			return false;
+		record_take_intent(m, intent);
+		return true;
+	}
+	record_queue(m);
+	if (!transaction_send(m))
 		return false;
+	record_take(m);
 	record_take_intent(m, intent);
-	return true;
+	return transaction_commit_keeping_lock(m, w->kind->name, w->id);
 }
 
 static enum error_code
@@ -189,7 +209,8 @@ send_with_history(
 	is_written = code == ERROR_NONE || (is_new && w->id != 0);
 	if (!is_written && (code == ERROR_UNCONFIRMED || intent.row_id == NULL))
 		return code;
-	begin_transaction(m);
+	if (is_new)
+		begin_transaction(m);
 	record_conclude(w, &intent, is_written);
 
 	/* What Superset did stands, whatever becomes of its history. */

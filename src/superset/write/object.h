@@ -70,10 +70,16 @@ struct object_kind {
 };
 
 /*
- * End the snapshot, lock the row, and check with the user and the object as they are then.
- * Where Superset judges the user, nothing is locked, and an `object' that is set is not read again.
+ * End the snapshot, lock the object and its row, and check with the user and the object as they
+ * are then.  Where Superset judges the user, the row is not locked.
  */
 enum error_code object_begin(struct object_write *);
+
+/*
+ * Queue the object's lock, which only facetd heeds, and so is held while Superset saves.
+ * Whoever also locks the row takes this first.
+ */
+void object_lock(const struct object_write *);
 
 /* object_begin() for one more object, in the transaction that is open.  It takes a round trip. */
 enum error_code object_join(struct object_write *);
@@ -108,6 +114,6 @@ enum error_code object_commit(struct object_write *);
 enum error_code object_send_change(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json *expected);
 
-/* Send a request that stores something else in Superset.  Waiting for it releases the row. */
+/* Send a request that stores something in Superset.  Only with an `id' is the transaction kept. */
 enum error_code object_send(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json **reply);

@@ -1,5 +1,6 @@
 #include "superset/write/record.h"
 #include "base/json_merge.h"
+#include "base/log.h"
 #include "base/uuid.h"
 #include "superset/store/parameters.h"
 #include "superset/write/image.h"
@@ -65,6 +66,9 @@ static const char drop_unwritten_sql[] =
 	" WHERE is_pending AND kind = $1 AND object_id = $2 AND old_image IS NOT NULL";
 
 static const char drop_sql[] = "DELETE FROM facetd.history WHERE id = $1";
+
+static const char forget_sql[] =
+	"DELETE FROM facetd.history WHERE change_id = $1 AND kind = $2 AND object_id = $3";
 
 /* clang-format on */
 
@@ -257,6 +261,14 @@ spell_entry(struct arena *arena, const struct history_entry *entry, const struct
 	return json_text(arena, list).ptr;
 }
 
+static void
+queue_settling(struct metadata *m)
+{
+	const char *sql = arena_printf(m->arena, SETTLE_SQL, history_written_sql(m));
+
+	transaction_add(m, (struct pg_statement){ .sql = sql });
+}
+
 struct record_intent
 record_intend(const struct object_write *w, const struct json *expected)
 {
@@ -275,9 +287,7 @@ record_intend(const struct object_write *w, const struct json *expected)
 	}
 	if (!is_keeping(m) || (entry->before == NULL && entry->after == NULL))
 		return intent;
-	transaction_add(m,
-	    (struct pg_statement){
-		.sql = arena_printf(m->arena, SETTLE_SQL, history_written_sql(m)) });
+	queue_settling(m);
 	transaction_add(m, PG_PREPARED(drop_unwritten_sql, kind->name, id));
 	intent.insert =
 	    statement_about(m, w->kind, arena_printf(m->arena, PENDING_SQL, kind->table), id,
@@ -312,4 +322,25 @@ record_conclude(const struct object_write *w, struct record_intent *intent, bool
 		transaction_add(m,
 		    PG_PREPARED(hold_sql, watched->setting,
 			spell_entry(m->arena, &intent->entry, intent->before)));
+}
+
+void
+record_forget(struct metadata *m, const struct object_kind *kind, int64_t id)
+{
+	struct error first = m->error;
+
+	if (!is_keeping(m))
+		return;
+	m->error = (struct error){ ERROR_NONE };
+	if (transaction_begin(m)) {
+		queue_settling(m);
+		transaction_add(m,
+		    PG_PREPARED(
+			forget_sql, record_of(m)->id, kind->name, parameter_id(m->arena, id)));
+		transaction_save(m);
+	}
+	if (m->error.code != ERROR_NONE)
+		log_error("a discarded %s stays in the history: %s", kind->name, m->error.for_log);
+	metadata_close(m);
+	m->error = first;
 }

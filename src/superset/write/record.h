@@ -41,8 +41,11 @@ struct record_intent {
 struct record_intent record_intend(const struct object_write *, const struct json *expected);
 void record_take_intent(struct metadata *, struct record_intent *);
 
-/* In a new transaction: drop the pending row, and if Superset wrote, watch for what it did. */
+/* After the request: drop the pending row, and if Superset wrote, watch for what it did. */
 void record_conclude(const struct object_write *, struct record_intent *, bool is_written);
 
 /* Note an entry that the database has not confirmed. */
 void record_add(struct metadata *, const struct history_entry *);
+
+/* Take an object that this call made and discarded out of the history, even after a failure. */
+void record_forget(struct metadata *, const struct object_kind *, int64_t id);

@@ -176,6 +176,7 @@ check_untouched(struct undo *u)
 
 	if (!u->has_begun && !transaction_begin(m))
 		return take_code(u, ERROR_METADATA);
+	object_lock(&plain);
 	metadata_query(m, PG_PREPARED(plain.kind->lock_sql, parameter_id(m->arena, plain.id)));
 	if (!note_locked(u))
 		return false;
