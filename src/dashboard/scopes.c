@@ -11,14 +11,14 @@
 #include "dashboard/chart_index.h"
 #include "dashboard/layout_walk.h"
 #include "dashboard/scopes.h"
+#include "superset/model/controls.h"
 #include "superset/model/dashboard.h"
 
 #define MAX_WARNINGS 50
 #define CROSS_FILTERS "chart_configuration"
 #define ALL_CROSS_FILTERS "global_chart_configuration"
 
-static const char *const control_lists[] = { "native_filter_configuration",
-	"chart_customization_config" };
+static const char *const control_lists[] = { CONTROL_LISTS };
 
 struct scopes_tally {
 	size_t ids; /* in the rewritten lists */
