@@ -246,6 +246,14 @@ def test_a_copy_needs_ones_own_access_to_every_dataset(boards, clones):
         assert error["permission_denied"] and "own access" in error["error"]
 
 
+@only_4_1
+def test_a_reader_of_all_data_copies_a_filter_whose_dataset_is_gone(boards):
+    filters = [select("gone", "name", 999999)]
+    board = boards.new(ALICE, json_metadata=json.dumps({FILTERS: filters}))
+    copy = call(boards, COPY, board, title="Copy").value["dashboard"]["id"]
+    assert boards.settings(copy)[FILTERS][0]["targets"] == filters[0]["targets"]
+
+
 @with_owners
 def test_under_dashboard_roles_only_an_owner_copies(boards):
     assert refused(boards, COPY, boards.new(SAM), title="Mine")["permission_denied"]

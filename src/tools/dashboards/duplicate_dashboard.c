@@ -54,11 +54,13 @@ only_owners_may_copy(const struct user *user, const struct dashboard *dashboard)
 	    (rbac == FEATURE_UNSTATED && dashboard->acl.has_roles);
 }
 
+/* A filter may name a dataset that is gone, for which no one has a grant. */
 static bool
 may_read_dataset(struct metadata *m, int64_t id)
 {
-	return m->user.options->hooks == HOOKS_CUSTOM ? api_shows(m, "dataset", id) :
-							m->user.is_admin || access_may_query(m, id);
+	return m->user.options->hooks == HOOKS_CUSTOM ?
+	    api_shows(m, "dataset", id) :
+	    m->user.is_admin || m->user.has_all_data || access_may_query(m, id);
 }
 
 /* Each chart gets a place, and the places of charts that have left go. */
