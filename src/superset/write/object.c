@@ -3,8 +3,6 @@
 #include "superset/store/parameters.h"
 #include "superset/write/record.h"
 
-#define SQLSTATE_NOT_UNIQUE "23505"
-
 void
 object_lock(const struct object_write *w)
 {
@@ -255,6 +253,17 @@ object_queue(struct object_write *w, const struct json *fields)
 }
 
 enum error_code
+object_commit_fields(struct object_write *w, const struct json *fields)
+{
+	enum error_code code = object_commit(w);
+
+	if (code == ERROR_METADATA && json_get(fields, "slug") != NULL &&
+	    str_is(str_from(w->metadata->session.sqlstate), SQLSTATE_NOT_UNIQUE))
+		return ERROR_SLUG_TAKEN;
+	return code;
+}
+
+enum error_code
 object_save(struct object_write *w, const struct json *fields)
 {
 	struct metadata *m = w->metadata;
@@ -273,9 +282,7 @@ object_save(struct object_write *w, const struct json *fields)
 	pg_session_read_ahead(&m->session, true);
 	read_object_ahead(w, id, true);
 	pg_session_read_ahead(&m->session, false);
-	if ((code = object_commit(w)) == ERROR_METADATA && json_get(fields, "slug") != NULL &&
-	    str_is(str_from(m->session.sqlstate), SQLSTATE_NOT_UNIQUE))
-		return ERROR_SLUG_TAKEN;
+	code = object_commit_fields(w, fields);
 	if (code != ERROR_NONE || (w->id == 0 && m->attempt->is_dry_run))
 		return code;
 	w->id = id;

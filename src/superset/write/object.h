@@ -19,6 +19,8 @@
 #include "superset/api/api.h"
 #include "superset/store/transaction.h"
 
+#define SQLSTATE_NOT_UNIQUE "23505"
+
 struct object_write {
 	const struct object_kind *kind;
 	struct metadata *metadata;
@@ -105,6 +107,9 @@ enum error_code object_save(struct object_write *, const struct json *fields);
  * joined in this transaction gets its history, if its image has changed.
  */
 enum error_code object_commit(struct object_write *);
+
+/* The same, but ERROR_SLUG_TAKEN if these queued fields have a slug that another object has. */
+enum error_code object_commit_fields(struct object_write *, const struct json *fields);
 
 /*
  * object_send() for a request that changes the object, with its history and its dry run.

@@ -7,7 +7,6 @@
 #include "superset/write/removable.h"
 
 #define SQLSTATE_FOREIGN_KEY "23503"
-#define SQLSTATE_NOT_UNIQUE "23505"
 #define SQLSTATE_NOT_NULL "23502"
 
 /* clang-format off */

@@ -8,8 +8,6 @@
 #include "superset/write/removal.h"
 #include "superset/write/write_back.h"
 
-#define SQLSTATE_NOT_UNIQUE "23505"
-
 /* In the order of their running, so that a chart exists for as long as a dashboard holds it. */
 enum step {
 	STEP_RESTORE_CHART,
@@ -217,8 +215,6 @@ queue_removal(struct undo *u, bool restores)
 static bool
 apply(struct undo *u)
 {
-	enum error_code code;
-
 	if (u->change.count > 1 && u->call->user->options->hooks == HOOKS_CUSTOM)
 		return refuse_several(u);
 	history_set_undoes(u->call->metadata, u->change_id);
@@ -236,11 +232,7 @@ apply(struct undo *u)
 		return take_code(u, removal_commit(u->removal));
 	if (u->write->needs_api)
 		return true;
-	if ((code = object_commit(u->write)) == ERROR_METADATA &&
-	    json_get(u->entry->before, "slug") != NULL &&
-	    str_is(str_from(u->call->metadata->session.sqlstate), SQLSTATE_NOT_UNIQUE))
-		code = ERROR_SLUG_TAKEN;
-	return take_code(u, code);
+	return take_code(u, object_commit_fields(u->write, u->entry->before));
 }
 
 /* Whoever made a change knows that it exists, and so may be told why it is not theirs to undo. */
