@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/json_diff.h"
+#include "base/json_merge.h"
 #include "service/changes.h"
 #include "superset/write/record.h"
 
@@ -77,10 +78,9 @@ shown_value(struct arena *arena, const struct json *value, bool hides_details)
 
 /* A restricted user may not see datasets, columns or SQL, which settings and filters name. */
 static void
-push_field(const struct call *call, struct json *changes, const struct history_entry *entry,
-    struct str name)
+push_field(const struct call *call, struct arena *arena, struct json *changes,
+    const struct history_entry *entry, struct str name)
 {
-	struct arena *arena = call->arena;
 	const struct json *before = json_find(entry->before, name),
 			  *after = json_find(entry->after, name);
 	struct json *found = json_new_array(arena);
@@ -119,9 +119,19 @@ static void
 push_fields(
     const struct call *call, struct json *changes, const struct history_entry *entry, bool of_json)
 {
-	JSON_FOREACH (field, entry->after)
-		if ((str_index(field->key, json_fields) >= 0) == of_json)
-			push_field(call, changes, entry, field->key);
+	/* A column may be megabytes, of which little is shown, and a list has many entries. */
+	struct arena *scratch = arena_child(call->arena);
+
+	JSON_FOREACH (field, entry->after) {
+		struct json *found;
+
+		if ((str_index(field->key, json_fields) >= 0) != of_json)
+			continue;
+		push_field(call, scratch, found = json_new_array(scratch), entry, field->key);
+		json_append(changes, json_compacted(call->arena, scratch, found));
+		json_free_in_parts(scratch);
+		arena_clear(scratch);
+	}
 }
 
 void
