@@ -1,5 +1,6 @@
 #include "dashboard/layout.h"
 #include "base/json_merge.h"
+#include "base/yield.h"
 
 #define ROOT LAYOUT_ROOT
 #define GRID LAYOUT_GRID
@@ -182,6 +183,7 @@ reach(struct layout_check *w, struct str id, const struct component_kind *parent
 	struct json *made, *path = json_copy(w->arena, parents);
 	const char *error;
 
+	yield_if_allowed();
 	if (json_is_nothing(found))
 		return reject(w, id, "is missing");
 	if (json_find(w->made, id) != NULL)

@@ -1,6 +1,7 @@
 #include <utf8proc.h>
 
 #include "base/fold.h"
+#include "base/yield.h"
 #include "dashboard/layout_walk.h"
 
 const struct json *
@@ -28,6 +29,7 @@ visit(struct place_list *list, struct str id, const struct layout_place *parent,
 	if (!json_is(component, JSON_OBJECT) || depth > LAYOUT_MAX_DEPTH ||
 	    json_find(list->seen, id) != NULL)
 		return;
+	yield_if_allowed();
 	json_add(list->seen, id, json_null());
 	place = ARENA_NEW(list->arena, struct layout_place);
 	*place =

@@ -1,6 +1,7 @@
 /* The layout within edit_run(), and what follows from it: the scopes and the dashboard's charts. */
 #include "base/json_merge.h"
 #include "base/scalar_set.h"
+#include "base/yield.h"
 #include "dashboard/layout_edit.h"
 #include "dashboard/scopes.h"
 #include "service/dashboard/edit_draft.h"
@@ -121,6 +122,7 @@ with_uuids(const struct dashboard_edit *e, const struct json *layout)
 
 		if (json_given(chart, "uuid") == NULL)
 			continue;
+		yield_point();
 		json_put(patch, "uuid", json_get(chart, "uuid"));
 		layout_set_meta(copy, place->id, patch);
 	}
