@@ -1,6 +1,5 @@
 #include "service/dashboard/filter_item.h"
 #include "base/json_merge.h"
-#include "base/scalar_set.h"
 #include "base/yield.h"
 #include "dashboard/layout_edit.h"
 #include "query/conditions.h"
@@ -415,16 +414,24 @@ put_excluded(struct json *scope, const struct chart_index *index, const struct j
 {
 	struct arena *arena = json_arena(scope);
 	struct json *excluded = json_put_array(scope, "excluded");
-	const struct json *reached = chart_index_reached(arena, index, scope);
-	const struct json *missed = json_at(scalars_except(arena, wanted, reached), 0);
+	const bool *reached = chart_set_reached(arena, index, scope);
+	bool *is_wanted = chart_set_new(arena, index);
 
-	if (missed != NULL)
-		return arena_printf(arena, "chart %.*s of scope_chart_ids is not on %s",
-		    STR_ARG(json_scalar_text(missed)),
-		    json_is_text(json_at(json_get(scope, "rootPath"), 0), LAYOUT_ROOT) ?
-			"the dashboard" :
-			"one of scope_tabs");
-	json_append(excluded, scalars_except(arena, reached, wanted));
+	JSON_FOREACH (id, wanted) {
+		const struct indexed_chart *chart =
+		    chart_index_find_number(arena, index, id->value);
+
+		if (chart == NULL || !reached[chart->number])
+			return arena_printf(arena, "chart %.*s of scope_chart_ids is not on %s",
+			    STR_ARG(json_scalar_text(id->value)),
+			    json_is_text(json_at(json_get(scope, "rootPath"), 0), LAYOUT_ROOT) ?
+				"the dashboard" :
+				"one of scope_tabs");
+		is_wanted[chart->number] = true;
+	}
+	for (size_t i = 0; i < index->count; i++)
+		if (reached[i] && !is_wanted[i])
+			json_push(excluded, index->charts[i]->id);
 	return NULL;
 }
 

@@ -321,6 +321,16 @@ filter_items_apply(struct dashboard_edit *e, struct filter_items *items, const s
 	return true;
 }
 
+static bool
+may_need_dataset(const struct json *item)
+{
+	JSON_FOREACH (field, item)
+		if (!json_is_nothing(field->value) && !str_starts(field->key, "scope_") &&
+		    str_index(field->key, WORDS("id", "name", "description")) < 0)
+			return true;
+	return false;
+}
+
 /* A change is given a default, so that the dataset that it has now is read. */
 void
 filter_items_read_ahead(
@@ -331,9 +341,12 @@ filter_items_read_ahead(
 	JSON_FOREACH (list, JSON_ARRAY_OF(call->arena, items->add, items->update))
 		JSON_FOREACH (item, list->value) {
 			const struct json *dataset_id = json_given(item->value, "dataset_id");
-			struct json *patch = json_push_object(patches);
+			struct json *patch;
 
-			json_put_given(patch, "id", json_get(item->value, "id"));
+			if (!may_need_dataset(item->value))
+				continue;
+			json_put_given(
+			    patch = json_push_object(patches), "id", json_get(item->value, "id"));
 			json_put_bool(patch, "defaultDataMask", true);
 			if (dataset_id != NULL)
 				json_put(json_push_object(json_put_array(patch, "targets")),

@@ -62,6 +62,7 @@ share(struct metadata *m, const struct settings_request *request, struct str key
 	arena = shared->cached.arena;
 	shared->cached.fields = ARENA_NEW(arena, struct dashboard);
 	request->summarize(arena, scratch, shared->cached.fields, text);
+	json_free_in_parts(scratch);
 	arena_clear(scratch);
 	if (is_long)
 		shared->long_text = arena_str(arena, text);

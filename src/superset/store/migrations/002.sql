@@ -24,5 +24,6 @@ CREATE INDEX ON facetd.history (change_id);
 CREATE INDEX ON facetd.history (undoes) WHERE undoes IS NOT NULL;
 CREATE INDEX ON facetd.history (kind, object_id);
 CREATE INDEX ON facetd.history (object_uuid);
+CREATE INDEX ON facetd.history (user_id, id);
 CREATE INDEX ON facetd.history (made_at);
 CREATE INDEX ON facetd.history (kind) WHERE is_pending;
