@@ -18,7 +18,7 @@ def test_unsaved_sql_in_either_query_is_refused_above_hidden_rows(cluster, tmp_p
     count = [{"expressionType": "SIMPLE", "aggregate": "COUNT", "label": "n",
               "column": {"column_name": "revenue"}}]
     form = {"viz_type": "mixed_timeseries", "datasource": f"{dataset}__table", "x_axis": "revenue",
-            "metrics": count, "metrics_b": count, "row_limit": 1, "row_limit_b": 1}
+            "metrics": count, "metrics_b": count}
     condition = [{"expressionType": "SQL", "clause": "WHERE", "sqlExpression": "true"}]
     seed = uuid.UUID(bytes=hashlib.md5(b"EXPLORE_FORM_DATA_CACHE_CONFIG").digest())
     for key in "unused", "adhoc_filters", "adhoc_filters_b":
