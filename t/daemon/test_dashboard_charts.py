@@ -239,11 +239,40 @@ def test_a_copy_needs_ones_own_access_to_every_dataset(boards, clones):
     chart, dataset = closed_to_dana(boards)
     by_chart = boards.new(DANA)
     link(boards, by_chart, chart)
+    [(name,)] = boards.sql("SELECT slice_name FROM slices WHERE id = %s", chart)
     for board in by_chart, *(
             boards.new(DANA, json_metadata=json.dumps({key: [select("closed", "name", dataset)]}))
             for key in (FILTERS, "chart_customization_config")):
         error = refused(boards, COPY, board, "dana", title="Mine", duplicate_slices=clones)
         assert error["permission_denied"] and "own access" in error["error"]
+        assert error["error"].endswith(
+            f'for chart {chart} ("{name}").' if board == by_chart else
+            'for filter NATIVE_FILTER-closed ("closed").')
+
+
+@only_4_1
+def test_a_copy_warns_of_the_placeholder_that_it_leaves_out(boards):
+    board = boards.new(position_json=json.dumps(layout(1, 9999)))
+    answer = call(boards, COPY, board, title="Copy").value
+    [warning] = answer["warnings"]
+    assert "Chart 9999" in warning and placed(boards, answer["dashboard"]["id"]) == [1]
+
+
+@only_4_1
+def test_a_reply_counts_charts_and_filters_and_lists_none(boards):
+    board = boards.new(json_metadata=json.dumps({FILTERS: [select("region", "region")]}))
+    for tool, request, charts in [(ADD, {"chart_id": 2}, 2), (COPY, {"title": "Copy"}, 2),
+                                  (REMOVE, {"chart_id": 2}, 1)]:
+        said = call(boards, tool, board, **request).value["dashboard"]
+        assert (said["chart_count"], said["filter_count"]) == (charts, 1)
+        assert not any(isinstance(value, (list, dict)) for value in said.values())
+
+
+@only_4_1
+def test_a_reader_of_all_data_copies_the_legacy_dashboard(boards):
+    board = boards.copy("legacy")
+    copy = call(boards, COPY, board, title="Copy").value["dashboard"]["id"]
+    assert boards.filters(copy).keys() == boards.filters(board).keys()
 
 
 @only_4_1

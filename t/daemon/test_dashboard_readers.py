@@ -61,6 +61,44 @@ def test_a_layout_is_read_in_the_order_of_the_page(boards, serve_shared):
         {"id": "MARKDOWN-1", "component_type": "markdown", "meta": {"code": "# Hi"}}]
 
 
+def test_one_part_is_read_alone_and_a_missing_chart_is_flagged(boards, serve_shared):
+    saved = tree(("ROOT_ID", "TABS-1"), ("TABS-1", "TAB-a", "TAB-b"), ("TAB-a", "HEADER-1"),
+                 ("TAB-b", "ROW-1"), ("ROW-1", "CHART-1", "CHART-9999"))
+    saved["TAB-b"]["meta"] = {"text": "Detail"}
+    board, alice = boards.new(position_json=json.dumps(saved)), serve_shared().client("alice")
+    for name in "TAB-b", "detail":
+        found = layout_of(alice, board, component=name).value
+        assert [(tab["id"], tab["chart_ids"]) for tab in found["tabs"]] == [("TAB-b", [1])]
+        assert [one["id"] for one in found["components"]] == ["ROW-1"]
+        assert [one.get("is_missing") for one in found["charts"]] == [None, True]
+    found = layout_of(alice, board, component=1).value
+    assert [(one["chart_id"], one["tab_path"]) for one in found["charts"]] == [(1, ["Detail"])]
+    assert found["tabs"] == found["components"] == []
+    found = layout_of(alice, board, component="TAB-a").value
+    assert found["charts"] == found["unplaced_chart_ids"] == []
+    assert "no such component" in layout_of(alice, board, component="ROW-2").error
+    assert "offset" in layout_of(alice, board, component="ROW-1", offset=1).error
+
+
+def test_long_texts_are_read_back_whole(boards, serve_shared):
+    texts = {"MARKDOWN-1": "a" * 45000, "MARKDOWN-2": "".join(f'é"{n}📈' for n in range(7000))}
+    saved = tree(("ROOT_ID", "GRID_ID"), ("GRID_ID", "ROW-1"), ("ROW-1", *texts))
+    for key, code in texts.items():
+        saved[key]["meta"] = {"code": code}
+    board, alice = boards.new(position_json=json.dumps(saved)), serve_shared().client("alice")
+    assert "`component`" in " ".join(layout_of(alice, board).value["_truncation_notes"])
+    for key, code in texts.items():
+        pieces, offset = [], 0
+        while offset is not None:
+            found = layout_of(alice, board, component=key, offset=offset).value
+            pieces.append(found["components"][0]["meta"]["code"])
+            offset = found["next_offset"]
+            assert ("_response_truncated" in found) == (offset is not None)
+        assert "".join(pieces) == code and (len(pieces) == 1) == (key == "MARKDOWN-1")
+    for offset in -1, 45001:
+        assert "offset" in layout_of(alice, board, component="MARKDOWN-1", offset=offset).error
+
+
 @pytest.mark.parametrize("saved, has_layout", [
     (None, False), ("{", False), ("[]", False),
     (json.dumps(tree(("ROOT_ID", "GRID_ID"), ("GRID_ID", "ROOT_ID", "GRID_ID"))), True)])

@@ -92,7 +92,9 @@ def test_tabs_new_charts_and_filters_that_name_them(boards):
         "a-review", "Words", True, "a {}"]
     assert boards.settings(board)["refresh_frequency"] == 600
 
-    ids = {one["slice_name"]: one["id"] for one in answer["dashboard"]["charts"]}
+    ids = {one["slice_name"]: one["id"] for one in answer["new_charts"]}
+    assert set(ids) == {"Shares", "SUM(revenue)"}
+    assert (answer["dashboard"]["chart_count"], answer["dashboard"]["filter_count"]) == (4, 3)
     region, country, channel = map(boards.filters(board).get, answer["added_filter_ids"])
     assert (country["cascadeParentIds"], country["scope"]["rootPath"]) == ([region["id"]], [second])
     assert set(channel["scope"]["excluded"]) == {MONTHS, ids["SUM(revenue)"]}
@@ -104,6 +106,17 @@ def test_tabs_new_charts_and_filters_that_name_them(boards):
         "get_chart_data", request={"identifier": ids["Shares"]}).value["data"]
 
 
+@pytest.mark.parametrize("names", [[], ["A", "B"]])
+def test_a_title_is_enough_and_charts_can_follow(boards, names):
+    board = generate(boards, title="Later", tabs=[{"name": name} for name in names]
+                     ).value["dashboard"]["id"]
+    alice = boards.daemon.client("alice")
+    found = alice.call("get_dashboard_layout", request={"identifier": board}).value
+    assert ([tab["name"] for tab in found["tabs"]], found["charts"]) == (names, [])
+    alice.call("add_chart_to_existing_dashboard", request={"id": board, "chart_id": 1}).value
+    assert (boards.charts(board), boards.owners(board)) == ([1], [ALICE])
+
+
 @only_4_1
 def test_a_layout_of_the_callers_own_is_kept(boards):
     answer = generate(boards, chart_ids=[1, 2], position_json=layout(2, 1)).value
@@ -113,6 +126,8 @@ def test_a_layout_of_the_callers_own_is_kept(boards):
 @only_4_1
 @pytest.mark.parametrize("user, fields, said", [
     ("alice", {}, "at least one chart"),
+    ("alice", {"tabs": [{"name": "A"}]}, "send a dashboard_title"),
+    ("alice", {"title": " "}, "dashboard_title"),
     ("alice", {"chart_ids": [1], "tabs": [{"name": "A"}]}, "inside each tab"),
     ("alice", {"charts": [SHARES], "position_json": layout(1)}, "chart_ids alone"),
     ("alice", {"chart_ids": [1, 2], "position_json": layout(1)}, "leaves out chart 2"),

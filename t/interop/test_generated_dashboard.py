@@ -82,7 +82,8 @@ def test_two_tabs_six_charts_and_a_cascade(site, superset, boards, tmp_path):
     with Daemon(write_config(tmp_path, site, superset={"url": None})) as daemon:
         answer = generate(daemon, **REQUEST).value
     board = answer["dashboard"]["id"]
-    ids = {one["slice_name"]: one["id"] for one in answer["dashboard"]["charts"]}
+    ids = dict(boards.sql("SELECT slice_name, id FROM slices WHERE id = ANY (%s)",
+                          boards.charts(board)))
     built = design(boards, board)
     picked = {"region": ["North America"], "country": ["Canada"], "city": ["Montréal"]}
     with site.cluster.warehouse.session() as cursor:

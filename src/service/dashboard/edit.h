@@ -42,6 +42,8 @@ struct edit_plan {
 	const struct json *identifier; /* ID, UUID or slug; NULL to make a new dashboard */
 	const char *result; /* JSON: the tool's own result fields, at their defaults */
 	bool has_typed_errors;
+	bool lists_contents; /* the result's `dashboard' has its charts and filters, not just counts
+			      */
 
 	const struct json *chart_ids; /* of the saved charts that it may add */
 

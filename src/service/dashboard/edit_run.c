@@ -205,17 +205,32 @@ save(struct dashboard_edit *e, struct json *created_ids)
 	return dashboard_load_contents(e->call->metadata, e->dashboard) || edit_fail(e);
 }
 
+static const struct json *
+dashboard_fields(const struct dashboard_edit *e)
+{
+	struct dashboard_view view = {
+		.arena = e->call->arena, .user = e->call->user, .dashboard = e->dashboard
+	};
+	struct json *out;
+
+	if (e->plan->lists_contents)
+		return dashboard_view_fields(&view);
+	view.selected = json_words(view.arena,
+	    WORDS("id", "dashboard_title", "slug", "description", "certified_by",
+		"certification_details", "published", "created_on", "changed_on", "uuid",
+		"embedded_uuid", "url", "chart_count", "cross_filters_enabled"));
+	out = dashboard_view_fields(&view);
+	json_put_int(out, "filter_count", (int64_t)e->dashboard->filter_count);
+	return out;
+}
+
 static void
 describe(struct dashboard_edit *e)
 {
-	struct call *call = e->call;
-
 	if (e->write.id != 0 && json_get(e->result, "dashboard_id") != NULL)
 		json_put_int(e->result, "dashboard_id", e->write.id);
 	if (e->dashboard != NULL && json_get(e->result, "dashboard") != NULL)
-		json_put(e->result, "dashboard",
-		    dashboard_view_fields(&(struct dashboard_view){
-			.arena = call->arena, .user = call->user, .dashboard = e->dashboard }));
+		json_put(e->result, "dashboard", dashboard_fields(e));
 }
 
 /* After a failure.  The reply names the charts that remain. */

@@ -8,12 +8,14 @@
 #include "superset/api/allows.h"
 
 #define CLONES_MAX 250
+#define NAMES_MAX 10 /* in an error */
 
 /* What is copied, as it was read before the copy began. */
 struct original {
 	struct dashboard *dashboard;
 	const struct json *layout, *settings;
 	struct json *chart_ids;
+	const struct json *missing_ids; /* of the charts that have only a placeholder */
 	struct chart_change *clones; /* one for each chart, if they are copied too */
 };
 
@@ -34,14 +36,6 @@ deny(struct dashboard_edit *e, const char *message)
 {
 	json_put_bool(e->result, "permission_denied", true);
 	return edit_refuse(e, NULL, "%s", message);
-}
-
-static bool
-deny_data(struct dashboard_edit *e)
-{
-	return deny(e,
-	    "To copy a dashboard, a user needs their own access to each of its charts, and to each"
-	    " dataset that its charts and filters use.");
 }
 
 /* Superset's own rule.  While DASHBOARD_RBAC is not known, a dashboard's roles suggest it. */
@@ -84,7 +78,8 @@ read_layout(struct dashboard_edit *e, struct original *o)
 		    "The dashboard's layout places none of its charts. Save it in Superset first.");
 	layout_adopt(layout, o->chart_ids);
 	before = json_copy(arena, layout);
-	JSON_FOREACH (id, scalars_except(arena, layout_chart_ids(arena, before), o->chart_ids))
+	o->missing_ids = scalars_except(arena, layout_chart_ids(arena, before), o->chart_ids);
+	JSON_FOREACH (id, o->missing_ids)
 		layout_remove_chart(layout, json_int_or(id->value, 0), json_new_array(arena));
 	if ((o->layout = layout_close(layout, json_new_array(arena), &error)) == NULL)
 		return edit_refuse(e, NULL, "The dashboard's layout cannot be copied: %s.", error);
@@ -138,25 +133,70 @@ read_charts(struct dashboard_edit *e, struct original *o)
 	return true;
 }
 
-static bool
-may_use_charts(const struct original *o, const struct json *usable)
+/* What keeps the caller from copying.  The dashboard's page shows them each of these names. */
+struct obstacles {
+	struct buf names;
+	size_t count;
+};
+
+static void
+add_obstacle(struct obstacles *found, const char *kind, struct str id, struct str name)
 {
-	JSON_FOREACH (id, o->chart_ids)
-		if (json_find(usable, json_scalar_text(id->value)) == NULL)
-			return false;
-	return true;
+	if (++found->count <= NAMES_MAX)
+		buf_join(&found->names, ", ", "%s %.*s (\"%.*s\")", kind,
+		    STR_ARG(str_first_characters(id, 100)),
+		    STR_ARG(str_first_characters(name, 100)));
 }
 
 static bool
-may_use_filters(struct metadata *m, const struct original *o)
+may_use_charts(const struct original *o, const struct json *usable, struct obstacles *found)
+{
+	JSON_FOREACH (id, o->chart_ids)
+		if (json_find(usable, json_scalar_text(id->value)) == NULL)
+			add_obstacle(found, "chart", json_scalar_text(id->value),
+			    o->dashboard->charts[id->index].name);
+	return found->count == 0;
+}
+
+static bool
+may_use_filters(struct metadata *m, const struct original *o, struct obstacles *found)
 {
 	const struct json *lists = JSON_ARRAY_OF(
 	    m->arena, json_get(o->settings, FILTERS), json_get(o->settings, CUSTOMIZATIONS));
+	struct json *closed = json_new_object(m->arena);
 
 	JSON_FOREACH (id, controls_datasets(m->arena, lists))
 		if (!may_read_dataset(m, json_int_or(id->value, 0)))
-			return false;
-	return true;
+			json_add(closed, json_scalar_text(id->value), NULL);
+	if (json_count(closed) == 0)
+		return true;
+	JSON_FOREACH (list, lists)
+		JSON_FOREACH (control, list->value)
+			JSON_FOREACH (id, controls_datasets(m->arena, control->value))
+				if (json_find(closed, json_scalar_text(id->value)) != NULL) {
+					add_obstacle(found, "filter",
+					    json_get_str(control->value, "id"),
+					    json_get_str(control->value, "name"));
+					break;
+				}
+	return false;
+}
+
+static bool
+check_access(struct dashboard_edit *e, const struct original *o, const struct json *usable)
+{
+	struct obstacles found = { .names.arena = e->call->arena };
+	bool has_charts = may_use_charts(o, usable, &found);
+
+	if (may_use_filters(e->call->metadata, o, &found) && has_charts)
+		return true;
+	if (found.count > NAMES_MAX)
+		buf_printf(&found.names, " and %zu more", found.count - NAMES_MAX);
+	return deny(e,
+	    arena_printf(e->call->arena,
+		"To copy a dashboard, a user needs their own access to each of its charts, and to each"
+		" dataset that its charts and filters use. This user lacks it for %s.",
+		found.count > 0 ? buf_str(&found.names).ptr : "a filter"));
 }
 
 static bool
@@ -212,10 +252,12 @@ prepare(struct dashboard_edit *e, const struct json *request)
 	const struct original *o = e->plan->context;
 	const struct json *usable = edit_charts(e);
 
-	if (usable == NULL)
+	if (usable == NULL || !check_access(e, o, usable))
 		return false;
-	if (!may_use_charts(o, usable) || !may_use_filters(e->call->metadata, o))
-		return deny_data(e);
+	JSON_FOREACH (id, o->missing_ids)
+		json_push_printf(e->warnings,
+		    "Chart %.*s was deleted or taken off, so the copy leaves out its placeholder.",
+		    STR_ARG(json_scalar_text(id->value)));
 	json_put_str(e->fields, "dashboard_title",
 	    display_text_take(
 		e->warnings, "dashboard_title", json_get_str(request, "dashboard_title")));

@@ -46,8 +46,8 @@ check_request(struct arena *arena, const struct json *request)
 		return "with tabs, send chart_ids and charts inside each tab";
 	if (json_given(request, "position_json") != NULL && (has_tabs || fresh > 0))
 		return "send position_json with chart_ids alone, and no tabs or charts";
-	if (all == 0)
-		return "send at least one chart, in chart_ids or charts";
+	if (all == 0 && json_get_str(request, "dashboard_title").len == 0)
+		return "send a dashboard_title, or at least one chart in chart_ids or charts";
 	if (all > CHARTS_MAX || fresh > NEW_CHARTS_MAX)
 		return arena_printf(arena, "send at most %d charts, of which %d may be new",
 		    CHARTS_MAX, NEW_CHARTS_MAX);
@@ -353,6 +353,27 @@ read_ahead(const struct dashboard_edit *e)
 	filter_items_read_ahead(e->call, NULL, &((struct generation *)e->plan->context)->filters);
 }
 
+static void
+put_new_charts(struct dashboard_edit *e)
+{
+	struct arena *arena = e->call->arena;
+	struct json *list = json_put_array(e->result, "new_charts"),
+		    *saved = json_new_object(arena);
+
+	JSON_FOREACH (id, e->plan->chart_ids)
+		json_set(saved, json_scalar_text(id->value), id->value);
+	for (size_t i = 0; e->dashboard != NULL && i < e->dashboard->chart_count; i++) {
+		const struct chart *chart = &e->dashboard->charts[i];
+		const struct json *id = json_int(arena, chart->id);
+		struct json *out;
+
+		if (json_find(saved, json_scalar_text(id)) != NULL)
+			continue;
+		json_put(out = json_push_object(list), "id", id);
+		json_put_str(out, "slice_name", chart->name);
+	}
+}
+
 static struct reply
 run(struct call *call, const struct json *request)
 {
@@ -360,7 +381,7 @@ run(struct call *call, const struct json *request)
 	struct generation g = { arena_array(call->arena, json_count(charts), sizeof(*g.drafts)),
 		.filters.add = json_given(request, "filters") };
 	const struct edit_plan plan = { .request = request,
-		.result = "{\"dashboard\":null,\"added_filter_ids\":[]}",
+		.result = "{\"dashboard\":null,\"new_charts\":[],\"added_filter_ids\":[]}",
 		.chart_ids = gather(call->arena, request, "chart_ids"),
 		.read_ahead = read_ahead,
 		.prepare = prepare,
@@ -374,7 +395,10 @@ run(struct call *call, const struct json *request)
 		    call->tool->name);
 	if ((passed = try_drafts(call, charts, g.drafts)) < json_count(charts))
 		return refuse_draft(call, &plan, passed);
-	return edit_run(&e, call, &plan) ? edit_done(&e) : e.reply;
+	if (!edit_run(&e, call, &plan))
+		return e.reply;
+	put_new_charts(&e);
+	return edit_done(&e);
 }
 
 const struct tool tool_generate_dashboard = {

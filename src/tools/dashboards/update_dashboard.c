@@ -110,6 +110,7 @@ run(struct call *call, const struct json *request)
 		.identifier = json_get(request, "identifier"),
 		.result = "{\"dashboard\":null,\"changed_fields\":[]}",
 		.has_typed_errors = true,
+		.lists_contents = true,
 		.chart_ids = layout_chart_ids(call->arena, json_given(request, "position_json")),
 		.reads_settings_first = sent_filters(request) != NULL,
 		.read_ahead = read_ahead,
