@@ -194,3 +194,38 @@ layout_find_tab(struct arena *arena, const struct json *layout, struct str name,
 	    LAYOUT_ECHO(name), list_tabs(arena, layout));
 	return STR_NONE;
 }
+
+void
+layout_warn_of_namesake(const struct json *layout, struct str tab, struct json *warnings)
+{
+	struct str name = layout_tab_name(json_find(layout, tab)), last;
+
+	if (count_named(json_arena(warnings), layout, name, true, &last) > 1)
+		json_push_printf(warnings,
+		    "Another tab has the name \"%.*s\", or one that differs only in case or emoji.",
+		    LAYOUT_ECHO(name));
+}
+
+struct str
+layout_chart_name(const struct json *chart)
+{
+	const struct json *meta = json_get(chart, "meta");
+	struct str name = json_get_str(meta, "sliceNameOverride");
+
+	return name.len > 0 ? name : json_get_str(meta, "sliceName");
+}
+
+const struct json *
+layout_charts_by_name(struct arena *arena, const struct json *layout)
+{
+	struct json *ids = json_new_object(arena);
+
+	LAYOUT_FOREACH (place, arena, layout) {
+		struct str name = layout_chart_name(place->component);
+
+		if (place->chart_id != 0 && name.len > 0 && !str_has_nul(name))
+			json_set(ids, name,
+			    json_find(ids, name) == NULL ? json_int(arena, place->chart_id) : NULL);
+	}
+	return ids;
+}

@@ -44,3 +44,12 @@ struct str layout_tab_name(const struct json *tab);
  */
 struct str layout_find_tab(
     struct arena *, const struct json *layout, struct str name, const char **error);
+
+/* Push a warning if layout_find_tab() could take another tab's name for this one's. */
+void layout_warn_of_namesake(const struct json *layout, struct str tab, struct json *warnings);
+
+/* What the page shows above a chart. */
+struct str layout_chart_name(const struct json *chart);
+
+/* From that name to the chart's ID, or to null if several charts have it. */
+const struct json *layout_charts_by_name(struct arena *, const struct json *layout);

@@ -34,6 +34,9 @@ struct scopes_run {
 	bool has_lost_charts;
 	bool has_other_charts; /* some have come or gone */
 	struct scopes_tally *tally;
+	bool has_new_charts;
+	bool is_control; /* not a cross-filter, whose scope always excludes its own chart */
+	bool takes_back; /* the new charts are returning to the scope that they left */
 };
 
 static bool
@@ -76,7 +79,45 @@ without_left(const struct scopes_run *r, const struct json *charts)
 	return kept;
 }
 
-/* The charts that the scope reached and that stay, and the new ones whose place it holds. */
+/* A tab that had no charts says nothing of a scope, unless the scope names it. */
+static void
+keep_lists(const struct scopes_run *r, const struct json *roots, bool *wanted)
+{
+	enum {
+		EMPTY,
+		WHOLE,
+		PARTIAL
+	} whole = WHOLE;
+	unsigned char *places = arena_array(r->scratch, r->after->container_count + 1, 1);
+
+	for (size_t i = 0; i < r->after->count; i++) {
+		unsigned char state = wanted[i] ? WHOLE : PARTIAL;
+
+		if (r->former[i] == NULL)
+			continue;
+		if (!wanted[i])
+			whole = PARTIAL;
+		for (const struct chart_container *c = r->after->charts[i]->tab;
+		     c != NULL && places[c->number] < state; c = c->parent)
+			places[c->number] = state;
+	}
+	for (size_t i = 0; i < r->after->count; i++) {
+		const struct chart_container *c = r->after->charts[i]->tab;
+
+		if (r->former[i] != NULL || !wanted[i])
+			continue;
+		while (c != NULL &&
+		    (!c->is_tab ||
+			(places[c->number] == EMPTY && !json_lists(roots, c->entry.key))))
+			c = c->parent;
+		wanted[i] = (c != NULL ? places[c->number] : whole) != PARTIAL;
+	}
+}
+
+/*
+ * The charts that the scope reached and that stay, and the new ones whose place it holds.  A
+ * control must also reach all the other charts of that tab or dashboard.
+ */
 static const bool *
 wanted_charts(const struct scopes_run *r, const struct json *scope, const bool *had)
 {
@@ -85,6 +126,8 @@ wanted_charts(const struct scopes_run *r, const struct json *scope, const bool *
 	for (size_t i = 0; i < r->after->count; i++)
 		if (r->former[i] != NULL)
 			wanted[i] = had[r->former[i]->number];
+	if (r->is_control && r->has_new_charts && !r->takes_back)
+		keep_lists(r, json_get(scope, "rootPath"), wanted);
 	return wanted;
 }
 
@@ -133,7 +176,7 @@ add_roots(const struct scopes_run *r, struct json *roots, const bool *reached, c
 
 static void
 warn(const struct scopes_run *r, const char *name, const struct json *old, const struct json *scope,
-    const bool *had, const bool *wanted)
+    const bool *had, const bool *wanted, bool excludes_moved)
 {
 	const struct json *roots = json_get(scope, "rootPath");
 	struct buf places = { .arena = r->arena };
@@ -147,9 +190,7 @@ warn(const struct scopes_run *r, const char *name, const struct json *old, const
 			json_push_printf(r->warnings, "%s now reaches no chart.", name);
 		return;
 	}
-	if (json_equal(r->arena, roots, json_get(old, "rootPath")) &&
-	    json_count(json_get(scope, "excluded")) ==
-		json_count(without_left(r, json_get(old, "excluded"))))
+	if (json_equal(r->arena, roots, json_get(old, "rootPath")) && !excludes_moved)
 		return;
 	if (r->tally->warnings++ >= MAX_WARNINGS)
 		return;
@@ -163,9 +204,57 @@ warn(const struct scopes_run *r, const char *name, const struct json *old, const
 	}
 	json_push_printf(r->warnings,
 	    "%s still reaches the same charts. Its scope is now %s, less the charts that it did not"
-	    " reach, so it will reach charts that are added there later.",
+	    " reach.",
 	    name,
 	    json_lists(roots, STR(LAYOUT_ROOT)) ? "the whole dashboard" : buf_str(&places).ptr);
+}
+
+/* Name the new charts that a control misses, or else those that lengthen its list of charts. */
+static void
+warn_of_new(const struct scopes_run *r, const char *name, const bool *wanted, bool is_list)
+{
+	struct buf ids[] = { { .arena = r->scratch }, { .arena = r->scratch } };
+	size_t counts[] = { 0, 0 };
+	bool joins;
+
+	for (size_t i = 0; i < r->after->count; i++)
+		if (r->former[i] == NULL && counts[wanted[i]]++ < LAYOUT_ECHO_COMPONENTS)
+			buf_printf(&ids[wanted[i]], "%s%.*s", counts[wanted[i]] > 1 ? ", " : "",
+			    STR_ARG(r->after->charts[i]->entry.key));
+	joins = counts[false] == 0;
+	if ((joins && (!is_list || r->takes_back)) || r->tally->warnings++ >= MAX_WARNINGS)
+		return;
+	json_push_printf(r->warnings, "%s %s the added chart%s %s%s.", name,
+	    joins ? "now also reaches" : "does not reach", counts[joins] > 1 ? "s" : "",
+	    buf_str(&ids[joins]).ptr, counts[joins] > LAYOUT_ECHO_COMPONENTS ? " and more" : "");
+}
+
+static const bool *
+held_charts(const struct scopes_run *r, const struct chart_index *index, const struct json *scope)
+{
+	struct json *whole = json_new_object(r->scratch);
+
+	json_put(whole, "rootPath", json_get(scope, "rootPath"));
+	return chart_set_reached(r->scratch, index, whole);
+}
+
+/* Less the charts that the scope's roots have ceased to hold. */
+static struct json *
+still_excluded(const struct scopes_run *r, const struct json *old, const struct json *scope,
+    const struct json *excluded)
+{
+	const bool *held = held_charts(r, r->before, old), *holds = held_charts(r, r->after, scope);
+	struct json *kept = json_new_array(r->arena);
+
+	JSON_FOREACH (id, excluded) {
+		const struct indexed_chart *chart =
+		    chart_index_find_number(r->scratch, r->after, id->value);
+		const struct indexed_chart *was = chart != NULL ? r->former[chart->number] : NULL;
+
+		if (was == NULL || !held[was->number] || holds[chart->number])
+			json_push(kept, id->value);
+	}
+	return kept;
 }
 
 /* The scope that reaches the same charts in the new layout. */
@@ -175,11 +264,13 @@ follow(const struct scopes_run *r, const char *name, const struct json *old)
 	struct arena *arena = r->arena;
 	const bool *had, *wanted, *reached;
 	struct json *scope, *roots, *excluded;
+	bool excludes_moved = false, is_list = json_count(json_get(old, "excluded")) > 0;
 
 	if (!json_is(json_get(old, "rootPath"), JSON_ARRAY) || is_too_large(r))
 		return old;
 	/* No move takes a chart out of the root, and most scopes start there. */
-	if (!r->has_lost_charts && json_count(json_get(old, "rootPath")) == 1 &&
+	if (!r->has_lost_charts && !(r->is_control && r->has_new_charts && is_list) &&
+	    json_count(json_get(old, "rootPath")) == 1 &&
 	    json_lists(json_get(old, "rootPath"), STR(LAYOUT_ROOT)))
 		return old;
 	had = chart_set_reached(r->scratch, r->before, old);
@@ -191,13 +282,19 @@ follow(const struct scopes_run *r, const char *name, const struct json *old)
 	    json_new_array(arena);
 	add_roots(r, roots, chart_set_reached(r->scratch, r->after, scope), wanted);
 	reached = chart_set_reached(r->scratch, r->after, scope);
+	if (r->is_control && is_list)
+		excluded = still_excluded(r, old, scope, excluded);
 	for (size_t i = 0; i < r->after->count; i++)
-		if (reached[i] && !wanted[i])
+		if (reached[i] && !wanted[i]) {
 			json_push(excluded, r->after->charts[i]->id);
+			excludes_moved |= r->former[i] != NULL;
+		}
 	r->tally->ids += json_count(roots) + json_count(excluded);
 	if (json_count(excluded) > 0 || json_is(json_get(old, "excluded"), JSON_ARRAY))
 		json_put(scope, "excluded", excluded);
-	warn(r, name, old, scope, had, wanted);
+	warn(r, name, old, scope, had, wanted, excludes_moved);
+	if (r->is_control && r->has_new_charts && r->warnings != NULL)
+		warn_of_new(r, name, wanted, json_count(excluded) > 0);
 	return scope;
 }
 
@@ -267,30 +364,67 @@ follow_owner(const struct scopes_run *r, const char *name, const struct json *ow
 	return copy;
 }
 
+/*
+ * If a chart leaves a control's list of charts, the settings must show it: only then does the
+ * history keep them, and an undo know which lists to put the chart back in.
+ */
 static const struct json *
-follow_controls(const struct scopes_run *r, const struct json *controls, const struct json *saved)
+with_charts_in_scope(const struct scopes_run *r, const struct json *control)
 {
-	struct json *list = json_new_array(r->arena), *saved_by_id = json_new_object(r->arena);
+	const struct json *scope = json_get(control, "scope");
+	struct json *copy;
 
-	JSON_FOREACH (control, saved) {
+	if (!r->has_lost_charts || json_count(json_get(scope, "excluded")) == 0 ||
+	    json_is(json_get(control, "chartsInScope"), JSON_ARRAY))
+		return control;
+	json_put_array(copy = json_copy(r->arena, control), "chartsInScope");
+	return copy;
+}
+
+static const struct json *
+control_with_id(const struct json *list, const struct json *by_id, struct str id)
+{
+	return str_has_nul(id) ? json_item_with(list, "id", id) : json_find(by_id, id);
+}
+
+static const struct json *
+index_controls(struct arena *arena, const struct json *list)
+{
+	struct json *by_id = json_new_object(arena);
+
+	JSON_FOREACH (control, list) {
 		struct str id = json_get_str(control->value, "id");
 
-		if (id.ptr != NULL && !str_has_nul(id) && json_find(saved_by_id, id) == NULL)
-			json_add(saved_by_id, id, control->value);
+		if (id.ptr != NULL && !str_has_nul(id) && json_find(by_id, id) == NULL)
+			json_add(by_id, id, control->value);
 	}
+	return by_id;
+}
+
+static const struct json *
+follow_controls(const struct scopes_run *run, const struct json *controls, const struct json *saved,
+    const struct json *earlier)
+{
+	struct scopes_run r = *run;
+	struct json *list = json_new_array(r.arena);
+	const struct json *saved_by_id = index_controls(r.arena, saved);
+	const struct json *earlier_by_id = index_controls(r.arena, earlier);
+
+	r.is_control = true;
 	JSON_FOREACH (control, controls) {
 		struct str id = json_get_str(control->value, "id");
 		struct str name = json_get_str(control->value, "name");
 
+		r.takes_back = json_equal(r.scratch, json_get(control->value, "scope"),
+		    json_get(control_with_id(earlier, earlier_by_id, id), "scope"));
 		json_push(list,
 		    json_has_text(control->value, "type", "DIVIDER") ?
 			control->value :
-			follow_owner(r,
-			    arena_printf(r->arena, "The filter \"%.*s\"",
+			follow_owner(&r,
+			    arena_printf(r.arena, "The filter \"%.*s\"",
 				LAYOUT_ECHO(name.len > 0 ? name : id)),
-			    control->value,
-			    str_has_nul(id) ? json_item_with(saved, "id", id) :
-					      json_find(saved_by_id, id)));
+			    with_charts_in_scope(&r, control->value),
+			    control_with_id(saved, saved_by_id, id)));
 	}
 	return list;
 }
@@ -418,11 +552,13 @@ match_charts(struct scopes_run *r)
 		staying += r->former[i] != NULL;
 	}
 	r->has_lost_charts = staying < r->before->count;
-	r->has_other_charts = r->has_lost_charts || staying < r->after->count;
+	r->has_new_charts = staying < r->after->count;
+	r->has_other_charts = r->has_lost_charts || r->has_new_charts;
 }
 
 struct json *
-scopes_follow(struct arena *arena, const struct scopes_change *change, struct json *warnings)
+scopes_follow_undo(struct arena *arena, const struct scopes_change *change,
+    const struct json *earlier, struct json *warnings)
 {
 	struct scopes_tally tally = { 0 };
 	struct scopes_run r = { arena, arena_child(arena),
@@ -435,7 +571,8 @@ scopes_follow(struct arena *arena, const struct scopes_change *change, struct js
 	for (size_t i = 0; i < nitems(control_lists); i++)
 		if (json_is(value = json_get(settings, control_lists[i]), JSON_ARRAY))
 			json_put(settings, control_lists[i],
-			    follow_controls(&r, value, json_get(saved, control_lists[i])));
+			    follow_controls(&r, value, json_get(saved, control_lists[i]),
+				json_get(earlier, control_lists[i])));
 	if ((value = json_get(settings, ALL_CROSS_FILTERS)) != NULL)
 		json_put(settings, ALL_CROSS_FILTERS,
 		    follow_owner(&r, "Cross-filtering", value, json_get(saved, ALL_CROSS_FILTERS)));
@@ -452,4 +589,10 @@ scopes_follow(struct arena *arena, const struct scopes_change *change, struct js
 	return is_too_large(&r) || count_values(settings) > DASHBOARD_SETTINGS_MAX_VALUES ?
 	    NULL :
 	    settings;
+}
+
+struct json *
+scopes_follow(struct arena *arena, const struct scopes_change *change, struct json *warnings)
+{
+	return scopes_follow_undo(arena, change, NULL, warnings);
 }

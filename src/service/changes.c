@@ -2,7 +2,9 @@
 
 #include "base/json_diff.h"
 #include "base/json_merge.h"
+#include "dashboard/layout_walk.h"
 #include "service/changes.h"
+#include "superset/model/controls.h"
 #include "superset/write/record.h"
 
 #define ITEMS_MAX 50
@@ -28,6 +30,40 @@ without_parents(struct arena *arena, const struct json *layout)
 		json_add(bare, component->key, copy != NULL ? copy : component->value);
 	}
 	return bare;
+}
+
+static const char *const control_lists[] = { CONTROL_LISTS, NULL };
+
+/* The page derives these lists from a `scope' beside them, at most `depth' levels down. */
+static const struct json *
+without_scope_lists(struct arena *arena, const struct json *value, int depth)
+{
+	struct json *bare;
+
+	if (depth < 0 || json_count(value) == 0)
+		return value;
+	bare = json_is(value, JSON_ARRAY) ? json_new_array(arena) : json_new_object(arena);
+	JSON_FOREACH (member, value)
+		if (!str_is(member->key, "chartsInScope") && !str_is(member->key, "tabsInScope"))
+			json_add(bare, member->key,
+			    without_scope_lists(arena, member->value, depth - 1));
+	return bare;
+}
+
+static const struct json *
+bare_settings(struct json *settings)
+{
+	static const struct {
+		const char *key;
+		int depth;
+	} owners[] = { { FILTERS, 1 }, { CUSTOMIZATIONS, 1 }, { "global_chart_configuration", 0 },
+		{ "chart_configuration", 2 } };
+
+	for (size_t i = 0; i < nitems(owners); i++)
+		json_put_given(settings, owners[i].key,
+		    without_scope_lists(
+			json_arena(settings), json_get(settings, owners[i].key), owners[i].depth));
+	return settings;
 }
 
 /* A chart's columns decide its type and dataset, whatever its params say. */
@@ -58,7 +94,8 @@ parse_column(struct arena *arena, const struct json *image, struct str name)
 		return text;
 	if (str_is(name, "params"))
 		return with_columns(parsed, image);
-	return str_is(name, "position_json") ? without_parents(arena, parsed) : parsed;
+	return str_is(name, "position_json") ? without_parents(arena, parsed) :
+					       bare_settings(parsed);
 }
 
 static const struct json *
@@ -74,6 +111,105 @@ shown_value(struct arena *arena, const struct json *value, bool hides_details)
 	return json_string(arena,
 	    str_printf(arena, "%.*s... (%zu bytes)",
 		STR_ARG(str_first_bytes(text, CUT_VALUE_BYTES)), text.len));
+}
+
+/* The parts of a control that name no dataset, column, metric or SQL. */
+static const struct json *
+readable_control(struct arena *arena, const struct json *control)
+{
+	struct json *out = json_new_object(arena), *switches = json_new_object(arena);
+	const struct json *value =
+	    json_get(json_get(json_get(control, "defaultDataMask"), "filterState"), "value");
+
+	JSON_FOREACH (member, control)
+		if (str_index(member->key,
+			WORDS("id", "type", "filterType", "name", "title", "description", "scope",
+			    "cascadeParentIds")) >= 0)
+			json_add(out, member->key, member->value);
+	JSON_FOREACH (member, json_get(control, "controlValues"))
+		if (member->key.ptr != NULL && json_is(member->value, JSON_BOOL))
+			json_add(switches, member->key, member->value);
+	json_put(out, "controlValues", switches);
+	if (!json_is_nothing(value) &&
+	    str_index(json_get_str(control, "filterType"),
+		WORDS("filter_select", "filter_range", "filter_time", "filter_timegrain")) >= 0)
+		json_put(json_put_object(json_put_object(out, "defaultDataMask"), "filterState"),
+		    "value", value);
+	return out;
+}
+
+static const struct json *
+readable_controls(struct arena *arena, const struct json *controls)
+{
+	struct json *list = json_new_array(arena);
+
+	JSON_FOREACH (control, controls)
+		json_push(list, readable_control(arena, control->value));
+	return list;
+}
+
+static void
+push_found(struct json *changes, const struct json *found, bool hides_details)
+{
+	struct arena *arena = json_arena(changes);
+
+	JSON_FOREACH (item, found)
+		json_push_change(changes, json_get_cstr(item->value, "path"),
+		    shown_value(arena, json_get(item->value, "old"), hides_details),
+		    shown_value(arena, json_get(item->value, "new"), hides_details));
+}
+
+/* For a restricted user: the readable parts, and only the names of the others that changed. */
+static void
+push_controls(
+    struct json *changes, const char *path, const struct json *before, const struct json *after)
+{
+	struct arena *arena = json_arena(changes);
+	const struct json *old_by_id = controls_by_id(arena, before);
+	const struct json *hidden = json_string(arena, STR(CHANGE_NOT_SHOWN));
+	struct json *found = json_new_array(arena);
+
+	json_diff(found, path, readable_controls(arena, before), readable_controls(arena, after),
+	    JSON_MAX_DEPTH);
+	push_found(changes, found, false);
+	JSON_FOREACH (control, controls_by_id(arena, after)) {
+		const struct json *old = json_find(old_by_id, control->key), *was, *is;
+
+		if (old == NULL)
+			continue;
+		was = readable_control(arena, old);
+		is = readable_control(arena, control->value);
+		json_diff(found = json_new_array(arena), "", old, control->value, 1);
+		JSON_FOREACH (item, found) {
+			const char *key = json_get_cstr(item->value, "path");
+
+			if (json_equal(arena, json_get(was, key), json_get(is, key)))
+				json_push_change(changes,
+				    arena_printf(
+					arena, "%s[%.*s].%s", path, STR_ARG(control->key), key),
+				    hidden, hidden);
+		}
+	}
+}
+
+static void
+push_restricted_settings(struct json *changes, const struct json *before, const struct json *after)
+{
+	struct arena *arena = json_arena(changes);
+	struct json *old = json_copy(arena, before), *new = json_copy(arena, after);
+	struct json *found = json_new_array(arena);
+
+	for (const char *const *key = control_lists; *key != NULL; key++) {
+		if (!json_is_nothing_or(json_get(before, *key), JSON_ARRAY) ||
+		    !json_is_nothing_or(json_get(after, *key), JSON_ARRAY))
+			continue;
+		push_controls(changes, arena_printf(arena, "json_metadata.%s", *key),
+		    json_get(before, *key), json_get(after, *key));
+		json_remove(old, *key);
+		json_remove(new, *key);
+	}
+	json_diff(found, "json_metadata", old, new, 1);
+	push_found(changes, found, true);
 }
 
 /* A restricted user may not see datasets, columns or SQL, which settings and filters name. */
@@ -92,14 +228,50 @@ push_field(const struct call *call, struct arena *arena, struct json *changes,
 	if (str_index(name, json_fields) >= 0) {
 		before = parse_column(arena, entry->before, name);
 		after = parse_column(arena, entry->after, name);
-		if (hides && !(json_is(before, JSON_OBJECT) && json_is(after, JSON_OBJECT)))
-			return;
 	}
-	json_diff(found, name.ptr, before, after, is_params || hides ? 1 : JSON_MAX_DEPTH);
-	JSON_FOREACH (item, found)
-		json_push_change(changes, json_get_cstr(item->value, "path"),
-		    shown_value(arena, json_get(item->value, "old"), hides),
-		    shown_value(arena, json_get(item->value, "new"), hides));
+	if (!hides) {
+		json_diff(found, name.ptr, before, after, is_params ? 1 : JSON_MAX_DEPTH);
+		push_found(changes, found, false);
+	} else if (json_is(before, JSON_OBJECT) && json_is(after, JSON_OBJECT)) {
+		push_restricted_settings(changes, before, after);
+	}
+}
+
+static void
+push_name(struct json *list, struct str name)
+{
+	json_push_str(list, str_first_bytes(name, CUT_VALUE_BYTES));
+}
+
+/* The names of a dashboard's tabs, charts and filters.  A tab has its own charts. */
+static void
+put_outline(struct json *object, const struct json *image)
+{
+	struct arena *arena = json_arena(object);
+	struct json *tabs = json_put_array(object, "tabs");
+	struct json *charts = json_put_array(object, "charts");
+	struct json *filters = json_put_array(object, "filters"), *by_tab = json_new_object(arena);
+	struct json **lists = NULL;
+	size_t count = 0;
+
+	LAYOUT_FOREACH (place, arena, parse_column(arena, image, STR("position_json"))) {
+		if (layout_is_a(place->component, "TAB")) {
+			struct json *tab = json_push_object(tabs);
+
+			json_put_str(tab, "name",
+			    str_first_bytes(layout_tab_name(place->component), CUT_VALUE_BYTES));
+			json_set(by_tab, place->id, json_int(arena, (int64_t)count));
+			*ARENA_PUSH(arena, lists, count) = json_put_array(tab, "charts");
+		} else if (layout_is_a(place->component, "CHART")) {
+			push_name(place->tab != NULL && lists != NULL ?
+				lists[json_int_or(json_find(by_tab, place->tab->id), 0)] :
+				charts,
+			    layout_chart_name(place->component));
+		}
+	}
+	JSON_FOREACH (filter, json_get(parse_column(arena, image, STR("json_metadata")), FILTERS))
+		if (!json_has_text(filter->value, "type", "DIVIDER"))
+			push_name(filters, json_get_str(filter->value, "name"));
 }
 
 static void
@@ -111,6 +283,8 @@ push_whole(const struct call *call, struct json *changes, const struct history_e
 	if (!is_new || !call->attempt.is_dry_run)
 		json_put_int(object, "id", entry->object_id);
 	json_put_str(object, "name", entry->object_name);
+	if (is_new && call->attempt.is_dry_run && json_get(entry->after, "position_json") != NULL)
+		put_outline(object, entry->after);
 	json_push_change(changes, arena_cstr(call->arena, entry->kind), is_new ? NULL : object,
 	    is_new ? object : NULL);
 }

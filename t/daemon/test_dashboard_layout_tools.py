@@ -175,3 +175,24 @@ def test_one_who_is_no_editor_learns_no_name(boards, board, tool, sent):
     error = boards.daemon.client("dana").call(tool, request={"dashboard_id": board, **sent}).error
 
     assert "Sales" not in error and "Nowhere" not in error
+
+
+def test_a_chart_is_moved_by_its_name_and_back_without_a_trace(boards, board):
+    layout = boards.layout(board)
+    for chart, name in (1, "Twin"), (2, "Single"), (3, "Twin"):
+        layout[f"CHART-{chart}"]["meta"]["sliceNameOverride"] = name
+    boards.sql("UPDATE dashboards SET position_json = %s WHERE id = %s", json.dumps(layout), board)
+    for tab in "TAB-b", "TAB-a":
+        answer = arrange(boards, board, {"op": "move", "component": "Single", "to": tab})
+        assert tab in boards.layout(board)["CHART-2"]["parents"]
+        assert "InScope" not in json.dumps(answer["changes"])
+
+    assert boards.filters(board)[FILTER]["scope"] == {"rootPath": ["TAB-a"], "excluded": []}
+    assert "Several charts are named" in call(boards, LAYOUT, board, operations=[
+        {"op": "resize", "component": "Twin", "height": 9}]).error
+
+
+@pytest.mark.parametrize("operation", [{"op": "add_tab"}, {"op": "rename_tab", "tab": "TAB-b"}])
+def test_a_tab_named_like_another_gets_a_warning(boards, board, operation):
+    [warning] = arrange(boards, board, operation | {"name": "sales"})["warnings"]
+    assert 'Another tab has the name "sales"' in warning

@@ -173,3 +173,12 @@ def test_a_dry_run_saves_nothing_and_one_undo_takes_all_back(boards):
     assert counts(boards) != before
     boards.daemon.client("alice").call("undo_change", request={"change_id": change}).value
     assert counts(boards) == before
+
+
+def test_a_dry_run_names_the_tabs_charts_and_filters(boards):
+    answer = generate(boards, dashboard_title="Plan", filters=[select("region")], dry_run=True,
+                      tabs=[{"name": "A", "chart_ids": [NUMBER]},
+                            {"name": "B", "charts": [SHARES]}]).value
+    assert [one["new"] for one in answer["changes"] if one["path"] == "dashboard"] == [{
+        "name": "Plan", "charts": [], "filters": ["region"], "tabs": [
+            {"name": "A", "charts": ["Total Revenue"]}, {"name": "B", "charts": ["Shares"]}]}]

@@ -323,5 +323,13 @@ def test_a_restricted_user_is_not_shown_a_filters_columns(boards):
     reply = boards.daemon.client("alice").call("update_dashboard", request={
         "identifier": board, "remove_filter_ids": ["NATIVE_FILTER-area"], "refresh_frequency": 60,
         "dry_run": True})
-    assert listed(reply.value) == {f"json_metadata.{FILTERS}": ("(not shown)", "(not shown)"),
-                                   "json_metadata.refresh_frequency": (None, 60)}
+    path, changes = f"json_metadata.{FILTERS}[NATIVE_FILTER-area]", listed(reply.value)
+    assert (changes[path][0]["name"], changes[path][1]) == ("area", None)
+    assert changes["json_metadata.refresh_frequency"] == (None, 60)
+    assert "secret_column" not in str(changes) and "datasetId" not in str(changes)
+    reply = boards.daemon.client("alice").call("update_dashboard", request={
+        "identifier": board, "dry_run": True, "json_metadata_overrides": {FILTERS: [
+            select("area", "region") | {"name": "Zone"}]}})
+    changes = listed(reply.value)
+    assert changes[f"{path}.name"] == ("area", "Zone") and "secret_column" not in str(changes)
+    assert changes[f"{path}.targets"] == ("(not shown)", "(not shown)")

@@ -421,3 +421,20 @@ def test_a_new_dashboard_goes_to_the_trash_and_comes_back(site):
     assert site.row(board)["deleted_at"]
     site.undo(removal, "admin")
     assert site.stored(board) == before
+
+
+@pytest.mark.parametrize("earlier", [{}, {"old": [2]}, {"old": [2, 4]}])
+def test_a_chart_returns_only_to_the_lists_that_it_left(site, earlier):
+    board = site.new()
+    site.update(board, position_json=layout(1, 2, 4))
+    site.sql("UPDATE dashboards SET json_metadata = %s WHERE id = %s", json.dumps({FILTERS: [
+        select(name, "region", scope={"rootPath": ["ROOT_ID"], "excluded": excluded})
+        for name, excluded in earlier.items()]}), board)
+    removal = site.change("remove_chart_from_dashboard", dashboard_id=board, chart_id=4)
+    site.change("manage_native_filters", dashboard_id=board, add=[
+        {"filter_type": "filter_time", "name": "new", "scope_chart_ids": [1]}])
+    warnings = site.call("undo_change", change_id=removal).value["warnings"]
+
+    assert {one["name"]: sorted(one["scope"]["excluded"])
+            for one in site.filters(board).values()} == earlier | {"new": [2, 4]}
+    assert 'The filter "new" does not reach the added chart 4.' in warnings

@@ -435,25 +435,6 @@ put_excluded(struct json *scope, const struct chart_index *index, const struct j
 	return NULL;
 }
 
-/* By the name that the page shows: a chart's ID, or null if several have that name. */
-static const struct json *
-index_chart_names(struct arena *arena, const struct json *layout)
-{
-	struct json *ids = json_new_object(arena);
-
-	LAYOUT_FOREACH (place, arena, layout) {
-		const struct json *meta = json_get(place->component, "meta");
-		struct str name = json_get_str(meta, "sliceNameOverride");
-
-		if (name.len == 0)
-			name = json_get_str(meta, "sliceName");
-		if (place->chart_id != 0 && name.len > 0 && !str_has_nul(name))
-			json_set(ids, name,
-			    json_find(ids, name) == NULL ? json_int(arena, place->chart_id) : NULL);
-	}
-	return ids;
-}
-
 /* A name is the only way to give a chart that the same call makes. */
 static const char *
 put_charts(struct json *scope, const struct chart_index *index, const struct json *charts)
@@ -467,7 +448,7 @@ put_charts(struct json *scope, const struct chart_index *index, const struct jso
 		const struct json *id;
 
 		if (name.ptr != NULL && by_name == NULL)
-			by_name = index_chart_names(arena, index->layout);
+			by_name = layout_charts_by_name(arena, index->layout);
 		id = name.ptr != NULL ? json_find(by_name, name) : chart->value;
 		if (json_is_nothing(id))
 			return arena_printf(arena, "%s the name \"%.*s\" of its scope_chart_ids",

@@ -128,11 +128,12 @@ finish_dashboard(const struct undoing *u, struct json *warnings)
 	/* Filters that were added since have yet to learn what leaves the layout, or returns. */
 	if (result.settings == NULL || result.layout == NULL ||
 	    json_get(u->fields, "position_json") == NULL ||
-	    !(has_moved_on(u, "position_json") || has_moved_on(u, "json_metadata")))
+	    (json_get(u->after, "json_metadata") != NULL && !has_moved_on(u, "position_json") &&
+		!has_moved_on(u, "json_metadata")))
 		return NULL;
-	followed = scopes_follow(arena,
+	followed = scopes_follow_undo(arena,
 	    &(struct scopes_change){ now.layout, now.settings, result.layout, result.settings },
-	    warnings);
+	    before.settings, warnings);
 	if (followed == NULL)
 		return SCOPES_TOO_LARGE;
 	if (!json_equal(arena, followed, result.settings))

@@ -37,7 +37,11 @@ static const char hold_sql[] = "SELECT length(set_config($1, $2, true))";
 	"   FROM jsonb_each(held.value -> 2) o JOIN jsonb_each(image) n USING (key)" \
 	"   WHERE o.value <> n.value) AS differing (old_fields, new_fields))," \
 	" changed AS (SELECT * FROM entry WHERE coalesce(old_image, new_image) IS NOT NULL)%s" \
-	" SELECT uuid, name," HISTORY_BRIEF_IMAGES " FROM changed"
+	" SELECT uuid, name,%s FROM changed"
+
+/* A dry run describes a new object, since there is none to look at afterwards. */
+static const char dry_run_images[] =
+	" CASE WHEN new_image IS NULL THEN '{}' ELSE old_image END, new_image";
 
 static const char keep_sql[] =
 	", kept AS (INSERT INTO facetd.history (" AUTHOR_COLUMNS ", " ENTRY_COLUMNS ")"
@@ -168,7 +172,8 @@ record_queue(struct metadata *m)
 	for (size_t i = 0; i < record->watched_count; i++) {
 		struct record_watched *watched = &record->watched[i];
 		const char *sql = arena_printf(m->arena, COMPARE_SQL, watched->kind->image_sql(m),
-		    is_keeping(m) ? keep_sql : "");
+		    is_keeping(m) ? keep_sql : "",
+		    m->attempt->is_dry_run ? dry_run_images : HISTORY_BRIEF_IMAGES);
 
 		watched->compare = statement_about(
 		    m, watched->kind, sql, parameter_id(m->arena, watched->id), watched->setting);

@@ -215,11 +215,13 @@ make_layout(struct dashboard_edit *e, const struct json *request, const struct g
 	JSON_FOREACH (section, sections_of(e->call->arena, request)) {
 		struct str parent = STR(LAYOUT_GRID);
 
-		if (section->value != request)
+		if (section->value != request) {
 			parent = layout_add_tab(p.layout,
 			    display_text_take(
 				e->warnings, "name", json_get_str(section->value, "name")),
 			    LAYOUT_LAST);
+			layout_warn_of_namesake(p.layout, parent, e->warnings);
+		}
 		if (!place_section(&p, section->value, parent))
 			return false;
 	}

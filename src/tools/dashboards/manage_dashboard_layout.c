@@ -67,6 +67,7 @@ static struct str
 find_component(struct layout_step *s, const char *field)
 {
 	struct str name = text_of(s, field);
+	const struct json *named;
 	int64_t chart_id;
 
 	if (s->error != NULL || name.ptr == NULL)
@@ -75,8 +76,13 @@ find_component(struct layout_step *s, const char *field)
 		return name;
 	if (str_to_int(name, &chart_id))
 		return find_chart(s, chart_id);
+	named = json_find(layout_charts_by_name(s->arena, s->layout), name);
+	if (json_to_int(named, &chart_id))
+		return find_chart(s, chart_id);
 	s->error = arena_printf(s->arena,
-	    "No component has the ID \"%.*s\". get_dashboard_layout lists them.",
+	    named != NULL ? "Several charts are named \"%.*s\", so give an ID." :
+			    "No component has the ID \"%.*s\", and no chart has that name."
+			    " get_dashboard_layout lists them.",
 	    LAYOUT_ECHO(name));
 	return STR_NONE;
 }
@@ -90,7 +96,10 @@ take_name(const struct layout_step *s)
 static void
 add_tab(struct layout_step *s)
 {
-	json_push_str(s->added_tabs, layout_add_tab(s->layout, take_name(s), position_of(s)));
+	struct str tab = layout_add_tab(s->layout, take_name(s), position_of(s));
+
+	json_push_str(s->added_tabs, tab);
+	layout_warn_of_namesake(s->layout, tab, s->warnings);
 }
 
 static void
@@ -102,6 +111,8 @@ rename_tab(struct layout_step *s)
 	json_put_str(meta, "text", take_name(s));
 	if (s->error == NULL)
 		s->error = layout_set_meta(s->layout, tab, meta);
+	if (s->error == NULL)
+		layout_warn_of_namesake(s->layout, tab, s->warnings);
 }
 
 static void
@@ -217,7 +228,7 @@ static const struct arg operation_fields[] = {
 	{ "name", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(NAME_MAX_CHARACTERS),
 	  .check_text = display_text_check_title },
 	{ "component", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
-	  .description = "Its ID, or a chart's." },
+	  .description = "Its ID, or a chart's ID or name." },
 	{ "to", ARG_STRING, ARG_NULLABLE, .description = "A tab, row, column or GRID_ID." },
 	{ "beside", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
 	  .description = "Move to the right of this component." },
