@@ -1,11 +1,15 @@
 #include "filter/mask.h"
+#include "engine/engine.h"
 #include "filter/predicates.h"
 #include "filter/scalar.h"
+#include "query/caller_form.h"
+#include "schema/suggest.h"
 #include "timerange/time_range.h"
 
 #define NO_COLUMN "it has no target column"
 #define UNSAFE "a browser would change one of the numbers"
 #define CANNOT_TAKE "the filter cannot take that value"
+#define NO_GRAIN "it does not offer that time grain"
 #define REQUIRED "it requires a value, and cannot be cleared"
 
 struct mask_builder {
@@ -133,6 +137,24 @@ set_time_range(const struct mask_builder *b, const struct json *range)
 }
 
 static const char *
+refuse_grain(const struct mask_builder *b)
+{
+	const struct dialect *dialect =
+	    b->dataset != NULL ? dialect_of(&b->dataset->database) : NULL;
+	struct json *offered = json_new_array(b->arena);
+
+	if (dialect == NULL)
+		return NO_GRAIN;
+	for (int more = 0; more < 2; more++)
+		for (const char *const *grain = more ? dialect->more_time_grains :
+						       dialect->time_grains;
+		     grain != NULL && *grain != NULL; grain++)
+			if (grain_is_offered(b->filter, b->dataset, str_from(*grain)))
+				json_push_cstr(offered, *grain);
+	return arena_printf(b->arena, NO_GRAIN " (available: %s)", suggest_list(b->arena, offered));
+}
+
+static const char *
 set_time_grain(const struct mask_builder *b, const struct json *grains)
 {
 	const struct json *grain = json_at(grains, 0);
@@ -140,7 +162,7 @@ set_time_grain(const struct mask_builder *b, const struct json *grains)
 	if (grain == NULL)
 		return clear(b);
 	if (b->dataset == NULL || !grain_is_offered(b->filter, b->dataset, json_scalar_text(grain)))
-		return "it does not offer that time grain";
+		return NO_GRAIN;
 	json_put(b->state, "value", grains);
 	json_put(b->state, "label", grain);
 	json_put(b->form_data, "time_grain_sqla", grain);
@@ -216,6 +238,25 @@ mask_of_value(
 }
 
 static const char *
+set_default_range(const struct mask_builder *b, const struct json *range)
+{
+	if (range_is_valid(b->arena, range))
+		return set_range(b, range);
+	if (json_count(range) == 2 &&
+	    range_is_valid(b->arena, JSON_ARRAY_OF(b->arena, json_at(range, 1), json_at(range, 0))))
+		return "the value is [low, high], and its low is above its high";
+	return "the value is [low, high], each a number or null";
+}
+
+static const char *
+set_default_grain(const struct mask_builder *b, struct str typed)
+{
+	const struct json *grain = json_string(b->arena, caller_grain(typed));
+
+	return set_time_grain(b, JSON_ARRAY_OF(b->arena, grain)) == NULL ? NULL : refuse_grain(b);
+}
+
+static const char *
 set_default(const struct mask_builder *b, const struct json *filter_state, bool is_typed)
 {
 	const struct json *value = json_get(filter_state, "value");
@@ -232,8 +273,7 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 			b, list, !json_is_false(json_get(filter_state, "excludeFilterValues"))) :
 		    set_values(b, list);
 	case FILTER_RANGE:
-		return range_is_valid(b->arena, value) ? set_range(b, value) :
-							 "the value is [low, high]";
+		return set_default_range(b, value);
 	case FILTER_TIME:
 		if (!json_is(value, JSON_STRING))
 			return "the value is a time range, as text";
@@ -243,8 +283,9 @@ set_default(const struct mask_builder *b, const struct json *filter_state, bool 
 	default:
 		if (json_count(list) != 1 || !json_is(json_at(list, 0), JSON_STRING))
 			return "the value is a list of one name";
-		return b->filter->kind == FILTER_TIME_GRAIN ? set_time_grain(b, list) :
-							      set_time_column(b, list);
+		return b->filter->kind == FILTER_TIME_GRAIN ?
+		    set_default_grain(b, json_str(json_at(list, 0))) :
+		    set_time_column(b, list);
 	}
 }
 

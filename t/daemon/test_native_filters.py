@@ -148,7 +148,7 @@ def test_restricted_users_and_guests_read_nothing_of_the_data_model(site):
              board)
     for shown in (site.read(board, site.daemon.client("emma")),
                   site.read(board, site.daemon.guest(board)),
-                  site.manage(board, "emma", reorder=list(site.filters(board))).value["filters"]):
+                  site.manage(board, "emma", update=[{"id": "Country"}]).value["filters"]):
         assert shown[0]["default_value"] == ["France"] and shown[0]["targets"] == []
         assert not re.search(r'dataset_id|"column"|order_date|quantity|"count"|Spain|pre_filter',
                              json.dumps(shown))
@@ -178,8 +178,8 @@ def test_a_cascade_narrows(site):
     ([item("country", default_value=["France"], parents=["Region"]),
       item("region", default_to_first_item=True)], "Under its parents' defaults"),
     ([item("quantity", "range", default_value=[10**6, None])], "runs only from"),
-    ([item("quantity", "range", default_value=[3, 2])], "[low, high]"),
-    ([bare("timegrain", dataset_id=1, default_value=["P9Q"])], "time grain"),
+    ([item("quantity", "range", default_value=[3, 2])], "low is above its high"),
+    ([bare("timegrain", dataset_id=1, default_value=["P9Q"])], "time grain (available: PT1S"),
     ([bare("timecolumn", dataset_id=1, default_value=["city"])], "default"),
     ([bare("time", default_time_range="whenever")], "default"),
     ([item("city", default_to_first_item=True, default_value=["Paris"])], "default_to_first_item"),
@@ -284,7 +284,7 @@ def test_one_call_removes_updates_reorders_and_adds(site):
 
 @pytest.mark.parametrize("change, said", [
     ({}, "send add, update"),
-    ({"remove": ["NATIVE_FILTER-regio"]}, f"(nearest: {REGION})"),
+    ({"remove": ["NATIVE_FILTER-regio"]}, f"(nearest: region [{REGION}]"),
     ({"update": [{"id": "nope"}]}, "no filter has this ID"),
     ({"update": [{"id": REGION}, {"id": REGION}]}, "updated twice"),
     ({"update": [{"id": REGION}], "remove": [REGION]}, "both updated and removed"),
@@ -294,12 +294,49 @@ def test_one_call_removes_updates_reorders_and_adds(site):
     ({"update": [{"id": REGION, "multiselect": True}]}, "multi_select"),
     ({"update": [{"id": REGION, "parents": [COUNTRY]}]}, "region → country → region"),
     ({"add": [item("city", parents=[REGION])], "remove": [REGION]}, "its parent"),
-    ({"reorder": [COUNTRY, REGION]}, "once each"),
+    ({"reorder": [COUNTRY, REGION]}, f"stay: region [{REGION}], More ["),
     ({"reorder": [COUNTRY, REGION, REGION]}, "once each"),
     ({"reorder": [COUNTRY, REGION, "NATIVE_FILTER_DIVIDER-1"], "remove": [REGION]}, "once each"),
 ], ids=str)
 def test_a_bad_request_changes_nothing(site, change, said):
     assert said in site.refusal(saved_cascade(site), **change)
+
+
+def test_names_stand_for_ids(site):
+    board, divider = saved_cascade(site), "NATIVE_FILTER_DIVIDER-1"
+    reply = site.manage(board, remove=["Region"], reorder=["country", "More"],
+                        update=[{"id": "country", "name": "Land"}]).value
+    assert (reply["updated_filter_ids"], reply["removed_filter_ids"]) == ([COUNTRY], [REGION])
+    assert list(site.filters(board)) == [COUNTRY, divider] and not reply["warnings"]
+    reply = site.manage(board, add=[item("city", name="land")]).value
+    assert "Several filters" in reply["warnings"][0]
+    said = site.refusal(board, remove=["Land"])
+    assert f"Land [{COUNTRY}], land [{reply['added_filter_ids'][0]}]" in said
+
+
+def test_only_touched_filters_are_given_whole(site):
+    board, *_ = site.added(item("region"), item("country", parents=["Region"]), item("city"),
+                           item("channel"))
+    shown = site.manage(board, remove=["Region"], update=[{"id": "City", "name": "Town"}]).value
+    *touched, other = site.read(board)
+    assert shown["filters"] == [
+        *touched, {key: other[key] for key in ("id", "name", "filter_type", "targets")}]
+
+
+@pytest.mark.parametrize("sent, stored", [
+    (item("quantity", default_value=["2"]), [2]),
+    (item("quantity", "range", default_value=["2", "3"]), [2, 3]),
+    (bare("timegrain", dataset_id=1, default_value=["month"]), ["P1M"]),
+], ids=str)
+def test_a_default_is_understood_as_it_is_meant(site, sent, stored):
+    board, _ = site.added(sent)
+    assert site.read(board)[0]["default_value"] == stored
+
+
+@pytest.mark.parametrize("high, warnings", [(None, 1), (10**6, 0)])
+def test_a_range_without_an_upper_end_is_warned_of(site, high, warnings):
+    reply = site.manage(site.tabbed(), add=[item("quantity", "range", default_value=[2, high])])
+    assert ["no upper end" in one for one in reply.value["warnings"]] == [True] * warnings
 
 
 def test_only_an_editor_learns_anything(site):

@@ -300,6 +300,51 @@ with_stored_times(const struct call *call, const struct json *state)
 	return json_is(json_get(state, "value"), JSON_ARRAY) ? copy : state;
 }
 
+/* "2024" is 2024 to a numeric column, and the other way round to a column of text. */
+static const struct json *
+as_type(struct arena *arena, const struct json *value, enum generic_type type)
+{
+	const struct json *number;
+
+	if (type == GENERIC_NUMERIC && json_is(value, JSON_STRING) &&
+	    json_is(number = json_read(arena, json_str(value), NULL), JSON_NUMBER))
+		return number;
+	if (type == GENERIC_BOOLEAN &&
+	    (json_is_text(value, "true") || json_is_text(value, "false")))
+		return json_boolean(json_is_text(value, "true"));
+	if (type == GENERIC_STRING && json_is(value, JSON_NUMBER))
+		return json_string(arena, json_text(arena, value));
+	return value;
+}
+
+static const struct json *
+with_type(struct arena *arena, const struct json *state, enum generic_type type)
+{
+	struct json *copy = json_copy(arena, state), *values = json_put_array(copy, "value");
+
+	JSON_FOREACH (value, json_get(state, "value"))
+		json_push(values, as_type(arena, value->value, type));
+	return json_is(json_get(state, "value"), JSON_ARRAY) ? copy : state;
+}
+
+/*
+ * The page stores the slider's maximum for an open end.  But it reads that back as a limit for any
+ * viewer whose slider is longer, as after the data has grown, so the end stays null here.
+ */
+static void
+warn_of_open_end(
+    const struct filter_definition *d, const struct filter *filter, const struct json *range)
+{
+	if (filter->kind == FILTER_RANGE && filter_control(filter, "enableSingleValue") == NULL &&
+	    !json_is_nothing(json_at(range, 0)) && json_is_nothing(json_at(range, 1)))
+		edit_warn(d->edit,
+		    arena_printf(d->call->arena,
+			"The default of \"%.*s\" has no upper end. Charts obey it, but Superset 4.1"
+			" draws that handle of the slider at zero. To avoid this, give a high end above"
+			" every value.",
+			STR_ARG(filter_label(d->merged))));
+}
+
 static const struct json *
 make_mask(const struct filter_definition *d, const struct filter *filter, const struct json *state,
     const char **error)
@@ -313,6 +358,8 @@ make_mask(const struct filter_definition *d, const struct filter *filter, const 
 	if (filter->kind == FILTER_SELECT && column != NULL &&
 	    column_stored_type(column) == GENERIC_TEMPORAL)
 		state = with_stored_times(d->call, state);
+	else if (column != NULL && is_changed(d, "defaultDataMask"))
+		state = with_type(d->call->arena, state, column_generic_type(column));
 	return mask_of_default(
 	    d->call->arena, &node, state, is_changed(d, "defaultDataMask"), error);
 }
@@ -340,6 +387,8 @@ take_default(struct filter_definition *d, const struct filter *filter, bool is_s
 	if ((given = make_mask(d, filter, state, &error)) == NULL)
 		return arena_printf(arena, "its default will not do: %s", error);
 	json_put(d->merged, "defaultDataMask", given);
+	if (is_sent)
+		warn_of_open_end(d, filter, value);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/yield.h"
 #include "dashboard/layout.h"
 #include "schema/display_text.h"
 #include "schema/suggest.h"
@@ -8,6 +9,7 @@
 #include "service/dashboard/filters.h"
 
 #define VALUES_MAX 1000
+#define NAME_CHARACTERS 60 /* of a name in an error */
 
 static const char *
 check_against(struct arena *arena, const struct arg *fields, const struct json *item)
@@ -117,47 +119,122 @@ find(const struct json *list, struct str id)
 	return json_is(list, JSON_ARRAY) ? json_item_with(list, "id", id) : NULL;
 }
 
-static bool
-check_known(struct dashboard_edit *e, const struct json *saved, struct str id)
+static struct str
+name_of(const struct json *saved)
 {
-	struct arena *arena = e->call->arena;
-	struct json *ids = json_new_array(arena);
+	return json_get_str(saved, json_has_text(saved, "type", "DIVIDER") ? "title" : "name");
+}
 
-	if (find(saved, id) != NULL)
-		return true;
-	JSON_FOREACH (entry, saved)
-		if (json_get_str(entry->value, "id").len > 0)
-			json_push(ids, json_get(entry->value, "id"));
-	return filters_refuse(
-	    e, id, arena_printf(arena, "no filter has this ID%s", suggest_names(arena, id, ids)));
+static void
+push_label(struct json *labels, const struct json *saved)
+{
+	json_push_str(labels,
+	    str_printf(json_arena(labels), "%.*s [%.*s]",
+		STR_ARG(str_first_characters(name_of(saved), NAME_CHARACTERS)),
+		STR_ARG(json_get_str(saved, "id"))));
 }
 
 static bool
-check_ids(struct dashboard_edit *e, const struct filter_items *items, const struct json *saved)
+refuse_unknown(struct dashboard_edit *e, const struct json *saved, struct str typed)
 {
-	JSON_FOREACH (id, items->remove)
-		if (!check_known(e, saved, json_str(id->value)))
-			return false;
+	struct arena *arena = e->call->arena;
+	struct json *all = json_new_array(arena), *near = json_new_array(arena);
+
+	JSON_FOREACH (entry, saved) {
+		const struct json *id = json_get(entry->value, "id");
+
+		if (json_str(id).len == 0)
+			continue;
+		push_label(all, entry->value);
+		if (suggest_nearest(arena, typed,
+			JSON_ARRAY_OF(arena, id, json_string(arena, name_of(entry->value)))) !=
+		    NULL)
+			push_label(near, entry->value);
+		yield_point();
+	}
+	return filters_refuse(e, typed,
+	    arena_printf(arena,
+		"no filter has this ID, and none or several have this name (%s: %s)",
+		json_count(near) > 0 ? "nearest" : "available",
+		suggest_list(arena, json_count(near) > 0 ? near : all)));
+}
+
+/* Only for finding by name, which dividers have too.  NULL if the IDs are bad. */
+static const struct filter_graph *
+graph_of_names(struct dashboard_edit *e, const struct json *filters)
+{
+	struct json *names = json_new_array(e->call->arena);
+
+	JSON_FOREACH (entry, filters) {
+		struct json *out = json_push_object(names);
+
+		json_put(out, "id", json_get(entry->value, "id"));
+		json_put_str(out, "name", name_of(entry->value));
+	}
+	return filters_graph(e, names);
+}
+
+/* Replace the names in a list of names, or of items with an `id', by IDs. */
+static bool
+take_names(struct dashboard_edit *e, const struct json **list, const struct json *saved)
+{
+	struct arena *arena = e->call->arena;
+	const struct filter_graph *graph = NULL;
+	struct json *out = json_copy(arena, *list), *copy;
+	const char *error;
+
+	JSON_FOREACH (entry, *list) {
+		bool is_item = json_is(entry->value, JSON_OBJECT);
+		struct str typed = json_str(is_item ? json_get(entry->value, "id") : entry->value);
+		const struct filter_node *node;
+
+		if (find(saved, typed) != NULL)
+			continue;
+		if ((graph == NULL && (graph = graph_of_names(e, saved)) == NULL) ||
+		    (node = filter_graph_find_named(graph, typed, &error)) == NULL)
+			return refuse_unknown(e, saved, typed);
+		if (is_item) {
+			json_put_str(copy = json_copy(arena, entry->value), "id", node->filter->id);
+			json_set_at(out, entry->index, copy);
+		} else {
+			json_set_at(out, entry->index, json_string(arena, node->filter->id));
+		}
+		yield_point();
+	}
+	if (graph != NULL)
+		*list = out;
+	return true;
+}
+
+static bool
+check_ids(struct dashboard_edit *e, struct filter_items *items, const struct json *saved)
+{
+	if (!take_names(e, &items->remove, saved) || !take_names(e, &items->update, saved) ||
+	    !take_names(e, &items->reorder, saved))
+		return false;
 	JSON_FOREACH (item, items->update) {
 		struct str id = json_get_str(item->value, "id");
+		struct str label = filter_label(find(saved, id));
 
-		if (!check_known(e, saved, id))
-			return false;
 		if (find(items->update, id) != item->value)
-			return filters_refuse(e, id, "it is updated twice");
+			return filters_refuse(e, label, "it is updated twice");
 		if (json_lists(items->remove, id))
-			return filters_refuse(e, id, "it is both updated and removed");
+			return filters_refuse(e, label, "it is both updated and removed");
 	}
 	return true;
 }
 
 static const struct json *
-new_ids(struct arena *arena, size_t count, const struct json *saved)
+new_ids(struct arena *arena, const struct json *items, const struct json *saved)
 {
 	struct json *ids = json_new_array(arena);
 
-	while (json_count(ids) < count) {
-		struct str id = str_printf(arena, "NATIVE_FILTER-%08x", arc4random());
+	while (json_count(ids) < json_count(items)) {
+		bool is_divider =
+		    json_has_text(cleaned(arena, new_fields, json_at(items, json_count(ids))),
+			"filter_type", "divider");
+		struct str id = str_printf(
+		    arena, "NATIVE_FILTER%s-%08x", is_divider ? "_DIVIDER" : "", arc4random());
 
 		if (find(saved, id) == NULL && !json_lists(ids, id))
 			json_push_str(ids, id);
@@ -179,6 +256,8 @@ add_name(struct item_list *list, struct str id, const struct json *saved, const 
 
 	json_put_str(out, "id", id);
 	json_put(out, "type", json_get(saved, "type"));
+	if (json_has_text(sent, "filter_type", "divider"))
+		json_put_cstr(out, "type", "DIVIDER");
 	json_put_str(out, "name",
 	    name.len > 0 ? display_text_clean(json_arena(out), name) : json_get_str(saved, "name"));
 }
@@ -254,12 +333,30 @@ check_all(struct dashboard_edit *e, const struct item_list *list, const struct j
 	return true;
 }
 
+static void
+warn_of_same_names(struct dashboard_edit *e, const struct item_list *list, const struct json *all)
+{
+	const struct filter_graph *graph = graph_of_names(e, all);
+	const char *error;
+
+	for (size_t i = 0; graph != NULL && i < list->count; i++) {
+		struct str name = json_get_str(list->items[i].patch, "name");
+
+		if (name.len > 0 && filter_graph_find_named(graph, name, &error) == NULL)
+			edit_warn(e,
+			    arena_printf(e->call->arena,
+				"Several filters are now named \"%.*s\", so only an ID tells them apart.",
+				STR_ARG(name)));
+		yield_point();
+	}
+}
+
 /* NULL once the reply is set.  What has no ID cannot be named, and stays behind the others. */
 static const struct json *
 reordered(struct dashboard_edit *e, const struct filter_items *items, const struct json *all)
 {
 	struct arena *arena = e->call->arena;
-	struct json *old = json_new_object(arena), *ids = json_new_array(arena);
+	struct json *old = json_new_object(arena), *labels = json_new_array(arena);
 	struct json *rest = json_new_array(arena), *out = json_new_array(arena);
 
 	JSON_FOREACH (entry, all) {
@@ -270,7 +367,7 @@ reordered(struct dashboard_edit *e, const struct filter_items *items, const stru
 			json_push(rest, entry->value);
 		} else {
 			json_add(old, id, entry->value);
-			json_push_str(ids, id);
+			push_label(labels, entry->value);
 		}
 	}
 	JSON_FOREACH (id, items->reorder) {
@@ -281,11 +378,12 @@ reordered(struct dashboard_edit *e, const struct filter_items *items, const stru
 			json_set(old, json_str(id->value), NULL);
 		}
 	}
-	if (json_count(out) != json_count(ids) || json_count(out) != json_count(items->reorder)) {
+	if (json_count(out) != json_count(labels) ||
+	    json_count(out) != json_count(items->reorder)) {
 		edit_refuse(e, "InvalidRequest",
 		    "reorder must name, once each, the filters and dividers that stay: %s."
 		    " Nothing was changed.",
-		    suggest_list(arena, ids));
+		    suggest_list(arena, labels));
 		return NULL;
 	}
 	json_append(out, rest);
@@ -307,7 +405,7 @@ filter_items_apply(struct dashboard_edit *e, struct filter_items *items, const s
 	if (!check_ids(e, items, saved))
 		return false;
 	if (items->added_ids == NULL)
-		items->added_ids = new_ids(arena, json_count(items->add), saved);
+		items->added_ids = new_ids(arena, items->add, saved);
 	list = collect(arena, items, saved);
 	if (!translate_all(e, &list, layout, patches))
 		return false;
@@ -317,6 +415,7 @@ filter_items_apply(struct dashboard_edit *e, struct filter_items *items, const s
 	if (all == NULL || !check_all(e, &list, all) ||
 	    (!json_is_nothing(items->reorder) && (all = reordered(e, items, all)) == NULL))
 		return false;
+	warn_of_same_names(e, &list, all);
 	json_put(settings, FILTERS, all);
 	return true;
 }

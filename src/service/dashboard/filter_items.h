@@ -18,7 +18,7 @@ extern const struct arg filter_item_brief;
 /* Each list may be absent. */
 struct filter_items {
 	const struct json *add, *update; /* valid items */
-	const struct json *remove, *reorder; /* IDs */
+	const struct json *remove, *reorder; /* IDs or names; applying puts IDs for all names */
 
 	/* Filled in: the IDs of `add'.  Keep it for the next attempt of the same call. */
 	const struct json *added_ids;

@@ -20,10 +20,10 @@ static const struct arg request_fields[] = {
 	  .aliases = WORDS("identifier", "id") },
 	{ "add", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_new },
 	{ "update", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_change,
-	  .description = "Each has id, and the fields of add that change. [] or \"\" clears one." },
+	  .description = "Each has id (or a name there), and the fields of add that change. [] or \"\" clears one." },
 	{ "remove", ARG_LIST, .flags = ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX) },
 	{ "reorder", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX),
-	  .description = "The IDs of all that stay." },
+	  .description = "IDs or names of all that stay." },
 	CHANGE_DRY_RUN_ARG,
 	{ NULL },
 };
@@ -51,6 +51,31 @@ put_ids(struct dashboard_edit *e, const struct filter_items *items)
 			json_push(removed, id->value);
 }
 
+/* Settings are given only for the filters that the call named in `update', added or changed. */
+static void
+put_filters(struct dashboard_edit *e, const struct json *before, const struct json *after,
+    const struct json *layout)
+{
+	const struct filter_items *items = e->plan->context;
+	struct arena *arena = e->call->arena;
+	struct json *list = json_put_array(e->result, "filters");
+
+	JSON_FOREACH (whole, filter_items_describe(arena, e->call->user, after, layout)) {
+		struct str id = json_get_str(whole->value, "id");
+		struct json *brief;
+
+		if (json_item_with(items->update, "id", id) != NULL ||
+		    json_item_with(before, "id", id) != json_item_with(after, "id", id)) {
+			json_push(list, whole->value);
+			continue;
+		}
+		brief = json_push_object(list);
+		for (const char *const *key = WORDS("id", "name", "filter_type", "targets");
+		     *key != NULL; key++)
+			json_put(brief, *key, json_get(whole->value, *key));
+	}
+}
+
 static bool
 prepare(struct dashboard_edit *e, const struct json *request UNUSED)
 {
@@ -67,8 +92,7 @@ prepare(struct dashboard_edit *e, const struct json *request UNUSED)
 		return false;
 	e->settings = settings;
 	put_ids(e, items);
-	json_put(e->result, "filters",
-	    filter_items_describe(arena, e->call->user, json_get(settings, FILTERS), layout));
+	put_filters(e, json_get(saved, FILTERS), json_get(settings, FILTERS), layout);
 	return true;
 }
 
