@@ -39,7 +39,7 @@ clip_string(const struct shrinker *s, const struct json *value)
 	if (length <= s->clip)
 		return value;
 	buf_add(&clipped, str_first_characters(json_str(value), s->clip));
-	buf_printf(&clipped, "... [truncated from %zu chars]", length);
+	buf_printf(&clipped, SIZE_GUARD_CLIP_MARK, length);
 	return json_string(s->arena, buf_str(&clipped));
 }
 

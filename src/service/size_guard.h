@@ -3,6 +3,9 @@
 
 #include "base/json.h"
 
+/* Ends a string that was cut; a format for its whole length. */
+#define SIZE_GUARD_CLIP_MARK "... [truncated from %zu chars]"
+
 struct size_limits {
 	size_t max_bytes;
 	size_t max_list_items;

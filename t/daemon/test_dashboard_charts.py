@@ -259,6 +259,17 @@ def test_a_copy_warns_of_the_placeholder_that_it_leaves_out(boards):
 
 
 @only_4_1
+def test_a_text_that_was_cut_in_a_reply_is_not_saved(boards):
+    board, tool = boards.new(), "manage_dashboard_markdown"
+    long = {"component_type": "markdown", "code": "é" * 45000}
+    [text] = call(boards, tool, board, add=[long]).value["added_component_ids"]
+    found = call(boards, "get_dashboard_layout", board).value
+    [cut] = [one["meta"]["code"] for one in found["components"] if one["id"] == text]
+    assert "was cut" in call(boards, tool, board, update=[{"id": text, "code": cut + "!"}]).error
+    assert boards.layout(board)[text]["meta"]["code"] == long["code"]
+
+
+@only_4_1
 def test_a_reply_counts_charts_and_filters_and_lists_none(boards):
     board = boards.new(json_metadata=json.dumps({FILTERS: [select("region", "region")]}))
     for tool, request, charts in [(ADD, {"chart_id": 2}, 2), (COPY, {"title": "Copy"}, 2),

@@ -3,6 +3,7 @@
 #include "schema/display_text.h"
 #include "service/changes.h"
 #include "service/dashboard/edit.h"
+#include "service/size_guard.h"
 
 #define ITEMS_MAX 100
 #define CODE_MAX 50000
@@ -137,6 +138,18 @@ take_meta(const struct markdown_edit *t, const struct text_kind *kind, const str
 	return meta;
 }
 
+/* Whether the new code has the size guard's mark for the saved one, and so was made from a cut
+ * copy. */
+static bool
+is_cut_copy(struct arena *arena, const struct json *component, const struct json *meta)
+{
+	struct str saved = json_get_str(json_get(component, "meta"), "code"), before, after;
+	const char *mark = arena_printf(arena, SIZE_GUARD_CLIP_MARK, str_count_characters(saved));
+
+	return json_get(meta, "code") != NULL &&
+	    str_cut(json_get_str(meta, "code"), mark, &before, &after);
+}
+
 /* Each of these three returns the component's ID, or STR_NONE once the reply is set. */
 static struct str
 remove_one(struct markdown_edit *t, const struct json *item)
@@ -157,8 +170,13 @@ update_one(struct markdown_edit *t, const struct json *item)
 
 	if (meta == NULL)
 		return STR_NONE;
-	error = json_count(meta) > 0 ? layout_set_meta(t->layout, id, meta) :
-				       "It gives no field to change.";
+	if (json_count(meta) == 0)
+		error = "It gives no field to change.";
+	else if (is_cut_copy(t->e->call->arena, json_find(t->layout, id), meta))
+		error = "Its code was cut to fit a reply. Read it whole with get_dashboard_layout's"
+			" `component`.";
+	else
+		error = layout_set_meta(t->layout, id, meta);
 	return error == NULL || refuse(t, "%s", error) ? id : STR_NONE;
 }
 
