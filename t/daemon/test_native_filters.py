@@ -339,6 +339,30 @@ def test_a_range_without_an_upper_end_is_warned_of(site, high, warnings):
     assert ["no upper end" in one for one in reply.value["warnings"]] == [True] * warnings
 
 
+@pytest.mark.parametrize("field", ["scope_tabs", "scope_chart_ids"])
+def test_an_empty_scope_is_every_chart(site, field):
+    board, *ids = site.added(item("city", scope_chart_ids=[2]), item("region", **{field: []}))
+    site.manage(board, update=[{"id": ids[0], field: []}]).value
+    assert [one["scope"] for one in site.filters(board).values()] == [
+        {"rootPath": ["ROOT_ID"], "excluded": []}] * 2
+
+
+@pytest.mark.parametrize("roots", [[], ["ROOT_ID"], ["TAB-b"]], ids=str)
+def test_a_filter_that_reaches_nothing_is_written_back_as_it_was(site, roots):
+    board = site.tabbed(select("city", "city", type="NATIVE_FILTER",
+                               scope={"rootPath": roots, "excluded": [1, 2, 3]}))
+    before, shown = site.filters(board), site.read(board)
+    site.manage(board, update=shown).value
+    assert shown[0]["scope_chart_ids"] == [] and site.filters(board) == before
+
+
+def test_a_divider_is_added(site):
+    board, divider = site.added({"filter_type": "divider", "name": "Place", "description": "Where"})
+    assert divider.startswith("NATIVE_FILTER_DIVIDER-") and site.filters(board)[divider] == {
+        "id": divider, "type": "DIVIDER", "title": "Place", "description": "Where",
+        "scope": {"rootPath": ["ROOT_ID"], "excluded": []}}
+
+
 def test_only_an_editor_learns_anything(site):
     reply = json.loads(site.manage(saved_cascade(site), "dana", remove=["regio"]).error)
     assert reply["permission_denied"] and reply["filters"] == [] and REGION not in reply["error"]

@@ -265,7 +265,7 @@ put_controls(const struct filter_item *item, const struct filter *filter)
 		if (field->control != NULL)
 			json_put_given(
 			    controls, field->control, json_get(item->changed, field->name));
-	if (item->saved == NULL)
+	if (item->saved == NULL && filter->kind != FILTER_DIVIDER)
 		json_fill(controls, "{\"enableEmptyFilter\":false}");
 	put_text(item->patch, "sortMetric", metric);
 	if (filter_control(filter, "sortMetric") != NULL)
@@ -481,7 +481,7 @@ put_scope(const struct filter_item *item)
 	}
 	if (json_count(roots) == 0)
 		json_push_cstr(roots, LAYOUT_ROOT);
-	if (charts != NULL)
+	if (json_count(charts) > 0)
 		return put_charts(scope, item->charts, charts);
 	json_put_array(scope, "excluded");
 	return NULL;
@@ -496,7 +496,9 @@ filter_item_translate(struct filter_item *item)
 
 	item->patch = json_new_object(item->edit->call->arena);
 	json_put_str(item->patch, "id", item->id);
-	if (item->saved == NULL)
+	if (item->saved == NULL && json_has_text(item->sent, "filter_type", "divider"))
+		json_put_cstr(item->patch, "type", "DIVIDER");
+	else if (item->saved == NULL)
 		json_put(item->patch, "filterType", json_get(item->sent, "filter_type"));
 	filter_read(&filter, item->saved != NULL ? item->saved : item->patch);
 	take_changed(item, &filter);

@@ -70,7 +70,7 @@ check_pre_filter(struct arena *arena, const struct json *item)
 static const struct arg new_fields[] = {
 	{ "filter_type", ARG_STRING, ARG_REQUIRED,
 	  .choices = WORDS("filter_select", "filter_range", "filter_time", "filter_timegrain",
-			   "filter_timecolumn") },
+			   "filter_timecolumn", "divider") },
 	{ "name", ARG_STRING, ARG_REQUIRED, .check_text = display_text_check_title },
 	SETTINGS,
 	{ NULL },
