@@ -246,6 +246,7 @@ call_run(struct call *call, const struct tool *tool, const struct json *args)
 	    json_is_false(json_get(request, "use_cache")) ||
 		json_is_true(json_get(request, "force_refresh")) ||
 		json_int_or(json_get(request, "cache_timeout"), 1) <= 0);
+	call->is_compact = json_is_true(json_get(request, "compact"));
 	if (!reply.is_error)
 		reply = guard_size(call, tool, run_tool(call, tool, request));
 	yield_allow_implicit(allowed);

@@ -41,6 +41,7 @@ struct call {
 	const struct user *user;
 	const struct json *profile; /* of the user, once an extension has needed it */
 	const struct tool *tool;
+	bool is_compact; /* the caller asked for a reply without padding */
 
 	struct scope scope;
 	const char *scope_error; /* what is wrong with its header */
@@ -73,6 +74,9 @@ struct datasets *call_load_datasets(
 	{ "force_refresh", ARG_BOOLEAN, .flags = ARG_UNLISTED }, \
 	{ "refresh_metadata", ARG_BOOLEAN, .flags = ARG_UNLISTED }, \
 	{ "cache_timeout", ARG_INTEGER, .flags = ARG_UNLISTED | ARG_NULLABLE }
+
+/* A tool that takes this has its reply made compact by call_run(). */
+#define CALL_COMPACT_ARG { "compact", ARG_BOOLEAN, .flags = ARG_NULLABLE }
 
 /* clang-format on */
 

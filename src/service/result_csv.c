@@ -36,13 +36,27 @@ write_text(struct buf *out, struct str text)
 	buf_puts(out, quoted ? "\"" : "");
 }
 
-static void
-write_cell(struct buf *out, const struct cell *cell, enum generic_type type)
+bool
+result_cell_time(const struct cell_table *table, size_t row, size_t column, int64_t *time)
 {
-	double ms = type == GENERIC_TEMPORAL && cell_is_number(cell) ? cell_to_double(cell) : NAN;
+	const struct cell *cell = &cell_table_row(table, row)[column];
+	double ms;
 
-	if (time_ms_is_valid(ms))
-		buf_add(out, time_iso(out->arena, llround(ms * 1000)));
+	if (table->columns[column].type != GENERIC_TEMPORAL || !cell_is_number(cell) ||
+	    !time_ms_is_valid(ms = cell_to_double(cell)))
+		return false;
+	*time = llround(ms * 1000);
+	return true;
+}
+
+static void
+write_cell(struct buf *out, const struct cell_table *table, size_t row, size_t column)
+{
+	const struct cell *cell = &cell_table_row(table, row)[column];
+	int64_t time;
+
+	if (result_cell_time(table, row, column, &time))
+		buf_add(out, time_iso(out->arena, time));
 	else if (cell->kind == CELL_TEXT || cell->kind == CELL_JSON)
 		write_text(out, cell->text);
 	else if (!cell_is_null(cell))
@@ -57,8 +71,7 @@ result_csv_line(struct buf *out, const struct cell_table *table, size_t line)
 		if (line == 0)
 			write_text(out, table->columns[i].name);
 		else
-			write_cell(
-			    out, &cell_table_row(table, line - 1)[i], table->columns[i].type);
+			write_cell(out, table, line - 1, i);
 	}
 	buf_puts(out, "\r\n");
 }

@@ -8,6 +8,7 @@
 #include "service/result_csv.h"
 #include "service/result_reply.h"
 #include "service/size_guard.h"
+#include "timerange/time_range.h"
 
 #define SAMPLES_MAX 3
 #define SAMPLE_MAX_BYTES 200
@@ -18,6 +19,8 @@
 
 #define NOTE_MAX_BYTES 160 /* of put_truncation() */
 #define FEW_COLUMNS 10
+#define TRUNCATED_BYTES (sizeof(",\"truncated\":true") - 1)
+#define DAY_US INT64_C(86400000000)
 
 /* In JSON a byte becomes at most \u0000, and a value gains at most quotes, or a time's zeros. */
 #define ESCAPE_MAX_BYTES 6
@@ -157,12 +160,66 @@ result_table_put_performance(struct json *result, const struct call *call)
 		"\"cache_key\":null,\"refreshed\":false}"));
 }
 
+static const bool *
+find_dates(struct arena *arena, const struct cell_table *table)
+{
+	bool *is_date = arena_array(arena, table->width, sizeof(*is_date));
+	int64_t time;
+
+	for (size_t i = 0; i < table->width; i++) {
+		is_date[i] = true;
+		for (size_t row = 0; row < table->height && is_date[i]; row++) {
+			yield_at_pass(i * table->height + row);
+			if (result_cell_time(table, row, i, &time))
+				is_date[i] = time % DAY_US == 0;
+		}
+	}
+	return is_date;
+}
+
+static const struct json *
+row_json(struct arena *arena, const struct row_target *target, size_t row)
+{
+	const struct cell_table *table = target->table;
+	struct json *values;
+	int64_t time;
+
+	if (target->key == NULL)
+		return cell_table_row_json(arena, table, row);
+	values = json_new_array(arena);
+	for (size_t i = 0; i < table->width; i++) {
+		yield_at_pass(row * table->width + i);
+		if (!result_cell_time(table, row, i, &time))
+			json_push(values, cell_json(arena, &cell_table_row(table, row)[i]));
+		else if (target->is_date[i])
+			json_push_str(
+			    values, str_slice(time_iso(arena, time), 0, STR("2024-01-31").len));
+		else
+			json_push_str(values, time_iso(arena, time));
+	}
+	return values;
+}
+
+/* The rows that the target would have in a reply of any size. */
+static size_t
+rows_wanted(const struct row_target *target)
+{
+	return MIN(target->table->height, target->key != NULL ? target->most : SIZE_MAX);
+}
+
 static void
-put_rows(const struct row_target *target, size_t most)
+put_rows(struct row_target *target, size_t most)
 {
 	struct buf csv = { .arena = json_arena(target->object) };
-	size_t count = MIN(most, target->table->height);
+	size_t count = target->shown = MIN(most, rows_wanted(target));
 
+	if (target->key != NULL) {
+		struct json *rows = json_put_array(target->object, target->key);
+
+		for (size_t row = 0; row < count; row++)
+			json_push(rows, row_json(csv.arena, target, row));
+		return;
+	}
 	json_put(target->object, "data",
 	    cell_table_json(csv.arena, target->table, target->as_csv ? 0 : count));
 	json_put_int(target->object, "row_count", (int64_t)count);
@@ -178,8 +235,26 @@ put_rows(const struct row_target *target, size_t most)
 struct row_target
 result_table_add_target(struct json *object, const struct cell_table *table)
 {
-	struct row_target target = { object, table, false };
+	struct row_target target = { .object = object, .table = table };
 
+	put_rows(&target, 0);
+	return target;
+}
+
+struct row_target
+result_table_add_compact(struct json *object, const char *key, const struct cell_table *table)
+{
+	struct json *names = json_put_array(object, "columns");
+	struct row_target target = { .object = object,
+		.table = table,
+		.key = key,
+		.is_date = find_dates(json_arena(object), table),
+		.most = SIZE_MAX };
+
+	for (size_t i = 0; i < table->width; i++) {
+		yield_at_pass(i);
+		json_push_str(names, table->columns[i].name);
+	}
 	put_rows(&target, 0);
 	return target;
 }
@@ -203,14 +278,13 @@ digits(size_t number)
 static size_t
 row_bytes(struct arena *scratch, const struct row_target *target, size_t row)
 {
-	size_t bytes = digits(row + 1) - digits(row);
+	size_t bytes = target->key != NULL ? 0 : digits(row + 1) - digits(row);
 	struct buf line = { .arena = scratch };
 
 	if (row >= target->table->height)
 		return 0;
 	if (!target->as_csv)
-		return bytes + (row > 0) +
-		    json_size(cell_table_row_json(scratch, target->table, row));
+		return bytes + (row > 0) + json_size(row_json(scratch, target, row));
 	result_csv_line(&line, target->table, row + 1);
 	return bytes + json_size(json_string(scratch, buf_str(&line))) - STR("\"\"").len;
 }
@@ -235,6 +309,54 @@ rows_that_fit(const struct json *result, const struct row_target *targets, size_
 		yield_point();
 	}
 	return count;
+}
+
+/*
+ * Give out `room' a row at a time, always to the target that has had the fewest bytes.  Each gets
+ * its first row even if there is no room.
+ */
+static void
+share_room(struct arena *arena, struct row_target *targets, size_t target_count, size_t room)
+{
+	struct arena *scratch = arena_child(arena);
+	size_t *had = arena_array(arena, target_count, sizeof(*had)), used = 0;
+
+	for (;;) {
+		size_t next = target_count, bytes;
+
+		for (size_t i = 0; i < target_count; i++)
+			if (had[i] != SIZE_MAX && targets[i].shown < rows_wanted(&targets[i]) &&
+			    (next == target_count || had[i] < had[next]))
+				next = i;
+		if (next == target_count)
+			return;
+		bytes = row_bytes(scratch, &targets[next], targets[next].shown);
+		if (targets[next].shown > 0 && used + bytes > room) {
+			had[next] = SIZE_MAX;
+		} else {
+			had[next] += bytes;
+			used += bytes;
+			targets[next].shown++;
+		}
+		arena_clear(scratch);
+		yield_point();
+	}
+}
+
+/* The targets must have no rows yet. */
+static void
+fit_compact(struct json *result, struct row_target *targets, size_t target_count, size_t room)
+{
+	size_t taken = json_size(result) + NOTE_MAX_BYTES, shown = 0, wanted = 0;
+
+	share_room(json_arena(result), targets, target_count, room - MIN(room, taken));
+	for (size_t i = 0; i < target_count; i++) {
+		put_rows(&targets[i], targets[i].shown);
+		shown += targets[i].shown;
+		wanted += rows_wanted(&targets[i]);
+	}
+	if (shown < wanted)
+		put_truncation(result, shown, wanted);
 }
 
 /* A long list of selected values would leave the rows no room. */
@@ -350,28 +472,49 @@ surely_fits(const struct json *result, const struct row_target *targets, size_t 
 	return bytes <= max_bytes && json_size(result) <= max_bytes - bytes;
 }
 
-struct reply
-result_table_fit(
-    struct call *call, struct json *result, struct row_target *targets, size_t target_count)
+static void
+fit_rows(struct json *result, struct row_target *targets, size_t target_count, size_t room)
 {
-	size_t room = room_of(call), total = 0, count;
+	size_t total = 0, count;
 
-	if (room != SIZE_MAX) {
-		cut_filters(result, "applied_filters", room);
-		cut_filters(result, "ignored_filters", room);
-	}
-	if (room == SIZE_MAX || surely_fits(result, targets, target_count, room)) {
-		for (size_t i = 0; i < target_count; i++)
-			put_rows(&targets[i], SIZE_MAX);
-		return reply_ok(result);
-	}
 	cut_columns(result, targets, target_count, room);
 	for (size_t i = 0; i < target_count; i++) {
 		total = MAX(total, targets[i].table->height);
 		put_rows(&targets[i], 0);
 	}
+	if (targets[0].key != NULL) {
+		fit_compact(result, targets, target_count, room);
+		return;
+	}
 	count = rows_that_fit(result, targets, target_count, total, room);
 	for (size_t i = 0; i < target_count; i++)
 		put_rows(&targets[i], count);
-	return reply_ok(count < total ? put_truncation(result, count, total) : result);
+	if (count < total)
+		put_truncation(result, count, total);
+}
+
+struct reply
+result_table_fit(
+    struct call *call, struct json *result, struct row_target *targets, size_t target_count)
+{
+	size_t room = room_of(call);
+
+	if (room != SIZE_MAX) {
+		cut_filters(result, "applied_filters", room);
+		cut_filters(result, "ignored_filters", room);
+		for (size_t i = 0; i < target_count; i++)
+			room -= MIN(room,
+			    targets[i].reserved + (targets[i].key != NULL ? TRUNCATED_BYTES : 0));
+	}
+	if (room == SIZE_MAX || target_count == 0 ||
+	    surely_fits(result, targets, target_count, room)) {
+		for (size_t i = 0; i < target_count; i++)
+			put_rows(&targets[i], SIZE_MAX);
+	} else {
+		fit_rows(result, targets, target_count, room);
+	}
+	for (size_t i = 0; i < target_count; i++)
+		if (targets[i].key != NULL && targets[i].shown < targets[i].table->height)
+			json_put_bool(targets[i].object, "truncated", true);
+	return reply_ok(result);
 }

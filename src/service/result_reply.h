@@ -25,14 +25,32 @@ struct row_target {
 	struct json *object;
 	const struct cell_table *table;
 	bool as_csv; /* the rows go in `csv_data', and `data' stays empty */
+
+	/* For the compact form. */
+	const char *key; /* of the rows */
+	const bool *is_date; /* for each column: all its times are at midnight */
+	size_t most; /* the caller may lower it, to send only the first rows */
+	size_t reserved; /* bytes that the caller will add after result_table_fit() */
+
+	size_t shown; /* the rows that result_table_fit() gave it */
 };
 
 /* Add an empty `data', and the counts; result_table_fit() fills them in. */
 struct row_target result_table_add_target(struct json *object, const struct cell_table *);
 
 /*
+ * The compact form: add the names as `columns', and an empty list under `key', which is borrowed.
+ * result_table_fit() puts an array there for each row, with exact numbers and ISO times, and sets
+ * `truncated' to true if it leaves rows out.  Any counts are the caller's to add.
+ */
+struct row_target result_table_add_compact(
+    struct json *object, const char *key, const struct cell_table *);
+
+/*
  * Give each target in the result as many rows as the size guard allows, and at least one.  To make
  * room, it cuts long lists in the filters that the result reports, and then the last columns.
+ * Compact targets share the room by bytes, so long rows in one take nothing from the others.  The
+ * targets of a result are all compact, or none is.
  */
 struct reply result_table_fit(
     struct call *, struct json *result, struct row_target *, size_t target_count);

@@ -189,8 +189,8 @@ fit(const struct cell_table *table, size_t max_bytes, size_t *count)
 		.service = &(struct service){ .options = &options } };
 	const struct cell_table shorter = { table->columns, table->cells, table->width, 10 };
 	struct json *result = json_new_object(call.arena);
-	struct row_target holders[] = { { result, table, true },
-		{ json_put_object(result, "other"), &shorter, false } };
+	struct row_target holders[] = { { .object = result, .table = table, .as_csv = true },
+		{ .object = json_put_object(result, "other"), .table = &shorter } };
 	size_t size;
 
 	result_table_fit(&call, result, holders, nitems(holders));

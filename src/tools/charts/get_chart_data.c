@@ -26,7 +26,7 @@ static struct reply
 fit_rows(const struct chart_queries *job, struct json *result)
 {
 	struct row_target targets[1 + SAVED_QUERIES_MAX] = {
-		{ result, &job->results[0].table, wants_csv(job) },
+		{ .object = result, .table = &job->results[0].table, .as_csv = wants_csv(job) },
 	};
 	size_t listed = json_count(job->queries) > 1 ? json_count(job->queries) : 0;
 	struct json *all = listed > 0 ? json_put_array(result, "query_results") : NULL;
