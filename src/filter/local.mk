@@ -14,7 +14,9 @@ libfacet_a_SOURCES += \
 	src/filter/scope.c src/filter/scope.h \
 	src/filter/state.c src/filter/state.h \
 	src/filter/terms/conflict.c src/filter/terms/conflict.h \
+	src/filter/terms/meaning.c src/filter/terms/meaning.h \
 	src/filter/terms/outcome.c src/filter/terms/outcome.h \
+	src/filter/terms/phrase.c src/filter/terms/phrase.h \
 	src/filter/terms/resolution.h \
 	src/filter/terms/resolve.c src/filter/terms/resolve.h \
 	src/filter/terms/screen.c src/filter/terms/screen.h \

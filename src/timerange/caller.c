@@ -239,6 +239,21 @@ time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 }
 
 const char *
+time_range_caveat(struct arena *arena, struct str stored)
+{
+	enum time_unit unit;
+	struct str name;
+
+	if (!str_starts(stored, "Last ") ||
+	    !calendar_unit(name = str_slice(stored, strlen("Last "), stored.len), &unit) ||
+	    unit < TIME_WEEK)
+		return NULL;
+	return arena_printf(arena,
+	    "As in Superset, this is one %.*s back from today. The calendar's is \"previous %.*s\".",
+	    STR_ARG(name), STR_ARG(name));
+}
+
+const char *
 time_range_from_state(struct arena *arena, struct str text, struct str *stored)
 {
 	struct str start, end;

@@ -50,6 +50,9 @@ const char *time_range_read(
  */
 const char *time_range_from_caller(struct arena *, struct str text, struct str *stored);
 
+/* How Superset's "Last month" and its like differ from a person's; NULL for other ranges. */
+const char *time_range_caveat(struct arena *, struct str stored);
+
 /* time_range_from_caller() on an object's member, in place; and as the check of an argument. */
 const char *time_range_normalize(struct json *owner, const char *key);
 const char *time_range_check(struct arena *, struct str text);

@@ -28,6 +28,10 @@ describe_term(struct json *out, const struct term *term)
 		json_put_cstr(entry, "match", match_kind_name(m->kind));
 		if (filter_is_inverse(m->node->filter))
 			json_put_bool(entry, "inverse", true);
+		if (m->is_left_out)
+			json_put_bool(entry, "left_out", true);
+		if (m->note != NULL)
+			json_put_cstr(entry, "note", m->note);
 	}
 }
 

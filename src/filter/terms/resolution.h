@@ -15,6 +15,7 @@ enum selection_role {
 struct selection_change {
 	enum selection_role role;
 	const struct json *picked; /* its terms' values */
+	bool is_wide; /* they mean a range or all other values, which no parent has to offer */
 	const struct json *before; /* if it was changed */
 	struct filter_node *cause;
 };

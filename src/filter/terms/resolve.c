@@ -4,10 +4,14 @@
 #include "filter/scalar.h"
 #include "filter/terms/conflict.h"
 #include "filter/terms/resolve.h"
+#include "filter/terms/source.h"
 #include "query/filters.h"
 
 /* A parent that would need more values than this is cleared instead. */
 #define REPLACEMENTS_MAX 20
+
+/* The most values of a filter in which one is left out by selecting the rest. */
+#define LISTED_VALUES_MAX 300
 
 /* Those of the values that are among the `others', or that are not. */
 static const struct json *
@@ -37,30 +41,77 @@ range_at(struct arena *arena, const struct filter *filter, const struct json *nu
 	return range;
 }
 
+/* The one range that the numbers and ranges come to, as "over 3" and "under 9" do; or NULL. */
+static const struct json *
+join_ranges(struct arena *arena, const struct filter *filter, const struct json *values)
+{
+	const struct json *ends[2] = { NULL, NULL }, *range;
+
+	JSON_FOREACH (value, values) {
+		range = json_is(value->value, JSON_ARRAY) ? value->value :
+							    range_at(arena, filter, value->value);
+		for (size_t side = 0; side < 2; side++) {
+			if (!json_is(json_at(range, side), JSON_NUMBER))
+				continue;
+			if (ends[side] != NULL)
+				return NULL;
+			ends[side] = json_at(range, side);
+		}
+	}
+	range = JSON_ARRAY_OF(arena, ends[0], ends[1]);
+	return range_is_valid(arena, range) ? range : NULL;
+}
+
+/* Parents do not narrow the list: a chart outside a parent's scope would lose rows by it. */
+static const struct json *
+other_values(struct resolution *res, struct filter_node *node, const struct json *left_out)
+{
+	struct filter_resolver *r = res->resolver;
+	const struct json *all;
+
+	res->failure = source_list(r, node, LISTED_VALUES_MAX, &all);
+	return select_values(r->arena, all, left_out, false);
+}
+
 static void
 pick(struct resolution *res, struct filter_node *node)
 {
-	struct arena *arena = res->resolver->arena;
+	struct filter_resolver *r = res->resolver;
 	const struct filter *filter = node->filter;
-	struct json *values = json_new_array(arena);
+	struct selection_change *changed = resolution_change(res, node);
+	struct json *values = json_new_array(r->arena);
+	const struct json *chosen = values;
+	bool takes_rest = false, takes_named = false;
 
 	for (size_t i = 0; i < res->term_count; i++) {
 		const struct match *match = res->terms[i].matches;
 
-		if (match->node == node && !json_contains(arena, values, match->option.stored))
+		if (match->node != node)
+			continue;
+		if (!json_contains(r->arena, values, match->option.stored))
 			json_push(values, match->option.stored);
+		if (match->is_left_out && !filter_resolver_excludes(r, node))
+			takes_rest = true;
+		else
+			takes_named = true;
 	}
-	if (json_count(values) > 1 && (filter->kind != FILTER_SELECT || filter_is_single(filter)))
-		conflict_add(res, node);
-	*resolution_change(res, node) =
-	    (struct selection_change){ .role = ROLE_PICKED, .picked = values };
-	if (filter->kind == FILTER_SELECT)
-		filter_resolver_choose(res->resolver, node, values);
+	*changed = (struct selection_change){ .role = ROLE_PICKED,
+		.picked = values,
+		.is_wide = takes_rest || json_is(json_at(values, 0), JSON_ARRAY) };
+	if (takes_rest)
+		chosen = takes_named ? NULL : other_values(res, node, values);
 	else if (filter->kind == FILTER_RANGE)
-		filter_resolver_choose(
-		    res->resolver, node, range_at(arena, filter, json_at(values, 0)));
+		chosen = join_ranges(r->arena, filter, values);
+	else if (json_count(values) > 1 &&
+	    (filter->kind == FILTER_TIME || filter_is_single(filter)))
+		chosen = NULL;
+	if (res->failure != REASON_NONE)
+		return;
+	if (json_count(chosen) == 0)
+		conflict_add(res, node);
 	else
-		filter_resolver_choose(res->resolver, node, json_at(values, 0));
+		filter_resolver_choose(
+		    r, node, filter->kind == FILTER_TIME ? json_at(values, 0) : chosen);
 }
 
 /* Emptying a required filter would leave the dashboard blank, so then the user must choose. */
@@ -226,7 +277,8 @@ replace_same_column_filters(struct resolution *res, struct filter_node *picked)
 {
 	struct filter_resolver *r = res->resolver;
 
-	if (picked->filter->kind != FILTER_SELECT || filter_resolver_excludes(r, picked))
+	if (picked->filter->kind != FILTER_SELECT || filter_resolver_excludes(r, picked) ||
+	    resolution_change(res, picked)->is_wide)
 		return;
 	for (size_t i = 0; i < r->graph->count && resolution_holds(res); i++) {
 		struct filter_node *same_column = &r->graph->nodes[i];

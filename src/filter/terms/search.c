@@ -1,35 +1,21 @@
 /*
  * An exact match beats every other kind, so the search first finds all of those, by equality.
- * Whole lists are read only for the terms that have none.
+ * Whole lists are read only for the terms that have none.  A stored value beats a phrase, so
+ * only the terms that equal none are then read as phrases.
  */
 #include "filter/terms/search.h"
 #include "base/yield.h"
+#include "filter/terms/meaning.h"
 #include "filter/terms/screen.h"
-#include "timerange/time_range.h"
 
 /* Two screens, two probes, the list, and two searches in the warehouse. */
 #define QUERIES_PER_SOURCE 7
 
 struct term_sources {
+	struct filter_nodes filters; /* all of the dashboard's */
 	struct term_source *items;
 	size_t count;
 };
-
-/* A parent can add values if a template reads it, or its time range replaces the filter's. */
-static bool
-parents_may_widen(struct filter_resolver *r, const struct filter_node *node)
-{
-	struct filter_nodes ancestors = filter_graph_ancestors(r->arena, r->graph, node);
-	bool is_templated = template_has_markup(node->dataset->sql);
-	bool has_period = !time_range_is_open(json_get_str(node->filter->saved, "time_range"));
-
-	for (size_t i = 0; i < ancestors.count; i++)
-		if ((is_templated ||
-			(has_period && ancestors.items[i]->filter->kind == FILTER_TIME)) &&
-		    filter_resolver_effect(r, ancestors.items[i]).value != NULL)
-			return true;
-	return false;
-}
 
 /* Of several filters on one column, search a plain Select, else an inverse one, else a range. */
 static int
@@ -39,17 +25,19 @@ precedence(const struct filter_node *node)
 }
 
 static bool
-stands_for_its_column(const struct filter_graph *graph, const struct filter_node *node)
+stands_for_its_column(struct filter_nodes rivals, const struct filter_node *node)
 {
 	if (filter_node_unreadable(node) != REASON_NONE)
 		return false;
-	for (const struct filter_node *other = graph->nodes; other < graph->nodes + graph->count;
-	     other++)
+	for (size_t i = 0; i < rivals.count; i++) {
+		const struct filter_node *other = rivals.items[i];
+
 		if (other != node && other->column == node->column &&
 		    filter_node_unreadable(other) == REASON_NONE &&
 		    (precedence(other) != precedence(node) ? precedence(other) < precedence(node) :
 							     other < node))
 			return false;
+	}
 	return true;
 }
 
@@ -93,21 +81,26 @@ add_filter(
     struct term_sources *sources, struct term_source source, struct term *terms, size_t count)
 {
 	struct filter_node *node = source.node;
-	bool takes_any = stands_for_its_column(source.resolver->graph, node);
+	bool takes_any = stands_for_its_column(sources->filters, node);
 	bool is_readable = filter_node_unreadable(node) == REASON_NONE;
 
 	for (struct term *term = terms; term < terms + count; term++) {
-		if (term->target != NULL ? term->target != node : !takes_any)
+		bool is_sought = term->target != NULL ? term->target == node : takes_any;
+
+		if (term->among.count > 0)
+			is_sought = filter_nodes_contain(term->among, node) &&
+			    stands_for_its_column(term->among, node);
+		if (!is_sought)
 			continue;
 		if (node->filter->kind == FILTER_TIME)
-			term_read_period(term);
+			term_read_period(term, node);
 		else if (!is_readable || term_suits(term, node))
 			source.terms[source.term_count++] = term;
 	}
 	if (source.term_count == 0 || !add_source(sources, source))
 		return;
 	source.is_under_parents = true;
-	if (parents_may_widen(source.resolver, node))
+	if (source_may_widen(source.resolver, node))
 		add_source(sources, source);
 }
 
@@ -163,15 +156,13 @@ search_sources(struct term_source *sources, size_t count)
 		find_inexact(&sources[i]);
 }
 
-void
-terms_search(struct filter_resolver *r, struct term *terms, size_t count)
+static void
+search_values(struct filter_resolver *r, struct term *terms, size_t count)
 {
-	struct term_sources sources = { 0 };
+	struct term_sources sources = { .filters = filter_graph_all(r->graph) };
 	size_t left;
 
-	for (size_t i = 0; i < count; i++)
-		terms[i].incomplete = r->state.failure;
-	for (size_t i = 0; i < r->graph->count && r->state.failure == REASON_NONE; i++) {
+	for (size_t i = 0; i < r->graph->count; i++) {
 		add_filter(
 		    &sources, (struct term_source){ r, .node = &r->graph->nodes[i] }, terms, count);
 		yield_point();
@@ -182,4 +173,30 @@ terms_search(struct filter_resolver *r, struct term *terms, size_t count)
 	r->budget.queries += QUERIES_PER_SOURCE * sources.count;
 	search_sources(sources.items, sources.count);
 	r->budget.queries = r->query_count + left;
+}
+
+static void
+search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
+{
+	struct term *values = arena_array(r->arena, count, sizeof(*values)), *owners[TERMS_MAX];
+	size_t sought = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!term_is_matched(&terms[i]) && meaning_read(r, &terms[i], &values[sought]))
+			owners[sought++] = &terms[i];
+	if (sought > 0)
+		search_values(r, values, sought);
+	for (size_t i = 0; i < sought; i++)
+		meaning_adopt(owners[i], &values[i]);
+}
+
+void
+terms_search(struct filter_resolver *r, struct term *terms, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		terms[i].incomplete = r->state.failure;
+	if (r->state.failure != REASON_NONE)
+		return;
+	search_values(r, terms, count);
+	search_phrases(r, terms, count);
 }

@@ -1,9 +1,26 @@
 #include "filter/terms/source.h"
 #include "base/yield.h"
+#include "timerange/time_range.h"
 
 /* Enums, arrays and documents also count as strings, but SQL cannot compare them with any text. */
 static const char *const text_types[] = { "text", "varchar", "char", "string", "nvarchar", "nchar",
 	NULL };
+
+/* A parent can add values if a template reads it, or its time range replaces the filter's. */
+bool
+source_may_widen(struct filter_resolver *r, const struct filter_node *node)
+{
+	struct filter_nodes ancestors = filter_graph_ancestors(r->arena, r->graph, node);
+	bool is_templated = template_has_markup(node->dataset->sql);
+	bool has_period = !time_range_is_open(json_get_str(node->filter->saved, "time_range"));
+
+	for (size_t i = 0; i < ancestors.count; i++)
+		if ((is_templated ||
+			(has_period && ancestors.items[i]->filter->kind == FILTER_TIME)) &&
+		    filter_resolver_effect(r, ancestors.items[i]).value != NULL)
+			return true;
+	return false;
+}
 
 enum reason
 source_plan(const struct term_source *source)
@@ -164,4 +181,41 @@ source_close(struct term_source *source, enum reason reason)
 	for (size_t i = 0; i < source->term_count; i++)
 		term_mark_incomplete(source->terms[i], reason);
 	source->term_count = 0;
+}
+
+static enum reason
+add_values(struct term_source source, size_t most, struct json *values)
+{
+	struct filter_resolver *r = source.resolver;
+	struct query_result result;
+	struct filter_option option;
+	enum reason reason;
+
+	if ((reason = source_plan(&source)) != REASON_NONE ||
+	    (reason = filter_resolver_run(r, most + 1, &result)) != REASON_NONE)
+		return reason;
+	for (size_t i = 0; i < result.count; i++) {
+		if (!option_from_cell(
+			r->plan.arena, &result.cells[i], source.node->column, &option))
+			return REASON_INVALID_SCALAR;
+		if (!source.is_under_parents ||
+		    !json_contains(r->plan.arena, values, option.stored))
+			json_push(values, option_keep(r->arena, option.stored));
+	}
+	return result.cut || json_count(values) > most ? REASON_ROW_LIMIT : REASON_NONE;
+}
+
+enum reason
+source_list(
+    struct filter_resolver *r, struct filter_node *node, size_t most, const struct json **values)
+{
+	struct term_source source = { r, .node = node };
+	struct json *found = json_new_array(r->arena);
+	enum reason reason = add_values(source, most, found);
+
+	source.is_under_parents = true;
+	if (reason == REASON_NONE && source_may_widen(r, node))
+		reason = add_values(source, most, found);
+	*values = found;
+	return reason;
 }

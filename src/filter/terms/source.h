@@ -16,6 +16,9 @@ struct term_source {
 	enum reason gap; /* why no more than that can be known */
 };
 
+/* Whether the filter's list under its parents may hold values that its list alone lacks. */
+bool source_may_widen(struct filter_resolver *, const struct filter_node *);
+
 /* Begin the resolver's plan of the list. */
 enum reason source_plan(const struct term_source *);
 
@@ -34,3 +37,7 @@ enum reason source_scan(struct term_source *);
 
 /* End the search of the source.  Unless the reason is REASON_NONE, its terms are incomplete. */
 void source_close(struct term_source *, enum reason);
+
+/* All the values that terms are sought among, as stored.  REASON_ROW_LIMIT if more than `most'. */
+enum reason source_list(
+    struct filter_resolver *, struct filter_node *, size_t most, const struct json **values);

@@ -139,6 +139,12 @@ kind_so_far(const struct term *term)
 }
 
 bool
+term_is_matched(const struct term *term)
+{
+	return kind_so_far(term) <= MATCH_PHRASE;
+}
+
+bool
 term_is_exact(const struct term *term)
 {
 	return kind_so_far(term) == MATCH_EXACT;
@@ -203,8 +209,8 @@ comes_after(const struct match *a, const struct match *b)
 	return a->distance != b->distance ? a->distance > b->distance : a->node > b->node;
 }
 
-static void
-add_match(struct term *term, struct match match)
+void
+term_add_match(struct term *term, struct match match)
 {
 	size_t at;
 
@@ -232,35 +238,38 @@ term_compare(struct term *term, struct filter_node *node, const struct filter_op
 
 	match.kind = compare(term, option, folded, &match.distance);
 	if (match.kind != MATCH_NEAR || offers_near)
-		add_match(term, match);
+		term_add_match(term, match);
 }
 
 void
-term_read_period(struct term *term)
+term_read_period(struct term *term, struct filter_node *node)
 {
-	const struct json *range;
+	struct match match = { .node = node, .kind = MATCH_EXACT };
 	struct str stored;
-	bool is_folded;
 
 	if (time_range_from_caller(term->arena, term->text, &stored) != NULL &&
 	    time_range_from_caller(term->arena, term->folded, &stored) != NULL)
 		return;
-	range = json_string(term->arena, stored);
-	is_folded =
-	    !str_eq(stored, term->text) && str_eq(term_fold(term->arena, stored), term->folded);
-	add_match(term,
-	    (struct match){
-		term->target, { range, range }, is_folded ? MATCH_FOLDED : MATCH_EXACT, 0 });
+	match.option.stored = match.option.shown = json_string(term->arena, stored);
+	match.note = time_range_caveat(term->arena, stored);
+	if (term->target == NULL)
+		match.kind = MATCH_PHRASE;
+	else if (!str_eq(stored, term->text) &&
+	    str_eq(term_fold(term->arena, stored), term->folded))
+		match.kind = MATCH_FOLDED;
+	term_add_match(term, match);
 }
 
 enum term_status
 term_status(const struct term *term)
 {
-	bool is_same = kind_so_far(term) <= MATCH_FOLDED;
+	const struct match *first = term->matches;
+	bool is_same = term_is_matched(term);
 
 	if (is_same &&
 	    (term->match_count > 1 ||
-		(term->target == NULL && filter_is_inverse(term->matches[0].node->filter))))
+		(term->target == NULL && first->kind != MATCH_PHRASE &&
+		    filter_is_inverse(first->node->filter))))
 		return TERM_AMBIGUOUS;
 	if (term->incomplete != REASON_NONE)
 		return TERM_INCOMPLETE;
@@ -276,5 +285,5 @@ term_status_name(enum term_status status)
 const char *
 match_kind_name(enum match_kind kind)
 {
-	return (const char *const[]){ "exact", "folded", "partial", "near" }[kind];
+	return (const char *const[]){ "exact", "folded", "phrase", "partial", "near" }[kind];
 }

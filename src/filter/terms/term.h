@@ -10,6 +10,7 @@
 enum match_kind {
 	MATCH_EXACT,
 	MATCH_FOLDED,
+	MATCH_PHRASE,
 	MATCH_PARTIAL,
 	MATCH_NEAR,
 	MATCH_NONE,
@@ -17,9 +18,11 @@ enum match_kind {
 
 struct match {
 	struct filter_node *node;
-	struct filter_option option;
+	struct filter_option option; /* for a phrase that is a range, [low, high] */
 	enum match_kind kind;
 	size_t distance; /* among matches of one kind, the nearest come first */
+	bool is_left_out; /* the term asks for every value but this */
+	const char *note; /* where what is selected may differ from what was meant */
 };
 
 struct term {
@@ -28,6 +31,10 @@ struct term {
 	struct str folded; /* and without outer blanks */
 	const struct json *number; /* if it spells one */
 	struct filter_node *target; /* if it names its filter */
+
+	/* Of the value that a phrase speaks of: the filters that could take the phrase. */
+	struct filter_nodes among;
+	bool is_left_out;
 
 	struct match matches[TERM_MAX_MATCHES]; /* all of one kind */
 	size_t match_count;
@@ -53,6 +60,12 @@ void term_compare(struct term *, struct filter_node *, const struct filter_optio
     struct str folded, bool offers_near);
 struct str term_fold(struct arena *, struct str);
 
+/* It is kept if it is among the best so far. */
+void term_add_match(struct term *, struct match);
+
+/* Whether it has a match of a kind that can resolve it. */
+bool term_is_matched(const struct term *);
+
 /* Whether it has an exact match, and whether it has as many of them as are returned. */
 bool term_is_exact(const struct term *);
 bool term_is_full(const struct term *);
@@ -60,10 +73,10 @@ bool term_is_full(const struct term *);
 /* The first reason stands. */
 void term_mark_incomplete(struct term *, enum reason);
 
-/* Read the term as a range of the time filter that is its target. */
-void term_read_period(struct term *);
+/* Read the term as a range of a time filter. */
+void term_read_period(struct term *, struct filter_node *);
 
-/* A value of an inverse filter is left out, which only a term that names that filter can mean. */
+/* A value of an inverse filter is left out, which a term means only if it says so or names it. */
 enum term_status term_status(const struct term *);
 
 const char *term_status_name(enum term_status);

@@ -1,0 +1,153 @@
+#include "filter/terms/meaning.h"
+
+#include "base/util.h"
+#include "filter/predicates.h"
+#include "filter/terms/phrase.h"
+
+/* Where no filter is named, a number outside these is not taken for a year. */
+#define YEAR_MIN 1900
+#define YEAR_MAX 2199
+
+static bool
+may_name(const struct term *term, const struct filter_node *node)
+{
+	return (term->target == NULL || term->target == node) &&
+	    filter_node_unreadable(node) == REASON_NONE;
+}
+
+static struct str
+folded_name(struct arena *arena, const struct filter_node *node)
+{
+	return term_fold(arena, json_get_str(node->filter->saved, "name"));
+}
+
+static bool
+has_unlikely_year(struct str text)
+{
+	struct str word;
+	int64_t year;
+
+	while (str_next_word(&text, STR_BLANKS STR_LETTERS "-/,:", &word))
+		if (word.len == 4 && str_to_int(word, &year) &&
+		    (year < YEAR_MIN || year > YEAR_MAX))
+			return true;
+	return false;
+}
+
+static bool
+holds_whole_numbers(const struct column *column)
+{
+	static const char *const types[] = { "tinyint", "smallint", "mediumint", "int", "integer",
+		"bigint", "int2", "int4", "int8", "int16", "int32", "int64", "longinteger", NULL };
+
+	return str_index_nocase(column->type, types) >= 0;
+}
+
+/* The filter's name may come first, as in "quantity over 5". */
+static void
+match_range(struct term *term, struct filter_node *node)
+{
+	struct arena *arena = term->arena;
+	struct match match = { .node = node, .kind = MATCH_PHRASE };
+	struct str text = term->folded, name = folded_name(arena, node);
+	struct phrase_range range;
+	const struct json *ends;
+
+	if (text.len > name.len && text.ptr[name.len] == ' ' &&
+	    str_eq(str_slice(text, 0, name.len), name))
+		text = str_trim(str_slice(text, name.len, text.len), STR_BLANKS);
+	if (!phrase_read_range(arena, text, &range))
+		return;
+	if (holds_whole_numbers(node->column))
+		phrase_range_tighten(arena, &range);
+	if (range.is_strict[0] || range.is_strict[1])
+		match.note = arena_printf(arena, "A range includes its ends, so %.*s is included.",
+		    STR_ARG(json_scalar_text(range.ends[range.is_strict[1]])));
+	ends = JSON_ARRAY_OF(arena, range.ends[0], range.ends[1]);
+	match.option = (struct filter_option){ ends, ends };
+	if (range_is_valid(arena, ends) && range_suits(arena, node->filter, ends))
+		term_add_match(term, match);
+}
+
+static bool
+is_flag(const struct filter_resolver *r, const struct filter_node *node)
+{
+	return node->filter->kind == FILTER_SELECT && !filter_resolver_excludes(r, node) &&
+	    column_stored_type(node->column) == GENERIC_BOOLEAN;
+}
+
+/* Of flags that the words would set differently, those that agree with the first are sought. */
+static bool
+read_truth(const struct filter_resolver *r, const struct term *term, struct term *value)
+{
+	struct arena *arena = term->arena;
+	struct filter_nodes flags = { 0 };
+	bool truth, first = false;
+
+	for (size_t i = 0; i < r->graph->count; i++) {
+		struct filter_node *node = &r->graph->nodes[i];
+
+		if (!may_name(term, node) || !is_flag(r, node) ||
+		    (!phrase_read_truth(arena, term->folded, folded_name(arena, node), &truth) &&
+			!phrase_read_truth(
+			    arena, term->folded, term_fold(arena, node->column->name), &truth)))
+			continue;
+		if (flags.count == 0)
+			first = truth;
+		if (truth == first)
+			*ARENA_PUSH(arena, flags.items, flags.count) = node;
+	}
+	*value = term_new(arena, first ? STR("true") : STR("false"), term->target);
+	value->among = flags;
+	return flags.count > 0;
+}
+
+/* A filter that takes one value cannot take all the others. */
+static bool
+read_exception(const struct filter_resolver *r, const struct term *term, struct term *value)
+{
+	struct str text = phrase_read_exception(term->text);
+
+	if (text.len == 0)
+		return false;
+	*value = term_new(term->arena, text, term->target);
+	value->is_left_out = true;
+	for (size_t i = 0; i < r->graph->count; i++) {
+		struct filter_node *node = &r->graph->nodes[i];
+
+		if (may_name(term, node) && node->filter->kind == FILTER_SELECT &&
+		    (filter_resolver_excludes(r, node) || !filter_is_single(node->filter)))
+			*ARENA_PUSH(term->arena, value->among.items, value->among.count) = node;
+	}
+	return value->among.count > 0;
+}
+
+bool
+meaning_read(const struct filter_resolver *r, struct term *term, struct term *value)
+{
+	for (size_t i = 0; i < r->graph->count; i++) {
+		struct filter_node *node = &r->graph->nodes[i];
+
+		if (node->filter->kind == FILTER_RANGE && may_name(term, node))
+			match_range(term, node);
+		else if (node->filter->kind == FILTER_TIME && term->target == NULL &&
+		    !has_unlikely_year(term->folded))
+			term_read_period(term, node);
+	}
+	return !term_is_matched(term) &&
+	    (read_truth(r, term, value) || read_exception(r, term, value));
+}
+
+void
+meaning_adopt(struct term *term, const struct term *value)
+{
+	term_mark_incomplete(term, value->incomplete);
+	for (size_t i = 0; i < value->match_count; i++) {
+		struct match match = value->matches[i];
+
+		if (term_is_matched(value))
+			match.kind = MATCH_PHRASE;
+		match.is_left_out = value->is_left_out;
+		term_add_match(term, match);
+	}
+}

@@ -1,0 +1,14 @@
+/* What a term that equals no stored value means, as a phrase, to a dashboard's filters.  No I/O. */
+#pragma once
+
+#include "filter/resolver.h"
+#include "filter/terms/term.h"
+
+/*
+ * Match the term as a period or a range.  Other phrases speak of a stored value, as "except
+ * Africa" does: then it returns true, and `*value' is the term to be sought.
+ */
+bool meaning_read(const struct filter_resolver *, struct term *, struct term *value);
+
+/* Give the term what the search for its value has found. */
+void meaning_adopt(struct term *, const struct term *value);

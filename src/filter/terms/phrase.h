@@ -1,0 +1,22 @@
+/* The wordings of a range, of yes and no, and of leaving a value out.  No I/O. */
+#pragma once
+
+#include "base/json.h"
+
+/* The low end and the high one.  An open end is NULL, and a strict one is itself left out. */
+struct phrase_range {
+	const struct json *ends[2];
+	bool is_strict[2];
+};
+
+/* "between 3 and 5", "3-5" or "over 100", in folded text. */
+bool phrase_read_range(struct arena *, struct str text, struct phrase_range *);
+
+/* For a column of whole numbers: move each strict end to the nearest number that is included. */
+void phrase_range_tighten(struct arena *, struct phrase_range *);
+
+/* "yes", "no", or the name of a flag, affirmed or negated.  Both texts are folded. */
+bool phrase_read_truth(struct arena *, struct str text, struct str name, bool *truth);
+
+/* The "Africa" of "except Africa", as it was typed; STR_NONE for any other text. */
+struct str phrase_read_exception(struct str text);

@@ -1,0 +1,149 @@
+"""Phrases in terms, candidates for short names, and the hints that a miss gives."""
+
+import pytest
+
+from support.client import selecting
+from support.fixture_builder import definition, mask
+
+
+@pytest.fixture
+def alice(builder_daemon):
+    return builder_daemon.client("alice")
+
+
+def name_of(entry):
+    return entry["filter_id"].removeprefix("NATIVE_FILTER-")
+
+
+def selections(answer):
+    assert answer["status"] == "resolved", answer
+    return {name_of(one): one["values"] for one in answer["selections"]}
+
+
+def only_term(client, dashboard, term):
+    [described] = client.resolve(dashboard, term).value["terms"]
+    return described
+
+
+def found(client, dashboard, term):
+    described = only_term(client, dashboard, term)
+    return described["status"], [
+        (name_of(one), one["value"], one["match"]) for one in described["matches"]]
+
+
+def predicates(client, dashboard, *terms, **arguments):
+    """What the link for the terms applies to the charts."""
+    key = client.resolve(dashboard, *terms, apply=True, **arguments).value["permalink_key"]
+    masks = client.dashboard(dashboard, permalink_key=key).value["filter_state"]["dataMask"]
+    return [(one["col"], one["op"], one["val"])
+            for each in masks.values() for one in each["extraFormData"].get("filters", [])]
+
+
+@pytest.mark.parametrize("terms, selected", [
+    (["germany", "france", ("Q3 2023", "period"), "not returned"],
+     {"country": ["Germany", "France"], "period": ["2023-07-01 : 2023-10-01"],
+      "returned": [False]}),
+    (["Q3 2023", "Returned"], {"period": ["2023-07-01 : 2023-10-01"], "returned": [True]}),
+    (["2023", ("no", "returned")], {"year": [2023], "returned": [False]}),
+    (["yes", "3-5"], {"returned": [True], "quantity": [3, 5]}),
+    (["quantity over 5"], {"quantity": [6, None]}),
+    (["at least 3", ("under 9", "quantity")], {"quantity": [3, 8]}),
+])
+def test_phrases_become_selections(alice, terms, selected):
+    assert selections(alice.resolve("sales", *terms).value) == selected
+
+
+def test_a_range_is_stored_with_its_predicates(alice):
+    assert predicates(alice, "sales", "between 3 and 5") == [
+        ("quantity", ">=", 3), ("quantity", "<=", 5)]
+
+
+@pytest.mark.parametrize("terms", [
+    ["over 1000"], ["over 5", "under 3"], ["3-5", "4-6"], ["Europe", "except Africa"],
+    ["Kenya", "except Africa"], ["Q3 1999"]])
+def test_phrases_that_leave_no_row_conflict(alice, terms):
+    assert alice.resolve("sales", *terms).value["status"] == "conflict"
+
+
+@pytest.fixture(scope="module")
+def things(builder):
+    return builder.dataset(
+        {"label": "TEXT", "is_paid": "BOOLEAN", "sent": "BOOLEAN", "price": "NUMERIC",
+         "size": "INTEGER"}, sql="""SELECT * FROM (VALUES
+            ('3-5', true, true, 1.5, 1), ('Not paid', false, false, 4, 4),
+            ('q3 2023', true, false, 100, 7), ('except 3-5', true, true, 100.5, 9),
+            (NULL, true, true, 2, 2)) AS t (label, is_paid, sent, price, size)""")
+
+
+def slider(name, dataset, **more):
+    return definition(name, dataset, kind="range", **more)
+
+
+def period(name):
+    return definition(name, kind="time")
+
+
+def test_a_stored_value_wins_over_a_phrase(builder, things, alice):
+    dashboard = builder.dashboard(definition("label", things), definition("is_paid", things),
+                                  slider("size", things), period("when"))
+    for text in "3-5", "not paid", "Q3 2023", "except 3-5":
+        status, [(name, value, _)] = found(alice, dashboard, text)
+        assert (status, name, value.lower()) == ("resolved", "label", text.lower())
+    assert found(alice, dashboard, "unpaid") == ("resolved", [("is_paid", False, "phrase")])
+    assert found(alice, dashboard, ("3-5", "size")) == ("resolved", [("size", [3, 5], "phrase")])
+
+
+def test_a_phrase_that_several_filters_take_is_left_to_the_user(builder, things, alice):
+    dashboard = builder.dashboard(
+        definition("is_paid", things), definition("sent", things), slider("size", things),
+        slider("price", things), period("from"), period("to"))
+    for text, names in [("yes", ["is_paid", "sent"]), ("2 to 4", ["size", "price"]),
+                        ("July 2023", ["from", "to"])]:
+        status, matches = found(alice, dashboard, text)
+        assert (status, [one[0] for one in matches]) == ("ambiguous", names)
+    assert found(alice, dashboard, "not sent") == ("resolved", [("sent", False, "phrase")])
+    assert found(alice, dashboard, "1500") == ("not_found", [])
+
+
+def test_a_match_says_where_it_differs_from_the_words(builder, things, alice):
+    dashboard = builder.dashboard(slider("price", things), period("when"))
+    [match] = only_term(alice, dashboard, "over 100")["matches"]
+    assert match["value"] == [100, None] and "100 is included" in match["note"]
+    assert "note" not in only_term(alice, dashboard, "at least 100")["matches"][0]
+    [match] = only_term(alice, dashboard, "last quarter")["matches"]
+    assert match["value"] == "Last quarter" and '"previous quarter"' in match["note"]
+
+
+def test_a_slider_with_one_end_takes_only_that_end(builder, things, alice):
+    dashboard = builder.dashboard(slider("size", things, controlValues={"enableSingleValue": 0}))
+    assert selections(alice.resolve(dashboard, "over 2").value) == {"size": [3, None]}
+    assert found(alice, dashboard, "2 to 4") == ("not_found", [])
+
+
+def test_an_exception_selects_all_the_rest(alice):
+    rest = [one for one in alice.all_values("sales", "country") if one not in ("Kenya", "Japan")]
+    answer = alice.resolve("sales", "except kenya", "not Japan",
+                           filter_state=selecting({"region": ["Africa"]})).value
+    assert selections(answer) == {"country": rest} and answer["changes"] == []
+    assert answer["terms"][0]["matches"] == [{
+        "filter_id": "NATIVE_FILTER-country", "value": "Kenya", "match": "phrase",
+        "left_out": True}]
+
+
+def test_an_exception_is_one_value_of_an_inverse_filter(builder, things, alice):
+    dashboard = builder.dashboard(
+        definition("label", things, controlValues={"inverseSelection": True}))
+    assert predicates(alice, dashboard, "all but Q3 2023") == [("label", "NOT IN", ["q3 2023"])]
+
+    including = mask("label", ["3-5"])
+    including["filterState"]["excludeFilterValues"] = False
+    [(_, operator, values)] = predicates(alice, dashboard, "all but Q3 2023", filter_state={
+        "dataMask": {"NATIVE_FILTER-label": including}})
+    assert (operator, set(values)) == ("IN", {"3-5", "Not paid", "except 3-5", None})
+
+
+def test_an_exception_is_never_a_part_of_the_rest(alice):
+    answer = alice.resolve("sales", "except Customer 0001", apply=True).value
+    assert (answer["status"], answer["reason"], answer["url"]) == ("incomplete", "row_limit", None)
+    assert found(alice, "sales", ("except web", "channel")) == ("not_found", [])
+    assert found(alice, "sales", "except Afirca") == ("not_found", [("region", "Africa", "near")])
