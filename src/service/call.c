@@ -3,6 +3,7 @@
 #include "base/metrics.h"
 #include "base/yield.h"
 #include "service/changes.h"
+#include "service/compact.h"
 #include "service/size_guard.h"
 
 static struct metric_family restarts = { "facetd_call_restarts_total",
@@ -146,6 +147,29 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 		WORDS(tool->oversize_advice)));
 }
 
+/*
+ * The size guard would take a table's rows for lists, and cut them.  So it gets the usual form, if
+ * the compact one is too large.
+ */
+static struct reply
+finish_reply(
+    struct call *call, const struct tool *tool, const struct json *request, struct reply reply)
+{
+	const struct tool_options *options = call->service->options;
+	const struct json *asked = json_get(request, "select_columns"), *compact;
+
+	if (!call->is_compact || reply.is_error || reply.body == NULL)
+		return guard_size(call, tool, reply);
+	compact = compact_reply(call->arena, reply.body, asked);
+	if (!options->size_guard || json_excess(compact, (size_t)options->max_bytes) == 0)
+		return reply_ok(compact);
+	reply = guard_size(call, tool, reply);
+	if (reply.is_error)
+		return reply;
+	compact = compact_reply(call->arena, reply.body, asked);
+	return json_excess(compact, (size_t)options->max_bytes) == 0 ? reply_ok(compact) : reply;
+}
+
 /* Error texts hold no e-mail address, and at many sites the username is one. */
 static struct str
 user_label(const struct user *user)
@@ -248,7 +272,7 @@ call_run(struct call *call, const struct tool *tool, const struct json *args)
 		json_int_or(json_get(request, "cache_timeout"), 1) <= 0);
 	call->is_compact = json_is_true(json_get(request, "compact"));
 	if (!reply.is_error)
-		reply = guard_size(call, tool, run_tool(call, tool, request));
+		reply = finish_reply(call, tool, request, run_tool(call, tool, request));
 	yield_allow_implicit(allowed);
 	metadata_close(call->metadata);
 	return reply;

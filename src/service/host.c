@@ -7,13 +7,6 @@
 #include "superset/model/api_key.h"
 #include "superset/model/stored_token.h"
 
-static const char instructions[] =
-    "This server reads Apache Superset dashboards as the signed-in user. When the user names values"
-    " to filter by, pass their words to resolve_dashboard_filters, one value to a term, with apply set"
-    " to true: it answers with a checked link, or with what to ask them. Never guess a filter value."
-    " list_filter_values pages through one filter's values, and get_dashboard_info with"
-    " include_filter_values shows those of all. Arguments go inside `request`.";
-
 static bool
 has_stored_token(const struct service *service, const struct mcp_call *request)
 {
@@ -209,7 +202,7 @@ host_serve(struct host *host, struct reactor *reactor, struct service *service)
 	const struct mcp_host terms = {
 		.name = arena_printf(service->arena, "%s MCP Server", options->app_name),
 		.version = PACKAGE_VERSION,
-		.instructions = instructions,
+		.instruct = prompts_instruct,
 		.context = host,
 		.call_timeout_ms = options->call_timeout * 1000,
 		.calls_per_principal = (size_t)options->calls_per_user,

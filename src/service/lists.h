@@ -41,6 +41,7 @@
 	{ "created_by_me", .type = ARG_BOOLEAN }, \
 	{ "edited_by_me", .type = ARG_BOOLEAN }, \
 	{ "deleted_state", ARG_STRING, ARG_NULLABLE, .choices = WORDS("include", "only") }, \
+	CALL_COMPACT_ARG, \
 	CALL_CACHE_ARGS
 
 #define LISTS_CERTIFIED_ARG { "certified", ARG_BOOLEAN, .flags = ARG_NULLABLE | ARG_STRICT }

@@ -8,6 +8,7 @@ libfacet_a_SOURCES += \
 	src/service/chart/queries.c src/service/chart/queries.h \
 	src/service/chart/result.c src/service/chart/result.h \
 	src/service/chart/selection.c src/service/chart/selection.h \
+	src/service/compact.c src/service/compact.h \
 	src/service/dashboard/discover.c src/service/dashboard/discover.h \
 	src/service/dashboard/edit.c src/service/dashboard/edit.h \
 	src/service/dashboard/edit_draft.h \

@@ -120,7 +120,8 @@ result_table_describe(struct call *call, const struct cell_table *table)
 		[GENERIC_NUMERIC] = "numeric",
 		[GENERIC_BOOLEAN] = "boolean",
 		[GENERIC_TEMPORAL] = "temporal" };
-	size_t width = MIN(table->width, room_of(call) / DESCRIPTION_MIN_BYTES + 1);
+	size_t width =
+	    call->is_compact ? 0 : MIN(table->width, room_of(call) / DESCRIPTION_MIN_BYTES + 1);
 	struct arena *arena = call->arena;
 	struct hash_entry *entries = arena_array(arena, table->height, sizeof(*entries));
 	struct json *columns = json_new_array(arena);
@@ -218,6 +219,8 @@ put_rows(struct row_target *target, size_t most)
 
 		for (size_t row = 0; row < count; row++)
 			json_push(rows, row_json(csv.arena, target, row));
+		if (target->is_counted)
+			json_put_int(target->object, "row_count", (int64_t)count);
 		return;
 	}
 	json_put(target->object, "data",
@@ -476,13 +479,15 @@ static void
 fit_rows(struct json *result, struct row_target *targets, size_t target_count, size_t room)
 {
 	size_t total = 0, count;
+	bool is_compact = false;
 
 	cut_columns(result, targets, target_count, room);
 	for (size_t i = 0; i < target_count; i++) {
 		total = MAX(total, targets[i].table->height);
 		put_rows(&targets[i], 0);
+		is_compact |= targets[i].key != NULL;
 	}
-	if (targets[0].key != NULL) {
+	if (is_compact) {
 		fit_compact(result, targets, target_count, room);
 		return;
 	}
@@ -493,12 +498,43 @@ fit_rows(struct json *result, struct row_target *targets, size_t target_count, s
 		put_truncation(result, count, total);
 }
 
+static void
+make_compact(struct row_target *target)
+{
+	size_t reserved = target->reserved + digits(target->table->height);
+
+	if (target->key != NULL || target->as_csv)
+		return;
+	*target = result_table_add_compact(target->object, "data", target->table);
+	target->reserved = reserved;
+	target->is_counted = true;
+}
+
+/* The usual reply for several queries has the first one's rows twice. */
+static bool
+drop_repeated(const struct row_target *targets, size_t target_count)
+{
+	if (target_count < 2 || targets[0].key != NULL || targets[0].as_csv ||
+	    targets[0].table != targets[1].table)
+		return false;
+	for (const char *const *key = WORDS("columns", "data", "row_count", "total_rows");
+	     *key != NULL; key++)
+		json_remove(targets[0].object, *key);
+	return true;
+}
+
 struct reply
 result_table_fit(
     struct call *call, struct json *result, struct row_target *targets, size_t target_count)
 {
 	size_t room = room_of(call);
 
+	if (call->is_compact && drop_repeated(targets, target_count)) {
+		targets++;
+		target_count--;
+	}
+	for (size_t i = 0; call->is_compact && i < target_count; i++)
+		make_compact(&targets[i]);
 	if (room != SIZE_MAX) {
 		cut_filters(result, "applied_filters", room);
 		cut_filters(result, "ignored_filters", room);

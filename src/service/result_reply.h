@@ -10,7 +10,10 @@ struct reply result_plain_error(struct call *, const char *type, const char *mes
 struct reply result_table_failure(struct call *, const struct error *,
     struct reply (*make_error)(struct call *, const char *type, const char *message));
 
-/* Each column's name, type and counts, but for columns that could never fit in a reply. */
+/*
+ * Each column's name, type and counts, but for columns that could never fit in a reply.
+ * Empty in a compact call.
+ */
 const struct json *result_table_describe(struct call *, const struct cell_table *);
 
 size_t result_table_count_nulls(const struct cell_table *);
@@ -30,6 +33,7 @@ struct row_target {
 	const char *key; /* of the rows */
 	const bool *is_date; /* for each column: all its times are at midnight */
 	size_t most; /* the caller may lower it, to send only the first rows */
+	bool is_counted; /* it gets `row_count' */
 	size_t reserved; /* bytes that the caller will add after result_table_fit() */
 
 	size_t shown; /* the rows that result_table_fit() gave it */
@@ -49,8 +53,8 @@ struct row_target result_table_add_compact(
 /*
  * Give each target in the result as many rows as the size guard allows, and at least one.  To make
  * room, it cuts long lists in the filters that the result reports, and then the last columns.
- * Compact targets share the room by bytes, so long rows in one take nothing from the others.  The
- * targets of a result are all compact, or none is.
+ * Compact targets share the room by bytes, so long rows in one take nothing from the others.  In
+ * a compact call it first makes the usual targets compact.
  */
 struct reply result_table_fit(
     struct call *, struct json *result, struct row_target *, size_t target_count);

@@ -204,7 +204,7 @@ def test_prompts_name_only_tools_that_the_caller_has(daemon, serve):
     assert prompts(admin) == {"quickstart", "filter_dashboard", "create_chart_guided"}
     assert "2. Call `resolve_dashboard_filters`" in prompt_text(admin, "filter_dashboard")
     assert prompt_text(admin, "quickstart").count(". Call `") == 5
-    assert prompt_text(admin, "create_chart_guided").count(". Call `") == 5
+    assert prompt_text(admin, "create_chart_guided").count(". Call `") == 6
     assert prompts(guest) == prompts(serve(tools={"read_only": "yes"}).client("admin")) == {
         "quickstart", "filter_dashboard"}
     assert "1. Call `list_dashboards`" in prompt_text(guest, "quickstart")

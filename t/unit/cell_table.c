@@ -265,3 +265,75 @@ Test(cell_table, equal_keys_are_one_group_however_they_are_spelled)
 	cr_expect_arr_eq(groups.starts, starts, sizeof(starts));
 	cr_expect_arr_eq(groups.rows, rows, sizeof(rows));
 }
+
+static const char *
+compact_text(const char *rows, size_t most)
+{
+	struct tool_options options = { 0 };
+	struct call call = { .arena = test_arena(),
+		.service = &(struct service){ .options = &options } };
+	struct cell_table table = table_of(test_json(rows));
+	struct json *result = json_new_object(call.arena);
+	struct row_target target = result_table_add_compact(result, "rows", &table);
+
+	target.most = most;
+	result_table_fit(&call, result, &target, 1);
+	json_remove(result, "columns");
+	return test_json_text(result);
+}
+
+Test(cell_table, compact_times_are_dates_only_if_the_whole_column_is)
+{
+	static const struct {
+		const char *rows;
+		size_t most;
+		const char *sent;
+	} rows[] = {
+		{ "[[-86400000,'',null,9007199254740993,0.10],[null,'a','b',0,0]]", 2,
+		    "{'rows':[['1969-12-31','',null,9007199254740993,0.10],[null,'a','b',0,0]]}" },
+		{ "[[0,'a','b',0,0],[1500,'a','b',0,0]]", 2,
+		    "{'rows':[['1970-01-01T00:00:00','a','b',0,0],"
+		    "['1970-01-01T00:00:01.500000','a','b',0,0]]}" },
+		{ "[[0,'a','b',0,0],[3600000,'a','b',0,0]]", 1,
+		    "{'rows':[['1970-01-01T00:00:00','a','b',0,0]],'truncated':true}" },
+		{ "[]", 1, "{'rows':[]}" },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_str_eq(compact_text(rows[i].rows, rows[i].most), rows[i].sent);
+}
+
+Test(cell_table, compact_tables_share_the_room_by_bytes)
+{
+	const char *const texts[] = { "[0,'a','b',1,2]",
+		arena_printf(test_arena(), "[0,'%0100d','b',1,2]", 0) };
+	struct cell_table tables[2];
+
+	for (size_t i = 0; i < nitems(tables); i++) {
+		struct json *rows = json_new_array(test_arena());
+
+		while (json_count(rows) < 200)
+			json_push(rows, test_json(texts[i]));
+		tables[i] = table_of(rows);
+	}
+	for (size_t max_bytes = 700; max_bytes < 8000; max_bytes += 97) {
+		struct tool_options options = { .size_guard = true,
+			.max_bytes = (int64_t)max_bytes };
+		struct call call = { .arena = test_arena(),
+			.service = &(struct service){ .options = &options } };
+		struct json *result = json_new_object(call.arena);
+		struct row_target targets[] = {
+			result_table_add_compact(json_put_object(result, "a"), "rows", &tables[0]),
+			result_table_add_compact(json_put_object(result, "b"), "rows", &tables[1]),
+		};
+		int64_t lead;
+
+		targets[0].reserved = 50;
+		result_table_fit(&call, result, targets, nitems(targets));
+		lead =
+		    (int64_t)json_size(targets[0].object) - (int64_t)json_size(targets[1].object);
+		cr_assert(
+		    json_size(result) <= max_bytes - 50 && json_size(result) > max_bytes - 150);
+		cr_assert(lead > -130 && lead < 260, "%zu", max_bytes);
+	}
+}

@@ -68,8 +68,9 @@ put_list(const struct mcp_request *req, struct json *capabilities, const char *n
 }
 
 static void
-describe(const struct mcp_request *req, struct json *result)
+describe(struct mcp_request *req, struct json *result)
 {
+	const struct mcp_host *host = &req->server->host;
 	struct json *capabilities = json_put_object(result, "capabilities");
 
 	if (mcp_capability_has(req, MCP_HAS_TOOLS))
@@ -86,7 +87,8 @@ describe(const struct mcp_request *req, struct json *result)
 		json_put_object(capabilities, "completions");
 	if (mcp_capability_has(req, MCP_HAS_LOGGING))
 		json_put_object(capabilities, "logging");
-	json_put_given_cstr(result, "instructions", req->server->host.instructions);
+	json_put_given_cstr(result, "instructions",
+	    host->instruct != NULL ? host->instruct(&req->call) : host->instructions);
 }
 
 struct json *

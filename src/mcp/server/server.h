@@ -88,6 +88,9 @@ struct mcp_host {
 	 */
 	enum mcp_admission (*admit)(struct mcp_call *);
 
+	/* Optional: this caller's instructions, in place of `instructions'. */
+	const char *(*instruct)(struct mcp_call *);
+
 	/* What the host does, and so may be advertised. */
 	bool logs; /* calls mcp_log() */
 	bool changes_lists; /* adds or removes tools, prompts or resources while serving */

@@ -37,6 +37,7 @@ extern const char *const draft_identity_fields[];
 	{ "preview_formats", ARG_LIST, ARG_UP_TO(8), .item = &draft_preview_format }, \
 	CHANGE_DRY_RUN_ARG, \
 	DISPLAY_TEXT_ECHO_ARG, \
+	CALL_COMPACT_ARG, \
 	CALL_CACHE_ARGS, \
 	{ NULL }
 /* clang-format on */

@@ -9,6 +9,7 @@ static const struct arg request_fields[] = {
 	  .aliases = WORDS("datasource_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_NULLABLE, chart_config_variant),
 	{ "cache_form_data", ARG_BOOLEAN, .flags = ARG_UNLISTED },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

@@ -9,6 +9,7 @@ static const struct arg request_fields[] = {
 	  .description = "Replaces its row limit." },
 	{ "format", ARG_STRING, .choices = (const char *const[]){ "json", "csv", "excel", NULL },
 	  .description = "excel is refused." },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

@@ -17,6 +17,7 @@ static const struct arg request_fields[] = {
 	{ "height", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 10000) },
 	{ "ascii_width", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(20, 1000) },
 	{ "ascii_height", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(2, 500) },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };
@@ -129,6 +130,22 @@ note_unused(struct chart_queries *job, const char *const *sizes)
 }
 
 static bool
+wants_arrays(const struct chart_queries *job)
+{
+	return job->call->is_compact && json_has_text(job->request, "format", "table");
+}
+
+static struct reply
+fit_arrays(struct chart_queries *job, struct json *result, struct json *content)
+{
+	struct cell_table table = first_rows(job, DRAFT_PREVIEW_ROWS);
+	struct row_target target = result_table_add_compact(content, "data", &table);
+
+	json_put_int(content, "row_count", (int64_t)job->results[0].table.height);
+	return result_table_fit(job->call, result, &target, 1);
+}
+
+static bool
 put_content(struct chart_queries *job, struct json *content)
 {
 	struct str format = json_get_str(job->request, "format");
@@ -144,7 +161,8 @@ put_content(struct chart_queries *job, struct json *content)
 		return false;
 	if (str_is(format, "vega_lite"))
 		return put_plot(job, content);
-	put_text(job, content, !str_is(format, "table"));
+	if (!wants_arrays(job))
+		put_text(job, content, !str_is(format, "table"));
 	return true;
 }
 
@@ -170,7 +188,7 @@ run(struct call *call, const struct json *request)
 	result_put_performance(result, call, "miss");
 	json_put_cstr(result, "schema_version", "2.0");
 	json_put_cstr(result, "api_version", "v1");
-	return reply_ok(result);
+	return wants_arrays(job) ? fit_arrays(job, result, content) : reply_ok(result);
 }
 
 const struct tool tool_get_chart_preview = {

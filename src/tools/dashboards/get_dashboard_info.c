@@ -107,6 +107,7 @@ static const struct arg request_fields[] = {
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .flags = ARG_STRICT,
 				       .fields = proposal_fields },
 	  .description = "Answer as if these ancestors had these values. Nothing is saved." },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

@@ -25,6 +25,7 @@ static const struct arg request_fields[] = {
 	{ "component", ARG_IDENTIFIER, ARG_NULLABLE,
 	  .description = "Only this tab or component, with what it holds." },
 	{ "offset", ARG_INTEGER, ARG_NULLABLE, .description = "A long text's next_offset." },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

@@ -11,6 +11,7 @@ static const struct arg request_fields[] = {
 	  .item = &(const struct arg){ .type = ARG_STRING, .choices = WORDS("column_name", "type",
 	    "is_dttm", "verbose_name", "groupby", "filterable", "description") },
 	  .description = "Default: the first three." },
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

@@ -17,6 +17,7 @@ static const struct arg request_fields[] = {
 	{ "search", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(200) },
 	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 1000) },
 	{ "cursor", ARG_STRING, .flags = ARG_NULLABLE },
+	CALL_COMPACT_ARG,
 	{ NULL },
 };
 

@@ -17,6 +17,7 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 static const struct arg request_fields[] = {
 	{ "query", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(200) },
 	{ "page_size", ARG_INTEGER, ARG_RANGE(1, LISTS_MAX_PAGE_SIZE) },
+	CALL_COMPACT_ARG,
 	{ NULL },
 };
 

@@ -10,6 +10,7 @@ check_filter(struct arena *arena, const struct json *filter)
 
 static const struct arg request_fields[] = {
 	LISTS_COMMON_FIELDS(check_filter, "Part of the name.", "name", "type"),
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };

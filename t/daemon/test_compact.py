@@ -1,0 +1,99 @@
+"""With compact: true, a reply is smaller and says the same."""
+
+import datetime
+import json
+import re
+
+import pytest
+
+from support.numbers import axis, chart_data, make_chart
+
+SALES = {"identifier": "sales"}
+
+
+def objects(table, rows="rows"):
+    return [dict(zip(table["columns"], row, strict=True)) for row in table[rows]]
+
+
+def filled(item):
+    return {key: value for key, value in item.items()
+            if value not in (None, []) and not key.endswith("_humanized")}
+
+
+def both(client, tool, request):
+    usual, compact = (client.call(tool, request=request | {"compact": flag})
+                      for flag in (False, True))
+    assert len(compact.text) < len(usual.text)
+    return usual.value, compact.value
+
+
+def test_one_number(daemon):
+    assert chart_data(daemon.client("admin"), 1, compact=True).text == (
+        '{"chart_id":1,"chart_name":"Total Revenue","chart_type":"big_number_total",'
+        '"columns":["total_revenue"],"data":[[13036492.63]],"row_count":1}')
+
+
+def test_rows_keep_their_values_and_warnings_and_get_dates(daemon):
+    usual, compact = both(daemon.client("admin"), "get_chart_data", {"identifier": 3, "limit": 5})
+    for row in usual["data"]:
+        row["order_date"] = str(
+            datetime.date(1970, 1, 1) + datetime.timedelta(milliseconds=row["order_date"]))
+    assert objects(compact, "data") == usual["data"]
+    assert compact["insights"] == usual["insights"] != []
+
+
+def test_csv_and_errors_stay(daemon):
+    admin = daemon.client("admin")
+    usual, compact = both(admin, "get_chart_data", {"identifier": 2, "format": "csv"})
+    assert compact["csv_data"] == usual["csv_data"] and "data" not in compact
+    usual, compact = (re.sub(r'"timestamp":"[^"]+"', "", chart_data(admin, 999, compact=flag).error)
+                      for flag in (False, True))
+    assert compact == usual
+
+
+def test_a_previews_table_is_rows(daemon):
+    admin = daemon.client("admin")
+    _, compact = both(admin, "get_chart_preview", {"identifier": 2, "format": "table"})
+    assert objects(compact["content"], "data") == chart_data(admin, 2).value["data"]
+
+
+@pytest.mark.parametrize("tool, request_, key", [
+    ("list_dashboards", {}, "dashboards"), ("list_charts", {}, "charts"),
+    ("list_datasets", {}, "datasets"), ("list_roles", {}, "roles"),
+    ("find_users", {"query": "a"}, "users"),
+    ("get_dataset_info", {"identifier": 1}, "columns"),
+    ("get_dataset_info", {"identifier": 1}, "metrics"),
+    ("get_dashboard_info", SALES, "charts"), ("get_dashboard_info", SALES, "native_filters"),
+    ("get_dashboard_layout", SALES, "charts")])
+def test_a_list_of_objects_is_a_table(daemon, tool, request_, key):
+    usual, compact = both(daemon.client("admin"), tool, request_)
+    assert list(map(filled, objects(compact[key]))) == list(map(filled, usual[key]))
+    for name in "id", "url", "total_count", "has_next":
+        assert compact.get(name) == usual.get(name)
+
+
+def test_a_field_that_was_asked_for_stays(daemon):
+    names = ["id", "description", "is_managed_externally", "changed_on", "changed_on_humanized"]
+    usual, compact = both(daemon.client("admin"), "list_charts", {"select_columns": names})
+    assert objects(compact["charts"]) == usual["charts"]
+
+
+def test_each_query_is_sent_once_and_all_share_the_room(builder, builder_daemon):
+    long = {"sqlExpression": "lpad('', 4000)", "label": "x"}
+    chart = make_chart(builder, {"columns": [long], "row_limit": 100},
+                       {"columns": [axis("order_date")], "row_limit": 1000})
+    result = chart_data(builder_daemon.client("admin"), chart, compact=True)
+    first, second = result.value["query_results"]
+    assert "data" not in result.value and 45_000 < len(result.text) <= 50_000
+    assert (first["row_count"], first["total_rows"], first["truncated"]) == (
+        len(first["data"]), 100, True)
+    assert len(second["data"]) == 1000 and "truncated" not in second
+    assert "rows fit" in result.value["_truncation_notes"][0]
+
+
+def test_the_size_limit_counts_the_compact_form(serve):
+    admin = serve(tools={"max_bytes": 2000}).client("admin")
+    assert "Response too large" in admin.call("list_charts").error
+    assert len(admin.call("list_charts", request={"compact": True}).value["charts"]["rows"]) == 10
+    cut = admin.dashboard("sales", compact=True)
+    assert len(cut.text) <= 2000 and json.loads(cut.text)["_response_truncated"]
