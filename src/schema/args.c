@@ -222,6 +222,8 @@ clean_integer(struct validation *v, const struct arg *arg, const struct json *se
 	struct decimal number;
 	int64_t whole;
 
+	if (has_flag(arg, ARG_OR_URL) && str_contains(json_str(sent), "/"))
+		return clean_string(v, arg, sent, path);
 	if (!read_number(v, arg, sent, &number))
 		return add_error(v, path, "Expected an integer");
 	if (!decimal_is_whole(&number))

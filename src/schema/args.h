@@ -22,6 +22,7 @@ enum arg_flag {
 	ARG_REQUIRED = 1 << 0,
 	ARG_NULLABLE = 1 << 1, /* null is accepted and kept, but not advertised */
 	ARG_STRICT = 1 << 2, /* no "7" for 7, 1 for true, or JSON text for a list or object */
+	ARG_OR_URL = 1 << 3, /* an integer in whose place text with a slash passes as it is */
 	ARG_COMMA_LIST = 1 << 4, /* a list of strings that may also come as "a, b" */
 	ARG_HAS_MIN = 1 << 5,
 	ARG_HAS_MAX = 1 << 6,

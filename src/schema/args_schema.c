@@ -71,7 +71,7 @@ args_schema_root(struct arena *arena, const struct arg *arg)
 {
 	struct json *schema = json_new_object(arena), *alternatives;
 
-	switch (arg->type) {
+	switch ((arg->flags & ARG_OR_URL) != 0 ? ARG_IDENTIFIER : arg->type) {
 	case ARG_STRING:
 		put_string(schema, arg);
 		break;

@@ -28,6 +28,8 @@ libfacet_a_SOURCES += \
 	src/superset/model/instance_stats.c src/superset/model/instance_stats.h \
 	src/superset/model/model.c src/superset/model/model.h \
 	src/superset/model/part_names.c src/superset/model/part_names.h \
+	src/superset/model/page_state.c src/superset/model/page_state.h \
+	src/superset/model/page_url.c src/superset/model/page_url.h \
 	src/superset/model/permalink.c src/superset/model/permalink.h \
 	src/superset/model/placement.c src/superset/model/placement.h \
 	src/superset/model/python_json.c src/superset/model/python_json.h \

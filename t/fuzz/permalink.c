@@ -2,9 +2,8 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "superset/model/explore.h"
 #include "superset/model/hashid.h"
-#include "superset/model/permalink.h"
+#include "superset/model/page_url.h"
 
 static void
 check_key(struct arena *arena, struct str salt, struct str key)
@@ -22,21 +21,37 @@ check_round_trip(struct arena *arena, struct str salt, int64_t id, struct str in
 	const char *url = arena_printf(arena, "/superset/dashboard/p/%.*s/?a=/#b", STR_ARG(key));
 	int64_t back;
 
-	REQUIRE(str_eq(permalink_key_in_url(str_from(url)), key));
+	REQUIRE(str_eq(page_url_read(arena, str_from(url)).permalink_key, key));
 	REQUIRE(hashid_decode(arena, salt, key, &back) && back == id);
 	REQUIRE(!hashid_decode(arena, salt, fuzz_altered(arena, key, input), &back) || back != id);
+}
+
+/* An address that is taken names something, in text that can go into a statement. */
+static void
+check_url(const struct page_url *url)
+{
+	const struct str parts[] = { url->id, url->embedded_uuid, url->permalink_key, url->state_key };
+	size_t length = 0;
+
+	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++) {
+		REQUIRE(str_is_text(parts[i]));
+		length += parts[i].len;
+	}
+	REQUIRE(length > 0);
+	REQUIRE(url->authority.len > 0 || page_url_is_at(url, STR("https://bi.example.com")));
 }
 
 void
 fuzz(struct arena *arena, struct str input)
 {
-	struct str text = input, salt = fuzz_line(arena, &text), key = permalink_key_in_url(text);
+	struct str text = input, salt = fuzz_line(arena, &text);
+	struct page_url url = page_url_read(arena, fuzz_exact(arena, text));
 	uint64_t bits = 0;
 
-	REQUIRE(!str_contains(key, "/") && !str_contains(key, "?") && !str_contains(key, "#"));
+	if (url.kind >= PAGE_DASHBOARD)
+		check_url(&url);
 	check_key(arena, salt, text);
-	check_key(arena, salt, key);
-	check_key(arena, salt, explore_permalink_key(text));
+	check_key(arena, salt, url.permalink_key);
 
 	memcpy(&bits, text.ptr, text.len < sizeof(bits) ? text.len : sizeof(bits));
 	check_round_trip(arena, salt, (int64_t)(bits & INT64_MAX), input);

@@ -8,7 +8,7 @@ FUZZED = t/fuzz/fuzz \
 	$(addprefix src/auth/,jwks jwt jwt_key) \
 	$(addprefix src/filter/,graph parents predicates scalar scope state) \
 	$(addprefix src/timerange/,anchor calendar caller functions phrase time_range) \
-	$(addprefix src/superset/model/,explore filter hashid permalink) \
+	$(addprefix src/superset/model/,explore filter hashid page_url permalink) \
 	src/http/cookie src/service/oauth/html src/superset/api/login \
 	$(addprefix src/schema/,args args_import) \
 	$(addprefix src/mcp/,signed_state) \

@@ -41,7 +41,7 @@ t_unit_run_SOURCES += t/unit/time_range.c
 t_unit_run_SOURCES += t/unit/fair_queue.c t/unit/hashid.c
 t_unit_run_SOURCES += t/unit/time_range_caller.c
 t_unit_run_SOURCES += t/unit/trino.c
-t_unit_run_SOURCES += t/unit/uri_template.c t/unit/url.c
+t_unit_run_SOURCES += t/unit/page_url.c t/unit/uri_template.c t/unit/url.c
 t_unit_run_SOURCES += t/unit/companions.c src/desktop/allowlist.c src/workspaces/device/branch.c \
 	src/workspaces/device/settings.c src/workspaces/settings.c src/workspaces/slug.c
 t_unit_run_SOURCES += t/unit/uuid.c

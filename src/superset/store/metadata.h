@@ -36,6 +36,7 @@ struct attempt {
 	bool is_dry_run; /* what it saves is rolled back */
 	const char *tool; /* its name, for the history */
 	struct change_record *record; /* of what it has saved: see write/record.h */
+	const struct permalink *url_state; /* what a URL among its arguments selects */
 };
 
 /* One call's snapshot.  It and all that is read through it belong to the task's arena. */
