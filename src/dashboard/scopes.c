@@ -79,44 +79,46 @@ without_left(const struct scopes_run *r, const struct json *charts)
 	return kept;
 }
 
-/* A tab that had no charts says nothing of a scope, unless the scope names it. */
+/*
+ * A scope that reaches most charts of a place is "all but these", and any other is a list of
+ * charts.  A tab that had no charts says nothing of a scope, unless the scope names it.
+ */
 static void
 keep_lists(const struct scopes_run *r, const struct json *roots, bool *wanted)
 {
-	enum {
-		EMPTY,
-		WHOLE,
-		PARTIAL
-	} whole = WHOLE;
-	unsigned char *places = arena_array(r->scratch, r->after->container_count + 1, 1);
+	struct {
+		size_t counts[2]; /* of the charts that it misses, and that it reaches */
+	} whole = { 0 },
+	  *places = arena_array(r->scratch, r->after->container_count + 1, sizeof(*places));
 
 	for (size_t i = 0; i < r->after->count; i++) {
-		unsigned char state = wanted[i] ? WHOLE : PARTIAL;
-
 		if (r->former[i] == NULL)
 			continue;
-		if (!wanted[i])
-			whole = PARTIAL;
-		for (const struct chart_container *c = r->after->charts[i]->tab;
-		     c != NULL && places[c->number] < state; c = c->parent)
-			places[c->number] = state;
+		whole.counts[wanted[i]]++;
+		for (const struct chart_container *c = r->after->charts[i]->tab; c != NULL;
+		     c = c->parent)
+			places[c->number].counts[wanted[i]]++;
 	}
 	for (size_t i = 0; i < r->after->count; i++) {
 		const struct chart_container *c = r->after->charts[i]->tab;
+		const size_t *counts = whole.counts;
 
 		if (r->former[i] != NULL || !wanted[i])
 			continue;
-		while (c != NULL &&
-		    (!c->is_tab ||
-			(places[c->number] == EMPTY && !json_lists(roots, c->entry.key))))
-			c = c->parent;
-		wanted[i] = (c != NULL ? places[c->number] : whole) != PARTIAL;
+		for (; c != NULL && counts == whole.counts; c = c->parent) {
+			const size_t *own = places[c->number].counts;
+
+			if (c->is_tab &&
+			    (own[false] + own[true] > 0 || json_lists(roots, c->entry.key)))
+				counts = own;
+		}
+		wanted[i] = counts[false] == 0 || counts[true] > counts[false];
 	}
 }
 
 /*
  * The charts that the scope reached and that stay, and the new ones whose place it holds.  A
- * control must also reach all the other charts of that tab or dashboard.
+ * control must also reach most other charts of that tab or dashboard.
  */
 static const bool *
 wanted_charts(const struct scopes_run *r, const struct json *scope, const bool *had)

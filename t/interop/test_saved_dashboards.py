@@ -136,7 +136,8 @@ def test_with_custom_hooks_superset_links_and_copies_charts(boards, custom):
     own = edit("duplicate_dashboard", board, title="Own", duplicate_slices=True).value["dashboard"]
     first = boards.layout(own["id"])["CHART-1"]["meta"]["chartId"]
     assert boards.charts(own["id"]) == [first, first + 1] and first > closed
-    assert boards.filters(own["id"])["NATIVE_FILTER-region"]["scope"]["excluded"] == [first]
+    assert boards.filters(own["id"])["NATIVE_FILTER-region"]["scope"]["excluded"] == [
+        first, first + 1]
 
 
 @pytest.fixture
