@@ -142,7 +142,7 @@ class Pages(Tab):
 
     def _point_at(self, element: str) -> None:
         """Clicks with the mouse, once the script finds something."""
-        wait_for(element, lambda: self._evaluate(f"({PRESS})({element})"))
+        wait_for(element, lambda: bool(self._evaluate(f"({PRESS})({element})")))
 
     def show_tab(self, name: str) -> None:
         self._point_at(f"({FIND})('[role=tab]', {json.dumps(name)})")
@@ -153,8 +153,8 @@ class Pages(Tab):
         wait_for("the filters", lambda: not self._evaluate(LOOK)["busy"])
         self._point_at(box)
         options = f"({OPTIONS})({box})"
-        offered = wait_for(f"the values of {name}", lambda: self._evaluate(
-            f"{options}.map(one => one.innerText)"))
+        offered: list[str] = wait_for(f"the values of {name}", lambda: list(self._evaluate(
+            f"{options}.map(one => one.innerText)") or []))
         self._point_at(f"{options}.find(one => one.innerText === {json.dumps(value)})")
         self._evaluate("document.activeElement.blur()")
         return [text for text in offered if not text.startswith("Select All")]

@@ -94,7 +94,7 @@ def arrange(*operations: Json, **named: Any) -> Edit:
 def add_chart(rng: random.Random, now: Stored) -> Edit:
     chart = rng.choice([one for one in CHARTS if one not in now.charts])
     return Edit("add_chart_to_existing_dashboard", {"chart_id": chart} | on_a_tab(rng, now),
-                has_effect=lambda new: new.charts == sorted([*now.charts, chart]))
+                has_effect=lambda new: bool(new.charts == sorted([*now.charts, chart])))
 
 
 @maker(2)
@@ -107,9 +107,10 @@ def remove_chart(rng: random.Random, now: Stored) -> Edit:
 
 @maker(2)
 def add_text(rng: random.Random, now: Stored) -> Edit:
-    item = rng.choice([
+    items: list[dict[str, Any]] = [
         {"component_type": "markdown", "code": rng.choice(TEXTS), "width": rng.randint(1, 12)},
-        {"component_type": "header", "text": rng.choice(TEXTS)}, {"component_type": "divider"}])
+        {"component_type": "header", "text": rng.choice(TEXTS)}, {"component_type": "divider"}]
+    item = rng.choice(items)
     kind = str(item["component_type"]).upper()
     return Edit("manage_dashboard_markdown", {"add": [item | on_a_tab(rng, now)]},
                 has_effect=lambda new: len(new.of_type(kind)) == len(now.of_type(kind)) + 1)
@@ -120,8 +121,8 @@ def change_text(rng: random.Random, now: Stored) -> Edit:
     key, text = rng.choice(now.of_type("MARKDOWN", "HEADER")), rng.choice(TEXTS)
     name = "code" if now.layout[key]["type"] == "MARKDOWN" else "text"
     return Edit("manage_dashboard_markdown", {"update": [{"id": key, name: text}]}, changed={key},
-                has_effect=lambda new: new.layout[key]["meta"] == now.layout[key]["meta"] | {
-                    name: text})
+                has_effect=lambda new: bool(
+                    new.layout[key]["meta"] == now.layout[key]["meta"] | {name: text}))
 
 
 @maker(1)
