@@ -29,4 +29,5 @@ libfacet_a_SOURCES += \
 	src/base/url.c src/base/url.h \
 	src/base/util.c src/base/util.h \
 	src/base/uuid.c src/base/uuid.h \
+	src/base/words.c src/base/words.h \
 	src/base/yield.c src/base/yield.h

@@ -6,6 +6,7 @@
 
 #define NAME_MAX_BYTES 64
 #define EDITS_MAX 2
+#define CHARACTER_MAX_BYTES 4
 
 /* Shorter names are too much alike for two typos, and shorter parts are in everything. */
 #define TWO_EDITS_MIN_BYTES 6
@@ -40,6 +41,39 @@ edit_distance(struct str a, struct str b)
 		}
 	}
 	return edits[a.len][b.len];
+}
+
+static bool
+continues_character(struct str text, size_t at)
+{
+	return at < text.len && ((unsigned char)text.ptr[at] & 0xc0) == 0x80;
+}
+
+bool
+spelling_is_one_edit(struct str a, struct str b)
+{
+	size_t shorter = MIN(a.len, b.len), start = 0, end = 0;
+	struct str first;
+	int32_t code;
+
+	if (MAX(a.len, b.len) - shorter > CHARACTER_MAX_BYTES)
+		return false;
+	while (start < shorter && a.ptr[start] == b.ptr[start])
+		start++;
+	while (start > 0 && continues_character(a, start))
+		start--;
+	while (start + end < shorter && a.ptr[a.len - end - 1] == b.ptr[b.len - end - 1])
+		end++;
+	while (continues_character(a, a.len - end))
+		end--;
+	a = (struct str){ a.ptr + start, a.len - start - end };
+	b = (struct str){ b.ptr + start, b.len - start - end };
+	if (str_count_characters(a) <= 1 && str_count_characters(b) <= 1)
+		return a.len + b.len > 0;
+	if (a.len != b.len || str_count_characters(a) != 2)
+		return false;
+	first = str_take_character(&a, &code);
+	return str_eq(a, str_slice(b, 0, a.len)) && str_eq(first, str_slice(b, a.len, b.len));
 }
 
 size_t

@@ -10,3 +10,6 @@
  * the other, and otherwise SPELLING_FAR.
  */
 size_t spelling_distance(struct str typed, const char *known);
+
+/* Whether one typo, and no fewer, lies between two short UTF-8 texts.  It is far quicker. */
+bool spelling_is_one_edit(struct str, struct str);

@@ -35,6 +35,12 @@ libfacet_a_SOURCES += \
 	src/superset/model/python_json.c src/superset/model/python_json.h \
 	src/superset/model/settings_cache.c src/superset/model/settings_cache.h \
 	src/superset/model/stored_token.c src/superset/model/stored_token.h \
+	src/superset/search/block.c src/superset/search/block.h \
+	src/superset/search/find.c src/superset/search/find.h \
+	src/superset/search/index.c src/superset/search/index.h \
+	src/superset/search/rank.c src/superset/search/rank.h \
+	src/superset/search/texts.c src/superset/search/texts.h \
+	src/superset/search/viewers.c src/superset/search/viewers.h \
 	src/superset/store/dataset_parts.h \
 	src/superset/store/changes.c src/superset/store/changes.h \
 	src/superset/store/effective.c src/superset/store/effective.h \

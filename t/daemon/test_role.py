@@ -66,7 +66,8 @@ def test_each_access_contents_check_and_the_last_one_given_holds(site, tmp_path)
 
 
 @pytest.mark.parametrize("statement", [
-    "SELECT password FROM ab_user", "SELECT private_key FROM ssh_tunnels", "SELECT FROM logs",
+    "SELECT password FROM ab_user", "SELECT private_key FROM ssh_tunnels",
+    "SELECT json FROM logs", "SELECT referrer FROM logs",
     "UPDATE dashboards SET published = true", "DELETE FROM rls_filter_tables",
     "SELECT nextval('key_value_id_seq')"])
 def test_the_default_role_reads_no_logins_and_writes_nothing(shared_metadata, statement):

@@ -32,6 +32,7 @@ t_unit_run_SOURCES += t/unit/pages.c
 t_unit_run_SOURCES += t/unit/probe.c
 t_unit_run_SOURCES += t/unit/signed_state.c
 t_unit_run_SOURCES += t/unit/settings.c
+t_unit_run_SOURCES += t/unit/search.c
 t_unit_run_SOURCES += t/unit/spelling.c
 t_unit_run_SOURCES += t/unit/str.c
 t_unit_run_SOURCES += t/unit/task.c

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/cache.h"
@@ -14,6 +15,7 @@
 #define QUEUE_TIMEOUT_MS 10000
 
 #define SETTINGS_MAX_BYTES ((size_t)20 * 1024 * 1024)
+#define WORDS_MAX_BYTES ((size_t)32 * 1024 * 1024)
 
 struct superset {
 	struct arena *arena;
@@ -22,7 +24,7 @@ struct superset {
 	struct pg_pool *pool;
 	struct http_client *http;
 	struct snapshots *snapshots;
-	struct cache *settings;
+	struct cache *settings, *words;
 	struct str (*ask_permissions)(struct metadata *);
 	const struct release *release; /* as the last call found it */
 	size_t schema_id; /* its place in `releases' */
@@ -99,6 +101,7 @@ superset_new(struct arena *arena, struct reactor *reactor, struct http_client *h
 	superset->effective = effective_new(arena, options);
 	superset->snapshots = snapshots_new(arena);
 	superset->settings = cache_new(arena, "dashboards", SETTINGS_MAX_BYTES, free_settings);
+	superset->words = cache_new(arena, "search", WORDS_MAX_BYTES, free);
 	superset->ask_permissions = ask_permissions;
 	superset->pool = pg_pool_new(arena, reactor, "metadata", login,
 	    (struct fair_queue_limits){ .slots = (size_t)options->connections,
@@ -250,6 +253,7 @@ metadata_new(struct superset *superset, struct task *task)
 	m->snapshots = superset->snapshots;
 	m->http = superset->http;
 	m->settings = superset->settings;
+	m->words = superset->words;
 	m->arena = task_arena(task);
 	writable_user(m)->options = effective_options(superset->effective, task);
 	m->session = (struct pg_session){

@@ -44,6 +44,7 @@ struct metadata {
 	struct superset *superset;
 	struct http_client *http;
 	struct cache *settings; /* by json_metadata, of `struct cached_settings' */
+	struct cache *words; /* for search/: values that free() releases */
 	struct arena *arena;
 	struct attempt *attempt; /* NULL outside a call */
 	struct pg_session session;

@@ -88,7 +88,7 @@ static const char prelude[] =
 	" token (id) AS (SELECT json_array_elements_text($3::json)) ";
 
 static const char list_prelude[] =
-	", granted_charts AS (SELECT s.id, s.created_on, s.changed_on FROM slices s"
+	", granted_charts AS (SELECT s.id, s.xmin, s.created_on, s.changed_on FROM slices s"
 	"  JOIN tables t ON t.id = s.datasource_id AND s.datasource_type = 'table'"
 	"  WHERE" LISTS_GRANT("s") " {live_chart} {live_dataset}) ";
 

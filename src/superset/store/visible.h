@@ -45,7 +45,7 @@ const char *visible_datasets(struct metadata *);
 const char *visible_databases(struct metadata *);
 
 /*
- * To follow FROM: the listed charts outside the trash, as `s', with `created_on' and `changed_on'.
- * Where it can, it shares its scan with visible_dashboards().
+ * To follow FROM: the listed charts outside the trash, as `s', with `xmin', `created_on' and
+ * `changed_on'.  Where it can, it shares its scan with visible_dashboards().
  */
 const char *visible_live_charts(struct metadata *);

@@ -1,0 +1,12 @@
+/* How many people have lately used each dashboard and chart, by Superset's table `logs'. */
+#pragma once
+
+#include "superset/search/rank.h"
+#include "superset/store/metadata.h"
+
+struct viewer_counts;
+
+/* They last as long as the call, and are empty if facetd's role may not read them. */
+const struct viewer_counts *viewer_counts_read(struct metadata *);
+
+uint32_t viewer_count_of(const struct viewer_counts *, enum search_type, int32_t id);
