@@ -65,24 +65,42 @@ why_untaken(const struct extra_form_data *extra, struct str name)
 	return unless_templated(extra, "the chart's dataset has no such column");
 }
 
+const char *
+extra_form_why_ignored(const struct extra_form_data *extra, const struct json *query,
+    const struct json *x_axis, struct str name)
+{
+	struct str displaced = extra_form_displaced_column(extra->dataset, query, x_axis);
+
+	if (!extra_form_takes_filter(extra, name))
+		return why_untaken(extra, name);
+	return displaced.len > 0 && str_eq(name, displaced) ?
+	    "Superset drops it in favour of the chart's time column" :
+	    NULL;
+}
+
+const char *
+extra_form_why_range_ignored(const struct extra_form_data *extra, const struct json *query)
+{
+	return extra_form_takes_range(extra->dataset, query) ?
+	    NULL :
+	    unless_templated(extra, "the chart has no time column");
+}
+
 static void
 report_filters(struct extra_form_report *r, const struct extra_form_data *extra,
     const struct json *query, const struct json *x_axis)
 {
 	const struct json *filters = json_get(query, "filters");
-	struct str displaced = extra_form_displaced_column(extra->dataset, query, x_axis);
 	struct str range = json_get_str(query, "time_range");
 	size_t own_count = json_count(filters) - extra->added.filters.count;
 
 	for (size_t i = 0; i < json_count(filters); i++) {
 		const struct json *filter = json_at(filters, i), *name = json_get(filter, "col");
 		bool is_range = predicate_import(filter).op == OP_TIME_RANGE;
-		const char *reason = NULL;
+		const char *reason = json_is(name, JSON_STRING) ?
+		    extra_form_why_ignored(extra, query, x_axis, json_str(name)) :
+		    NULL;
 
-		if (json_is(name, JSON_STRING) && !extra_form_takes_filter(extra, json_str(name)))
-			reason = why_untaken(extra, json_str(name));
-		else if (displaced.len > 0 && str_eq(json_str(name), displaced))
-			reason = "Superset drops it in favour of the chart's time column";
 		if (i < own_count && r->hides_model &&
 		    !(is_range && extra->added.time_range.len > 0))
 			continue;
@@ -117,6 +135,7 @@ extra_form_report(struct extra_form_report *r, const struct extra_form_data *ext
     const struct json *query, const struct json *x_axis)
 {
 	const struct json *extras = json_get(query, "extras");
+	const char *rangeless = extra_form_why_range_ignored(extra, query);
 
 	report_filters(r, extra, query, x_axis);
 	report_time_column(r, extra, query, x_axis);
@@ -126,9 +145,8 @@ extra_form_report(struct extra_form_report *r, const struct extra_form_data *ext
 	add_sql(r, "HAVING",
 	    r->hides_model ? object_join_clauses(extra->arena, extra->added.having) :
 			     json_get_str(extras, "having"));
-	if (!extra_form_takes_range(extra->dataset, query))
-		add_range(r, STR_NONE, extra->added.time_range,
-		    unless_templated(extra, "the chart has no time column"));
+	if (rangeless != NULL)
+		add_range(r, STR_NONE, extra->added.time_range, rangeless);
 	if (!str_eq(extra->selected_range, extra->added.time_range))
 		add_range(
 		    r, STR_NONE, extra->selected_range, "the request's time_range replaces it");

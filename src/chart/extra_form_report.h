@@ -13,6 +13,11 @@ struct extra_form_report {
 void extra_form_report(struct extra_form_report *, const struct extra_form_data *,
     const struct json *query, const struct json *x_axis);
 
+/* Why a filter on that name, or a time range, has no effect on the query; NULL if it has one. */
+const char *extra_form_why_ignored(const struct extra_form_data *, const struct json *query,
+    const struct json *x_axis, struct str name);
+const char *extra_form_why_range_ignored(const struct extra_form_data *, const struct json *query);
+
 /* Selections that were never laid over it. */
 void extra_form_report_missed(
     struct extra_form_report *, const struct conditions *, const char *reason);

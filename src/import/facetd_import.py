@@ -29,10 +29,10 @@ TOOLS = {
     "manage_native_filters",
     "list_changes", "undo_change",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
-    "generate_dashboard",
+    "generate_dashboard", "get_dashboard_data",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
-               "list_dashboards", "get_chart_preview"}
+               "list_dashboards", "get_chart_preview", "get_dashboard_data"}
 CHART_TYPES = set("%CHART_TYPES%".split())  # make fills these in from src/chart/type_list.h
 SECRET_MIN_BYTES = 32
 LOOPBACK = r"localhost|127(\.\d+){3}|::1"
@@ -316,6 +316,8 @@ def import_tools(config: Config, draft: Draft) -> None:
     disabled = TOOLS.intersection(words(config.get("MCP_DISABLED_TOOLS")))
     if "get_dashboard_info" in disabled:
         disabled |= {"list_filter_values", "resolve_dashboard_filters"}
+    if "get_chart_data" in disabled:
+        disabled.add("get_dashboard_data")
     draft.put("tools.disabled", " ".join(sorted(disabled)), "MCP_DISABLED_TOOLS")
     import_tool_search(config, draft)
     for setting, name in (("warehouse.connections", "MCP_TOOL_WORKERS"),

@@ -21,7 +21,7 @@
 #define ROUNDS_PER_LONGEST 3
 
 struct task {
-	LIST_ENTRY(task) entry;
+	LIST_ENTRY(task) entry, sibling_entry;
 	TAILQ_ENTRY(task) ready_entry;
 	struct reactor *reactor;
 	struct arena *arena;
@@ -37,6 +37,7 @@ struct task {
 	int64_t turn_ends_us;
 	unsigned yields; /* since it last waited */
 	bool is_ready, parked, woken, cancelled, expired, defers_refusal;
+	bool borrows_arena;
 };
 
 static void
@@ -52,7 +53,8 @@ task_free(struct task *task)
 {
 	struct reactor *reactor = task->reactor;
 
-	arena_free(task->arena);
+	if (!task->borrows_arena)
+		arena_free(task->arena);
 	LIST_REMOVE(task, entry);
 	event_free(task->resume);
 	if (reactor->spare_count < nitems(reactor->spare_fibers))
@@ -152,13 +154,14 @@ on_resume(evutil_socket_t fd UNUSED, short what UNUSED, void *arg)
 		make_ready(task);
 }
 
-struct task *
-task_spawn(struct reactor *reactor, void (*run)(struct task *, void *), void *arg)
+static struct task *
+spawn_in(
+    struct arena *arena, struct reactor *reactor, void (*run)(struct task *, void *), void *arg)
 {
 	struct task *task = xcalloc(1, sizeof(*task));
 
 	task->reactor = reactor;
-	task->arena = arena_new();
+	task->arena = arena;
 	task->run = run;
 	task->arg = arg;
 	task->yielder = (struct yielder){ yield_if_due, task, false };
@@ -173,6 +176,12 @@ task_spawn(struct reactor *reactor, void (*run)(struct task *, void *), void *ar
 	event_active(task->resume, EV_TIMEOUT, 0);
 	LIST_INSERT_HEAD(&reactor->tasks, task, entry);
 	return task;
+}
+
+struct task *
+task_spawn(struct reactor *reactor, void (*run)(struct task *, void *), void *arg)
+{
+	return spawn_in(arena_new(), reactor, run, arg);
 }
 
 static void
@@ -305,6 +314,16 @@ task_release_on_wait(struct task *task, void (*release)(void *), void *arg)
 	task->release_arg = arg;
 }
 
+static void
+suspend(struct task *task)
+{
+	task->yields = 0;
+	task->woken = false;
+	task->parked = true;
+	fiber_pause(task->fiber);
+	evtimer_del(task->resume);
+}
+
 enum task_wait
 task_park(struct task *task, int64_t until)
 {
@@ -320,12 +339,7 @@ task_park(struct task *task, int64_t until)
 		event_base_update_cache_time(task->reactor->base);
 		evtimer_add(task->resume, TIMEOUT(left > 0 ? left : 0));
 	}
-	task->yields = 0;
-	task->woken = false;
-	task->parked = true;
-	fiber_pause(task->fiber);
-	evtimer_del(task->resume);
-
+	suspend(task);
 	if (task->woken)
 		return TASK_READY;
 
@@ -372,4 +386,49 @@ task_sleep(struct task *task, int64_t ms)
 		outcome = task_park(task, until);
 	while (outcome == TASK_READY);
 	return outcome == TASK_TIMED_OUT;
+}
+
+struct task_family {
+	struct task *parent;
+	LIST_HEAD(, task) children;
+	size_t next, count;
+	void (*run)(struct task *, size_t, void *);
+	void *arg;
+};
+
+static void
+run_child(struct task *child, void *arg)
+{
+	struct task_family *family = arg;
+
+	while (family->next < family->count)
+		family->run(child, family->next++, family->arg);
+	LIST_REMOVE(child, sibling_entry);
+	if (LIST_EMPTY(&family->children) || task_is_refused(child))
+		task_wake(family->parent);
+}
+
+void
+task_run_each(struct task *parent, size_t count, size_t width, int64_t deadline,
+    void (*run)(struct task *, size_t, void *), void *arg)
+{
+	struct task_family family = { parent, .count = count, .run = run, .arg = arg };
+	struct task *child;
+
+	for (size_t i = 0; i < count && i < width; i++) {
+		child = spawn_in(parent->arena, parent->reactor, run_child, &family);
+		child->borrows_arena = true;
+		child->call_id = parent->call_id;
+		child->deadline = deadline < parent->deadline ? deadline : parent->deadline;
+		child->yielder.allows_implicit = parent->yielder.allows_implicit;
+		LIST_INSERT_HEAD(&family.children, child, sibling_entry);
+	}
+	while (!LIST_EMPTY(&family.children) && task_park(parent, CLOCK_NEVER) != TASK_INTERRUPTED)
+		continue;
+	LIST_FOREACH (child, &family.children, sibling_entry)
+		task_cancel(child);
+
+	/* They use the parent's memory, so even an interrupted parent waits until they unwind. */
+	while (!LIST_EMPTY(&family.children))
+		suspend(parent);
 }

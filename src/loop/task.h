@@ -31,6 +31,14 @@ struct task *task_spawn(struct reactor *, void (*run)(struct task *, void *), vo
 /* Spawn a task and serve events until it has ended.  For commands and tests. */
 void task_run(struct reactor *, void (*run)(struct task *, void *), void *arg);
 
+/*
+ * Call `run' for each index below `count', in order, in up to `width' child tasks, and wait until
+ * all have returned.  The children share the parent's arena, and so its memory budget.  They are
+ * interrupted at `deadline', and whenever the parent is; `run' is still called for what is left.
+ */
+void task_run_each(struct task *parent, size_t count, size_t width, int64_t deadline,
+    void (*run)(struct task *child, size_t index, void *), void *arg);
+
 struct arena *task_arena(const struct task *);
 struct reactor *task_reactor(const struct task *);
 

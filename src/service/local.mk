@@ -1,6 +1,8 @@
 libfacet_a_SOURCES += \
 	src/service/call.c src/service/call.h \
 	src/service/changes.c src/service/changes.h \
+	src/service/chart/batch.c src/service/chart/batch.h \
+	src/service/chart/batch_reply.c src/service/chart/batch_reply.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
 	src/service/chart/lookup.c src/service/chart/lookup.h \
@@ -24,6 +26,7 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/membership.c src/service/dashboard/membership.h \
 	src/service/dashboard/plain_fields.c src/service/dashboard/plain_fields.h \
 	src/service/dashboard/request.c src/service/dashboard/request.h \
+	src/service/dashboard/terms.c src/service/dashboard/terms.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \

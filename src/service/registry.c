@@ -24,6 +24,7 @@
 	X(get_schema) \
 	X(get_instance_info) \
 	/* Numbers. */ \
+	X(get_dashboard_data) \
 	X(get_chart_data) \
 	X(get_chart_preview) \
 	X(get_chart_sql) \

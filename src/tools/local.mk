@@ -17,6 +17,7 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/add_chart_to_existing_dashboard.c \
 	src/tools/dashboards/duplicate_dashboard.c \
 	src/tools/dashboards/generate_dashboard.c \
+	src/tools/dashboards/get_dashboard_data.c \
 	src/tools/dashboards/get_dashboard_datasets.c \
 	src/tools/dashboards/get_dashboard_info.c \
 	src/tools/dashboards/get_dashboard_layout.c \

@@ -159,6 +159,7 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"model_type": "chart"}, "slice_name",
         Rest("chart/_info?q=(keys:!(filters))", "slice_name")),
     "get_chart_data": lambda u: work({"identifier": u.chart}, u.first_slice, pie_data(u)),
+    "get_dashboard_data": lambda u: work({"identifier": u.dashboard}, '[["v1_'),
     "get_chart_preview": lambda u: work({"identifier": u.chart}, "###", pie_data(u)),
     "get_chart_sql": lambda u: work({"identifier": u.chart}, "GROUP BY"),
     "generate_explore_link": lambda u: work(

@@ -165,5 +165,5 @@ def test_no_tool_is_offered_that_would_always_refuse(metadata, configure, serve_
         "manage_dashboard_owners", "manage_dashboard_roles"}
     assert everything - without_reading("Chart") == {
         "list_charts", "get_chart_info", "get_chart_data", "query_dataset", "list_filter_values",
-        "get_chart_preview", "get_chart_sql", "generate_explore_link"}
+        "get_chart_preview", "get_chart_sql", "generate_explore_link", "get_dashboard_data"}
     assert DASHBOARD_WRITERS <= everything - without_reading("Dashboard")

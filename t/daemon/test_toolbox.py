@@ -25,7 +25,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles",
-           "list_tags", "list_changes"}
+           "list_tags", "get_dashboard_data", "list_changes"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
             "restore_dashboard"}
 SALES = {"request": {"identifier": "sales"}}
@@ -80,7 +80,8 @@ def test_search_mode_lists_four_and_all_stay_callable(serve):
     assert guest.tools() == GATEWAYS
     assert set(search(guest)) == {"get_dashboard_info", "list_dashboards", "list_charts",
                                   "get_chart_info", "get_chart_data", "list_filter_values",
-                                  "resolve_dashboard_filters", "get_chart_preview"}
+                                  "resolve_dashboard_filters", "get_chart_preview",
+                                  "get_dashboard_data"}
     assert guest.call("call_tool", name="get_dashboard_info", arguments=SALES).value["id"] == 1
     assert "a guest may not" in guest.call("call_tool", name="health_check").error
 
@@ -243,7 +244,7 @@ def test_an_oversized_list_is_refused_with_advice(serve, name, request_):
 def test_hints_tell_readers_from_writers(daemon):
     for name, tool in listed(daemon.client("admin")).items():
         hints = tool["annotations"]
-        writes = name in WRITERS | {"call_tool", "resolve_dashboard_filters"}
+        writes = name in WRITERS | {"call_tool", "resolve_dashboard_filters", "get_dashboard_data"}
         assert hints["readOnlyHint"] == (not writes)
         assert hints.get("idempotentHint") == (False if writes else None)
         assert writes or not hints["destructiveHint"]

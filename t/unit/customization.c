@@ -67,7 +67,7 @@ static const struct {
 static const char *
 add(struct customizations *c, const char *saved, const char *mask)
 {
-	const struct placement placement = { NULL, 1, json_new_array(test_arena()), true };
+	const struct placement placement = { 1, json_new_array(test_arena()), true };
 	const char *error = NULL;
 
 	JSON_FOREACH (item, test_json(arena_printf(test_arena(), "[{%s}]", saved)))

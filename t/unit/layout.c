@@ -7,8 +7,8 @@
 #include "base/json_merge.h"
 #include "dashboard/chart_index.h"
 #include "dashboard/layout_edit.h"
+#include "dashboard/placements.h"
 #include "dashboard/scopes.h"
-#include "superset/model/placement.h"
 #include "support.h"
 
 static const char letters[] = "RKGTcmh";
@@ -508,7 +508,7 @@ Test(layout, the_index_and_the_placement_agree_on_what_a_scope_reaches)
 {
 	struct arena *arena = test_arena();
 	const struct json *layout = layout_of("G1(T1(R1(c1 c2) G2(T3(R2(c3)) T4)) T2(R3(c4)))");
-	const struct placement any = { layout, 0, json_new_array(arena), false };
+	const struct placements all = placements_of(arena, layout);
 
 	JSON_FOREACH (scope,
 	    test_json("[null,{},{'rootPath':[]},{'rootPath':'T1'},{'rootPath':['T1']},"
@@ -518,7 +518,7 @@ Test(layout, the_index_and_the_placement_agree_on_what_a_scope_reaches)
 		    chart_index_reached(arena, chart_index_new(arena, layout), scope->value);
 
 		for (int64_t id = 1; id <= 4; id++) {
-			const struct placement place = placement_beside(&any, id);
+			const struct placement place = placements_find(&all, id);
 
 			cr_expect_eq(json_contains(arena, ids, json_int(arena, id)),
 			    placement_reach(&place, scope->value) == REACH_HOLDS, "%zu",

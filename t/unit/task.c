@@ -359,3 +359,53 @@ Test(task, a_wait_list_wakes_those_still_on_it_and_may_then_be_freed)
 	serve_until(&l[2].ended);
 	cr_assert(l[0].ended && l[0].outcome == TASK_READY && l[2].outcome == TASK_READY);
 }
+
+/* Five items, of which the first waits for ever and the rest sleep a moment. */
+struct errands {
+	int64_t budget_ms;
+	size_t running, most_running, finished, failed;
+	bool others_done, ended;
+};
+
+static void
+run_errand(struct task *child, size_t index, void *arg)
+{
+	struct errands *e = arg;
+
+	if (++e->running > e->most_running)
+		e->most_running = e->running;
+	if (task_sleep(child, index == 0 ? AN_HOUR_MS : 1))
+		e->others_done = ++e->finished == 4;
+	else
+		e->failed++;
+	e->running--;
+}
+
+static void
+run_errands(struct task *task, void *arg)
+{
+	struct errands *e = arg;
+
+	task_run_each(task, 5, 2, clock_ms() + e->budget_ms, run_errand, e);
+	e->ended = e->running == 0;
+}
+
+Test(task, children_pass_a_slow_sibling_and_are_cancelled_with_their_parent)
+{
+	struct errands e = { .budget_ms = AN_HOUR_MS };
+	struct task *parent = task_spawn(reactor, run_errands, &e);
+
+	serve_until(&e.others_done);
+	cr_assert(e.most_running == 2 && e.running == 1 && !e.ended);
+	task_cancel(parent);
+	serve_until(&e.ended);
+	cr_assert(e.ended && e.finished == 4 && e.failed == 1);
+}
+
+Test(task, past_their_deadline_children_still_visit_every_item)
+{
+	struct errands e = { .budget_ms = 0 };
+
+	task_run(reactor, run_errands, &e);
+	cr_assert(e.ended && e.failed == 5);
+}

@@ -95,17 +95,24 @@ chart_filters_on_screen(struct call *call, int64_t chart_id)
 	    json_scalar_text(json_int(call->arena, chart_id)));
 }
 
+void
+chart_name_parts(struct call *call, const struct saved_chart *chart,
+    const struct dashboard *dashboard, struct part_names *names)
+{
+	part_names_add_tree(names, chart->params);
+	part_names_add_tree(names, json_get(chart->query_context, "queries"));
+	part_names_add_tree(names, chart_filters_on_screen(call, chart->id));
+	for (size_t i = 0; dashboard != NULL && i < dashboard->filter_count; i++)
+		part_names_add_foreign(names, chart->dataset_id, dashboard->filters[i].column);
+}
+
 const struct datasets *
 chart_load_dataset(struct call *call, const struct saved_chart *chart,
     const struct dashboard *dashboard, const struct json *request)
 {
 	struct part_names *names = part_names_new(call->arena);
 
-	part_names_add_tree(names, chart->params);
-	part_names_add_tree(names, json_get(chart->query_context, "queries"));
-	part_names_add_tree(names, chart_filters_on_screen(call, chart->id));
+	chart_name_parts(call, chart, dashboard, names);
 	part_names_add_tree(names, request);
-	for (size_t i = 0; dashboard != NULL && i < dashboard->filter_count; i++)
-		part_names_add_foreign(names, chart->dataset_id, dashboard->filters[i].column);
 	return call_load_datasets(call, &chart->dataset_id, 1, names);
 }

@@ -30,6 +30,10 @@ bool chart_take_state(struct saved_chart *, const struct explore_state *);
 /* NULL unless the call is confined to a dashboard on screen. */
 const struct json *chart_filters_on_screen(struct call *, int64_t chart_id);
 
-/* Its dataset, with the parts that it, the dashboard if any, the screen and the request name. */
+/* Add the parts of its dataset that it, the dashboard if any, and the screen name. */
+void chart_name_parts(
+    struct call *, const struct saved_chart *, const struct dashboard *, struct part_names *);
+
+/* Its dataset, with those parts and the ones that the request names. */
 const struct datasets *chart_load_dataset(struct call *, const struct saved_chart *,
     const struct dashboard *, const struct json *request);

@@ -131,18 +131,42 @@ get_grant(struct chart_queries *job)
 		/* The query is built from the state alone. */
 		chart->viz_type = json_get_str(chart->params, "viz_type");
 	}
-	job->grant = access_chart(chart_load_dataset(call, chart, job->dashboard, job->request),
-	    job->dashboard, chart->dataset_id);
-	if (job->grant == NULL)
-		return chart_queries_fail(job, "DatasetNotAccessible",
-		    "The chart's dataset is gone, or this user may not query it.");
-	if (!job->takes_selections)
-		return true;
-	return chart_selection_load(
-		   call, &job->selection, job->dashboard, chart, job->source, &job->failure) &&
+	return chart_queries_take_grant(
+	    job, chart_load_dataset(call, chart, job->dashboard, job->request));
+}
+
+bool
+chart_queries_take_grant(struct chart_queries *job, const struct datasets *datasets)
+{
+	job->grant = access_chart(datasets, job->dashboard, job->chart->dataset_id);
+	return job->grant != NULL ||
+	    chart_queries_fail(job, "DatasetNotAccessible",
+		"The chart's dataset is gone, or this user may not query it.");
+}
+
+bool
+chart_queries_select(struct chart_queries *job, struct dashboard_selection *shared)
+{
+	struct call *call = job->call;
+
+	return chart_selection_init(call, &job->selection, shared, job->chart, &job->failure) &&
 	    chart_selection_check_groups(
 		call, &job->selection, grant_dataset(job->grant), &job->failure) &&
 	    chart_selection_resolve(call, &job->selection, &job->failure);
+}
+
+static bool
+load_selection(struct chart_queries *job)
+{
+	struct call *call = job->call;
+	struct dashboard_selection *shared = ARENA_NEW(call->arena, struct dashboard_selection);
+	struct placements *placements = ARENA_NEW(call->arena, struct placements);
+
+	*placements =
+	    placements_of(call->arena, dashboard_read_layout(call->metadata, job->dashboard->id));
+	return dashboard_selection_load(
+		   call, shared, job->dashboard, placements, job->source, &job->failure) &&
+	    chart_queries_select(job, shared);
 }
 
 void
@@ -378,11 +402,9 @@ report_conditions(struct chart_queries *job, const struct json *x_axis)
 	job->report = (struct extra_form_report){ json_new_array(arena), json_new_array(arena),
 		user_is_restricted(job->call->user) };
 	extra_form_report(&job->report, &job->extra, json_at(job->queries, 0), x_axis);
-	extra_form_report_missed(
-	    &job->report, &job->selection.elsewhere, "the filter's scope does not hold the chart");
+	extra_form_report_missed(&job->report, &job->selection.elsewhere, SELECTION_MISSES);
 	if (json_count(job->report.ignored) > 0)
-		chart_queries_add_insight(job,
-		    "As on the dashboard, some filters have no effect on this chart: see ignored_filters.");
+		chart_queries_add_insight(job, CHART_QUERIES_IGNORED);
 }
 
 /* A legacy type's query already holds the time range. */
@@ -444,7 +466,7 @@ chart_queries_find(struct chart_queries *job)
 	struct str key = json_get_str(job->request, "form_data_key");
 
 	return (key.len == 0 || fetch_unsaved(job, key)) && find_dashboard(job) &&
-	    find_chart(job) && get_grant(job);
+	    find_chart(job) && get_grant(job) && (!job->takes_selections || load_selection(job));
 }
 
 bool
@@ -497,8 +519,7 @@ chart_queries_run(struct chart_queries *job)
 			    "As on the page, the figures are computed from only the rows within the"
 			    " chart's row limit, and so may leave out some of the data.");
 		if (found->is_at_limit || found->table.height > limit)
-			chart_queries_add_insight(
-			    job, "The row limit was reached; there may be more rows.");
+			chart_queries_add_insight(job, CHART_QUERIES_AT_LIMIT);
 
 		/* Where a share or a running sum depends on other rows, the limit comes last. */
 		found->table.height = MIN(found->table.height, limit);

@@ -26,6 +26,10 @@
 
 const char *chart_queries_check(struct arena *, const struct json *request);
 
+#define CHART_QUERIES_IGNORED \
+	"As on the dashboard, some filters have no effect on this chart: see ignored_filters."
+#define CHART_QUERIES_AT_LIMIT "The row limit was reached; there may be more rows."
+
 /* One call, step by step.  A step that returns false has set `failure'. */
 struct chart_queries {
 	struct call *call;
@@ -56,6 +60,10 @@ struct chart_queries *chart_queries_new(struct call *, const struct json *reques
 bool chart_queries_find(struct chart_queries *);
 bool chart_queries_build(struct chart_queries *);
 bool chart_queries_run(struct chart_queries *);
+
+/* In place of chart_queries_find(), for a caller that has set `chart' and `dashboard' itself. */
+bool chart_queries_take_grant(struct chart_queries *, const struct datasets *);
+bool chart_queries_select(struct chart_queries *, struct dashboard_selection *);
 
 /* Set `failure', and return false. */
 bool chart_queries_fail(struct chart_queries *, const char *type, const char *message);

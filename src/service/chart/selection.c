@@ -8,6 +8,8 @@
 #include "superset/access/remote_access.h"
 
 #define CROSS_FILTERS_MAX 100
+#define CROSS_FILTERS_FORM \
+	"cross-filters must be at most 100 filters that compare named columns with values"
 
 static bool
 refuse(struct call *call, struct reply *failure, const char *why)
@@ -65,7 +67,7 @@ misplaces_value(const struct json *mask)
 
 /* A link may hold leftovers that the page ignores.  What a caller typed was meant to count. */
 static const char *
-find_unread(const struct chart_selection *s, const struct json *typed)
+find_unread(const struct dashboard_selection *s, const struct json *typed)
 {
 	struct arena *arena = s->graph.arena;
 
@@ -92,7 +94,7 @@ find_unread(const struct chart_selection *s, const struct json *typed)
 }
 
 static const char *
-read_state(struct chart_selection *s, struct selection_source source)
+read_state(struct dashboard_selection *s, struct selection_source source)
 {
 	s->state = source.permalink != NULL ?
 	    state_read(&s->graph, source.permalink->state, false) :
@@ -142,7 +144,7 @@ cross_reach(const struct json *settings, const struct placement *placement, stru
 /* Returns NULL, or why the mask of the chart `emitter' cannot be applied. */
 static const char *
 take_cross_filter(struct chart_selection *s, const struct placement *placement, int64_t emitter,
-    const struct json_member *mask, bool is_typed)
+    const struct json_member *mask)
 {
 	const struct json *settings = dashboard_settings(s->graph.dashboard);
 	enum reach reach = cross_reach(settings, placement, mask->key);
@@ -150,32 +152,53 @@ take_cross_filter(struct chart_selection *s, const struct placement *placement, 
 	/* A link may be older than the setting. */
 	if (json_get(settings, "cross_filters_enabled") != NULL &&
 	    !json_is_true(json_get(settings, "cross_filters_enabled")))
-		return is_typed ? "cross-filtering is off for this dashboard" : NULL;
-	if (!placement_beside(placement, emitter).is_placed)
+		return s->shared->is_typed ? "cross-filtering is off for this dashboard" : NULL;
+	if (!placements_find(s->shared->placements, emitter).is_placed)
 		return "a cross-filter comes from a chart that is not in the layout";
 	if (reach == REACH_UNKNOWN)
 		return "a cross-filter's scope may or may not hold the chart";
 	if (!add_cross_conditions(reach == REACH_HOLDS ? &s->crossing : &s->elsewhere.filters,
 		json_get(mask->value, "extraFormData")))
-		return "cross-filters must be at most 100 filters that compare named columns with values";
+		return CROSS_FILTERS_FORM;
 	return NULL;
+}
+
+static bool
+is_cross_filter(const struct filter_graph *graph, const struct json_member *mask, int64_t *emitter)
+{
+	return str_to_int(mask->key, emitter) && adds_conditions(mask->value) &&
+	    filter_graph_find(graph, mask->key) == NULL;
+}
+
+bool
+dashboard_selection_keep_crossing(struct call *call, const struct dashboard_selection *s,
+    struct json *masks, struct reply *failure)
+{
+	JSON_FOREACH (mask, s->state.masks) {
+		if (!is_cross_filter(&s->graph, mask, &(int64_t){ 0 }))
+			continue;
+		if (!add_cross_conditions(&(struct predicates){ .arena = call->arena },
+			json_get(mask->value, "extraFormData")))
+			return refuse(call, failure, CROSS_FILTERS_FORM);
+		json_set(masks, mask->key, mask->value);
+	}
+	return true;
 }
 
 /* A chart's own selection filters only the others. */
 static const char *
-take_cross_filters(struct chart_selection *s, const struct placement *placement, bool is_typed)
+take_cross_filters(struct chart_selection *s, const struct placement *placement)
 {
 	const char *error = NULL;
 	size_t count = 0;
 	int64_t emitter;
 
 	JSON_FOREACH (mask, s->state.masks)
-		if (error == NULL && str_to_int(mask->key, &emitter) &&
-		    emitter != placement->chart_id && adds_conditions(mask->value) &&
-		    filter_graph_find(&s->graph, mask->key) == NULL)
+		if (error == NULL && is_cross_filter(&s->graph, mask, &emitter) &&
+		    emitter != placement->chart_id)
 			error = ++count > CROSS_FILTERS_MAX ?
 			    "the state has more than 100 cross-filters" :
-			    take_cross_filter(s, placement, emitter, mask, is_typed);
+			    take_cross_filter(s, placement, emitter, mask);
 	return error;
 }
 
@@ -206,7 +229,7 @@ take_customizations(struct call *call, struct chart_selection *s, const struct s
 }
 
 static bool
-load_datasets(struct call *call, struct chart_selection *s)
+load_datasets(struct call *call, struct dashboard_selection *s)
 {
 	struct filter_nodes all = filter_graph_all(&s->graph);
 	int64_t *ids;
@@ -218,26 +241,39 @@ load_datasets(struct call *call, struct chart_selection *s)
 }
 
 bool
-chart_selection_load(struct call *call, struct chart_selection *s,
-    const struct dashboard *dashboard, const struct saved_chart *chart,
+dashboard_selection_load(struct call *call, struct dashboard_selection *s,
+    const struct dashboard *dashboard, const struct placements *placements,
     struct selection_source source, struct reply *failure)
 {
-	struct placement placement;
 	const char *error;
 
-	*s = (struct chart_selection){ .conditions.filters.arena = call->arena,
-		.crossing.arena = call->arena,
-		.elsewhere.filters.arena = call->arena };
+	*s = (struct dashboard_selection){ .is_typed = source.permalink == NULL,
+		.placements = placements };
 	if (dashboard->settings_error != NULL)
 		return refuse(call, failure, dashboard->settings_error);
 	if (!filter_graph_init(&s->graph, call->arena, dashboard))
 		return refuse(call, failure, FILTER_GRAPH_BAD_IDS);
 	if ((error = read_state(s, source)) != NULL)
 		return refuse(call, failure, error);
-	if (!placement_load(call->metadata, dashboard, chart->id, &placement) ||
-	    !load_datasets(call, s))
+	if (call->metadata->error.code != ERROR_NONE || !load_datasets(call, s))
 		return reply_stop_on_metadata(call, failure);
-	if ((error = take_cross_filters(s, &placement, source.permalink == NULL)) != NULL ||
+	filter_graph_bind(&s->graph, s->datasets);
+	s->resolver =
+	    filter_resolver_new(call, &s->graph, s->state, FILTER_BULK_BUDGET(CLOCK_NEVER));
+	return true;
+}
+
+bool
+chart_selection_init(struct call *call, struct chart_selection *s,
+    struct dashboard_selection *shared, const struct saved_chart *chart, struct reply *failure)
+{
+	struct placement placement = placements_find(shared->placements, chart->id);
+	const char *error;
+
+	*s = (struct chart_selection){ shared, shared->graph, shared->state,
+		.conditions.filters.arena = call->arena, .crossing.arena = call->arena,
+		.elsewhere.filters.arena = call->arena };
+	if ((error = take_cross_filters(s, &placement)) != NULL ||
 	    (error = take_customizations(call, s, chart, &placement)) != NULL)
 		return refuse(call, failure, error);
 	for (struct filter_node *node = s->graph.nodes; node < s->graph.nodes + s->graph.count;
@@ -258,10 +294,13 @@ chart_selection_load(struct call *call, struct chart_selection *s,
 
 /* Superset is asked about the filters' datasets only if a first option must be looked up. */
 static bool
-ask_access(struct call *call, struct chart_selection *s, struct reply *failure)
+ask_access(struct call *call, struct dashboard_selection *s, struct reply *failure)
 {
+	if (s->has_asked_access)
+		return true;
 	if (!remote_access_on_datasets(call->metadata, s->graph.dashboard, s->datasets))
 		return reply_stop_on_metadata(call, failure);
+	s->has_asked_access = true;
 	filter_graph_bind(&s->graph, s->datasets);
 	return true;
 }
@@ -313,21 +352,19 @@ add_customized_times(struct call *call, struct chart_selection *s, struct reply 
 bool
 chart_selection_resolve(struct call *call, struct chart_selection *s, struct reply *failure)
 {
-	struct filter_resolver *resolver =
-	    filter_resolver_new(call, &s->graph, s->state, FILTER_BULK_BUDGET(CLOCK_NEVER));
+	struct filter_resolver *resolver = s->shared->resolver;
 	struct filter_node *last;
 	enum reason reason;
 
-	filter_graph_bind(&s->graph, s->datasets);
 	note_elsewhere(s);
 	if (call->user->options->hooks == HOOKS_CUSTOM &&
 	    parents_select(&s->state, s->reaching, &s->conditions, &last) == REASON_NONE &&
-	    last != NULL && !ask_access(call, s, failure))
+	    last != NULL && !ask_access(call, s->shared, failure))
 		return false;
 	reason = filter_resolver_conditions(resolver, s->reaching, &s->conditions, &last);
 	PREDICATES_FOREACH (filter, s->crossing)
 		predicates_add(&s->conditions.filters, *filter);
-	if (reason != REASON_NONE &&
+	if (reason != REASON_NONE && last->override == OVERRIDE_FAILED &&
 	    (resolver->fatal.code != ERROR_NONE || resolver->last_error != ERROR_NONE))
 		return report_query_failure(call, resolver, failure);
 	if (reason == REASON_NONE)

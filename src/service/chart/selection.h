@@ -1,24 +1,11 @@
-/* What a dashboard's filters make of one of its charts. */
+/* What a dashboard's filters make of its charts. */
 #pragma once
 
 #include "chart/customization.h"
-#include "filter/state.h"
+#include "dashboard/placements.h"
+#include "filter/resolver.h"
 #include "service/call.h"
 #include "superset/model/permalink.h"
-#include "superset/model/placement.h"
-
-struct chart_selection {
-	struct filter_graph graph;
-	struct dashboard_state state;
-	struct filter_nodes reaching,
-	    missing; /* the filters whose scope holds the chart, and the rest */
-	struct datasets *datasets; /* that the filters target */
-	struct predicates crossing; /* the cross-filters whose scope holds the chart */
-	struct customizations customizations;
-	struct conditions conditions;
-	struct conditions
-	    elsewhere; /* what the missing ones select, as far as is known without a query */
-};
 
 /* Where the selections come from.  With neither member, they are the saved defaults. */
 struct selection_source {
@@ -26,10 +13,45 @@ struct selection_source {
 	const struct json *typed; /* a caller's filter_state */
 };
 
-/* Both return false and set `*failure' if any selection cannot be resolved.  This reads the
- * snapshot. */
-bool chart_selection_load(struct call *, struct chart_selection *, const struct dashboard *,
-    const struct saved_chart *, struct selection_source, struct reply *failure);
+/* What all the charts of one call share. */
+struct dashboard_selection {
+	struct filter_graph graph;
+	struct dashboard_state state;
+	bool is_typed;
+	const struct placements *placements;
+	struct datasets *datasets; /* that the filters target */
+	struct filter_resolver *resolver; /* so that each first option is looked up once */
+	bool has_asked_access;
+};
+
+struct chart_selection {
+	struct dashboard_selection *shared;
+	struct filter_graph graph; /* this and `state' are copies of the shared ones */
+	struct dashboard_state state;
+	struct filter_nodes reaching,
+	    missing; /* the filters whose scope holds the chart, and the rest */
+	struct predicates crossing; /* the cross-filters whose scope holds the chart */
+	struct customizations customizations;
+	struct conditions conditions;
+	struct conditions
+	    elsewhere; /* what the missing ones select, as far as is known without a query */
+};
+
+#define SELECTION_MISSES "the filter's scope does not hold the chart"
+
+/* All that follow return false and set `*failure' if a selection cannot be resolved. */
+
+/* This reads the snapshot. */
+bool dashboard_selection_load(struct call *, struct dashboard_selection *, const struct dashboard *,
+    const struct placements *, struct selection_source, struct reply *failure);
+
+/* Add the selection's cross-filters to the masks of a new link's state. */
+bool dashboard_selection_keep_crossing(
+    struct call *, const struct dashboard_selection *, struct json *masks, struct reply *failure);
+
+/* Find what reaches the chart. */
+bool chart_selection_init(struct call *, struct chart_selection *, struct dashboard_selection *,
+    const struct saved_chart *, struct reply *failure);
 
 /* Set the two sets of conditions, once the snapshot is closed.  It may have to look up first
  * options. */

@@ -11,13 +11,19 @@
 #define KEY_PARAMS (VISIBLE_PARAMS + 2)
 #define HAS_KEY(x) " (" x ".id = $4::bigint OR " x ".uuid = $5::uuid)"
 
-#define SELECT_CHART \
+#define SELECT_CHARTS \
 	"SELECT s.id, s.uuid, s.slice_name, s.viz_type, s.description," \
 	" CASE WHEN s.datasource_type = 'table' THEN s.datasource_id END, s.datasource_type," \
 	DATASET_NAME ", s.cache_timeout, s.certified_by, s.certification_details," \
 	ISO("s.created_on") "," ISO("s.changed_on") "," ISO("{chart_deleted_at}") "," \
 	" s.is_managed_externally, s.params, s.query_context, %s" \
-	" FROM" FROM_CHARTS " WHERE" HAS_KEY("s") " {live_chart} AND %s"
+	" FROM" FROM_CHARTS
+
+#define SELECT_CHART SELECT_CHARTS " WHERE" HAS_KEY("s") " {live_chart} AND %s"
+
+#define SELECT_MEMBERS \
+	SELECT_CHARTS " WHERE s.id = ANY ($4::bigint[]) {live_chart}" \
+	" AND s.id IN (SELECT slice_id FROM dashboard_slices WHERE dashboard_id = $5::bigint)"
 
 #define ON_DASHBOARD \
 	"s.id IN (SELECT slice_id FROM dashboard_slices WHERE dashboard_id = $6::bigint)"
@@ -138,6 +144,27 @@ struct saved_chart *
 chart_find(struct metadata *m, struct str identifier, const struct dashboard *through)
 {
 	return find_where(m, identifier, through != NULL ? ON_DASHBOARD : opens(m), through, false);
+}
+
+bool
+charts_find_on(struct metadata *m, const struct dashboard *dashboard, const struct json *ids,
+    struct saved_chart **found)
+{
+	const char *params[KEY_PARAMS] = { [VISIBLE_PARAMS] = parameter_ids(m->arena, ids),
+		parameter_id(m->arena, dashboard->id) };
+	struct pg_statement statement = PG_STATEMENT(
+	    snapshot_fixed_sql(m, visible_statement(m, SELECT_MEMBERS, "false")), params);
+
+	visible_params(m, params);
+	statement.prepare = true;
+	for (struct pg_rows row = metadata_query_cached(m, statement); pg_next_row(&row);) {
+		struct saved_chart *chart = take_chart(m, &row);
+
+		JSON_FOREACH (id, ids)
+			if (json_int_or(id->value, 0) == chart->id)
+				found[id->index] = chart;
+	}
+	return m->error.code == ERROR_NONE;
 }
 
 struct saved_chart *

@@ -30,6 +30,13 @@ struct saved_chart {
 struct saved_chart *chart_find(
     struct metadata *, struct str identifier, const struct dashboard *through);
 
+/*
+ * Fill `found' with the dashboard's charts that have these IDs, in that order and without their
+ * tags.  One that is not on the dashboard is NULL.  False if the snapshot fails.
+ */
+bool charts_find_on(struct metadata *, const struct dashboard *, const struct json *ids,
+    struct saved_chart **found);
+
 /* chart_find() without a dashboard, and with `is_editor'. */
 struct saved_chart *chart_find_to_change(struct metadata *, struct str identifier);
 

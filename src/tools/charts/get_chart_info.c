@@ -1,11 +1,11 @@
 #include "chart/extra_form_data.h"
 #include "chart/query_object.h"
+#include "dashboard/placements.h"
 #include "filter/predicates.h"
 #include "query/caller_form.h"
 #include "service/chart/fields.h"
 #include "service/chart/lookup.h"
 #include "service/lists.h"
-#include "superset/model/placement.h"
 #include "template/template.h"
 #include "timerange/time_range.h"
 
@@ -46,6 +46,7 @@ static const struct arg request_fields[] = {
 	  .description = "Adds this dashboard's default filters." },
 	{ "extra_form_data", ARG_OBJECT, .flags = ARG_NULLABLE },
 	LISTS_SELECT_ARG,
+	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,
 	{ NULL },
 };
@@ -227,13 +228,16 @@ static bool
 add_dashboard_filters(struct chart_info_request *info)
 {
 	struct json *list = json_new_array(info->call->arena);
+	struct metadata *m = info->call->metadata;
+	struct placements placements;
 	struct placement placement;
 
 	if (info->dashboard == NULL)
 		return true;
-	if (!placement_load(
-		info->call->metadata, info->dashboard, info->view.chart->id, &placement))
+	placements = placements_of(m->arena, dashboard_read_layout(m, info->dashboard->id));
+	if (m->error.code != ERROR_NONE)
 		return reply_stop_on_metadata(info->call, &info->failure);
+	placement = placements_find(&placements, info->view.chart->id);
 	for (size_t i = 0; i < info->dashboard->filter_count; i++) {
 		const struct filter *filter = &info->dashboard->filters[i];
 

@@ -1,0 +1,219 @@
+#include <sys/param.h>
+
+#include "base/yield.h"
+#include "filter/parents.h"
+#include "service/chart/batch_reply.h"
+#include "service/result_reply.h"
+
+/* A filter that selects something. */
+struct active_filter {
+	struct filter_node *node;
+	struct conditions conditions;
+};
+
+struct batch_report {
+	const struct chart_batch *batch;
+	struct arena *arena;
+	struct active_filter *filters;
+	size_t filter_count;
+	struct row_target *targets;
+	size_t target_count, most_rows;
+};
+
+/* As far as is known without a query: a first option was looked up only if a chart needed it. */
+static bool
+selects_something(const struct dashboard_selection *s, struct active_filter *filter)
+{
+	const struct conditions *c = &filter->conditions;
+	struct filter_node *awaited;
+
+	return parents_select(&s->state, (struct filter_nodes){ &filter->node, 1 },
+		   &filter->conditions, &awaited) == REASON_NONE &&
+	    (c->filters.count > 0 || json_count(c->where) > 0 || c->time_range.len > 0 ||
+		c->time_column.len > 0 || c->time_grain.len > 0);
+}
+
+static void
+describe_filter(
+    struct json *out, const struct dashboard_selection *s, const struct active_filter *filter)
+{
+	const struct conditions *c = &filter->conditions;
+	const struct filter *saved = filter->node->filter;
+
+	json_put_str(out, "filter", filter_label(saved->saved));
+	if (json_count(c->where) > 0)
+		json_put_bool(out, "needs_value", true);
+	else if (saved->kind == FILTER_SELECT)
+		json_put(out, c->filters.items->op == OP_NOT_IN ? "except" : "value",
+		    option_show_all(json_arena(out), filter->node, c->filters.items->value));
+	else
+		json_put(out, "value",
+		    json_get(state_selection(&s->state, saved).filter_state, "value"));
+}
+
+static void
+put_filters(struct batch_report *r, struct json *result)
+{
+	const struct dashboard_selection *s = r->batch->selection;
+	struct json *list = json_new_array(r->arena);
+
+	for (size_t i = 0; s != NULL && i < s->graph.count; i++) {
+		struct active_filter filter = { &s->graph.nodes[i], { .filters.arena = r->arena } };
+
+		yield_point();
+		if (!selects_something(s, &filter))
+			continue;
+		*ARENA_PUSH(r->arena, r->filters, r->filter_count) = filter;
+		describe_filter(json_push_object(list), s, &filter);
+	}
+	if (json_count(list) > 0)
+		json_put(result, "applied_filters", list);
+}
+
+/* NULL if the filter has its effect on the chart. */
+static const char *
+why_ignored(const struct chart_queries *job, const struct active_filter *filter)
+{
+	const struct conditions *c = &filter->conditions;
+	const struct json *query = json_at(job->queries, 0);
+
+	if (!filter_nodes_contain(job->selection.reaching, filter->node))
+		return SELECTION_MISSES;
+	if (c->filters.count > 0)
+		return extra_form_why_ignored(&job->extra, query,
+		    json_get(job->origin.form_data, "x_axis"), c->filters.items->column);
+	if (c->time_grain.len > 0 && !extra_form_takes_grain(job->extra.dataset, query))
+		return "the chart has no time axis";
+	if (c->time_range.len == 0)
+		return NULL;
+	return str_eq(c->time_range, job->extra.added.time_range) ?
+	    extra_form_why_range_ignored(&job->extra, query) :
+	    "another time range replaces it";
+}
+
+/* Whether it has conditions that the dashboard's filters do not account for. */
+static bool
+has_other_conditions(const struct chart_queries *job)
+{
+	return job->selection.crossing.count > 0 ||
+	    json_count(json_get(job->request, "extra_form_data")) > 0 ||
+	    json_count(chart_filters_on_screen(job->call, job->chart->id)) > 0;
+}
+
+static void
+put_exceptions(const struct batch_report *r, const struct chart_queries *job, struct json *out)
+{
+	struct json *ignored = json_new_array(r->arena);
+
+	if (has_other_conditions(job)) {
+		json_put_bool(out, "filtered", true);
+		json_put(out, "applied_filters", job->report.applied);
+		json_append(ignored, job->report.ignored);
+	} else {
+		for (size_t i = 0; i < r->filter_count; i++) {
+			const char *reason = why_ignored(job, &r->filters[i]);
+			struct json *entry;
+
+			if (reason == NULL)
+				continue;
+			json_put_str(entry = json_push_object(ignored), "filter",
+			    filter_label(r->filters[i].node->filter->saved));
+			json_put_cstr(entry, "reason", reason);
+		}
+		if (json_count(ignored) < r->filter_count)
+			json_put_bool(out, "filtered", true);
+	}
+	if (json_count(ignored) > 0)
+		json_put(out, "ignored_filters", ignored);
+}
+
+static void
+put_insights(const struct batch_chart *entry, struct json *out)
+{
+	struct json *insights = json_new_array(json_arena(out));
+
+	JSON_FOREACH (insight, entry->job->insights)
+		if (!json_is_text(insight->value, CHART_QUERIES_IGNORED) &&
+		    !(entry->is_capped[0] && json_is_text(insight->value, CHART_QUERIES_AT_LIMIT)))
+			json_push(insights, insight->value);
+	if (json_count(insights) > 0)
+		json_put(out, "insights", insights);
+}
+
+static void
+put_rows(struct batch_report *r, const struct batch_chart *entry, size_t query, struct json *out)
+{
+	const struct cell_table *table = &entry->job->results[query].table;
+	struct row_target target = result_table_add_compact(out, "sample_data", table);
+
+	target.most = MIN(target.most, r->most_rows);
+	*ARENA_PUSH(r->arena, r->targets, r->target_count) = target;
+	json_put_int(out, "row_count", (int64_t)table->height);
+	if (entry->is_capped[query])
+		json_put(out, "total_rows", NULL);
+	else if (table->height > r->most_rows)
+		json_put_int(out, "total_rows", (int64_t)table->height);
+	if (entry->is_capped[query] || table->height > r->most_rows)
+		json_put_bool(out, "truncated", true);
+}
+
+static void
+put_failure(struct reply failure, struct json *out)
+{
+	if (failure.body == NULL) {
+		json_put_cstr(out, "error", failure.text);
+		return;
+	}
+	json_put(out, "error", json_get(failure.body, "error"));
+	json_put(out, "error_type", json_get(failure.body, "error_type"));
+}
+
+static void
+describe_chart(struct batch_report *r, const struct batch_chart *entry, struct json *out)
+{
+	const struct chart_queries *job = entry->job;
+	const struct layout_place *tab = entry->place != NULL ? entry->place->tab : NULL;
+	struct json *others = NULL;
+
+	json_put_int(out, "chart_id", job->chart->id);
+	json_put_str(out, "chart_name", entry->name);
+	json_put_str(out, "chart_type", job->chart->viz_type);
+	if (tab != NULL && (r->batch->tab == NULL || !str_eq(tab->id, r->batch->tab->id)))
+		json_put_str(out, "tab", layout_tab_name(tab->component));
+	if (job->failure.is_error) {
+		put_failure(job->failure, out);
+		return;
+	}
+	put_rows(r, entry, 0, out);
+	for (size_t i = 1; i < json_count(job->queries); i++) {
+		struct json *one;
+
+		if (others == NULL)
+			others = json_put_array(out, "queries");
+		json_put_int(one = json_push_object(others), "query_index", (int64_t)i);
+		put_rows(r, entry, i, one);
+	}
+	put_exceptions(r, job, out);
+	put_insights(entry, out);
+	json_put_given(out, "why_empty", entry->why_empty);
+}
+
+struct reply
+chart_batch_reply(const struct chart_batch *b, size_t most_rows, struct json *result)
+{
+	struct batch_report r = { b, b->call->arena, .most_rows = most_rows };
+	struct json *charts;
+
+	json_put_int(result, "chart_count", (int64_t)b->total);
+	json_put_int(result, "charts_returned", (int64_t)b->count);
+	if (b->count < b->total)
+		json_put_bool(result, "charts_truncated", true);
+	put_filters(&r, result);
+	charts = json_put_array(result, "charts");
+	for (size_t i = 0; i < b->count; i++) {
+		describe_chart(&r, &b->charts[i], json_push_object(charts));
+		yield_point();
+	}
+	return r.target_count > 0 ? result_table_fit(b->call, result, r.targets, r.target_count) :
+				    reply_ok(result);
+}
