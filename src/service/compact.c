@@ -20,8 +20,9 @@ static const char *const answers[] = {
 
 /* What these hold is in Superset's or another's format, or has keys that users chose. */
 static const char *const foreign[] = {
-	"applied_filters", "by_type", "extra", "filter_state", "form_data", "ignored_filters", "meta",
-	"params", "query_context", "specification", "targets", "template_params", NULL,
+	"applied_filters", "by_type", "extra", "extra_form_data", "filter_settings", "filter_state",
+	"form_data", "ignored_filters", "meta", "params", "query_context", "specification",
+	"targets", "template_params", NULL,
 };
 
 static const char *const usually_false[] = {

@@ -97,3 +97,20 @@ def test_the_size_limit_counts_the_compact_form(serve):
     assert len(admin.call("list_charts", request={"compact": True}).value["charts"]["rows"]) == 10
     cut = admin.dashboard("sales", compact=True)
     assert len(cut.text) <= 2000 and json.loads(cut.text)["_response_truncated"]
+
+
+def test_settings_that_can_be_sent_back_are_unchanged(daemon):
+    usual, compact = both(daemon.client("admin"), "get_dashboard_info",
+                          SALES | {"select_columns": ["charts", "filter_settings"]})
+    assert compact["filter_settings"] == usual["filter_settings"]
+
+
+def test_the_instructions_name_only_tools_that_the_caller_has(daemon):
+    def routes(client):
+        text = client.request("server/discover").result["instructions"]
+        named = set(re.findall(r"^- `(\w+)`", text, re.M))
+        assert named <= client.tools() and len(text) < 2000
+        return named
+
+    assert "query_dataset" in routes(daemon.client("admin")) - routes(daemon.client("emma"))
+    assert "resolve_dashboard_filters" in routes(daemon.guest(1))
