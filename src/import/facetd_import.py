@@ -24,7 +24,7 @@ TOOLS = {
     "query_dataset", "search_tools", "update_chart", "update_dashboard", "list_filter_values",
     "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql", "generate_explore_link",
     "update_chart_preview", "get_dashboard_layout", "get_dashboard_datasets", "find_users",
-    "list_roles", "list_tags",
+    "list_roles", "list_tags", "search",
     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
     "manage_native_filters",
     "list_changes", "undo_change",

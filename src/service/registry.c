@@ -11,6 +11,7 @@
 	X(list_filter_values) \
 	X(apply_dashboard_filters) \
 	/* Finding and describing. */ \
+	X(search) \
 	X(list_dashboards) \
 	X(list_charts) \
 	X(list_datasets) \

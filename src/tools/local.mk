@@ -40,6 +40,7 @@ libfacet_a_SOURCES += \
 	src/tools/names/find_users.c \
 	src/tools/names/list_roles.c \
 	src/tools/names/list_tags.c \
+	src/tools/names/search.c \
 	src/tools/server/call_tool.c \
 	src/tools/server/get_instance_info.c \
 	src/tools/server/get_schema.c \

@@ -12,7 +12,7 @@ from support.postgres import Cluster
 from support.process import PATIENCE
 from support.recordings import filters_of
 
-from . import large_fairness, large_memory, large_reactor, large_reads, large_terms
+from . import large_fairness, large_memory, large_reactor, large_reads, large_search, large_terms
 from .large_site import ACTIVE_USERS, SCALES, LargeSite
 from .load import Call, Figures, by_browsers, by_wrk, in_turns, write_calls
 from .report import Report, both, draw, share
@@ -133,6 +133,7 @@ def dropdowns(report: Report, cluster: Cluster) -> None:
 def main(cluster: Cluster) -> int:
     report = Report()
     dropdowns(report, cluster)
-    for part in large_fairness, large_memory, large_reactor, large_reads, large_terms:
+    for part in (large_fairness, large_memory, large_reactor, large_reads, large_terms,
+                 large_search):
         part.rows(report, cluster)
     return report.status

@@ -128,6 +128,8 @@ TOOLS: dict[str, Callable[[User], Work]] = {
     "list_charts with a search": lambda u: search(
         "chart", "slice_name", "chart_all_text", "things", CHARTS),
     "list_datasets with a search": lambda u: search("dataset", "table_name", "ct", "ds", DATASETS),
+    "search": lambda u: work(
+        {"query": f"board {u.dashboard - FIRST_ID}"}, f'"type":"dashboard","id":{u.dashboard},'),
     "list_filter_values": lambda u: work(
         {"identifier": u.dashboard, "filter": "c1"}, C1_VALUES, options(u)),
     "get_dashboard_info": lambda u: work(

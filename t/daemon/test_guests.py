@@ -66,7 +66,7 @@ def test_a_site_may_serve_guests_alone(serve):
 
 def test_a_guest_has_only_the_tools_that_read_its_dashboards(daemon):
     guest = daemon.guest(PARTNERS)
-    assert guest.tools() == {"get_dashboard_info", "list_dashboards", "list_charts",
+    assert guest.tools() == {"search", "get_dashboard_info", "list_dashboards", "list_charts",
                              "get_chart_info", "get_chart_data", "list_filter_values",
                              "resolve_dashboard_filters", "get_chart_preview", "get_dashboard_data"}
     assert guest.call("health_check").error.startswith("Error: Permission denied")

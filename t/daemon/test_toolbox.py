@@ -24,7 +24,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
-           "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles",
+           "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles", "search",
            "list_tags", "get_dashboard_data", "list_changes"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
             "restore_dashboard"}
@@ -78,7 +78,7 @@ def test_search_mode_lists_four_and_all_stay_callable(serve):
     assert alice.tools() == GATEWAYS | {"health_check", "get_instance_info"}
     assert alice.dashboard("sales").value["id"] == 1
     assert guest.tools() == GATEWAYS
-    assert set(search(guest)) == {"get_dashboard_info", "list_dashboards", "list_charts",
+    assert set(search(guest)) == {"search", "get_dashboard_info", "list_dashboards", "list_charts",
                                   "get_chart_info", "get_chart_data", "list_filter_values",
                                   "resolve_dashboard_filters", "get_chart_preview",
                                   "get_dashboard_data"}

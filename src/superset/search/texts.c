@@ -198,7 +198,7 @@ ids_of(struct arena *arena, const int32_t *numbers, size_t count)
 		for (int64_t place = 0; place < BLOCK_OBJECTS; place++)
 			buf_join(
 			    &ids, ",", "%" PRId64, (int64_t)numbers[i] * BLOCK_OBJECTS + place);
-	return arena_printf(arena, "{%s}", ids.data);
+	return arena_printf(arena, "{%s}", buf_str(&ids).ptr);
 }
 
 bool

@@ -1,0 +1,173 @@
+"""The tool `search`: what it finds, and that it knows only what the caller may list."""
+
+import json
+import random
+
+import pytest
+
+from support import FIXTURES, sampling, tokens
+from support.catalog import ids
+from support.facetd import Daemon, write_config
+from support.releases import add_subjects
+
+TYPES = "dashboard", "chart", "dataset"
+WORDS = ("revenue region tickets queue spend orders country payroll sales units summary supplier "
+         "revnue countries zebra").split()
+EMBEDDED = "5f0c1a52-7d0e-4c3b-9a55-0e6b1d2c3f40"
+
+
+def ask(client, query, **more):
+    return client.call("search", request={"query": query, **more})
+
+
+def found(client, query, **more):
+    return [(one["type"], one["id"]) for one in ask(client, query, **more).value["results"]]
+
+
+def test_a_question_finds_its_dashboard(daemon):
+    first = ask(daemon.client("alice"), "Which dashboard has tickets by queue?").value["results"][0]
+    assert first.pop("url").endswith("/superset/dashboard/support/")
+    assert first == {"type": "dashboard", "id": 2, "name": "Customer Care",
+                     "matched": {"filter": "queue", "chart": "tickets"},
+                     "best_chart": {"id": 13, "name": "Open Tickets"}}
+    assert found(daemon.client("alice"), "tickets by queue")[0] == ("dashboard", 2)
+    assert ask(daemon.client("nora"), "tickets by queue").value == {
+        "results": [], "has_more": False}
+
+
+@pytest.mark.parametrize("query", ["revenue by region", "RÉGIONS revenue", "revnue region"])
+def test_a_chart_names_its_dashboards(daemon, query):
+    first = ask(daemon.client("admin"), query).value["results"][0]
+    assert (first["name"], first["url"].split("?")[1]) == ("Revenue by Region", "slice_id=2")
+    assert {one["id"] for one in first["dashboards"]} == {1, 4, 6}
+
+
+def test_nine_labelled_queries_in_ten_have_their_object_in_the_first_three(daemon):
+    cases = json.loads((FIXTURES / "search-queries.json").read_text(encoding="utf-8"))
+    clients = {user: daemon.client(user) for user in {case["user"] for case in cases}}
+    missed = [case for case in cases if set(map(tuple, case["right"])).isdisjoint(
+        found(clients[case["user"]], case["query"], limit=3))]
+    assert len(cases) == 100 and len(missed) <= 10, missed
+
+
+def test_types_and_limits(daemon):
+    admin = daemon.client("admin")
+    assert found(admin, "tickets", types=["dataset", "chart"]) == [("chart", 13), ("dataset", 3)]
+    cut = ask(admin, "total revenue", limit=1).value
+    [chart] = cut["results"]
+    assert cut["has_more"] and chart["has_more_dashboards"] and len(chart["dashboards"]) == 5
+    assert "a word or a number" in ask(admin, " ?\0 ").error
+    assert "at most 16 words" in ask(admin, " ".join(map(str, range(17)))).error
+    assert found(admin, "zebra%' OR true --") == []
+
+
+def test_the_data_model_is_only_for_those_who_may_know_it(daemon):
+    assert ("chart", 13) in found(daemon.client("admin"), "customer care")
+    assert found(daemon.client("admin"), "device id", types=["dashboard"])[0] == ("dashboard", 2)
+    guest = daemon.guest(2)
+    assert ask(guest, "device").value["results"][0]["matched"] == {"filter": "device"}
+    assert found(guest, "id") == found(guest, "revenue") == []
+    assert found(daemon.client("dana"), "revenue") != []
+    assert found(daemon.client("dana"), "public") == []
+    assert "Restricted" in ask(daemon.client("dana"), "orders", types=["dataset"]).text
+
+
+def test_roles_scopes_and_custom_hooks_bind_it(daemon, serve_shared):
+    narrow = daemon.client_with(tokens.mint("admin", scope="superset:dashboard:read"))
+    assert found(narrow, "open") == [("dashboard", 2)]
+    assert "best_chart" not in ask(narrow, "tickets").value["results"][0]
+    assert narrow.request("tools/call", name="search", arguments={
+        "request": {"query": "open", "types": ["chart"]}}).status == 403
+    assert "Permission denied: can_read" in ask(daemon.client("zed"), "sales").error
+    assert "only Superset can tell" in ask(
+        serve_shared(superset={"hooks": "custom"}).client("alice"), "sales").error
+
+
+def test_a_change_binds_the_next_search(metadata, serve_shared):
+    alice = serve_shared().client("alice")
+    assert found(alice, "zebra") == []
+    layout = {"TAB-1": {"type": "TAB", "meta": {"text": "Zebras"}}}
+    metadata.sql("UPDATE dashboards SET position_json = %s, json_metadata = '{' WHERE id = 2",
+                 json.dumps(layout))
+    assert ask(alice, "zebra").value["results"][0]["matched"] == {"tab": "zebra"}
+    metadata.sql("UPDATE dashboards SET published = false WHERE id = 2;"
+                 "DELETE FROM dashboard_user WHERE dashboard_id = 2")
+    assert found(alice, "zebra") == []
+    assert ask(alice, "open tickets").value["results"][0]["dashboards"] == []
+
+
+def test_long_settings_are_read_in_pages(metadata, serve_shared):
+    metadata.sql("""UPDATE dashboards SET json_metadata = json_build_object(
+        'native_filter_configuration', json_build_array(json_build_object('name', 'zebra')),
+        'padding', repeat('x', 900000)) WHERE id <= 7""")
+    assert sorted(found(serve_shared().client("admin"), "zebra")) == [
+        ("dashboard", number) for number in range(1, 8)]
+
+
+@pytest.mark.parametrize("may_read_logs, order", [(True, [8, 7, 3, 5]), (False, [8, 3, 7, 5])])
+def test_certified_viewed_and_published_objects_come_first(metadata, serve, may_read_logs, order):
+    metadata.sql("""
+        UPDATE dashboards SET dashboard_title = 'Zebra' WHERE id IN (3, 5, 7, 8);
+        UPDATE dashboards SET certified_by = 'QA' WHERE id = 8;
+        DELETE FROM logs;
+        INSERT INTO logs (id, user_id, dashboard_id)
+        VALUES (1, 1, 7), (2, 2, 7), (3, 1, 3), (4, 1, 3), (5, 1, 3)""")
+    if not may_read_logs:
+        metadata.sql("REVOKE ALL ON logs FROM facetd")
+    assert [number for _, number in found(serve().client("admin"), "zebra")] == order
+
+
+def listed(client):
+    offered = client.tools()
+    return {kind: ids(client, f"{kind}s") if f"list_{kind}s" in offered else [] for kind in TYPES}
+
+
+def change_hidden(site, seen, chance):
+    """Gives all that the user cannot list new texts and standing, and adds more of it."""
+    def text():
+        return " ".join(chance.sample(WORDS, chance.randint(1, 4)))
+
+    filters = {"native_filter_configuration": [{"name": text()}]}
+    site.sql("""
+        UPDATE dashboards SET dashboard_title = %s, description = %s, certified_by = 'QA',
+                              json_metadata = %s WHERE id <> ALL (%s::int[]);
+        UPDATE slices SET slice_name = %s, description = %s WHERE id <> ALL (%s::int[]);
+        UPDATE tables SET description = %s WHERE id <> ALL (%s::int[]);
+        UPDATE table_columns SET verbose_name = %s WHERE table_id <> ALL (%s::int[]);
+        WITH board AS (INSERT INTO dashboards (id, dashboard_title, published)
+                       SELECT max(id) + %s, %s, false FROM dashboards RETURNING id)
+        INSERT INTO dashboard_slices (id, dashboard_id, slice_id)
+        SELECT board.id * 1000 + s.id, board.id, s.id FROM board, slices s""",
+             text(), text(), json.dumps(filters), seen["dashboard"], text(), text(), seen["chart"],
+             text(), seen["dataset"], text(), seen["dataset"], chance.randint(1, 70), text())
+
+
+@pytest.mark.parametrize("release", ["4.1", "6.1", "next"])
+def test_hidden_objects_never_change_a_result(cluster, tmp_path, release):
+    site, chance = cluster.metadata(release), random.Random(release)
+    if release == "next":
+        add_subjects(site)
+    with Daemon(write_config(tmp_path, site)) as daemon:
+        clients = [daemon.client(name) for name in ("alice", "dana", "emma", "victor")]
+        results = 0
+        for client in [*clients, daemon.guest(EMBEDDED)]:
+            seen = listed(client)
+            for _ in range(sampling.count(1, 10)):
+                queries = [" ".join(chance.sample(WORDS, chance.randint(1, 3))) for _ in range(6)]
+                before = [ask(client, query).value for query in queries]
+                change_hidden(site, seen, chance)
+                assert [ask(client, query).value for query in queries] == before
+                for one in (one for reply in before for one in reply["results"]):
+                    results += 1
+                    assert one["id"] in seen[one["type"]]
+                    assert all(d["id"] in seen["dashboard"] for d in one.get("dashboards", []))
+                    assert "best_chart" not in one or one["best_chart"]["id"] in seen["chart"]
+        assert results > 30
+
+        site.sql("UPDATE dashboards SET description = 'okapi'; UPDATE slices SET description ="
+                 " 'okapi'; UPDATE tables SET description = 'okapi'")
+        for client in [*clients, daemon.client("admin"), daemon.guest(EMBEDDED)]:
+            for kind, numbers in listed(client).items():
+                if numbers:
+                    assert sorted(found(client, "okapi", types=[kind], limit=50)) == [
+                        (kind, number) for number in numbers]
