@@ -24,6 +24,9 @@ AC_CHECK_HEADER([pg_query/pg_query.pb-c.h], [],
 AC_SEARCH_LIBS([pg_query_scan], [pg_query], [], [AC_MSG_ERROR([libpg_query is required])])
 AC_SEARCH_LIBS([floor], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
+PKG_CHECK_VAR([ISO_CODES_PREFIX], [iso-codes], [prefix])
+AC_SUBST([COUNTRIES_JSON], [$ISO_CODES_PREFIX/share/iso-codes/json/iso_3166-1.json])
+AS_IF([test ! -r "$COUNTRIES_JSON"], [AC_MSG_ERROR([iso-codes is required, for country codes])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [],
     [AC_MSG_NOTICE([Criterion is missing: "make check" will fail])])
 

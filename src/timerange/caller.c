@@ -9,12 +9,8 @@
 #include "base/util.h"
 #include "timerange/anchor.h"
 #include "timerange/phrase.h"
+#include "timerange/span.h"
 #include "timerange/time_range.h"
-
-#define ACCEPTED \
-	"Give a period (2023, 2023-07, 2023-07-04, July 2023, Q3 2023, yesterday, this year, " \
-	"previous month, Last 7 days), START : END with the end excluded (2023-01-01 : now), or " \
-	"No filter"
 
 /* In small letters, with one space between words. */
 static struct str
@@ -31,47 +27,27 @@ tidy(struct arena *arena, struct str text)
 	return buf_str(&out);
 }
 
+/* "year to date", "ytd" or "this month so far".  Today is included. */
 static struct str
-spell_day(struct arena *arena, int64_t time)
+spell_to_date(struct arena *arena, struct str text)
 {
-	return str_slice(time_iso(arena, time), 0, strlen("YYYY-MM-DD"));
-}
+	static const char *const forms[][2] = { { "", " to date" }, { "", "-to-date" },
+		{ "this ", " to date" }, { "this ", " so far" }, { "so far this ", "" } };
 
-/* "q3 2023", "2023 q3" or "2023-q3". */
-static bool
-read_quarter(struct str text, int64_t *start)
-{
-	static const char *const quarters[] = { "q1", "q2", "q3", "q4", NULL };
-	struct str name, year;
-	enum time_unit unit;
-	int quarter;
+	for (enum time_unit unit = TIME_WEEK; unit <= TIME_YEAR; unit++) {
+		const char *name = calendar_unit_name(unit);
+		bool is_meant = str_eq(text, str_printf(arena, "%ctd", name[0]));
+		struct str start;
 
-	if (!str_cut(text, " ", &name, &year) && !str_cut(text, "-", &name, &year))
-		return false;
-	if ((quarter = str_index(name, quarters)) < 0) {
-		quarter = str_index(year, quarters);
-		year = name;
+		for (size_t i = 0; i < nitems(forms); i++)
+			is_meant |= str_eq(
+			    text, str_printf(arena, "%s%s%s", forms[i][0], name, forms[i][1]));
+		if (!is_meant)
+			continue;
+		start = time_anchor_start(arena, (struct time_offset){ 0, unit });
+		return str_printf(arena, "%.*s : tomorrow", STR_ARG(start));
 	}
-	return quarter >= 0 && time_phrase_date(year, start, &unit) && unit == TIME_YEAR &&
-	    calendar_add(start, quarter, TIME_QUARTER);
-}
-
-/* A year, quarter, month or day of the calendar. */
-static struct str
-spell_dated(struct arena *arena, struct str text)
-{
-	enum time_unit unit = TIME_QUARTER;
-	struct str first, next;
-	int64_t time;
-
-	if (!read_quarter(text, &time) &&
-	    (!time_phrase_date(text, &time, &unit) || unit < TIME_DAY))
-		return STR_NONE;
-	first = spell_day(arena, time);
-	if (!calendar_add(&time, 1, unit))
-		return STR_NONE;
-	next = spell_day(arena, time);
-	return str_printf(arena, "%.*s : %.*s", STR_ARG(first), STR_ARG(next));
+	return STR_NONE;
 }
 
 /* "this month", "current month", "previous month" or "previous calendar month". */
@@ -149,8 +125,9 @@ spell_word(struct arena *arena, struct str text)
 static struct str
 spell_period(struct arena *arena, struct str text)
 {
-	static struct str (*const forms[])(struct arena *, struct str) = { spell_word, spell_dated,
-		spell_whole_unit, spell_rolling, time_anchor_first_period };
+	static struct str (*const forms[])(struct arena *, struct str) = { spell_word,
+		time_span_spell, spell_whole_unit, spell_rolling, time_anchor_first_period,
+		spell_to_date };
 	struct str range = STR_NONE;
 
 	text = tidy(arena, text);
@@ -165,6 +142,7 @@ spell_side(struct arena *arena, struct str side)
 {
 	struct str words = tidy(arena, side), call;
 	struct time_offset offset;
+	struct time_period period;
 	int64_t time;
 
 	if (time_offset_read(words, &offset))
@@ -173,8 +151,8 @@ spell_side(struct arena *arena, struct str side)
 	if ((call = time_anchor_edge(arena, words)).ptr != NULL ||
 	    (call = time_anchor_first(arena, words)).ptr != NULL)
 		return call;
-	if (read_quarter(words, &time))
-		return spell_day(arena, time);
+	if (time_period_read(words, &period) && period.unit == TIME_QUARTER)
+		return time_spell_day(arena, period.start);
 	side = str_trim(side, STR_BLANKS);
 	return !time_phrase_read(side, 0, &time) && time_phrase_read(words, 0, &time) ? words :
 											side;
@@ -227,13 +205,13 @@ time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 
 	if (text.len > TIME_RANGE_MAX_BYTES || str_has_nul(text))
 		return arena_printf(arena, "a time range is longer than %d bytes, or holds NUL. %s",
-		    TIME_RANGE_MAX_BYTES, ACCEPTED);
+		    TIME_RANGE_MAX_BYTES, TIME_RANGE_FORMS);
 	if ((range = spell_range(arena, text)).ptr == NULL)
 		return arena_printf(arena,
 		    "the time range \"%.*s\" names no period that facetd knows. %s", STR_ARG(text),
-		    ACCEPTED);
+		    TIME_RANGE_FORMS);
 	if ((error = check_anywhere(arena, range)) != NULL)
-		return arena_printf(arena, "%s. %s", error, ACCEPTED);
+		return arena_printf(arena, "%s. %s", error, TIME_RANGE_FORMS);
 	*stored = range;
 	return NULL;
 }

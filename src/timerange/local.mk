@@ -4,4 +4,5 @@ libfacet_a_SOURCES += \
 	src/timerange/caller.c \
 	src/timerange/functions.c src/timerange/functions.h \
 	src/timerange/phrase.c src/timerange/phrase.h \
+	src/timerange/span.c src/timerange/span.h \
 	src/timerange/time_range.c src/timerange/time_range.h

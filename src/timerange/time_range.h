@@ -7,6 +7,12 @@
 #define TIME_RANGE_MAX_BYTES 1024
 #define TIME_RANGE_OPEN "No filter"
 
+/* What time_range_from_caller() takes. */
+#define TIME_RANGE_FORMS \
+	"Give a period (2023, 2023-07, 2023-07-04, July 2023, Q3 2023, yesterday, this year, " \
+	"year to date, previous month, Last 7 days), a span (Jan to Mar 2024, since 2023), " \
+	"START : END with the end excluded (2023-01-01 : now), or No filter"
+
 static inline bool
 time_range_is_open(struct str range)
 {

@@ -1,5 +1,7 @@
 """Phrases in terms, candidates for short names, and the hints that a miss gives."""
 
+import random
+
 import pytest
 
 from support.client import selecting
@@ -46,6 +48,8 @@ def predicates(client, dashboard, *terms, **arguments):
     (["Q3 2023", "Returned"], {"period": ["2023-07-01 : 2023-10-01"], "returned": [True]}),
     (["2023", ("no", "returned")], {"year": [2023], "returned": [False]}),
     (["yes", "3-5"], {"returned": [True], "quantity": [3, 5]}),
+    (["Q1-Q3 2023"], {"period": ["2023-01-01 : 2023-10-01"]}),
+    (["since March 2023"], {"period": ["2023-03-01 : "]}),
     (["quantity over 5"], {"quantity": [6, None]}),
     (["at least 3", ("under 9", "quantity")], {"quantity": [3, 8]}),
 ])
@@ -56,6 +60,7 @@ def test_phrases_become_selections(alice, terms, selected):
 def test_a_range_is_stored_with_its_predicates(alice):
     assert predicates(alice, "sales", "between 3 and 5") == [
         ("quantity", ">=", 3), ("quantity", "<=", 5)]
+    assert predicates(alice, "sales", "over 5") == [("quantity", ">=", 6)]
 
 
 @pytest.mark.parametrize("terms", [
@@ -130,6 +135,14 @@ def test_an_exception_selects_all_the_rest(alice):
         "left_out": True}]
 
 
+def test_the_rest_of_a_prefiltered_list_is_noted(builder, things, alice):
+    dashboard = builder.dashboard(definition("size", things, adhoc_filters=[
+        {"expressionType": "SQL", "clause": "WHERE", "sqlExpression": "size < 5"}]))
+    answer = alice.resolve(dashboard, "except 2").value
+    assert selections(answer) == {"size": [1, 4]}
+    assert "pre-filter" in answer["terms"][0]["matches"][0]["note"]
+
+
 def test_an_exception_is_one_value_of_an_inverse_filter(builder, things, alice):
     dashboard = builder.dashboard(
         definition("label", things, controlValues={"inverseSelection": True}))
@@ -147,3 +160,67 @@ def test_an_exception_is_never_a_part_of_the_rest(alice):
     assert (answer["status"], answer["reason"], answer["url"]) == ("incomplete", "row_limit", None)
     assert found(alice, "sales", ("except web", "channel")) == ("not_found", [])
     assert found(alice, "sales", "except Afirca") == ("not_found", [("region", "Africa", "near")])
+
+
+@pytest.mark.parametrize("text, candidate", [
+    ("USA", ("country", "United States", "country")),
+    ("UK", ("country", "United Kingdom", "country")), ("de", ("country", "Germany", "country")),
+    ("NYC", ("city", "New York", "initials")),
+    ("not UAE", ("country", "United Arab Emirates", "country")),
+])
+def test_a_short_name_is_only_a_candidate(alice, text, candidate):
+    status, matches = found(alice, "sales", text)
+    assert (status, matches[0]) == ("not_found", candidate)
+
+
+def test_a_miss_in_a_named_filter_gives_its_few_values(alice):
+    term = only_term(alice, "sales", ("Atlantis", "region"))
+    assert term["values"] == alice.all_values("sales", "region") and "hint" not in term
+
+
+@pytest.mark.parametrize("term, hint", [
+    (("soon", "period"), "Q3 2023"), (("a few", "quantity"), "3 to 5"),
+    (("nobody", "customer"), "list_filter_values"), (("soon", "order-date"), "ISO 8601"),
+    (("except web", "channel"), "takes one value"), ("Atlantis", "Name its filter")])
+def test_any_other_miss_gives_the_forms(alice, term, hint):
+    described = only_term(alice, "sales", term)
+    assert described["status"] == "not_found" and hint in described["hint"]
+
+
+PLACES = ["United States", "US", "USA", "United Kingdom", "GB", "Germany", "DE", "New York", "NYC",
+          "Busan", "3-5", "Q3 2023", "not paid", "except Germany", "yes"]
+WORDS = PLACES + ["UK", "deu", "Germny", "nowhere", "except USA", "not New York", "no", "paid",
+                  "over 4", "2 to 6", "5"]
+
+
+def random_rows(chance, count, is_shown):
+    names = PLACES + [f"Town {n}" for n in range(30)]
+    return [f"('{chance.choice(names)}', {chance.choice(['true', 'true', 'false', 'NULL'])}::bool,"
+            f" {chance.randrange(9)}, {is_shown})" for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_hidden_rows_never_change_a_hint_or_a_candidate(builder, builder_daemon, seed):
+    """A user whose rule hides rows is answered as if the table had never held them."""
+    chance, emma = random.Random(seed), builder_daemon.client("emma")
+    shown = random_rows(chance, [1, 6, 15, 40][seed], True)
+    every = shown + random_rows(chance, 120, False)
+    chance.shuffle(every)
+
+    def dashboard(rows, rule=None):
+        dataset = builder.dataset(
+            {"place": "TEXT", "paid": "BOOLEAN", "size": "INTEGER", "shown": "BOOLEAN"},
+            sql=f"SELECT * FROM (VALUES {', '.join(rows)}) AS t (place, paid, size, shown)")
+        if rule:
+            builder.rule(dataset, "Online Only", rule)
+        return builder.dashboard(definition("place", dataset), definition("paid", dataset),
+                                 slider("size", dataset), period("when"))
+
+    def answers(board):
+        return [emma.resolve(board, *terms).value for terms in calls]
+
+    calls = [[(word, chance.choice(["place", "place", "paid", "size"])) if chance.random() < 0.5
+              else word for word in chance.sample(WORDS, count)] for count in [10] * 4 + [1] * 10]
+    expected = answers(dashboard(shown))
+    assert answers(dashboard(every, "shown")) == expected
+    assert answers(dashboard(every)) != expected

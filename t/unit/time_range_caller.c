@@ -31,6 +31,22 @@ Test(time_range_caller, a_range_means_what_a_person_means)
 		{ "4 july 2023", "2023-07-04T00", "2023-07-05T00" },
 		{ "Q3 2023", "2023-07-01T00", "2023-10-01T00" },
 		{ "2023-q4", "2023-10-01T00", "2024-01-01T00" },
+		{ "2023Q3", "2023-07-01T00", "2023-10-01T00" },
+		{ "the third quarter of 2023", "2023-07-01T00", "2023-10-01T00" },
+		{ "in H2 2023", "2023-07-01T00", "2024-01-01T00" },
+		{ "Jan to Mar 2024", "2024-01-01T00", "2024-04-01T00" },
+		{ "Nov - Feb 2024", "2023-11-01T00", "2024-03-01T00" },
+		{ "from Nov 2023 through Feb", "2023-11-01T00", "2024-03-01T00" },
+		{ "Q1-Q3 2023", "2023-01-01T00", "2023-10-01T00" },
+		{ "2023 Q2–Q3", "2023-04-01T00", "2023-10-01T00" },
+		{ "2021-2023", "2021-01-01T00", "2024-01-01T00" },
+		{ "2023-07-2023-09", "2023-07-01T00", "2023-10-01T00" },
+		{ "between July 4 and July 6, 2023", "2023-07-04T00", "2023-07-07T00" },
+		{ "March 2024 to today", "2024-03-01T00", "2024-05-16T00" },
+		{ "Year to date", "2024-01-01T00", "2024-05-16T00" },
+		{ "QTD", "2024-04-01T00", "2024-05-16T00" },
+		{ "this week so far", "2024-05-13T00", "2024-05-16T00" },
+		{ "last quarter", "2024-02-15T00", "2024-05-15T00" },
 		{ "Yesterday", "2024-05-14T00", "2024-05-15T00" },
 		{ "today", "2024-05-15T00", "2024-05-16T00" },
 		{ "tomorrow", "2024-05-16T00", "2024-05-17T00" },
@@ -74,6 +90,10 @@ Test(time_range_caller, supersets_own_spelling_is_stored_where_it_has_one)
 		{ "Previous Calendar Year", "previous calendar year" },
 		{ "2023-01-01T10:00:00  :  now", "2023-01-01T10:00:00 : now" },
 		{ "2023-01-01 :", "2023-01-01 : " },
+		{ "since March 2024", "2024-03-01 : " },
+		{ "after Q1 2024", "2024-04-01 : " },
+		{ "before 2024", " : 2024-01-01" },
+		{ "until 2024", " : 2025-01-01" },
 		{ ": 2023-01-01", " : 2023-01-01" },
 	};
 
@@ -88,7 +108,9 @@ Test(time_range_caller, what_names_no_period_is_refused)
 	static const char *const rows[] = { "", " ", "now", "3 days ago", "last monday", "July",
 		"2023-07-04 10:00", "2023-13", "Feb 30 2023", "Q5 2023", "23", "9999",
 		"last 0 days", "Lastly", "start of last month", "2024 : 2023", "now : now",
-		"2023 : soon", "DATETIME('2023')", "last 99999 years" };
+		"2023 : soon", "DATETIME('2023')", "last 99999 years", "Jan to Mar", "2024 to 2023",
+		"July-2023", "3 to 5 2024", "2022 and 2024", "since", "since March", "Q1 to",
+		"Q1 Q2 2023" };
 
 	for (size_t i = 0; i < nitems(rows); i++) {
 		struct str stored;

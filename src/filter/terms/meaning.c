@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "filter/predicates.h"
 #include "filter/terms/phrase.h"
+#include "timerange/time_range.h"
 
 /* Where no filter is named, a number outside these is not taken for a year. */
 #define YEAR_MIN 1900
@@ -138,8 +139,15 @@ meaning_read(const struct filter_resolver *r, struct term *term, struct term *va
 	    (read_truth(r, term, value) || read_exception(r, term, value));
 }
 
+static bool
+has_prefilter(const struct filter *filter)
+{
+	return json_count(json_get(filter->saved, "adhoc_filters")) > 0 ||
+	    !time_range_is_open(json_get_str(filter->saved, "time_range"));
+}
+
 void
-meaning_adopt(struct term *term, const struct term *value)
+meaning_adopt(const struct filter_resolver *r, struct term *term, const struct term *value)
 {
 	term_mark_incomplete(term, value->incomplete);
 	for (size_t i = 0; i < value->match_count; i++) {
@@ -148,6 +156,9 @@ meaning_adopt(struct term *term, const struct term *value)
 		if (term_is_matched(value))
 			match.kind = MATCH_PHRASE;
 		match.is_left_out = value->is_left_out;
+		if (match.is_left_out && !filter_resolver_excludes(r, match.node) &&
+		    has_prefilter(match.node->filter))
+			match.note = "Values that the filter's pre-filter hides are left out too.";
 		term_add_match(term, match);
 	}
 }

@@ -11,4 +11,4 @@
 bool meaning_read(const struct filter_resolver *, struct term *, struct term *value);
 
 /* Give the term what the search for its value has found. */
-void meaning_adopt(struct term *, const struct term *value);
+void meaning_adopt(const struct filter_resolver *, struct term *, const struct term *value);

@@ -25,7 +25,7 @@ describe_term(struct json *out, const struct term *term)
 		struct json *entry = push_filter(matches, m->node);
 
 		json_put(entry, "value", m->option.shown);
-		json_put_cstr(entry, "match", match_kind_name(m->kind));
+		json_put_cstr(entry, "match", match_name(m));
 		if (filter_is_inverse(m->node->filter))
 			json_put_bool(entry, "inverse", true);
 		if (m->is_left_out)
@@ -33,6 +33,10 @@ describe_term(struct json *out, const struct term *term)
 		if (m->note != NULL)
 			json_put_cstr(entry, "note", m->note);
 	}
+	if (term->offered != NULL)
+		json_put(out, "values", term->offered);
+	if (term->hint != NULL)
+		json_put_cstr(out, "hint", term->hint);
 }
 
 static void

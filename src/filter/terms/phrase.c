@@ -168,9 +168,9 @@ phrase_read_truth(struct arena *arena, struct str text, struct str name, bool *t
 struct str
 phrase_read_exception(struct str text)
 {
-	static const char *const openings[] = { "except for ", "except ", "all except ",
-		"everything except ", "all but ", "everything but ", "excluding ", "exclude ",
-		"other than ", "without ", "not in ", "not " };
+	static const char *const openings[] = { "except for ", "except ", "all except for ",
+		"all except ", "everything except ", "all but ", "everything but ", "excluding ",
+		"exclude ", "other than ", "without ", "not in ", "not " };
 
 	text = skip(text, 0);
 	for (size_t i = 0; i < nitems(openings); i++)

@@ -5,6 +5,7 @@
  */
 #include "filter/terms/search.h"
 #include "base/yield.h"
+#include "filter/terms/hint.h"
 #include "filter/terms/meaning.h"
 #include "filter/terms/screen.h"
 
@@ -187,7 +188,7 @@ search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
 	if (sought > 0)
 		search_values(r, values, sought);
 	for (size_t i = 0; i < sought; i++)
-		meaning_adopt(owners[i], &values[i]);
+		meaning_adopt(r, owners[i], &values[i]);
 }
 
 void
@@ -199,4 +200,7 @@ terms_search(struct filter_resolver *r, struct term *terms, size_t count)
 		return;
 	search_values(r, terms, count);
 	search_phrases(r, terms, count);
+	for (size_t i = 0; i < count; i++)
+		if (term_status(&terms[i]) == TERM_NOT_FOUND)
+			hint_add(r, &terms[i]);
 }

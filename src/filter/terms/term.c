@@ -230,6 +230,21 @@ term_add_match(struct term *term, struct match match)
 	term->matches[at] = match;
 }
 
+static void
+compare_short_names(struct term *term, struct str folded, struct match *match)
+{
+	bool is_country;
+
+	if (term->short_names.folded.ptr == NULL)
+		term->short_names = short_names_of(term->arena, term->folded);
+	is_country = short_names_share_country(&term->short_names, folded);
+	if (!is_country && !short_names_share_initials(&term->short_names, folded))
+		return;
+	match->kind = MATCH_PARTIAL;
+	match->short_name = is_country ? "country" : "initials";
+	match->distance = !is_country;
+}
+
 void
 term_compare(struct term *term, struct filter_node *node, const struct filter_option *option,
     struct str folded, bool offers_near)
@@ -237,6 +252,9 @@ term_compare(struct term *term, struct filter_node *node, const struct filter_op
 	struct match match = { .node = node, .option = *option };
 
 	match.kind = compare(term, option, folded, &match.distance);
+	if (offers_near && match.kind >= MATCH_PARTIAL && kind_so_far(term) >= MATCH_PARTIAL &&
+	    term->folded.len > 0 && json_is(option->shown, JSON_STRING))
+		compare_short_names(term, folded, &match);
 	if (match.kind != MATCH_NEAR || offers_near)
 		term_add_match(term, match);
 }
@@ -283,7 +301,9 @@ term_status_name(enum term_status status)
 }
 
 const char *
-match_kind_name(enum match_kind kind)
+match_name(const struct match *match)
 {
-	return (const char *const[]){ "exact", "folded", "phrase", "partial", "near" }[kind];
+	static const char *const kinds[] = { "exact", "folded", "phrase", "partial", "near" };
+
+	return match->short_name != NULL ? match->short_name : kinds[match->kind];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "filter/option.h"
+#include "filter/terms/short_name.h"
 
 #define TERMS_MAX 10
 #define TERM_MAX_MATCHES 5
@@ -21,6 +22,7 @@ struct match {
 	struct filter_option option; /* for a phrase that is a range, [low, high] */
 	enum match_kind kind;
 	size_t distance; /* among matches of one kind, the nearest come first */
+	const char *short_name; /* "country" or "initials": these rank first among partial ones */
 	bool is_left_out; /* the term asks for every value but this */
 	const char *note; /* where what is selected may differ from what was meant */
 };
@@ -30,6 +32,7 @@ struct term {
 	struct str text;
 	struct str folded; /* and without outer blanks */
 	const struct json *number; /* if it spells one */
+	struct short_names short_names; /* once a value has been compared with them */
 	struct filter_node *target; /* if it names its filter */
 
 	/* Of the value that a phrase speaks of: the filters that could take the phrase. */
@@ -39,6 +42,10 @@ struct term {
 	struct match matches[TERM_MAX_MATCHES]; /* all of one kind */
 	size_t match_count;
 	enum reason incomplete; /* why the search was not complete in some filter */
+
+	/* If it is not found: all the values of its target, or what else to try. */
+	const struct json *offered;
+	const char *hint;
 };
 
 enum term_status {
@@ -55,7 +62,10 @@ bool term_means_null(const struct term *);
 /* Whether a readable filter is of a type that has values which the term could match. */
 bool term_suits(const struct term *, const struct filter_node *);
 
-/* `folded' is the option's text, as term_fold() gives it.  A match is copied if it is kept. */
+/*
+ * `folded' is the option's text, as term_fold() gives it.  A match is copied if it is kept.
+ * Typos and short names count only if `offers_near'.
+ */
 void term_compare(struct term *, struct filter_node *, const struct filter_option *,
     struct str folded, bool offers_near);
 struct str term_fold(struct arena *, struct str);
@@ -80,4 +90,4 @@ void term_read_period(struct term *, struct filter_node *);
 enum term_status term_status(const struct term *);
 
 const char *term_status_name(enum term_status);
-const char *match_kind_name(enum match_kind);
+const char *match_name(const struct match *);
