@@ -3,13 +3,16 @@ libfacet_a_SOURCES += \
 	src/service/changes.c src/service/changes.h \
 	src/service/chart/batch.c src/service/chart/batch.h \
 	src/service/chart/batch_reply.c src/service/chart/batch_reply.h \
+	src/service/chart/causes.c src/service/chart/causes.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
 	src/service/chart/lookup.c src/service/chart/lookup.h \
+	src/service/chart/nearest.c src/service/chart/nearest.h \
 	src/service/chart/previews.c src/service/chart/previews.h \
 	src/service/chart/queries.c src/service/chart/queries.h \
 	src/service/chart/result.c src/service/chart/result.h \
 	src/service/chart/selection.c src/service/chart/selection.h \
+	src/service/chart/why_empty.c src/service/chart/why_empty.h \
 	src/service/compact.c src/service/compact.h \
 	src/service/dashboard/discover.c src/service/dashboard/discover.h \
 	src/service/dashboard/edit.c src/service/dashboard/edit.h \

@@ -79,26 +79,39 @@ has_row(const struct conflict_test *t)
 	return succeeded(t->resolution, filter_resolver_run(r, 1, &result)) && result.count > 0;
 }
 
-/*
- * Leave out each selection in turn, for good if the test still fails: those that remain
- * are all needed.  If the queries run out, the conflict stands, but is not minimal.
- */
+void
+conflict_reduce(bool *const *marks, size_t count, bool (*still_holds)(void *), void *arg)
+{
+	for (size_t i = 0; i < count; i++) {
+		*marks[i] = true;
+		*marks[i] = still_holds(arg);
+	}
+}
+
+static bool
+still_fails(void *test)
+{
+	const struct conflict_test *t = test;
+	const struct resolution *res = t->resolution;
+
+	return res->failure == REASON_NONE && !t->passes(t) && res->failure == REASON_NONE;
+}
+
+/* If the queries run out, the conflict stands, but is not minimal. */
 static void
-add_minimal_conflict(const struct conflict_test *t)
+add_minimal_conflict(struct conflict_test *t)
 {
 	struct resolution *res = t->resolution;
+	bool **marks = arena_array(res->resolver->arena, t->selections.count, sizeof(bool *));
 
-	for (size_t i = 0; i < t->selections.count; i++) {
-		struct filter_node *candidate = t->selections.items[i];
-
-		candidate->ignored = true;
-		if (res->failure != REASON_NONE || t->passes(t) || res->failure != REASON_NONE) {
-			candidate->ignored = false;
-			conflict_add(res, candidate);
-		}
-	}
 	for (size_t i = 0; i < t->selections.count; i++)
-		t->selections.items[i]->ignored = false;
+		marks[i] = &t->selections.items[i]->ignored;
+	conflict_reduce(marks, t->selections.count, still_fails, t);
+	for (size_t i = 0; i < t->selections.count; i++) {
+		if (!*marks[i])
+			conflict_add(res, t->selections.items[i]);
+		*marks[i] = false;
+	}
 	res->failure = REASON_NONE;
 }
 

@@ -3,6 +3,12 @@
 
 #include "filter/terms/resolution.h"
 
+/*
+ * Set each mark in turn, and clear it again unless the test still holds.  Where a mark leaves a
+ * condition out and the test is that no row remains, the unmarked conditions are all needed.
+ */
+void conflict_reduce(bool *const *marks, size_t count, bool (*still_holds)(void *), void *arg);
+
 /* Whether the filter's dropdown offers all its picked values.  False too if a query fails. */
 bool conflict_is_offered(struct resolution *, struct filter_node *pick);
 

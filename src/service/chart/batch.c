@@ -3,6 +3,7 @@
 #include "base/yield.h"
 #include "chart/query_steps.h"
 #include "service/chart/batch.h"
+#include "service/chart/why_empty.h"
 #include "template/template.h"
 
 /* More than one user's share of a warehouse, so that charts on a second one start too. */
@@ -215,7 +216,9 @@ run_chart(struct task *task, size_t index, void *arg)
 	if (job->failure.is_error)
 		return;
 	job->call->task = task;
-	if (!chart_queries_run(job) && task_is_interrupted(task))
+	if (chart_queries_run(job))
+		entry->why_empty = chart_why_empty(job, task_deadline(task));
+	else if (task_is_interrupted(task))
 		chart_queries_fail(job, "Timeout",
 		    "The chart did not finish within the time budget. Ask get_chart_data for it.");
 	job->call->task = b->call->task;

@@ -1,4 +1,4 @@
-#include "service/chart/queries.h"
+#include "service/chart/why_empty.h"
 #include "service/result_reply.h"
 
 /* clang-format off */
@@ -63,6 +63,7 @@ build_reply(struct chart_queries *job)
 	json_put(result, "data_freshness", NULL);
 	json_put_printf(result, "summary", "Rows: %zu. Columns: %zu.", rows, width);
 	chart_queries_put_report(job, result);
+	json_put_given(result, "why_empty", chart_why_empty(job, CLOCK_NEVER));
 	quality = json_put_object(result, "data_quality");
 	if (!wants_csv(job))
 		json_put(quality, "completeness",

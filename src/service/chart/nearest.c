@@ -1,0 +1,154 @@
+#include "service/chart/nearest.h"
+#include "timerange/time_range.h"
+
+#define EMPTIED_FORM \
+	"{\"adhoc_filters\": [{\"expressionType\": \"SQL\", \"clause\": \"WHERE\"," \
+	" \"sqlExpression\": \"" PREDICATE_NOTHING "\"}]}"
+
+/* A mask that selects the value, in the manner of `like'. */
+static void
+put_mask(struct json *masks, const struct filter *filter, const struct json *value,
+    struct selection like)
+{
+	struct json *mask = json_new_object(json_arena(masks));
+	struct json *state = json_put_object(mask, "filterState");
+
+	json_put_given(state, "value", value);
+	if (json_is_false(json_get(like.filter_state, "excludeFilterValues")))
+		json_put_bool(state, "excludeFilterValues", false);
+
+	/* state_selection() never runs extraFormData, so it need name no column. */
+	if (like.cleared)
+		json_put(mask, "extraFormData", json_literal(json_arena(masks), EMPTIED_FORM));
+	else if (json_is_nothing(value))
+		json_put_object(mask, "extraFormData");
+	else if (filter_is_required(filter))
+		json_put_array(json_put_object(mask, "extraFormData"), "filters");
+	json_set(masks, filter->id, mask);
+}
+
+/* A first option is written out, since it could change when its parent is cleared. */
+static struct json *
+present_masks(const struct chart_selection *s, struct arena *arena)
+{
+	struct json *masks = json_new_object(arena);
+
+	for (size_t i = 0; i < s->graph.count; i++) {
+		const struct filter_node *node = &s->graph.nodes[i];
+		struct selection selection = state_selection(&s->state, node->filter);
+		const struct json *value = json_get(selection.filter_state, "value");
+
+		if (node->override == OVERRIDE_CHOSEN) {
+			selection.cleared = false;
+			put_mask(masks, node->filter, node->chosen, selection);
+		} else if (selection.from_snapshot) {
+			put_mask(masks, node->filter, value, selection);
+		}
+	}
+	JSON_FOREACH (mask, s->state.masks)
+		if (dashboard_has_customization(s->graph.dashboard, mask->key) ||
+		    (str_to_int(mask->key, &(int64_t){ 0 }) &&
+			filter_graph_find(&s->graph, mask->key) == NULL &&
+			json_count(json_get(mask->value, "extraFormData")) > 0))
+			json_set(masks, mask->key, mask->value);
+	return masks;
+}
+
+/* The mask of a cross-filter or a customization names columns. */
+static bool
+may_be_told(const struct chart_queries *job, const struct json *masks)
+{
+	if (!user_is_restricted(job->call->user))
+		return true;
+	JSON_FOREACH (mask, masks)
+		if (filter_graph_find(&job->selection.graph, mask->key) == NULL &&
+		    json_find(json_get(json_get(job->request, "filter_state"), "dataMask"),
+			mask->key) == NULL)
+			return false;
+	return true;
+}
+
+static void
+put_state(struct json *nearest, const struct chart_queries *job, const struct json *masks)
+{
+	struct arena *arena = job->call->arena;
+	struct json *state = json_put_object(nearest, "filter_state"),
+		    *pairs = json_new_array(arena);
+
+	json_put(state, "dataMask", masks);
+	JSON_FOREACH (param, job->selection.state.url_params)
+		json_push(
+		    pairs, JSON_ARRAY_OF(arena, json_string(arena, param->key), param->value));
+	if (json_count(pairs) > 0)
+		json_put(state, "urlParams", pairs);
+}
+
+static void
+remove_item(struct json *form, const struct json *unwanted)
+{
+	JSON_FOREACH (member, form) {
+		struct json *kept = json_new_array(json_arena(form));
+
+		JSON_FOREACH (item, member->value)
+			if (item->value != unwanted)
+				json_push(kept, item->value);
+		if (json_count(kept) < json_count(member->value))
+			json_set(form, member->key, kept);
+	}
+}
+
+static void
+write_change(struct buf *out, const struct cause *cause, struct str range)
+{
+	buf_puts(out, out->len > 0 ? " " : "");
+	if (cause->part != PART_TIME)
+		buf_printf(out, "Drop \"%s\".", cause->text);
+	else if (time_range_is_open(range))
+		buf_puts(out, "Drop the time range.");
+	else
+		buf_printf(out, "Take the latest period with rows, %.*s.", STR_ARG(range));
+}
+
+const struct json *
+nearest_request(const struct causes *all, uint64_t left_out, struct str range)
+{
+	const struct chart_queries *job = all->job;
+	struct arena *arena = job->call->arena;
+	struct json *nearest = json_new_object(arena), *form = json_copy(arena, all->form);
+	struct json *masks = present_masks(&job->selection, arena);
+	struct buf change = { .arena = arena };
+	bool changes_state = false, changes_form = false;
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct cause *cause = &all->items[i];
+		bool is_time = cause->part == PART_TIME;
+
+		/* To clear a time filter would bring back the chart's own range. */
+		bool is_filter = cause->node != NULL && !(is_time && time_range_is_open(range));
+
+		if ((left_out & CAUSE_BIT(i)) == 0)
+			continue;
+		write_change(&change, cause, range);
+		if (is_filter)
+			put_mask(masks, cause->node->filter,
+			    is_time ? json_string(arena, range) : json_null(),
+			    (struct selection){ 0 });
+		else if (is_time)
+			json_put_str(form, "time_range", range);
+		else if (cause->item != NULL)
+			remove_item(form, cause->item);
+		else
+			json_remove(masks, cause->emitter.ptr);
+		*(is_filter || cause->emitter.len > 0 ? &changes_state : &changes_form) = true;
+	}
+	json_put_str(nearest, "change", buf_str(&change));
+
+	/* Even an unchanged state is given: get_dashboard_data drops the defaults without one. */
+	if (job->takes_selections && may_be_told(job, masks))
+		put_state(nearest, job, masks);
+	else if (changes_state)
+		return nearest;
+	if (changes_form)
+		json_put(nearest, "extra_form_data", form);
+	return nearest;
+}
