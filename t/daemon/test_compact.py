@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from support.numbers import axis, chart_data, make_chart
+from support.numbers import axis, chart_data, make_chart, where
 
 SALES = {"identifier": "sales"}
 
@@ -40,6 +40,20 @@ def test_rows_keep_their_values_and_warnings_and_get_dates(daemon):
             datetime.date(1970, 1, 1) + datetime.timedelta(milliseconds=row["order_date"]))
     assert objects(compact, "data") == usual["data"]
     assert compact["insights"] == usual["insights"] != []
+
+
+def test_no_rows_and_a_null_are_answers(daemon):
+    admin = daemon.client("admin")
+    for condition, count in (where("region", "IS NULL"), 1), (where("id", "<", 0), 0):
+        usual, compact = both(admin, "get_chart_data",
+                              {"identifier": 2, "extra_form_data": {"filters": [condition]}})
+        assert objects(compact, "data") == usual["data"] and len(usual["data"]) == count
+        assert compact["applied_filters"] == usual["applied_filters"]
+    usual, compact = both(admin, "resolve_dashboard_filters",
+                          SALES | {"terms": [{"text": "<NULL>", "filter": "Region"}]})
+    assert compact == filled(usual) and compact["terms"][0]["matches"][0]["value"] is None
+    usual, compact = both(admin, "list_filter_values", SALES | {"filter": "Region"})
+    assert compact == filled(usual) and None in compact["values"]
 
 
 def test_csv_and_errors_stay(daemon):
@@ -105,7 +119,7 @@ def test_settings_that_can_be_sent_back_are_unchanged(daemon):
     assert compact["filter_settings"] == usual["filter_settings"]
 
 
-def test_the_instructions_name_only_tools_that_the_caller_has(daemon):
+def test_the_instructions_name_only_tools_that_the_caller_has(daemon, serve):
     def routes(client):
         text = client.request("server/discover").result["instructions"]
         named = set(re.findall(r"^- `(\w+)`", text, re.M))
@@ -113,4 +127,6 @@ def test_the_instructions_name_only_tools_that_the_caller_has(daemon):
         return named
 
     assert "query_dataset" in routes(daemon.client("admin")) - routes(daemon.client("emma"))
-    assert "resolve_dashboard_filters" in routes(daemon.guest(1))
+    assert "get_dashboard_data" in routes(daemon.guest(1))
+    assert routes(daemon.client("admin")) & {"search", "list_dashboards"} == {"search"}
+    assert "list_dashboards" in routes(serve(tools={"disabled": "search"}).client("admin"))
