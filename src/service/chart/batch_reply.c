@@ -5,6 +5,8 @@
 #include "service/chart/batch_reply.h"
 #include "service/result_reply.h"
 
+#define COUNTS_MAX_BYTES sizeof(",\"truncated\":true,\"row_count\":100000,\"total_rows\":100000")
+
 /* A filter that selects something. */
 struct active_filter {
 	struct filter_node *node;
@@ -100,28 +102,33 @@ has_other_conditions(const struct chart_queries *job)
 	    json_count(chart_filters_on_screen(job->call, job->chart->id)) > 0;
 }
 
+/* Filters that miss a chart for the same reason share an entry. */
+static void
+add_ignored(struct json *ignored, const char *reason, const struct filter_node *node)
+{
+	struct json *entry = (struct json *)json_item_with(ignored, "reason", str_from(reason));
+
+	if (entry == NULL) {
+		json_put_array(entry = json_push_object(ignored), "filters");
+		json_put_cstr(entry, "reason", reason);
+	}
+	json_push_str((struct json *)json_get(entry, "filters"), filter_label(node->filter->saved));
+}
+
 static void
 put_exceptions(const struct batch_report *r, const struct chart_queries *job, struct json *out)
 {
 	struct json *ignored = json_new_array(r->arena);
+	const char *reason;
 
 	if (has_other_conditions(job)) {
 		json_put_bool(out, "filtered", true);
 		json_put(out, "applied_filters", job->report.applied);
 		json_append(ignored, job->report.ignored);
 	} else {
-		for (size_t i = 0; i < r->filter_count; i++) {
-			const char *reason = why_ignored(job, &r->filters[i]);
-			struct json *entry;
-
-			if (reason == NULL)
-				continue;
-			json_put_str(entry = json_push_object(ignored), "filter",
-			    filter_label(r->filters[i].node->filter->saved));
-			json_put_cstr(entry, "reason", reason);
-		}
-		if (json_count(ignored) < r->filter_count)
-			json_put_bool(out, "filtered", true);
+		for (size_t i = 0; i < r->filter_count; i++)
+			if ((reason = why_ignored(job, &r->filters[i])) != NULL)
+				add_ignored(ignored, reason, r->filters[i].node);
 	}
 	if (json_count(ignored) > 0)
 		json_put(out, "ignored_filters", ignored);
@@ -147,14 +154,26 @@ put_rows(struct batch_report *r, const struct batch_chart *entry, size_t query, 
 	struct row_target target = result_table_add_compact(out, "sample_data", table);
 
 	target.most = MIN(target.most, r->most_rows);
+	target.reserved = COUNTS_MAX_BYTES;
 	*ARENA_PUSH(r->arena, r->targets, r->target_count) = target;
-	json_put_int(out, "row_count", (int64_t)table->height);
-	if (entry->is_capped[query])
-		json_put(out, "total_rows", NULL);
-	else if (table->height > r->most_rows)
-		json_put_int(out, "total_rows", (int64_t)table->height);
-	if (entry->is_capped[query] || table->height > r->most_rows)
+	if (entry->is_capped[query]) {
 		json_put_bool(out, "truncated", true);
+		json_put(out, "total_rows", NULL);
+	}
+}
+
+/* Where all rows are shown, their count says nothing. */
+static void
+put_counts(const struct row_target *target, size_t fetched)
+{
+	bool is_capped = json_get(target->object, "total_rows") != NULL;
+
+	if (target->shown == fetched && !is_capped)
+		return;
+	json_put_bool(target->object, "truncated", true);
+	json_put_int(target->object, "row_count", (int64_t)fetched);
+	if (!is_capped)
+		json_put_int(target->object, "total_rows", (int64_t)fetched);
 }
 
 static void
@@ -203,6 +222,7 @@ chart_batch_reply(const struct chart_batch *b, size_t most_rows, struct json *re
 {
 	struct batch_report r = { b, b->call->arena, .most_rows = most_rows };
 	struct json *charts;
+	struct reply reply;
 
 	json_put_int(result, "chart_count", (int64_t)b->total);
 	json_put_int(result, "charts_returned", (int64_t)b->count);
@@ -214,6 +234,10 @@ chart_batch_reply(const struct chart_batch *b, size_t most_rows, struct json *re
 		describe_chart(&r, &b->charts[i], json_push_object(charts));
 		yield_point();
 	}
-	return r.target_count > 0 ? result_table_fit(b->call, result, r.targets, r.target_count) :
-				    reply_ok(result);
+	if (r.target_count == 0)
+		return reply_ok(result);
+	reply = result_table_fit(b->call, result, r.targets, r.target_count);
+	for (size_t i = 0; i < r.target_count; i++)
+		put_counts(&r.targets[i], r.targets[i].table->height);
+	return reply;
 }
