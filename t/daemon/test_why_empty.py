@@ -302,6 +302,13 @@ def test_a_default_that_a_link_holds_is_still_a_default(admin, shop):
                      filter_state=selecting({"item": ["rum"]}))) == [("default", "Item is rum")]
 
 
+def test_a_compact_reply_keeps_the_nearest_request_whole(admin, shop):
+    chart, mars = shop.chart(TOTAL), {"filters": [where("land", "==", "Mars")]}
+    reply = why(admin, chart, extra_form_data=mars)
+    assert reply["nearest"]["extra_form_data"] == {"filters": []}
+    assert why(admin, chart, extra_form_data=mars, compact=True) == reply
+
+
 def test_the_search_is_bounded(admin, shop):
     def with_filters(count):
         return why(admin, shop.chart(BY_ITEM), extra_form_data={"filters": [
