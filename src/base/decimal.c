@@ -1,11 +1,16 @@
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/buf.h"
 #include "base/decimal.h"
 
 /* Far past any number that a database or a double holds, and safe to add to. */
 #define EXPONENT_MAX INT64_C(1000000000000)
+
+/* Enough for the difference of any two doubles. */
+#define ALIGNED_DIGITS_MAX 1000
 
 /* Where JavaScript changes to exponents, too. */
 #define PLAIN_POINT_MAX 21
@@ -143,6 +148,117 @@ decimal_cmp(const struct decimal *a, const struct decimal *b)
 		return a->point < b->point ? -sign : sign;
 	order = str_cmp(a->digits, b->digits);
 	return sign * ((order > 0) - (order < 0));
+}
+
+/* Two magnitudes as rows of digits of one length, each with a spare 0 in front. */
+struct aligned {
+	char *a, *b;
+	size_t len;
+	int64_t point;
+};
+
+static char *
+zeros(struct arena *arena, size_t count)
+{
+	char *row = arena_array(arena, count, 1);
+
+	for (size_t i = 0; i < count; i++)
+		row[i] = '0';
+	return row;
+}
+
+static char *
+padded(struct arena *arena, const struct decimal *number, const struct aligned *to)
+{
+	char *row = zeros(arena, to->len);
+
+	if (number->digits.len > 0)
+		memcpy(row + (to->point - number->point), number->digits.ptr, number->digits.len);
+	return row;
+}
+
+static bool
+align(struct arena *arena, const struct decimal *a, const struct decimal *b, struct aligned *out)
+{
+	int64_t last = MIN(a->point - (int64_t)a->digits.len, b->point - (int64_t)b->digits.len);
+
+	out->point = MAX(a->point, b->point) + 1;
+	if (out->point - last > ALIGNED_DIGITS_MAX + 1)
+		return false;
+	out->len = (size_t)(out->point - last);
+	out->a = padded(arena, a, out);
+	out->b = padded(arena, b, out);
+	return true;
+}
+
+/* Add `other' to `row', or with a sign of -1 take it away.  The result must fit. */
+static void
+add_row(char *row, const char *other, size_t len, int sign)
+{
+	for (int carry = 0; len-- > 0;) {
+		int digit = row[len] - '0' + sign * (other[len] - '0') + carry;
+
+		carry = digit < 0 ? -1 : digit / 10;
+		row[len] = (char)('0' + digit - carry * 10);
+	}
+}
+
+static struct decimal
+from_row(struct str row, int64_t point, bool negative)
+{
+	struct str digits = str_trim(row, "0");
+
+	return digits.len == 0 ?
+	    (struct decimal){ .digits = digits } :
+	    (struct decimal){ negative, digits, point - (digits.ptr - row.ptr) };
+}
+
+bool
+decimal_subtract(struct arena *arena, const struct decimal *a, const struct decimal *b,
+    struct decimal *difference)
+{
+	struct aligned rows;
+	char *larger;
+
+	if (!align(arena, a, b, &rows))
+		return false;
+	larger = memcmp(rows.a, rows.b, rows.len) >= 0 ? rows.a : rows.b;
+	add_row(larger, larger == rows.a ? rows.b : rows.a, rows.len,
+	    a->negative == b->negative ? -1 : 1);
+	*difference = from_row((struct str){ larger, rows.len }, rows.point, decimal_cmp(a, b) < 0);
+	return true;
+}
+
+/* Long division, to one place more than is kept. */
+bool
+decimal_divide(struct arena *arena, const struct decimal *number, const struct decimal *divisor,
+    size_t places, struct decimal *quotient)
+{
+	struct aligned rows;
+	char *rest, *digits;
+	size_t len;
+
+	if (divisor->digits.len == 0 || !align(arena, number, divisor, &rows))
+		return false;
+	len = rows.len + places + 1;
+	rest = zeros(arena, rows.len);
+	digits = zeros(arena, len);
+	for (size_t i = 0; i < len; i++) {
+		memmove(rest, rest + 1, rows.len - 1);
+		rest[rows.len - 1] = (char)(i < rows.len ? rows.a[i] : '0');
+		for (; memcmp(rest, rows.b, rows.len) >= 0; digits[i]++)
+			add_row(rest, rows.b, rows.len, -1);
+	}
+	if (digits[--len] >= '5') {
+		size_t at = len - 1;
+
+		for (; digits[at] == '9'; at--)
+			digits[at] = '0';
+		digits[at]++;
+	}
+	*quotient = from_row(
+	    (struct str){ digits, len }, (int64_t)rows.len, number->negative != divisor->negative);
+	return true;
 }
 
 bool

@@ -22,6 +22,15 @@ struct str decimal_text(struct arena *, const struct decimal *);
 int decimal_cmp(const struct decimal *, const struct decimal *);
 bool decimal_is_whole(const struct decimal *);
 
+/*
+ * The difference is exact, and the quotient is rounded to so many places, a half away from zero.
+ * Both are false if the two numbers span more than 1000 digits, or the divisor is 0.
+ */
+bool decimal_subtract(
+    struct arena *, const struct decimal *, const struct decimal *, struct decimal *difference);
+bool decimal_divide(struct arena *, const struct decimal *, const struct decimal *divisor,
+    size_t places, struct decimal *quotient);
+
 /* False if it has a fraction or does not fit. */
 bool decimal_to_int(const struct decimal *, int64_t *);
 

@@ -238,6 +238,7 @@ write_select(struct sql *sql, const struct select_list *select)
 	sql_begin_conditions(sql, "HAVING");
 	filters_write_on_metrics(sql);
 	write_after_rules(sql, sql->plan->conditions.having, true);
+	fields_write_tests(sql, select, sql->plan->table.origin.metric_tests);
 	fields_write_order(sql, select);
 }
 

@@ -80,6 +80,30 @@ fields_write_grouping(struct sql *sql, const struct select_list *select)
 		buf_printf(&sql->text, "%s%zu", i == 1 ? "\nGROUP BY " : ", ", i);
 }
 
+/* The CASE keeps an engine from moving a test to WHERE, where it could fail on a hidden row. */
+void
+fields_write_tests(struct sql *sql, const struct select_list *select, const struct json *tests)
+{
+	JSON_FOREACH (item, tests) {
+		struct predicate test = predicate_import(item->value);
+		struct operand number = operand_literal(sql->arena, test.value);
+		size_t i = select->dimensions;
+
+		while (i < select->width && !str_eq(select->fields[i].label, test.column))
+			i++;
+		if (i == select->width || test.op > OP_AT_MOST || number.kind != OPERAND_NUMBER) {
+			sql_refuse(sql, "a condition does not compare a metric with a number");
+			return;
+		}
+		sql_begin_condition(sql);
+		buf_puts(&sql->text, "CASE WHEN count(*) >= 0 THEN ");
+		fields_write_one(sql, &select->fields[i]);
+		buf_printf(&sql->text, " END %s ",
+		    test.op == OP_EQUAL ? "=" : predicate_op_names[test.op]);
+		sql->dialect->write_value(sql, &(struct column){ .name = test.column }, &number);
+	}
+}
+
 void
 fields_write_order(struct sql *sql, const struct select_list *select)
 {

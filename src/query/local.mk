@@ -1,7 +1,9 @@
 libfacet_a_SOURCES += \
 	src/query/build.c src/query/build.h \
 	src/query/caller_form.c src/query/caller_form.h \
+	src/query/cell_rows.c src/query/cell_rows.h \
 	src/query/cell_table.c src/query/cell_table.h \
+	src/query/comparison.c src/query/comparison.h \
 	src/query/conditions.c src/query/conditions.h \
 	src/query/dialect.h \
 	src/query/fields.c src/query/fields.h \

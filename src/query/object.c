@@ -469,6 +469,7 @@ object_read(struct arena *arena, const struct grant *grant, const struct json *q
 	size_t most = (size_t)grant_user(grant)->options->sql_max_row;
 
 	*plan = (struct plan){ PLAN_TABLE, arena, grant, .table.origin = origin };
+	plan->route = json_count(origin.metric_tests) > 0 ? ROUTE_NATIVE : ROUTE_ANY;
 	limit = limit > 0 ? limit : (size_t)grant_user(grant)->options->row_limit;
 	plan->limit = plan->row_cap = limit < most ? limit : most;
 	plan->conditions.url_params = member(&r, query, "url_params", JSON_OBJECT);

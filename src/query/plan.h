@@ -84,6 +84,8 @@ struct query_origin {
 	int64_t chart_id, dashboard_id; /* or 0 */
 	const struct json *form_data;
 	const struct stored_chart *stored; /* if set, Superset may judge the SQL saved in it */
+	const struct json *metric_tests; /* {col, op, val} on metrics' labels, with numbers;
+					    Superset is then not asked */
 	bool has_callers_condition; /* in SQL */
 	bool wants_statement; /* in place of rows: the SQL, with its values written in */
 };

@@ -31,6 +31,9 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/request.c src/service/dashboard/request.h \
 	src/service/dashboard/terms.c src/service/dashboard/terms.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
+	src/service/dataset/conditions.c src/service/dataset/conditions.h \
+	src/service/dataset/fields.c src/service/dataset/fields.h \
+	src/service/dataset/query.c src/service/dataset/query.h \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \
 	src/service/explain.c src/service/explain.h \

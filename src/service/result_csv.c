@@ -1,10 +1,21 @@
 #include <math.h>
 #include <string.h>
 
+#include "service/call.h"
 #include "service/result_csv.h"
 #include "timerange/time_range.h"
 
 #define SPACES STR_BLANKS "\v\f"
+
+struct reply
+result_csv_check_permission(struct call *call)
+{
+	const char *method =
+	    call->user->options->features.granular_exports == FEATURE_ON ? "export_data" : "csv";
+
+	return user_can(call->user, method, "Superset") ? (struct reply){ 0 } :
+							  call_deny(call, method, "Superset");
+}
 
 /* Superset's rule: a sign of a formula, perhaps after spaces or "", unless it begins a number. */
 static bool

@@ -7,7 +7,7 @@ import pytest
 
 from support.client import SCOPE_HEADER, scope
 from support.facetd import Daemon, write_config
-from support.numbers import ORDERS, query, show_data_model, sql_filter, where
+from support.numbers import ORDERS, hide_data_model, query, show_data_model, sql_filter, where
 from support.releases import own_orders
 
 COUNT = {"metrics": ["count"]}
@@ -19,6 +19,7 @@ def daemon(builder, tmp_path_factory):
     show_data_model(builder.metadata, "emma")
     with Daemon(write_config(tmp_path_factory.mktemp("facetd"), builder.metadata)) as running:
         yield running
+    hide_data_model(builder.metadata)
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_metrics_are_grouped_ordered_and_limited_under_the_row_rules(daemon, clu
         " GROUP BY 1 ORDER BY sum(revenue) LIMIT 2")
     assert set(answer) == {"dataset_id", "dataset_name", "columns", "data", "row_count",
                            "total_rows", "from_dttm", "to_dttm", "summary", "performance",
-                           "cache_status", "applied_filters", "warnings"}
+                           "cache_status", "applied_filters", "warnings", "next_offset"}
     assert [column["data_type"] for column in answer["columns"]] == ["string", "numeric"]
     assert "row limit" in answer["warnings"][0]
 
@@ -97,7 +98,7 @@ def test_bad_arguments(admin, request_):
 
 
 @pytest.mark.parametrize("request_", [
-    {"metrics": ["count(*)"]},
+    {"metrics": ["count(*) FILTER (WHERE true)"]},
     {"columns": ["query_to_xml('TABLE orders', true, false, '')"]},
     {"columns": ["region", "region"]},
     COUNT | {"order_by": ["(SELECT 1)"]},

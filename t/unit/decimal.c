@@ -116,3 +116,30 @@ Test(decimal, an_integer_is_spelled_as_printf_spells_it)
 		cr_expect_str_eq(decimal_int_text(test_arena(), numbers[i], ".0").ptr,
 		    arena_printf(test_arena(), "%jd.0", (intmax_t)numbers[i]));
 }
+
+Test(decimal, differences_are_exact_and_quotients_are_rounded)
+{
+	static const struct {
+		const char *a, *b, *difference, *quotient;
+	} rows[] = { { "0.3", "0.1", "0.2", "3" }, { "1", "3", "-2", "0.333" },
+		{ "-2", "3", "-5", "-0.667" }, { "999", "-1", "1000", "-999" },
+		{ "-1", "-2000", "1999", "0.001" }, { "-1", "2001", "-2002", "0" },
+		{ "9.9995", "1", "8.9995", "10" }, { "0", "0.05", "-0.05", "0" },
+		{ "-1.50", "-1.5", "0", "1" },
+		{ "1e20", "1e-3", "99999999999999999999.999", "1e23" }, { "7", "0", "7", NULL },
+		{ "1e2000", "1", NULL, NULL } };
+	struct arena *arena = test_arena();
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		struct decimal a = parsed(rows[i].a), b = parsed(rows[i].b), out;
+
+		cr_assert(decimal_subtract(arena, &a, &b, &out) == (rows[i].difference != NULL));
+		if (rows[i].difference != NULL)
+			cr_expect(
+			    str_is(decimal_text(arena, &out), rows[i].difference), "row %zu", i);
+		cr_assert(decimal_divide(arena, &a, &b, 3, &out) == (rows[i].quotient != NULL));
+		if (rows[i].quotient != NULL)
+			cr_expect(
+			    str_is(decimal_text(arena, &out), rows[i].quotient), "row %zu", i);
+	}
+}

@@ -1,4 +1,5 @@
 #include "service/chart/why_empty.h"
+#include "service/result_csv.h"
 #include "service/result_reply.h"
 
 /* clang-format off */
@@ -84,14 +85,13 @@ static struct reply
 run(struct call *call, const struct json *request)
 {
 	struct chart_queries *job = chart_queries_new(call, request);
-	const char *exports =
-	    call->user->options->features.granular_exports == FEATURE_ON ? "export_data" : "csv";
+	struct reply denial;
 
 	if (json_has_text(request, "format", "excel"))
 		return reply_chart_error(call, "ValidationError",
 		    "This server writes no Excel files. Ask for csv, which Excel opens.");
-	if (wants_csv(job) && !user_can(call->user, exports, "Superset"))
-		return call_deny(call, exports, "Superset");
+	if (wants_csv(job) && (denial = result_csv_check_permission(call)).is_error)
+		return denial;
 	if (!chart_queries_find(job) || !chart_queries_build(job) || !chart_queries_run(job))
 		return job->failure;
 	return build_reply(job);
