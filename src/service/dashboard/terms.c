@@ -25,7 +25,7 @@ number_as_text(struct arena *arena, const struct json *sent)
 
 static const struct arg term_fields[] = {
 	{ "text", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, 200), .normalize = number_as_text },
-	{ "filter", ARG_STRING, ARG_NULLABLE, .description = "ID or name; needed for a time range." },
+	{ "filter", ARG_STRING, ARG_NULLABLE, .description = "ID or name; a miss then gives hints." },
 	{ NULL },
 };
 
