@@ -50,6 +50,14 @@ def test_nine_labelled_queries_in_ten_have_their_object_in_the_first_three(daemo
     assert len(cases) == 100 and len(missed) <= 10, missed
 
 
+def test_a_dashboard_is_found_by_a_title_in_its_layout(daemon):
+    victor = daemon.client("victor")
+    assert ids(victor, "charts") == []
+    [only] = ask(victor, "total spend").value["results"]
+    assert (only["id"], only["matched"]) == (4, {"chart": "total spend"})
+    assert "best_chart" not in only
+
+
 def test_types_and_limits(daemon):
     admin = daemon.client("admin")
     assert found(admin, "tickets", types=["dataset", "chart"]) == [("chart", 13), ("dataset", 3)]

@@ -135,8 +135,8 @@ read_links(struct finder *f)
 	for (size_t i = 0; i < charts->count; i++)
 		for (size_t j = 0; j < count_of(charts->items[i]->found); j++)
 			buf_join(&ids, ",", "%" PRId32, charts->items[i]->hits[j].id);
-	return metadata_read_one(
-	    f->m, PG_PREPARED(some_links_sql, arena_printf(f->m->arena, "{%s}", buf_str(&ids).ptr)));
+	return metadata_read_one(f->m,
+	    PG_PREPARED(some_links_sql, arena_printf(f->m->arena, "{%s}", buf_str(&ids).ptr)));
 }
 
 static void

@@ -90,7 +90,7 @@ take_json(const struct indexed_object *object)
 	return json_read_object(object->scratch, pg_take_str(object->row));
 }
 
-/* The layout also has the names of charts, but those may be hidden. */
+/* The layout's own titles of charts go to all who open it, even if they cannot list the charts. */
 static void
 take_dashboard(const struct indexed_object *object)
 {
@@ -105,6 +105,10 @@ take_dashboard(const struct indexed_object *object)
 			add_member(object, SEARCH_IN_TEXT, meta, "text");
 		else if (json_has_text(node->value, "type", "MARKDOWN"))
 			add_member(object, SEARCH_IN_TEXT, meta, "code");
+		else if (json_has_text(node->value, "type", "CHART"))
+			add_member(object, SEARCH_IN_CHART, meta,
+			    json_get_str(meta, "sliceNameOverride").len > 0 ? "sliceNameOverride" :
+									      "sliceName");
 	}
 	JSON_FOREACH (filter, json_get(take_json(object), "native_filter_configuration")) {
 		add_member(object, SEARCH_IN_FILTER, filter->value, "name");
