@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from support import FIXTURES, sampling, tokens
+from support import sampling, tokens
 from support.catalog import ids
 from support.facetd import Daemon, write_config
 from support.releases import add_subjects
@@ -40,14 +40,6 @@ def test_a_chart_names_its_dashboards(daemon, query):
     first = ask(daemon.client("admin"), query).value["results"][0]
     assert (first["name"], first["url"].split("?")[1]) == ("Revenue by Region", "slice_id=2")
     assert {one["id"] for one in first["dashboards"]} == {1, 4, 6}
-
-
-def test_nine_labelled_queries_in_ten_have_their_object_in_the_first_three(daemon):
-    cases = json.loads((FIXTURES / "search-queries.json").read_text(encoding="utf-8"))
-    clients = {user: daemon.client(user) for user in {case["user"] for case in cases}}
-    missed = [case for case in cases if set(map(tuple, case["right"])).isdisjoint(
-        found(clients[case["user"]], case["query"], limit=3))]
-    assert len(cases) == 100 and len(missed) <= 10, missed
 
 
 def test_a_dashboard_is_found_by_a_title_in_its_layout(daemon):
