@@ -5,6 +5,7 @@
 #include "service/changes.h"
 #include "service/compact.h"
 #include "service/size_guard.h"
+#include "service/url_args.h"
 
 static struct metric_family restarts = { "facetd_call_restarts_total",
 	"Calls that started again, for more columns or newer metadata.", METRIC_COUNTER,
@@ -225,6 +226,8 @@ attempt_tool(struct call *call, const struct tool *tool, const struct json *requ
 	call->attempt.tool = tool->name;
 	call->attempt.record = NULL;
 	call->attempt.is_dry_run = reports && json_is_true(json_get(request, "dry_run"));
+	if ((reply = url_args_resolve(call, &request)).is_error)
+		return reply;
 	reply = tool->run(call, request);
 	if (reports && !reply.is_error && reply.body != NULL)
 		reply.body = changes_add_to_reply(call, reply.body);

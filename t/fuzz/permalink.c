@@ -30,7 +30,8 @@ check_round_trip(struct arena *arena, struct str salt, int64_t id, struct str in
 static void
 check_url(const struct page_url *url)
 {
-	const struct str parts[] = { url->id, url->embedded_uuid, url->permalink_key, url->state_key };
+	const struct str parts[] = { url->id, url->embedded_uuid, url->permalink_key,
+		url->state_key };
 	size_t length = 0;
 
 	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++) {

@@ -7,7 +7,9 @@ import pytest
 from support.boards import ALICE, Boards, grant_what_check_asks
 from support.charts import REVENUE
 from support.facetd import Daemon, write_config
+from support.numbers import chart_data
 from support.pages import Pages
+from support.process import wait_for
 
 SALES = REVENUE | {"label": "Revenue"}
 UNITS = {"name": "quantity", "aggregate": "SUM", "label": "Units"}
@@ -78,7 +80,7 @@ def design(boards, board):
     return layout, filters, boards.charts(board), boards.owners(board)
 
 
-def test_two_tabs_six_charts_and_a_cascade(site, superset, boards, tmp_path):
+def test_two_tabs_six_charts_and_a_cascade(site, superset, neighbour, boards, tmp_path):
     with Daemon(write_config(tmp_path, site, superset={"url": None})) as daemon:
         answer = generate(daemon, **REQUEST).value
     board = answer["dashboard"]["id"]
@@ -102,6 +104,17 @@ def test_two_tabs_six_charts_and_a_cascade(site, superset, boards, tmp_path):
         assert chosen(page) == picked and page.drawn == sorted(ids.values())
         [result] = pages.results(page, ids["Best sellers"])
         assert sum(row["Units"] for row in result["data"]) == units
+
+        # The page stores its selections, and puts their key in the address bar, after a pause.
+        def rows_at_the_address():
+            return chart_data(neighbour.client("alice"), ids["Best sellers"],
+                              dashboard_id=pages.url).value["data"]
+
+        wait_for("the page's rows", lambda: rows_at_the_address() == result["data"])
+        assert "native_filters_key=" in pages.url
+        with Daemon(write_config(tmp_path, site, superset={"url": None})) as alone:
+            assert result["data"] == chart_data(alone.client("alice"), ids["Best sellers"],
+                                                dashboard_id=pages.url).value["data"]
 
         pages.retitle("Sales review, edited")
     assert boards.row(board)["dashboard_title"] == "Sales review, edited"

@@ -50,7 +50,8 @@ Test(page_url, names_its_object_and_state)
 		{ "/dashboard/1/?a=x+y%26&a=z&b=&c", "dashboard 1 {\"a\":\"x y&\",\"b\":\"\"}" },
 		{ "/dashboard/1/?native_filters=(a:(b:1))", "dashboard 1 unread=native_filters" },
 		{ "/dashboard/1/?native_filters=()&native_filters_key=", "dashboard 1" },
-		{ "/dashboard/1/?preselect_filters={\"1\":2}", "dashboard 1 unread=preselect_filters" },
+		{ "/dashboard/1/?preselect_filters={\"1\":2}",
+		    "dashboard 1 unread=preselect_filters" },
 		{ "/dashboard/1/?a=%00", "other" },
 		{ "/dashboard/%FF/", "other" },
 		{ "/dashboard/list/", "other" },
@@ -59,7 +60,8 @@ Test(page_url, names_its_object_and_state)
 		{ "/explore/?slice_id=7&save_action=overwrite", "chart 7" },
 		{ "/superset/slice/7/", "chart 7" },
 		{ "/superset/explore/?form_data=%7B%22slice_id%22%3A%207%7D", "chart 7" },
-		{ "/explore/?form_data={\"slice_id\":7,\"row_limit\":1}", "chart 7 unread=form_data" },
+		{ "/explore/?form_data={\"slice_id\":7,\"row_limit\":1}",
+		    "chart 7 unread=form_data" },
 		{ "/explore/?form_data_key=k&dashboard_page_id=p&slice_id=7", "chart 7 key=k" },
 		{ "/explore/?dashboard_page_id=p&slice_id=7", "chart 7 unread=dashboard_page_id" },
 		{ "/explore/?slice_id=7&city=Rome", "chart 7 {\"city\":\"Rome\"}" },
@@ -106,8 +108,8 @@ Test(page_url, is_at_a_site_by_its_host_and_port)
 		struct page_url url = page_url_read(arena, str_from(rows[i].text));
 
 		cr_expect_eq(url.kind, PAGE_DASHBOARD, "%s", rows[i].text);
-		cr_expect_eq(
-		    page_url_is_at(&url, str_from(rows[i].base)), rows[i].is_at, "%s", rows[i].text);
+		cr_expect_eq(page_url_is_at(&url, str_from(rows[i].base)), rows[i].is_at, "%s",
+		    rows[i].text);
 	}
 	arena_free(arena);
 }

@@ -1,54 +1,28 @@
 #include "service/chart/lookup.h"
-#include "base/log.h"
-#include "superset/api/api.h"
+#include "service/state_api.h"
 
-#define KEY_MAX 2000
-
-static bool
-can_ask_superset(const struct call *call, struct str key)
-{
-	return call->metadata->error.code == ERROR_NONE && call->user->options->url != NULL &&
-	    call->user->guest == NULL && key.len <= KEY_MAX && !str_has_nul(key) &&
-	    str_is_made_of(arena_cstr(call->arena, key), STR_LETTERS STR_DIGITS "_-");
-}
-
-/* The state may be in Redis.  Then Superset is asked, and the call goes on in a new snapshot. */
 struct reply
 chart_lookup_state(struct call *call, struct str key, const struct explore_state **state)
 {
-	struct api api = { call->metadata->http, call->task, call->arena, call->user };
-	const struct json *form_data;
-	struct api_reply reply;
+	const struct json *entry, *form_data;
+	struct reply reply;
 
 	if ((*state = explore_find_cached(call->metadata, key)) != NULL ||
-	    !can_ask_superset(call, key))
+	    call->user->guest != NULL)
 		return reply_ok(NULL);
-	reply =
-	    api_call(&api, arena_printf(call->arena, "explore/form_data/%.*s", STR_ARG(key)), NULL);
-	if (reply.error.code == ERROR_NOT_FOUND || reply.error.code == ERROR_DENIED)
-		return reply_ok(NULL);
-	if (error_has_standard_reply(reply.error.code))
-		return reply_error(call, &reply.error);
-	if (reply.error.code != ERROR_NONE) {
-		log_error("cannot read Explore's state: %s", reply.error.for_log);
-		return reply_text_error(call,
-		    "Datasource error in %s: Superset cannot be asked for this state just now.",
-		    call->tool->name);
-	}
-	call_reopen(call);
-	form_data = json_read(call->arena, json_get_str(reply.body, "form_data"), NULL);
-	if (call->metadata->error.code == ERROR_NONE && json_is(form_data, JSON_OBJECT))
+	reply = state_api_get(call, "explore/form_data", key, &entry);
+	if ((form_data = json_read_object(call->arena, json_get_str(entry, "form_data"))) != NULL)
 		*state = explore_state_of(call->metadata, form_data);
-	return reply_ok(NULL);
+	return reply;
 }
 
 struct reply
 chart_lookup_unsaved(struct call *call, struct str key, const struct explore_state **state,
     struct str *permalink_key)
 {
-	if ((*state = explore_find_permalink(call->metadata, explore_permalink_key(key))) == NULL)
+	if ((*state = explore_find_permalink(call->metadata, key)) == NULL)
 		return chart_lookup_state(call, key, state);
-	*permalink_key = explore_permalink_key(key);
+	*permalink_key = key;
 	return reply_ok(NULL);
 }
 

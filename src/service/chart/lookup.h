@@ -13,7 +13,7 @@
  */
 struct reply chart_lookup_state(struct call *, struct str key, const struct explore_state **state);
 
-/* chart_lookup_state(), for a key that may also be an Explore permalink or its URL. */
+/* chart_lookup_state(), for a key that may also be an Explore permalink. */
 struct reply chart_lookup_unsaved(
     struct call *, struct str key, const struct explore_state **state, struct str *permalink_key);
 

@@ -12,7 +12,7 @@
 #define CHART_QUERIES_ARGS \
 	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE, .description = "ID or UUID.", \
 	  .aliases = (const char *const[]){ "id", "chart_id", NULL } }, \
-	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE, \
+	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL, \
 	  .description = "Under this dashboard's default filters." }, \
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE, \
 	  .description = "Or a dashboard permalink's selections." }, \

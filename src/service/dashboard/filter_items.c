@@ -43,7 +43,7 @@ check_pre_filter(struct arena *arena, const struct json *item)
 
 #define SETTINGS \
 	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = display_text_check_verbatim }, \
-	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_STRICT }, \
+	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_OR_URL | ARG_STRICT }, \
 	{ "column", ARG_STRING, ARG_NULLABLE, .description = "Select and range." }, \
 	SWITCH("multi_select"), \
 	SWITCH("default_to_first_item"), \

@@ -3,14 +3,6 @@
 #include "superset/access/access.h"
 
 static const struct permalink *
-find_permalink(struct metadata *m, struct str key_or_url)
-{
-	struct str key = permalink_key_in_url(key_or_url);
-
-	return permalink_find(m, key.len > 0 ? key : key_or_url);
-}
-
-static const struct permalink *
 if_usable(struct metadata *m, const struct permalink *permalink, const struct dashboard *dashboard)
 {
 	return permalink != NULL && dashboard != NULL && json_is(permalink->state, JSON_OBJECT) &&
@@ -22,14 +14,14 @@ if_usable(struct metadata *m, const struct permalink *permalink, const struct da
 const struct permalink *
 locate_permalink(struct metadata *m, const struct dashboard *dashboard, struct str key)
 {
-	return if_usable(m, find_permalink(m, key), dashboard);
+	return if_usable(m, permalink_find(m, key), dashboard);
 }
 
 struct location
 locate_dashboard(struct metadata *m, struct str identifier, struct str key)
 {
 	struct location at = {
-		.by_permalink = identifier.len == 0 || permalink_key_in_url(identifier).len > 0,
+		.by_permalink = identifier.len == 0,
 		.wants_permalink = key.len > 0,
 	};
 
@@ -37,7 +29,7 @@ locate_dashboard(struct metadata *m, struct str identifier, struct str key)
 		at.dashboard = dashboard_find(m, identifier);
 	if (at.dashboard == NULL) {
 		const struct permalink *named =
-		    find_permalink(m, identifier.len > 0 ? identifier : key);
+		    permalink_find(m, identifier.len > 0 ? identifier : key);
 
 		at.dashboard = named != NULL ? dashboard_find_by_key(m, named->dashboard) : NULL;
 		at.permalink = if_usable(m, named, at.dashboard);

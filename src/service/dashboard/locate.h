@@ -10,11 +10,11 @@ struct location {
 	const struct permalink *permalink; /* only if it is of this dashboard, and has a state */
 };
 
-/* Either text may be empty, and either may be a permalink's URL. */
+/* Either text may be empty. */
 struct location locate_dashboard(
     struct metadata *, struct str identifier, struct str permalink_key);
 
-/* The dashboard's permalink with this key or URL; NULL if it has none that is usable. */
+/* The dashboard's permalink with this key; NULL if it has none that is usable. */
 const struct permalink *locate_permalink(
     struct metadata *, const struct dashboard *, struct str key);
 

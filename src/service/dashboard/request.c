@@ -10,8 +10,7 @@ static struct reply
 not_found(struct call *call, const struct location *at, struct str identifier)
 {
 	if (at->by_permalink)
-		return reply_typed_error(call, "permalink_not_found",
-		    "The permalink is unknown or has expired. Ask the user for a new link.");
+		return reply_typed_error(call, "permalink_not_found", PERMALINK_NOT_FOUND);
 	return reply_typed_error(call, "not_found", "Dashboard '%.*s' was not found.",
 	    STR_ARG(str_first_characters(identifier, ECHO_CHARACTERS)));
 }

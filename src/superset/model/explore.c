@@ -1,18 +1,10 @@
 #include "superset/model/explore.h"
 #include "superset/api/allows.h"
+#include "superset/model/page_state.h"
 #include "superset/model/permalink.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
-#include "superset/store/uuid.h"
 #include "superset/store/visible.h"
-
-#define URL_MARK "/explore/p/"
-#define CACHE_NAME STR("EXPLORE_FORM_DATA_CACHE_CONFIG")
-
-static const char cached_sql[] = "SELECT" STORED_VALUE_UP_TO(
-    "$4") " FROM key_value"
-	  " WHERE resource = 'superset_metastore_cache' AND uuid IN ($1::uuid, $2::uuid)"
-	  " AND (expires_on IS NULL OR expires_on > $3)";
 
 /* STR_NONE unless the user may read it. */
 static struct str
@@ -61,13 +53,25 @@ if_readable(const struct explore_state *state, const struct json *type)
 	    NULL;
 }
 
-struct str
-explore_permalink_key(struct str text)
+/* As in Superset, the link's parameters replace those of the form, and the last of a name counts.
+ */
+static const struct json *
+linked_form(struct arena *arena, const struct json *state)
 {
-	struct str before, rest, key;
+	const struct json *form = json_get(state, "formData");
+	struct json *copy, *params;
 
-	return str_cut(text, URL_MARK, &before, &rest) && str_next_word(&rest, "/?#", &key) ? key :
-											      text;
+	if (!json_is(form, JSON_OBJECT) || json_count(json_get(state, "urlParams")) == 0)
+		return form;
+	copy = json_copy(arena, form);
+	params = json_put_object(copy, "url_params");
+	JSON_FOREACH (pair, json_get(state, "urlParams")) {
+		struct str name = json_str(json_at(pair->value, 0));
+
+		if (name.ptr != NULL && !str_has_nul(name))
+			json_set(params, name, json_at(pair->value, 1));
+	}
+	return copy;
 }
 
 const struct explore_state *
@@ -80,19 +84,16 @@ explore_find_permalink(struct metadata *m, struct str key)
 	if (json_is_nothing(dataset = json_get(value, "datasourceId")))
 		dataset = json_get(value, "datasetId");
 	return if_readable(state_new(m, id_of(json_get(value, "chartId")), id_of(dataset),
-			       json_get(json_get(value, "state"), "formData")),
+			       linked_form(m->arena, json_get(value, "state"))),
 	    json_get(value, "datasourceType"));
 }
 
 const struct explore_state *
 explore_find_cached(struct metadata *m, struct str key)
 {
-	const char *params[] = { uuid_from_name(m->arena, CACHE_NAME, true, key),
-		uuid_from_name(m->arena, CACHE_NAME, false, key), parameter_now(m->arena) };
-	const struct json *value;
+	const struct json *value = page_state_of_explore(m, key);
 
-	if (!user_can(&m->user, "read", "ExploreFormDataRestApi") ||
-	    (value = stored_value_read(m, PG_STATEMENT(cached_sql, params))) == NULL)
+	if (value == NULL)
 		return NULL;
 	return if_readable(state_new(m, id_of(json_get(value, "chart_id")),
 			       id_of(json_get(value, "datasource_id")),

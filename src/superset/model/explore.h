@@ -10,9 +10,6 @@ struct explore_state {
 	const struct json *form_data;
 };
 
-/* The key in a URL that holds /explore/p/KEY; any other text as it is. */
-struct str explore_permalink_key(struct str text);
-
 /* The next two give NULL if it is unknown, expired or hidden, or if the snapshot fails. */
 const struct explore_state *explore_find_permalink(struct metadata *, struct str key);
 

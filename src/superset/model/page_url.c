@@ -1,8 +1,8 @@
 #include <strings.h>
 
-#include "superset/model/page_url.h"
 #include "base/url.h"
 #include "base/util.h"
+#include "superset/model/page_url.h"
 
 /* What a route's `*' or `#' stands for. */
 enum part {

@@ -10,7 +10,6 @@
 #include "superset/store/transaction.h"
 #include "superset/store/uuid.h"
 
-#define URL_MARK "/dashboard/p/"
 #define KEY_MAX 64
 #define SALT_BYTES 48
 
@@ -63,18 +62,6 @@ static const struct permalink_kind of_dashboard = { "dashboard_permalink",
 	{ "df372616-687b-3304-b8a3-46055dface5a", "ca4e4125-7261-3c4b-ad75-9da40b3d6dda" } };
 static const struct permalink_kind of_explore = { "explore_permalink", "ExplorePermalinkRestApi",
 	{ "d2142f40-805b-3878-9238-b0598cfd751e", "ebc919d5-7c84-36a5-9bb8-785d3ab43385" } };
-
-struct str
-permalink_key_in_url(struct str text)
-{
-	struct str before, rest, key;
-
-	str_next_word(&text, "?#", &rest);
-	if (!str_cut(rest, URL_MARK, &before, &rest))
-		return STR_NONE;
-	key = str_trim(rest, "/");
-	return key.len > 0 && !str_contains(key, "/") ? key : STR_NONE;
-}
 
 /* Others run while a long value is parsed, so its memory is set aside first. */
 static const struct json *
@@ -160,15 +147,19 @@ permalink_find_explore(struct metadata *m, struct str key)
 const struct permalink *
 permalink_find(struct metadata *m, struct str key)
 {
-	const struct json *value = read_value(m, &of_dashboard, key);
-	const struct json *dashboard = json_get(value, "dashboardId");
+	const struct permalink *in_url = m->attempt != NULL ? m->attempt->url_state : NULL;
+	const struct json *value, *dashboard;
 	struct permalink *permalink;
 
+	if (in_url != NULL && str_eq(key, in_url->url))
+		return in_url;
+	value = read_value(m, &of_dashboard, key);
+	dashboard = json_get(value, "dashboardId");
 	if (json_scalar_text(dashboard).ptr == NULL)
 		return NULL;
 	permalink = ARENA_NEW(m->arena, struct permalink);
-	*permalink =
-	    (struct permalink){ key, json_scalar_text(dashboard), json_get(value, "state") };
+	*permalink = (struct permalink){ key, json_scalar_text(dashboard),
+		.state = json_get(value, "state") };
 	return permalink;
 }
 

@@ -3,10 +3,13 @@
 
 #include "superset/model/dashboard.h"
 
+#define PERMALINK_NOT_FOUND "The permalink is unknown or has expired. Ask the user for a new link."
+
 struct permalink {
-	struct str key;
+	struct str key; /* empty for a state that only a URL holds */
 	struct str dashboard; /* its UUID, ID or slug */
 	const struct json *state; /* as stored, so of any shape, or absent */
+	struct str url; /* that URL, which permalink_find() takes for its key */
 };
 
 /* What keys are made with.  Superset's HASH_ALGORITHM decides which row holds it. */
@@ -14,9 +17,6 @@ struct permalink_salt {
 	struct str text;
 	bool is_of_sha256;
 };
-
-/* The key in a URL that ends /dashboard/p/KEY/; STR_NONE if the text is no such URL. */
-struct str permalink_key_in_url(struct str text);
 
 /* NULL if it is unknown or expired, or if the snapshot fails.  Access is not checked. */
 const struct permalink *permalink_find(struct metadata *, struct str key);

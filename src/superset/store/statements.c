@@ -38,7 +38,8 @@
 
 #define CLASSES "'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule'"
 #define READ_CLASSES \
-	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi', 'Tag'"
+	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi', 'Tag'," \
+	" 'DashboardFilterStateRestApi'"
 
 /* What the roles in the array `held.roles' give. */
 #define HELD \

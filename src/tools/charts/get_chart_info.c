@@ -42,7 +42,7 @@ static const struct arg request_fields[] = {
 	{ "form_data_key", ARG_STRING, ARG_NULLABLE, .description = "Unsaved Explore state." },
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
 	  .description = "Or an Explore permalink's key or URL." },
-	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE,
+	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL,
 	  .description = "Adds this dashboard's default filters." },
 	{ "extra_form_data", ARG_OBJECT, .flags = ARG_NULLABLE },
 	LISTS_SELECT_ARG,
@@ -260,7 +260,7 @@ run(struct call *call, const struct json *request)
 		    .chart = ARENA_NEW(call->arena, struct saved_chart),
 		    .selected = json_get(request, "select_columns"),
 		    .form_data_key = args_text(request, "form_data_key"),
-		    .permalink_key = explore_permalink_key(args_text(request, "permalink_key")),
+		    .permalink_key = args_text(request, "permalink_key"),
 		    .extra_form_data = json_get(request, "extra_form_data") },
 	};
 	struct reply checked =

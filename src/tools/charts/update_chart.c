@@ -37,7 +37,7 @@ static const struct arg request_fields[] = {
 	  .description = "Such as month or P1D." },
 	WORD("color_scheme", "Such as supersetColors."),
 	DRAFT_NAME_ARG,
-	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE,
+	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL,
 	  .aliases = WORDS("datasource_id"),
 	  .description = "Needs a complete config." },
 	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves it." },

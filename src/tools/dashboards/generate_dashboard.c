@@ -76,7 +76,7 @@ static const struct arg new_chart = { .type = ARG_OBJECT, .variant = new_chart_v
 
 #define CHART_ARGS \
 	{ "chart_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(CHARTS_MAX), \
-	  .item = &(const struct arg){ .type = ARG_INTEGER } }, \
+	  .item = &(const struct arg){ .type = ARG_INTEGER, .flags = ARG_OR_URL } }, \
 	{ "charts", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(NEW_CHARTS_MAX), .item = &new_chart, \
 	  .description = "New ones: generate_chart's dataset_id, config, chart_name." }
 

@@ -81,7 +81,7 @@ static const struct arg proposal_fields[] = {
 static const struct arg request_fields[] = {
 	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
 	  .aliases = WORDS("id", "dashboard_id"),
-	  .description = "ID, UUID, slug or title, or a permalink's URL." },
+	  .description = "ID, UUID, slug, title or URL, with its filters." },
 	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
 	  .description = "Holds the selections. Omit if none." },
 	{ "filter_state", ARG_OBJECT, ARG_NULLABLE,

@@ -240,7 +240,7 @@ static const struct arg operation_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_STRICT },
+	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_OR_URL | ARG_STRICT },
 	{ "operations", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, OPERATIONS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = operation_fields,
 				       .check_members = check_operation } },

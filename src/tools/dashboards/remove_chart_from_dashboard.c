@@ -5,8 +5,9 @@
 #include "service/dashboard/edit.h"
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED, .aliases = WORDS("dashboard", "id") },
-	{ "chart_id", ARG_INTEGER, ARG_REQUIRED, .aliases = WORDS("chart") },
+	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED | ARG_OR_URL,
+	    .aliases = WORDS("dashboard", "id") },
+	{ "chart_id", ARG_INTEGER, ARG_REQUIRED | ARG_OR_URL, .aliases = WORDS("chart") },
 	CHANGE_DRY_RUN_ARG,
 	{ NULL },
 };
