@@ -133,13 +133,13 @@ def as_on_page(value: Any, kind: int) -> Any:
 def rows_difference(ours: Json, result: Json, query: Json) -> str | None:
     names = result["colnames"]
     theirs = [[row[name] for name in names] for row in result["data"]]
-    if ours["row_count"] != len(theirs):
-        return f"{ours['row_count']} rows, not {len(theirs)}"
+    if ours.get("truncated"):
+        return "not all rows are given"
     if theirs and ours["columns"] != names:
         return f"columns {ours['columns']}, not {names}"
     rows = [list(map(as_on_page, row, result["coltypes"])) for row in ours["sample_data"]]
     if len(rows) != len(theirs):
-        return f"{len(rows)} of {len(theirs)} rows are given"
+        return f"{len(rows)} rows, not {len(theirs)}"
     order = [names.index(key) for key, _ in query.get("orderby") or [] if key in names]
     unmatched = list(theirs)
     for row, in_its_place in zip(rows, theirs):
