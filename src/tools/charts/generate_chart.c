@@ -5,7 +5,7 @@
 
 static const struct arg request_fields[] = {
 	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
-	  .aliases = WORDS("datasource_id"), .description = "ID or UUID." },
+	  .aliases = WORDS("datasource_id") },
 	CHART_CONFIG_ARG(ARG_REQUIRED, chart_config_variant),
 	DRAFT_NAME_ARG,
 	{ "save_chart", ARG_BOOLEAN, .description = "Default false." },
@@ -42,7 +42,7 @@ const struct tool tool_generate_chart = {
 	.title = "Make a chart",
 	.description =
 	    "Make a chart on a dataset, and try its query. By default nothing is saved: give the user"
-	    " the explore_url. Set save_chart only if they want it kept.",
+	    " the explore_url. Set save_chart only if asked to.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "write",
 	.class_name = "Chart",
