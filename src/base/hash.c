@@ -103,3 +103,15 @@ hash_fini(struct hash_table *table)
 	free(table->buckets);
 	*table = (struct hash_table){ 0 };
 }
+
+static void
+fini_deferred(void *table)
+{
+	hash_fini(table);
+}
+
+void
+hash_fini_with(struct arena *arena, struct hash_table *table)
+{
+	arena_defer(arena, fini_deferred, table);
+}

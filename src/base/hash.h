@@ -1,6 +1,7 @@
 /* A hash table of entries that their owners embed in structs of their own.  Start one zeroed. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/str.h"
 
 struct hash_entry {
@@ -21,3 +22,6 @@ struct hash_entry *hash_find(const struct hash_table *, struct str key);
 
 /* Leaves the entries alone. */
 void hash_fini(struct hash_table *);
+
+/* Call hash_fini() when the arena is freed. */
+void hash_fini_with(struct arena *, struct hash_table *);

@@ -83,19 +83,13 @@ shared_result_release(void *arg)
 	free(copy);
 }
 
-static void
-free_table(void *table)
-{
-	hash_fini(table);
-}
-
 struct singleflight *
 singleflight_new(struct arena *arena, size_t cache_bytes)
 {
 	struct singleflight *singleflight = ARENA_NEW(arena, struct singleflight);
 
 	singleflight->results = cache_new(arena, "results", cache_bytes, shared_result_release);
-	arena_defer(arena, free_table, &singleflight->inflight);
+	hash_fini_with(arena, &singleflight->inflight);
 	return singleflight;
 }
 

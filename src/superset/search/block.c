@@ -23,12 +23,6 @@ struct block_draft {
 	struct draft_entry *entries;
 };
 
-static void
-free_table(void *table)
-{
-	hash_fini(table);
-}
-
 struct block_draft *
 block_draft_new(struct arena *arena)
 {
@@ -37,7 +31,7 @@ block_draft_new(struct arena *arena)
 	draft->arena = arena;
 	draft->scratch = arena_child(arena);
 	draft->head.made_ms = clock_ms();
-	arena_defer(arena, free_table, &draft->table);
+	hash_fini_with(arena, &draft->table);
 	return draft;
 }
 

@@ -90,17 +90,11 @@ by_number(const void *a, const void *b)
 }
 
 static void
-free_table(void *table)
-{
-	hash_fini(table);
-}
-
-static void
 take_groups(struct arena *arena, struct str pairs, struct search_groups *groups)
 {
 	int32_t id, version;
 
-	arena_defer(arena, free_table, &groups->by_number);
+	hash_fini_with(arena, &groups->by_number);
 	while (search_take_pair(&pairs, &id, &version)) {
 		struct search_group *group = find_group(groups, BLOCK_NUMBER(id));
 
