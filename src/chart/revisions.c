@@ -90,17 +90,6 @@ chart_totals_query(const struct release *release, const struct json *queries)
 	return 0;
 }
 
-/* The table's width if it lacks the column. */
-static size_t
-column_at(const struct cell_table *table, const struct json *name)
-{
-	size_t c = 0;
-
-	while (c < table->width && !str_eq(table->columns[c].name, json_str(name)))
-		c++;
-	return c;
-}
-
 /* NAN if the table lacks the cell.  As in Superset's shares, a null counts as 0. */
 static double
 number_at(const struct cell_table *table, size_t row, size_t column)
@@ -118,9 +107,10 @@ chart_shares_fit(
 	const struct json *new_names = json_get(options, "rename_columns");
 
 	JSON_FOREACH (name, json_get(options, "columns")) {
-		size_t values = column_at(rows, name->value);
-		size_t shares = column_at(rows, json_at(new_names, name->index));
-		double total = number_at(totals, 0, column_at(totals, name->value));
+		size_t values = cell_table_column(rows, json_str(name->value));
+		size_t shares = cell_table_column(rows, json_str(json_at(new_names, name->index)));
+		double total =
+		    number_at(totals, 0, cell_table_column(totals, json_str(name->value)));
 
 		yield_point();
 		for (size_t i = 0; i < rows->height; i++) {

@@ -7,17 +7,6 @@
 #include "query/cell_rows.h"
 #include "query/conditions.h"
 
-/* The table's width if it has no such column. */
-static size_t
-find_column(const struct cell_table *table, struct str name)
-{
-	size_t i = 0;
-
-	while (i < table->width && !str_eq(table->columns[i].name, name))
-		i++;
-	return i;
-}
-
 static size_t *
 all_rows(struct arena *arena, const struct cell_table *table)
 {
@@ -61,7 +50,7 @@ cell_rows_keep(struct arena *arena, struct cell_table *table, const struct json 
 
 	JSON_FOREACH (test, tests) {
 		struct predicate wanted = predicate_import(test->value);
-		size_t column = find_column(table, wanted.column), kept = 0;
+		size_t column = cell_table_column(table, wanted.column), kept = 0;
 		struct decimal bound, value;
 
 		if (!decimal_parse(arena, json_scalar_text(wanted.value), &bound))
@@ -163,7 +152,7 @@ cell_rows_sort(struct arena *arena, struct cell_table *table, const struct json 
 	if (table->height < 2)
 		return;
 	JSON_FOREACH (pair, order) {
-		size_t column = find_column(table, json_str(json_at(pair->value, 0)));
+		size_t column = cell_table_column(table, json_str(json_at(pair->value, 0)));
 
 		if (column < table->width)
 			*ARENA_PUSH(arena, sorting.keys, sorting.key_count) =

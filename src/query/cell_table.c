@@ -4,6 +4,16 @@
 #include "base/yield.h"
 #include "query/cell_table.h"
 
+size_t
+cell_table_column(const struct cell_table *table, struct str name)
+{
+	size_t i = 0;
+
+	while (i < table->width && !str_eq(table->columns[i].name, name))
+		i++;
+	return i;
+}
+
 bool
 cell_is_number(const struct cell *cell)
 {

@@ -46,6 +46,9 @@ cell_table_row(const struct cell_table *table, size_t row)
 	return &table->cells[row * table->width];
 }
 
+/* The position of the column with this name; the table's width if it has none. */
+size_t cell_table_column(const struct cell_table *, struct str name);
+
 /* As in Superset's tables, NaN and the infinities are null, and a time is a number. */
 bool cell_is_null(const struct cell *);
 bool cell_is_number(const struct cell *);

@@ -377,14 +377,22 @@ args_names(struct arena *arena, const struct arg *fields)
 	return suggest_list(arena, listed_names(arena, fields));
 }
 
+const struct arg *
+args_find(const struct arg *fields, const char *name)
+{
+	for (; fields != NULL && fields->name != NULL; fields++)
+		if (strcmp(fields->name, name) == 0)
+			return fields;
+	return NULL;
+}
+
 /* The name of `key' inside the `request' wrapper, which agents often leave out; or NULL. */
 static const char *
 name_under_request(const struct arg *fields, struct str key)
 {
-	for (const struct arg *field = fields; field->name != NULL; field++)
-		if (strcmp(field->name, "request") == 0)
-			return declared_spelling(field->fields, key);
-	return NULL;
+	const struct arg *wrapper = args_find(fields, "request");
+
+	return wrapper != NULL ? declared_spelling(wrapper->fields, key) : NULL;
 }
 
 /* The allowed fields are listed once for each object. */

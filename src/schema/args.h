@@ -95,6 +95,9 @@ const struct json *args_schema_root(struct arena *, const struct arg *);
 /* The `fields' of an object that must be empty. */
 extern const struct arg args_none[];
 
+/* The field with exactly this name, or NULL.  `fields' may be NULL. */
+const struct arg *args_find(const struct arg *fields, const char *name);
+
 /* The names of the listed fields, with commas between. */
 const char *args_names(struct arena *, const struct arg *fields);
 

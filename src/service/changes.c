@@ -328,10 +328,7 @@ changes_are_reported(const struct tool *tool)
 
 	if (arg != NULL && !tool->is_unwrapped)
 		arg = arg->fields;
-	for (; arg != NULL && arg->name != NULL; arg++)
-		if (strcmp(arg->name, "dry_run") == 0)
-			return true;
-	return false;
+	return args_find(arg, "dry_run") != NULL;
 }
 
 const struct json *

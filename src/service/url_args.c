@@ -51,19 +51,10 @@ struct given {
 	struct page_url url;
 };
 
-static const struct arg *
-find_field(const struct arg *fields, const char *name)
-{
-	for (; fields != NULL && fields->name != NULL; fields++)
-		if (strcmp(fields->name, name) == 0)
-			return fields;
-	return NULL;
-}
-
 static bool
 takes(const struct rewriting *r, const char *name)
 {
-	return find_field(r->fields, name) != NULL;
+	return args_find(r->fields, name) != NULL;
 }
 
 /* Whether its answer depends on the state of a page. */
@@ -393,7 +384,7 @@ rewrite_object(struct rewriting *r, const struct arg *fields, const struct json 
 
 	JSON_FOREACH (member, *object) {
 		struct given given = { member->key.ptr,
-			.field = find_field(fields, member->key.ptr) };
+			.field = args_find(fields, member->key.ptr) };
 		const struct json *value = member->value;
 
 		if (given.field != NULL && str_index(member->key, key_arguments) >= 0 ?
@@ -412,7 +403,7 @@ rewrite_object(struct rewriting *r, const struct arg *fields, const struct json 
 struct reply
 url_args_resolve(struct call *call, const struct json **request)
 {
-	const struct arg *wrapper = find_field(call->tool->args, "request");
+	const struct arg *wrapper = args_find(call->tool->args, "request");
 	struct rewriting r = { .call = call,
 		.fields = wrapper != NULL ? wrapper->fields : call->tool->args,
 		.sent = *request,
