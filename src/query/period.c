@@ -4,6 +4,7 @@
 #include "query/period.h"
 #include "superset/store/release.h"
 #include "superset/store/wall_clock.h"
+#include "timerange/span.h"
 
 #define MICROS 1000000
 
@@ -103,9 +104,7 @@ moved_filter(struct sql *sql, const struct json *value, const struct time_shift 
 {
 	struct time_range range = moved(sql, parse(sql, json_str(value)), by);
 
-	return json_string(sql->arena,
-	    str_printf(sql->arena, "%.*s : %.*s", STR_ARG(time_iso(sql->arena, range.start)),
-		STR_ARG(time_iso(sql->arena, range.end))));
+	return json_string(sql->arena, time_spell_times(sql->arena, range.start, range.end));
 }
 
 /* What is shifted is the query's time range, or else that of its last time filter. */

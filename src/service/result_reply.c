@@ -8,6 +8,7 @@
 #include "service/result_csv.h"
 #include "service/result_reply.h"
 #include "service/size_guard.h"
+#include "timerange/span.h"
 #include "timerange/time_range.h"
 
 #define SAMPLES_MAX 3
@@ -20,7 +21,6 @@
 #define NOTE_MAX_BYTES 160 /* of put_truncation() */
 #define FEW_COLUMNS 10
 #define TRUNCATED_BYTES (sizeof(",\"truncated\":true") - 1)
-#define DAY_US INT64_C(86400000000)
 
 /* In JSON a byte becomes at most \u0000, and a value gains at most quotes, or a time's zeros. */
 #define ESCAPE_MAX_BYTES 6
@@ -172,7 +172,7 @@ find_dates(struct arena *arena, const struct cell_table *table)
 		for (size_t row = 0; row < table->height && is_date[i]; row++) {
 			yield_at_pass(i * table->height + row);
 			if (result_cell_time(table, row, i, &time))
-				is_date[i] = time % DAY_US == 0;
+				is_date[i] = time % MICROSECONDS_PER_DAY == 0;
 		}
 	}
 	return is_date;
@@ -193,8 +193,7 @@ row_json(struct arena *arena, const struct row_target *target, size_t row)
 		if (!result_cell_time(table, row, i, &time))
 			json_push(values, cell_json(arena, &cell_table_row(table, row)[i]));
 		else if (target->is_date[i])
-			json_push_str(
-			    values, str_slice(time_iso(arena, time), 0, STR("2024-01-31").len));
+			json_push_str(values, time_spell_day(arena, time));
 		else
 			json_push_str(values, time_iso(arena, time));
 	}

@@ -9,3 +9,5 @@
  */
 struct query_result result_table_run(
     struct call *, const struct grant *, const struct json *query_object, struct query_origin);
+
+#define RESULT_AT_LIMIT "The row limit was reached; there may be more rows."

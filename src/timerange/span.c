@@ -75,6 +75,18 @@ spell(struct arena *arena, struct str start, struct str end)
 	return str_printf(arena, "%.*s : %.*s", STR_ARG(start), STR_ARG(end));
 }
 
+struct str
+time_spell_days(struct arena *arena, int64_t start, int64_t end)
+{
+	return spell(arena, time_spell_day(arena, start), time_spell_day(arena, end));
+}
+
+struct str
+time_spell_times(struct arena *arena, int64_t start, int64_t end)
+{
+	return spell(arena, time_iso(arena, start), time_iso(arena, end));
+}
+
 /* A side without a year takes the other's, or the next one out, as in "nov to feb 2024". */
 static bool
 read_beside(struct arena *arena, struct str text, struct time_period other, int direction,
@@ -112,7 +124,7 @@ spell_between(struct arena *arena, struct str from, struct str to)
 		return STR_NONE;
 	if (first.start >= last.end)
 		return STR_NONE;
-	return spell(arena, time_spell_day(arena, first.start), time_spell_day(arena, last.end));
+	return time_spell_days(arena, first.start, last.end);
 }
 
 /* A dash may also be part of a date, so each place is tried. */
@@ -167,8 +179,7 @@ time_span_spell(struct arena *arena, struct str text)
 
 	take(&text, "in ");
 	if (time_period_read(text, &period))
-		return spell(
-		    arena, time_spell_day(arena, period.start), time_spell_day(arena, period.end));
+		return time_spell_days(arena, period.start, period.end);
 	range = spell_open(arena, text);
 	return range.ptr != NULL ? range : spell_closed(arena, text);
 }

@@ -18,3 +18,7 @@ struct str time_span_spell(struct arena *, struct str text);
 
 /* The day of a time, as a side of a range. */
 struct str time_spell_day(struct arena *, int64_t time);
+
+/* The range between two times, as days or in full. */
+struct str time_spell_days(struct arena *, int64_t start, int64_t end);
+struct str time_spell_times(struct arena *, int64_t start, int64_t end);

@@ -141,7 +141,7 @@ put_insights(const struct batch_chart *entry, struct json *out)
 
 	JSON_FOREACH (insight, entry->job->insights)
 		if (!json_is_text(insight->value, CHART_QUERIES_IGNORED) &&
-		    !(entry->is_capped[0] && json_is_text(insight->value, CHART_QUERIES_AT_LIMIT)))
+		    !(entry->is_capped[0] && json_is_text(insight->value, RESULT_AT_LIMIT)))
 			json_push(insights, insight->value);
 	if (json_count(insights) > 0)
 		json_put(out, "insights", insights);

@@ -178,14 +178,6 @@ source_of(const struct cause_reader *r, const struct filter_node *node)
 	    CAUSE_SELECTION;
 }
 
-static struct str
-name_of(const struct filter_node *node)
-{
-	struct str name = json_get_str(node->filter->saved, "name");
-
-	return name.len > 0 ? name : node->filter->id;
-}
-
 static void
 take_native_filter(struct cause_reader *r, struct filter_node *node)
 {
@@ -199,11 +191,11 @@ take_native_filter(struct cause_reader *r, struct filter_node *node)
 	if (json_count(own.where) > 0) {
 		cause.part = PART_WHERE;
 		cause.count = json_count(own.where);
-		cause.text = arena_printf(
-		    r->arena, "%.*s needs a selection, and has none", STR_ARG(name_of(node)));
+		cause.text = arena_printf(r->arena, "%.*s needs a selection, and has none",
+		    STR_ARG(filter_label(node->filter->saved)));
 	} else {
 		cause.count = own.filters.count;
-		cause.text = name_filters(r, name_of(node), cause.count);
+		cause.text = name_filters(r, filter_label(node->filter->saved), cause.count);
 		cause.is_optional = !filter_is_required(node->filter);
 	}
 	take(r, cause);

@@ -8,6 +8,7 @@
 #include "query/plan.h"
 #include "query/post/frame.h"
 #include "service/chart/previews.h"
+#include "service/result_csv.h"
 #include "timerange/time_range.h"
 
 #define TEXT_CHARACTERS 60
@@ -57,14 +58,14 @@ static struct str
 text_at(struct arena *arena, const struct cell_table *table, size_t line, size_t column)
 {
 	const struct cell *cell = line > 0 ? &cell_table_row(table, line - 1)[column] : NULL;
+	int64_t time;
 
 	if (cell == NULL)
 		return shown_text(arena, table->columns[column].name);
 	if (!cell_is_number(cell))
 		return shown_text(arena, cell_text(arena, cell));
-	if (table->columns[column].type == GENERIC_TEMPORAL &&
-	    time_ms_is_valid(cell_to_double(cell)))
-		return time_iso(arena, llround(cell_to_double(cell) * 1000));
+	if (result_cell_time(table, line - 1, column, &time))
+		return time_iso(arena, time);
 	return cell_text(arena, cell);
 }
 

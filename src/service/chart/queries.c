@@ -519,7 +519,7 @@ chart_queries_run(struct chart_queries *job)
 			    "As on the page, the figures are computed from only the rows within the"
 			    " chart's row limit, and so may leave out some of the data.");
 		if (found->is_at_limit || found->table.height > limit)
-			chart_queries_add_insight(job, CHART_QUERIES_AT_LIMIT);
+			chart_queries_add_insight(job, RESULT_AT_LIMIT);
 
 		/* Where a share or a running sum depends on other rows, the limit comes last. */
 		found->table.height = MIN(found->table.height, limit);

@@ -28,7 +28,6 @@ const char *chart_queries_check(struct arena *, const struct json *request);
 
 #define CHART_QUERIES_IGNORED \
 	"As on the dashboard, some filters have no effect on this chart: see ignored_filters."
-#define CHART_QUERIES_AT_LIMIT "The row limit was reached; there may be more rows."
 
 /* One call, step by step.  A step that returns false has set `failure'. */
 struct chart_queries {

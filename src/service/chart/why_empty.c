@@ -5,6 +5,7 @@
 #include "service/chart/nearest.h"
 #include "service/chart/why_empty.h"
 #include "service/result_table.h"
+#include "timerange/span.h"
 #include "timerange/time_range.h"
 
 #define TRIALS_MAX 20
@@ -267,8 +268,7 @@ find_latest_period(struct trials *t, uint64_t left_out)
 	end = start = calendar_truncate(start, unit);
 	if (!calendar_add(&end, 1, unit))
 		return STR_NONE;
-	range = str_printf(
-	    arena, "%.10s : %.10s", time_iso(arena, start).ptr, time_iso(arena, end).ptr);
+	range = time_spell_days(arena, start, end);
 	json_put_str(query, "time_range", range);
 	return try_query(t, query) == TRIAL_HAS_ROWS ? range : STR_NONE;
 }

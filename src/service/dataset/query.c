@@ -7,6 +7,7 @@
 #include "service/dataset/fields.h"
 #include "service/result_reply.h"
 #include "superset/model/chart.h"
+#include "timerange/span.h"
 
 #define DEFAULT_ROW_LIMIT 1000
 
@@ -158,13 +159,6 @@ read_periods(const struct dataset_query *q, struct str text, struct time_range *
 	    arena, json_get_str(q->request, "compare_to"), &context, *current, earlier);
 }
 
-static struct str
-range_text(struct arena *arena, struct time_range range)
-{
-	return str_printf(arena, "%.*s : %.*s", STR_ARG(time_iso(arena, range.start)),
-	    STR_ARG(time_iso(arena, range.end)));
-}
-
 /* Any other condition on a column that the range moves would cut the earlier period short. */
 static const char *
 check_unmoved(struct predicates filters, struct str range)
@@ -256,8 +250,9 @@ run_compared(struct dataset_query *q, struct str text)
 
 	if ((error = read_periods(q, text, &range, &how.earlier)) != NULL)
 		return refuse(q, error);
-	if (!read_conditions(q, text = range_text(arena, range), &now) ||
-	    !read_conditions(q, range_text(arena, how.earlier.range), &before))
+	if (!read_conditions(q, text = time_spell_times(arena, range.start, range.end), &now) ||
+	    !read_conditions(q,
+		time_spell_times(arena, how.earlier.range.start, how.earlier.range.end), &before))
 		return false;
 	if ((error = check_unmoved(now.added.filters, text)) != NULL ||
 	    (error = find_axis(q, &how)) != NULL || (error = check_names(q, &how)) != NULL)

@@ -104,9 +104,7 @@ put_next_page(struct json *result, const struct dataset_answer *answer, size_t s
 		return;
 	json_put_int(result, "next_offset", (int64_t)(answer->offset + shown));
 	json_push_printf(answer->warnings, "%s For the next page, repeat the call with offset %zu.",
-	    is_cut ? "The size limit was reached." :
-		     "The row limit was reached; there may be more rows.",
-	    answer->offset + shown);
+	    is_cut ? "The size limit was reached." : RESULT_AT_LIMIT, answer->offset + shown);
 }
 
 static struct reply
