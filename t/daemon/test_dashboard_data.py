@@ -7,7 +7,7 @@ import pytest
 from support.boards import tree
 from support.client import SCOPE_HEADER, scope, selecting
 from support.facetd import Daemon, write_config
-from support.fixture_builder import definition, mask
+from support.fixture_builder import Builder, definition, mask
 from support.numbers import ORDERS, chart_data, make_chart, where
 
 SALES = 1
@@ -15,6 +15,15 @@ COUNT = {"viz_type": "big_number_total", "metric": "count"}
 FRANCE = selecting({"country": ["France"]})
 TERMS = [{"text": "germany"}, {"text": "france"}, {"text": "Q3 2023", "filter": "Period"},
          {"text": "not returned"}]
+
+
+@pytest.fixture(scope="module")
+def builder(cluster):
+    """A copy of its own, since other modules change the shared one."""
+    copy = cluster.metadata()
+    copy.allow_permalinks()
+    with copy.session() as cursor:
+        yield Builder(copy, cursor)
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,8 @@ def query_difference(admin: Client, superset: StandIn, chart: int, sent: list[Js
         is_empty = any(not one.get("columns") and not one.get("metrics") for one in sent)
         return None if is_empty and "no columns or metrics" in reply.text else reply.text
     asked = [query for _, _, body in superset.requests for query in json.loads(body)["queries"]]
-    if len(asked) != len(sent):
+    # The rows are blank, so queries for one row follow, which look for the cause.
+    if len(asked) < len(sent) or any(one.get("row_limit") != 1 for one in asked[len(sent):]):
         return f"{len(asked)} queries, not {len(sent)}"
     return "; ".join(
         f"query {number}: {key} is {json.dumps(ours.get(key))}, not {json.dumps(theirs.get(key))}"

@@ -67,6 +67,7 @@ Test(page_url, names_its_object_and_state)
 		{ "/explore/?slice_id=7&city=Rome", "chart 7 {\"city\":\"Rome\"}" },
 		{ "/explore/?form_data_key=k&slice_id=0", "chart key=k" },
 		{ "/superset/explore/p/Ab1/", "chart short=Ab1" },
+		{ "None/superset/explore/p/Ab1/", "chart short=Ab1" },
 		{ "/explore/?permalink_key=Ab1&datasource_id=2", "chart link=Ab1" },
 		{ "/explore/?slice_id=x", "other" },
 		{ "/explore/", "other" },

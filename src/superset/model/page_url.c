@@ -218,7 +218,10 @@ looks_like_host(struct str text)
 	    (str_contains(text, ".") || str_contains(text, ":") || url_is_loopback(text));
 }
 
-/* False if the text cannot be an address. */
+/*
+ * False if the text cannot be an address.  A short link may have any host: Superset's API writes
+ * "None" there for a request without an Origin.
+ */
 static bool
 split_address(struct str text, struct str *authority, struct str *path)
 {
@@ -234,7 +237,8 @@ split_address(struct str text, struct str *authority, struct str *path)
 	if (str_starts(text, "//"))
 		text = str_slice(text, 2, text.len);
 	return str_starts(text, "/") ||
-	    (str_cut(text, "/", authority, path) && looks_like_host(*authority));
+	    (str_cut(text, "/", authority, path) &&
+		(looks_like_host(*authority) || str_contains(text, "/p/")));
 }
 
 struct page_url
