@@ -7,6 +7,18 @@
 #include "query/cell_rows.h"
 #include "query/conditions.h"
 
+bool
+cell_rows_are_blank(const struct cell_table *table)
+{
+	for (size_t i = 0; i < table->width * table->height; i++) {
+		const struct cell *cell = &table->cells[i];
+
+		if (!cell_is_null(cell) && !(cell_is_number(cell) && cell_to_double(cell) == 0))
+			return false;
+	}
+	return true;
+}
+
 static size_t *
 all_rows(struct arena *arena, const struct cell_table *table)
 {

@@ -11,6 +11,9 @@
  */
 const char *cell_rows_keep(struct arena *, struct cell_table *, const struct json *tests);
 
+/* Whether every cell is null or 0, as aggregates over no rows are.  True if there are no rows. */
+bool cell_rows_are_blank(const struct cell_table *);
+
 /* By a list of [name, ascending].  Nulls come last, and text goes by its bytes. */
 void cell_rows_sort(struct arena *, struct cell_table *, const struct json *order);
 

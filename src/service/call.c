@@ -159,6 +159,8 @@ finish_reply(
 	const struct tool_options *options = call->service->options;
 	const struct json *asked = json_get(request, "select_columns"), *compact;
 
+	if (call->is_compact && reply.is_error && reply.body != NULL)
+		reply.body = compact_error(call->arena, reply.body);
 	if (!call->is_compact || reply.is_error || reply.body == NULL)
 		return guard_size(call, tool, reply);
 	compact = compact_reply(call->arena, reply.body, asked);
@@ -276,6 +278,8 @@ call_run(struct call *call, const struct tool *tool, const struct json *args)
 	call->is_compact = json_is_true(json_get(request, "compact"));
 	if (!reply.is_error)
 		reply = finish_reply(call, tool, request, run_tool(call, tool, request));
+	else if (call->is_compact && reply.body != NULL)
+		reply.body = compact_error(call->arena, reply.body);
 	yield_allow_implicit(allowed);
 	metadata_close(call->metadata);
 	return reply;

@@ -148,3 +148,29 @@ compact_reply(struct arena *arena, const struct json *reply, const struct json *
 {
 	return compact(&(struct compactor){ arena, asked }, reply, true);
 }
+
+/* A copy without the fields that repeat the one named `kept'. */
+static struct json *
+without_repeats(struct arena *arena, const struct json *error, const char *kept)
+{
+	struct json *copy = json_new_object(arena);
+	struct str message = json_get_str(error, kept);
+
+	JSON_FOREACH (field, error)
+		if (str_is(field->key, kept) || !json_is(field->value, JSON_STRING) ||
+		    !str_eq(json_str(field->value), message))
+			json_add(copy, field->key, field->value);
+	return copy;
+}
+
+const struct json *
+compact_error(struct arena *arena, const struct json *body)
+{
+	struct json *copy = without_repeats(arena, body, "error");
+	const struct json *inner = json_get(body, "error");
+
+	if (is_object(inner))
+		json_put(copy, "error",
+		    compact_reply(arena, without_repeats(arena, inner, "message"), NULL));
+	return compact_reply(arena, copy, NULL);
+}

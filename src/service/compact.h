@@ -9,3 +9,6 @@
  * that stay in any case, and may be NULL.
  */
 const struct json *compact_reply(struct arena *, const struct json *, const struct json *asked);
+
+/* Likewise for the body of an error, which then has its message once. */
+const struct json *compact_error(struct arena *, const struct json *);

@@ -89,7 +89,10 @@ deletion_delete(struct call *call, const struct json *request, const char *kind)
 		    r->id != 0 && !target.is_editor ? ERROR_DENIED : save(&d, removal_queue_delete);
 	}
 	if (code != ERROR_NONE)
-		return fail(&d, code, arena_printf(call->arena, "The %s was not found.", kind));
+		return fail(&d, code,
+		    arena_printf(call->arena, "The %s was not found.%s", kind,
+			str_is(str_from(kind), "dashboard") ? REPLY_SEND_DASHBOARD :
+							      REPLY_SEND_KEY));
 	json_put_int(d.result, "deleted_id", r->id);
 	json_put_str(d.result, "deleted_name", r->name);
 	json_put_bool(d.result, "soft_deleted", r->uses_trash);
@@ -117,7 +120,8 @@ deletion_restore(struct call *call, const struct json *request, const char *kind
 	if (code != ERROR_NONE)
 		return fail(&d, code,
 		    arena_printf(call->arena,
-			"No %s that this user edits, with this ID or UUID, is in the trash or was deleted through this server in the last %d days.",
+			"No %s that this user edits, with this ID or UUID, is in the trash or was deleted through this server in the last %d days."
+			" A name does not serve; list_changes shows the IDs of what was deleted here.",
 			kind, HISTORY_DAYS));
 	if (!call->attempt.is_dry_run)
 		json_put_int(d.result, "restored_id", r->id);

@@ -98,7 +98,8 @@ static const struct {
 
 	{ SAVING_DASHBOARD, ERROR_DENIED, NULL,
 	    "Only an owner or editor of this dashboard, or an admin, may change it." },
-	{ SAVING_DASHBOARD, ERROR_NOT_FOUND, "DashboardNotFound", "The dashboard was not found." },
+	{ SAVING_DASHBOARD, ERROR_NOT_FOUND, "DashboardNotFound",
+	    "The dashboard was not found." REPLY_SEND_DASHBOARD },
 	{ SAVING_DASHBOARD, ERROR_SLUG_TAKEN, "InvalidRequest",
 	    "Another dashboard has this slug." },
 	{ SAVING_DASHBOARD, ERROR_TAGS_FORBIDDEN, "TagForbidden",

@@ -45,7 +45,8 @@ url_find_dashboard(
 	if (url->is_short_link)
 		return lacks_permalink(call, failure);
 	return reply_stop(call, failure,
-	    reply_typed_error(call, "not_found", "The dashboard of this URL was not found."));
+	    reply_typed_error(call, "not_found",
+		"The dashboard of this URL was not found. `search` finds dashboards."));
 }
 
 bool

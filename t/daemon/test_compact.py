@@ -56,13 +56,23 @@ def test_no_rows_and_a_null_are_answers(daemon):
     assert compact == filled(usual) and None in compact["values"]
 
 
-def test_csv_and_errors_stay(daemon):
+def test_csv_stays(daemon):
     admin = daemon.client("admin")
     usual, compact = both(admin, "get_chart_data", {"identifier": 2, "format": "csv"})
     assert compact["csv_data"] == usual["csv_data"] and "data" not in compact
-    usual, compact = (re.sub(r'"timestamp":"[^"]+"', "", chart_data(admin, 999, compact=flag).error)
-                      for flag in (False, True))
-    assert compact == usual
+
+
+@pytest.mark.parametrize("user, tool, request_", [
+    ("admin", "get_chart_data", {"identifier": 999}),
+    ("admin", "get_chart_preview", {"identifier": 999}),
+    ("admin", "get_dashboard_info", {"identifier": 999}),
+    ("emma", "get_dataset_info", {"identifier": 1}),
+])
+def test_an_error_has_its_type_and_its_message_once(daemon, user, tool, request_):
+    usual, compact = (
+        json.loads(daemon.client(user).call(tool, request=request_ | {"compact": flag}).error)
+        for flag in (False, True))
+    assert compact == {key: usual[key] for key in ("error", "error_type")}
 
 
 def test_a_previews_table_is_rows(daemon):

@@ -118,7 +118,8 @@ def test_only_an_editor_who_reads_the_data_adds_a_chart(boards):
     assert refused(boards, REMOVE, board, chart_id=1)["permission_denied"]
     for chart in closed, 999999, -1, 2 ** 40:
         assert refused(boards, ADD, board, "dana", chart_id=chart)["error"] == (
-            f"Chart {chart} was not found among those whose data this user may read.")
+            f"Chart {chart} was not found among those whose data this user may read."
+            " Send its ID or URL, not its name; `search` finds them.")
     assert "already" in refused(boards, ADD, board, "dana", chart_id=1)["error"]
 
 

@@ -49,6 +49,34 @@ def generate(client, **config):
     return client.call("generate_chart", request={"dataset_id": ORDERS, "config": config})
 
 
+@pytest.mark.parametrize("tool, key, rest, keys", [
+    ("manage_native_filters", "dashboard_id", {"remove": ["Region"]}, "ID, UUID, slug or URL"),
+    ("update_dashboard", "identifier", {"published": True}, "ID, UUID, slug or URL"),
+    ("update_chart", "identifier", {"chart_name": "New"}, "ID, UUID or URL"),
+    ("generate_chart", "dataset_id",
+     {"config": {"chart_type": "table", "columns": [{"name": "region"}]}}, "ID, UUID or URL"),
+])
+def test_a_write_by_name_is_told_what_to_send(admin, tool, key, rest, keys):
+    real, unknown = (message(admin.call(tool, request={key: name} | rest)) for name in (
+        "Total Revenue" if "chart" in tool else "Customer Care", "No such thing"))
+    assert real == unknown
+    assert real.endswith(f" Send its {keys}, not its name; `search` finds them.")
+
+
+def test_a_link_to_no_dashboard_is_told_what_to_send(admin):
+    assert "Send its ID or URL" in message(admin.call("apply_dashboard_filters", request={
+        "dashboard_id": 999, "filters": [{"filter_name_or_id": "Region", "values": []}]}))
+
+
+def test_a_compact_chart_error_has_its_type_and_its_message_once(admin):
+    usual, compact = (json.loads(admin.call("generate_chart", request={
+        "dataset_id": ORDERS, "config": {"chart_type": "table", "columns": [{"name": "regoin"}]},
+        "compact": flag}).error) for flag in (False, True))
+    assert compact == {"success": False,
+                       "error": {key: usual["error"][key] for key in ("error_type", "message")}}
+    assert "nearest: region" in compact["error"]["message"]
+
+
 def test_a_filter_named_in_place_of_its_id_gets_the_ids(admin):
     refusal = admin.call("get_dashboard_info", request={
         "identifier": "sales", "include_filter_values": True,

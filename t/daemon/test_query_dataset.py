@@ -45,6 +45,34 @@ def test_metrics_are_grouped_ordered_and_limited_under_the_row_rules(daemon, clu
     assert "row limit" in answer["warnings"][0]
 
 
+@pytest.mark.parametrize("asked, said", [
+    ({"metrics": ["total_revenue"], "compact": True}, "Every value is null or 0, as when no row"),
+    (COUNT, "Values are matched exactly. To list a column's values"),
+    ({"columns": ["region"], "format": "csv"}, "No row meets the conditions. Values are"),
+    (COUNT | {"time_range": "2024", "compare_to": "2023"}, "Values are matched exactly"),
+    (COUNT | {"filters": [], "time_range": "1990"}, "conditions. MIN and MAX"),
+    (COUNT | {"filters": [], "having": [{"metric": "count", "op": "<", "val": 0}]},
+     "conditions. Leave out having"),
+], ids=["null", "zero", "no rows", "compared", "range", "having"])
+def test_a_blank_result_has_a_warning(admin, asked, said):
+    answer = query(admin, **{"filters": [where("country", "==", "Turkey")]} | asked).value
+    assert said in answer["warnings"][-1]
+
+
+def test_rows_and_the_page_after_them_have_no_warning(admin):
+    found = COUNT | {"filters": [where("country", "==", "Türkiye")]}
+    assert query(admin, **found).value["warnings"] == []
+    assert query(admin, columns=["country"], offset=5, **found).value["warnings"] == []
+
+
+def test_a_hidden_row_is_as_blank_as_an_absent_one(daemon, cluster):
+    [(hidden,)] = cluster.warehouse.sql(
+        f"SELECT min(id) FROM orders WHERE ({own_orders('emma')}) IS NOT TRUE")
+    first, second = (query(daemon.client("emma"), filters=[where("id", "==", id_)], compact=True,
+                           **COUNT).value | {"applied_filters": None} for id_ in (hidden, -1))
+    assert first == second and first["warnings"]
+
+
 @pytest.mark.parametrize("given, condition", [
     (where("quantity", "==", 3), "quantity = 3"),
     (where("quantity", "!=", "3"), "quantity <> 3"),

@@ -92,7 +92,7 @@ draft_open_dataset(struct chart_draft *draft, struct str identifier)
 	draft->grant = access_dataset(draft->datasets, ids[0]);
 	if (draft->grant == NULL)
 		return draft_fail(draft, "DatasetNotAccessible",
-		    "There is no such dataset, or this user may not read it.");
+		    "There is no such dataset, or this user may not read it." REPLY_SEND_KEY);
 	draft->form.dataset = grant_dataset(draft->grant);
 	draft->form.saved = chart != NULL && chart->dataset_id == ids[0] ? draft->saved : NULL;
 	draft->change.dataset_id = ids[0];

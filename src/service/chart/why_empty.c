@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
 #include "filter/terms/conflict.h"
+#include "query/cell_rows.h"
 #include "query/object.h"
 #include "service/chart/nearest.h"
 #include "service/chart/why_empty.h"
@@ -58,10 +59,7 @@ looks_blank(const struct json *query, const struct cell_table *table)
 		return true;
 	if (!is_lone_aggregate(query) && !json_is_true(json_get(query, "is_rowcount")))
 		return false;
-	for (size_t i = 0; i < table->width * table->height; i++)
-		if (!cell_is_null(&table->cells[i]) && !is_zero(&table->cells[i]))
-			return false;
-	return true;
+	return cell_rows_are_blank(table);
 }
 
 /* Run it for one row, without the steps that only rank or reshape rows.  False if that fails. */

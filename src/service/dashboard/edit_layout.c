@@ -148,7 +148,7 @@ derive_charts(struct dashboard_edit *e, const struct json *placed_ids)
 		    (json_find(before, id->key) == NULL || json_find(named, id->key) != NULL))
 			return edit_refuse(e, INVALID,
 			    "Chart %.*s is not on the dashboard, and was not found among those whose"
-			    " data this user may read.",
+			    " data this user may read." REPLY_SEND_ID,
 			    STR_ARG(id->key));
 	JSON_FOREACH (chart, e->draft->charts) {
 		bool was_on = is_set(chart->value, "is_member");

@@ -268,7 +268,7 @@ take_source(struct filter_definition *d, const struct filter *filter)
 		if (access_dataset(datasets, ids[i]) == NULL)
 			return arena_printf(call->arena,
 			    "it targets dataset %" PRId64
-			    ", which was not found among those that this user may read",
+			    ", which was not found among those that this user may read; `search` finds a dataset's ID",
 			    ids[i]);
 	if ((dataset = datasets_find(datasets, filter->dataset_id)) == NULL)
 		return filter->kind == FILTER_TIME || filter->kind == FILTER_UNKNOWN ?

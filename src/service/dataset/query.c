@@ -279,6 +279,31 @@ run_compared(struct dataset_query *q, struct str text)
 	return true;
 }
 
+/* It goes by the user's own result alone, so a hidden row reads as an absent one. */
+static void
+warn_if_blank(const struct dataset_query *q)
+{
+	const struct dataset_answer *answer = q->answer;
+	bool has_having = json_count(q->fields.tests) > 0, has_range = false, has_values = false;
+	bool has_rows = answer->table.height > 0;
+
+	PREDICATES_FOREACH (filter, answer->filters) {
+		has_range |= filter->op == OP_TIME_RANGE;
+		has_values |= filter->op != OP_TIME_RANGE;
+	}
+	if (answer->offset > 0 || !(has_range || has_values || (has_having && !has_rows)) ||
+	    (has_rows && json_count(q->fields.columns) > 0) || !cell_rows_are_blank(&answer->table))
+		return;
+	json_push_printf(answer->warnings, "%s%s%s%s",
+	    has_rows ? "Every value is null or 0, as when no row meets the conditions." :
+		       "No row meets the conditions.",
+	    has_values ?
+		" Values are matched exactly. To list a column's values, call again with it in columns, and no filters." :
+		"",
+	    has_range ? " MIN and MAX of the time column give the dates that have rows." : "",
+	    has_having && !has_rows ? " Leave out having to see the groups that it drops." : "");
+}
+
 static bool
 run(struct dataset_query *q)
 {
@@ -296,7 +321,10 @@ run(struct dataset_query *q)
 		return refuse(q, q->fields.form.user_error);
 	q->answer->dataset = none.dataset;
 	q->answer->warnings = q->fields.form.warnings;
-	return q->fields.is_compared ? run_compared(q, range) : run_plain(q, range);
+	if (!(q->fields.is_compared ? run_compared(q, range) : run_plain(q, range)))
+		return false;
+	warn_if_blank(q);
+	return true;
 }
 
 bool

@@ -134,8 +134,8 @@ run(struct call *call, const struct json *request)
 	    chart_find_to_change(call->metadata, json_scalar_text(json_get(request, "identifier")));
 	draft = draft_begin(call, request, chart);
 	if (chart == NULL) {
-		draft_fail(
-		    &draft, "NotFound", "There is no such chart, or this user may not open it.");
+		draft_fail(&draft, "NotFound",
+		    "There is no such chart, or this user may not open it." REPLY_SEND_KEY);
 		return draft.failure;
 	}
 	if (saves && !chart->is_editor && call->user->options->hooks == HOOKS_NONE)

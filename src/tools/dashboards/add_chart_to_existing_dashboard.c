@@ -51,7 +51,8 @@ prepare(struct dashboard_edit *e, const struct json *request)
 	if ((chart = json_find(edit_charts(e), json_scalar_text(key))) == NULL ||
 	    json_is_true(json_get(chart, "is_deleted")))
 		return edit_refuse(e, NULL,
-		    "Chart %" PRId64 " was not found among those whose data this user may read.",
+		    "Chart %" PRId64
+		    " was not found among those whose data this user may read." REPLY_SEND_ID,
 		    id);
 	if (json_is_true(json_get(chart, "is_member")))
 		return edit_refuse(e, NULL, "Chart %" PRId64 " is already on the dashboard.", id);

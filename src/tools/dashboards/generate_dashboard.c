@@ -145,7 +145,7 @@ take_saved_charts(struct default_layout *p, const struct json *ids, struct secti
 
 		if (chart == NULL)
 			return edit_refuse(p->edit, NULL,
-			    "Chart %.*s was not found among those whose data this user may read.",
+			    "Chart %.*s was not found among those whose data this user may read." REPLY_SEND_ID,
 			    STR_ARG(key));
 		if (json_find(p->seen, key) != NULL) {
 			json_push_printf(p->edit->warnings,

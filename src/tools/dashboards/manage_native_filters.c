@@ -20,7 +20,7 @@ static const struct arg request_fields[] = {
 	  .aliases = WORDS("identifier", "id") },
 	{ "add", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_new },
 	{ "update", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_change,
-	  .description = "Each has id (or a name there), and the fields of add that change. [] or \"\" clears one." },
+	  .description = "Each has id: the filter's ID or name, and the fields of add that change. [] or \"\" clears one." },
 	{ "remove", ARG_LIST, .flags = ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX) },
 	{ "reorder", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_CHANGES_MAX),
 	  .description = "IDs or names of all that stay." },

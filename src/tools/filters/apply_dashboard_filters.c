@@ -190,7 +190,7 @@ collect_masks(struct link_builder *a, const struct json *request)
 	settings_cache_prefetch(m, id);
 	permalink_prefetch_salt(m);
 	if ((dashboard = dashboard_find_by_key(m, id)) == NULL)
-		return "The dashboard was not found.";
+		return "The dashboard was not found." REPLY_SEND_ID;
 	call_note(a->call, "dashboard", dashboard->id);
 	if (dashboard->settings_error != NULL)
 		return dashboard->settings_error;
