@@ -32,7 +32,14 @@ TOOLS = {
     "generate_dashboard", "get_dashboard_data",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",
-               "list_dashboards", "get_chart_preview", "get_dashboard_data"}
+               "list_dashboards", "get_chart_preview"}
+# Superset has no names for these tools. Each is allowed when all those whose data it gives are.
+OWN_TOOLS = {
+    "list_filter_values": {"get_dashboard_info"},
+    "resolve_dashboard_filters": {"get_dashboard_info"},
+    "get_dashboard_data": {"get_dashboard_info", "get_chart_data"},
+    "search": {"list_dashboards", "list_charts", "list_datasets"},
+}
 CHART_TYPES = set("%CHART_TYPES%".split())  # make fills these in from src/chart/type_list.h
 SECRET_MIN_BYTES = 32
 LOOPBACK = r"localhost|127(\.\d+){3}|::1"
@@ -314,10 +321,7 @@ def import_tools(config: Config, draft: Draft) -> None:
     if config.get("MCP_STRUCTURED_OUTPUT_ENABLED"):
         draft.put("tools.structured_output", True, "MCP_STRUCTURED_OUTPUT_ENABLED")
     disabled = TOOLS.intersection(words(config.get("MCP_DISABLED_TOOLS")))
-    if "get_dashboard_info" in disabled:
-        disabled |= {"list_filter_values", "resolve_dashboard_filters"}
-    if "get_chart_data" in disabled:
-        disabled.add("get_dashboard_data")
+    disabled |= {tool for tool, sources in OWN_TOOLS.items() if sources & disabled}
     draft.put("tools.disabled", " ".join(sorted(disabled)), "MCP_DISABLED_TOOLS")
     import_tool_search(config, draft)
     for setting, name in (("warehouse.connections", "MCP_TOOL_WORKERS"),

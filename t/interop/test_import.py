@@ -147,17 +147,22 @@ def test_facetd_accepts_the_output_and_serves_by_it(imported, folder, superset):
     with Daemon(config) as daemon:
         assert daemon.client("emma").dropdown("sales", ask("region")) == complete(
             "sales/region-as-emma")
-        # Superset has no names for these two, which give what get_dashboard_info gives.
+        # Superset has no names for these four, which give what its own tools give a guest.
         assert daemon.guest(1).tools() == {
-            *constant("GUEST_TOOLS"), "list_filter_values", "resolve_dashboard_filters"}
+            *constant("GUEST_TOOLS"), "list_filter_values", "resolve_dashboard_filters",
+            "get_dashboard_data", "search"}
     reference = (TOP / "docs/tool-reference.md").read_text(encoding="utf-8")
     assert set(re.findall("^## `(.*)`", reference, re.MULTILINE)) == set(constant("TOOLS"))
 
 
-def test_filter_values_stay_off_where_discovery_was_off(imported):
-    settings = imported(TOKENS + "MCP_DISABLED_TOOLS = {'get_dashboard_info'}").settings
-    assert settings["tools.disabled"] == (
-        "get_dashboard_info list_filter_values resolve_dashboard_filters")
+@pytest.mark.parametrize("tool, disabled", [
+    ("get_dashboard_info",
+     "get_dashboard_data get_dashboard_info list_filter_values resolve_dashboard_filters"),
+    ("list_datasets", "list_datasets search"),
+])
+def test_a_tool_stays_off_where_its_data_was_withheld(imported, tool, disabled):
+    settings = imported(TOKENS + f"MCP_DISABLED_TOOLS = {{'{tool}'}}").settings
+    assert settings["tools.disabled"] == disabled
 
 
 def test_the_choice_of_tools_is_carried_over(imported, folder):
