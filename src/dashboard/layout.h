@@ -1,25 +1,17 @@
 /* A dashboard's position_json: a tree of components, kept as an object from ID to component. */
 #pragma once
 
-#include "base/json.h"
+#include "superset/model/layout_tree.h"
 
-#define LAYOUT_ROOT "ROOT_ID"
 #define LAYOUT_GRID "GRID_ID"
 
 #define LAYOUT_MAX_CHARTS 2000
-#define LAYOUT_MAX_DEPTH 32
 #define LAYOUT_COLUMNS 12
 #define LAYOUT_MAX_HEIGHT 10000
 
 /* How much an error repeats of an ID or a text, and of how many components. */
 #define LAYOUT_ECHO(text) STR_ARG(str_first_characters(text, 60))
 #define LAYOUT_ECHO_COMPONENTS 40
-
-static inline bool
-layout_is_a(const struct json *component, const char *type)
-{
-	return json_has_text(component, "type", type);
-}
 
 bool layout_may_hold(const struct json *parent, const struct json *child);
 

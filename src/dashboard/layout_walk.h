@@ -6,25 +6,6 @@
 /* A position_json's object, or NULL.  Blank text and null are no layout, and are not unreadable. */
 const struct json *layout_read(struct arena *, struct str text, bool *is_unreadable);
 
-struct layout_place {
-	struct str id;
-	const struct json *component;
-	int64_t chart_id; /* 0 unless it is a chart */
-	const struct layout_place *parent; /* NULL for the root */
-	const struct layout_place *tab; /* the nearest tab around it, or NULL */
-	const struct layout_place *next;
-};
-
-/* The root, and after it each component in the page's order.  NULL without a root. */
-const struct layout_place *layout_walk(struct arena *, const struct json *layout);
-
-#define LAYOUT_FOREACH(place, arena, layout) \
-	for (const struct layout_place *place = layout_walk(arena, layout); (place) != NULL; \
-	     (place) = (place)->next)
-
-/* 0 unless the component is a chart. */
-int64_t layout_chart_id(const struct json *component);
-
 /* The ID of one of a component's children, or STR_NONE. */
 struct str layout_child(const struct json *layout, struct str id, size_t position);
 

@@ -26,6 +26,7 @@ libfacet_a_SOURCES += \
 	src/superset/model/filter.c src/superset/model/filter.h \
 	src/superset/model/hashid.c src/superset/model/hashid.h \
 	src/superset/model/instance_stats.c src/superset/model/instance_stats.h \
+	src/superset/model/layout_tree.c src/superset/model/layout_tree.h \
 	src/superset/model/model.c src/superset/model/model.h \
 	src/superset/model/part_names.c src/superset/model/part_names.h \
 	src/superset/model/page_state.c src/superset/model/page_state.h \

@@ -14,6 +14,7 @@ TYPES = "dashboard", "chart", "dataset"
 WORDS = ("revenue region tickets queue spend orders country payroll sales units summary supplier "
          "revnue countries zebra").split()
 EMBEDDED = "5f0c1a52-7d0e-4c3b-9a55-0e6b1d2c3f40"
+CLOSED = list(range(500, 560))  # more dashboards than a reply holds
 
 
 def ask(client, query, **more):
@@ -22,6 +23,12 @@ def ask(client, query, **more):
 
 def found(client, query, **more):
     return [(one["type"], one["id"]) for one in ask(client, query, **more).value["results"]]
+
+
+def tabbed(name):
+    return {"ROOT_ID": {"type": "ROOT", "children": ["TABS-1"]},
+            "TABS-1": {"type": "TABS", "children": ["TAB-1"]},
+            "TAB-1": {"type": "TAB", "meta": {"text": name}}}
 
 
 def test_a_question_finds_its_dashboard(daemon):
@@ -86,10 +93,11 @@ def test_roles_scopes_and_custom_hooks_bind_it(daemon, serve_shared):
 def test_a_change_binds_the_next_search(metadata, serve_shared):
     alice = serve_shared().client("alice")
     assert found(alice, "zebra") == []
-    layout = {"TAB-1": {"type": "TAB", "meta": {"text": "Zebras"}}}
+    layout = {**tabbed("Zebras"), "TAB-2": {"type": "TAB", "meta": {"text": "Okapis"}}}
     metadata.sql("UPDATE dashboards SET position_json = %s, json_metadata = '{' WHERE id = 2",
                  json.dumps(layout))
     assert ask(alice, "zebra").value["results"][0]["matched"] == {"tab": "zebra"}
+    assert found(alice, "okapi") == []  # the page does not show that tab
     metadata.sql("UPDATE dashboards SET published = false WHERE id = 2;"
                  "DELETE FROM dashboard_user WHERE dashboard_id = 2")
     assert found(alice, "zebra") == []
@@ -117,20 +125,37 @@ def test_certified_viewed_and_published_objects_come_first(metadata, serve, may_
     assert [number for _, number in found(serve().client("admin"), "zebra")] == order
 
 
-def listed(client):
+def readable(client):
     offered = client.tools()
-    return {kind: ids(client, f"{kind}s") if f"list_{kind}s" in offered else [] for kind in TYPES}
+    seen = {kind: ids(client, f"{kind}s") if f"list_{kind}s" in offered else [] for kind in TYPES}
+    if "not found" in client.call("get_dashboard_info", request={"identifier": CLOSED[0]}).text:
+        seen["dashboard"] = [number for number in seen["dashboard"] if number not in CLOSED]
+    return seen
+
+
+def add_closed_dashboards(site):
+    """Their charts carry other datasets' permission names, whose holders list but cannot open."""
+    site.sql("""
+        INSERT INTO dbs (id, database_name, sqlalchemy_uri) VALUES (900, 'vault', 'sqlite://');
+        INSERT INTO tables (id, table_name, database_id) VALUES (900, 'vault', 900);
+        INSERT INTO slices (id, slice_name, datasource_type, datasource_id, perm, schema_perm)
+        SELECT 900 + id, 'Vault', 'table', 900, perm, schema_perm FROM tables WHERE id <= 3;
+        INSERT INTO dashboards (id, dashboard_title, published)
+        SELECT unnest(%s::int[]), 'Vault', true;
+        INSERT INTO dashboard_slices (id, dashboard_id, slice_id)
+        SELECT d.id * 1000 + s.id, d.id, s.id FROM dashboards d, slices s
+        WHERE d.id = ANY (%s::int[]) AND s.datasource_id = 900""", CLOSED, CLOSED)
 
 
 def change_hidden(site, seen, chance):
-    """Gives all that the user cannot list new texts and standing, and adds more of it."""
+    """Gives all that the user cannot read new texts and standing, and adds more of it."""
     def text():
         return " ".join(chance.sample(WORDS, chance.randint(1, 4)))
 
     filters = {"native_filter_configuration": [{"name": text()}]}
     site.sql("""
         UPDATE dashboards SET dashboard_title = %s, description = %s, certified_by = 'QA',
-                              json_metadata = %s WHERE id <> ALL (%s::int[]);
+                              json_metadata = %s, position_json = %s WHERE id <> ALL (%s::int[]);
         UPDATE slices SET slice_name = %s, description = %s WHERE id <> ALL (%s::int[]);
         UPDATE tables SET description = %s WHERE id <> ALL (%s::int[]);
         UPDATE table_columns SET verbose_name = %s WHERE table_id <> ALL (%s::int[]);
@@ -138,8 +163,9 @@ def change_hidden(site, seen, chance):
                        SELECT max(id) + %s, %s, false FROM dashboards RETURNING id)
         INSERT INTO dashboard_slices (id, dashboard_id, slice_id)
         SELECT board.id * 1000 + s.id, board.id, s.id FROM board, slices s""",
-             text(), text(), json.dumps(filters), seen["dashboard"], text(), text(), seen["chart"],
-             text(), seen["dataset"], text(), seen["dataset"], chance.randint(1, 70), text())
+             text(), text(), json.dumps(filters), json.dumps(tabbed(text())), seen["dashboard"],
+             text(), text(), seen["chart"], text(), seen["dataset"], text(), seen["dataset"],
+             chance.randint(1, 70), text())
 
 
 @pytest.mark.parametrize("release", ["4.1", "6.1", "next"])
@@ -147,11 +173,14 @@ def test_hidden_objects_never_change_a_result(cluster, tmp_path, release):
     site, chance = cluster.metadata(release), random.Random(release)
     if release == "next":
         add_subjects(site)
+    add_closed_dashboards(site)
     with Daemon(write_config(tmp_path, site)) as daemon:
         clients = [daemon.client(name) for name in ("alice", "dana", "emma", "victor")]
+        assert set(ids(clients[1], "dashboards")) - set(readable(clients[1])["dashboard"]) == {
+            *CLOSED}
         results = 0
         for client in [*clients, daemon.guest(EMBEDDED)]:
-            seen = listed(client)
+            seen = readable(client)
             for _ in range(sampling.count(1, 10)):
                 queries = [" ".join(chance.sample(WORDS, chance.randint(1, 3))) for _ in range(6)]
                 before = [ask(client, query).value for query in queries]
@@ -164,10 +193,12 @@ def test_hidden_objects_never_change_a_result(cluster, tmp_path, release):
                     assert "best_chart" not in one or one["best_chart"]["id"] in seen["chart"]
         assert results > 30
 
+        site.sql("DELETE FROM dashboard_slices WHERE dashboard_id = ANY (%s::int[]);"
+                 "DELETE FROM dashboards WHERE id = ANY (%s::int[])", CLOSED[1:], CLOSED[1:])
         site.sql("UPDATE dashboards SET description = 'okapi'; UPDATE slices SET description ="
                  " 'okapi'; UPDATE tables SET description = 'okapi'")
         for client in [*clients, daemon.client("admin"), daemon.guest(EMBEDDED)]:
-            for kind, numbers in listed(client).items():
+            for kind, numbers in readable(client).items():
                 if numbers:
                     assert sorted(found(client, "okapi", types=[kind], limit=50)) == [
                         (kind, number) for number in numbers]

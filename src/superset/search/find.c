@@ -8,8 +8,8 @@
 #include "superset/search/viewers.h"
 #include "superset/store/parameters.h"
 
-/* With room for dashboards that are listed but do not open. */
-#define BEST_MAX ((size_t)2 * SEARCH_MAX_RESULTS)
+/* One over the limit tells that there are more. */
+#define BEST_MAX ((size_t)SEARCH_MAX_RESULTS + 1)
 
 /* For more charts than this, it is cheaper to read every link than to name them. */
 #define NAMED_CHARTS_MAX 2000
@@ -154,7 +154,7 @@ add_charts_to_dashboards(struct finder *f)
 	}
 }
 
-/* Superset lists by one rule, and opens by another. */
+/* The row of a dashboard that the reply names, read once. */
 static const struct dashboard *
 open_dashboard(struct finder *f, int32_t id)
 {

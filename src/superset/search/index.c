@@ -119,7 +119,7 @@ read_visible(struct metadata *m, const bool wanted[SEARCH_TYPES])
 {
 	const char *params[VISIBLE_LIST_PARAMS];
 	const char *sql = arena_printf(m->arena, VISIBLE_FORMAT,
-	    wanted[SEARCH_DASHBOARD] ? visible_dashboards(m) : "false",
+	    wanted[SEARCH_DASHBOARD] ? visible_dashboards_that_open(m) : "false",
 	    wanted[SEARCH_CHART] ? visible_live_charts(m) : "slices s WHERE false",
 	    wanted[SEARCH_DATASET] ? visible_datasets(m) : "false");
 

@@ -1,6 +1,7 @@
 /*
  * The objects that a user may list, with their words.  Each call asks its snapshot which rows those
  * are, and for their versions.  Calls share only the words, and use them only for those versions.
+ * A dashboard must also open, since a list does not show its layout or its filters.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/yield.h"
+#include "superset/model/layout_tree.h"
 #include "superset/search/texts.h"
 #include "superset/store/dataset_parts.h"
 #include "superset/store/parameters.h"
@@ -95,17 +96,16 @@ static void
 take_dashboard(const struct indexed_object *object)
 {
 	take(object, SEARCH_IN_SLUG);
-	JSON_FOREACH (node, take_json(object)) {
-		const struct json *meta = json_get(node->value, "meta");
+	LAYOUT_FOREACH (place, object->scratch, take_json(object)) {
+		const struct json *meta = json_get(place->component, "meta");
 
-		if (json_has_text(node->value, "type", "TAB"))
+		if (layout_is_a(place->component, "TAB"))
 			add_member(object, SEARCH_IN_TAB, meta, "text");
-		else if (json_has_text(node->value, "type", "HEADER") &&
-		    !str_is(node->key, "HEADER_ID"))
+		else if (layout_is_a(place->component, "HEADER"))
 			add_member(object, SEARCH_IN_TEXT, meta, "text");
-		else if (json_has_text(node->value, "type", "MARKDOWN"))
+		else if (layout_is_a(place->component, "MARKDOWN"))
 			add_member(object, SEARCH_IN_TEXT, meta, "code");
-		else if (json_has_text(node->value, "type", "CHART"))
+		else if (layout_is_a(place->component, "CHART"))
 			add_member(object, SEARCH_IN_CHART, meta,
 			    json_get_str(meta, "sliceNameOverride").len > 0 ? "sliceNameOverride" :
 									      "sliceName");

@@ -65,7 +65,8 @@
  * Superset's lists go by the stored name of the catalog's permission, which outlives a
  * renaming of the database.  To open a dataset it builds that name afresh.
  */
-#define GRANTED(x) HOLDS_GRANT(x, "'[' || b.database_name || '].[' || nullif(" x ".catalog, '') || ']'")
+#define CATALOG_PERM(x) "'[' || b.database_name || '].[' || nullif(" x ".catalog, '') || ']'"
+#define GRANTED(x) HOLDS_GRANT(x, CATALOG_PERM(x))
 #define LISTED(x) HOLDS_GRANT(x, x ".catalog_perm")
 
 #define OWNED \

@@ -25,8 +25,9 @@
 #define OR_ALL(verb, name, param) " OR " param "::boolean"
 #define OR_DATABASE(verb, name, param) " OR" AMONG("t.database_id", param "::int[]")
 #define OR_NAME(verb, name, param) " OR" AMONG(name, param "::text[]")
-#define LISTS_GRANT(x) \
-	" (false" GRANT_KINDS(OR_ALL, OR_DATABASE, OR_NAME, OR_NAME, x, x ".catalog_perm") ")"
+#define AMONG_GRANTS(x, catalog_perm) \
+	" (false" GRANT_KINDS(OR_ALL, OR_DATABASE, OR_NAME, OR_NAME, x, catalog_perm) ")"
+#define LISTS_GRANT(x) AMONG_GRANTS(x, x ".catalog_perm")
 
 #define EMBEDDED "SELECT FROM embedded_dashboards e WHERE e.dashboard_id = d.id"
 #define IN_TOKEN " IN (SELECT id FROM token)"
@@ -43,6 +44,11 @@
 	"d.id IN (SELECT o.dashboard_id FROM {dashboard_editors} o WHERE o.{is_editor}" branches ")"
 #define PUBLISHED(condition) \
 	" UNION ALL SELECT d.id FROM dashboards d WHERE d.published AND" condition
+
+/* A list goes by a chart's copy of the permission names.  To open, Superset asks its dataset. */
+#define OR_READABLE_DATASET \
+	" UNION ALL SELECT ds.dashboard_id FROM" CHARTS THEIR_DATASETS \
+	"  WHERE (" AMONG_GRANTS("t", CATALOG_PERM("t")) " OR" OWNED ") {live_chart} {live_dataset}"
 
 #define CHART_IDS_BY_SUBJECTS(grant) \
 	"(SELECT chart_id FROM chart_editors WHERE {is_editor}" \
@@ -164,12 +170,17 @@ guest_charts(struct metadata *m)
 	    visible_guest_dashboards(m));
 }
 
+static enum feature
+rbac_of(const struct user *user)
+{
+	return user->release->traits.subjects ? FEATURE_ON : user->options->features.dashboard_rbac;
+}
+
 const char *
 visible_dashboards(struct metadata *m)
 {
 	const struct user *user = &m->user;
-	enum feature rbac =
-	    user->release->traits.subjects ? FEATURE_ON : user->options->features.dashboard_rbac;
+	enum feature rbac = rbac_of(user);
 
 	if (user->guest != NULL)
 		return visible_guest_dashboards(m);
@@ -182,6 +193,19 @@ visible_dashboards(struct metadata *m)
 		return OWNED_DASHBOARDS_AND(PUBLISHED(BY_DATA));
 	return OWNED_DASHBOARDS_AND(
 	    PUBLISHED(" (" IS_VIEWER " OR NOT" HAS_VIEWERS ") AND" BY_DATA));
+}
+
+const char *
+visible_dashboards_that_open(struct metadata *m)
+{
+	const struct user *user = &m->user;
+
+	if (user->guest != NULL || user->is_admin || user->has_all_data)
+		return visible_dashboards(m);
+	return arena_printf(m->arena, "%s AND %s", visible_dashboards(m),
+	    rbac_of(user) == FEATURE_ON ?
+		OWNED_DASHBOARDS_AND(PUBLISHED(IS_VIEWER) OR_READABLE_DATASET) :
+		OWNED_DASHBOARDS_AND(OR_READABLE_DATASET));
 }
 
 const char *

@@ -44,6 +44,9 @@ const char *visible_charts(struct metadata *);
 const char *visible_datasets(struct metadata *);
 const char *visible_databases(struct metadata *);
 
+/* The listed dashboards that access_opens_dashboard() also allows by their IDs. */
+const char *visible_dashboards_that_open(struct metadata *);
+
 /*
  * To follow FROM: the listed charts outside the trash, as `s', with `xmin', `created_on' and
  * `changed_on'.  Where it can, it shares its scan with visible_dashboards().
