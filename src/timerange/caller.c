@@ -263,3 +263,30 @@ time_range_check(struct arena *arena, struct str text)
 {
 	return time_range_from_caller(arena, text, &(struct str){ 0 });
 }
+
+static enum time_unit
+unit_like(struct arena *arena, struct str model, const struct time_context *context)
+{
+	static const int days[] = {
+		[TIME_DAY] = 1, [TIME_WEEK] = 7, [TIME_MONTH] = 31, [TIME_QUARTER] = 92
+	};
+	struct time_range range = { 0 };
+	enum time_unit unit = TIME_DAY;
+
+	if (time_range_read(arena, model, context, &range) != NULL || !range.has_start ||
+	    !range.has_end)
+		return TIME_MONTH;
+	while (unit < TIME_YEAR && range.end - range.start > days[unit] * MICROSECONDS_PER_DAY)
+		unit++;
+	return unit;
+}
+
+struct str
+time_range_like(
+    struct arena *arena, struct str model, const struct time_context *context, int64_t time)
+{
+	enum time_unit unit = unit_like(arena, model, context);
+	int64_t start = calendar_truncate(time, unit), end = start;
+
+	return calendar_add(&end, 1, unit) ? time_spell_days(arena, start, end) : STR_NONE;
+}

@@ -69,3 +69,10 @@ const char *time_range_from_state(struct arena *, struct str text, struct str *s
 
 /* As Python's isoformat() writes it: 2024-01-31T09:30:00, with microseconds if there are any. */
 struct str time_iso(struct arena *, int64_t time);
+
+/*
+ * The day, week, month, quarter or year that holds `time', or STR_NONE.  It is the shortest of
+ * them that is as long as `model', or a month if that range has an open end.
+ */
+struct str time_range_like(
+    struct arena *, struct str model, const struct time_context *, int64_t time);

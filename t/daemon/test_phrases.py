@@ -63,11 +63,38 @@ def test_a_range_is_stored_with_its_predicates(alice):
     assert predicates(alice, "sales", "over 5") == [("quantity", ">=", 6)]
 
 
-@pytest.mark.parametrize("terms", [
-    ["over 1000"], ["over 5", "under 3"], ["3-5", "4-6"], ["Europe", "except Africa"],
-    ["Kenya", "except Africa"], ["Q3 1999"]])
-def test_phrases_that_leave_no_row_conflict(alice, terms):
-    assert alice.resolve("sales", *terms).value["status"] == "conflict"
+@pytest.mark.parametrize("terms, message", [
+    (["over 1000"], "No row matches this selection"), (["over 5", "under 3"], "cannot take"),
+    (["3-5", "4-6"], "cannot take"), (["Europe", "except Africa"], "cannot take"),
+    (["Kenya", "except Africa"], "does not offer"), (["Q3 1999"], "no rows in that period")])
+def test_phrases_that_leave_no_row_conflict(alice, terms, message):
+    answer = alice.resolve("sales", *terms).value
+    assert answer["status"] == "conflict" and message in answer["message"]
+
+
+def test_an_empty_period_gives_the_latest_with_visible_rows(builder, builder_daemon, alice):
+    days = builder.dataset({"place": "TEXT", "day": "DATE"}, main_dttm_col="day", sql="""
+        SELECT * FROM (VALUES ('Oslo', date '2019-02-10'), ('Oslo', NULL), ('Rome', '2020-05-20'),
+            ('Oslo', '2018-01-01'), ('Lima', '2022-08-30')) AS t (place, day)""")
+    builder.rule(days, "Online Only", "place <> 'Lima'")
+    dashboard = builder.dashboard(definition("place", days), period("when"))
+    emma = builder_daemon.client("emma")
+    for client, terms, latest in [
+            (alice, ["last month"], "2022-08-01 : 2022-09-01"),
+            (alice, ["2021"], "2022-01-01 : 2023-01-01"),
+            (alice, ["Oslo", "last month"], "2019-02-01 : 2019-03-01"),
+            (alice, ["Oslo", "Q2 2020"], "2019-01-01 : 2019-04-01"),
+            (emma, ["August 2022"], "2020-05-01 : 2020-06-01")]:
+        answer = client.resolve(dashboard, *terms).value
+        assert "no rows in that period" in answer["message"]
+        assert answer["latest_period"] == latest
+        assert selections(client.resolve(dashboard, *terms[:-1], latest).value)["when"] == [latest]
+
+
+def test_dashboard_data_explains_an_empty_period(alice):
+    text = alice.call("get_dashboard_data",
+                      request={"identifier": "sales", "terms": [{"text": "1999"}]}).text
+    assert "no rows in that period" in text and "latest_period" in text
 
 
 @pytest.fixture(scope="module")
@@ -165,6 +192,9 @@ def test_an_exception_is_never_a_part_of_the_rest(alice):
 @pytest.mark.parametrize("text, candidate", [
     ("USA", ("country", "United States", "country")),
     ("UK", ("country", "United Kingdom", "country")), ("de", ("country", "Germany", "country")),
+    ("South Korea", ("country", "Korea, Republic of", "country")),
+    ("Ivory Coast", ("country", "Côte d'Ivoire", "country")),
+    ("Turkey", ("country", "Türkiye", "country")),
     ("NYC", ("city", "New York", "initials")),
     ("not UAE", ("country", "United Arab Emirates", "country")),
 ])
@@ -173,9 +203,28 @@ def test_a_short_name_is_only_a_candidate(alice, text, candidate):
     assert (status, matches[0]) == ("not_found", candidate)
 
 
-def test_a_miss_in_a_named_filter_gives_its_few_values(alice):
-    term = only_term(alice, "sales", ("Atlantis", "region"))
-    assert term["values"] == alice.all_values("sales", "region") and "hint" not in term
+@pytest.mark.parametrize("name", ["region", "country"])
+def test_a_miss_in_a_named_filter_gives_its_few_values(alice, name):
+    term = only_term(alice, "sales", ("Atlantis", name))
+    assert term["values"] == alice.all_values("sales", name) and "hint" not in term
+
+
+@pytest.mark.parametrize("count, width, listed", [(50, 5, 50), (51, 5, 0), (30, 100, 0)])
+def test_the_values_of_a_miss_are_bounded(builder, alice, count, width, listed):
+    dataset = builder.dataset({"code": "TEXT"}, sql=f"""
+        SELECT lpad(n::text, {width}, 'x') AS code FROM generate_series(1, {count}) AS n""")
+    term = only_term(alice, builder.dashboard(definition("code", dataset)), ("Atlantis", "code"))
+    assert (len(term.get("values", [])), "hint" in term) == (listed, not listed)
+
+
+@pytest.mark.parametrize("text, is_list", [
+    ("Canada", False), ("New Zealand", False), ("Canada, Peru", True), ("Canada and Peru", True)])
+def test_an_unnamed_miss_names_the_filters_with_values(builder, things, alice, text, is_list):
+    dashboard = builder.dashboard(definition("label", things), slider("size", things),
+                                  definition("sent", things), period("when"))
+    hint = only_term(alice, dashboard, text)["hint"]
+    assert hint.lower().endswith('filters with values: "label", "sent".')
+    assert ("A term is one value" in hint) == is_list
 
 
 @pytest.mark.parametrize("term, hint", [

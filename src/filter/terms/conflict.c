@@ -1,4 +1,5 @@
 #include "filter/terms/conflict.h"
+#include "timerange/time_range.h"
 
 /* A query that is run again with fewer and fewer selections. */
 struct conflict_test {
@@ -54,13 +55,12 @@ is_offered(const struct conflict_test *t)
 
 /* A chart takes a time range on its own time column, which is usually the dataset's main one. */
 static bool
-has_row(const struct conflict_test *t)
+plan_rows(const struct conflict_test *t)
 {
 	struct filter_resolver *r = t->resolution->resolver;
 	struct plan *plan = &r->plan;
 	struct conditions conditions = { .filters.arena = plan->arena };
 	struct filter_node *last;
-	struct query_result result;
 
 	arena_clear(plan->arena);
 	if (!succeeded(
@@ -76,7 +76,70 @@ has_row(const struct conflict_test *t)
 	if (plan->conditions.time_range.len > 0 && plan->conditions.time_column.len == 0 &&
 	    t->subject->dataset->main_time_column.len > 0)
 		plan->conditions.time_column = t->subject->dataset->main_time_column;
-	return succeeded(t->resolution, filter_resolver_run(r, 1, &result)) && result.count > 0;
+	return true;
+}
+
+static bool
+finds_row(struct resolution *res)
+{
+	struct query_result result;
+
+	return succeeded(res, filter_resolver_run(res->resolver, 1, &result)) && result.count > 0;
+}
+
+static bool
+has_row(const struct conflict_test *t)
+{
+	return plan_rows(t) && finds_row(t->resolution);
+}
+
+/* Turn the plan of the rows into one for their latest time in any period, and run it. */
+static bool
+find_latest_time(const struct conflict_test *t, int64_t *time)
+{
+	struct filter_resolver *r = t->resolution->resolver;
+	struct plan *plan = &r->plan;
+	const struct column *column =
+	    dataset_column(t->subject->dataset, plan->conditions.time_column);
+	struct query_result result;
+	struct filter_option option;
+
+	if (column == NULL)
+		return false;
+	plan->values.column = column->name;
+	plan->values.wants_any_row = false;
+	plan->values.descending = true;
+	plan->conditions.time_range = plan->conditions.time_grain = STR_NONE;
+
+	/* NULL may come first. */
+	if (filter_resolver_run(r, 2, &result) != REASON_NONE)
+		return false;
+	for (size_t i = 0; i < result.count; i++)
+		if (option_from_cell(plan->arena, &result.cells[i], column, &option) &&
+		    option.stored != option.shown && json_is(option.stored, JSON_NUMBER) &&
+		    time_ms_is_valid(json_to_double(option.stored))) {
+			*time = (int64_t)json_to_double(option.stored) * 1000;
+			return true;
+		}
+	return false;
+}
+
+/* STR_NONE unless the other selections are seen to have rows in it.  A failure is not reported. */
+static struct str
+find_latest_period(struct conflict_test t)
+{
+	struct resolution trial = *t.resolution;
+	struct filter_resolver *r = trial.resolver;
+	struct time_context context = time_context_of(grant_user(t.subject->grant));
+	struct str range;
+	int64_t time;
+
+	t.resolution = &trial;
+	if (!plan_rows(&t) || !find_latest_time(&t, &time) || !plan_rows(&t))
+		return STR_NONE;
+	range = time_range_like(r->arena, r->plan.conditions.time_range, &context, time);
+	r->plan.conditions.time_range = range;
+	return range.len > 0 && finds_row(&trial) ? range : STR_NONE;
 }
 
 void
@@ -171,6 +234,7 @@ conflict_check_pick(struct resolution *res, struct filter_node *pick)
 		res->is_offered_term[i] = res->terms[i].matches[0].node == pick &&
 		    json_contains(r->arena, offered, res->terms[i].matches[0].option.stored);
 	conflict_add(res, pick);
+	res->problem = "The filter does not offer this value under the other selections listed.";
 	add_minimal_conflict(&(struct conflict_test){ res, pick,
 	    selections_among(res, filter_graph_ancestors(r->arena, r->graph, pick)), is_offered });
 }
@@ -239,6 +303,29 @@ is_prior_conflict(struct conflict_test *t)
 }
 
 static void
+explain_no_rows(const struct conflict_test *t)
+{
+	struct resolution *res = t->resolution;
+	bool is_alone = res->conflict.count == 1, has_period = false;
+
+	for (size_t i = 0; i < res->conflict.count; i++)
+		has_period |= res->conflict.items[i]->filter->kind == FILTER_TIME;
+	if (res->conflict.count == 0) {
+		res->problem = "There are no rows, even with nothing selected.";
+		for (size_t i = 0; i < res->term_count; i++)
+			conflict_add(res, res->terms[i].matches[0].node);
+	} else if (has_period) {
+		res->problem = is_alone ?
+		    "There are no rows in that period." :
+		    "There are no rows in that period under the other selections listed.";
+		res->latest_period = find_latest_period(*t);
+	} else {
+		res->problem = is_alone ? "No row matches this selection." :
+					  "No row matches these selections together.";
+	}
+}
+
+static void
 check_rows(struct resolution *res, struct filter_nodes nodes)
 {
 	struct filter_nodes subjects = subjects_of(res, filter_graph_all(res->resolver->graph));
@@ -250,11 +337,7 @@ check_rows(struct resolution *res, struct filter_nodes nodes)
 		    res->failure != REASON_NONE)
 			continue;
 		add_minimal_conflict(&test);
-
-		/* The dataset shows no row even when nothing is selected. */
-		if (res->conflict.count == 0)
-			for (size_t j = 0; j < res->term_count; j++)
-				conflict_add(res, res->terms[j].matches[0].node);
+		explain_no_rows(&test);
 	}
 }
 

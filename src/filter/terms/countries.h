@@ -3,9 +3,10 @@
 
 #include <stddef.h>
 
-/* Two codes and a name; then the official name and the common one, or NULL. */
+/* Two codes and a name; then an official, a common and an everyday name, each of which may be NULL.
+ */
 #define COUNTRY_CODES 2
-#define COUNTRY_SPELLINGS 5
+#define COUNTRY_SPELLINGS 6
 
 extern const char *const countries[][COUNTRY_SPELLINGS];
 extern const size_t country_count;

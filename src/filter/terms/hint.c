@@ -1,14 +1,58 @@
 #include "filter/terms/hint.h"
 
+#include "base/buf.h"
+#include "base/util.h"
 #include "filter/predicates.h"
 #include "filter/terms/phrase.h"
 #include "filter/terms/source.h"
 #include "timerange/time_range.h"
 
-#define FEW_VALUES 20
+#define FEW_VALUES 50
+#define VALUES_MAX_BYTES 2048
+#define NAMES_MAX_BYTES 512
 
-#define UNNAMED_HINT \
-	"A term is one value, period or range. Name its filter to get that filter's values or forms."
+static bool
+looks_like_several(struct str text)
+{
+	static const char *const joints[] = { ", ", ";", "/", " & ", " + ", " and ", " or ", " vs ",
+		" in " };
+
+	for (size_t i = 0; i < nitems(joints); i++)
+		if (str_contains(text, joints[i]))
+			return true;
+	return false;
+}
+
+/* Only filters that the caller may read are named, whatever rows they hold. */
+static const char *
+hint_unnamed(const struct filter_graph *graph, const struct term *term)
+{
+	struct buf out = { .arena = term->arena }, names = { .arena = term->arena };
+	size_t left_out = 0;
+
+	for (const struct filter_node *node = graph->nodes; node < graph->nodes + graph->count;
+	     node++) {
+		struct str name = json_get_str(node->filter->saved, "name");
+
+		if (node->filter->kind != FILTER_SELECT ||
+		    filter_node_unreadable(node) != REASON_NONE)
+			continue;
+		if (name.len == 0)
+			name = node->filter->id;
+		if (names.len + name.len > NAMES_MAX_BYTES)
+			left_out++;
+		else
+			buf_printf(&names, "%s\"%.*s\"", names.len > 0 ? ", " : "", STR_ARG(name));
+	}
+	buf_puts(&out, "No filter offers this. ");
+	if (looks_like_several(term->folded))
+		buf_puts(&out, "A term is one value, period or range: give each its own term. ");
+	buf_puts(&out, "Name its filter to get that filter's values or forms.");
+	if (names.len > 0)
+		buf_printf(&out, " Filters with values: %s%s.", names.data,
+		    left_out > 0 ? arena_printf(term->arena, " and %zu more", left_out) : "");
+	return out.data;
+}
 
 static const char *
 range_forms(struct arena *arena, const struct filter *filter)
@@ -45,8 +89,10 @@ hint_select(struct filter_resolver *r, struct term *term)
 
 	if (source_list(r, node, FEW_VALUES, &values) == REASON_NONE)
 		term->offered = option_show_all(term->arena, node, values);
-	else
+	if (term->offered == NULL || json_size(term->offered) > VALUES_MAX_BYTES) {
+		term->offered = NULL;
 		term->hint = select_forms(term->arena, node);
+	}
 	if (filter_is_single(node->filter) && !filter_resolver_excludes(r, node) &&
 	    phrase_read_exception(term->text).len > 0)
 		term->hint = "This filter takes one value, so it cannot select all but one.";
@@ -56,7 +102,7 @@ void
 hint_add(struct filter_resolver *r, struct term *term)
 {
 	if (term->target == NULL)
-		term->hint = term->match_count == 0 ? UNNAMED_HINT : NULL;
+		term->hint = term->match_count == 0 ? hint_unnamed(r->graph, term) : NULL;
 	else if (term->target->filter->kind == FILTER_TIME)
 		term->hint = TIME_RANGE_FORMS ".";
 	else if (filter_node_unreadable(term->target) != REASON_NONE)

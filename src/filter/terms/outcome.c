@@ -114,6 +114,9 @@ outcome_describe(
 		json_put_cstr(out, "reason", reason_name(res->failure));
 	} else if (res->conflict.count > 0) {
 		json_put_cstr(out, "status", "conflict");
+		json_put_cstr(out, "message", res->problem);
+		if (res->latest_period.len > 0)
+			json_put_str(out, "latest_period", res->latest_period);
 		describe_conflict(json_put_array(out, "conflict"), res);
 	} else {
 		describe_changes(selections, changes, res);

@@ -107,11 +107,14 @@ pick(struct resolution *res, struct filter_node *node)
 		chosen = NULL;
 	if (res->failure != REASON_NONE)
 		return;
-	if (json_count(chosen) == 0)
-		conflict_add(res, node);
-	else
+	if (json_count(chosen) > 0) {
 		filter_resolver_choose(
 		    r, node, filter->kind == FILTER_TIME ? json_at(values, 0) : chosen);
+		return;
+	}
+	conflict_add(res, node);
+	res->problem = chosen == NULL ? "The filter cannot take these terms together." :
+					"The filter has no other value.";
 }
 
 /* Emptying a required filter would leave the dashboard blank, so then the user must choose. */
@@ -126,6 +129,7 @@ change(struct resolution *res, struct filter_node *node, const struct json *valu
 	    !filter_is_inverse(node->filter)) {
 		conflict_add(res, how.cause);
 		conflict_add(res, node);
+		res->problem = "A required filter would be left empty. Add a term for it.";
 		return;
 	}
 	how.before = changed->role == ROLE_KEPT ?

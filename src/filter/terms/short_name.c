@@ -53,9 +53,12 @@ find_country(struct arena *scratch, struct str folded)
 	const char *const *by_initials = NULL;
 
 	for (size_t i = 0; i < country_count; i++) {
-		for (size_t j = 0; j < COUNTRY_SPELLINGS && countries[i][j] != NULL; j++) {
-			struct str spelling = fold_text(scratch, str_from(countries[i][j]));
+		for (size_t j = 0; j < COUNTRY_SPELLINGS; j++) {
+			struct str spelling;
 
+			if (countries[i][j] == NULL)
+				continue;
+			spelling = fold_text(scratch, str_from(countries[i][j]));
 			if (str_eq(spelling,
 				j < COUNTRY_CODES ? (struct str){ letters.text, letters.count } :
 						    folded))
