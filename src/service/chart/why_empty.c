@@ -6,7 +6,6 @@
 #include "service/chart/nearest.h"
 #include "service/chart/why_empty.h"
 #include "service/result_table.h"
-#include "timerange/span.h"
 #include "timerange/time_range.h"
 
 #define TRIALS_MAX 20
@@ -231,42 +230,19 @@ find_latest_time(struct trials *t, uint64_t left_out, int64_t *time)
 	return true;
 }
 
-/* The shortest calendar unit that is as long as the range; a month if that has an open end. */
-static enum time_unit
-unit_like(const struct causes *all)
-{
-	static const int days[] = {
-		[TIME_DAY] = 1, [TIME_WEEK] = 7, [TIME_MONTH] = 31, [TIME_QUARTER] = 92
-	};
-	struct call *call = all->job->call;
-	struct time_context context = time_context_of(call->user);
-	struct time_range range = { 0 };
-	enum time_unit unit = TIME_DAY;
-
-	if (time_range_read(call->arena, all->range, &context, &range) != NULL ||
-	    !range.has_start || !range.has_end)
-		return TIME_MONTH;
-	while (unit < TIME_YEAR && range.end - range.start > days[unit] * MICROSECONDS_PER_DAY)
-		unit++;
-	return unit;
-}
-
 /* STR_NONE unless the chart is seen to have rows in it. */
 static struct str
 find_latest_period(struct trials *t, uint64_t left_out)
 {
-	struct arena *arena = t->job->call->arena;
-	enum time_unit unit = unit_like(t->causes);
+	struct call *call = t->job->call;
+	struct time_context context = time_context_of(call->user);
 	struct json *query = causes_query(t->causes, left_out);
-	int64_t start, end;
+	int64_t time;
 	struct str range;
 
-	if (!find_latest_time(t, left_out, &start))
+	if (!find_latest_time(t, left_out, &time) ||
+	    (range = time_range_like(call->arena, t->causes->range, &context, time)).len == 0)
 		return STR_NONE;
-	end = start = calendar_truncate(start, unit);
-	if (!calendar_add(&end, 1, unit))
-		return STR_NONE;
-	range = time_spell_days(arena, start, end);
 	json_put_str(query, "time_range", range);
 	return try_query(t, query) == TRIAL_HAS_ROWS ? range : STR_NONE;
 }
