@@ -6,7 +6,7 @@
 /* clang-format off */
 static const struct shape_rule {
 	int section; /* from the top */
-	size_t most_in_row;
+	unsigned most_in_row;
 	int height;
 } rules[] = {
 	[SHAPE_NUMBER] = { 0, 4, 22 },
