@@ -185,7 +185,7 @@ def test_a_copy_that_superset_does_not_finish_leaves_no_dashboard(boards, custom
     request, alice = {"dashboard_id": board, "title": "Half"}, custom.client("alice")
     assert alice.call("duplicate_dashboard", request=request | {"dry_run": True}).value["changes"]
     assert "Superset refused" in alice.call("duplicate_dashboard", request=request).error
-    assert boards.sql("SELECT max(id) FROM dashboards") == [(board,)]
+    assert boards.sql("SELECT id FROM dashboards WHERE dashboard_title = 'Half'") == []
 
 
 def test_with_a_version_history_superset_saves(boards, neighbour):

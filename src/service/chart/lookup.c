@@ -73,6 +73,7 @@ void
 chart_name_parts(struct call *call, const struct saved_chart *chart,
     const struct dashboard *dashboard, struct part_names *names)
 {
+	part_names_add(names, STR(CHART_ROW_COUNT));
 	part_names_add_tree(names, chart->params);
 	part_names_add_tree(names, json_get(chart->query_context, "queries"));
 	part_names_add_tree(names, chart_filters_on_screen(call, chart->id));

@@ -5,6 +5,9 @@
 #include "superset/model/chart.h"
 #include "superset/model/explore.h"
 
+/* What a blank chart is tried with.  A column may have any name, so this one is looked for too. */
+#define CHART_ROW_COUNT "COUNT(*)"
+
 #define CHART_OTHER_STATE "The key holds the state of another chart."
 
 /*
