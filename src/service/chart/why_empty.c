@@ -97,7 +97,7 @@ try_query(struct trials *t, struct json *query)
 
 		json_push(metrics,
 		    json_literal(arena,
-			"{\"expressionType\": \"SQL\", \"sqlExpression\": \"COUNT(*)\","
+			"{\"expressionType\": \"SQL\", \"sqlExpression\": \"" CHART_ROW_COUNT "\","
 			" \"label\": \"__row_count\"}"));
 		json_put(query, "metrics", metrics);
 	}
