@@ -30,10 +30,10 @@ struct row_target {
 	bool as_csv; /* the rows go in `csv_data', and `data' stays empty */
 
 	/* For the compact form. */
+	bool is_counted; /* it gets `row_count' */
 	const char *key; /* of the rows */
 	const bool *is_date; /* for each column: all its times are at midnight */
 	size_t most; /* the caller may lower it, to send only the first rows */
-	bool is_counted; /* it gets `row_count' */
 	size_t reserved; /* bytes that the caller will add after result_table_fit() */
 
 	size_t shown; /* the rows that result_table_fit() gave it */

@@ -11,7 +11,7 @@ value_of(struct arena *arena, const char *text)
 	if (text == NULL)
 		return NULL;
 	for (; *text != '\0'; text++)
-		buf_putc(&json, *text == '\'' ? '"' : *text);
+		buf_putc(&json, (char)(*text == '\'' ? '"' : *text));
 	return json_literal(arena, buf_str(&json).ptr);
 }
 
