@@ -50,6 +50,12 @@ def predicates(client, dashboard, *terms, **arguments):
     (["yes", "3-5"], {"returned": [True], "quantity": [3, 5]}),
     (["Q1-Q3 2023"], {"period": ["2023-01-01 : 2023-10-01"]}),
     (["since March 2023"], {"period": ["2023-03-01 : "]}),
+    (["5 to 10 units"], {"quantity": [5, 10]}),
+    ([("3 or more days", "quantity")], {"quantity": [3, None]}),
+    (["Monthly"], {"grain": ["P1M"]}),
+    (["by week", "Kenya"], {"grain": ["P1W"], "country": ["Kenya"]}),
+    ([("year", "grain")], {"grain": ["P1Y"]}),
+    ([("P1D", "grain"), "daily"], {"grain": ["P1D"]}),
     (["quantity over 5"], {"quantity": [6, None]}),
     (["at least 3", ("under 9", "quantity")], {"quantity": [3, 8]}),
 ])
@@ -65,6 +71,7 @@ def test_a_range_is_stored_with_its_predicates(alice):
 
 @pytest.mark.parametrize("terms, message", [
     (["over 1000"], "No row matches this selection"), (["over 5", "under 3"], "cannot take"),
+    (["monthly", "weekly"], "cannot take"),
     (["3-5", "4-6"], "cannot take"), (["Europe", "except Africa"], "cannot take"),
     (["Kenya", "except Africa"], "does not offer"), (["Q3 1999"], "no rows in that period")])
 def test_phrases_that_leave_no_row_conflict(alice, terms, message):
@@ -146,6 +153,39 @@ def test_a_match_says_where_it_differs_from_the_words(builder, things, alice):
     assert match["value"] == "Last quarter" and '"previous quarter"' in match["note"]
 
 
+def test_a_period_taken_as_a_value_of_another_dataset_is_noted(alice):
+    def note(*terms):
+        return alice.resolve("sales", *terms).value["terms"][-1]["matches"][0].get("note", "")
+
+    assert '"filter": "Period"' in note("Nordic Down", "2024")
+    assert "period" in selections(alice.resolve("sales", "Nordic Down", ("2024", "period")).value)
+    assert note("Kenya", "2024") == note("Nordic Down", ("2024", "year")) == ""
+    assert note("Nordic Down", "Kenya") == note("monthly", "2024") == ""
+    assert "on another dataset" in alice.call("get_dashboard_data", request={
+        "identifier": "sales", "terms": [{"text": "Nordic Down"}, {"text": "2024"}]}).text
+
+
+def test_a_grain_is_stored_only_if_its_filter_offers_it(builder, things, alice):
+    dashboard = builder.dashboard(
+        definition("grain", things, kind="timegrain", time_grains=["P1D", "P1M"]))
+    key = alice.resolve(dashboard, "by month", apply=True).value["permalink_key"]
+    masks = alice.dashboard(dashboard, permalink_key=key).value["filter_state"]["dataMask"]
+    assert masks["NATIVE_FILTER-grain"]["extraFormData"] == {"time_grain_sqla": "P1M"}
+    for text in "weekly", "month":
+        assert only_term(alice, dashboard, text)["hint"].endswith('grain filters: "Grain".')
+    assert only_term(alice, dashboard, ("weekly", "grain"))["hint"].endswith(": day, month.")
+
+
+def test_a_word_after_a_range_never_changes_its_numbers(builder, things, alice):
+    dashboard = builder.dashboard(slider("price", things))
+    note = only_term(alice, dashboard, "over 2 euros")["matches"][0]["note"]
+    assert '"euros" is not checked' in note and "2 is included" in note
+    for word in "k", "m", "bn", "thousand", "millions", "percent", "%", "dozen", "big units":
+        assert found(alice, dashboard, (f"1 to 5 {word}", "price")) == ("not_found", [])
+    for text in "over 2 years", "from 5 march":
+        assert found(alice, dashboard, text) == ("not_found", [])
+
+
 def test_a_slider_with_one_end_takes_only_that_end(builder, things, alice):
     dashboard = builder.dashboard(slider("size", things, controlValues={"enableSingleValue": 0}))
     assert selections(alice.resolve(dashboard, "over 2").value) == {"size": [3, None]}
@@ -223,7 +263,8 @@ def test_an_unnamed_miss_names_the_filters_with_values(builder, things, alice, t
     dashboard = builder.dashboard(definition("label", things), slider("size", things),
                                   definition("sent", things), period("when"))
     hint = only_term(alice, dashboard, text)["hint"]
-    assert hint.lower().endswith('filters with values: "label", "sent".')
+    assert hint.lower().endswith(
+        'filters with values: "label", "sent". range filters: "size". time filters: "when".')
     assert ("A term is one value" in hint) == is_list
 
 

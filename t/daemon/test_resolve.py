@@ -278,13 +278,14 @@ def reason(answer):
     return answer.get("reason") or answer["terms"][0]["reason"]
 
 
-def test_a_search_with_a_gap_resolves_nothing(builder_daemon, alice):
+def test_a_search_with_a_gap_resolves_nothing(builder, builder_daemon, alice):
     admin, emma = builder_daemon.client("admin"), builder_daemon.client("emma")
     answer = admin.resolve("legacy", "Africa").value
     assert reason(answer) and found(answer)[1] == [("region", "Africa", "exact")]
     assert selections(admin.resolve("legacy", ("Africa", "region")).value) == {"region": ["Africa"]}
     assert reason(emma.resolve("sales", ("Osaka Zip", "supplier")).value) == "permission_denied"
-    assert reason(alice.resolve("sales", ("P1M", "grain")).value) == "unsupported_filter"
+    columns = builder.dashboard(definition("column", 1, kind="timecolumn"))
+    assert reason(alice.resolve(columns, ("order_date", "column")).value) == "unsupported_filter"
     assert reason(alice.resolve("sales", "Kenya", permalink_key="no").value) == "state_invalid"
     assert reason(alice.resolve("sales", "Kenya", permalink_key="1bZvV0LVzW7").value) == (
         "state_invalid")

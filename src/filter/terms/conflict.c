@@ -23,12 +23,13 @@ succeeded(struct resolution *res, enum reason reason)
 	return res->failure == REASON_NONE;
 }
 
-/* No parent stands in the way of a range, or of leaving a value out. */
+/* No parent stands in the way of a range or a time grain, or of leaving a value out. */
 static bool
 read_offered(struct resolution *res, struct filter_node *pick, const struct json **offered)
 {
 	*offered = resolution_change(res, pick)->picked;
-	return pick->filter->kind == FILTER_TIME || resolution_change(res, pick)->is_wide ||
+	return pick->filter->kind == FILTER_TIME || pick->filter->kind == FILTER_TIME_GRAIN ||
+	    resolution_change(res, pick)->is_wide ||
 	    filter_resolver_excludes(res->resolver, pick) ||
 	    succeeded(res, filter_resolver_offered(res->resolver, pick, *offered, offered));
 }

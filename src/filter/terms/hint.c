@@ -5,6 +5,7 @@
 #include "filter/predicates.h"
 #include "filter/terms/phrase.h"
 #include "filter/terms/source.h"
+#include "query/fields.h"
 #include "timerange/time_range.h"
 
 #define FEW_VALUES 50
@@ -24,34 +25,58 @@ looks_like_several(struct str text)
 }
 
 /* Only filters that the caller may read are named, whatever rows they hold. */
-static const char *
-hint_unnamed(const struct filter_graph *graph, const struct term *term)
+static void
+add_names(
+    struct buf *out, const struct filter_graph *graph, enum filter_kind kind, const char *title)
 {
-	struct buf out = { .arena = term->arena }, names = { .arena = term->arena };
+	struct buf names = { .arena = out->arena };
+	bool has_column = kind == FILTER_SELECT || kind == FILTER_RANGE;
 	size_t left_out = 0;
 
 	for (const struct filter_node *node = graph->nodes; node < graph->nodes + graph->count;
 	     node++) {
-		struct str name = json_get_str(node->filter->saved, "name");
+		struct str name = term_filter_name(node);
 
-		if (node->filter->kind != FILTER_SELECT ||
-		    filter_node_unreadable(node) != REASON_NONE)
+		if (node->filter->kind != kind ||
+		    (has_column && filter_node_unreadable(node) != REASON_NONE))
 			continue;
-		if (name.len == 0)
-			name = node->filter->id;
 		if (names.len + name.len > NAMES_MAX_BYTES)
 			left_out++;
 		else
 			buf_printf(&names, "%s\"%.*s\"", names.len > 0 ? ", " : "", STR_ARG(name));
 	}
+	if (names.len > 0)
+		buf_printf(out, " %s: %s%s.", title, names.data,
+		    left_out > 0 ? arena_printf(out->arena, " and %zu more", left_out) : "");
+}
+
+static const char *
+hint_unnamed(const struct filter_graph *graph, const struct term *term)
+{
+	struct buf out = { .arena = term->arena };
+
 	buf_puts(&out, "No filter offers this. ");
 	if (looks_like_several(term->folded))
 		buf_puts(&out, "A term is one value, period or range: give each its own term. ");
 	buf_puts(&out, "Name its filter to get that filter's values or forms.");
-	if (names.len > 0)
-		buf_printf(&out, " Filters with values: %s%s.", names.data,
-		    left_out > 0 ? arena_printf(term->arena, " and %zu more", left_out) : "");
+	add_names(&out, graph, FILTER_SELECT, "Filters with values");
+	add_names(&out, graph, FILTER_RANGE, "Range filters");
+	add_names(&out, graph, FILTER_TIME, "Time filters");
+	add_names(&out, graph, FILTER_TIME_GRAIN, "Time grain filters");
 	return out.data;
+}
+
+static const char *
+grain_forms(struct arena *arena, const struct filter_node *node)
+{
+	struct buf units = { .arena = arena };
+
+	for (size_t i = 0; node->dataset != NULL && fields_grains[i] != NULL; i++)
+		if (grain_is_offered(node->filter, node->dataset, str_from(fields_grains[i])))
+			buf_printf(
+			    &units, "%s%s", units.len > 0 ? ", " : ": ", fields_grain_units[i]);
+	return arena_printf(arena, "Give a time grain that the filter offers%s.",
+	    units.len > 0 ? units.data : ", as an ISO 8601 duration");
 }
 
 static const char *
@@ -105,6 +130,8 @@ hint_add(struct filter_resolver *r, struct term *term)
 		term->hint = term->match_count == 0 ? hint_unnamed(r->graph, term) : NULL;
 	else if (term->target->filter->kind == FILTER_TIME)
 		term->hint = TIME_RANGE_FORMS ".";
+	else if (term->target->filter->kind == FILTER_TIME_GRAIN)
+		term->hint = grain_forms(term->arena, term->target);
 	else if (filter_node_unreadable(term->target) != REASON_NONE)
 		return;
 	else if (term->target->filter->kind == FILTER_RANGE)

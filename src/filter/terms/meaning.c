@@ -1,8 +1,12 @@
 #include "filter/terms/meaning.h"
 
 #include "base/util.h"
+#include "engine/engine.h"
 #include "filter/predicates.h"
 #include "filter/terms/phrase.h"
+#include "query/caller_form.h"
+#include "query/fields.h"
+#include "timerange/span.h"
 #include "timerange/time_range.h"
 
 /* Where no filter is named, a number outside these is not taken for a year. */
@@ -44,30 +48,82 @@ holds_whole_numbers(const struct column *column)
 	return str_index_nocase(column->type, types) >= 0;
 }
 
-/* The filter's name may come first, as in "quantity over 5". */
+static bool
+is_time_unit(struct str word)
+{
+	int grain = str_index(caller_grain(word), fields_grains);
+
+	return grain >= 0 && str_is(word, fields_grain_units[grain]);
+}
+
+/* "over 2 years" and "from 5 march" speak of time, unless the term names a range filter. */
+static bool
+is_time_word(struct arena *arena, struct str word)
+{
+	struct str singular = str_slice(word, 0, word.len - str_ends(word, "s"));
+	struct time_period period;
+
+	return is_time_unit(singular) ||
+	    time_period_read(str_printf(arena, "%.*s 2000", STR_ARG(word)), &period);
+}
+
+/* The filter's name may come first, as in "quantity over 5", and a unit last. */
 static void
 match_range(struct term *term, struct filter_node *node)
 {
 	struct arena *arena = term->arena;
 	struct match match = { .node = node, .kind = MATCH_PHRASE };
-	struct str text = term->folded, name = folded_name(arena, node);
+	struct str text = term->folded, name = folded_name(arena, node), unit = STR_NONE;
 	struct phrase_range range;
 	const struct json *ends;
 
 	if (text.len > name.len && text.ptr[name.len] == ' ' &&
 	    str_eq(str_slice(text, 0, name.len), name))
 		text = str_trim(str_slice(text, name.len, text.len), STR_BLANKS);
-	if (!phrase_read_range(arena, text, &range))
-		return;
+	if (!phrase_read_range(arena, text, &range)) {
+		unit = phrase_take_unit(&text);
+		if (unit.len == 0 || !phrase_read_range(arena, text, &range) ||
+		    (term->target == NULL && is_time_word(arena, unit)))
+			return;
+	}
 	if (holds_whole_numbers(node->column))
 		phrase_range_tighten(arena, &range);
 	if (range.is_strict[0] || range.is_strict[1])
 		match.note = arena_printf(arena, "A range includes its ends, so %.*s is included.",
 		    STR_ARG(json_scalar_text(range.ends[range.is_strict[1]])));
+	if (unit.len > 0)
+		match.note = arena_printf(arena,
+		    "The numbers are taken as they are: \"%.*s\" is not checked.%s%s",
+		    STR_ARG(unit), match.note != NULL ? " " : "",
+		    match.note != NULL ? match.note : "");
 	ends = JSON_ARRAY_OF(arena, range.ends[0], range.ends[1]);
 	match.option = (struct filter_option){ ends, ends };
 	if (range_is_valid(arena, ends) && range_suits(arena, node->filter, ends))
 		term_add_match(term, match);
+}
+
+/* A bare "month" or "year" may mean much else, so it counts only in a term that names the filter.
+ */
+static void
+match_grain(struct term *term, struct filter_node *node)
+{
+	struct str word = phrase_read_grouping(term->folded), grain;
+	const struct json *value;
+
+	if (word.len == 0 && term->target == NULL && is_time_unit(term->folded))
+		return;
+	grain = caller_grain(word.len > 0 ? word : term->folded);
+	if (str_index(grain, fields_grains) < 0) {
+		if (term->target == NULL)
+			return;
+		grain = str_trim(term->text, STR_BLANKS);
+	}
+	if (node->dataset == NULL || !grain_is_offered(node->filter, node->dataset, grain) ||
+	    (str_index(grain, fields_grains) < 0 && dialect_of(&node->dataset->database) == NULL))
+		return;
+	value = json_string(term->arena, grain);
+	term_add_match(
+	    term, (struct match){ .node = node, .option = { value, value }, .kind = MATCH_PHRASE });
 }
 
 static bool
@@ -126,6 +182,8 @@ read_exception(const struct filter_resolver *r, const struct term *term, struct 
 bool
 meaning_read(const struct filter_resolver *r, struct term *term, struct term *value)
 {
+	bool has_value;
+
 	for (size_t i = 0; i < r->graph->count; i++) {
 		struct filter_node *node = &r->graph->nodes[i];
 
@@ -135,8 +193,18 @@ meaning_read(const struct filter_resolver *r, struct term *term, struct term *va
 		    !has_unlikely_year(term->folded))
 			term_read_period(term, node);
 	}
-	return !term_is_matched(term) &&
+	has_value = !term_is_matched(term) &&
 	    (read_truth(r, term, value) || read_exception(r, term, value));
+
+	/* Grains come last, so that a flag named "Monthly" is still sought. */
+	for (size_t i = 0; i < r->graph->count; i++) {
+		struct filter_node *node = &r->graph->nodes[i];
+
+		if (node->filter->kind == FILTER_TIME_GRAIN &&
+		    (term->target == NULL || term->target == node))
+			match_grain(term, node);
+	}
+	return has_value;
 }
 
 static bool
@@ -160,5 +228,51 @@ meaning_adopt(const struct filter_resolver *r, struct term *term, const struct t
 		    has_prefilter(match.node->filter))
 			match.note = "Values that the filter's pre-filter hides are left out too.";
 		term_add_match(term, match);
+	}
+}
+
+/* The filter of a resolved term, if it is a filter on a column. */
+static const struct filter_node *
+column_filter(const struct term *term)
+{
+	return term_status(term) == TERM_RESOLVED && term->matches[0].node->column != NULL ?
+	    term->matches[0].node :
+	    NULL;
+}
+
+static void
+note_period(const struct filter_resolver *r, struct term *term, const struct filter_node *other)
+{
+	struct arena *arena = term->arena;
+	struct term period = term_new(arena, term->text, NULL);
+
+	for (size_t i = 0; i < r->graph->count; i++)
+		if (r->graph->nodes[i].filter->kind == FILTER_TIME)
+			term_read_period(&period, &r->graph->nodes[i]);
+	if (period.match_count == 0 || has_unlikely_year(term->folded))
+		return;
+	term->matches[0].note = arena_printf(arena,
+	    "This is a value of \"%.*s\", which is on another dataset than \"%.*s\", so a chart may "
+	    "obey only one of them. For the period, send this term with \"filter\": \"%.*s\".",
+	    STR_ARG(term_filter_name(term->matches[0].node)), STR_ARG(term_filter_name(other)),
+	    STR_ARG(term_filter_name(period.matches[0].node)));
+}
+
+void
+meaning_note_periods(const struct filter_resolver *r, struct term *terms, size_t count)
+{
+	for (struct term *term = terms; term < terms + count; term++) {
+		const struct filter_node *own = column_filter(term);
+
+		if (own == NULL || term->target != NULL || term->matches[0].kind == MATCH_PHRASE)
+			continue;
+		for (size_t i = 0; i < count; i++) {
+			const struct filter_node *other = column_filter(&terms[i]);
+
+			if (other != NULL && other->dataset != own->dataset) {
+				note_period(r, term, other);
+				break;
+			}
+		}
 	}
 }

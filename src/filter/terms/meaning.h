@@ -5,10 +5,13 @@
 #include "filter/terms/term.h"
 
 /*
- * Match the term as a period or a range.  Other phrases speak of a stored value, as "except
- * Africa" does: then it returns true, and `*value' is the term to be sought.
+ * Match the term as a period, a range or a time grain.  Other phrases speak of a stored value,
+ * as "except Africa" does: then it returns true, and `*value' is the term to be sought.
  */
 bool meaning_read(const struct filter_resolver *, struct term *, struct term *value);
 
 /* Give the term what the search for its value has found. */
 void meaning_adopt(const struct filter_resolver *, struct term *, const struct term *value);
+
+/* Warn where a period, such as "2023", was taken as a value in another dataset than other terms. */
+void meaning_note_periods(const struct filter_resolver *, struct term *, size_t count);

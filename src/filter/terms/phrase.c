@@ -178,3 +178,52 @@ phrase_read_exception(struct str text)
 			return skip(text, strlen(openings[i]));
 	return STR_NONE;
 }
+
+/* Shorter words are mostly multipliers: k, m, mm, bn. */
+#define UNIT_MIN_LETTERS 3
+
+static bool
+changes_range(struct str word)
+{
+	static const char *const words[] = { "ten", "dozen", "score", "gross", "grand", "thou",
+		"tsd", "kilo", "mega", "giga", "tera", "mil", "mill", "mille", "mio", "mln", "mrd",
+		"bil", "bill", "bln", "tril", "trn", "lac", "lakh", "crore", "pct", "perc",
+		"permille", "bps", "ppm", "half", "halve", "third", "fourth", "fifth", "tenth",
+		"time", "fold", "squared", "not", "minus", "plus", "negative", "less", "fewer",
+		"more", "below", "above", "under", "over", NULL };
+	static const char *const parts[] = { "hundred", "thousand", "illi", "cent", "excl",
+		"except" };
+
+	for (size_t i = 0; i < nitems(parts); i++)
+		if (str_contains(word, parts[i]))
+			return true;
+	return str_index(word, words) >= 0 ||
+	    (str_ends(word, "s") && str_index(str_slice(word, 0, word.len - 1), words) >= 0);
+}
+
+struct str
+phrase_take_unit(struct str *text)
+{
+	size_t at = text->len;
+	struct str word;
+
+	while (at > 0 && text->ptr[at - 1] >= 'a' && text->ptr[at - 1] <= 'z')
+		at--;
+	word = str_slice(*text, at, text->len);
+	if (at == 0 || text->ptr[at - 1] != ' ' || word.len < UNIT_MIN_LETTERS ||
+	    changes_range(word))
+		return STR_NONE;
+	*text = str_trim(str_slice(*text, 0, at), STR_BLANKS);
+	return word;
+}
+
+struct str
+phrase_read_grouping(struct str text)
+{
+	static const char *const openings[] = { "by ", "per " };
+
+	for (size_t i = 0; i < nitems(openings); i++)
+		if (str_starts(text, openings[i]))
+			return skip(text, strlen(openings[i]));
+	return STR_NONE;
+}

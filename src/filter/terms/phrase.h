@@ -20,3 +20,9 @@ bool phrase_read_truth(struct arena *, struct str text, struct str name, bool *t
 
 /* The "Africa" of "except Africa", as it was typed; STR_NONE for any other text. */
 struct str phrase_read_exception(struct str text);
+
+/* Cut the "units" off the folded "5 to 10 units".  STR_NONE if the word might change the range. */
+struct str phrase_take_unit(struct str *text);
+
+/* The "month" of the folded "by month"; STR_NONE for any other text. */
+struct str phrase_read_grouping(struct str text);

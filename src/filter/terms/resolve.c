@@ -103,7 +103,8 @@ pick(struct resolution *res, struct filter_node *node)
 	else if (filter->kind == FILTER_RANGE)
 		chosen = join_ranges(r->arena, filter, values);
 	else if (json_count(values) > 1 &&
-	    (filter->kind == FILTER_TIME || filter_is_single(filter)))
+	    (filter->kind == FILTER_TIME || filter->kind == FILTER_TIME_GRAIN ||
+		filter_is_single(filter)))
 		chosen = NULL;
 	if (res->failure != REASON_NONE)
 		return;

@@ -91,7 +91,7 @@ add_filter(
 		if (term->among.count > 0)
 			is_sought = filter_nodes_contain(term->among, node) &&
 			    stands_for_its_column(term->among, node);
-		if (!is_sought)
+		if (!is_sought || node->filter->kind == FILTER_TIME_GRAIN)
 			continue;
 		if (node->filter->kind == FILTER_TIME)
 			term_read_period(term, node);
@@ -200,6 +200,7 @@ terms_search(struct filter_resolver *r, struct term *terms, size_t count)
 		return;
 	search_values(r, terms, count);
 	search_phrases(r, terms, count);
+	meaning_note_periods(r, terms, count);
 	for (size_t i = 0; i < count; i++)
 		if (term_status(&terms[i]) == TERM_NOT_FOUND)
 			hint_add(r, &terms[i]);

@@ -294,6 +294,14 @@ term_status(const struct term *term)
 	return is_same ? TERM_RESOLVED : TERM_NOT_FOUND;
 }
 
+struct str
+term_filter_name(const struct filter_node *node)
+{
+	struct str name = json_get_str(node->filter->saved, "name");
+
+	return name.len > 0 ? name : node->filter->id;
+}
+
 const char *
 term_status_name(enum term_status status)
 {

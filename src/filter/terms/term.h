@@ -89,5 +89,8 @@ void term_read_period(struct term *, struct filter_node *);
 /* A value of an inverse filter is left out, which a term means only if it says so or names it. */
 enum term_status term_status(const struct term *);
 
+/* What a term's `filter' may call it: its name, or else its ID. */
+struct str term_filter_name(const struct filter_node *);
+
 const char *term_status_name(enum term_status);
 const char *match_name(const struct match *);
