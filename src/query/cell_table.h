@@ -38,6 +38,7 @@ struct cell_table {
 	const struct cell_column *columns;
 	const struct cell *cells; /* row after row */
 	size_t width, height;
+	bool omits_null_axis; /* facetd's pivot left out rows whose axis is null */
 };
 
 static inline const struct cell *

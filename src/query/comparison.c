@@ -243,6 +243,6 @@ comparison_join(struct arena *arena, struct period_comparison *how,
 		if (!put_row(&join, scratch, &join.pairs[row], columns, &cells[row * width]))
 			return "A metric has too many digits for its change to be worked out";
 	}
-	*joined = (struct cell_table){ columns, cells, width, join.count };
+	*joined = (struct cell_table){ columns, cells, width, join.count, false };
 	return NULL;
 }

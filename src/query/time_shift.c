@@ -204,7 +204,7 @@ widened(const struct plan *plan, const struct cell_table *table, const struct ce
 			    (struct cell){ .kind = CELL_NULL } :
 			    cell_table_row(right, (size_t)matches[row])[dimensions + i];
 	}
-	return (struct cell_table){ columns, cells, width, table->height };
+	return (struct cell_table){ columns, cells, width, table->height, table->omits_null_axis };
 }
 
 const char *

@@ -1,3 +1,4 @@
+#include "base/uuid.h"
 #include "schema/suggest.h"
 #include "service/call.h"
 
@@ -5,6 +6,20 @@ struct reply
 reply_ok(const struct json *body)
 {
 	return (struct reply){ .body = body };
+}
+
+const char *
+reply_advise_on_name(
+    struct arena *arena, const char *message, struct str identifier, const char *advice)
+{
+	size_t digits = 0;
+
+	while (digits < identifier.len && identifier.ptr[digits] >= '0' &&
+	    identifier.ptr[digits] <= '9')
+		digits++;
+	if (digits == identifier.len || uuid_is_valid(identifier))
+		return message;
+	return arena_printf(arena, "%s%s", message, advice);
 }
 
 static struct reply

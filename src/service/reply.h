@@ -47,6 +47,10 @@ struct reply reply_check_names(
 #define REPLY_SEND_KEY REPLY_SEND("ID, UUID or URL")
 #define REPLY_SEND_ID REPLY_SEND("ID or URL")
 
+/* The message, with one of those after it unless the identifier is empty, an ID or a UUID. */
+const char *reply_advise_on_name(
+    struct arena *, const char *message, struct str identifier, const char *advice);
+
 #define REPLY_RESTRICTED "This user may not see Superset's datasets, columns or SQL."
 
 struct reply reply_out_of_scope(struct call *, const char *error);

@@ -391,7 +391,7 @@ narrowed(struct arena *arena, const struct cell_table *table, size_t width, size
 		yield_at_pass(row);
 		memcpy(&cells[row * width], cell_table_row(table, row), width * sizeof(*cells));
 	}
-	*narrow = (struct cell_table){ table->columns, cells, width, rows };
+	*narrow = (struct cell_table){ table->columns, cells, width, rows, table->omits_null_axis };
 	return narrow;
 }
 

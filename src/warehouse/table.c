@@ -47,7 +47,7 @@ table_from_cells(const struct plan *plan, struct query_result result)
 		columns[i] = (struct cell_column){ plan->table.select.fields[i].label,
 			type_of(plan, &result, i) };
 	result.table = (struct cell_table){ columns, result.cells, width,
-		width > 0 ? result.count / width : 0 };
+		width > 0 ? result.count / width : 0, false };
 	result.is_at_limit = result.table.height == plan->limit;
 	return result;
 }

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from support.numbers import axis, chart_data, make_chart, where
+from support.numbers import axis, chart_data, make_chart, pivoted, where
 
 SALES = {"identifier": "sales"}
 
@@ -40,6 +40,21 @@ def test_rows_keep_their_values_and_warnings_and_get_dates(daemon):
             datetime.date(1970, 1, 1) + datetime.timedelta(milliseconds=row["order_date"]))
     assert objects(compact, "data") == usual["data"]
     assert compact["insights"] == usual["insights"] != []
+
+
+@pytest.mark.parametrize("filters, notes", [([], 1), ([where("sales_rep", "IS NOT NULL")], 0)])
+def test_rows_left_out_for_a_null_axis_are_noted(builder, builder_daemon, filters, notes):
+    board = builder.insert("dashboards", dashboard_title="Reps", published=True)
+    chart = make_chart(
+        builder, pivoted(axis("sales_rep"), [], ["total_revenue"], filters=filters), on=board)
+    admin = builder_daemon.client("admin")
+    replies = both(admin, "get_chart_data", {"identifier": chart})
+    assert [len(reply["data"]) for reply in replies] == [6, 6]
+    assert all(row["sales_rep"] is not None for row in replies[0]["data"])
+    [on_board] = admin.call("get_dashboard_data", request={"identifier": board}).value["charts"]
+    for reply in *replies, on_board:
+        assert sum("axis is null are left out" in text
+                   for text in reply.get("insights", [])) == notes
 
 
 def test_no_rows_and_a_null_are_answers(daemon):

@@ -108,8 +108,8 @@ def test_a_chart(admin):
 
 def test_a_hidden_chart_looks_missing(daemon):
     errors = [json.loads(chart(daemon.client("dana"), id=one).error) | {"timestamp": None}
-              for one in (10, 99, "x", 2 ** 40)]
-    assert errors == errors[:1] * 4
+              for one in (10, 99, 2 ** 40)]
+    assert errors == errors[:1] * 3
     assert errors[0]["error_type"] == "not_found" and errors[0]["message"]
 
 

@@ -14,6 +14,7 @@ TYPES = "dashboard", "chart", "dataset"
 WORDS = ("revenue region tickets queue spend orders country payroll sales units summary supplier "
          "revnue countries zebra").split()
 EMBEDDED = "5f0c1a52-7d0e-4c3b-9a55-0e6b1d2c3f40"
+HINT = "Synonyms do not match, so try other words for these."
 CLOSED = list(range(500, 560))  # more dashboards than a reply holds
 
 
@@ -39,7 +40,49 @@ def test_a_question_finds_its_dashboard(daemon):
                      "best_chart": {"id": 13, "name": "Open Tickets"}}
     assert found(daemon.client("alice"), "tickets by queue")[0] == ("dashboard", 2)
     assert ask(daemon.client("nora"), "tickets by queue").value == {
-        "results": [], "has_more": False}
+        "results": [], "has_more": False, "unmatched_words": ["tickets", "queue"], "hint": HINT}
+
+
+def test_words_that_match_nothing_are_named(daemon):
+    alice = daemon.client("alice")
+    partly = ask(alice, "what we pay our vendors").value
+    assert partly["results"] and (partly["unmatched_words"], partly["hint"]) == (["vendors"], HINT)
+    assert ask(alice, "vendors").value == {
+        "results": [], "has_more": False, "unmatched_words": ["vendors"], "hint": HINT}
+    assert set(ask(alice, "revnue by region").value) == {"results", "has_more"}
+
+
+def test_the_first_result_names_up_to_50_dashboards(metadata, serve_shared):
+    admin = serve_shared().client("admin")
+    metadata.sql("""
+        UPDATE slices SET slice_name = 'Zebra' WHERE id IN (1, 2);
+        DELETE FROM dashboard_slices WHERE slice_id IN (1, 2)""")
+    for added, has_more in (range(500, 550), False), ([550], True):
+        metadata.sql("""
+            WITH board AS (INSERT INTO dashboards (id, dashboard_title, published)
+                           SELECT unnest(%s::int[]), 'Board', true RETURNING id)
+            INSERT INTO dashboard_slices (id, dashboard_id, slice_id)
+            SELECT id * 10 + chart, id, chart FROM board, generate_series(1, 2) chart""",
+                     list(added))
+        results = ask(admin, "zebra", types=["chart"]).value["results"]
+        assert [(len(one["dashboards"]), "has_more_dashboards" in one) for one in results] == [
+            (50, has_more), (5, True)]
+
+
+@pytest.mark.parametrize("tool", [
+    "get_chart_info", "get_chart_data", "get_chart_sql", "get_chart_preview", "get_dataset_info",
+    "get_dashboard_info", "get_dashboard_data", "get_dashboard_layout", "get_dashboard_datasets"])
+def test_a_title_as_an_identifier_points_to_search(daemon, tool):
+    alice = daemon.client("alice")
+    for identifier, points in ("Total Revenue", True), (99999, False), (EMBEDDED[:-1] + "f", False):
+        result = alice.call(tool, request={"identifier": identifier})
+        assert result.error_type in ("not_found", "NotFound")
+        assert ("`search` finds them" in result.text) == points
+
+
+def test_a_name_as_a_dataset_to_query_points_to_search(daemon):
+    assert "`search` finds them" in daemon.client("alice").call(
+        "query_dataset", request={"dataset_id": "orders", "metrics": ["count"]}).text
 
 
 @pytest.mark.parametrize("query", ["revenue by region", "RÉGIONS revenue", "revnue region"])
@@ -62,7 +105,7 @@ def test_types_and_limits(daemon):
     assert found(admin, "tickets", types=["dataset", "chart"]) == [("chart", 13), ("dataset", 3)]
     cut = ask(admin, "total revenue", limit=1).value
     [chart] = cut["results"]
-    assert cut["has_more"] and chart["has_more_dashboards"] and len(chart["dashboards"]) == 5
+    assert cut["has_more"] and "has_more_dashboards" not in chart and len(chart["dashboards"]) > 5
     assert "a word or a number" in ask(admin, " ?\0 ").error
     assert "at most 16 words" in ask(admin, " ".join(map(str, range(17)))).error
     assert found(admin, "zebra%' OR true --") == []

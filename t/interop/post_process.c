@@ -29,7 +29,7 @@ table_of(struct arena *arena, const struct json *input)
 				cell->kind = is_time ? CELL_TIME : CELL_NUMBER;
 		}
 	}
-	return (struct cell_table){ columns, cells, width, height };
+	return (struct cell_table){ columns, cells, width, height, false };
 }
 
 int

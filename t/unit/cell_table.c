@@ -187,7 +187,7 @@ fit(const struct cell_table *table, size_t max_bytes, size_t *count)
 	struct tool_options options = { .size_guard = true, .max_bytes = (int64_t)max_bytes };
 	struct call call = { .arena = arena_new(),
 		.service = &(struct service){ .options = &options } };
-	const struct cell_table shorter = { table->columns, table->cells, table->width, 10 };
+	const struct cell_table shorter = { table->columns, table->cells, table->width, 10, false };
 	struct json *result = json_new_object(call.arena);
 	struct row_target holders[] = { { .object = result, .table = table, .as_csv = true },
 		{ .object = json_put_object(result, "other"), .table = &shorter } };

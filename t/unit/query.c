@@ -309,7 +309,7 @@ Test(query, stored_times_are_read_only_by_their_exact_format)
 		struct cell cell = { str_is(column.type, "TEXT") ? CELL_TEXT : CELL_NUMBER,
 			.text = str_from(rows[i][2]) };
 		struct cell_table table = { &(struct cell_column){ .type = GENERIC_NONE }, &cell, 1,
-			1 };
+			1, false };
 		bool is_read = stored_times_convert(test_arena(), &select, &table) == NULL;
 
 		cr_expect_str_eq(is_read ? table.cells->text.ptr : "", rows[i][3], "row %zu", i);

@@ -20,6 +20,7 @@ struct frame {
 	size_t width, height;
 	struct frame_column axis; /* it has cells from a pivot until the frame is flattened */
 	bool has_series;
+	bool omits_null_axis; /* a pivot sets it, and the next step may clear it */
 	bool is_release_4_1;
 };
 

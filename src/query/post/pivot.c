@@ -193,7 +193,8 @@ apply(struct frame *frame, const struct json *options)
 	    !frame_group(frame, p.keys, p.series_count, &series))
 		return "a pivot's axis cannot be put in order";
 	/* pandas 2.0 leaves such rows out, and later releases may keep them. */
-	if (points.starts[points.count] < frame->height && !frame->is_release_4_1)
+	out.omits_null_axis = points.starts[points.count] < frame->height;
+	if (out.omits_null_axis && !frame->is_release_4_1)
 		return "a pivot's axis holds a null";
 	if (points.count * (1 + series.count * p.metric_count) > COMPUTED_CELLS_MAX)
 		return FRAME_TOO_LARGE;

@@ -85,7 +85,8 @@ write_table(const struct frame *frame, struct cell_table *table)
 	}
 	if (json_count(names) != frame->width)
 		return "post-processing gives two columns one name";
-	*table = (struct cell_table){ columns, cells, frame->width, frame->height };
+	*table = (struct cell_table){ columns, cells, frame->width, frame->height,
+		frame->omits_null_axis };
 	return NULL;
 }
 
@@ -93,6 +94,7 @@ const char *
 post_apply(struct arena *arena, const struct post_steps *steps, struct cell_table *table)
 {
 	struct frame frame = { arena, .is_release_4_1 = steps->is_release_4_1 };
+	bool omits_null_axis = false;
 
 	if (json_count(steps->list) == 0 || table->height == 0)
 		return NULL;
@@ -105,6 +107,8 @@ post_apply(struct arena *arena, const struct post_steps *steps, struct cell_tabl
 			return unsure;
 		if (frame.height == 0 || frame.width == 0)
 			return "post-processing leaves nothing";
+		omits_null_axis |= frame.omits_null_axis;
 	}
+	frame.omits_null_axis = omits_null_axis;
 	return write_table(&frame, table);
 }

@@ -108,9 +108,11 @@ find_chart(struct chart_queries *job)
 		return refuse_scope(job, "the chart is not on the dashboard on screen");
 	return job->chart != NULL ||
 	    chart_queries_fail(job, "NotFound",
-		job->takes_selections ?
-		    "The dashboard has no such chart." :
-		    "There is no such chart that this user may open. If it is on a dashboard, pass dashboard_id.");
+		reply_advise_on_name(call->arena,
+		    job->takes_selections ?
+			"The dashboard has no such chart." :
+			"There is no such chart that this user may open. If it is on a dashboard, pass dashboard_id.",
+		    json_scalar_text(identifier), REPLY_SEND_KEY));
 }
 
 static bool
@@ -518,6 +520,10 @@ chart_queries_run(struct chart_queries *job)
 			chart_queries_add_insight(job,
 			    "As on the page, the figures are computed from only the rows within the"
 			    " chart's row limit, and so may leave out some of the data.");
+		if (found->table.omits_null_axis)
+			chart_queries_add_insight(job,
+			    "As on the page, rows whose axis is null are left out, so these rows may"
+			    " not add up to the total.");
 		if (found->is_at_limit || found->table.height > limit)
 			chart_queries_add_insight(job, RESULT_AT_LIMIT);
 

@@ -11,8 +11,9 @@ not_found(struct call *call, const struct location *at, struct str identifier)
 {
 	if (at->by_permalink)
 		return reply_typed_error(call, "permalink_not_found", PERMALINK_NOT_FOUND);
-	return reply_typed_error(call, "not_found", "Dashboard '%.*s' was not found.",
-	    STR_ARG(str_first_characters(identifier, ECHO_CHARACTERS)));
+	return reply_typed_error(call, "not_found", "Dashboard '%.*s' was not found.%s",
+	    STR_ARG(str_first_characters(identifier, ECHO_CHARACTERS)),
+	    reply_advise_on_name(call->arena, "", identifier, REPLY_SEND_DASHBOARD));
 }
 
 /* A state that is named but not found becomes null, which is invalid, and never the defaults. */

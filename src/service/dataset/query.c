@@ -354,6 +354,6 @@ dataset_query_run(struct call *call, const struct json *request, struct dataset_
 		return call_deny(call, "read", "Chart");
 	if ((q.grant = access_dataset(datasets, id)) == NULL)
 		return result_plain_error(call, "NotFound",
-		    "There is no such dataset that this user may query. Send an ID or UUID from list_datasets.");
+		    "There is no such dataset that this user may query." REPLY_SEND_KEY);
 	return run(&q) ? (struct reply){ 0 } : q.failure;
 }

@@ -194,17 +194,26 @@ struct chart_places {
 	size_t count;
 };
 
+/* A chart can be linked twice. */
 static void
-name_dashboards(struct finder *f, const struct chart_places *places, struct search_result *chart)
+add_place(struct chart_places *places, const struct search_hit *dashboard)
+{
+	for (size_t i = 0; i < places->count; i++)
+		if (places->dashboards[i] == dashboard)
+			return;
+	keep_best(places->dashboards, &places->count, BEST_MAX, dashboard);
+}
+
+static void
+name_dashboards(
+    struct finder *f, const struct chart_places *places, size_t room, struct search_result *chart)
 {
 	for (size_t i = 0; i < places->count && !chart->has_more_dashboards; i++) {
-		const struct dashboard *row;
+		const struct dashboard *row = open_dashboard(f, places->dashboards[i]->id);
 
-		/* A chart can be linked twice. */
-		if ((i > 0 && places->dashboards[i] == places->dashboards[i - 1]) ||
-		    (row = open_dashboard(f, places->dashboards[i]->id)) == NULL)
+		if (row == NULL)
 			continue;
-		chart->has_more_dashboards = chart->dashboard_count == SEARCH_NAMED_DASHBOARDS;
+		chart->has_more_dashboards = chart->dashboard_count == room;
 		if (!chart->has_more_dashboards)
 			chart->dashboards[chart->dashboard_count++] = row;
 	}
@@ -222,10 +231,10 @@ find_dashboards_of_charts(struct finder *f, struct search_results *results)
 			if (results->items[i].hit.id == chart_id &&
 			    results->items[i].hit.type == SEARCH_CHART &&
 			    (dashboard = hit_of(f, SEARCH_DASHBOARD, dashboard_id)) != NULL)
-				keep_best(
-				    places[i].dashboards, &places[i].count, BEST_MAX, dashboard);
+				add_place(&places[i], dashboard);
 	for (size_t i = 0; i < results->count; i++)
-		name_dashboards(f, &places[i], &results->items[i]);
+		name_dashboards(f, &places[i],
+		    i == 0 ? SEARCH_MAX_RESULTS : SEARCH_NAMED_DASHBOARDS, &results->items[i]);
 }
 
 static void
@@ -277,6 +286,8 @@ search_find(
 	for (enum search_type type = 0; type < SEARCH_TYPES; type++)
 		for (size_t i = 0; i < f->groups[type].count; i++)
 			match_group(f, type, f->groups[type].items[i]);
+	for (size_t i = 0; i < request->query.count; i++)
+		results->is_unmatched[i] = f->holders[i] == 0;
 	search_weigh_words(&request->query, f->holders, f->weights);
 	score_type(f, SEARCH_DATASET);
 	score_type(f, SEARCH_CHART);

@@ -106,9 +106,13 @@ find_chart(struct chart_info_request *info)
 	    &info->through);
 
 	if (chart == NULL && info->dashboard != NULL)
-		return fail(info, "not_found", "The chart was not found on that dashboard.");
+		return fail(info, "not_found",
+		    reply_advise_on_name(arena, "The chart was not found on that dashboard.",
+			info->identifier, REPLY_SEND_KEY));
 	if (chart == NULL && (is_named || info->call->metadata->error.code != ERROR_NONE))
-		return fail(info, "not_found", "The chart was not found.");
+		return fail(info, "not_found",
+		    reply_advise_on_name(
+			arena, "The chart was not found.", info->identifier, REPLY_SEND_KEY));
 	if (chart == NULL)
 		chart = ARENA_NEW(arena, struct saved_chart);
 	if (!is_named)

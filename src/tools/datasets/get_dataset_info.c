@@ -48,7 +48,9 @@ run(struct call *call, const struct json *request)
 	if (names == NULL)
 		return refusal;
 	if (id == 0 && call->metadata->error.code == ERROR_NONE)
-		return reply_typed_error(call, "not_found", "The dataset was not found.");
+		return reply_typed_error(call, "not_found", "%s",
+		    reply_advise_on_name(call->arena, "The dataset was not found.",
+			args_text(request, "identifier"), REPLY_SEND_KEY));
 	found = lists_read(
 	    call, &model_dataset, JSON_ARRAY_OF(call->arena, json_int(call->arena, id)), names);
 	if (found == NULL)

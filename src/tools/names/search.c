@@ -93,6 +93,21 @@ put_result(struct call *call, const struct search_query *query, const struct sea
 		put_dashboards(result, out);
 }
 
+static void
+put_unmatched(
+    const struct search_query *query, const struct search_results *results, struct json *out)
+{
+	struct json *words = json_new_array(json_arena(out));
+
+	for (size_t i = 0; i < query->count; i++)
+		if (results->is_unmatched[i])
+			json_push_str(words, query->words[i]);
+	if (json_count(words) == 0)
+		return;
+	json_put(out, "unmatched_words", words);
+	json_put_cstr(out, "hint", "Synonyms do not match, so try other words for these.");
+}
+
 /* A type that was asked for by name must be one that the caller may see. */
 static struct reply
 choose_types(struct call *call, const struct json *names, struct search_request *search)
@@ -135,6 +150,7 @@ run(struct call *call, const struct json *request)
 	for (size_t i = 0; i < results.count; i++)
 		put_result(call, &search.query, &results.items[i], json_push_object(list));
 	json_put_bool(out, "has_more", results.has_more);
+	put_unmatched(&search.query, &results, out);
 	return reply_ok(out);
 }
 
