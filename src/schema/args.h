@@ -22,13 +22,25 @@ enum arg_flag {
 	ARG_REQUIRED = 1 << 0,
 	ARG_NULLABLE = 1 << 1, /* null is accepted and kept, but not advertised */
 	ARG_STRICT = 1 << 2, /* no "7" for 7, 1 for true, or JSON text for a list or object */
-	ARG_OR_URL = 1 << 3, /* an integer in whose place text with a slash passes as it is */
+	ARG_OR_URL = 1 << 3, /* text with a slash is a URL, and passes even for an integer */
 	ARG_COMMA_LIST = 1 << 4, /* a list of strings that may also come as "a, b" */
 	ARG_HAS_MIN = 1 << 5,
 	ARG_HAS_MAX = 1 << 6,
 	ARG_UNLISTED = 1 << 7, /* accepted, but left out of the schema */
 	ARG_OPEN = 1 << 8, /* an object that keeps unknown keys; others refuse them */
 	ARG_CLEARABLE = ARG_NULLABLE | 1 << 9, /* null has a meaning, so it is advertised */
+
+	/* What it names, so that a page's URL may stand for it.  In a list, the item has these. */
+	ARG_DASHBOARD = 1 << 10,
+	ARG_CHART = 1 << 11,
+	ARG_DATASET = 1 << 12,
+	ARG_SUBJECT = 1 << 13, /* an object of the kind that its tool is about */
+
+	/* The state whose key it takes, so that a URL's state goes there.  Only at the top level.
+	 */
+	ARG_DASHBOARD_KEY = 1 << 14,
+	ARG_EXPLORE_KEY = 1 << 15, /* a permalink's too, if no argument has the next flag */
+	ARG_EXPLORE_LINK_KEY = 1 << 16,
 };
 
 /* The last of an argument's flags, with the limits that they announce. */
@@ -48,6 +60,10 @@ struct arg {
 
 	const struct arg *item;
 	const struct arg *fields;
+
+	/* For an object without `fields': the table that its `check_members' or `variant' applies.
+	 */
+	const struct arg *unlisted_fields;
 
 	/*
 	 * A rule that spans the members of a list or object, tried once they are valid.  Returns

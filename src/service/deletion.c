@@ -3,7 +3,7 @@
 #include "superset/write/removable.h"
 
 const struct arg deletion_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, .flags = ARG_REQUIRED | ARG_STRICT },
+	{ "identifier", ARG_IDENTIFIER, .flags = ARG_REQUIRED | ARG_SUBJECT | ARG_STRICT },
 	CHANGE_DRY_RUN_ARG,
 	{ NULL },
 };

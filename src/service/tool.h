@@ -11,6 +11,13 @@
 	(const struct arg[]){ { "request", ARG_OBJECT, flags, .fields = __VA_ARGS__ }, { NULL } }
 /* clang-format on */
 
+/* What of a URL's state would change a tool's answer.  It refuses what it cannot apply of that. */
+enum state_use {
+	STATE_UNUSED, /* it changes or describes the saved object */
+	STATE_SELECTIONS,
+	STATE_SELECTIONS_AND_PARAMS, /* it builds a chart's queries, whose templates read those */
+};
+
 struct tool {
 	const char *name, *title, *description;
 	const struct arg *args;
@@ -22,6 +29,8 @@ struct tool {
 	 */
 	const char *method, *class_name;
 	const struct model *model; /* what lists_run() lists */
+	const char *subject_arg; /* the argument with its ARG_SUBJECT's kind, if not `class_name' */
+	enum state_use state_use;
 
 	/*
 	 * Optional: false if the tool would refuse this caller whatever they asked, so that it is

@@ -9,31 +9,15 @@
 
 static const struct {
 	const char *name, *tools;
+	enum arg_flag flag;
 } kinds[] = {
-	[PAGE_DASHBOARD] = { "dashboard", "get_dashboard_info or get_dashboard_data" },
-	[PAGE_CHART] = { "chart", "get_chart_info or get_chart_data" },
-	[PAGE_DATASET] = { "dataset", "get_dataset_info or query_dataset" },
+	[PAGE_DASHBOARD] = { "dashboard", "get_dashboard_info or get_dashboard_data",
+	    ARG_DASHBOARD },
+	[PAGE_CHART] = { "chart", "get_chart_info or get_chart_data", ARG_CHART },
+	[PAGE_DATASET] = { "dataset", "get_dataset_info or query_dataset", ARG_DATASET },
 };
 
-static const struct {
-	const char *name;
-	enum page_kind kind;
-} arguments[] = {
-	{ "dashboard_id", PAGE_DASHBOARD },
-	{ "chart_id", PAGE_CHART },
-	{ "chart_ids", PAGE_CHART },
-	{ "scope_chart_ids", PAGE_CHART },
-	{ "component", PAGE_CHART },
-	{ "beside", PAGE_CHART },
-	{ "dataset_id", PAGE_DATASET },
-};
-
-/* Lists of objects that have such arguments in turn. */
-static const char *const nests[] = { "charts", "tabs", "filters", "add", "update", "operations",
-	NULL };
-
-static const char *const key_arguments[] = { "permalink_key", "base_permalink_key", "form_data_key",
-	NULL };
+#define KEY_FLAGS (ARG_DASHBOARD_KEY | ARG_EXPLORE_KEY | ARG_EXPLORE_LINK_KEY)
 
 struct rewriting {
 	struct call *call;
@@ -46,29 +30,17 @@ struct rewriting {
 /* One argument, and the URL that it holds. */
 struct given {
 	const char *name;
-	const struct arg *field; /* NULL within a list of objects */
+	const struct arg *field; /* in a list, its item */
 	struct str text;
 	struct page_url url;
 };
 
-static bool
-takes(const struct rewriting *r, const char *name)
-{
-	return args_find(r->fields, name) != NULL;
-}
-
-/* Whether its answer depends on the state of a page. */
-static bool
-gives_numbers(const struct rewriting *r)
-{
-	return takes(r, "extra_form_data") || takes(r, "metrics");
-}
-
 static enum page_kind
 subject_of(const struct rewriting *r)
 {
-	struct str name = takes(r, "object_type") ? json_get_str(r->sent, "object_type") :
-						    str_from(r->call->tool->class_name);
+	const struct tool *tool = r->call->tool;
+	struct str name = tool->subject_arg != NULL ? json_get_str(r->sent, tool->subject_arg) :
+						      str_from(tool->class_name);
 
 	for (enum page_kind kind = PAGE_DASHBOARD; kind <= PAGE_DATASET; kind++)
 		if (str_is_nocase(name, kinds[kind].name))
@@ -76,19 +48,25 @@ subject_of(const struct rewriting *r)
 	return PAGE_NO_URL;
 }
 
+static const char *
+argument_with(const struct rewriting *r, enum arg_flag flag)
+{
+	for (const struct arg *field = r->fields; field->name != NULL; field++)
+		if ((field->flags & flag) != 0)
+			return field->name;
+	return NULL;
+}
+
 /* The argument that takes the state of such a page, or NULL. */
 static const char *
 key_argument(const struct rewriting *r, enum page_kind kind, const struct page_url *url)
 {
-	bool links_to_dashboard = subject_of(r) == PAGE_DASHBOARD || takes(r, "filter_state");
+	const char *for_link = argument_with(r, ARG_EXPLORE_LINK_KEY);
 
-	if (kind == PAGE_DASHBOARD && takes(r, "base_permalink_key"))
-		return "base_permalink_key";
-	if (takes(r, "permalink_key") &&
-	    (links_to_dashboard ? kind == PAGE_DASHBOARD :
-				  kind != PAGE_DASHBOARD && url->permalink_key.len > 0))
-		return "permalink_key";
-	return kind != PAGE_DASHBOARD && takes(r, "form_data_key") ? "form_data_key" : NULL;
+	if (kind == PAGE_DASHBOARD)
+		return argument_with(r, ARG_DASHBOARD_KEY);
+	return for_link != NULL && url->permalink_key.len > 0 ? for_link :
+								argument_with(r, ARG_EXPLORE_KEY);
 }
 
 static bool
@@ -149,11 +127,10 @@ put_key(struct rewriting *r, const struct given *given, const char *argument, st
 	return true;
 }
 
-/* A tool that changes or describes the saved object has no use for a page's state. */
 static bool
 drop_state(struct rewriting *r, const struct given *given)
 {
-	return !gives_numbers(r) || !url_has_state(&given->url) ||
+	return r->call->tool->state_use == STATE_UNUSED || !url_has_state(&given->url) ||
 	    refuse(r, given,
 		"this tool cannot apply the state in this URL. Send it to get_chart_data, or send"
 		" the ID alone to go without that state.");
@@ -185,7 +162,7 @@ take_dashboard(struct rewriting *r, const struct given *given, const struct json
 	/* Such a tool takes the key as an identifier, and then reads `permalink_key' by its own
 	 * rules.
 	 */
-	if (has_state && is_bare_short_link(url) && strcmp(given->name, "identifier") == 0 &&
+	if (has_state && is_bare_short_link(url) && (given->field->flags & ARG_SUBJECT) != 0 &&
 	    json_get(r->sent, argument) != NULL) {
 		*value = json_string(r->call->arena, url->permalink_key);
 		return true;
@@ -195,8 +172,7 @@ take_dashboard(struct rewriting *r, const struct given *given, const struct json
 
 	/* The tool's own search may reach further, as to a deleted dashboard. */
 	*value = id_value(r->call->arena, url->id);
-	if (!has_state && url->id.len > 0 && given->field != NULL &&
-	    given->field->type == ARG_IDENTIFIER)
+	if (!has_state && url->id.len > 0 && given->field->type == ARG_IDENTIFIER)
 		return true;
 	if (!url_find_dashboard(r->call, url, &id, &r->failure))
 		return false;
@@ -211,8 +187,9 @@ take_explore_state(struct rewriting *r, const struct given *given, const char *a
 {
 	const struct page_url *url = &given->url;
 
-	/* Other parameters matter only to templates, so only to a tool that builds the queries. */
-	if (url->unread != NULL || (json_count(url->params) > 0 && takes(r, "filter_state")))
+	if (url->unread != NULL ||
+	    (json_count(url->params) > 0 &&
+		r->call->tool->state_use == STATE_SELECTIONS_AND_PARAMS))
 		return refuse(r, given,
 		    arena_printf(r->call->arena,
 			"the URL's %s may change the chart, and cannot be applied. Open it and share a"
@@ -274,20 +251,12 @@ read_url(struct rewriting *r, struct given *given, const struct json *value)
 	return given->url.kind != PAGE_NO_URL;
 }
 
-/* Names and titles may hold a slash.  In any other argument it is a mistake. */
-static bool
-takes_text(const struct given *given)
-{
-	if (given->field != NULL && given->field->type != ARG_LIST)
-		return given->field->type != ARG_INTEGER;
-	return strcmp(given->name, "chart_ids") != 0 && strcmp(given->name, "dataset_id") != 0;
-}
-
+/* Names and titles may hold a slash.  In an argument that takes neither, it is a mistake. */
 static bool
 take_id(struct rewriting *r, struct given given, enum page_kind wanted, const struct json **value)
 {
 	if (!read_url(r, &given, *value))
-		return !str_contains(given.text, "/") || takes_text(&given) ||
+		return !str_contains(given.text, "/") || (given.field->flags & ARG_OR_URL) == 0 ||
 		    refuse_kind(r, &given, wanted);
 	if (given.url.kind == PAGE_OTHER ||
 	    (given.url.kind == PAGE_DASHBOARD) != (wanted == PAGE_DASHBOARD))
@@ -325,14 +294,12 @@ take_key(struct rewriting *r, struct given given, const struct json *value)
 }
 
 static enum page_kind
-kind_of(const struct rewriting *r, struct str name)
+kind_of(const struct rewriting *r, const struct arg *field)
 {
-	for (size_t i = 0; i < nitems(arguments); i++)
-		if (str_is(name, arguments[i].name))
-			return arguments[i].kind;
-	if (str_is(name, "charts"))
-		return PAGE_CHART;
-	return str_is(name, "identifier") ? subject_of(r) : PAGE_NO_URL;
+	for (enum page_kind kind = PAGE_DASHBOARD; kind <= PAGE_DATASET; kind++)
+		if ((field->flags & kinds[kind].flag) != 0)
+			return kind;
+	return (field->flags & ARG_SUBJECT) != 0 ? subject_of(r) : PAGE_NO_URL;
 }
 
 static bool rewrite_object(struct rewriting *, const struct arg *fields, const struct json **);
@@ -341,16 +308,18 @@ static bool rewrite_object(struct rewriting *, const struct arg *fields, const s
 static bool
 rewrite_value(struct rewriting *r, struct given given, const struct json **value)
 {
-	enum page_kind kind = kind_of(r, str_from(given.name));
-	bool nests_more = str_index(str_from(given.name), nests) >= 0;
+	const struct arg *field = given.field;
+	const struct arg *fields = field->fields != NULL ? field->fields : field->unlisted_fields;
+	enum page_kind kind = kind_of(r, field);
 	struct json *copy = NULL;
 
-	if (kind == PAGE_NO_URL && !nests_more)
-		return true;
+	if (kind != PAGE_NO_URL)
+		return take_id(r, given, kind, value);
 	if (json_is(*value, JSON_OBJECT))
-		return !nests_more || rewrite_object(r, NULL, value);
-	if (!json_is(*value, JSON_ARRAY))
-		return kind == PAGE_NO_URL || take_id(r, given, kind, value);
+		return fields == NULL || rewrite_object(r, fields, value);
+	if (!json_is(*value, JSON_ARRAY) || field->item == NULL)
+		return true;
+	given.field = field->item;
 	JSON_FOREACH (item, *value) {
 		const struct json *rewritten = item->value;
 
@@ -387,9 +356,10 @@ rewrite_object(struct rewriting *r, const struct arg *fields, const struct json 
 			.field = args_find(fields, member->key.ptr) };
 		const struct json *value = member->value;
 
-		if (given.field != NULL && str_index(member->key, key_arguments) >= 0 ?
-			!take_key(r, given, value) :
-			!rewrite_value(r, given, &value))
+		if (given.field == NULL)
+			continue;
+		if ((given.field->flags & KEY_FLAGS) != 0 ? !take_key(r, given, value) :
+							    !rewrite_value(r, given, &value))
 			return false;
 		if (value != member->value && copy == NULL)
 			copy = json_copy(r->call->arena, *object);
@@ -411,8 +381,6 @@ url_args_resolve(struct call *call, const struct json **request)
 	struct json *copy;
 
 	call->attempt.url_state = NULL;
-	if (call->tool->is_gateway)
-		return reply_ok(NULL);
 	if (!rewrite_object(&r, r.fields, request))
 		return r.failure;
 	if (json_count(r.keys) == 0)

@@ -4,8 +4,8 @@
 #include "service/call.h"
 
 /*
- * Replace `*request' by one with IDs in place of URLs, and with their state under `permalink_key'
- * or `form_data_key' if the tool has those.  Arguments are known by their names, and `identifier'
- * by the tool's class.  The reply is an error if a URL cannot be taken whole.
+ * Replace `*request' by one with IDs in place of URLs, and with their state under the argument that
+ * takes its key.  The arguments' flags tell which those are.  The reply is an error if a URL cannot
+ * be taken whole.
  */
 struct reply url_args_resolve(struct call *, const struct json **request);

@@ -10,14 +10,14 @@
 
 /* The arguments that name a chart.  Their table's `check_members' is chart_queries_check(). */
 #define CHART_QUERIES_ARGS \
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE, .description = "ID or UUID.", \
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT, .description = "ID or UUID.", \
 	  .aliases = (const char *const[]){ "id", "chart_id", NULL } }, \
-	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL, \
+	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_DASHBOARD | ARG_OR_URL, \
 	  .description = "Under this dashboard's default filters." }, \
-	{ "permalink_key", ARG_STRING, ARG_NULLABLE, \
+	{ "permalink_key", ARG_STRING, ARG_NULLABLE | ARG_DASHBOARD_KEY, \
 	  .description = "Or a dashboard permalink's selections." }, \
 	{ "filter_state", ARG_OBJECT, ARG_NULLABLE, .description = "Or these, with dashboard_id." }, \
-	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255), \
+	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_EXPLORE_KEY | ARG_UP_TO(255), \
 	  .description = "Unsaved Explore state, or its permalink." }, \
 	{ "extra_form_data", ARG_OBJECT, ARG_NULLABLE, \
 	  .description = "Such as {\"filters\": [{\"col\", \"op\", \"val\"}], \"time_range\"}." }

@@ -10,7 +10,7 @@
 
 #define EDIT_IDENTIFIER(more_flags) \
 	{ \
-		"identifier", ARG_IDENTIFIER, ARG_REQUIRED | (more_flags), \
+		"identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_SUBJECT | (more_flags), \
 		    .description = "ID, UUID or slug." \
 	}
 

@@ -43,7 +43,7 @@ check_pre_filter(struct arena *arena, const struct json *item)
 
 #define SETTINGS \
 	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = display_text_check_verbatim }, \
-	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_OR_URL | ARG_STRICT }, \
+	{ "dataset_id", ARG_INTEGER, .flags = ARG_NULLABLE | ARG_DATASET | ARG_OR_URL | ARG_STRICT }, \
 	{ "column", ARG_STRING, ARG_NULLABLE, .description = "Select and range." }, \
 	SWITCH("multi_select"), \
 	SWITCH("default_to_first_item"), \
@@ -64,7 +64,7 @@ check_pre_filter(struct arena *arena, const struct json *item)
 	{ "time_column", ARG_STRING, ARG_NULLABLE, .description = "For that, or a time parent." }, \
 	{ "scope_tabs", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &id_or_name }, \
 	{ "scope_chart_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LAYOUT_MAX_CHARTS), \
-	  .item = &(const struct arg){ .type = ARG_IDENTIFIER, .flags = ARG_STRICT }, \
+	  .item = &(const struct arg){ .type = ARG_IDENTIFIER, .flags = ARG_CHART | ARG_STRICT }, \
 	  .description = "IDs or names." }
 
 static const struct arg new_fields[] = {
@@ -101,8 +101,12 @@ check_change(struct arena *arena, const struct json *item)
 }
 
 const struct arg filter_item_new = { .type = ARG_OBJECT, .fields = new_fields };
-const struct arg filter_item_brief = { .type = ARG_OBJECT, .check_members = check_new };
-const struct arg filter_item_change = { .type = ARG_OBJECT, .check_members = check_change };
+const struct arg filter_item_brief = {
+	.type = ARG_OBJECT, .check_members = check_new, .unlisted_fields = new_fields
+};
+const struct arg filter_item_change = {
+	.type = ARG_OBJECT, .check_members = check_change, .unlisted_fields = change_fields
+};
 
 /* An item whose schema has no fields was checked, but is still spelled as it was sent. */
 static const struct json *

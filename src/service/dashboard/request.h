@@ -33,10 +33,10 @@ struct reply dashboard_request_unreadable(struct call *, const struct dashboard 
 
 /* The arguments, for tools other than get_dashboard_info, which describes them. */
 #define DASHBOARD_REQUEST_FIELDS \
-	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT, \
+	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_SUBJECT | ARG_STRICT, \
 	  .aliases = WORDS("id", "dashboard_id"), \
 	  .description = "These three: see get_dashboard_info." }, \
-	{ "permalink_key", ARG_STRING, .flags = ARG_NULLABLE }, \
+	{ "permalink_key", ARG_STRING, .flags = ARG_NULLABLE | ARG_DASHBOARD_KEY }, \
 	{ "filter_state", ARG_OBJECT, .flags = ARG_NULLABLE }, \
 	CALL_CACHE_ARGS
 

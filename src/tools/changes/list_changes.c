@@ -20,7 +20,7 @@ check_object(struct arena *arena UNUSED, const struct json *request)
 
 static const struct arg request_fields[] = {
 	{ "object_type", ARG_STRING, ARG_NULLABLE, .choices = WORDS("dashboard", "chart") },
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT, .description = "ID, UUID or slug." },
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT | ARG_STRICT, .description = "ID, UUID or slug." },
 	{ "page", ARG_INTEGER, ARG_RANGE(1, MAX_PAGE) },
 	{ "page_size", ARG_INTEGER, ARG_RANGE(1, MAX_PAGE_SIZE) },
 	{ NULL },
@@ -137,5 +137,6 @@ const struct tool tool_list_changes = {
 					  .check_members = check_object },
 	    { NULL } },
 	.is_usable = sight_is_usable,
+	.subject_arg = "object_type",
 	.run = run,
 };

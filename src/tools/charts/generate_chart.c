@@ -4,7 +4,7 @@
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DATASET | ARG_STRICT,
 	  .aliases = WORDS("datasource_id") },
 	CHART_CONFIG_ARG(ARG_REQUIRED, chart_config_variant),
 	DRAFT_NAME_ARG,

@@ -5,7 +5,7 @@
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DATASET | ARG_STRICT,
 	  .aliases = WORDS("datasource_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_NULLABLE, chart_config_variant),
 	{ "cache_form_data", ARG_BOOLEAN, .flags = ARG_UNLISTED },

@@ -37,12 +37,12 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT, .aliases = WORDS("id", "chart_id"),
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT | ARG_STRICT, .aliases = WORDS("id", "chart_id"),
 	  .description = "ID or UUID." },
-	{ "form_data_key", ARG_STRING, ARG_NULLABLE, .description = "Unsaved Explore state." },
-	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
+	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_EXPLORE_KEY, .description = "Unsaved Explore state." },
+	{ "permalink_key", ARG_STRING, ARG_NULLABLE | ARG_EXPLORE_LINK_KEY,
 	  .description = "Or an Explore permalink's key or URL." },
-	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL,
+	{ "dashboard_id", ARG_INTEGER, ARG_NULLABLE | ARG_DASHBOARD | ARG_OR_URL,
 	  .description = "Adds this dashboard's default filters." },
 	{ "extra_form_data", ARG_OBJECT, .flags = ARG_NULLABLE },
 	LISTS_SELECT_ARG,
@@ -288,6 +288,7 @@ const struct tool tool_get_chart_info = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Chart",
+	.state_use = STATE_SELECTIONS,
 	.serves_guests = true,
 	.run = run,
 };

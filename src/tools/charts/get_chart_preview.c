@@ -198,6 +198,7 @@ const struct tool tool_get_chart_preview = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = chart_queries_check),
 	.method = "read",
 	.class_name = "Chart",
+	.state_use = STATE_SELECTIONS_AND_PARAMS,
 	.serves_guests = true,
 	.oversize_advice = "Ask for the format ascii, or call get_chart_data.",
 	.run = run,

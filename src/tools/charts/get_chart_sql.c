@@ -77,6 +77,7 @@ const struct tool tool_get_chart_sql = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = chart_queries_check),
 	.method = "read",
 	.class_name = "Chart",
+	.state_use = STATE_SELECTIONS_AND_PARAMS,
 	.needs_data_model = true,
 	.oversize_advice = "Open the chart in Explore, and choose View query.",
 	.run = run,

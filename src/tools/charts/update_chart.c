@@ -19,7 +19,7 @@ as_filter(const struct json *sent UNUSED, const char **reason UNUSED)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_SUBJECT | ARG_STRICT,
 	  .aliases = WORDS("id", "chart_id") },
 	CHART_CONFIG_ARG(ARG_NULLABLE, chart_config_partial_variant),
 	{ "add_columns", ARG_LIST, ARG_NULLABLE | ARG_RANGE(1, ADDED_MAX),
@@ -37,7 +37,7 @@ static const struct arg request_fields[] = {
 	  .description = "Such as month or P1D." },
 	WORD("color_scheme", "Such as supersetColors."),
 	DRAFT_NAME_ARG,
-	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE | ARG_OR_URL,
+	{ "dataset_id", ARG_INTEGER, ARG_NULLABLE | ARG_DATASET | ARG_OR_URL,
 	  .aliases = WORDS("datasource_id"),
 	  .description = "Needs a complete config." },
 	{ "generate_preview", ARG_BOOLEAN, .description = "Default true. False saves it." },

@@ -4,10 +4,10 @@
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DATASET | ARG_STRICT,
 	  .aliases = WORDS("datasource_id"), .description = "ID or UUID." },
 	CHART_CONFIG_ARG(ARG_REQUIRED, chart_config_partial_variant),
-	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(255),
+	{ "form_data_key", ARG_STRING, ARG_NULLABLE | ARG_EXPLORE_KEY | ARG_UP_TO(255),
 	  .description = "The state to start from, or its permalink." },
 	{ "generate_preview", ARG_BOOLEAN, .description = "Default true." },
 	{ "cache_form_data", ARG_BOOLEAN, .flags = ARG_UNLISTED },

@@ -5,9 +5,10 @@
 #include "service/dashboard/edit.h"
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED | ARG_OR_URL,
+	{ "dashboard_id", ARG_INTEGER, ARG_REQUIRED | ARG_DASHBOARD | ARG_OR_URL,
 	    .aliases = WORDS("dashboard", "id") },
-	{ "chart_id", ARG_INTEGER, ARG_REQUIRED | ARG_OR_URL, .aliases = WORDS("chart") },
+	{ "chart_id", ARG_INTEGER, ARG_REQUIRED | ARG_CHART | ARG_OR_URL,
+	    .aliases = WORDS("chart") },
 	{ "target_tab", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(500),
 	    .description = "A tab's name or ID; else the first tab." },
 	CHANGE_DRY_RUN_ARG,

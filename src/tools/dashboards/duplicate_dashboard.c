@@ -20,7 +20,8 @@ struct original {
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_IDENTIFIER, ARG_REQUIRED, .description = "ID, UUID or slug." },
+	{ "dashboard_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DASHBOARD,
+	    .description = "ID, UUID or slug." },
 	{ "dashboard_title", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(500),
 	    .aliases = WORDS("title", "name"), .check_text = display_text_check_title },
 	{ "duplicate_slices", ARG_BOOLEAN, .description = "Copy the charts too, or share them." },

@@ -57,7 +57,8 @@ check_request(struct arena *arena, const struct json *request)
 /* clang-format off */
 
 static const struct arg new_chart_fields[] = {
-	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT, .aliases = WORDS("datasource_id") },
+	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DATASET | ARG_OR_URL | ARG_STRICT,
+	  .aliases = WORDS("datasource_id") },
 	CHART_CONFIG_ARG(ARG_REQUIRED, chart_config_variant),
 	DRAFT_NAME_ARG,
 	{ NULL },
@@ -72,11 +73,12 @@ new_chart_variant(const struct json *sent UNUSED, const char **reason UNUSED)
 	return &whole;
 }
 
-static const struct arg new_chart = { .type = ARG_OBJECT, .variant = new_chart_variant };
+static const struct arg new_chart = { .type = ARG_OBJECT, .variant = new_chart_variant,
+	.unlisted_fields = new_chart_fields };
 
 #define CHART_ARGS \
 	{ "chart_ids", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(CHARTS_MAX), \
-	  .item = &(const struct arg){ .type = ARG_INTEGER, .flags = ARG_OR_URL } }, \
+	  .item = &(const struct arg){ .type = ARG_INTEGER, .flags = ARG_CHART | ARG_OR_URL } }, \
 	{ "charts", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(NEW_CHARTS_MAX), .item = &new_chart, \
 	  .description = "New ones: generate_chart's dataset_id, config, chart_name." }
 

@@ -10,7 +10,7 @@
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_SUBJECT | ARG_STRICT,
 	  .aliases = WORDS("id", "dashboard_id"), .description = "ID, UUID, slug or title." },
 	CALL_COMPACT_ARG,
 	CALL_CACHE_ARGS,

@@ -79,10 +79,10 @@ static const struct arg proposal_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT | ARG_STRICT,
 	  .aliases = WORDS("id", "dashboard_id"),
 	  .description = "ID, UUID, slug, title or URL, with its filters." },
-	{ "permalink_key", ARG_STRING, ARG_NULLABLE,
+	{ "permalink_key", ARG_STRING, ARG_NULLABLE | ARG_DASHBOARD_KEY,
 	  .description = "Holds the selections. Omit if none." },
 	{ "filter_state", ARG_OBJECT, ARG_NULLABLE,
 	  .description = "The selections: {\"dataMask\": {FILTER_ID:"

@@ -19,10 +19,10 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
+	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT | ARG_STRICT,
 	  .aliases = WORDS("id", "dashboard_id") },
-	{ "permalink_key", ARG_STRING, .flags = ARG_NULLABLE },
-	{ "component", ARG_IDENTIFIER, ARG_NULLABLE,
+	{ "permalink_key", ARG_STRING, .flags = ARG_NULLABLE | ARG_DASHBOARD_KEY },
+	{ "component", ARG_IDENTIFIER, ARG_NULLABLE | ARG_CHART,
 	  .description = "Only this tab or component, with what it holds." },
 	{ "offset", ARG_INTEGER, ARG_NULLABLE, .description = "A long text's next_offset." },
 	CALL_COMPACT_ARG,

@@ -227,10 +227,10 @@ static const struct arg operation_fields[] = {
 	{ "tab", ARG_STRING, ARG_NULLABLE, .description = "ID or name." },
 	{ "name", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(NAME_MAX_CHARACTERS),
 	  .check_text = display_text_check_title },
-	{ "component", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
+	{ "component", ARG_IDENTIFIER, ARG_NULLABLE | ARG_CHART | ARG_STRICT,
 	  .description = "Its ID, or a chart's ID or name." },
 	{ "to", ARG_STRING, ARG_NULLABLE, .description = "A tab, row, column or GRID_ID." },
-	{ "beside", ARG_IDENTIFIER, ARG_NULLABLE | ARG_STRICT,
+	{ "beside", ARG_IDENTIFIER, ARG_NULLABLE | ARG_CHART | ARG_STRICT,
 	  .description = "Move to the right of this component." },
 	{ "position", ARG_INTEGER, ARG_NULLABLE | ARG_HAS_MIN, .description = "Default last." },
 	{ "width", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, LAYOUT_COLUMNS) },
@@ -240,7 +240,7 @@ static const struct arg operation_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_OR_URL | ARG_STRICT },
+	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_DASHBOARD | ARG_OR_URL | ARG_STRICT },
 	{ "operations", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, OPERATIONS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = operation_fields,
 				       .check_members = check_operation } },

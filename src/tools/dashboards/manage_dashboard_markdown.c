@@ -57,7 +57,7 @@ static const struct arg update_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_OR_URL | ARG_STRICT },
+	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_DASHBOARD | ARG_OR_URL | ARG_STRICT },
 	{ "add", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(ITEMS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = add_fields } },
 	{ "update", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(ITEMS_MAX),

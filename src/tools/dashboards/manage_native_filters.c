@@ -16,7 +16,7 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT,
+	{ "dashboard_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DASHBOARD | ARG_STRICT,
 	  .aliases = WORDS("identifier", "id") },
 	{ "add", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_new },
 	{ "update", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(FILTER_ITEMS_MAX), .item = &filter_item_change,

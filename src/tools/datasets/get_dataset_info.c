@@ -4,7 +4,7 @@
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_STRICT, .aliases = WORDS("id", "dataset_id"),
+	{ "identifier", ARG_IDENTIFIER, ARG_REQUIRED | ARG_SUBJECT | ARG_STRICT, .aliases = WORDS("id", "dataset_id"),
 	  .description = "ID or UUID." },
 	LISTS_SELECT_ARG,
 	{ "column_fields", ARG_LIST, ARG_NULLABLE | ARG_COMMA_LIST,

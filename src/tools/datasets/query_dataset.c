@@ -52,7 +52,7 @@ static const struct arg having_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED, .description = "ID or UUID." },
+	{ "dataset_id", ARG_IDENTIFIER, ARG_REQUIRED | ARG_DATASET, .description = "ID or UUID." },
 	{ "metrics", ARG_LIST, ARG_UP_TO(NAMES_MAX),
 	  .item = &(const struct arg){ .type = ARG_STRING, .variant = metric_as_ref },
 	  .description = "Saved ones, or like SUM(revenue)." },
@@ -180,6 +180,7 @@ const struct tool tool_query_dataset = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Dataset",
+	.state_use = STATE_SELECTIONS,
 	.needs_data_model = true,
 	.is_usable = dataset_query_is_allowed,
 	.run = run,

@@ -47,8 +47,8 @@ static const struct arg selection_fields[] = {
 };
 
 static const struct arg request_fields[] = {
-	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_OR_URL },
-	{ "base_permalink_key", ARG_STRING, ARG_NULLABLE,
+	{ "dashboard_id", ARG_INTEGER, .flags = ARG_REQUIRED | ARG_DASHBOARD | ARG_OR_URL },
+	{ "base_permalink_key", ARG_STRING, ARG_NULLABLE | ARG_DASHBOARD_KEY,
 	  .description = "Its other selections are kept." },
 	{ "filters", ARG_LIST, ARG_REQUIRED | ARG_RANGE(1, FILTERS_MAX),
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .fields = selection_fields,
