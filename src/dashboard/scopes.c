@@ -53,19 +53,6 @@ is_too_large(const struct scopes_run *r)
 	return r->tally->ids > DASHBOARD_SETTINGS_MAX_VALUES;
 }
 
-/* The members of a list that are, or are not, among `others'. */
-static struct json *
-those(const struct scopes_run *r, const struct json *list, bool are, const struct json *others)
-{
-	const struct scalar_set *set = scalar_set_of(r->scratch, others);
-	struct json *kept = json_new_array(r->arena);
-
-	JSON_FOREACH (item, list)
-		if (scalar_set_has(set, item->value) == are)
-			json_push(kept, item->value);
-	return kept;
-}
-
 /* A list of chart IDs, or a map by them, without the charts that left. */
 static struct json *
 without_left(const struct scopes_run *r, const struct json *charts)
@@ -336,8 +323,9 @@ refresh_tabs(const struct scopes_run *r, struct json *owner, const bool *charts)
 
 	if (!json_is(old, JSON_ARRAY) || is_too_large(r))
 		return;
-	kept = those(r, old, true, now = chart_set_tabs(r->arena, r->after, charts));
-	json_append(kept, those(r, now, false, kept));
+	now = chart_set_tabs(r->arena, r->after, charts);
+	json_append(kept = json_new_array(r->arena), scalars_among(r->scratch, old, now));
+	json_append(kept, scalars_except(r->scratch, now, kept));
 	r->tally->ids += json_count(kept);
 	json_put(owner, "tabsInScope", kept);
 }
