@@ -27,15 +27,18 @@ members_without(
 	return copy;
 }
 
+const struct json *
+reversal_bare_layout(struct arena *arena, const struct json *layout)
+{
+	return members_without(arena, layout, WORDS("parents"), 1);
+}
+
 struct json_reversal
 reversal_of_layout(struct arena *arena, const struct json *before, const struct json *after,
     const struct json *now)
 {
-	const char *const *keys = WORDS("parents");
-
-	return json_reverse(arena, "position_json", members_without(arena, before, keys, 1),
-	    members_without(arena, after, keys, 1), members_without(arena, now, keys, 1),
-	    JSON_MAX_DEPTH);
+	return json_reverse(arena, "position_json", reversal_bare_layout(arena, before),
+	    reversal_bare_layout(arena, after), reversal_bare_layout(arena, now), JSON_MAX_DEPTH);
 }
 
 static const struct json *

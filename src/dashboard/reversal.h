@@ -3,6 +3,9 @@
 
 #include "base/json_diff.h"
 
+/* A layout without its components' `parents', which follow from the `children' of the others. */
+const struct json *reversal_bare_layout(struct arena *, const struct json *layout);
+
 /*
  * json_reverse() of a position_json and of a json_metadata.  What only follows from the rest
  * causes no conflict: the layout comes without `parents', and a filter has its present

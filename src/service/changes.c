@@ -3,6 +3,7 @@
 #include "base/json_diff.h"
 #include "base/json_merge.h"
 #include "dashboard/layout_walk.h"
+#include "dashboard/reversal.h"
 #include "service/changes.h"
 #include "superset/model/controls.h"
 #include "superset/write/record.h"
@@ -15,22 +16,6 @@ static const char *const json_fields[] = { "params", "position_json", "json_meta
 
 /* They follow from a chart's params. */
 static const char *const derived_fields[] = { "query_context", "viz_type", "datasource_id", NULL };
-
-/* A component's `parents' follow from the `children' of the others. */
-static const struct json *
-without_parents(struct arena *arena, const struct json *layout)
-{
-	struct json *bare = json_new_object(arena);
-
-	JSON_FOREACH (component, layout) {
-		struct json *copy = NULL;
-
-		if (json_get(component->value, "parents") != NULL)
-			json_remove(copy = json_copy(arena, component->value), "parents");
-		json_add(bare, component->key, copy != NULL ? copy : component->value);
-	}
-	return bare;
-}
 
 static const char *const control_lists[] = { CONTROL_LISTS, NULL };
 
@@ -94,7 +79,7 @@ parse_column(struct arena *arena, const struct json *image, struct str name)
 		return text;
 	if (str_is(name, "params"))
 		return with_columns(parsed, image);
-	return str_is(name, "position_json") ? without_parents(arena, parsed) :
+	return str_is(name, "position_json") ? reversal_bare_layout(arena, parsed) :
 					       bare_settings(parsed);
 }
 
