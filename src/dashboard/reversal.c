@@ -89,30 +89,6 @@ static void PRINTF_LIKE(2, 3) note(struct json *faults, const char *format, ...)
 	json_set(faults, str_from(FORMAT_ARGS(json_arena(faults), format)), NULL);
 }
 
-static bool
-reaches(const struct json *filters, struct str from, struct str wanted, struct arena *scratch)
-{
-	struct json *seen = json_new_object(scratch), *pending = json_new_array(scratch);
-
-	json_push_str(pending, from);
-	for (size_t i = 0; i < json_count(pending); i++) {
-		const struct json *filter = json_find(filters, json_str(json_at(pending, i)));
-
-		yield_point();
-		JSON_FOREACH (parent, json_get(filter, "cascadeParentIds")) {
-			struct str id = json_str(parent->value);
-
-			if (id.len == 0 || json_find(seen, id) != NULL)
-				continue;
-			if (str_eq(id, wanted))
-				return true;
-			json_add(seen, id, NULL);
-			json_push_str(pending, id);
-		}
-	}
-	return false;
-}
-
 static void
 note_cascades(struct json *faults, const struct json *settings)
 {
@@ -132,7 +108,7 @@ note_cascades(struct json *faults, const struct json *settings)
 				    "json_metadata." FILTERS
 				    "[%.*s].cascadeParentIds: the parent %.*s would be missing",
 				    STR_ARG(filter->key), STR_ARG(json_str(parent->value)));
-		if (reaches(filters, filter->key, filter->key, scratch = arena_new_small()))
+		if (controls_find_cycle(scratch = arena_new_small(), filters, filter->key) != NULL)
 			note(faults,
 			    "json_metadata." FILTERS
 			    "[%.*s].cascadeParentIds: the filter would depend on itself",

@@ -2,6 +2,7 @@
 #include "base/json_merge.h"
 #include "service/dashboard/filter_definition.h"
 #include "service/dashboard/filter_trial.h"
+#include "superset/model/controls.h"
 
 #define ECHO_CHARACTERS 100
 #define READ_AHEAD_MAX 8 /* datasets, which are read before the request is judged */
@@ -126,34 +127,19 @@ check_parents(const struct filter_node *entry)
 
 /* The shortest cycle through the filter, as "A → B → A" from parent to child; or NULL. */
 static const char *
-find_cycle(struct arena *arena, const struct filter_graph *graph, const struct filter_node *start)
+spell_cycle(struct arena *arena, const struct filter_graph *graph, struct str id)
 {
 	struct arena *scratch = arena_new();
-	const struct filter_node **queue = arena_array(scratch, graph->count + 1, sizeof(void *));
-	const struct filter_node **child = arena_array(scratch, graph->count, sizeof(void *));
-	const struct filter_node *at = start;
+	struct json *by_id = json_new_object(scratch);
 	struct buf text = { .arena = arena };
-	size_t count = 0;
 
-	queue[count++] = start;
-	for (size_t i = 0; i < count; i++)
-		for (size_t j = 0; j < queue[i]->parent_count; j++) {
-			const struct filter_node *parent = queue[i]->parents[j];
+	for (size_t i = 0; i < graph->count; i++)
+		json_add(by_id, graph->nodes[i].filter->id, graph->nodes[i].filter->saved);
+	JSON_FOREACH (step, controls_find_cycle(scratch, by_id, id)) {
+		struct str label = filter_label(json_find(by_id, json_str(step->value)));
 
-			if (child[parent - graph->nodes] == NULL) {
-				child[parent - graph->nodes] = queue[i];
-				queue[count++] = parent;
-			}
-		}
-	while (child[start - graph->nodes] != NULL) {
-		bool is_closed = at == start && text.len > 0;
-
-		buf_add(
-		    &text, str_first_characters(filter_label(at->filter->saved), ECHO_CHARACTERS));
-		if (is_closed)
-			break;
-		buf_puts(&text, " → ");
-		at = child[at - graph->nodes];
+		buf_join(
+		    &text, " → ", "%.*s", STR_ARG(str_first_characters(label, ECHO_CHARACTERS)));
 	}
 	arena_free(scratch);
 	return text.len > 0 ? buf_str(&text).ptr : NULL;
@@ -194,7 +180,7 @@ check_cascade(struct arena *arena, const struct filter_graph *graph, const struc
 	if ((entry = filter_graph_find(graph, id_of(revised))) == NULL)
 		return "a divider has no parents";
 	if ((error = check_parents(entry)) != NULL ||
-	    (error = find_cycle(arena, graph, entry)) == NULL)
+	    (error = spell_cycle(arena, graph, entry->filter->id)) == NULL)
 		return error;
 	return arena_printf(arena, "its parents would depend on it in turn: %s", error);
 }

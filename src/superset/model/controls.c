@@ -1,4 +1,5 @@
 #include "superset/model/controls.h"
+#include "base/yield.h"
 
 struct json *
 controls_by_id(struct arena *arena, const struct json *list)
@@ -9,6 +10,36 @@ controls_by_id(struct arena *arena, const struct json *list)
 		if (json_get_str(control->value, "id").len > 0)
 			json_set(controls, json_get_str(control->value, "id"), control->value);
 	return controls;
+}
+
+const struct json *
+controls_find_cycle(struct arena *arena, const struct json *by_id, struct str id)
+{
+	struct json *child_of = json_new_object(arena), *queue = json_new_array(arena), *cycle;
+	struct str at = id;
+
+	json_push_str(queue, id);
+	for (size_t i = 0; json_find(child_of, id) == NULL; i++) {
+		const struct json *child = json_at(queue, i);
+
+		if (i == json_count(queue))
+			return NULL;
+		yield_point();
+		JSON_FOREACH (
+		    parent, json_get(json_find(by_id, json_str(child)), "cascadeParentIds")) {
+			struct str name = json_str(parent->value);
+
+			if (name.len == 0 || json_find(child_of, name) != NULL)
+				continue;
+			json_add(child_of, name, child);
+			json_push_str(queue, name);
+		}
+	}
+	json_push_str(cycle = json_new_array(arena), id);
+	do {
+		json_push_str(cycle, at = json_str(json_find(child_of, at)));
+	} while (!str_eq(at, id));
+	return cycle;
 }
 
 /* Superset's releases put a customization's dataset at different depths. */

@@ -11,6 +11,9 @@
 /* An object from ID to control.  One without an ID is left out. */
 struct json *controls_by_id(struct arena *, const struct json *list);
 
+/* The IDs on the shortest cycle through a filter, from parent to child and back to it; or NULL. */
+const struct json *controls_find_cycle(struct arena *, const struct json *by_id, struct str id);
+
 /* The ID of each dataset that is named at any depth under `value', once. */
 const struct json *controls_datasets(struct arena *, const struct json *value);
 
