@@ -1,29 +1,17 @@
 #include "chart/customization.h"
 #include "base/json_merge.h"
 #include "chart/query_object.h"
+#include "chart/type.h"
 
 #define GROUPS_MAX 100
 #define VARIES(what) "Superset's versions differ on " what
 
-/* The control that a dynamic group by replaces; NULL if the type's rule is not a plain one. */
-static const char *
-group_control(struct str viz_type)
+static enum regrouping
+regrouping_of(const struct customizations *c)
 {
-	static const char *const plain[] = { "echarts_area", "funnel", "gauge_chart", "pie",
-		"radar", "treemap_v2", NULL };
+	const struct chart_type *type = chart_type_of(c->chart->viz_type);
 
-	if (str_starts(viz_type, "echarts_timeseries") || str_index(viz_type, plain) >= 0)
-		return "groupby";
-	return str_is(viz_type, "pivot_table_v2") ? "groupbyColumns" : NULL;
-}
-
-static bool
-is_never_grouped(struct str viz_type)
-{
-	static const char *const types[] = { "big_number", "big_number_total", "cal_heatmap",
-		"country_map", "pop_kpi", "world_map", NULL };
-
-	return str_index(viz_type, types) >= 0;
+	return type != NULL ? type->regrouping : REGROUP_UNKNOWN;
 }
 
 /* A mask replaces the default part by part.  The first format nested the default. */
@@ -93,7 +81,7 @@ has_role(const struct customizations *c, struct str name)
 		    str_eq(json_get_str(column, "column_name"), name))
 			return true;
 	}
-	return str_is(c->chart->viz_type, "pivot_table_v2") &&
+	return regrouping_of(c) == REGROUP_PIVOT_COLUMNS &&
 	    json_lists(json_get(form, "groupbyColumns"), name);
 }
 
@@ -118,7 +106,7 @@ take_groups(struct customizations *c, const struct json *chosen, bool is_default
 	if (json_count(groups) > GROUPS_MAX)
 		return "a chart can be grouped by at most 100 columns";
 	if ((overlaps || c->repeats_groups) &&
-	    (!json_equal(c->arena, groups, before) || str_is(c->chart->viz_type, "pivot_table_v2")))
+	    (!json_equal(c->arena, groups, before) || regrouping_of(c) == REGROUP_PIVOT_COLUMNS))
 		return VARIES("a choice that holds one of the chart's own dimensions");
 	c->repeats_groups |= overlaps;
 	c->has_unused |= !is_used;
@@ -138,7 +126,7 @@ group_by(struct customizations *c, const struct json *saved, const struct json *
 		return "its extraFormData does not match its value";
 	json_to_int_or_text(json_get(target, "datasetId"), &dataset_id);
 	if (dataset_id != c->chart->dataset_id || json_is_true(json_get(saved, "removed")) ||
-	    is_never_grouped(c->chart->viz_type)) {
+	    regrouping_of(c) == REGROUP_NEVER) {
 		c->has_unused = true;
 		return NULL;
 	}
@@ -146,7 +134,7 @@ group_by(struct customizations *c, const struct json *saved, const struct json *
 		return VARIES("a column that is not in a list");
 	if (json_count(value) > GROUPS_MAX || !json_is_list_of(value, is_name))
 		return "its value must be a list of at most 100 names";
-	if (group_control(c->chart->viz_type) == NULL)
+	if (regrouping_of(c) == REGROUP_UNKNOWN)
 		return "facetd cannot regroup this type of chart";
 	if (chart_is_set(json_get(json_get(saved, "controlValues"), "sortMetric")))
 		return "facetd cannot apply its sort metric";
@@ -215,7 +203,9 @@ customizations_apply(const struct customizations *c, struct arena *arena, const 
 	struct json *copy = json_copy(arena, form);
 
 	if (customizations_regroup(c))
-		json_put(copy, group_control(c->chart->viz_type), c->groups);
+		json_put(copy,
+		    regrouping_of(c) == REGROUP_PIVOT_COLUMNS ? "groupbyColumns" : "groupby",
+		    c->groups);
 	if (c->time_grain.len > 0)
 		json_put_str(copy, "time_grain_sqla", c->time_grain);
 	if (c->time_column.len == 0)

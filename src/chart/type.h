@@ -45,6 +45,15 @@ enum chart_shape {
 	SHAPE_TABLE,
 };
 
+/* What a dashboard's dynamic group by does to a chart. */
+enum regrouping {
+	REGROUP_UNKNOWN, /* the page has a rule of its own for the type, which facetd does not apply
+			  */
+	REGROUP_NEVER,
+	REGROUP_GROUPBY, /* it replaces groupby */
+	REGROUP_PIVOT_COLUMNS, /* it replaces groupbyColumns */
+};
+
 struct chart_viz {
 	const char *viz_type; /* Superset's name */
 	const char *mark; /* Vega-Lite's, for previews; NULL if none suits */
@@ -70,6 +79,7 @@ struct chart_type {
 	const char *presets; /* JSON: the controls of a chart that is new to this type */
 	const char *defaults; /* JSON: what the page assumes for absent controls, in query order */
 	enum chart_shape shape; /* see chart_shape() */
+	enum regrouping regrouping;
 	bool is_static; /* nothing in the drawing can be clicked */
 	bool varies_by_release; /* after 4.1, a fresh saved query is truer than `build_queries' */
 	bool is_legacy; /* the page asks explore_json: see legacy_query.h */

@@ -88,6 +88,7 @@ const struct chart_type chart_type_big_number = {
 	.defaults = "{\"metric\":null}",
 	.is_static = true,
 	.finish = finish,
+	.regrouping = REGROUP_NEVER,
 	.build_queries = build_queries,
 };
 

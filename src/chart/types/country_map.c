@@ -75,6 +75,7 @@ const struct chart_type chart_type_country_map = {
 	.is_legacy = true, .is_static = true,
 	.insight = "The page draws only the rows with an ISO 3166-2 code of its country, such as US-CA.",
 	.finish = finish,
+	.regrouping = REGROUP_NEVER,
 	.build_queries = build_queries,
 };
 

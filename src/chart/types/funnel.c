@@ -23,6 +23,7 @@ const struct chart_type chart_type_funnel = {
 	.example = "{\"dimension\":{\"name\":\"channel\"},\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":10,\"sort_by_metric\":true}",
 	.defaults = "{\"groupby\":[],\"metric\":null,\"row_limit\":10,\"sort_by_metric\":true}",
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = builder_sort_by_metric,
 };
 

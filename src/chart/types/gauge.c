@@ -80,6 +80,7 @@ const struct chart_type chart_type_gauge = {
 	.defaults = "{\"groupby\":[],\"metric\":null,\"row_limit\":10}",
 	.varies_by_release = true,
 	.finish = finish,
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = builder_sort_by_metric,
 };
 

@@ -217,6 +217,7 @@ LEGACY_TYPE(time_table, build_time_table, LEGACY_ROWS,
 	.shape = SHAPE_TABLE);
 LEGACY_TYPE(cal_heatmap, build_calendar, "\"subdomain_granularity\":\"day\"",
 	VIZZES({ "cal_heatmap", NULL, 0 }),
+	.regrouping = REGROUP_NEVER,
 	.insight = "Each row is a cell of the calendar; as on the page, no time grain changes that.",
 	.shape = SHAPE_WIDE);
 LEGACY_TYPE(paired_ttest, build_t_test, LEGACY_ROWS "," LEGACY_DESCENDS,

@@ -29,6 +29,7 @@ const struct chart_type chart_type_pie = {
 	.example = "{\"dimension\":{\"name\":\"region\"},\"metric\":" EXAMPLE_METRIC "}",
 	.presets = "{\"row_limit\":100,\"sort_by_metric\":true,\"outerRadius\":70,\"innerRadius\":30}",
 	.defaults = "{\"groupby\":[],\"metric\":null,\"row_limit\":100,\"sort_by_metric\":true}",
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = builder_sort_by_metric,
 };
 

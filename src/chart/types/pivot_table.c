@@ -51,6 +51,7 @@ const struct chart_type chart_type_pivot_table = {
 		   "\"metricsLayout\":\"COLUMNS\",\"order_desc\":true,\"time_grain_sqla\":null}",
 	.defaults = "{\"metrics\":[],\"row_limit\":10000}",
 	.grain_controls = WORDS("groupbyColumns", "groupbyRows"),
+	.regrouping = REGROUP_PIVOT_COLUMNS,
 	.build_queries = build_queries,
 };
 

@@ -26,6 +26,7 @@ const struct chart_type chart_type_pop_kpi = {
 	.defaults = "{\"metric\":null,\"row_limit\":10000,\"comparison_type\":\"values\"}",
 	.is_static = true,
 	.varies_by_release = true,
+	.regrouping = REGROUP_NEVER,
 	.build_queries = build_queries,
 };
 

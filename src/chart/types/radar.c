@@ -38,6 +38,7 @@ const struct chart_type chart_type_radar = {
 	.defaults = "{\"groupby\":[],\"metrics\":[],\"row_limit\":10}",
 	.varies_by_release = true,
 	.finish = finish,
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = build_queries,
 };
 

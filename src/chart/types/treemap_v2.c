@@ -31,6 +31,7 @@ const struct chart_type chart_type_treemap_v2 = {
 	.defaults = "{\"groupby\":[],\"metric\":null,\"row_limit\":10000}",
 	.varies_by_release = true,
 	.finish = finish,
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = builder_sort_by_metric,
 };
 

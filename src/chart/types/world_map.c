@@ -58,6 +58,7 @@ const struct chart_type chart_type_world_map = {
 	.insight = "The page leaves out the rows whose country it does not know.",
 	.scheme_obstacle = scheme_obstacle,
 	.finish = finish,
+	.regrouping = REGROUP_NEVER,
 	.build_queries = build_queries,
 };
 

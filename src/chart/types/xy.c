@@ -322,6 +322,7 @@ const struct chart_type chart_type_xy = {
 		    "\"forecastPeriods\":10,\"forecastInterval\":0.8}",
 	.normalize = normalize,
 	.finish = finish,
+	.regrouping = REGROUP_GROUPBY,
 	.build_queries = build_queries,
 };
 
