@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "http/connection.h"
+#include "http/connections.h"
 #include "http/listener.h"
 
 #define ACCEPT_PAUSE_MS 100

@@ -1,7 +1,8 @@
 libfacet_a_SOURCES += \
 	src/http/address.c src/http/address.h \
 	src/http/client.c src/http/client.h \
-	src/http/connection.c src/http/connection.h \
+	src/http/connection.c src/http/connection.h src/http/connection_state.h \
+	src/http/connections.c src/http/connections.h \
 	src/http/cookie.c src/http/cookie.h \
 	src/http/events.c src/http/events.h \
 	src/http/fields.c src/http/fields.h \

@@ -22,6 +22,8 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/fields.c src/service/dashboard/fields.h \
 	src/service/dashboard/filter_definition.c src/service/dashboard/filter_definition.h \
 	src/service/dashboard/filter_item.c src/service/dashboard/filter_item.h \
+	src/service/dashboard/filter_item_describe.c \
+	src/service/dashboard/filter_item_fields.c src/service/dashboard/filter_item_fields.h \
 	src/service/dashboard/filter_items.c src/service/dashboard/filter_items.h \
 	src/service/dashboard/filter_trial.c src/service/dashboard/filter_trial.h \
 	src/service/dashboard/filters.c src/service/dashboard/filters.h \

@@ -78,6 +78,9 @@ libfacet_a_SOURCES += \
 	src/superset/write/removable_chart.c \
 	src/superset/write/removable_dashboard.c \
 	src/superset/write/removal.c src/superset/write/removal.h \
+	src/superset/write/removal_delete.c \
+	src/superset/write/removal_restore.c \
+	src/superset/write/removal_steps.h \
 	src/superset/write/tags.c src/superset/write/tags.h \
 	src/superset/write/write_back.c src/superset/write/write_back.h
 

@@ -16,6 +16,11 @@ const struct json *filter_item_layout(
 struct json *filter_items_describe(
     struct arena *, const struct user *, const struct json *filters, const struct json *layout);
 
+/* The same for one filter, and for one of its stored `adhoc_filters'. */
+struct json *filter_item_describe(
+    struct arena *, const struct user *, const struct filter *, const struct chart_index *);
+const struct json *filter_item_describe_pre_filter(struct arena *, const struct json *saved);
+
 struct filter_item {
 	struct dashboard_edit *edit;
 	const struct chart_index *charts;
