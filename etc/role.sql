@@ -72,7 +72,7 @@ BEGIN
                 'ab_api_key'),
             (1, 'SELECT (database_id)', 'ssh_tunnels'),
             -- Optional: searches rank what many people view higher.
-            (1, 'SELECT (id, user_id, dashboard_id, slice_id)', 'logs'),
+            (1, 'SELECT (dttm, user_id, dashboard_id, slice_id)', 'logs'),
             (1, 'SELECT', 'ab_group_role ab_permission ab_permission_view
                 ab_permission_view_role ab_role ab_user_group ab_user_role ab_view_menu
                 alembic_version chart_editors chart_viewers dashboard_editors dashboard_roles

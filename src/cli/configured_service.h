@@ -4,12 +4,14 @@
 #include "cli/poller.h"
 #include "cli/settings.h"
 #include "service/call.h"
+#include "superset/search/index.h"
 
 /* Lives in its service's arena, and is freed with the service's last reference. */
 struct configured_service {
 	struct settings *settings;
 	struct templates *templates;
 	struct poller *poller;
+	enum site_size site_size; /* when its metadata was first tried */
 	struct service service;
 };
 

@@ -23,6 +23,7 @@ facetd_SOURCES = \
 	src/cli/poller.c src/cli/poller.h \
 	src/cli/reload.c src/cli/reload.h \
 	src/cli/runtime.c src/cli/runtime.h \
+	src/cli/search_preparer.c src/cli/search_preparer.h \
 	src/cli/serve.c \
 	src/cli/setup/changes.c src/cli/setup/changes.h \
 	src/cli/setup/clients.c src/cli/setup/clients.h \

@@ -31,7 +31,7 @@ check_ready(struct task *task, void *arg)
 	const struct metadata *m;
 
 	service_hold(monitor->runtime->service, task_arena(task));
-	m = runtime_try_metadata(task, monitor->runtime->service, NULL);
+	m = runtime_try_metadata(task, monitor->runtime->service, NULL, NULL);
 	if (m->error.code != ERROR_NONE && (monitor->is_ready || monitor->checked_at == 0))
 		log_warning("not ready: %s", m->error.for_log);
 	monitor->is_ready = m->error.code == ERROR_NONE;

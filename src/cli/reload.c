@@ -9,18 +9,17 @@ static struct metric_family reloads = { "facetd_reloads_total",
 	"Reloads, by whether the new settings were taken.", .kind = METRIC_COUNTER, { "outcome" } };
 
 static const struct metadata *
-try_service(struct task *task, const struct configured_service *configured)
+try_service(struct task *task, struct configured_service *configured)
 {
 	const char *user = configured->service.fixed_user;
 
-	return runtime_try_metadata(
-	    task, &configured->service, user != NULL ? user : configured->settings->auth.dev_user);
+	return runtime_try_metadata(task, &configured->service,
+	    user != NULL ? user : configured->settings->auth.dev_user, &configured->site_size);
 }
 
 /* If the old settings fail too, the new ones are no worse and may be urgent, so take them. */
 static const char *
-try_metadata(struct task *task, const struct configured_service *next,
-    const struct configured_service *current)
+try_metadata(struct task *task, struct configured_service *next, struct configured_service *current)
 {
 	const struct metadata *tried = try_service(task, next);
 

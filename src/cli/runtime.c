@@ -14,7 +14,7 @@ struct timed_task {
 };
 
 struct preflight {
-	const struct service *service;
+	struct configured_service *configured;
 	const char *user;
 	bool passed;
 };
@@ -123,7 +123,8 @@ runtime_run_task(struct runtime *rt, void (*run)(struct task *, void *), void *a
 }
 
 const struct metadata *
-runtime_try_metadata(struct task *task, const struct service *service, const char *user)
+runtime_try_metadata(
+    struct task *task, const struct service *service, const char *user, enum site_size *size)
 {
 	struct metadata *m;
 
@@ -131,6 +132,8 @@ runtime_try_metadata(struct task *task, const struct service *service, const cha
 	m = user != NULL ?
 	    metadata_open(service->superset, task, &(struct identity){ .name = str_from(user) }) :
 	    metadata_open_anonymous(service->superset, task);
+	if (size != NULL)
+		*size = search_site_size(m);
 	metadata_close(m);
 	m->error.for_log = arena_strdup(task_arena(task), m->error.for_log);
 	return m;
@@ -140,7 +143,8 @@ static void
 run_preflight(struct task *task, void *arg)
 {
 	struct preflight *p = arg;
-	const struct metadata *m = runtime_try_metadata(task, p->service, p->user);
+	const struct metadata *m =
+	    runtime_try_metadata(task, &p->configured->service, p->user, &p->configured->site_size);
 
 	p->passed = m->error.code != ERROR_UNTRUSTED && m->error.code != ERROR_NO_USER;
 	if (m->error.code == ERROR_NO_USER)
@@ -154,7 +158,7 @@ run_preflight(struct task *task, void *arg)
 bool
 runtime_preflight(struct runtime *rt, const char *user)
 {
-	struct preflight preflight = { .service = rt->service, .user = user };
+	struct preflight preflight = { .configured = rt->configured, .user = user };
 
 	task_run(rt->reactor, run_preflight, &preflight);
 	return preflight.passed;

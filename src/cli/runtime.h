@@ -37,9 +37,12 @@ void runtime_switch(struct runtime *, struct configured_service *);
 /* Run a task to its end, under the deadline of a call. */
 void runtime_run_task(struct runtime *, void (*run)(struct task *, void *), void *arg);
 
-/* A snapshot that is closed again, with or without a user, in at most two seconds. */
+/*
+ * A snapshot that is closed again, with or without a user, in at most two seconds.
+ * It also reads the size, unless that is NULL.
+ */
 const struct metadata *runtime_try_metadata(
-    struct task *, const struct service *, const char *user);
+    struct task *, const struct service *, const char *user, enum site_size *);
 
 /*
  * Complain and return false if Superset's schema cannot be trusted, or has no

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/monitor.h"
 #include "cli/reload.h"
+#include "cli/search_preparer.h"
 #include "http/socket.h"
 #include "service/oauth/documents.h"
 #include "service/oauth/routes.h"
@@ -17,6 +18,7 @@ struct serve_state {
 	struct monitor monitor;
 	struct oauth_routes sign_in;
 	struct reload reload;
+	struct search_preparer preparer;
 	bool serves_public, shares_port;
 	int64_t longest_call_timeout; /* a call keeps the settings that it began with */
 };
@@ -71,6 +73,7 @@ follow_settings(void *arg)
 		mcp_http_add_public(s->http, extensions_public_server(rt->extensions));
 	s->serves_public = rt->extensions != NULL;
 	s->longest_call_timeout = MAX(s->longest_call_timeout, rt->service->options->call_timeout);
+	search_preparer_follow(&s->preparer);
 	if (rt->settings->auth.dev_user != NULL)
 		log_warning(
 		    "every request without a token runs as \"%s\"", rt->settings->auth.dev_user);
@@ -94,6 +97,7 @@ serve(struct serve_state *s)
 	mcp_http_serve(s->http);
 
 	reload_ignore_signal(&s->reload);
+	search_preparer_stop(&s->preparer);
 	s->monitor.is_draining = true;
 	mcp_http_finish(s->http, s->longest_call_timeout * 1000);
 	task_cancel_all(s->runtime->reactor);
@@ -106,6 +110,7 @@ run(struct runtime *rt, const struct invocation *in)
 		.monitor.runtime = rt,
 		.sign_in = { rt->reactor, rt->http, oauth_documents_new(rt->arena, rt->http) },
 		.reload = { rt, prepare_reload, follow_settings, &s },
+		.preparer.runtime = rt,
 		.shares_port = in->instance != NULL };
 	const char *error = settings_error(&s, rt->settings);
 	struct mcp_http_options options = rt->settings->http;

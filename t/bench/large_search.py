@@ -3,8 +3,10 @@
 from functools import partial
 
 from support.client import Client
+from support.facetd import Daemon
 from support.postgres import Cluster
 
+from .cpu import Meter
 from .large_site import FIRST_ID, LargeSite
 from .large_terms import measure
 from .report import Report
@@ -22,19 +24,32 @@ def finds(clients: list[tuple[Client, int]], query: str, kind: str, run: int) ->
 
 def rows(report: Report, cluster: Cluster) -> None:
     with LargeSite(cluster) as site, site.metadata.session() as writer:
-        daemon = site.daemon()
-        meter = site.meter(daemon.server.pid)
-        users = [(daemon.client(f"u{user}"), user) for user in site.users[:RUNS]]
-        admin = [(daemon.client("admin"), site.users[0])]
+        def start() -> tuple[Daemon, Meter]:
+            daemon = site.daemon()
+            return daemon, site.meter(daemon.server.pid)
+
+        def prepares(_: int) -> bool:
+            return bool(daemon.server.wait_until(
+                "read the words", lambda: "search is ready" in daemon.server.log))
 
         def after_a_write(clients: list[tuple[Client, int]], number: int) -> bool:
             writer.execute("UPDATE slices SET changed_on = changed_on WHERE id = %s",
                            [FIRST_ID + 5 * clients[number % len(clients)][1]])
             return finds(clients, "board {}", "dashboard", number)
 
-        for who, clients in ("an ordinary user", users), ("an admin", admin):
+        for who, name, users in [("an ordinary user", "u{}", site.users[:RUNS]),
+                                 ("an admin", "admin", site.users[:1])]:
+            daemon, meter = start()
+            clients = [(daemon.client(name.format(user)), user) for user in users]
+            measure(report, meter, f"The first `search` by {who}, as facetd starts", 1,
+                    partial(finds, clients, "board {}", "dashboard"))
+            daemon.stop()
+
+            daemon, meter = start()
+            measure(report, meter, "Reading all words in the background", 1, prepares)
+            clients = [(daemon.client(name.format(user)), user) for user in users]
             by_title = partial(finds, clients, "board {}", "dashboard")
-            measure(report, meter, f"The first `search` by {who}", 1, by_title)
+            measure(report, meter, f"The first `search` by {who} after that", 1, by_title)
             for number in range(len(clients)):
                 by_title(number)
             for what, is_right in [

@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 
 import pytest
 
@@ -161,11 +162,40 @@ def test_certified_viewed_and_published_objects_come_first(metadata, serve, may_
         UPDATE dashboards SET dashboard_title = 'Zebra' WHERE id IN (3, 5, 7, 8);
         UPDATE dashboards SET certified_by = 'QA' WHERE id = 8;
         DELETE FROM logs;
-        INSERT INTO logs (id, user_id, dashboard_id)
-        VALUES (1, 1, 7), (2, 2, 7), (3, 1, 3), (4, 1, 3), (5, 1, 3)""")
+        INSERT INTO logs (id, user_id, dashboard_id, dttm)
+        SELECT id, who, board, now() AT TIME ZONE 'UTC' - days * interval '1 day'
+        FROM (VALUES (1, 1, 7, 0), (2, 2, 7, 6), (3, 1, 3, 0), (4, 1, 3, 1), (5, 1, 3, 2),
+                     (6, 2, 3, 8), (7, 3, 3, 8)) AS v (id, who, board, days)""")
     if not may_read_logs:
         metadata.sql("REVOKE ALL ON logs FROM facetd")
     assert [number for _, number in found(serve().client("admin"), "zebra")] == order
+
+
+def reload(daemon):
+    """Empties its caches."""
+    before = daemon.server.log.count("reloaded\n")
+    daemon.server.send(signal.SIGHUP)
+    daemon.server.wait_until("reload", lambda: daemon.server.log.count("reloaded\n") > before)
+
+
+def test_only_a_large_site_has_its_words_read_before_a_search(metadata, serve):
+    daemon = serve(server={"metrics_listen": "127.0.0.1:0"})
+    daemon.client("admin").tools()
+    assert daemon.lookups("search", "miss") == 0
+    metadata.sql("""
+        INSERT INTO dbs (id, database_name, sqlalchemy_uri) VALUES (900, 'vault', 'sqlite://');
+        INSERT INTO tables (id, table_name, database_id)
+        SELECT id, 'table ' || id, 900 FROM generate_series(1000, 3100) id;
+        INSERT INTO table_columns (id, table_id, column_name) VALUES (90000, 1500, 'zebra');
+        INSERT INTO sql_metrics (id, table_id, metric_name, expression)
+        VALUES (90000, 1600, 'zebra', '1');
+        ANALYZE tables""")
+    reload(daemon)
+    daemon.server.wait_until("read the words", lambda: "search is ready" in daemon.server.log)
+    misses = daemon.lookups("search", "miss")
+    assert found(daemon.client("admin"), "zebra") == [("dataset", 1600), ("dataset", 1500)]
+    assert found(daemon.client("emma"), "zebra") == []
+    assert daemon.lookups("search", "miss") == misses > 0
 
 
 def readable(client):
@@ -188,6 +218,38 @@ def add_closed_dashboards(site):
         INSERT INTO dashboard_slices (id, dashboard_id, slice_id)
         SELECT d.id * 1000 + s.id, d.id, s.id FROM dashboards d, slices s
         WHERE d.id = ANY (%s::int[]) AND s.datasource_id = 900""", CLOSED, CLOSED)
+
+
+def add_views(site, rows, dashboards, charts):
+    """Users take turns, and each row names a dashboard or a chart."""
+    site.sql("""
+        INSERT INTO logs (id, dttm, user_id, dashboard_id, slice_id)
+        SELECT (SELECT coalesce(max(id), 0) FROM logs) + n, now() AT TIME ZONE 'UTC',
+               users[1 + n / 2 %% cardinality(users)],
+               CASE WHEN n %% 2 = 0 THEN boards[1 + n / 2 %% cardinality(boards)] END,
+               CASE WHEN n %% 2 = 1 THEN charts[1 + n / 2 %% cardinality(charts)] END
+        FROM generate_series(1, %s) n,
+             (SELECT ARRAY(SELECT id FROM ab_user) users, %s::int[] boards, %s::int[] charts) a""",
+             rows, dashboards, charts)
+
+
+def check_hidden_traffic(site, daemon, client):
+    def replies():
+        reload(daemon)
+        return [ask(client, word).value for word in WORDS]
+
+    site.sql("INSERT INTO slices (id, slice_name, datasource_type, datasource_id)"
+             " VALUES (950, 'Vault', 'table', 900)")
+    seen, unviewed = readable(client), replies()
+    add_views(site, 200, seen["dashboard"][-1:], seen["chart"][1::2])
+    viewed = replies()
+    assert viewed != unviewed
+    hidden = [[number for number, in site.sql(
+        f"SELECT id FROM {table} WHERE id <> ALL (%s::int[])", seen[kind])]
+        for table, kind in (("dashboards", "dashboard"), ("slices", "chart"))]
+    site.sql("ALTER TABLE logs DISABLE TRIGGER ALL")  # to check each row's user is slow
+    add_views(site, 60000, *hidden)
+    assert replies() == viewed
 
 
 def change_hidden(site, seen, chance):
@@ -221,6 +283,8 @@ def test_hidden_objects_never_change_a_result(cluster, tmp_path, release):
         clients = [daemon.client(name) for name in ("alice", "dana", "emma", "victor")]
         assert set(ids(clients[1], "dashboards")) - set(readable(clients[1])["dashboard"]) == {
             *CLOSED}
+        if release == "4.1":
+            check_hidden_traffic(site, daemon, clients[2])
         results = 0
         for client in [*clients, daemon.guest(EMBEDDED)]:
             seen = readable(client)

@@ -35,6 +35,16 @@
 	VERSIONS("s") " FROM %s)," \
 	VERSIONS("t") " FROM" FROM_DATASETS " WHERE %s {live_dataset})"
 
+static const char all_rows_sql[] =
+    "SELECT " ORIGIN ","
+    VERSIONS("d") " FROM dashboards d)," VERSIONS("s") " FROM slices s)," VERSIONS("t") " FROM tables t)";
+
+/* Below these estimates, the first search itself reads everything in about a tenth of a second. */
+static const char is_large_sql[] =
+    "SELECT bool_or(reltuples >= large) FROM (VALUES ('dashboards', 2000), ('slices', 5000),"
+    " ('tables', 2000), ('table_columns', 50000), ('logs', 200000)) AS sizes (name, large)"
+    " JOIN pg_class ON oid = to_regclass(name)";
+
 /* clang-format on */
 
 static int32_t
@@ -141,6 +151,7 @@ is_current(const struct word_block *block, const struct search_group *group)
 /* The groups of one type that wait for their blocks. */
 struct block_batch {
 	struct metadata *m;
+	struct arena *holder; /* keeps the blocks */
 	enum search_type type;
 	struct str origin;
 	struct search_group *groups[BATCH_BLOCKS];
@@ -150,7 +161,7 @@ struct block_batch {
 static struct str
 block_key(const struct block_batch *batch, const struct search_group *group)
 {
-	return str_printf(batch->m->arena, "%d %" PRId32 " %.*s", (int)batch->type, group->number,
+	return str_printf(batch->holder, "%d %" PRId32 " %.*s", (int)batch->type, group->number,
 	    STR_ARG(batch->origin));
 }
 
@@ -170,7 +181,7 @@ read_batch(struct block_batch *batch)
 	for (size_t i = 0; i < count; i++) {
 		batch->groups[i]->block = blocks[i];
 		cache_put(batch->m->words, block_key(batch, batch->groups[i]), blocks[i],
-		    sizeof(struct word_block) + blocks[i]->length, batch->m->arena);
+		    sizeof(struct word_block) + blocks[i]->length, batch->holder);
 	}
 	return true;
 }
@@ -183,7 +194,7 @@ find_blocks(struct block_batch *batch, const struct search_groups *groups)
 		struct search_group *group = groups->items[i];
 		bool is_hit;
 
-		group->block = cache_get(batch->m->words, block_key(batch, group), batch->m->arena);
+		group->block = cache_get(batch->m->words, block_key(batch, group), batch->holder);
 		cache_count(batch->m->words, is_hit = is_current(group->block, group));
 		if (!is_hit)
 			batch->groups[batch->count++] = group;
@@ -227,7 +238,7 @@ search_index_read(
     struct metadata *m, const bool wanted[SEARCH_TYPES], struct search_groups groups[SEARCH_TYPES])
 {
 	struct pg_rows row = read_visible(m, wanted);
-	struct block_batch batch = { .m = m };
+	struct block_batch batch = { .m = m, .holder = m->arena };
 
 	if (!pg_next_row(&row))
 		return false;
@@ -240,4 +251,53 @@ search_index_read(
 			return false;
 	}
 	return true;
+}
+
+enum site_size
+search_site_size(struct metadata *m)
+{
+	struct str is_large = metadata_read_one(m, (struct pg_statement){ .sql = is_large_sql });
+
+	if (m->error.code != ERROR_NONE)
+		return SITE_UNKNOWN;
+	return str_is(is_large, "t") ? SITE_LARGE : SITE_SMALL;
+}
+
+/*
+ * Each batch has its own snapshot, so that waiting calls get the connection in between.  It goes
+ * backwards, so a search that comes meanwhile meets it halfway and does not repeat its work.
+ */
+static bool
+prepare_type(struct block_batch *batch, const struct search_groups *groups)
+{
+	for (size_t left = groups->count; left > 0;) {
+		struct search_groups some = { .count = MIN(left, BATCH_BLOCKS) };
+
+		left -= some.count;
+		some.items = groups->items + left;
+		metadata_close(batch->m);
+		batch->m = metadata_open_anonymous(batch->m->superset, batch->m->session.task);
+		if (!find_blocks(batch, &some))
+			return false;
+		arena_clear(batch->holder);
+	}
+	return true;
+}
+
+struct metadata *
+search_index_prepare(struct metadata *m)
+{
+	struct search_groups *groups = arena_array(m->arena, SEARCH_TYPES, sizeof(*groups));
+	struct pg_rows row = metadata_query(m, (struct pg_statement){ .sql = all_rows_sql });
+	struct block_batch batch = { .m = m, .holder = arena_child(m->arena) };
+
+	if (!pg_next_row(&row))
+		return m;
+	batch.origin = pg_take_str(&row);
+	for (size_t type = 0; type < SEARCH_TYPES; type++)
+		take_groups(m->arena, pg_take_str(&row), &groups[type]);
+	for (batch.type = SEARCH_TYPES; batch.type-- > 0;)
+		if (!prepare_type(&batch, &groups[batch.type]))
+			break;
+	return batch.m;
 }

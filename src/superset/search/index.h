@@ -33,6 +33,20 @@ struct search_groups {
 bool search_index_read(
     struct metadata *, const bool wanted[SEARCH_TYPES], struct search_groups groups[SEARCH_TYPES]);
 
+enum site_size {
+	SITE_UNKNOWN, /* the snapshot failed */
+	SITE_SMALL,
+	SITE_LARGE, /* too large for a search to read its words or its views quickly */
+};
+
+enum site_size search_site_size(struct metadata *);
+
+/*
+ * Put the words of all objects in the cache, for no user.  It closes the snapshot and opens others.
+ * Returns the last, which has any error.
+ */
+struct metadata *search_index_prepare(struct metadata *);
+
 /* NULL unless the object is visible. */
 struct search_group *search_group_of(struct search_groups *, int32_t id);
 

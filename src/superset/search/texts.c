@@ -41,13 +41,23 @@ static const char charts_sql[] = PAGE("slices",
     " certified_by <> '', false, slice_name," PROSE("description") ", viz_type, datasource_name,"
     SETTINGS("params"), "");
 
-static const char datasets_sql[] = PAGE("tables", "extra, table_name, description, schema", "0",
-    " strpos(extra, '\"certification\":') > 0, false, table_name," PROSE("description") ", schema,"
-    " coalesce(c.count, 0) + coalesce(m.count, 0), c.names, c.notes, m.names, m.notes",
-    PARTS("column_name", COLUMNS_OF("table_id, column_name, verbose_name, description", "$1::int[]"))
-    " c ON c.table_id = id"
-    PARTS("metric_name", METRICS_OF("table_id, metric_name, verbose_name, description", "$1::int[]"))
-    " m ON m.table_id = id");
+#define DATASETS(columns_of, metrics_of) PAGE("tables", "extra, table_name, description, schema", "0", \
+	" strpos(extra, '\"certification\":') > 0, false, table_name," PROSE("description") ", schema," \
+	" coalesce(c.count, 0) + coalesce(m.count, 0), c.names, c.notes, m.names, m.notes", \
+	PARTS("column_name", columns_of("table_id, column_name, verbose_name, description", "$1::int[]")) \
+	" c ON c.table_id = id" \
+	PARTS("metric_name", metrics_of("table_id, metric_name, verbose_name, description", "$1::int[]")) \
+	" m ON m.table_id = id")
+
+/* The index of names is searched once for each name and dataset.  For many, a scan costs less. */
+#define SCAN_MIN_BLOCKS 8
+#define SCAN(table, fields, ids) \
+	" (SELECT " fields " FROM " table " WHERE table_id IN (SELECT unnest(" ids ")))"
+#define SCAN_COLUMNS(fields, ids) SCAN("table_columns", fields, ids)
+#define SCAN_METRICS(fields, ids) SCAN("sql_metrics", fields, ids)
+
+static const char datasets_sql[] = DATASETS(COLUMNS_OF, METRICS_OF);
+static const char many_datasets_sql[] = DATASETS(SCAN_COLUMNS, SCAN_METRICS);
 
 /* clang-format on */
 
@@ -167,12 +177,12 @@ take_dataset(const struct indexed_object *object)
 }
 
 static const struct {
-	const char *sql;
+	const char *sql, *sql_for_many;
 	void (*take_rest)(const struct indexed_object *);
 } readers[SEARCH_TYPES] = {
-	[SEARCH_DASHBOARD] = { dashboards_sql, take_dashboard },
-	[SEARCH_CHART] = { charts_sql, take_chart },
-	[SEARCH_DATASET] = { datasets_sql, take_dataset },
+	[SEARCH_DASHBOARD] = { dashboards_sql, dashboards_sql, take_dashboard },
+	[SEARCH_CHART] = { charts_sql, charts_sql, take_chart },
+	[SEARCH_DATASET] = { datasets_sql, many_datasets_sql, take_dataset },
 };
 
 static void
@@ -212,6 +222,7 @@ search_texts_read(struct metadata *m, enum search_type type, const int32_t *numb
 	struct arena *arena = arena_child(m->arena), *page = arena_child(arena);
 	struct block_draft **drafts = arena_array(arena, count, sizeof(struct block_draft *));
 	const char *ids = ids_of(arena, numbers, count);
+	const char *sql = count < SCAN_MIN_BLOCKS ? readers[type].sql : readers[type].sql_for_many;
 	struct pg_rows row;
 	struct indexed_object object = { .scratch = arena_child(arena), .row = &row };
 	int64_t id = INT64_MIN, remaining;
@@ -221,8 +232,7 @@ search_texts_read(struct metadata *m, enum search_type type, const int32_t *numb
 		drafts[i] = block_draft_new(arena);
 	do {
 		m->session.arena = page;
-		row =
-		    metadata_query(m, PG_PREPARED(readers[type].sql, ids, parameter_id(page, id)));
+		row = metadata_query(m, PG_PREPARED(sql, ids, parameter_id(page, id)));
 		m->session.arena = NULL;
 		for (remaining = 0; pg_next_row(&row); take_object(&object, type)) {
 			remaining = pg_take_int(&row) - row.row - 1;

@@ -3,18 +3,24 @@
 #include "base/cache.h"
 #include "superset/search/viewers.h"
 
-#define FRESH_MS 600000
+/* The margin lets a reading in the background end before a call would make its own. */
+#define FRESH_MS (VIEWERS_RENEW_MS * 3 / 2)
 
 /* clang-format off */
 
 static const char may_read_sql[] =
     "SELECT bool_and(has_column_privilege(to_regclass('logs'), name, 'SELECT'))"
-    " FROM unnest('{id, user_id, dashboard_id, slice_id}'::text[]) AS name";
+    " FROM unnest('{dttm, user_id, dashboard_id, slice_id}'::text[]) AS name";
 
-/* The table is never pruned, and has no index by time or by object.  Its key finds the last rows. */
+/*
+ * Only time bounds the rows: under a limit on their number, views of hidden objects would push out
+ * others.  The table's index is on (user_id, dttm), so the users are named.  Its times are in UTC.
+ */
 static const char counts_sql[] =
-    "WITH recent AS (SELECT DISTINCT user_id, dashboard_id, slice_id FROM"
-    "  (SELECT user_id, dashboard_id, slice_id FROM logs ORDER BY id DESC LIMIT 50000) AS last)"
+    "WITH recent AS (SELECT DISTINCT user_id, dashboard_id, slice_id FROM logs"
+    "  WHERE user_id = ANY (ARRAY(SELECT id FROM ab_user))"
+    "  AND dttm >= (now() AT TIME ZONE 'UTC') - interval '7 days'"
+    "  AND (dashboard_id > 0 OR slice_id > 0))"
     " SELECT 0, dashboard_id, count(DISTINCT user_id) FROM recent WHERE dashboard_id > 0 GROUP BY 2"
     " UNION ALL SELECT 1, slice_id, count(DISTINCT user_id) FROM recent WHERE slice_id > 0 GROUP BY 2"
     " ORDER BY 1, 2";
@@ -33,14 +39,12 @@ struct viewer_counts {
 };
 
 const struct viewer_counts *
-viewer_counts_read(struct metadata *m)
+viewer_counts_renew(struct metadata *m)
 {
-	struct viewer_counts *counts = cache_get(m->words, STR("viewers"), m->arena);
+	struct viewer_counts *counts;
 	struct pg_rows row = pg_rows(NULL);
 	size_t size;
 
-	if (counts != NULL && clock_ms() - counts->read_ms < FRESH_MS)
-		return counts;
 	if (str_is(metadata_read_one(m, (struct pg_statement){ .sql = may_read_sql }), "t"))
 		row = metadata_query(m, (struct pg_statement){ .sql = counts_sql });
 	if (m->error.code != ERROR_NONE)
@@ -57,6 +61,16 @@ viewer_counts_read(struct metadata *m)
 	}
 	cache_put(m->words, STR("viewers"), counts, size, m->arena);
 	return counts;
+}
+
+const struct viewer_counts *
+viewer_counts_read(struct metadata *m)
+{
+	const struct viewer_counts *counts = cache_get(m->words, STR("viewers"), m->arena);
+
+	if (counts != NULL && clock_ms() - counts->read_ms < FRESH_MS)
+		return counts;
+	return viewer_counts_renew(m);
 }
 
 static int

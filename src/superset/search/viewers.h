@@ -4,9 +4,14 @@
 #include "superset/search/rank.h"
 #include "superset/store/metadata.h"
 
+#define VIEWERS_RENEW_MS 3600000
+
 struct viewer_counts;
 
 /* They last as long as the call, and are empty if facetd's role may not read them. */
 const struct viewer_counts *viewer_counts_read(struct metadata *);
+
+/* The same, but never from the cache. */
+const struct viewer_counts *viewer_counts_renew(struct metadata *);
 
 uint32_t viewer_count_of(const struct viewer_counts *, enum search_type, int32_t id);
