@@ -40,6 +40,7 @@ libfacet_a_SOURCES += \
 	src/superset/search/find.c src/superset/search/find.h \
 	src/superset/search/index.c src/superset/search/index.h \
 	src/superset/search/rank.c src/superset/search/rank.h \
+	src/superset/search/synonyms.c src/superset/search/synonyms.h \
 	src/superset/search/texts.c src/superset/search/texts.h \
 	src/superset/search/viewers.c src/superset/search/viewers.h \
 	src/superset/store/dataset_parts.h \

@@ -15,7 +15,7 @@ TYPES = "dashboard", "chart", "dataset"
 WORDS = ("revenue region tickets queue spend orders country payroll sales units summary supplier "
          "revnue countries zebra").split()
 EMBEDDED = "5f0c1a52-7d0e-4c3b-9a55-0e6b1d2c3f40"
-HINT = "Synonyms do not match, so try other words for these."
+HINT = "Few synonyms match, so try other words for these."
 CLOSED = list(range(500, 560))  # more dashboards than a reply holds
 
 
@@ -46,11 +46,26 @@ def test_a_question_finds_its_dashboard(daemon):
 
 def test_words_that_match_nothing_are_named(daemon):
     alice = daemon.client("alice")
-    partly = ask(alice, "what we pay our vendors").value
-    assert partly["results"] and (partly["unmatched_words"], partly["hint"]) == (["vendors"], HINT)
-    assert ask(alice, "vendors").value == {
-        "results": [], "has_more": False, "unmatched_words": ["vendors"], "hint": HINT}
+    partly = ask(alice, "what we pay our carriers").value
+    assert partly["results"] and (partly["unmatched_words"], partly["hint"]) == (["carriers"], HINT)
+    assert ask(alice, "carriers").value == {
+        "results": [], "has_more": False, "unmatched_words": ["carriers"], "hint": HINT}
     assert set(ask(alice, "revnue by region").value) == {"results", "has_more"}
+
+
+def test_a_synonym_ranks_below_the_word_and_is_named(metadata, serve_shared):
+    metadata.sql("""
+        UPDATE dashboards SET dashboard_title = 'Prospects' WHERE id = 1;
+        UPDATE dashboards SET dashboard_title = 'Leads' WHERE id = 2;
+        UPDATE slices SET slice_name = 'Prospect' WHERE id = 13""")
+    admin = serve_shared().client("admin")
+    reply = ask(admin, "leads", types=["dashboard"]).value
+    assert [(one["id"], one["matched"]) for one in reply["results"]] == [
+        (2, {"title": "leads"}), (1, {"title": "prospect (for leads)"})]
+    assert "unmatched_words" not in reply
+    metadata.sql("UPDATE dashboards SET dashboard_title = 'Care' WHERE id = 2")
+    assert ask(admin, "leads", types=["dashboard"]).value["results"][1]["matched"] == {
+        "chart": "prospect (for leads)"}
 
 
 def test_the_first_result_names_up_to_50_dashboards(metadata, serve_shared):

@@ -118,6 +118,11 @@ Test(search, the_better_object_ranks_higher)
 		{ "sales", { .title = "Sale" }, { .title = "Salad and scales" } },
 		{ "sales", { .title = "Sales" }, { "Money", "sales", .field = SEARCH_IN_DESCRIPTION } },
 		{ "sales", { "A", "sales", .field = SEARCH_IN_TAB }, { "A", "sales", .field = SEARCH_IN_COLUMN } },
+		{ "sales", { .title = "Revenues" }, { .title = "Costs" } },
+		{ "clients", { .title = "Customer" }, { .title = "Custom" } },
+		{ "sales", { "Sales by region and year", .hit.is_draft = true },
+		  { "Revenue", .hit = { .is_certified = true, .viewers = 100 } } },
+		{ "sales", { "A", "sales", .field = SEARCH_IN_DESCRIPTION }, { .title = "Revenue" } },
 		{ "region sales", { .title = "Sales by region" }, { .title = "Sales" } },
 		{ "region sales", { "A", "sales, region", .field = SEARCH_IN_COLUMN }, { .title = "Sales" } },
 		{ "which has the sales", { .title = "Sales" }, { .title = "Which has the most" } },
@@ -153,6 +158,20 @@ Test(search, a_dashboard_ranks_below_the_chart_that_it_is_found_by)
 	dashboard.score = search_score(&query, &weight, &dashboard);
 	cr_expect(dashboard.score > 0 && search_hit_precedes(&chart, &dashboard));
 	cr_expect_eq(dashboard.chart_id, 7);
+}
+
+Test(search, the_synonym_that_is_named_does_not_depend_on_the_order_of_words)
+{
+	static const char *const titles[] = { "Revenue turnover", "Turnover revenue" };
+	struct search_query query;
+
+	search_query_read(test_arena(), STR("sales"), &query);
+	for (size_t i = 0; i < nitems(titles); i++) {
+		struct search_hit hit = scored(&query, &(struct described){ .title = titles[i] });
+
+		cr_assert_gt(hit.synonyms[0], 0);
+		cr_expect_str_eq(query.synonyms[0][hit.synonyms[0] - 1], "revenue");
+	}
 }
 
 Test(search, a_rare_word_counts_for_more)

@@ -109,13 +109,13 @@ word_block_match(const struct word_block *block, const struct search_query *quer
 		holders &= field < end ? visible : 0;
 		at = word.ptr + word.len;
 		for (size_t i = 0; holders != 0 && i < query->count; i++) {
-			enum word_match match = word_match(query->words[i], word);
+			struct search_match match = search_match_word(query, i, field, word);
 
-			if (match == WORD_DIFFERENT)
+			if (match.strength == 0)
 				continue;
 			found |= holders;
 			for (uint64_t rest = holders; rest != 0; rest &= rest - 1)
-				search_hit_note(&hits[__builtin_ctzll(rest)], i, field, match);
+				search_hit_note(&hits[__builtin_ctzll(rest)], i, match);
 		}
 		yield_at_pass(pass);
 	}

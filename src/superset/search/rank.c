@@ -2,8 +2,10 @@
 #include <sys/param.h>
 
 #include "superset/search/rank.h"
+#include "superset/search/synonyms.h"
 
 #define FULL 100
+#define SYNONYM_QUALITY 50
 #define CHART_SHARE 65 /* of a chart's match, for its dashboards */
 
 /* Factors of a score. */
@@ -59,6 +61,7 @@ add_word(struct search_query *query, struct str word)
 			return true;
 	if (query->count == SEARCH_MAX_WORDS)
 		return false;
+	query->synonyms[query->count] = synonyms_of(word);
 	query->words[query->count++] = word;
 	return true;
 }
@@ -89,21 +92,39 @@ search_query_read(struct arena *arena, struct str text, struct search_query *que
 	return fits;
 }
 
-/* Of equal matches the first field wins, so the order in which they come does not matter. */
-static void
-keep_stronger(struct search_hit *hit, size_t word, enum search_field field, unsigned strength)
+struct search_match
+search_match_word(
+    const struct search_query *query, size_t word, enum search_field field, struct str known)
 {
-	if (strength > hit->strengths[word] ||
-	    (strength == hit->strengths[word] && field < hit->fields[word])) {
-		hit->strengths[word] = (uint8_t)strength;
-		hit->fields[word] = (uint8_t)field;
-	}
+	unsigned quality = qualities[word_match(query->words[word], known)];
+	size_t synonym = 0;
+
+	if (quality == 0 && query->synonyms[word] != NULL &&
+	    (synonym = synonym_place(query->synonyms[word], known)) > 0)
+		quality = SYNONYM_QUALITY;
+	return (struct search_match){ (uint8_t)(fields[field].weight * quality / FULL),
+		(uint8_t)field, (uint8_t)synonym };
+}
+
+/* Every tie is broken, since the order in which matches come depends on hidden objects. */
+static bool
+is_stronger(struct search_match match, const struct search_hit *hit, size_t word)
+{
+	if (match.strength != hit->strengths[word])
+		return match.strength > hit->strengths[word];
+	if (match.synonym != hit->synonyms[word])
+		return match.synonym < hit->synonyms[word];
+	return match.field < hit->fields[word];
 }
 
 void
-search_hit_note(struct search_hit *hit, size_t word, enum search_field field, enum word_match match)
+search_hit_note(struct search_hit *hit, size_t word, struct search_match match)
 {
-	keep_stronger(hit, word, field, fields[field].weight * qualities[match] / FULL);
+	if (!is_stronger(match, hit, word))
+		return;
+	hit->strengths[word] = match.strength;
+	hit->fields[word] = match.field;
+	hit->synonyms[word] = match.synonym;
 }
 
 void
@@ -111,8 +132,10 @@ search_hit_add_chart(struct search_hit *dashboard, const struct search_hit *char
 {
 	for (size_t i = 0; i < SEARCH_MAX_WORDS; i++)
 		if (chart->strengths[i] > 0)
-			keep_stronger(dashboard, i, SEARCH_IN_CHART,
-			    chart->strengths[i] * CHART_SHARE / FULL);
+			search_hit_note(dashboard, i,
+			    (struct search_match){
+				(uint8_t)(chart->strengths[i] * CHART_SHARE / FULL),
+				SEARCH_IN_CHART, chart->synonyms[i] });
 	if (chart->score > dashboard->chart_score ||
 	    (chart->score == dashboard->chart_score && chart->id < dashboard->chart_id)) {
 		dashboard->chart_score = chart->score;
@@ -159,7 +182,7 @@ search_score(const struct search_query *query, const double *weights, const stru
 			continue;
 		strength += weights[i] * hit->strengths[i] / FULL;
 		found += weights[i];
-		in_title += hit->fields[i] == SEARCH_IN_TITLE;
+		in_title += hit->fields[i] == SEARCH_IN_TITLE && hit->synonyms[i] == 0;
 	}
 	title_share = in_title / (double)MAX(query->count, hit->title_words);
 	return (

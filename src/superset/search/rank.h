@@ -39,6 +39,7 @@ const char *search_field_name(enum search_field);
 
 struct search_query {
 	struct str words[SEARCH_MAX_WORDS];
+	const char *const *synonyms[SEARCH_MAX_WORDS]; /* each word's group, or NULL */
 	size_t count;
 	bool names_type[SEARCH_TYPES]; /* as "sales dashboard" does */
 };
@@ -57,9 +58,17 @@ struct search_hit {
 	uint8_t title_words; /* without fillers */
 	uint8_t strengths[SEARCH_MAX_WORDS]; /* of each word's best match, in hundredths */
 	uint8_t fields[SEARCH_MAX_WORDS]; /* where that is */
+	uint8_t synonyms[SEARCH_MAX_WORDS]; /* its synonym_place(), or 0 if it is the word itself */
 };
 
-void search_hit_note(struct search_hit *, size_t word, enum search_field, enum word_match);
+/* How well a stored word answers one of the query's. */
+struct search_match {
+	uint8_t strength, field, synonym; /* as in a hit; the strength is 0 if it does not */
+};
+
+struct search_match search_match_word(
+    const struct search_query *, size_t word, enum search_field, struct str known);
+void search_hit_note(struct search_hit *, size_t word, struct search_match);
 
 /* A dashboard also has what its chart has, but more weakly.  The chart must have its score. */
 void search_hit_add_chart(struct search_hit *dashboard, const struct search_hit *chart);

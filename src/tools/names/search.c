@@ -29,7 +29,7 @@ is_usable(const struct call *call)
 	return sees_any && lists_are_usable(call);
 }
 
-/* Where each word was found, as {"filter": "queue"}. */
+/* Where each word was found, as {"filter": "queue", "title": "revenue (for sales)"}. */
 static void
 put_matched(struct call *call, const struct search_query *query, const struct search_hit *hit,
     struct json *matched)
@@ -37,9 +37,16 @@ put_matched(struct call *call, const struct search_query *query, const struct se
 	for (enum search_field field = 0; field < SEARCH_FIELDS; field++) {
 		struct buf words = { .arena = call->arena };
 
-		for (size_t i = 0; i < query->count; i++)
-			if (hit->strengths[i] > 0 && hit->fields[i] == field)
+		for (size_t i = 0; i < query->count; i++) {
+			if (hit->strengths[i] == 0 || hit->fields[i] != field)
+				continue;
+			if (hit->synonyms[i] == 0)
 				buf_join(&words, " ", "%.*s", STR_ARG(query->words[i]));
+			else
+				buf_join(&words, " ", "%s (for %.*s)",
+				    query->synonyms[i][hit->synonyms[i] - 1],
+				    STR_ARG(query->words[i]));
+		}
 		if (words.len > 0)
 			json_put_str(matched, search_field_name(field), buf_str(&words));
 	}
@@ -105,7 +112,7 @@ put_unmatched(
 	if (json_count(words) == 0)
 		return;
 	json_put(out, "unmatched_words", words);
-	json_put_cstr(out, "hint", "Synonyms do not match, so try other words for these.");
+	json_put_cstr(out, "hint", "Few synonyms match, so try other words for these.");
 }
 
 /* A type that was asked for by name must be one that the caller may see. */
