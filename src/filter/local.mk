@@ -18,6 +18,7 @@ libfacet_a_SOURCES += \
 	src/filter/terms/hint.c src/filter/terms/hint.h \
 	src/filter/terms/meaning.c src/filter/terms/meaning.h \
 	src/filter/terms/outcome.c src/filter/terms/outcome.h \
+	src/filter/terms/period.c src/filter/terms/period.h \
 	src/filter/terms/phrase.c src/filter/terms/phrase.h \
 	src/filter/terms/resolution.h \
 	src/filter/terms/resolve.c src/filter/terms/resolve.h \

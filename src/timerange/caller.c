@@ -198,6 +198,25 @@ check_anywhere(struct arena *arena, struct str range)
 }
 
 const char *
+time_range_ask_year(struct arena *arena, struct str text)
+{
+	struct str words = tidy(arena, text), rest = words, word;
+	struct time_period period;
+	bool names_part = false;
+
+	while (str_next_word(&rest, " -,", &word))
+		names_part |=
+		    time_period_read(str_printf(arena, "%.*s 2000", STR_ARG(word)), &period);
+	if (!names_part || time_span_spell(arena, words).ptr != NULL ||
+	    time_span_spell(arena, str_printf(arena, "%.*s 2000", STR_ARG(words))).ptr == NULL)
+		return NULL;
+	return arena_printf(arena,
+	    "A period needs its year, which facetd does not guess: send \"%.*s YYYY\", with the year"
+	    " that the user means",
+	    STR_ARG(words));
+}
+
+const char *
 time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 {
 	struct str range;
@@ -206,10 +225,14 @@ time_range_from_caller(struct arena *arena, struct str text, struct str *stored)
 	if (text.len > TIME_RANGE_MAX_BYTES || str_has_nul(text))
 		return arena_printf(arena, "a time range is longer than %d bytes, or holds NUL. %s",
 		    TIME_RANGE_MAX_BYTES, TIME_RANGE_FORMS);
-	if ((range = spell_range(arena, text)).ptr == NULL)
+	if ((range = spell_range(arena, text)).ptr == NULL) {
+		const char *advice = time_range_ask_year(arena, text);
+
 		return arena_printf(arena,
-		    "the time range \"%.*s\" names no period that facetd knows. %s", STR_ARG(text),
+		    "the time range \"%.*s\" names no period that facetd knows. %s%s",
+		    STR_ARG(text), advice != NULL ? arena_printf(arena, "%s. ", advice) : "",
 		    TIME_RANGE_FORMS);
+	}
 	if ((error = check_anywhere(arena, range)) != NULL)
 		return arena_printf(arena, "%s. %s", error, TIME_RANGE_FORMS);
 	*stored = range;

@@ -56,6 +56,9 @@ const char *time_range_read(
  */
 const char *time_range_from_caller(struct arena *, struct str text, struct str *stored);
 
+/* For a period that lacks only its year, as "March" does, a sentence without its stop; or NULL. */
+const char *time_range_ask_year(struct arena *, struct str text);
+
 /* How Superset's "Last month" and its like differ from a person's; NULL for other ranges. */
 const char *time_range_caveat(struct arena *, struct str stored);
 

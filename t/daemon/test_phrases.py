@@ -153,16 +153,68 @@ def test_a_match_says_where_it_differs_from_the_words(builder, things, alice):
     assert match["value"] == "Last quarter" and '"previous quarter"' in match["note"]
 
 
-def test_a_period_taken_as_a_value_of_another_dataset_is_noted(alice):
-    def note(*terms):
-        return alice.resolve("sales", *terms).value["terms"][-1]["matches"][0].get("note", "")
+def test_a_year_that_some_charts_would_ignore_is_left_to_the_user(alice):
+    assert found(alice, "sales", "2024") == ("ambiguous", [
+        ("year", 2024, "exact"), ("period", "2024-01-01 : 2025-01-01", "phrase")])
+    answer = alice.call("get_dashboard_data", request={
+        "identifier": "sales", "terms": [{"text": "Nordic Down"}, {"text": "2024"}]}).value
+    assert "charts" not in answer and '"Period"' in answer["resolution"]["terms"][1]["hint"]
+    for name in "year", "period":
+        assert list(selections(alice.resolve("sales", ("2024", name)).value)) == [name]
 
-    assert '"filter": "Period"' in note("Nordic Down", "2024")
-    assert "period" in selections(alice.resolve("sales", "Nordic Down", ("2024", "period")).value)
-    assert note("Kenya", "2024") == note("Nordic Down", ("2024", "year")) == ""
-    assert note("Nordic Down", "Kenya") == note("monthly", "2024") == ""
-    assert "on another dataset" in alice.call("get_dashboard_data", request={
-        "identifier": "sales", "terms": [{"text": "Nordic Down"}, {"text": "2024"}]}).text
+
+@pytest.mark.parametrize("columns, excluded_from, status", [
+    ({"day": "DATE"}, None, "ambiguous"),
+    ({"day": "DATE"}, "when", "resolved"),
+    ({"day": "DATE", "year": "INTEGER"}, None, "resolved"),
+    ({"day": "DATE", "year": "INTEGER"}, "year", "ambiguous"),
+    ({"place": "TEXT"}, None, "resolved")])
+def test_a_stored_year_wins_where_it_reaches_every_chart_of_the_period(
+        builder, alice, columns, excluded_from, status):
+    years = builder.dataset({"year": "INTEGER"}, sql="SELECT 2023 AS year")
+    chart = builder.insert("slices", slice_name="Other", viz_type="table", params="{}",
+                           datasource_type="table", datasource_id=builder.dataset(columns))
+    scopes = {name: {"rootPath": ["ROOT_ID"], "excluded": [chart] * (name == excluded_from)}
+              for name in ("year", "when")}
+    dashboard = builder.dashboard(definition("year", years, scope=scopes["year"]),
+                                  definition("when", kind="time", scope=scopes["when"]))
+    builder.insert("dashboard_slices", dashboard_id=dashboard, slice_id=chart)
+    assert found(alice, dashboard, "2023")[0] == status
+
+
+@pytest.fixture(scope="module")
+def lands(builder):
+    dataset = builder.dataset({"land": "TEXT", "sea": "TEXT"}, sql="""SELECT * FROM (VALUES
+        ('Trinidad and Tobago', 'Red'), ('Trinidad', 'Red'), ('Tobago', 'Peru'), ('Peru', 'Red'),
+        ('Korea, South', 'Red')) AS t (land, sea)""")
+    return builder.dashboard(definition("land", dataset, controlValues={"inverseSelection": True}),
+                             definition("sea", dataset))
+
+
+@pytest.mark.parametrize("text, left_out", [
+    ("except Trinidad and Tobago", ["Trinidad and Tobago"]),
+    ("except tobago and trinidad", ["Tobago", "Trinidad"]),
+    ("not Trinidad or Peru", ["Trinidad", "Peru"]),
+    ("excluding Korea, South, Peru, and Trinidad and Tobago",
+     ["Korea, South", "Peru", "Trinidad and Tobago"])])
+def test_an_exception_may_list_values(alice, lands, text, left_out):
+    assert predicates(alice, lands, text) == [("land", "NOT IN", left_out)]
+    assert [one["value"] for one in only_term(alice, lands, text)["matches"]] == left_out
+
+
+@pytest.mark.parametrize("text, hint", [
+    ("except Peru and Atlantis", '"Atlantis", in this list'), ("except Tobago, Red", "one filter"),
+    ("not Tobago and Peru", "its own term")])
+def test_a_list_resolves_whole_or_not_at_all(alice, lands, text, hint):
+    described = only_term(alice, lands, text)
+    assert described["status"] == "not_found" and hint in described["hint"]
+
+
+@pytest.mark.parametrize("term", ["March", "Q3", ("Jan to Mar", "period"), "since March"])
+def test_a_period_without_a_year_is_asked_for_one(alice, term):
+    described = only_term(alice, "sales", term)
+    assert described["status"] == "not_found"
+    assert f'"{described["text"].lower()} YYYY"' in described["hint"]
 
 
 def test_a_grain_is_stored_only_if_its_filter_offers_it(builder, things, alice):
@@ -196,6 +248,7 @@ def test_an_exception_selects_all_the_rest(alice):
     rest = [one for one in alice.all_values("sales", "country") if one not in ("Kenya", "Japan")]
     answer = alice.resolve("sales", "except kenya", "not Japan",
                            filter_state=selecting({"region": ["Africa"]})).value
+    assert selections(alice.resolve("sales", "except kenya and Japan").value) == {"country": rest}
     assert selections(answer) == {"country": rest} and answer["changes"] == []
     assert answer["terms"][0]["matches"] == [{
         "filter_id": "NATIVE_FILTER-country", "value": "Kenya", "match": "phrase",
@@ -239,8 +292,12 @@ def test_an_exception_is_never_a_part_of_the_rest(alice):
     ("not UAE", ("country", "United Arab Emirates", "country")),
 ])
 def test_a_short_name_is_only_a_candidate(alice, text, candidate):
-    status, matches = found(alice, "sales", text)
-    assert (status, matches[0]) == ("not_found", candidate)
+    answer = alice.resolve("sales", text, apply=True).value
+    [term] = answer["terms"]
+    best = term["matches"][0]
+    assert (answer["status"], answer["url"]) == ("needs_confirmation", None)
+    assert (name_of(best), best["value"], best["match"]) == candidate
+    assert f'candidate is "{candidate[1]}"' in term["hint"]
 
 
 @pytest.mark.parametrize("name", ["region", "country"])
@@ -280,7 +337,7 @@ def test_any_other_miss_gives_the_forms(alice, term, hint):
 PLACES = ["United States", "US", "USA", "United Kingdom", "GB", "Germany", "DE", "New York", "NYC",
           "Busan", "3-5", "Q3 2023", "not paid", "except Germany", "yes"]
 WORDS = PLACES + ["UK", "deu", "Germny", "nowhere", "except USA", "not New York", "no", "paid",
-                  "over 4", "2 to 6", "5"]
+                  "over 4", "2 to 6", "5", "except US and DE", "not GB or Busan"]
 
 
 def random_rows(chance, count, is_shown):

@@ -61,7 +61,8 @@ def test_three_words_become_a_link(alice):
     ("customer 1500", "resolved", [("customer", "Customer 1500", "folded")]),
     ("2023.0", "resolved", [("year", 2023, "exact")]),
     ("TRUE", "resolved", [("returned", True, "folded")]),
-    ("2023-05-01", "resolved", [("order-date", "2023-05-01", "exact")]),
+    ("2023-05-01", "ambiguous", [("order-date", "2023-05-01", "exact"),
+                                 ("period", "2023-05-01 : 2023-05-02", "phrase")]),
     ("7", "resolved", [("quantity", 7, "exact")]),
     (("paris", "channel-city"), "resolved", [("channel-city", "Paris", "folded")]),
     (("paris", "country"), "not_found", []),
@@ -480,4 +481,4 @@ def test_bad_arguments_are_named(alice):
         assert "Validation error" in alice.resolve("sales", *terms).error
     assert "terms[1].filter" in alice.resolve("sales", "a", ("b", "no-such")).error
     assert selections(alice.call("resolve_dashboard_filters", request={
-        "identifier": 1, "terms": [{"text": 2023}]}).value) == {"year": [2023]}
+        "identifier": 1, "terms": [{"text": 2023, "filter": "Year"}]}).value) == {"year": [2023]}

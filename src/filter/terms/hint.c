@@ -123,8 +123,8 @@ hint_select(struct filter_resolver *r, struct term *term)
 		term->hint = "This filter takes one value, so it cannot select all but one.";
 }
 
-void
-hint_add(struct filter_resolver *r, struct term *term)
+static void
+add_forms(struct filter_resolver *r, struct term *term)
 {
 	if (term->target == NULL)
 		term->hint = term->match_count == 0 ? hint_unnamed(r->graph, term) : NULL;
@@ -138,4 +138,48 @@ hint_add(struct filter_resolver *r, struct term *term)
 		term->hint = range_forms(term->arena, term->target->filter);
 	else
 		hint_select(r, term);
+}
+
+static bool
+may_be_period(const struct filter_graph *graph, const struct term *term)
+{
+	for (size_t i = 0; i < graph->count; i++)
+		if (graph->nodes[i].filter->kind == FILTER_TIME &&
+		    (term->target == NULL || term->target == &graph->nodes[i]))
+			return true;
+	return false;
+}
+
+static void
+add_candidate(struct buf *out, const struct term *term)
+{
+	const struct match *best = term->matches;
+
+	buf_join(out, " ",
+	    "Nothing is selected yet. %s \"%.*s\" in \"%.*s\". If that is what the user means, send the"
+	    " term again with that spelling and that \"filter\".",
+	    term->match_count == 1 ? "The one candidate is" : "The closest candidate is",
+	    STR_ARG(option_text(&best->option)), STR_ARG(term_filter_name(best->node)));
+}
+
+void
+hint_add(struct filter_resolver *r, struct term *term)
+{
+	struct buf out = { .arena = term->arena };
+	const char *of_list = term->hint;
+	const char *of_year =
+	    may_be_period(r->graph, term) ? time_range_ask_year(term->arena, term->folded) : NULL;
+
+	if (of_list != NULL)
+		buf_puts(&out, of_list);
+	if (of_year != NULL)
+		buf_join(&out, " ", "%s.", of_year);
+	if (term->match_count > 0)
+		add_candidate(&out, term);
+	term->hint = NULL;
+	if (term->target != NULL || (of_list == NULL && of_year == NULL))
+		add_forms(r, term);
+	if (term->hint != NULL)
+		buf_join(&out, " ", "%s", term->hint);
+	term->hint = out.len > 0 ? out.data : NULL;
 }

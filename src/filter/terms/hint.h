@@ -4,5 +4,5 @@
 #include "filter/resolver.h"
 #include "filter/terms/term.h"
 
-/* Sets the term's `offered' or its `hint'.  It may run a query, as the caller. */
+/* Sets the term's `offered', or adds to its `hint'.  It may run a query, as the caller. */
 void hint_add(struct filter_resolver *, struct term *);

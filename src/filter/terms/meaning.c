@@ -3,15 +3,12 @@
 #include "base/util.h"
 #include "engine/engine.h"
 #include "filter/predicates.h"
+#include "filter/terms/period.h"
 #include "filter/terms/phrase.h"
 #include "query/caller_form.h"
 #include "query/fields.h"
 #include "timerange/span.h"
 #include "timerange/time_range.h"
-
-/* Where no filter is named, a number outside these is not taken for a year. */
-#define YEAR_MIN 1900
-#define YEAR_MAX 2199
 
 static bool
 may_name(const struct term *term, const struct filter_node *node)
@@ -24,19 +21,6 @@ static struct str
 folded_name(struct arena *arena, const struct filter_node *node)
 {
 	return term_fold(arena, json_get_str(node->filter->saved, "name"));
-}
-
-static bool
-has_unlikely_year(struct str text)
-{
-	struct str word;
-	int64_t year;
-
-	while (str_next_word(&text, STR_BLANKS STR_LETTERS "-/,:", &word))
-		if (word.len == 4 && str_to_int(word, &year) &&
-		    (year < YEAR_MIN || year > YEAR_MAX))
-			return true;
-	return false;
 }
 
 static bool
@@ -189,10 +173,8 @@ meaning_read(const struct filter_resolver *r, struct term *term, struct term *va
 
 		if (node->filter->kind == FILTER_RANGE && may_name(term, node))
 			match_range(term, node);
-		else if (node->filter->kind == FILTER_TIME && term->target == NULL &&
-		    !has_unlikely_year(term->folded))
-			term_read_period(term, node);
 	}
+	period_match(r->graph, term);
 	has_value = !term_is_matched(term) &&
 	    (read_truth(r, term, value) || read_exception(r, term, value));
 
@@ -214,65 +196,88 @@ has_prefilter(const struct filter *filter)
 	    !time_range_is_open(json_get_str(filter->saved, "time_range"));
 }
 
+static struct match
+adopted(const struct filter_resolver *r, const struct term *value, struct match match)
+{
+	if (term_is_matched(value))
+		match.kind = MATCH_PHRASE;
+	match.is_left_out = value->is_left_out;
+	if (match.is_left_out && !filter_resolver_excludes(r, match.node) &&
+	    has_prefilter(match.node->filter))
+		match.note = "Values that the filter's pre-filter hides are left out too.";
+	return match;
+}
+
 void
 meaning_adopt(const struct filter_resolver *r, struct term *term, const struct term *value)
 {
 	term_mark_incomplete(term, value->incomplete);
-	for (size_t i = 0; i < value->match_count; i++) {
-		struct match match = value->matches[i];
+	for (size_t i = 0; i < value->match_count; i++)
+		term_add_match(term, adopted(r, value, value->matches[i]));
+}
 
-		if (term_is_matched(value))
-			match.kind = MATCH_PHRASE;
-		match.is_left_out = value->is_left_out;
-		if (match.is_left_out && !filter_resolver_excludes(r, match.node) &&
-		    has_prefilter(match.node->filter))
-			match.note = "Values that the filter's pre-filter hides are left out too.";
-		term_add_match(term, match);
+/* The match of a value in the filter, if it has just one there. */
+static const struct match *
+match_in(const struct term *value, const struct filter_node *node)
+{
+	const struct match *found = NULL;
+
+	for (const struct match *m = value->matches; m < value->matches + value->match_count; m++) {
+		if (m->node != node)
+			continue;
+		if (found != NULL)
+			return NULL;
+		found = m;
 	}
+	return found;
 }
 
-/* The filter of a resolved term, if it is a filter on a column. */
+/* The one filter that holds every value, or NULL. */
 static const struct filter_node *
-column_filter(const struct term *term)
+common_filter(const struct term *values, size_t count)
 {
-	return term_status(term) == TERM_RESOLVED && term->matches[0].node->column != NULL ?
-	    term->matches[0].node :
-	    NULL;
-}
+	const struct filter_node *found = NULL;
 
-static void
-note_period(const struct filter_resolver *r, struct term *term, const struct filter_node *other)
-{
-	struct arena *arena = term->arena;
-	struct term period = term_new(arena, term->text, NULL);
+	for (size_t i = 0; i < values->match_count; i++) {
+		const struct filter_node *node = values->matches[i].node;
+		size_t held = 0;
 
-	for (size_t i = 0; i < r->graph->count; i++)
-		if (r->graph->nodes[i].filter->kind == FILTER_TIME)
-			term_read_period(&period, &r->graph->nodes[i]);
-	if (period.match_count == 0 || has_unlikely_year(term->folded))
-		return;
-	term->matches[0].note = arena_printf(arena,
-	    "This is a value of \"%.*s\", which is on another dataset than \"%.*s\", so a chart may "
-	    "obey only one of them. For the period, send this term with \"filter\": \"%.*s\".",
-	    STR_ARG(term_filter_name(term->matches[0].node)), STR_ARG(term_filter_name(other)),
-	    STR_ARG(term_filter_name(period.matches[0].node)));
+		while (held < count && match_in(&values[held], node) != NULL)
+			held++;
+		if (held == count && found != NULL)
+			return NULL;
+		if (held == count)
+			found = node;
+	}
+	return found;
 }
 
 void
-meaning_note_periods(const struct filter_resolver *r, struct term *terms, size_t count)
+meaning_adopt_list(
+    const struct filter_resolver *r, struct term *term, const struct term *values, size_t count)
 {
-	for (struct term *term = terms; term < terms + count; term++) {
-		const struct filter_node *own = column_filter(term);
+	const struct term *last = &values[count - 1];
+	const struct filter_node *node;
 
-		if (own == NULL || term->target != NULL || term->matches[0].kind == MATCH_PHRASE)
-			continue;
-		for (size_t i = 0; i < count; i++) {
-			const struct filter_node *other = column_filter(&terms[i]);
-
-			if (other != NULL && other->dataset != own->dataset) {
-				note_period(r, term, other);
-				break;
-			}
-		}
+	for (size_t i = 0; i < count; i++)
+		term_mark_incomplete(term, values[i].incomplete);
+	if (!term_is_matched(last)) {
+		/* Candidates for the whole list as one value are likelier than those for a part. */
+		if (term->match_count > 0)
+			return;
+		meaning_adopt(r, term, last);
+		term->hint = arena_printf(term->arena,
+		    "\"%.*s\", in this list, is not a stored value.", STR_ARG(last->text));
+		return;
 	}
+	term->match_count = 0;
+	if ((node = common_filter(values, count)) == NULL) {
+		term->hint = "These values do not point to one filter. Give each its own term,"
+			     " with \"except\".";
+		return;
+	}
+	term_add_match(term, adopted(r, values, *match_in(values, node)));
+	for (size_t i = 1; i < count; i++)
+		*ARENA_PUSH(term->arena, term->listed, term->listed_count) =
+		    adopted(r, &values[i], *match_in(&values[i], node));
 }

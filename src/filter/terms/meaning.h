@@ -13,5 +13,6 @@ bool meaning_read(const struct filter_resolver *, struct term *, struct term *va
 /* Give the term what the search for its value has found. */
 void meaning_adopt(const struct filter_resolver *, struct term *, const struct term *value);
 
-/* Warn where a period, such as "2023", was taken as a value in another dataset than other terms. */
-void meaning_note_periods(const struct filter_resolver *, struct term *, size_t count);
+/* Likewise for the values of "except A and B".  Only the last of them may have no match. */
+void meaning_adopt_list(
+    const struct filter_resolver *, struct term *, const struct term *values, size_t count);

@@ -11,6 +11,21 @@ push_filter(struct json *list, const struct filter_node *node)
 }
 
 static void
+describe_match(struct json *matches, const struct match *m)
+{
+	struct json *entry = push_filter(matches, m->node);
+
+	json_put(entry, "value", m->option.shown);
+	json_put_cstr(entry, "match", match_name(m));
+	if (filter_is_inverse(m->node->filter))
+		json_put_bool(entry, "inverse", true);
+	if (m->is_left_out)
+		json_put_bool(entry, "left_out", true);
+	if (m->note != NULL)
+		json_put_cstr(entry, "note", m->note);
+}
+
+static void
 describe_term(struct json *out, const struct term *term)
 {
 	enum term_status status = term_status(term);
@@ -21,18 +36,10 @@ describe_term(struct json *out, const struct term *term)
 	if (status == TERM_INCOMPLETE)
 		json_put_cstr(out, "reason", reason_name(term->incomplete));
 	matches = json_put_array(out, "matches");
-	for (const struct match *m = term->matches; m < term->matches + term->match_count; m++) {
-		struct json *entry = push_filter(matches, m->node);
-
-		json_put(entry, "value", m->option.shown);
-		json_put_cstr(entry, "match", match_name(m));
-		if (filter_is_inverse(m->node->filter))
-			json_put_bool(entry, "inverse", true);
-		if (m->is_left_out)
-			json_put_bool(entry, "left_out", true);
-		if (m->note != NULL)
-			json_put_cstr(entry, "note", m->note);
-	}
+	for (size_t i = 0; i < term->match_count; i++)
+		describe_match(matches, &term->matches[i]);
+	for (size_t i = 0; i < term->listed_count; i++)
+		describe_match(matches, &term->listed[i]);
 	if (term->offered != NULL)
 		json_put(out, "values", term->offered);
 	if (term->hint != NULL)

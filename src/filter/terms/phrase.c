@@ -179,6 +179,50 @@ phrase_read_exception(struct str text)
 	return STR_NONE;
 }
 
+/* The length of the words between two values that the text starts with, or 0. */
+static size_t
+joint_length(struct str text)
+{
+	static const char *const joints[] = { ", and ", ", or ", ", nor ", " and ", " or ", " nor ",
+		" & ", ",", ";" };
+
+	/* The comma of "1,000" parts nothing. */
+	if (str_starts(text, ",") && has_digits_at(text, 1, 1))
+		return 0;
+	for (size_t i = 0; i < nitems(joints); i++)
+		if (str_starts_nocase(text, joints[i]))
+			return strlen(joints[i]);
+	return 0;
+}
+
+size_t
+phrase_split_exception(struct str text, struct str *parts, size_t room)
+{
+	struct str rest = phrase_read_exception(text), joint = STR_NONE;
+	size_t count = 0;
+
+	while (rest.len > 0) {
+		size_t end = 0, length = 0;
+
+		while (
+		    end < rest.len && (length = joint_length(str_slice(rest, end, rest.len))) == 0)
+			end++;
+		if (count == room || end == 0)
+			return 0;
+		parts[count++] = str_trim(str_slice(rest, 0, end), STR_BLANKS);
+		if (length > 0)
+			joint = str_slice(rest, end, end + length);
+		rest = skip(rest, end + length);
+	}
+
+	/* "not A and B" may ask for B. */
+	text = skip(text, 0);
+	if (count > 1 && str_starts_nocase(text, "not ") && !str_starts_nocase(text, "not in ") &&
+	    !str_contains(joint, "or ") && !str_contains(joint, "OR "))
+		return 0;
+	return count;
+}
+
 /* Shorter words are mostly multipliers: k, m, mm, bn. */
 #define UNIT_MIN_LETTERS 3
 

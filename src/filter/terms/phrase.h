@@ -21,6 +21,12 @@ bool phrase_read_truth(struct arena *, struct str text, struct str name, bool *t
 /* The "Africa" of "except Africa", as it was typed; STR_NONE for any other text. */
 struct str phrase_read_exception(struct str text);
 
+/*
+ * The "A", "B" and "C" of "except A, B and C", as parts of the text.  Returns their number, or 0
+ * if the text is no exception, or has more than `room'.
+ */
+size_t phrase_split_exception(struct str text, struct str *parts, size_t room);
+
 /* Cut the "units" off the folded "5 to 10 units".  STR_NONE if the word might change the range. */
 struct str phrase_take_unit(struct str *text);
 

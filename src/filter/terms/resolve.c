@@ -90,6 +90,9 @@ pick(struct resolution *res, struct filter_node *node)
 			continue;
 		if (!json_contains(r->arena, values, match->option.stored))
 			json_push(values, match->option.stored);
+		for (size_t j = 0; j < res->terms[i].listed_count; j++)
+			if (!json_contains(r->arena, values, res->terms[i].listed[j].option.stored))
+				json_push(values, res->terms[i].listed[j].option.stored);
 		if (match->is_left_out && !filter_resolver_excludes(r, node))
 			takes_rest = true;
 		else

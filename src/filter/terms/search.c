@@ -7,6 +7,7 @@
 #include "base/yield.h"
 #include "filter/terms/hint.h"
 #include "filter/terms/meaning.h"
+#include "filter/terms/phrase.h"
 #include "filter/terms/screen.h"
 
 /* Two screens, two probes, the list, and two searches in the warehouse. */
@@ -176,6 +177,46 @@ search_values(struct filter_resolver *r, struct term *terms, size_t count)
 	r->budget.queries = r->query_count + left;
 }
 
+/*
+ * A value may itself hold "and" or a comma, so each is the longest run of parts that is stored.
+ * `whole' is the run of all the parts, which has been sought already.
+ */
+static void
+search_list(struct filter_resolver *r, struct term *term, const struct term *whole)
+{
+	struct str parts[TERMS_MAX];
+	size_t count = phrase_split_exception(term->text, parts, nitems(parts)), found = 0;
+	struct term *values, *runs;
+
+	if (count < 2)
+		return;
+	values = arena_array(r->arena, count, sizeof(*values));
+	runs = arena_array(r->arena, count, sizeof(*runs));
+	for (size_t at = 0; at < count;) {
+		size_t length = count - at - (at == 0);
+		enum reason gap = REASON_NONE;
+
+		for (size_t i = 0; i < length; i++) {
+			size_t size =
+			    (size_t)(parts[at + i].ptr - parts[at].ptr) + parts[at + i].len;
+
+			runs[i] =
+			    term_new(r->arena, (struct str){ parts[at].ptr, size }, term->target);
+			runs[i].among = whole->among;
+			runs[i].is_left_out = true;
+		}
+		search_values(r, runs, length);
+		for (; length > 1 && !term_is_matched(&runs[length - 1]); length--)
+			gap = gap != REASON_NONE ? gap : runs[length - 1].incomplete;
+		values[found] = runs[length - 1];
+		term_mark_incomplete(&values[found], gap);
+		if (!term_is_matched(&values[found++]))
+			break;
+		at += length;
+	}
+	meaning_adopt_list(r, term, values, found);
+}
+
 static void
 search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
 {
@@ -187,12 +228,15 @@ search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
 			owners[sought++] = &terms[i];
 	if (sought > 0)
 		search_values(r, values, sought);
-	for (size_t i = 0; i < sought; i++)
+	for (size_t i = 0; i < sought; i++) {
 		meaning_adopt(r, owners[i], &values[i]);
+		if (values[i].is_left_out && !term_is_matched(owners[i]))
+			search_list(r, owners[i], &values[i]);
+	}
 }
 
 void
-terms_search(struct filter_resolver *r, struct term *terms, size_t count)
+terms_search(struct filter_resolver *r, struct term_charts charts, struct term *terms, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		terms[i].incomplete = r->state.failure;
@@ -200,8 +244,8 @@ terms_search(struct filter_resolver *r, struct term *terms, size_t count)
 		return;
 	search_values(r, terms, count);
 	search_phrases(r, terms, count);
-	meaning_note_periods(r, terms, count);
+	period_add_rivals(r->graph, charts, terms, count);
 	for (size_t i = 0; i < count; i++)
-		if (term_status(&terms[i]) == TERM_NOT_FOUND)
+		if (!term_is_matched(&terms[i]) && terms[i].incomplete == REASON_NONE)
 			hint_add(r, &terms[i]);
 }

@@ -291,7 +291,10 @@ term_status(const struct term *term)
 		return TERM_AMBIGUOUS;
 	if (term->incomplete != REASON_NONE)
 		return TERM_INCOMPLETE;
-	return is_same ? TERM_RESOLVED : TERM_NOT_FOUND;
+	if (is_same)
+		return TERM_RESOLVED;
+	return term->match_count > 0 && first->short_name != NULL ? TERM_NEEDS_CONFIRMATION :
+								    TERM_NOT_FOUND;
 }
 
 struct str
@@ -305,7 +308,10 @@ term_filter_name(const struct filter_node *node)
 const char *
 term_status_name(enum term_status status)
 {
-	return (const char *const[]){ "resolved", "ambiguous", "not_found", "incomplete" }[status];
+	static const char *const names[] = { "resolved", "ambiguous", "needs_confirmation",
+		"not_found", "incomplete" };
+
+	return names[status];
 }
 
 const char *

@@ -39,11 +39,13 @@ struct term {
 	struct filter_nodes among;
 	bool is_left_out;
 
-	struct match matches[TERM_MAX_MATCHES]; /* all of one kind */
+	struct match matches[TERM_MAX_MATCHES]; /* of one kind, but for period_add_rivals() */
 	size_t match_count;
+	struct match *listed; /* of "except A and B": those after the first, in the same filter */
+	size_t listed_count;
 	enum reason incomplete; /* why the search was not complete in some filter */
 
-	/* If it is not found: all the values of its target, or what else to try. */
+	/* If it is not resolved: all the values of its target, or what else to try. */
 	const struct json *offered;
 	const char *hint;
 };
@@ -51,6 +53,7 @@ struct term {
 enum term_status {
 	TERM_RESOLVED,
 	TERM_AMBIGUOUS,
+	TERM_NEEDS_CONFIRMATION, /* a short name has candidates */
 	TERM_NOT_FOUND,
 	TERM_INCOMPLETE,
 };

@@ -1,5 +1,7 @@
 #include <sys/param.h>
 
+#include "base/yield.h"
+#include "dashboard/placements.h"
 #include "filter/mask.h"
 #include "filter/terms/outcome.h"
 #include "filter/terms/resolve.h"
@@ -49,9 +51,67 @@ read_terms(struct call *call, const struct filter_graph *graph, const struct jso
 	return NULL;
 }
 
+/* A chart whose dataset the user may not query is dropped, so that it changes no reply. */
 static bool
-resolve(struct call *call, const struct dashboard_request *target, struct term *terms, size_t count,
-    struct terms_outcome *outcome, struct reply *refusal)
+grant_charts(struct call *call, const struct dashboard *dashboard, struct term_charts *charts)
+{
+	struct part_names *names = part_names_new(call->arena);
+	int64_t *ids = NULL;
+	const struct datasets *datasets;
+	size_t count = 0, kept = 0;
+
+	for (size_t i = 0; i < charts->count; i++) {
+		int64_t id = charts->items[i].dataset_id;
+		size_t at = 0;
+
+		while (at < count && ids[at] != id)
+			at++;
+		if (at < count)
+			continue;
+		*ARENA_PUSH(call->arena, ids, count) = id;
+		for (size_t j = 0; j < dashboard->filter_count; j++)
+			part_names_add_foreign(names, id, dashboard->filters[j].column);
+	}
+	if ((datasets = call_load_datasets(call, ids, count, names)) == NULL)
+		return false;
+	for (size_t i = 0; i < charts->count; i++) {
+		struct term_chart chart = charts->items[i];
+
+		if ((chart.grant = access_chart(datasets, dashboard, chart.dataset_id)) != NULL)
+			charts->items[kept++] = chart;
+	}
+	charts->count = kept;
+	return true;
+}
+
+/* False if the snapshot fails. */
+static bool
+load_charts(struct call *call, struct dashboard *dashboard, struct term_charts *charts)
+{
+	struct placements placements;
+
+	if (dashboard->chart_count == 0 && !dashboard_load_contents(call->metadata, dashboard))
+		return false;
+	if (dashboard->chart_count == 0)
+		return true;
+	placements =
+	    placements_of(call->arena, dashboard_read_layout(call->metadata, dashboard->id));
+	for (size_t i = 0; i < dashboard->chart_count; i++) {
+		const struct chart *saved = &dashboard->charts[i];
+		struct term_chart chart = { .placement = placements_find(&placements, saved->id) };
+
+		if (str_is(saved->datasource_type, "table") &&
+		    str_to_int(saved->datasource_id, &chart.dataset_id))
+			*ARENA_PUSH(call->arena, charts->items, charts->count) = chart;
+		yield_point();
+	}
+	return charts->count == 0 || call->user->options->hooks == HOOKS_CUSTOM ||
+	    grant_charts(call, dashboard, charts);
+}
+
+static bool
+resolve(struct call *call, const struct dashboard_request *target, struct term_charts charts,
+    struct term *terms, size_t count, struct terms_outcome *outcome, struct reply *refusal)
 {
 	struct filter_resolver *resolver = filter_resolver_new(call, &target->graph, target->state,
 	    FILTER_BULK_BUDGET(call->started_ms + RESOLVE_MAX_MS));
@@ -59,7 +119,7 @@ resolve(struct call *call, const struct dashboard_request *target, struct term *
 	bool all_resolved = true;
 
 	resolver->budget.queries += MIN(target->graph.count, BUDGETED_FILTERS_MAX);
-	terms_search(resolver, terms, count);
+	terms_search(resolver, charts, terms, count);
 	for (size_t i = 0; i < count; i++)
 		all_resolved &= term_status(&terms[i]) == TERM_RESOLVED;
 	if (all_resolved)
@@ -81,12 +141,18 @@ dashboard_terms_resolve(struct call *call, struct dashboard_request *target,
 {
 	struct term *terms = arena_array(call->arena, json_count(items), sizeof(*terms));
 	const char *error = read_terms(call, &target->graph, items, terms);
+	struct term_charts charts = { 0 };
+	bool needs_charts = false;
 
 	if (error != NULL)
 		return reply_stop(
 		    call, refusal, reply_typed_error(call, "invalid_request", "%s", error));
+	for (size_t i = 0; i < json_count(items) && !needs_charts; i++)
+		needs_charts = period_is_possible(&target->graph, &terms[i]);
+	if (needs_charts && !load_charts(call, target->at.dashboard, &charts))
+		return reply_stop_on_metadata(call, refusal);
 	return dashboard_request_bind(call, target, filter_graph_all(&target->graph), refusal) &&
-	    resolve(call, target, terms, json_count(items), outcome, refusal);
+	    resolve(call, target, charts, terms, json_count(items), outcome, refusal);
 }
 
 bool

@@ -1,0 +1,30 @@
+/* A term that is both a stored value and a period, as "2023" may be.  No I/O. */
+#pragma once
+
+#include "filter/terms/term.h"
+#include "superset/model/placement.h"
+
+/* One of the dashboard's charts whose numbers the user may read. */
+struct term_chart {
+	struct placement placement;
+	int64_t dataset_id;
+	const struct grant *grant; /* NULL if only Superset can tell whether they may */
+};
+
+struct term_charts {
+	struct term_chart *items;
+	size_t count;
+};
+
+/* The term as read by each time filter, if it names no filter and its years are likely. */
+void period_match(const struct filter_graph *, struct term *);
+
+/* Whether a time filter would take the term, so that period_add_rivals() needs the charts. */
+bool period_is_possible(const struct filter_graph *, const struct term *);
+
+/*
+ * To a stored value's matches, add each time filter that reaches a chart which the value misses.
+ * Charts that ignore the call's other terms do not count: no reading makes their numbers right.
+ */
+void period_add_rivals(
+    const struct filter_graph *, struct term_charts, struct term *, size_t count);
