@@ -44,11 +44,13 @@ lock_and_read(struct object_write *w)
 	metadata_refresh_user(m);
 	if (w->id != 0)
 		read_object_ahead(w, w->id, false);
-	if (w->read_ahead != NULL)
-		w->read_ahead(w);
 	pg_session_read_ahead(&m->session, false);
 	if (w->id != 0)
 		record_watch(w);
+	pg_session_read_ahead(&m->session, true);
+	if (w->read_ahead != NULL)
+		w->read_ahead(w);
+	pg_session_read_ahead(&m->session, false);
 	if (!transaction_send(m))
 		return false;
 	lock_row(w);
@@ -100,6 +102,12 @@ const struct json *
 object_read_image(const struct object_write *w)
 {
 	return record_read_object(w).before;
+}
+
+const struct json *
+object_read_first_image(const struct object_write *w)
+{
+	return record_read_watched(w);
 }
 
 enum error_code

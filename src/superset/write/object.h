@@ -89,6 +89,9 @@ enum error_code object_join(struct object_write *);
 /* The image of an object that has been begun; NULL if it is missing.  It may be read ahead. */
 const struct json *object_read_image(const struct object_write *);
 
+/* The same before this transaction's writes, which the history has at hand. */
+const struct json *object_read_first_image(const struct object_write *);
+
 /*
  * Queue the writes, for the commit of another object of this transaction, or its own.  A new
  * object's ID will be `new_id'.  It is not read back.

@@ -20,6 +20,8 @@ struct record_watched {
 
 static const char hold_sql[] = "SELECT length(set_config($1, $2, true))";
 
+static const char held_image_sql[] = "SELECT nullif(current_setting($1, true), '')::jsonb -> 2";
+
 #define AUTHOR_COLUMNS "change_id, undoes, kind, tool, user_id, username"
 #define AUTHOR "$3, $4, $5, $6, $7::int, $8"
 #define ENTRY_COLUMNS "object_id, object_uuid, object_name, old_image, new_image"
@@ -113,19 +115,26 @@ add_watched(const struct object_write *w, int64_t id, bool exists)
 	return watched;
 }
 
+static const struct record_watched *
+find_watched(const struct object_write *w, int64_t id)
+{
+	const struct change_record *record = record_of(w->metadata);
+
+	for (size_t i = 0; i < record->watched_count; i++)
+		if (record->watched[i].kind == w->kind && record->watched[i].id == id)
+			return &record->watched[i];
+	return NULL;
+}
+
 void
 record_watch(const struct object_write *w)
 {
 	struct metadata *m = w->metadata;
-	const struct change_record *record = record_of(m);
 	int64_t id = w->id != 0 ? w->id : w->new_id;
 	const struct record_watched *watched;
 
-	if (w->kind->image_sql == NULL)
+	if (w->kind->image_sql == NULL || find_watched(w, id) != NULL)
 		return;
-	for (size_t i = 0; i < record->watched_count; i++)
-		if (record->watched[i].kind == w->kind && record->watched[i].id == id)
-			return;
 	if ((watched = add_watched(w, id, w->id != 0))->setting != NULL)
 		transaction_add(m,
 		    PG_PREPARED(arena_printf(m->arena, WATCH_SQL, w->kind->image_sql(m)),
@@ -232,6 +241,18 @@ record_read_object(const struct object_write *w)
 		entry.before = history_read_image(m->arena, pg_take_str(&row));
 	}
 	return entry;
+}
+
+const struct json *
+record_read_watched(const struct object_write *w)
+{
+	struct metadata *m = w->metadata;
+	const struct record_watched *watched = find_watched(w, w->id);
+
+	if (watched == NULL)
+		return record_read_object(w).before;
+	return history_read_image(
+	    m->arena, metadata_read_one(m, PG_PREPARED(held_image_sql, watched->setting)));
 }
 
 /* Narrow a whole image to the fields that are expected, and the entry to those that will differ. */

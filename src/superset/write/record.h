@@ -29,6 +29,10 @@ void record_take(struct metadata *);
 /* The object as it is, with its whole image in `before'. */
 struct history_entry record_read_object(const struct object_write *);
 
+/* The image that record_watch() took, which costs less than taking another.  It may be read ahead.
+ */
+const struct json *record_read_watched(const struct object_write *);
+
 /* A write that Superset is about to be asked for. */
 struct record_intent {
 	struct history_entry entry; /* as expected */

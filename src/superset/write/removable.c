@@ -44,24 +44,30 @@ removable_has_viewers(const struct removable *kind, const struct json *image)
 	return false;
 }
 
+/*
+ * Superset has no index on some of these keys.  So each table is read once, into a WITH query of
+ * the same name, which the usual image then reads in the table's place.
+ */
 const char *
 removable_image_sql(struct metadata *m, const struct removable *kind)
 {
-	struct buf rows = { .arena = m->arena };
+	struct buf tables = { .arena = m->arena }, rows = { .arena = m->arena };
 
-	for (const struct dependent *d = kind->dependents; d->table != NULL; d++)
-		if (dependent_exists(m, d))
-			buf_join(&rows, ", ",
-			    "'%s', ARRAY(SELECT to_jsonb(x) || %s FROM %s x"
-			    " WHERE x.%s = whole.id AND %s ORDER BY 1)",
-			    d->table, d->noted != NULL ? d->noted : "jsonb_build_object()",
-			    d->table, d->key, d->condition != NULL ? d->condition : "true");
+	for (const struct dependent *d = kind->dependents; d->table != NULL; d++) {
+		if (!dependent_exists(m, d))
+			continue;
+		buf_join(&tables, ", ",
+		    "%s AS MATERIALIZED (SELECT * FROM %s x WHERE x.%s = $1::int AND %s)", d->table,
+		    d->table, d->key, d->condition != NULL ? d->condition : "true");
+		buf_join(&rows, ", ", "'%s', ARRAY(SELECT to_jsonb(x) || %s FROM %s x ORDER BY 1)",
+		    d->table, d->noted != NULL ? d->noted : "jsonb_build_object()", d->table);
+	}
 	return arena_printf(m->arena,
-	    "SELECT usual.uuid, usual.name, usual.image || to_jsonb(whole) || jsonb_build_object("
+	    "WITH %s SELECT usual.uuid, usual.name, usual.image || to_jsonb(whole) || jsonb_build_object("
 	    "'revision', (SELECT min(version_num) FROM alembic_version),"
 	    " 'rows', jsonb_build_object(%s))"
 	    " FROM (%s) AS usual (uuid, name, image), %s whole WHERE whole.id = $1",
-	    rows.data, kind->to_trash.image_sql(m), kind->table);
+	    tables.data, rows.data, kind->to_trash.image_sql(m), kind->table);
 }
 
 bool

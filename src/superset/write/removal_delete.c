@@ -62,7 +62,7 @@ look_around(struct removal *r)
 	if (!r->uses_trash) {
 		found.holders = ask(r, kind->holders_sql);
 		found.unknown_tables = unknown_tables(r);
-		found.image = object_read_image(&r->write);
+		found.image = object_read_first_image(&r->write);
 	}
 	return found;
 }
