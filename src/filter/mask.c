@@ -299,3 +299,37 @@ mask_of_default(struct arena *arena, const struct filter_node *node,
 	json_remove(mask, "id");
 	return (*error = set_default(&builder, filter_state, is_typed)) == NULL ? mask : NULL;
 }
+
+/*
+ * The page stores the slider's maximum for an open end.  But it reads that back as a limit for any
+ * viewer whose slider is longer, as after the data has grown, so the end stays null in a mask.
+ */
+const char *
+mask_warning(struct arena *arena, const struct filter *filter, const struct json *mask)
+{
+	const struct json *range = json_get(json_get(mask, "filterState"), "value");
+
+	if (filter->kind != FILTER_RANGE || filter_control(filter, "enableSingleValue") != NULL ||
+	    json_is_nothing(json_at(range, 0)) || !json_is_nothing(json_at(range, 1)))
+		return NULL;
+	return arena_printf(arena,
+	    "The range of \"%.*s\" has no upper end. Charts obey it, but Superset 4.1 draws that"
+	    " handle of the slider at zero. To avoid this, give a high end above every value.",
+	    STR_ARG(filter_label(filter->saved)));
+}
+
+void
+mask_put_warnings(const struct filter_graph *graph, const struct json *state, struct json *result)
+{
+	for (size_t i = 0; i < graph->count; i++) {
+		const struct filter *filter = graph->nodes[i].filter;
+		const char *earlier = json_get_cstr(result, "warning");
+		const char *warning = mask_warning(
+		    json_arena(result), filter, json_find(json_get(state, "dataMask"), filter->id));
+
+		if (warning != NULL && earlier != NULL)
+			json_put_printf(result, "warning", "%s %s", earlier, warning);
+		else
+			json_put_given_cstr(result, "warning", warning);
+	}
+}

@@ -24,6 +24,12 @@ const struct json *mask_of_value(
 const struct json *mask_of_default(struct arena *, const struct filter_node *,
     const struct json *filter_state, bool is_typed, const char **error);
 
+/* What the page will draw wrongly of this mask, or NULL. */
+const char *mask_warning(struct arena *, const struct filter *, const struct json *mask);
+
+/* Add that of each mask in a link's state to the result's `warning'. */
+void mask_put_warnings(const struct filter_graph *, const struct json *state, struct json *result);
+
 /* The most that the state of a link may take. */
 #define MASKS_MAX_BYTES 262144
 #define MASKS_TOO_LARGE "The selections take more than 256 KiB. Nothing was applied."

@@ -94,6 +94,7 @@ def test_the_whole_answer_keeps_the_order_of_the_request(alice, board):
                 **dict.fromkeys(["values", "time_range", "range", "time_grain"]), **value}
 
     key = answer["permalink_key"]
+    assert "no upper end" in answer.pop("warning")
     assert answer == {
         "dashboard_id": board, "permalink_key": key,
         "dashboard_url": f"{SUPERSET_URL}/superset/dashboard/p/{key}/",

@@ -327,24 +327,6 @@ with_type(struct arena *arena, const struct json *state, enum generic_type type)
 	return json_is(json_get(state, "value"), JSON_ARRAY) ? copy : state;
 }
 
-/*
- * The page stores the slider's maximum for an open end.  But it reads that back as a limit for any
- * viewer whose slider is longer, as after the data has grown, so the end stays null here.
- */
-static void
-warn_of_open_end(
-    const struct filter_definition *d, const struct filter *filter, const struct json *range)
-{
-	if (filter->kind == FILTER_RANGE && filter_control(filter, "enableSingleValue") == NULL &&
-	    !json_is_nothing(json_at(range, 0)) && json_is_nothing(json_at(range, 1)))
-		edit_warn(d->edit,
-		    arena_printf(d->call->arena,
-			"The default of \"%.*s\" has no upper end. Charts obey it, but Superset 4.1"
-			" draws that handle of the slider at zero. To avoid this, give a high end above"
-			" every value.",
-			STR_ARG(filter_label(d->merged))));
-}
-
 static const struct json *
 make_mask(const struct filter_definition *d, const struct filter *filter, const struct json *state,
     const char **error)
@@ -372,7 +354,7 @@ take_default(struct filter_definition *d, const struct filter *filter, bool is_s
 	const struct json *given = json_get(d->merged, "defaultDataMask");
 	const struct json *state = json_get(given, "filterState"),
 			  *value = json_get(state, "value");
-	const char *error;
+	const char *error, *warning;
 
 	if (json_is_nothing(value) || (json_is(value, JSON_ARRAY) && json_count(value) == 0)) {
 		json_put(d->merged, "defaultDataMask", json_literal(arena, NO_DEFAULT));
@@ -387,8 +369,8 @@ take_default(struct filter_definition *d, const struct filter *filter, bool is_s
 	if ((given = make_mask(d, filter, state, &error)) == NULL)
 		return arena_printf(arena, "its default will not do: %s", error);
 	json_put(d->merged, "defaultDataMask", given);
-	if (is_sent)
-		warn_of_open_end(d, filter, value);
+	if (is_sent && (warning = mask_warning(arena, filter, given)) != NULL)
+		edit_warn(d->edit, warning);
 	return NULL;
 }
 

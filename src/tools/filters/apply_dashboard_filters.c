@@ -231,6 +231,7 @@ run(struct call *call, const struct json *request)
 	json_put_cstr(result, "dashboard_url", link_to_permalink(call->arena, call->user, key));
 	json_put_str(result, "permalink_key", key);
 	json_put(result, "applied_filters", a.applied);
+	mask_put_warnings(&a.graph, state, result);
 	return reply_ok(result);
 }
 

@@ -1,3 +1,4 @@
+#include "filter/mask.h"
 #include "service/dashboard/terms.h"
 
 /* clang-format off */
@@ -35,6 +36,7 @@ run(struct call *call, const struct json *request)
 	if (target.state.range_error != NULL)
 		return reply_typed_error(
 		    call, "invalid_request", "In filter_state, %s.", target.state.range_error);
+	mask_put_warnings(&target.graph, outcome.state, outcome.description);
 	return dashboard_link_store(
 		   call, target.at.dashboard, salt, outcome.state, outcome.description, &refusal) ?
 	    reply_ok(outcome.description) :
