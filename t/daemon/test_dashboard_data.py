@@ -48,7 +48,8 @@ def assert_same_as_each_chart(client, answer, **state):
         alone = json.loads(chart_data(client, chart["chart_id"], compact=True,
                                       dashboard_id=answer["dashboard_id"], **state).text)
         assert (chart.get("error"), chart.get("columns"), chart.get("sample_data", [])) == (
-            alone.get("error"), alone.get("columns"), alone.get("data", []))
+            alone.get("error"), alone["columns"] if alone.get("data") else None,
+            alone.get("data", []))
 
 
 def board_of(builder, *charts, filters=(), nodes=None):
@@ -80,7 +81,11 @@ def test_terms_give_the_numbers_at_the_link(daemon, user):
         "identifier": "sales", "terms": TERMS, "apply": True}).value
     assert (answer["permalink_key"], answer["url"]) == (resolved.pop("permalink_key"),
                                                         resolved.pop("url"))
-    assert answer["resolution"] == resolved and resolved["status"] == "resolved"
+    assert answer["resolution"] == {"status": "resolved"}
+    assert answer["applied_filters"] == [
+        {"filter": "Country", "value": resolved["selections"][0]["values"]},
+        {"filter": "Returned", "value": [False]},
+        {"filter": "Period", "value": "2023-07-01 : 2023-10-01"}]
     assert_same_as_each_chart(client, answer, permalink_key=answer["permalink_key"])
 
 
@@ -93,8 +98,8 @@ def size_of(value):
     return len(json.dumps(value, separators=(",", ":")))
 
 
-@pytest.mark.parametrize("state", [{}, {"filter_state": FRANCE}, {"terms": [{"text": "france"}]}],
-                         ids=["defaults", "state", "term"])
+@pytest.mark.parametrize("state", [{}, {"filter_state": FRANCE}, {"terms": [{"text": "france"}]},
+                                   {"terms": TERMS}], ids=["defaults", "state", "term", "terms"])
 def test_the_reply_is_at_most_twice_its_data_and_a_little(daemon, state):
     result = read(daemon.client("alice"), "sales", **state)
     data = sum(size_of(chart["sample_data"]) for chart in result.value["charts"])
@@ -104,7 +109,42 @@ def test_the_reply_is_at_most_twice_its_data_and_a_little(daemon, state):
 def test_terms_that_do_not_resolve_give_no_numbers(admin):
     answer = read(admin, terms=[{"text": "france"}, {"text": "qqqqzz"}]).value
     assert set(answer) == {"dashboard_id", "dashboard_name", "resolution"}
-    assert answer["resolution"]["status"] != "resolved"
+    whole = admin.call("resolve_dashboard_filters", request={
+        "identifier": SALES, "terms": [{"text": "france"}, {"text": "qqqqzz"}]}).value
+    assert answer["resolution"] | {"permalink_key": None, "url": None} == whole
+    assert whole["status"] == "not_found"
+
+
+def test_a_brief_resolution_keeps_changes_and_notes(admin):
+    request = {"terms": [{"text": "cayenne"}, {"text": "except Tents"}],
+               "filter_state": selecting({"region": ["Africa"]})}
+    whole = admin.call("resolve_dashboard_filters", request={"identifier": SALES, **request}).value
+    assert whole["changes"] and read(admin, **request).value["resolution"] == {
+        "status": "resolved", "terms": whole["terms"][1:], "changes": whole["changes"]}
+
+
+def test_a_chart_has_a_type_if_it_draws_its_rows(admin):
+    charts = {chart["chart_id"]: chart for chart in read(admin, terms=TERMS).value["charts"]}
+    assert [charts[one].get("chart_type") for one in (1, 2, 5, 10)] == [None, "pie", None, None]
+    assert charts[9]["ignored_filters"] and charts[10] == {
+        "chart_id": 10, "chart_name": "Spend by Supplier", "sample_data": [],
+        "why_empty": {"same_as_chart": 9}}
+
+
+@pytest.mark.parametrize("words, ends, warns", [("at least 3", [3, None], True),
+                                                ("up to 3", [None, 3], False),
+                                                ("3 to 5", [3, 5], False)])
+def test_a_link_warns_of_a_range_with_no_upper_end(admin, builder, words, ends, warns):
+    board = board_of(builder, make_chart(builder, params=COUNT),
+                     filters=[definition("quantity", ORDERS, kind="range")])
+    request = {"identifier": board, "terms": [{"text": words}]}
+    for reply in (
+            read(admin, **request), read(admin, board, filter_state=selecting({"quantity": ends})),
+            admin.call("resolve_dashboard_filters", request=request | {"apply": True}),
+            admin.call("apply_dashboard_filters", request={"dashboard_id": board, "filters": [
+                {"filter_name_or_id": "Quantity", "range": ends}]})):
+        assert ('"Quantity" has no upper end' in reply.value.get("warning", "")) == warns
+    assert "warning" not in read(admin, apply=False, **request).value
 
 
 def test_the_link_shows_the_state(admin):

@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 
 import pytest
 
@@ -187,6 +188,25 @@ def test_several_conflicts_are_all_undone(admin, shop):
     assert only(follow(admin, chart, reply, dashboard_id=board)) == 10
 
 
+def test_the_conditions_are_the_fewest(admin, shop):
+    """Each filter rules out some of the four rows, so the fewest can be counted here."""
+    rng, chart, amounts = random.Random(2), shop.chart(BY_ITEM), {row[2] for row in ROWS}
+    cases = [[{0, 1, 5, 9}, {0, 1}, {5, 9}], [{0, 1}, {5, 9}, {0}, {1}, {5}, {9}],
+             [{0, 1}, {0}, {1}, {5}, {9}], [{0}, {1}, {5}, {9}]]
+    cases += [[set(rng.sample(sorted(amounts), rng.randint(1, 3))) for _ in range(5)]
+              for _ in range(12)]
+    for case in cases:
+        sizes = [size for size in range(1, 5) for some in itertools.combinations(case, size)
+                 if set().union(*some) == amounts]
+        reply = why(admin, chart, extra_form_data={
+            "filters": [where("amount", "NOT IN", sorted(one)) for one in case]})
+        if not sizes:
+            assert reply is None
+            continue
+        assert len(reply["conditions"]) == min(sizes) and "cut short" not in reply["reason"]
+        assert set(map(int, re.findall(r"\d", str(named(reply))))) == amounts
+
+
 def test_a_required_filter_is_never_cleared(admin, shop):
     board = shop.board(land={"controlValues": {"enableEmptyFilter": True},
                              "defaultDataMask": mask("land", ["France"])})
@@ -296,6 +316,27 @@ def test_a_dashboards_blank_charts_are_each_explained(admin, shop):
         {"dataMask": {}}, {"filters": []})
 
 
+def test_a_change_to_the_terms_needs_no_state(admin, shop):
+    def blank(board):
+        reply = admin.call("get_dashboard_data", request={
+            "identifier": board, "terms": [{"text": "japan"}]}).value
+        return reply["permalink_key"], [chart["why_empty"] for chart in reply["charts"]]
+
+    board, small = shop.board(), own(simple("amount", "<", 6))
+    chart, _ = shop.chart(TOTAL | small, board), shop.chart(BY_ITEM | small, board)
+    key, replies = blank(board)
+    assert replies == [{"conditions": [{"source": "chart", "text": "amount < 6"},
+                                       {"source": "selection", "text": "Land is Japan"}],
+                        "nearest": {"change": 'Drop "Land is Japan".'}},
+                       {"same_as_chart": chart}]
+    assert only(follow(admin, chart, why(admin, chart, permalink_key=key), dashboard_id=board)) == 6
+
+    # Without the term the default would come back, so only a state clears this filter.
+    board = shop.board(land={"defaultDataMask": mask("land", ["Mars"])})
+    chart = shop.chart(TOTAL | small, board)
+    assert only(follow(admin, chart, blank(board)[1][0], dashboard_id=board)) == 6
+
+
 def test_a_default_that_a_link_holds_is_still_a_default(admin, shop):
     board = shop.board(item={"defaultDataMask": mask("item", ["rum"])})
     assert named(why(admin, shop.chart(TOTAL, board), dashboard_id=board,
@@ -310,14 +351,17 @@ def test_a_compact_reply_keeps_the_nearest_request_whole(admin, shop):
 
 
 def test_the_search_is_bounded(admin, shop):
-    def with_filters(count):
+    def with_filters(count, *last):
         return why(admin, shop.chart(BY_ITEM), extra_form_data={"filters": [
-            *(where("amount", "!=", 100 + n) for n in range(count)), where("land", "==", "Mars")]})
+            *(where("amount", "!=", 100 + n) for n in range(count)), *last]})
 
-    reply = with_filters(30)
+    mars = where("land", "==", "Mars")
+    reply = with_filters(30, mars)
+    assert named(reply) == [("request", "land is Mars")] and "nearest" in reply
+    reply = with_filters(30, where("land", "==", "Japan"), where("item", "==", "jam"))
     assert "cut short" in reply["reason"] and "nearest" not in reply
-    assert len(reply["conditions"]) == 13 and named(reply)[-1] == ("request", "land is Mars")
-    assert with_filters(64) == {
+    assert len(reply["conditions"]) == 14 and named(reply)[-1] == ("request", "item is jam")
+    assert with_filters(64, mars) == {
         "reason": "The chart has no rows, and a few quick queries could not tell why."}
 
 

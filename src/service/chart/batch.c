@@ -217,7 +217,8 @@ run_chart(struct task *task, size_t index, void *arg)
 		return;
 	job->call->task = task;
 	if (chart_queries_run(job))
-		entry->why_empty = chart_why_empty(job, task_deadline(task));
+		entry->why_empty =
+		    chart_why_empty_in_brief(job, task_deadline(task), b->term_filters);
 	else if (task_is_interrupted(task))
 		chart_queries_fail(job, "Timeout",
 		    "The chart did not finish within the time budget. Ask get_chart_data for it.");

@@ -19,6 +19,9 @@ struct chart_batch {
 	size_t max_charts, max_rows;
 	struct dashboard_selection *selection; /* NULL if the dashboard's filters do not apply */
 
+	/* The IDs of the filters that the caller clears, or moves in time, by changing a term. */
+	const struct json *term_filters;
+
 	struct placements placements;
 	const struct layout_place *tab;
 	size_t total; /* the charts of the tab, or of the dashboard */

@@ -110,14 +110,15 @@ write_change(struct buf *out, const struct cause *cause, struct str range)
 }
 
 const struct json *
-nearest_request(const struct causes *all, uint64_t left_out, struct str range)
+nearest_request(
+    const struct causes *all, uint64_t left_out, struct str range, const struct json *term_filters)
 {
 	const struct chart_queries *job = all->job;
 	struct arena *arena = job->call->arena;
 	struct json *nearest = json_new_object(arena), *form = json_copy(arena, all->form);
 	struct json *masks = present_masks(&job->selection, arena);
 	struct buf change = { .arena = arena };
-	bool changes_state = false, changes_form = false;
+	bool changes_state = false, changes_form = false, changes_only_terms = true;
 
 	for (size_t i = 0; i < all->count; i++) {
 		const struct cause *cause = &all->items[i];
@@ -129,6 +130,8 @@ nearest_request(const struct causes *all, uint64_t left_out, struct str range)
 		if ((left_out & CAUSE_BIT(i)) == 0)
 			continue;
 		write_change(&change, cause, range);
+		changes_only_terms &=
+		    is_filter && json_lists(term_filters, cause->node->filter->id);
 		if (is_filter)
 			put_mask(masks, cause->node->filter,
 			    is_time ? json_string(arena, range) : json_null(),
@@ -142,6 +145,8 @@ nearest_request(const struct causes *all, uint64_t left_out, struct str range)
 		*(is_filter || cause->emitter.len > 0 ? &changes_state : &changes_form) = true;
 	}
 	json_put_str(nearest, "change", buf_str(&change));
+	if (changes_only_terms)
+		return nearest;
 
 	/* Even an unchanged state is given: get_dashboard_data drops the defaults without one. */
 	if (job->takes_selections && may_be_told(job, masks))

@@ -8,8 +8,12 @@
 #include "service/result_table.h"
 #include "timerange/time_range.h"
 
-#define TRIALS_MAX 20
+#define TRIALS_MAX 40
+#define FIRST_TRIALS_MAX 20 /* for some conflict and its remedy; the rest seek a smaller one */
 #define TRIALS_MAX_MS 3000
+
+/* Sets of up to so many causes are tried one by one. */
+#define SMALL_SET_MAX 3
 
 #define UNSETTLED "The chart has no rows, and a few quick queries could not tell why."
 
@@ -24,7 +28,9 @@ struct trials {
 	const struct chart_queries *job;
 	const struct causes *causes;
 	int64_t until;
-	size_t query_count;
+	bool is_brief;
+	const struct json *term_filters;
+	size_t query_count, max_queries;
 	bool has_failed; /* after which no query starts */
 	struct {
 		uint64_t left_out;
@@ -71,7 +77,7 @@ run(struct trials *t, struct json *query, struct query_origin origin, struct cel
 	int64_t deadline = task_deadline(call->task);
 	struct query_result result;
 
-	if ((t->has_failed |= t->query_count == TRIALS_MAX || clock_ms() >= t->until))
+	if ((t->has_failed |= t->query_count == t->max_queries || clock_ms() >= t->until))
 		return false;
 	for (size_t i = 0; i < nitems(unneeded); i++)
 		json_remove(query, unneeded[i]);
@@ -158,6 +164,70 @@ find_conflict(struct trials *t)
 		marks[i] = &t->marks[i];
 	conflict_reduce(marks, t->causes->count, is_empty_without_marked, t);
 	return causes_marked(t, false);
+}
+
+/* Fewer conditions leave no fewer rows, unless one of them tests an aggregate. */
+static bool
+must_have_rows(const struct trials *t, uint64_t kept)
+{
+	if (json_count(t->causes->parts[PART_HAVING]) > 0)
+		return false;
+	for (size_t i = 0; i < t->known_count; i++)
+		if (t->known[i].outcome == TRIAL_HAS_ROWS && (t->known[i].left_out & kept) == 0)
+			return true;
+	return false;
+}
+
+static uint64_t
+every_cause(const struct trials *t)
+{
+	return causes_marked(t, true) | causes_marked(t, false);
+}
+
+/* A conflict of `kept' and so many more of the causes before `end', the last first; or 0. */
+static uint64_t
+find_set(struct trials *t, uint64_t kept, int more, size_t end)
+{
+	uint64_t found = 0;
+
+	if (more == 0)
+		return !must_have_rows(t, kept) &&
+			try_without(t, every_cause(t) & ~kept) == TRIAL_EMPTY ?
+		    kept :
+		    0;
+	for (size_t i = end; i > 0 && found == 0 && !t->has_failed; i--)
+		found = find_set(t, kept | CAUSE_BIT(i - 1), more - 1, i - 1);
+	return found;
+}
+
+/*
+ * A conflict with no cause to spare may still be larger than another.  Replace it by the smallest,
+ * and return whether that is sure.
+ */
+static bool
+shrink_conflict(struct trials *t, uint64_t *conflict)
+{
+	int size = __builtin_popcountll(*conflict);
+
+	for (int smaller = 1; smaller < size && smaller <= SMALL_SET_MAX; smaller++) {
+		uint64_t found = find_set(t, 0, smaller, t->causes->count);
+
+		if (found != 0) {
+			*conflict = found;
+			return true;
+		}
+		if (t->has_failed)
+			return false;
+	}
+	if (size <= SMALL_SET_MAX + 1)
+		return true;
+
+	/* A cause without which there are rows is in every conflict. */
+	for (size_t i = 0; i < t->causes->count; i++)
+		if ((*conflict & CAUSE_BIT(i)) != 0 &&
+		    try_without(t, CAUSE_BIT(i)) != TRIAL_HAS_ROWS)
+			return false;
+	return true;
 }
 
 /* The causes to give up, or 0.  One is best, and a time range before any other. */
@@ -264,7 +334,7 @@ find_nearest(struct trials *t, uint64_t conflict)
 			return NULL;
 		range = STR(TIME_RANGE_OPEN);
 	}
-	return remedy != 0 ? nearest_request(all, remedy, range) : NULL;
+	return remedy != 0 ? nearest_request(all, remedy, range, t->term_filters) : NULL;
 }
 
 static struct json *
@@ -277,7 +347,7 @@ because(const struct chart_queries *job, const char *reason)
 }
 
 static void
-add_condition(struct json *list, const struct cause *cause)
+add_condition(struct json *list, const struct trials *t, const struct cause *cause)
 {
 	static const char *const sources[] = { "chart", "default", "cross_filter", "selection",
 		"request" };
@@ -286,32 +356,49 @@ add_condition(struct json *list, const struct cause *cause)
 
 	json_put_cstr(entry, "source", sources[cause->source]);
 	json_put_cstr(entry, "text", cause->text);
-	if (cause->node != NULL && cause->source != CAUSE_CHART)
+	if (cause->node != NULL && cause->source != CAUSE_CHART &&
+	    !json_lists(t->term_filters, cause->node->filter->id))
 		json_put_str(entry, "filter_id", cause->node->filter->id);
 	if (str_to_int(cause->emitter, &chart_id))
 		json_put_int(entry, "chart_id", chart_id);
 }
 
+static struct json *
+describe_conflict(const struct trials *t, uint64_t conflict, const char *caveat)
+{
+	struct json *why = json_new_object(t->job->call->arena), *list;
+
+	if (!t->is_brief || *caveat != '\0')
+		json_put_printf(why, "reason", "None of the chart's rows meets %s.%s",
+		    (conflict & (conflict - 1)) == 0 ? "this condition" :
+						       "these conditions together",
+		    caveat);
+	list = json_put_array(why, "conditions");
+	for (size_t i = 0; i < t->causes->count; i++)
+		if ((conflict & CAUSE_BIT(i)) != 0)
+			add_condition(list, t, &t->causes->items[i]);
+	return why;
+}
+
+/* The remedy comes before the smallest conflict, since it matters more if time runs out. */
 static const struct json *
 explain_conflict(struct trials *t)
 {
 	uint64_t conflict = find_conflict(t);
-	const char *reason = (conflict & (conflict - 1)) == 0 ?
-	    "None of the chart's rows meets this condition." :
-	    "None of the chart's rows meets these conditions together.";
-	struct json *why = because(t->job, reason), *list = json_put_array(why, "conditions");
-	bool is_minimal = !t->has_failed;
+	const struct json *nearest = find_nearest(t, conflict);
+	bool lacks_nearest = nearest == NULL && t->has_failed;
+	const char *caveat = "";
+	struct json *why;
 
-	for (size_t i = 0; i < t->causes->count; i++)
-		if ((conflict & CAUSE_BIT(i)) != 0)
-			add_condition(list, &t->causes->items[i]);
-	json_put_given(why, "nearest", find_nearest(t, conflict));
-	if (!is_minimal)
-		json_put_printf(
-		    why, "reason", "%s The search was cut short, so fewer may suffice.", reason);
-	else if (t->has_failed && json_get(why, "nearest") == NULL)
-		json_put_printf(why, "reason",
-		    "%s The search for a selection with rows was cut short.", reason);
+	/* Only a search that ran out of queries goes on. */
+	t->has_failed &= t->query_count < t->max_queries;
+	t->max_queries = TRIALS_MAX;
+	if (!shrink_conflict(t, &conflict))
+		caveat = " The search was cut short, so fewer may suffice.";
+	else if (lacks_nearest && (nearest = find_nearest(t, conflict)) == NULL && t->has_failed)
+		caveat = " The search for a selection with rows was cut short.";
+	why = describe_conflict(t, conflict, caveat);
+	json_put_given(why, "nearest", nearest);
 	return why;
 }
 
@@ -326,10 +413,13 @@ without_any_rows(const struct call *call)
 	    "The chart has no rows, even without any filter.";
 }
 
-const struct json *
-chart_why_empty(const struct chart_queries *job, int64_t deadline)
+static const struct json *
+explain(const struct chart_queries *job, int64_t deadline, bool is_brief,
+    const struct json *term_filters)
 {
-	struct trials t = { job, .until = MIN(deadline, clock_ms() + TRIALS_MAX_MS) };
+	struct trials t = { job, .until = MIN(deadline, clock_ms() + TRIALS_MAX_MS),
+		.is_brief = is_brief, .term_filters = term_filters,
+		.max_queries = FIRST_TRIALS_MAX };
 	const struct cell_table *first = &job->results[0].table;
 	enum trial_outcome outcome;
 
@@ -350,4 +440,17 @@ chart_why_empty(const struct chart_queries *job, int64_t deadline)
 	if (outcome == TRIAL_HAS_ROWS)
 		return explain_conflict(&t);
 	return because(job, outcome == TRIAL_EMPTY ? without_any_rows(job->call) : UNSETTLED);
+}
+
+const struct json *
+chart_why_empty(const struct chart_queries *job, int64_t deadline)
+{
+	return explain(job, deadline, false, NULL);
+}
+
+const struct json *
+chart_why_empty_in_brief(
+    const struct chart_queries *job, int64_t deadline, const struct json *term_filters)
+{
+	return explain(job, deadline, true, term_filters);
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "filter/mask.h"
 #include "filter/terms/outcome.h"
 #include "service/chart/batch_reply.h"
 #include "service/dashboard/terms.h"
@@ -141,6 +142,52 @@ take_state(struct dashboard_reading *r, const struct json *state)
 	return dashboard_selection_keep_crossing(r->call, &r->selection, masks, &r->failure);
 }
 
+/* The description of resolved terms, less what `applied_filters' would repeat. */
+static const struct json *
+in_brief(struct arena *arena, const struct json *resolution)
+{
+	struct json *brief = json_copy(arena, resolution), *noted = json_put_array(brief, "terms");
+
+	JSON_FOREACH (term, json_get(resolution, "terms")) {
+		const struct json *match = json_at(json_get(term->value, "matches"), 0);
+
+		if (json_get(match, "note") != NULL || json_get(match, "inverse") != NULL ||
+		    json_get(match, "left_out") != NULL)
+			json_push(noted, term->value);
+	}
+	json_remove(brief, "selections");
+	if (json_count(noted) == 0)
+		json_remove(brief, "terms");
+	if (json_count(json_get(brief, "changes")) == 0)
+		json_remove(brief, "changes");
+	return brief;
+}
+
+/* Call it before the terms are selected: without its term, a filter goes back to that state. */
+static const struct json *
+find_term_filters(const struct dashboard_reading *r, const struct json *resolution)
+{
+	const struct dashboard_selection *s = &r->selection;
+	struct json *ids = json_new_array(r->call->arena);
+
+	if (json_count(json_get(resolution, "changes")) > 0)
+		return NULL;
+	for (size_t i = 0; i < s->graph.count; i++) {
+		const struct filter *filter = s->graph.nodes[i].filter;
+		const struct json *before =
+		    json_given(state_selection(&s->state, filter).filter_state, "value");
+
+		/* A first option can change with any term. */
+		if (json_is_true(filter_control(filter, "defaultToFirstItem")))
+			return NULL;
+		if ((before == NULL || filter->kind == FILTER_TIME) &&
+		    json_item_with(json_get(resolution, "selections"), "filter_id", filter->id) !=
+			NULL)
+			json_push_str(ids, filter->id);
+	}
+	return ids;
+}
+
 /* The charts are then run under the very state that the link holds. */
 static bool
 resolve_terms(struct dashboard_reading *r)
@@ -150,9 +197,13 @@ resolve_terms(struct dashboard_reading *r)
 
 	if (!dashboard_terms_resolve(r->call, &r->target, r->terms, &outcome, &r->failure))
 		return false;
-	json_put(r->result, "resolution", outcome.description);
-	if (outcome.state == NULL)
+	if (outcome.state == NULL) {
+		json_put(r->result, "resolution", outcome.description);
 		return true;
+	}
+	json_put(r->result, "resolution", in_brief(r->call->arena, outcome.description));
+	if (r->makes_link && !r->is_narrowed)
+		r->batch.term_filters = find_term_filters(r, outcome.description);
 	if (!take_state(r, outcome.state))
 		return false;
 	s->resolver->state = s->state = state_read(&s->graph, r->state, false);
@@ -231,8 +282,10 @@ add_link(struct dashboard_reading *r)
 		if (r->batch.tab != NULL)
 			open_at_tab(r);
 		if (dashboard_link_store(
-			call, r->batch.dashboard, r->salt, r->state, r->result, &r->failure))
+			call, r->batch.dashboard, r->salt, r->state, r->result, &r->failure)) {
+			mask_put_warnings(&r->selection.graph, r->state, r->result);
 			return true;
+		}
 	}
 	json_put_cstr(r->result, "warning", "No link could be made. Call with apply to learn why.");
 	return json_given(r->request, "apply") == NULL;
