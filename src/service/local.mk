@@ -78,6 +78,7 @@ libfacet_a_SOURCES += \
 	src/service/result_reply.c src/service/result_reply.h \
 	src/service/result_table.c src/service/result_table.h \
 	src/service/size_guard.c src/service/size_guard.h \
+	src/service/titles.c src/service/titles.h \
 	src/service/tool.h \
 	src/service/undo/fields.c src/service/undo/fields.h \
 	src/service/undo/gains.c src/service/undo/gains.h \

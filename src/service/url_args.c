@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "base/yield.h"
+#include "service/titles.h"
 #include "service/url_args.h"
 #include "service/url_state.h"
 #include "superset/model/explore.h"
@@ -251,13 +252,24 @@ read_url(struct rewriting *r, struct given *given, const struct json *value)
 	return given->url.kind != PAGE_NO_URL;
 }
 
+/* An argument that names a chart within a dashboard takes other names too, and reads them itself.
+ */
+static bool
+take_title(struct rewriting *r, const struct given *given, enum page_kind wanted,
+    const struct json **value)
+{
+	return given->field->type != ARG_IDENTIFIER || (given->field->flags & ARG_CHART) != 0 ||
+	    titles_resolve(r->call, wanted, given->name, given->text, value, &r->failure);
+}
+
 /* Names and titles may hold a slash.  In an argument that takes neither, it is a mistake. */
 static bool
 take_id(struct rewriting *r, struct given given, enum page_kind wanted, const struct json **value)
 {
 	if (!read_url(r, &given, *value))
-		return !str_contains(given.text, "/") || (given.field->flags & ARG_OR_URL) == 0 ||
-		    refuse_kind(r, &given, wanted);
+		return str_contains(given.text, "/") && (given.field->flags & ARG_OR_URL) != 0 ?
+		    refuse_kind(r, &given, wanted) :
+		    take_title(r, &given, wanted, value);
 	if (given.url.kind == PAGE_OTHER ||
 	    (given.url.kind == PAGE_DASHBOARD) != (wanted == PAGE_DASHBOARD))
 		return refuse_kind(r, &given, wanted);

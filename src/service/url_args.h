@@ -1,4 +1,4 @@
-/* Lets every argument that names a dashboard, chart or dataset be one of Superset's URLs. */
+/* Lets every argument that names a dashboard, chart or dataset be a URL or a title. */
 #pragma once
 
 #include "service/call.h"

@@ -57,10 +57,13 @@ def generate(client, **config):
      {"config": {"chart_type": "table", "columns": [{"name": "region"}]}}, "ID, UUID or URL"),
 ])
 def test_a_write_by_name_is_told_what_to_send(admin, tool, key, rest, keys):
-    real, unknown = (message(admin.call(tool, request={key: name} | rest)) for name in (
-        "Total Revenue" if "chart" in tool else "Customer Care", "No such thing"))
-    assert real == unknown
-    assert real.endswith(f" Send its {keys}, not its name; `search` finds them.")
+    title, ids = {"update_chart": ("Total Revenue", "the ID 1."),
+                  "generate_chart": ("orders", "IDs: 1, 2.")}.get(
+                      tool, ("Customer Care", "the ID 2."))
+    real, unknown = (message(admin.call(tool, request={key: name} | rest))
+                     for name in (title, "No such thing"))
+    assert ids in real
+    assert unknown.endswith(f" Send its {keys}, not its name; `search` finds them.")
 
 
 def test_a_link_to_no_dashboard_is_told_what_to_send(admin):

@@ -88,9 +88,9 @@ def test_the_first_result_names_up_to_50_dashboards(metadata, serve_shared):
 @pytest.mark.parametrize("tool", [
     "get_chart_info", "get_chart_data", "get_chart_sql", "get_chart_preview", "get_dataset_info",
     "get_dashboard_info", "get_dashboard_data", "get_dashboard_layout", "get_dashboard_datasets"])
-def test_a_title_as_an_identifier_points_to_search(daemon, tool):
+def test_an_unknown_title_as_an_identifier_points_to_search(daemon, tool):
     alice = daemon.client("alice")
-    for identifier, points in ("Total Revenue", True), (99999, False), (EMBEDDED[:-1] + "f", False):
+    for identifier, points in ("No such title", True), (99999, False), (EMBEDDED[:-1] + "f", False):
         result = alice.call(tool, request={"identifier": identifier})
         assert result.error_type in ("not_found", "NotFound")
         assert ("`search` finds them" in result.text) == points
@@ -98,7 +98,7 @@ def test_a_title_as_an_identifier_points_to_search(daemon, tool):
 
 def test_a_name_as_a_dataset_to_query_points_to_search(daemon):
     assert "`search` finds them" in daemon.client("alice").call(
-        "query_dataset", request={"dataset_id": "orders", "metrics": ["count"]}).text
+        "query_dataset", request={"dataset_id": "no such name", "metrics": ["count"]}).text
 
 
 @pytest.mark.parametrize("query", ["revenue by region", "RÉGIONS revenue", "revnue region"])

@@ -259,6 +259,9 @@ add_conditions(struct catalog_sql *d, const struct catalog_search *search)
 	add_trash(d, model, search->trash);
 	if (search->text.len > 0)
 		add_text(d, model, search->text);
+	if (search->title_field != NULL)
+		buf_printf(&d->matches, " AND lower(%s) = lower($%zu::text)",
+		    search->title_field->sql, add_param(d, arena_cstr(d->m->arena, search->title)));
 	if (search->created_by_me || search->edited_by_me)
 		add_mine(d, search);
 	if (json_is(search->certified, JSON_BOOL))

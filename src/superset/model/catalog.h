@@ -13,6 +13,8 @@ struct catalog_search {
 	const struct model *model;
 	const struct json *filters; /* each passes catalog_accepts() */
 	struct str text; /* without NUL */
+	const struct model_field *title_field; /* if set, it must equal `title' in any case */
+	struct str title; /* without NUL */
 	bool created_by_me, edited_by_me; /* together, either will do */
 	const struct json *certified; /* a boolean, or nothing */
 	enum trash trash;
