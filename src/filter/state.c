@@ -225,3 +225,14 @@ state_link_params(struct arena *arena, const struct json *snapshot)
 			json_push(kept, pair->value);
 	return kept;
 }
+
+struct json *
+state_param_pairs(struct arena *arena, const struct json *params)
+{
+	struct json *pairs = json_new_array(arena);
+
+	JSON_FOREACH (param, params)
+		json_push(
+		    pairs, JSON_ARRAY_OF(arena, json_string(arena, param->key), param->value));
+	return pairs;
+}

@@ -37,3 +37,6 @@ struct selection state_selection(const struct dashboard_state *, const struct fi
 
 /* The `urlParams' that a new link keeps of the snapshot's. */
 const struct json *state_link_params(struct arena *, const struct json *snapshot);
+
+/* Parameters by name, as the [name, value] pairs of a snapshot's `urlParams'. */
+struct json *state_param_pairs(struct arena *, const struct json *params);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "filter/state.h"
 #include "service/state_api.h"
 #include "service/url_state.h"
 #include "superset/model/page_state.h"
@@ -79,11 +80,7 @@ read_masks(struct call *call, int64_t id, struct str key, struct json *state, st
 static void
 put_params(struct arena *arena, const struct page_url *url, struct json *state)
 {
-	struct json *pairs = json_new_array(arena);
-
-	JSON_FOREACH (param, url->params)
-		json_push(
-		    pairs, JSON_ARRAY_OF(arena, json_string(arena, param->key), param->value));
+	struct json *pairs = state_param_pairs(arena, url->params);
 
 	/* In a state, the last of a name counts. */
 	if (url->is_short_link)

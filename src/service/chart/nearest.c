@@ -71,14 +71,11 @@ may_be_told(const struct chart_queries *job, const struct json *masks)
 static void
 put_state(struct json *nearest, const struct chart_queries *job, const struct json *masks)
 {
-	struct arena *arena = job->call->arena;
-	struct json *state = json_put_object(nearest, "filter_state"),
-		    *pairs = json_new_array(arena);
+	struct json *state = json_put_object(nearest, "filter_state");
+	const struct json *pairs =
+	    state_param_pairs(job->call->arena, job->selection.state.url_params);
 
 	json_put(state, "dataMask", masks);
-	JSON_FOREACH (param, job->selection.state.url_params)
-		json_push(
-		    pairs, JSON_ARRAY_OF(arena, json_string(arena, param->key), param->value));
 	if (json_count(pairs) > 0)
 		json_put(state, "urlParams", pairs);
 }
