@@ -71,6 +71,7 @@ admit_to(const struct service *service, struct mcp_call *request)
 		request->account = fold_lower(request->arena, identity.name);
 	else
 		request->group = STR("Guests"); /* no account has a capital letter */
+	request->lacks_tool_search = identity.guest != NULL && !service->options->search;
 
 	/* A cancellation must get through even when the database is what is stuck. */
 	if (str_starts(request->method, "notifications/") || !mcp_call_take_turn(request))
@@ -144,16 +145,6 @@ run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *ar
 	    request, reply.body, reply.is_error, tool->output_schema != NULL && !reply.is_error);
 }
 
-/* Without both gateways, a client could not reach a tool that is left out. */
-static bool
-is_unlisted(const struct tool_options *options, const struct tool *tool)
-{
-	if (options->search)
-		return !tool->is_always_listed;
-	return tool->is_unlisted && tool_registry_find(options, STR("search_tools")) != NULL &&
-	    tool_registry_find(options, STR("call_tool")) != NULL;
-}
-
 static struct mcp_tool
 describe(const struct tool_options *options, const struct tool *tool)
 {
@@ -171,7 +162,7 @@ describe(const struct tool_options *options, const struct tool *tool)
 		    NULL,
 		.read_only = read_only,
 		.destructive = tool->is_destructive || passes_writes,
-		.is_unlisted = is_unlisted(options, tool),
+		.is_unlisted = tool_registry_is_unlisted(options, tool),
 		.run = run,
 		.offers = offers,
 		.data = tool,

@@ -33,7 +33,7 @@ static const struct step routes[] = {
 	STEP("generate_dashboard", "builds a dashboard, with new charts and filters, in one call."),
 	STEP("generate_chart", "builds one chart."),
 	STEP("undo_change", "takes back a saved change, by the change_id in its reply."),
-	STEP("search_tools", "finds tools that are not listed."),
+	STEP("search_tools", "gives the arguments of tools that are not listed."),
 	STEP("call_tool", "calls a tool that is not listed."),
 	{ 0 },
 };
@@ -106,6 +106,21 @@ applies(const struct call *call, const struct step *step)
 	    (step->unless == NULL || !tool_registry_offers(call, step->unless));
 }
 
+/* A model does not search for a tool of which it has never heard. */
+static void
+name_unlisted(struct buf *text, const struct call *call)
+{
+	const struct tool_options *options = call->service->options;
+	struct buf names = { .arena = text->arena };
+	const struct tool *tool;
+
+	for (size_t position = 0; (tool = tool_registry_next(options, &position)) != NULL;)
+		if (tool_registry_is_unlisted(options, tool) && call_may_use(call, tool))
+			buf_join(&names, ", ", "%s", tool->name);
+	if (names.len > 0)
+		buf_printf(text, "\nNot listed: %s.", names.data);
+}
+
 const char *
 prompts_instruct(struct mcp_call *request)
 {
@@ -124,6 +139,8 @@ prompts_instruct(struct mcp_call *request)
 	for (const struct step *route = routes; route->tool != NULL; route++)
 		if (applies(call, route))
 			buf_printf(&text, "\n- `%s` %s", route->tool, route->text);
+	if (!request->lacks_tool_search)
+		name_unlisted(&text, call);
 	return buf_str(&text).ptr;
 }
 

@@ -101,6 +101,16 @@ tool_registry_offers(const struct call *call, const char *name)
 	return tool != NULL && call_may_use(call, tool);
 }
 
+/* Without both gateways, a client could not reach a tool that is left out. */
+bool
+tool_registry_is_unlisted(const struct tool_options *options, const struct tool *tool)
+{
+	if (options->search)
+		return !tool->is_always_listed;
+	return tool->is_unlisted && tool_registry_find(options, STR("search_tools")) != NULL &&
+	    tool_registry_find(options, STR("call_tool")) != NULL;
+}
+
 const char *
 tool_registry_nearest(struct str typed)
 {

@@ -42,8 +42,7 @@ def without_rows(daemon: Daemon) -> set[str]:
     """The tools and commands that this benchmark would miss."""
     usage = subprocess.run([FACETD, "--help"], capture_output=True, text=True, check=True).stdout
     assert (commands := set(re.findall(r"(?m)^  (\w\S*)", usage))), usage
-    admin = daemon.client("admin")
-    tools = admin.tools() | {tool["name"] for tool in json.loads(admin.call("search_tools").text)}
+    tools = daemon.client("admin").offered()
     return (tools - {row.split()[0] for row in TOOLS}
             | commands - {row.split()[0] for row in COMMANDS})
 

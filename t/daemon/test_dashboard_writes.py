@@ -566,7 +566,7 @@ def test_check_names_the_tools_and_the_grant_that_they_lack(
     try:
         done = run(boards.daemon.config, "check")
         assert grant in done.stdout and all(tool in done.stdout for tool in CHANGES)
-        assert (OWNERS in alice.tools(), done.returncode != 0) == (listed, listed)
+        assert (OWNERS in alice.offered(), done.returncode != 0) == (listed, listed)
         if listed:
             refused(boards, alice, OWNERS, boards.new(), **CHANGES[OWNERS])
     finally:
@@ -575,5 +575,5 @@ def test_check_names_the_tools_and_the_grant_that_they_lack(
 
 @only_4_1
 def test_the_descriptors_are_small(alice):
-    tools = [one for one in alice.request("tools/list").result["tools"] if one["name"] in CHANGES]
+    tools = [one for one in alice.definitions().values() if one["name"] in CHANGES]
     assert len(tools) == 4 and len(json.dumps(tools, separators=(",", ":"))) <= 4500

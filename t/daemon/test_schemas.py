@@ -9,8 +9,7 @@ from support.client import ToolResult, ask, selecting
 
 
 def listing(daemon):
-    tools = daemon.client("admin").request("tools/list").result["tools"]
-    return {tool["name"]: tool for tool in tools}
+    return daemon.client("admin").definitions()
 
 
 def subschemas(schema):

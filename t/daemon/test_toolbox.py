@@ -27,7 +27,9 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles", "search",
            "list_tags", "get_dashboard_data", "list_changes"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
-            "restore_dashboard"}
+            "restore_dashboard", "get_chart_preview", "generate_explore_link", "get_schema",
+            "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
+            "manage_dashboard_roles", "manage_dashboard_certification"}
 SALES = {"request": {"identifier": "sales"}}
 
 
@@ -60,10 +62,36 @@ def prompts(client):
 
 
 @pytest.mark.parametrize("structured", ["no", "yes"])
-def test_the_full_list_has_every_tool_in_48_kb(serve, structured):
+def test_an_admins_list_takes_at_most_42_kb(serve, structured):
     admin = serve(tools={"structured_output": structured}).client("admin")
     assert admin.tools() == (READERS | WRITERS | GATEWAYS) - UNLISTED
-    assert len(admin.request("tools/list").body) <= 48 * 1024
+    assert len(admin.request("tools/list").body) <= 42 * 1024
+
+
+@pytest.mark.parametrize("structured", ["no", "yes"])
+def test_a_viewers_list_takes_at_most_16_kb(serve, structured):
+    """A viewer may make links, but has none of the tools that save."""
+    savers = WRITERS - {"apply_dashboard_filters", "generate_explore_link"}
+    emma = serve(tools={"structured_output": structured, "disabled": " ".join(savers)}
+                 ).client("emma")
+    assert emma.tools() >= {"search", "get_dashboard_data", "get_chart_data", "get_chart_info",
+                            "get_dashboard_info", "resolve_dashboard_filters",
+                            "list_filter_values", "apply_dashboard_filters"}
+    assert len(emma.request("tools/list").body) <= 16 * 1024
+
+
+def test_the_instructions_name_the_callers_unlisted_tools(daemon, serve):
+    def named(client):
+        text = client.request("server/discover").result["instructions"]
+        return set(re.findall(r"\w+", text.partition("\nNot listed: ")[2]))
+
+    emma = daemon.client("emma")
+    assert named(daemon.client("admin")) == UNLISTED
+    assert named(emma) == emma.offered() - emma.tools() < UNLISTED
+    assert named(serve(tools={"disabled": "call_tool"}).client("admin")) == set()
+
+    # A guest cannot search for tools, so nothing is left out.
+    assert named(daemon.guest(1)) == set() and "get_chart_preview" in daemon.guest(1).tools()
 
 
 def test_the_reference_is_what_the_descriptors_say():
@@ -242,7 +270,7 @@ def test_an_oversized_list_is_refused_with_advice(serve, name, request_):
 
 
 def test_hints_tell_readers_from_writers(daemon):
-    for name, tool in listed(daemon.client("admin")).items():
+    for name, tool in daemon.client("admin").definitions().items():
         hints = tool["annotations"]
         writes = name in WRITERS | {"call_tool", "resolve_dashboard_filters", "get_dashboard_data"}
         assert hints["readOnlyHint"] == (not writes)

@@ -340,7 +340,7 @@ def test_with_custom_hooks_superset_saves_the_undo(site, tmp_path):
 
 def test_without_a_history_neither_tool_is_offered(daemon):
     admin = daemon.client("admin")
-    assert not {"undo_change", "list_changes"} & admin.tools()
+    assert not {"undo_change", "list_changes"} & admin.offered()
     assert admin.call("list_changes").error_type == "HistoryUnavailable"
 
 

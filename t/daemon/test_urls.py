@@ -82,7 +82,7 @@ def test_every_argument_that_names_an_object_may_be_text(editor):
                 yield name, inner
             yield from arguments(inner)
 
-    found = [(tool["name"], *one) for tool in editor.request("tools/list").result["tools"]
+    found = [(tool["name"], *one) for tool in editor.definitions().values()
              for one in arguments(tool["inputSchema"])]
     assert len(found) > 20
     assert [one for one in found if "string" not in json.dumps(one[2])] == []

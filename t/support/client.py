@@ -105,6 +105,19 @@ class Client:
     def tools(self) -> set[str]:
         return {tool["name"] for tool in self.request("tools/list").result["tools"]}
 
+    def offered(self) -> set[str]:
+        """The listed tools, and those that only `search_tools` finds."""
+        names = self.tools()
+        found = json.loads(self.call("search_tools").text) if "search_tools" in names else []
+        return names | {tool["name"] for tool in found}
+
+    def definitions(self) -> dict[str, Json]:
+        """The definition of each offered tool, by name."""
+        tools = {tool["name"]: tool for tool in self.request("tools/list").result["tools"]}
+        for name in sorted(self.offered() - set(tools)):
+            tools[name] = json.loads(self.call("search_tools", query=name).text)[0]
+        return tools
+
     def call(self, tool: str, **arguments: Any) -> ToolResult:
         return ToolResult.of(self.request("tools/call", name=tool, arguments=arguments).result)
 

@@ -81,9 +81,10 @@ mcp_method_list(struct mcp_request *req)
 		return mcp_request_bad_params(req, "Invalid cursor; list again from the start");
 	for (; *held != NULL; held++) {
 		const struct mcp_entry *entry = *held;
-		enum mcp_offer offer = list == MCP_TOOLS && entry->tool.is_unlisted ?
-		    MCP_WITHHELD :
-		    mcp_entry_offer(entry, &req->call);
+		bool is_left_out =
+		    list == MCP_TOOLS && entry->tool.is_unlisted && !req->call.lacks_tool_search;
+		enum mcp_offer offer =
+		    is_left_out ? MCP_WITHHELD : mcp_entry_offer(entry, &req->call);
 
 		if (offer == MCP_UNDECIDED)
 			return mcp_request_undecided(req);

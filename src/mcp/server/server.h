@@ -26,6 +26,7 @@ struct mcp_call {
 	struct str
 	    group; /* of principals who together get only one account's share of the server */
 	struct str actor; /* who the audit log says it was */
+	bool lacks_tool_search; /* so even unlisted tools are listed to this caller */
 	void *caller;
 
 	/* For the audit log. */

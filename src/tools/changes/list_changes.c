@@ -138,5 +138,6 @@ const struct tool tool_list_changes = {
 	    { NULL } },
 	.is_usable = sight_is_usable,
 	.subject_arg = "object_type",
+	.is_unlisted = true,
 	.run = run,
 };

@@ -67,5 +67,6 @@ const struct tool tool_generate_explore_link = {
 	.class_name = "Chart",
 	.writes = WRITES_LINKS,
 	.identity_fields = (const char *const[]){ "url", "permalink_key", "success", NULL },
+	.is_unlisted = true,
 	.run = run,
 };

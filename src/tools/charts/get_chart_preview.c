@@ -201,5 +201,6 @@ const struct tool tool_get_chart_preview = {
 	.state_use = STATE_SELECTIONS_AND_PARAMS,
 	.serves_guests = true,
 	.oversize_advice = "Ask for the format ascii, or call get_chart_data.",
+	.is_unlisted = true,
 	.run = run,
 };

@@ -309,5 +309,6 @@ const struct tool tool_get_dashboard_layout = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Dashboard",
+	.is_unlisted = true,
 	.run = run,
 };

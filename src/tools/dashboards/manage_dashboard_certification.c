@@ -74,5 +74,6 @@ const struct tool tool_manage_dashboard_certification = {
 	.is_destructive = true,
 	.identity_fields = WORDS("dashboard_url", "changed_fields"),
 	.is_usable = edit_is_usable,
+	.is_unlisted = true,
 	.run = run,
 };

@@ -67,5 +67,6 @@ const struct tool tool_manage_dashboard_owners = {
 	.is_destructive = true,
 	.identity_fields = WORDS("dashboard_url", "added_owner_ids", "removed_owner_ids"),
 	.is_usable = membership_is_usable,
+	.is_unlisted = true,
 	.run = run,
 };

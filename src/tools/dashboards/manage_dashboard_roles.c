@@ -61,5 +61,6 @@ const struct tool tool_manage_dashboard_roles = {
 	.is_destructive = true,
 	.identity_fields = WORDS("dashboard_url", "added_role_ids", "removed_role_ids"),
 	.is_usable = membership_is_usable,
+	.is_unlisted = true,
 	.run = run,
 };

@@ -76,5 +76,6 @@ const struct tool tool_find_users = {
 	.class_name = "Dashboard",
 	.oversize_advice = "Send a smaller page_size.",
 	.is_usable = lists_are_usable,
+	.is_unlisted = true,
 	.run = run,
 };

@@ -53,5 +53,6 @@ const struct tool tool_get_schema = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.oversize_advice = "Raise max_bytes in the server's settings.",
 	.is_usable = is_usable,
+	.is_unlisted = true,
 	.run = run,
 };
