@@ -182,18 +182,18 @@ def test_no_tool_is_offered_that_would_always_refuse(metadata, configure, serve_
             " FROM ab_permission_view pv JOIN ab_permission p ON p.id = permission_id"
             " JOIN ab_view_menu v ON v.id = view_menu_id"
             " WHERE p.name = 'can_read' AND v.name = %s)", name)
-        return alice.tools()
+        return alice.offered()
 
     grant_what_check_asks(metadata, configure())
     daemon = serve_shared()
     alice = daemon.client("alice")
-    assert daemon.client("zed").tools() == {
+    assert daemon.client("zed").offered() == {
         "health_check", "search_tools", "call_tool", "get_instance_info", "get_chart_type_schema"}
 
-    everything = alice.tools()
-    assert everything - serve_shared(superset={"hooks": "custom"}).client("alice").tools() == {
+    everything = alice.offered()
+    assert everything - serve_shared(superset={"hooks": "custom"}).client("alice").offered() == {
         "list_dashboards", "list_charts", "list_datasets", "get_instance_info", "find_users",
-        "manage_dashboard_owners", "manage_dashboard_roles", "search"}
+        "manage_dashboard_owners", "manage_dashboard_roles", "search", "list_roles", "list_tags"}
     assert everything - without_reading("Chart") == {
         "list_charts", "get_chart_info", "get_chart_data", "query_dataset", "list_filter_values",
         "get_chart_preview", "get_chart_sql", "generate_explore_link", "get_dashboard_data"}
