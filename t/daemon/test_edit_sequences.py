@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support import sampling
 from support.boards import Boards
 from support.facetd import Daemon, write_config
 from support.layout_rules import faults
@@ -14,7 +15,9 @@ from support.releases import add_subjects
 from support.stored_tokens import migrate
 
 SLUGS = ["sales", "support", "operations", "partners", "planning", "explorer", "legacy", "blank"]
-SEEDS = {"4.1": range(120), "6.1": range(120, 160), "development": range(160, 200)}
+# The first seed and how many. Any 16 in a row begin at each of the test's dashboards.
+SEEDS = {"4.1": (0, sampling.count(32, 120)), "6.1": (120, sampling.count(16, 40)),
+         "development": (160, sampling.count(16, 40))}
 
 
 @pytest.fixture(scope="module", params=list(SEEDS))
@@ -76,7 +79,8 @@ def test_random_edits_change_only_what_they_name_and_are_undone(boards):
     built = alice.call("generate_dashboard", request={"tabs": [
         {"name": "One", "chart_ids": [1, 2, 3]}, {"name": "Two", "chart_ids": [5, 8]}]}).value
     starts = [*map(boards.copy, SLUGS), *[with_tabs(boards)] * 6, *[built["dashboard"]["id"]] * 2]
-    for seed in boards.seeds:
+    first, count = boards.seeds
+    for seed in range(first, first + count):
         print("seed", seed)
         run_sequence(boards, alice, starts[seed % len(starts)], random.Random(seed), outcomes)
     layout = "manage_dashboard_layout"

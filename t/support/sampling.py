@@ -1,4 +1,4 @@
-"""How many of the recorded and random cases go to a live Superset or Trino, which are slow.
+"""How many of the recorded and random cases a slow test takes.
 
 Usually a fixed sample does. FACETD_FULL=TIMES[:SEED[:FLAG]] asks for them all, as
 docs/contributing.md describes.
