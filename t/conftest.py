@@ -1,6 +1,7 @@
 """Fixtures for tests of the running program. FACETD_BUILD names the build folder."""
 
 import functools
+import gc
 import socket
 from contextlib import ExitStack
 
@@ -11,6 +12,15 @@ from support.modules import ModuleSdk
 from support.postgres import Cluster
 from support.fixture_builder import Builder
 from support.reuse import ReusedMetadata
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection():
+    """The collected tests last until the end, so Python need never search them for garbage."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from support import TOP
 
 # Nothing that is tested here depends on the optimiser. configure reads enable_werror as its option.
 QUICK = {"DEB_BUILD_OPTIONS": "noopt noautodbgsym", "DEB_CFLAGS_STRIP": "-g",
-         "enable_werror": "yes", "CONFIG_SHELL": "/bin/sh",
+         "DPKG_DEB_COMPRESSOR_LEVEL": "1", "enable_werror": "yes", "CONFIG_SHELL": "/bin/sh",
          "MAKEFLAGS": f"--silent --jobs={os.cpu_count()}"}
 CONFIGURE = "configure -q --disable-dependency-tracking CFLAGS=-O0"
 

@@ -295,7 +295,8 @@ class Cluster:
 
     def create(self, template: str) -> Database:
         database = Database(self, f"superset_{next(self._numbers)}")
-        self.admin.sql(f"CREATE DATABASE {database.name} TEMPLATE {template}")
+        # By default every page would also be written to the log.
+        self.admin.sql(f"CREATE DATABASE {database.name} TEMPLATE {template} STRATEGY file_copy")
         return database
 
     def _load_metadata(self, release: str) -> Database:
