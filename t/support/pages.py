@@ -31,6 +31,11 @@ LOOK = """new Promise(done => setTimeout(requestAnimationFrame, 100, done)).then
     };
 })"""
 
+# An animation would have frames drawn for as long as the page waits. Some widgets wait for its end.
+HURRY = """addEventListener('DOMContentLoaded', () => document.head.insertAdjacentHTML('beforeend',
+    '<style>*, ::before, ::after {animation-duration: 1ms !important;'
+    + ' animation-iteration-count: 1 !important}</style>'))"""
+
 # Keeps each chart's request from leaving the browser, so that nothing is queried or drawn.
 HOLD = """
 window.held = {};
@@ -80,6 +85,7 @@ class Pages(Tab):
         super().__init__()
         self._call("Runtime.enable")
         self._call("Network.enable", maxPostDataSize=1 << 24)
+        self._call("Page.addScriptToEvaluateOnNewDocument", source=HURRY)
         self._sign_in(user)
 
     def _sign_in(self, user: str) -> None:
