@@ -8,11 +8,13 @@
 
 #define CHECK_INTERVAL_MS 1000
 
+/* After mimalloc's own 25 ms, most calls would fault in again what the last one freed. */
+#define KEEP_FREED_MS 500
+
 /* These are null in a program without mimalloc, which returns pages only while it is in use. */
 #if __has_include(<mimalloc.h>)
 #include <mimalloc.h>
 #pragma weak mi_collect
-#pragma weak mi_option_get
 #pragma weak mi_option_set
 #else
 extern void mi_collect(bool force) __attribute__((weak));
@@ -26,13 +28,8 @@ static void
 return_pages_at_once(bool on UNUSED)
 {
 #if defined(MI_MALLOC_VERSION) && MI_MALLOC_VERSION >= 200 && MI_MALLOC_VERSION < 210
-	static long usual_delay = -1;
-
-	if (mi_option_set == NULL)
-		return;
-	if (usual_delay < 0)
-		usual_delay = mi_option_get(mi_option_decommit_delay);
-	mi_option_set(mi_option_decommit_delay, on ? 0 : usual_delay);
+	if (mi_option_set != NULL)
+		mi_option_set(mi_option_decommit_delay, on ? 0 : KEEP_FREED_MS);
 #endif
 }
 
@@ -80,6 +77,7 @@ void
 trim_start(struct reactor *reactor)
 {
 	reactor->trim = must(evtimer_new(reactor->base, on_check, reactor));
+	return_pages_at_once(false);
 	budget_watch(check_soon, reactor);
 }
 

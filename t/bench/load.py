@@ -27,6 +27,7 @@ class Call:
     user: str
     request: Json
     expected: str
+    tool: str = "get_dashboard_info"
 
 
 @dataclass
@@ -59,7 +60,7 @@ def write_calls(file: Path, calls: Iterable[Call]) -> Path:
     with file.open("wb") as out:
         for number, call in enumerate(calls, 1):
             encoded, headers = encode_request("tools/call", {
-                "name": "get_dashboard_info", "arguments": {"request": call.request}})
+                "name": call.tool, "arguments": {"request": call.request}})
             body = json.dumps(json.loads(encoded) | {"id": number}, separators=(",", ":"))
             headers |= {"Host": "localhost", "Content-Type": "application/json",
                         "Accept": "application/json, text/event-stream",

@@ -110,7 +110,7 @@ visible_params(struct metadata *m, const char *params[VISIBLE_PARAMS])
 			json_push(held, json_get(resource->value, "id"));
 	params[0] = m->user.role_ids.ptr;
 	params[1] = m->user.editor_ids.ptr;
-	params[2] = json_text(m->arena, held).ptr;
+	params[2] = json_count(held) > 0 ? json_text(m->arena, held).ptr : "[]";
 }
 
 const char *
