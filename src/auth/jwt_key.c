@@ -53,7 +53,7 @@ struct jwt_key {
 	EVP_MAC_CTX *keyed_mac; /* of a secret */
 	EVP_PKEY_CTX *verifier; /* of a public key */
 	EVP_MD *digest;
-	struct cache *verified; /* signatures that the public key has passed; checking is slow */
+	struct cache *verified; /* signatures that the key has passed; checking is slow */
 };
 
 static void
@@ -313,37 +313,51 @@ public_key_verifies(
 	    digest_verifies(key, message, ecdsa_to_der(arena, signature));
 }
 
-/* Only digests are kept, so that the cache holds no token. */
 static bool
-verify_once(
+secret_verifies(
+    struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
+{
+	struct str expected = jwt_key_sign(arena, key, message);
+
+	return signature.len == expected.len &&
+	    CRYPTO_memcmp(signature.ptr, expected.ptr, expected.len) == 0;
+}
+
+/* The cache holds no token, unless the daemon holds the secret that makes them anyway. */
+static struct str
+cached_name(
     struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
 {
 	unsigned char digests[2][SHA256_DIGEST_LENGTH];
-	struct str name = { (const char *)digests, sizeof(digests) };
-	bool is_known;
+	struct buf name = { .arena = arena };
 
-	must(SHA256((const unsigned char *)message.ptr, message.len, digests[0]));
-	must(SHA256((const unsigned char *)signature.ptr, signature.len, digests[1]));
-	cache_count(key->verified, is_known = cache_get(key->verified, name, NULL) != NULL);
-	if (is_known)
-		return true;
-	if (!public_key_verifies(arena, key, message, signature)) {
-		ERR_clear_error();
-		return false;
+	if (key->algorithm == &hs256) {
+		buf_add(&name, (struct str){ (const char *)&message.len, sizeof(message.len) });
+		buf_add(&name, message);
+		buf_add(&name, signature);
+	} else {
+		must(SHA256((const unsigned char *)message.ptr, message.len, digests[0]));
+		must(SHA256((const unsigned char *)signature.ptr, signature.len, digests[1]));
+		buf_add(&name, (struct str){ (const char *)digests, sizeof(digests) });
 	}
-	cache_mark(key->verified, name);
-	return true;
+	return buf_str(&name);
 }
 
 bool
 jwt_key_verifies(
     struct arena *arena, const struct jwt_key *key, struct str message, struct str signature)
 {
-	struct str expected;
+	struct str name = cached_name(arena, key, message, signature);
+	bool is_known = cache_get(key->verified, name, NULL) != NULL;
 
-	if (key->algorithm != &hs256)
-		return verify_once(arena, key, message, signature);
-	expected = jwt_key_sign(arena, key, message);
-	return signature.len == expected.len &&
-	    CRYPTO_memcmp(signature.ptr, expected.ptr, expected.len) == 0;
+	cache_count(key->verified, is_known);
+	if (is_known)
+		return true;
+	if (!(key->algorithm == &hs256 ? secret_verifies : public_key_verifies)(
+		arena, key, message, signature)) {
+		ERR_clear_error();
+		return false;
+	}
+	cache_mark(key->verified, name);
+	return true;
 }

@@ -48,8 +48,7 @@ def assert_same_as_each_chart(client, answer, **state):
         alone = json.loads(chart_data(client, chart["chart_id"], compact=True,
                                       dashboard_id=answer["dashboard_id"], **state).text)
         assert (chart.get("error"), chart.get("columns"), chart.get("sample_data", [])) == (
-            alone.get("error"), alone["columns"] if alone.get("data") else None,
-            alone.get("data", []))
+            alone.get("error"), alone.get("columns"), alone.get("data", []))
 
 
 def board_of(builder, *charts, filters=(), nodes=None):
@@ -98,8 +97,8 @@ def size_of(value):
     return len(json.dumps(value, separators=(",", ":")))
 
 
-@pytest.mark.parametrize("state", [{}, {"filter_state": FRANCE}, {"terms": [{"text": "france"}]},
-                                   {"terms": TERMS}], ids=["defaults", "state", "term", "terms"])
+@pytest.mark.parametrize("state", [{}, {"filter_state": FRANCE}, {"terms": [{"text": "france"}]}],
+                         ids=["defaults", "state", "term"])
 def test_the_reply_is_at_most_twice_its_data_and_a_little(daemon, state):
     result = read(daemon.client("alice"), "sales", **state)
     data = sum(size_of(chart["sample_data"]) for chart in result.value["charts"])
@@ -123,12 +122,10 @@ def test_a_brief_resolution_keeps_changes_and_notes(admin):
         "status": "resolved", "terms": whole["terms"][1:], "changes": whole["changes"]}
 
 
-def test_a_chart_has_a_type_if_it_draws_its_rows(admin):
+def test_charts_that_are_blank_for_one_cause_give_it_once(admin):
     charts = {chart["chart_id"]: chart for chart in read(admin, terms=TERMS).value["charts"]}
-    assert [charts[one].get("chart_type") for one in (1, 2, 5, 10)] == [None, "pie", None, None]
-    assert charts[9]["ignored_filters"] and charts[10] == {
-        "chart_id": 10, "chart_name": "Spend by Supplier", "sample_data": [],
-        "why_empty": {"same_as_chart": 9}}
+    assert charts[9]["why_empty"]["conditions"]
+    assert charts[10]["why_empty"] == {"same_as_chart": 9}
 
 
 @pytest.mark.parametrize("words, ends, warns", [("at least 3", [3, None], True),

@@ -187,16 +187,6 @@ put_failure(struct reply failure, struct json *out)
 	json_put(out, "error_type", json_get(failure.body, "error_type"));
 }
 
-/* A table and a lone number show their rows as they are, and a blank chart shows nothing. */
-static bool
-draws_rows(const struct batch_chart *entry)
-{
-	struct str type = entry->job->chart->viz_type;
-
-	return entry->why_empty == NULL && !str_is(type, "table") &&
-	    !str_is(type, "big_number_total");
-}
-
 static void
 describe_chart(struct batch_report *r, const struct batch_chart *entry, struct json *out)
 {
@@ -206,8 +196,7 @@ describe_chart(struct batch_report *r, const struct batch_chart *entry, struct j
 
 	json_put_int(out, "chart_id", job->chart->id);
 	json_put_str(out, "chart_name", entry->name);
-	if (job->failure.is_error || draws_rows(entry))
-		json_put_str(out, "chart_type", job->chart->viz_type);
+	json_put_str(out, "chart_type", job->chart->viz_type);
 	if (tab != NULL && (r->batch->tab == NULL || !str_eq(tab->id, r->batch->tab->id)))
 		json_put_str(out, "tab", layout_tab_name(tab->component));
 	if (job->failure.is_error) {
@@ -226,14 +215,6 @@ describe_chart(struct batch_report *r, const struct batch_chart *entry, struct j
 	put_exceptions(r, job, out);
 	put_insights(entry, out);
 	json_put_given(out, "why_empty", entry->why_empty);
-	if (entry->why_empty != NULL && job->results[0].table.height == 0)
-		json_remove(out, "columns");
-}
-
-static bool
-is_same(struct arena *arena, const struct json *a, const struct json *b)
-{
-	return a == NULL || b == NULL ? a == b : str_eq(json_text(arena, a), json_text(arena, b));
 }
 
 /* Charts on one dataset are often blank for one cause, which only the first of them gives. */
@@ -244,12 +225,11 @@ refer_to_earlier(const struct json *charts, struct json *chart)
 	const struct json *why = json_get(chart, "why_empty");
 
 	JSON_FOREACH (earlier, why != NULL ? charts : NULL) {
-		if (earlier->value == chart ||
-		    !is_same(arena, why, json_get(earlier->value, "why_empty")) ||
-		    !is_same(arena, json_get(chart, "ignored_filters"),
-			json_get(earlier->value, "ignored_filters")))
+		const struct json *said = json_get(earlier->value, "why_empty");
+
+		if (earlier->value == chart || said == NULL ||
+		    !str_eq(json_text(arena, why), json_text(arena, said)))
 			continue;
-		json_remove(chart, "ignored_filters");
 		json_put(json_put_object(chart, "why_empty"), "same_as_chart",
 		    json_get(earlier->value, "chart_id"));
 		return;
@@ -264,10 +244,9 @@ chart_batch_reply(const struct chart_batch *b, size_t most_rows, struct json *re
 	struct reply reply;
 
 	json_put_int(result, "chart_count", (int64_t)b->total);
-	if (b->count < b->total) {
-		json_put_int(result, "charts_returned", (int64_t)b->count);
+	json_put_int(result, "charts_returned", (int64_t)b->count);
+	if (b->count < b->total)
 		json_put_bool(result, "charts_truncated", true);
-	}
 	put_filters(&r, result);
 	charts = json_put_array(result, "charts");
 	for (size_t i = 0; i < b->count; i++) {
