@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 
 #include "base/hash.h"
@@ -29,11 +30,12 @@ hash_of(struct str key)
 	for (size_t at = 0; at < key.len; at += 2 * sizeof(uint64_t)) {
 		uint64_t words[2] = { 0 };
 
-		/* A copy of a constant size is two loads, and no call. */
-		if (key.len - at >= sizeof(words))
-			memcpy(words, key.ptr + at, sizeof(words));
+		/* A copy of a constant size is two loads.  Any other would be a call. */
+		if (key.len >= sizeof(words))
+			memcpy(words, key.ptr + MIN(at, key.len - sizeof(words)), sizeof(words));
 		else
-			memcpy(words, key.ptr + at, key.len - at);
+			for (size_t i = 0; i < key.len; i++)
+				words[i / 8] = words[i / 8] << 8 | (unsigned char)key.ptr[i];
 		hash = mix(words[0] ^ seeds[1], words[1] ^ hash);
 	}
 	return hash;

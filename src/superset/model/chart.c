@@ -2,7 +2,6 @@
 #include "base/uuid.h"
 #include "superset/api/allows.h"
 #include "superset/store/parameters.h"
-#include "superset/store/snapshot.h"
 #include "superset/store/statement_parts.h"
 #include "superset/store/visible.h"
 
@@ -11,18 +10,18 @@
 #define KEY_PARAMS (VISIBLE_PARAMS + 2)
 #define HAS_KEY(x) " (" x ".id = $4::bigint OR " x ".uuid = $5::uuid)"
 
-#define SELECT_CHARTS \
+#define SELECT_CHARTS(is_editor) \
 	"SELECT s.id, s.uuid, s.slice_name, s.viz_type, s.description," \
 	" CASE WHEN s.datasource_type = 'table' THEN s.datasource_id END, s.datasource_type," \
 	DATASET_NAME ", s.cache_timeout, s.certified_by, s.certification_details," \
 	ISO("s.created_on") "," ISO("s.changed_on") "," ISO("{chart_deleted_at}") "," \
-	" s.is_managed_externally, s.params, s.query_context, %s" \
+	" s.is_managed_externally, s.params, s.query_context, " is_editor \
 	" FROM" FROM_CHARTS
 
-#define SELECT_CHART SELECT_CHARTS " WHERE" HAS_KEY("s") " {live_chart} AND %s"
+#define SELECT_CHART(is_editor) SELECT_CHARTS(is_editor) " WHERE" HAS_KEY("s") " {live_chart} AND "
 
 #define SELECT_MEMBERS \
-	SELECT_CHARTS " WHERE s.id = ANY ($4::bigint[]) {live_chart}" \
+	SELECT_CHARTS("false") " WHERE s.id = ANY ($4::bigint[]) {live_chart}" \
 	" AND s.id IN (SELECT slice_id FROM dashboard_slices WHERE dashboard_id = $5::bigint)"
 
 #define ON_DASHBOARD \
@@ -111,16 +110,14 @@ find_where(struct metadata *m, struct str identifier, const char *condition,
 	bool reads_editors = is_to_change && !m->user.is_admin;
 	struct pg_statement batch[] = {
 		keyed(m,
-		    visible_statement(
-			m, SELECT_CHART, reads_editors ? EDITS_CHART : "false", condition),
+		    visible_fixed_statement(m,
+			reads_editors ? SELECT_CHART(EDITS_CHART) : SELECT_CHART("false"), condition),
 		    identifier, through),
-		keyed(m, visible_statement(m, SELECT_TAGS), identifier, NULL),
+		keyed(m, visible_fixed_statement(m, SELECT_TAGS, ""), identifier, NULL),
 	};
 	struct saved_chart *chart;
 	struct pg_rows row;
 
-	for (size_t i = 0; i < nitems(batch); i++)
-		batch[i].sql = snapshot_fixed_sql(m, batch[i].sql);
 	if (!(is_to_change ? metadata_run : metadata_run_cached)(m, batch, nitems(batch)))
 		return NULL;
 	row = pg_rows(batch[0].rows);
@@ -153,7 +150,7 @@ charts_find_on(struct metadata *m, const struct dashboard *dashboard, const stru
 	const char *params[KEY_PARAMS] = { [VISIBLE_PARAMS] = parameter_ids(m->arena, ids),
 		parameter_id(m->arena, dashboard->id) };
 	struct pg_statement statement = PG_STATEMENT(
-	    snapshot_fixed_sql(m, visible_statement(m, SELECT_MEMBERS, "false")), params);
+	    visible_fixed_statement(m, SELECT_MEMBERS, ""), params);
 
 	visible_params(m, params);
 	statement.prepare = true;

@@ -11,9 +11,14 @@
 /* ...unless so many snapshots in a row have found nothing written. */
 #define QUIET_SNAPSHOTS 16
 
+struct fixed_sql {
+	struct str key;
+	const char *sql;
+};
+
 struct snapshots {
 	struct arena *arena;
-	struct str *fixed_sql;
+	struct fixed_sql *fixed;
 	size_t fixed_count;
 	struct changes *changes;
 	struct metadata_cache *cache;
@@ -55,17 +60,18 @@ snapshots_use_signal(struct snapshots *s, bool uses_signal)
 }
 
 const char *
-snapshot_fixed_sql(struct metadata *m, const char *sql)
+snapshot_fixed_sql(struct metadata *m, struct str key, const char *sql)
 {
 	struct snapshots *s = m->snapshots;
-	struct str text = str_from(sql);
-	size_t at = 0;
 
-	while (at < s->fixed_count && !str_eq(s->fixed_sql[at], text))
-		at++;
-	if (at == s->fixed_count)
-		*ARENA_PUSH(s->arena, s->fixed_sql, s->fixed_count) = arena_str(s->arena, text);
-	return s->fixed_sql[at].ptr;
+	for (size_t i = 0; i < s->fixed_count; i++)
+		if (str_eq(s->fixed[i].key, key))
+			return s->fixed[i].sql;
+	if (sql == NULL)
+		return NULL;
+	*ARENA_PUSH(s->arena, s->fixed, s->fixed_count) =
+	    (struct fixed_sql){ arena_str(s->arena, key), arena_cstr(s->arena, str_from(sql)) };
+	return s->fixed[s->fixed_count - 1].sql;
 }
 
 /* Run the batch as prepared statements.  The rows from `first' on are for keep_rows(). */

@@ -41,6 +41,6 @@ void snapshot_leave(struct metadata *);
 
 /*
  * The cache knows a statement by its address.  This gives SQL that was put together in a call one
- * lasting address.  Each text is kept for good, so it must be made of the program's own parts.
+ * lasting address, under a key that decides its text.  With no `sql' it only looks for the key.
  */
-const char *snapshot_fixed_sql(struct metadata *, const char *sql);
+const char *snapshot_fixed_sql(struct metadata *, struct str key, const char *sql);

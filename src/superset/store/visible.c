@@ -5,6 +5,7 @@
  * knows how few rows to expect, and makes one narrow scan, or uses an index if the site has one.
  */
 #include "superset/store/visible.h"
+#include "superset/store/snapshot.h"
 #include "superset/store/statement_parts.h"
 
 /* clang-format off */
@@ -118,6 +119,22 @@ visible_statement(struct metadata *m, const char *format, ...)
 {
 	return statements_fill(m->arena, &m->user.release->sql.gaps,
 	    arena_printf(m->arena, "%s%s", prelude, FORMAT_ARGS(m->arena, format)));
+}
+
+const char *
+visible_fixed_statement(struct metadata *m, const char *head, const char *tail)
+{
+	const struct gaps *gaps = &m->user.release->sql.gaps;
+	struct buf key = { .arena = m->arena };
+	const char *sql;
+
+	buf_add(&key, (struct str){ (const char *)&head, sizeof(head) });
+	buf_add(&key, (struct str){ (const char *)&gaps->traits, sizeof(gaps->traits) });
+	buf_putc(&key, (char)gaps->soft_delete);
+	buf_puts(&key, tail);
+	if ((sql = snapshot_fixed_sql(m, buf_str(&key), NULL)) != NULL)
+		return sql;
+	return snapshot_fixed_sql(m, buf_str(&key), visible_statement(m, "%s%s", head, tail));
 }
 
 void

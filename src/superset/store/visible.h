@@ -15,6 +15,12 @@ void visible_params(struct metadata *, const char *params[VISIBLE_PARAMS]);
 const char *visible_statement(struct metadata *, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /*
+ * The same of a constant `head' and a `tail', for the cache.  Each text is put together once and
+ * kept for good, so it must be made of the program's own parts.
+ */
+const char *visible_fixed_statement(struct metadata *, const char *head, const char *tail);
+
+/*
  * Its conditions, on the rows of FROM_CHARTS and so on.  They leave the trash to the caller.
  * With subjects, some users may list charts that they may not open.
  */
