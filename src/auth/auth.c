@@ -309,7 +309,7 @@ auth_identify(const struct auth *auth, struct task *task, struct arena *arena, s
 {
 	struct identity claimed = { .realm = auth->options->realm };
 	const struct json *claims = NULL;
-	const char *error = NULL, *guest_cause;
+	const char *error = NULL, *guest_cause = NULL;
 	enum mcp_admission admission;
 
 	*identity = (struct identity){ 0 };
@@ -317,13 +317,16 @@ auth_identify(const struct auth *auth, struct task *task, struct arena *arena, s
 		identity->name = str_from(auth->options->dev_user);
 		return identity->name.len > 0 ? MCP_ADMITTED : MCP_NO_TOKEN;
 	}
-	if ((guest_cause = read_guest(auth, arena, token, identity)) == NULL)
-		return MCP_ADMITTED;
 	if ((admission = verify(auth, task, arena, token, &claims, &error)) == MCP_UNVERIFIED)
 		return admission;
+
+	/* The two secrets may be the same, and a guest's token must not then pass for a user's. */
+	if ((admission != MCP_ADMITTED || is_guest_token(claims)) &&
+	    (guest_cause = read_guest(auth, arena, token, identity)) == NULL)
+		return MCP_ADMITTED;
 	if (admission != MCP_ADMITTED ||
 	    (error = read_identity(auth, arena, token, claims, &claimed)) != NULL) {
-		if (auth->guest_key != NULL)
+		if (auth->guest_key != NULL && guest_cause != NULL)
 			error = arena_printf(arena, "%s; as a guest token, %s", error, guest_cause);
 		log_rate_limited(LOG_LEVEL_INFO, "a token was refused: %s", error);
 		return MCP_BAD_TOKEN;

@@ -1,6 +1,8 @@
 /* Making and changing JSON values, which an arena owns. */
 #include <sys/param.h>
 
+#include <json-c/linkhash.h>
+
 #include "base/decimal.h"
 #include "base/json_node.h"
 #include "base/yield.h"
@@ -140,7 +142,11 @@ json_copy(struct arena *arena, const struct json *container)
 {
 	struct json *copy =
 	    json_is(container, JSON_ARRAY) ? json_new_array(arena) : json_new_object(arena);
+	size_t count = json_count(container);
 
+	/* A table that grows by steps hashes its keys again at each. */
+	if (json_is(container, JSON_OBJECT) && count > JSON_OBJECT_DEF_HASH_ENTRIES / 2)
+		check(lh_table_resize(json_object_get_object(json_node(copy)), (int)count * 2));
 	JSON_FOREACH (member, container)
 		json_add(copy, member->key, member->value);
 	return copy;

@@ -198,10 +198,13 @@ customizations_regroup(const struct customizations *c)
 }
 
 struct json *
-customizations_apply(const struct customizations *c, struct arena *arena, const struct json *form)
+customizations_apply(const struct customizations *c, struct arena *arena, struct json *form)
 {
-	struct json *copy = json_copy(arena, form);
+	struct json *copy;
 
+	if (!customizations_regroup(c) && c->time_grain.len == 0 && c->time_column.len == 0)
+		return form;
+	copy = json_copy(arena, form);
 	if (customizations_regroup(c))
 		json_put(copy,
 		    regrouping_of(c) == REGROUP_PIVOT_COLUMNS ? "groupbyColumns" : "groupby",

@@ -30,6 +30,6 @@ const char *customizations_add(struct customizations *, const struct placement *
 /* Whether they change the chart's dimensions. */
 bool customizations_regroup(const struct customizations *);
 
-/* A copy of the chart's form data with the controls that they set. */
+/* The chart's form data, or a copy with the controls that they set. */
 struct json *customizations_apply(
-    const struct customizations *, struct arena *, const struct json *form_data);
+    const struct customizations *, struct arena *, struct json *form_data);

@@ -100,10 +100,12 @@ chart_queries_in(
     struct arena *arena, const struct json *form, const struct page_view *view, const char **error)
 {
 	const struct json *saved = json_get(form, "extra_form_data");
-	struct json *copy = json_copy(arena, form);
-	struct json *extra =
-	    json_is(saved, JSON_OBJECT) ? json_copy(arena, saved) : json_new_object(arena);
+	struct json *copy, *extra;
 
+	if (view->time_grain.len == 0 && (saved == NULL || json_is(saved, JSON_OBJECT)))
+		return build_all(arena, form, *view, error);
+	copy = json_copy(arena, form);
+	extra = json_is(saved, JSON_OBJECT) ? json_copy(arena, saved) : json_new_object(arena);
 	if (view->time_grain.len > 0)
 		json_put_str(extra, "time_grain_sqla", view->time_grain);
 	json_put(copy, "extra_form_data", extra);

@@ -69,10 +69,14 @@ chart_revise(struct arena *arena, const struct release *release, const struct js
 	JSON_FOREACH (given, queries) {
 		if ((*error = find_doubt(release, form, given->value)) != NULL)
 			return NULL;
-		json_push(revised, query = json_copy(arena, given->value));
-		if (release->limits_row_count && json_is_true(json_get(query, "is_rowcount")) &&
-		    chart_control_int(form, "row_limit", &limit))
+		if (release->limits_row_count &&
+		    json_is_true(json_get(given->value, "is_rowcount")) &&
+		    chart_control_int(form, "row_limit", &limit)) {
+			json_push(revised, query = json_copy(arena, given->value));
 			json_put_int(query, "row_limit", limit);
+		} else {
+			json_push(revised, given->value);
+		}
 	}
 	return queries != NULL ? revised : NULL;
 }

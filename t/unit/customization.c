@@ -89,8 +89,8 @@ Test(customization, each_sets_the_controls_that_the_page_does_or_is_refused)
 		const char *got = add(&c, cases[i].saved, cases[i].mask);
 
 		if (got == NULL)
-			cr_expect_str_eq(
-			    test_json_text(customizations_apply(&c, c.arena, chart.params)),
+			cr_expect_str_eq(test_json_text(customizations_apply(
+					     &c, c.arena, json_copy(c.arena, chart.params))),
 			    cases[i].wanted, "case %zu", i);
 		else
 			cr_expect_not_null(strstr(got, cases[i].wanted), "case %zu: %s", i, got);

@@ -111,7 +111,8 @@ find_where(struct metadata *m, struct str identifier, const char *condition,
 	struct pg_statement batch[] = {
 		keyed(m,
 		    visible_fixed_statement(m,
-			reads_editors ? SELECT_CHART(EDITS_CHART) : SELECT_CHART("false"), condition),
+			reads_editors ? SELECT_CHART(EDITS_CHART) : SELECT_CHART("false"),
+			condition),
 		    identifier, through),
 		keyed(m, visible_fixed_statement(m, SELECT_TAGS, ""), identifier, NULL),
 	};
@@ -149,8 +150,8 @@ charts_find_on(struct metadata *m, const struct dashboard *dashboard, const stru
 {
 	const char *params[KEY_PARAMS] = { [VISIBLE_PARAMS] = parameter_ids(m->arena, ids),
 		parameter_id(m->arena, dashboard->id) };
-	struct pg_statement statement = PG_STATEMENT(
-	    visible_fixed_statement(m, SELECT_MEMBERS, ""), params);
+	struct pg_statement statement =
+	    PG_STATEMENT(visible_fixed_statement(m, SELECT_MEMBERS, ""), params);
 
 	visible_params(m, params);
 	statement.prepare = true;

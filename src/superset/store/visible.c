@@ -265,10 +265,9 @@ visible_charts_to_open(struct metadata *m)
 const char *
 visible_charts_to_explore(struct metadata *m)
 {
-	if (m->user.guest != NULL || m->user.release->traits.subjects)
+	if (m->user.guest != NULL || m->user.release->traits.subjects || m->user.has_all_data)
 		return visible_charts_to_open(m);
-	return arena_printf(m->arena, "(%s OR" EDITS_CHART " OR t.id IS NOT NULL AND" OWNED ")",
-	    visible_charts_to_open(m));
+	return "(" CHART_BY_GRANT " OR" EDITS_CHART " OR t.id IS NOT NULL AND" OWNED ")";
 }
 
 const char *
