@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "base/json_merge.h"
 #include "base/yield.h"
 #include "filter/parents.h"
 #include "service/chart/batch_reply.h"
@@ -227,8 +228,7 @@ refer_to_earlier(const struct json *charts, struct json *chart)
 	JSON_FOREACH (earlier, why != NULL ? charts : NULL) {
 		const struct json *said = json_get(earlier->value, "why_empty");
 
-		if (earlier->value == chart || said == NULL ||
-		    !str_eq(json_text(arena, why), json_text(arena, said)))
+		if (earlier->value == chart || said == NULL || !json_equal(arena, why, said))
 			continue;
 		json_put(json_put_object(chart, "why_empty"), "same_as_chart",
 		    json_get(earlier->value, "chart_id"));
