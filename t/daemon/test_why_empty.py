@@ -207,6 +207,15 @@ def test_the_conditions_are_the_fewest(admin, shop):
         assert set(map(int, re.findall(r"\d", str(named(reply))))) == amounts
 
 
+def test_the_search_for_fewer_conditions_leaves_queries_for_the_nearest(admin, shop):
+    shop.fill([("Peru", "oil", amount, "2022-01-01", True) for amount in range(16)])
+    chart, sets = shop.chart(BY_ITEM), [[0, 98], *([one] for one in range(16)), [15, 99]]
+    reply = why(admin, chart, extra_form_data={
+        "filters": [where("amount", "NOT IN", one) for one in sets]})
+    assert "fewer may suffice" in reply["reason"]
+    follow(admin, chart, reply)
+
+
 def test_a_required_filter_is_never_cleared(admin, shop):
     board = shop.board(land={"controlValues": {"enableEmptyFilter": True},
                              "defaultDataMask": mask("land", ["France"])})
@@ -358,9 +367,13 @@ def test_the_search_is_bounded(admin, shop):
     mars = where("land", "==", "Mars")
     reply = with_filters(30, mars)
     assert named(reply) == [("request", "land is Mars")] and "nearest" in reply
-    reply = with_filters(30, where("land", "==", "Japan"), where("item", "==", "jam"))
+    pair = where("land", "==", "Japan"), where("item", "==", "jam")
+    reply = with_filters(30, *pair)
+    assert named(reply) == [("request", "land is Japan"), ("request", "item is jam")]
+    assert "nearest" in reply
+    reply = with_filters(50, *pair)
     assert "cut short" in reply["reason"] and "nearest" not in reply
-    assert len(reply["conditions"]) == 14 and named(reply)[-1] == ("request", "item is jam")
+    assert len(reply["conditions"]) == 34 and named(reply)[-1] == ("request", "item is jam")
     assert with_filters(64, mars) == {
         "reason": "The chart has no rows, and a few quick queries could not tell why."}
 

@@ -393,9 +393,11 @@ explain_conflict(struct trials *t)
 	/* Only a search that ran out of queries goes on. */
 	t->has_failed &= t->query_count < t->max_queries;
 	t->max_queries = TRIALS_MAX;
+	if (lacks_nearest)
+		lacks_nearest = (nearest = find_nearest(t, conflict)) == NULL && t->has_failed;
 	if (!shrink_conflict(t, &conflict))
 		caveat = " The search was cut short, so fewer may suffice.";
-	else if (lacks_nearest && (nearest = find_nearest(t, conflict)) == NULL && t->has_failed)
+	else if (lacks_nearest)
 		caveat = " The search for a selection with rows was cut short.";
 	why = describe_conflict(t, conflict, caveat);
 	json_put_given(why, "nearest", nearest);
