@@ -65,6 +65,8 @@ search_preparer_follow(struct search_preparer *preparer)
 	if (size == SITE_SMALL || rt->settings->superset.hooks == HOOKS_CUSTOM ||
 	    tool_registry_find(rt->service->options, STR("search")) == NULL)
 		return;
+	if (size == SITE_LARGE)
+		log_info("reading the words and views for search in the background");
 	preparer->timer = must(evtimer_new(rt->reactor->base, on_timer, preparer));
 	evtimer_add(preparer->timer, TIMEOUT(size == SITE_LARGE ? 0 : RETRY_MS));
 }

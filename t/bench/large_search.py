@@ -7,7 +7,7 @@ from support.facetd import Daemon
 from support.postgres import Cluster
 
 from .cpu import Meter
-from .large_site import FIRST_ID, LargeSite
+from .large_site import FIRST_ID, LargeSite, wait_for_search
 from .large_terms import measure
 from .report import Report
 
@@ -25,12 +25,11 @@ def finds(clients: list[tuple[Client, int]], query: str, kind: str, run: int) ->
 def rows(report: Report, cluster: Cluster) -> None:
     with LargeSite(cluster) as site, site.metadata.session() as writer:
         def start() -> tuple[Daemon, Meter]:
-            daemon = site.daemon()
+            daemon = site.starting_daemon()
             return daemon, site.meter(daemon.server.pid)
 
         def prepares(_: int) -> bool:
-            return bool(daemon.server.wait_until(
-                "read the words", lambda: "search is ready" in daemon.server.log))
+            return wait_for_search(daemon)
 
         def after_a_write(clients: list[tuple[Client, int]], number: int) -> bool:
             writer.execute("UPDATE slices SET changed_on = changed_on WHERE id = %s",

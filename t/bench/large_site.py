@@ -40,6 +40,13 @@ def built() -> Iterator[Cluster]:
         yield cluster
 
 
+def wait_for_search(daemon: Daemon) -> bool:
+    """On a site that it finds large, the daemon is busy for a while after it starts."""
+    server = daemon.server
+    return "for search in the background" in server.log and bool(
+        server.wait_until("read the words", lambda: "search is ready" in server.log))
+
+
 class LargeSite(ExitStack):
     """One site of a built() cluster. Within its `with` block, logs are written.
 
@@ -69,6 +76,12 @@ class LargeSite(ExitStack):
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="facetd-bench-")))
 
     def daemon(self, **overrides: Section) -> Daemon:
+        """A starting_daemon() that has ended its work in the background."""
+        daemon = self.starting_daemon(**overrides)
+        wait_for_search(daemon)
+        return daemon
+
+    def starting_daemon(self, **overrides: Section) -> Daemon:
         """It ends with the site's `with` block, if not before."""
         return self.enter_context(Daemon(write_config(self.folder(), self.metadata, **overrides)))
 

@@ -186,6 +186,17 @@ def test_certified_viewed_and_published_objects_come_first(metadata, serve, may_
     assert [number for _, number in found(serve().client("admin"), "zebra")] == order
 
 
+def test_a_search_goes_on_without_views_that_are_slow_to_count(metadata, serve):
+    daemon = serve()
+    admin = daemon.client("admin")
+    metadata.sql("UPDATE dashboards SET dashboard_title = 'Zebra' WHERE id = 3")
+    with metadata.session() as locker:
+        locker.execute("BEGIN; LOCK logs")
+        assert found(admin, "zebra") == found(admin, "zebra") == [("dashboard", 3)]
+        locker.execute("ROLLBACK")
+    assert daemon.server.log.count("without an optional metadata query") == 1
+
+
 def reload(daemon):
     """Empties its caches."""
     before = daemon.server.log.count("reloaded\n")
@@ -207,6 +218,7 @@ def test_only_a_large_site_has_its_words_read_before_a_search(metadata, serve):
         ANALYZE tables""")
     reload(daemon)
     daemon.server.wait_until("read the words", lambda: "search is ready" in daemon.server.log)
+    assert daemon.server.log.count("for search in the background") == 1
     misses = daemon.lookups("search", "miss")
     assert found(daemon.client("admin"), "zebra") == [("dataset", 1600), ("dataset", 1500)]
     assert found(daemon.client("emma"), "zebra") == []

@@ -3,8 +3,15 @@
 #include "base/cache.h"
 #include "superset/search/viewers.h"
 
+/* How long a call waits for the counts, and how long calls go without them if that fails. */
+#define CALL_LIMIT_MS 1000
+#define RETRY_MS 300000
+
 /* The margin lets a reading in the background end before a call would make its own. */
 #define FRESH_MS (VIEWERS_RENEW_MS * 3 / 2)
+
+/* Counts from the background outlast a day of readings that fail. */
+#define RENEWED_FRESH_MS ((int64_t)VIEWERS_RENEW_MS * 24)
 
 /* clang-format off */
 
@@ -33,25 +40,28 @@ struct viewer_count {
 };
 
 struct viewer_counts {
-	int64_t read_ms;
+	int64_t fresh_until_ms;
 	size_t count;
 	struct viewer_count items[];
 };
 
-const struct viewer_counts *
-viewer_counts_renew(struct metadata *m)
+static bool
+may_read(struct metadata *m)
+{
+	return str_is(metadata_read_one(m, (struct pg_statement){ .sql = may_read_sql }), "t");
+}
+
+/* NULL if the snapshot has failed. */
+static const struct viewer_counts *
+keep(struct metadata *m, struct pg_rows row, int64_t fresh_ms)
 {
 	struct viewer_counts *counts;
-	struct pg_rows row = pg_rows(NULL);
-	size_t size;
+	size_t size = sizeof(*counts) + (size_t)PQntuples(row.result) * sizeof(*counts->items);
 
-	if (str_is(metadata_read_one(m, (struct pg_statement){ .sql = may_read_sql }), "t"))
-		row = metadata_query(m, (struct pg_statement){ .sql = counts_sql });
 	if (m->error.code != ERROR_NONE)
 		return NULL;
-	size = sizeof(*counts) + (size_t)PQntuples(row.result) * sizeof(*counts->items);
 	counts = xcalloc(1, size);
-	counts->read_ms = clock_ms();
+	counts->fresh_until_ms = clock_ms() + fresh_ms;
 	while (pg_next_row(&row)) {
 		struct viewer_count *item = &counts->items[counts->count++];
 
@@ -64,13 +74,36 @@ viewer_counts_renew(struct metadata *m)
 }
 
 const struct viewer_counts *
-viewer_counts_read(struct metadata *m)
+viewer_counts_renew(struct metadata *m)
+{
+	return keep(m,
+	    may_read(m) ? metadata_query(m, (struct pg_statement){ .sql = counts_sql }) :
+			  pg_rows(NULL),
+	    RENEWED_FRESH_MS);
+}
+
+static const struct viewer_counts *
+find_fresh(struct metadata *m)
 {
 	const struct viewer_counts *counts = cache_get(m->words, STR("viewers"), m->arena);
 
-	if (counts != NULL && clock_ms() - counts->read_ms < FRESH_MS)
+	return counts != NULL && clock_ms() < counts->fresh_until_ms ? counts : NULL;
+}
+
+const struct viewer_counts *
+viewer_counts_read(struct metadata *m)
+{
+	const struct viewer_counts *counts = find_fresh(m);
+	struct pg_rows row = pg_rows(NULL);
+
+	if (counts != NULL)
 		return counts;
-	return viewer_counts_renew(m);
+	if (!may_read(m) ||
+	    metadata_try_query(m, (struct pg_statement){ .sql = counts_sql }, CALL_LIMIT_MS, &row))
+		return keep(m, row, FRESH_MS);
+
+	/* Another reading may have ended meanwhile. */
+	return (counts = find_fresh(m)) != NULL ? counts : keep(m, row, RETRY_MS);
 }
 
 static int

@@ -187,6 +187,27 @@ metadata_run(struct metadata *m, struct pg_statement *batch, size_t count)
 }
 
 bool
+metadata_try_query(
+    struct metadata *m, struct pg_statement statement, int limit_ms, struct pg_rows *rows)
+{
+	struct pg_statement begin[] = { { .sql = "SAVEPOINT optional" },
+		{ .sql = arena_printf(m->arena, "SET LOCAL statement_timeout = %d", limit_ms) } };
+	struct pg_statement end = { .sql = "ROLLBACK TO optional" };
+	enum error_code code;
+
+	if (!metadata_run(m, begin, nitems(begin)))
+		return false;
+	m->is_held = true;
+	if ((code = pg_session_run(&m->session, &statement, 1)) == ERROR_DATABASE)
+		log_warning("going on without an optional metadata query: %s", m->session.error);
+	if (!end_wait(m, code == ERROR_DATABASE ? ERROR_NONE : code) || !metadata_run(m, &end, 1) ||
+	    code != ERROR_NONE)
+		return false;
+	*rows = pg_rows(statement.rows);
+	return true;
+}
+
+bool
 metadata_run_cached(struct metadata *m, struct pg_statement *batch, size_t count)
 {
 	return snapshot_run_cached(m, batch, count);

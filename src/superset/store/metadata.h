@@ -115,6 +115,12 @@ bool metadata_is_watched(struct metadata *, const char *sql);
 struct pg_rows metadata_query(struct metadata *, struct pg_statement);
 struct pg_rows metadata_query_cached(struct metadata *, struct pg_statement);
 
+/*
+ * metadata_query() for rows that the caller can do without.  If the server refuses the statement
+ * or needs longer than `limit_ms', this logs why and returns false, and the snapshot goes on.
+ */
+bool metadata_try_query(struct metadata *, struct pg_statement, int limit_ms, struct pg_rows *);
+
 /* The first field of the statement's first row; STR_NONE without one. */
 struct str metadata_read_one(struct metadata *, struct pg_statement);
 
