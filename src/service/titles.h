@@ -10,3 +10,7 @@
  */
 bool titles_resolve(struct call *, enum page_kind, const char *argument, struct str text,
     const struct json **id, struct reply *refusal);
+
+/* The same for a chart's title, among the charts of a dashboard that the user may open. */
+bool titles_resolve_on_dashboard(struct call *, int64_t dashboard_id, const char *argument,
+    struct str text, const struct json **id, struct reply *refusal);

@@ -18,6 +18,13 @@ enum state_use {
 	STATE_SELECTIONS_AND_PARAMS, /* it builds a chart's queries, whose templates read those */
 };
 
+/* What a tool does with a title in place of an ID. */
+enum title_use {
+	TITLE_UNLESS_WRITING, /* a tool that writes objects refuses it, and gives the IDs */
+	TITLE_TAKEN, /* whatever it needs to write, it saves no object */
+	TITLE_UNKNOWN, /* its subject is deleted, so the title could only find another object */
+};
+
 struct tool {
 	const char *name, *title, *description;
 	const struct arg *args;
@@ -31,6 +38,7 @@ struct tool {
 	const struct model *model; /* what lists_run() lists */
 	const char *subject_arg; /* the argument with its ARG_SUBJECT's kind, if not `class_name' */
 	enum state_use state_use;
+	enum title_use title_use;
 
 	/*
 	 * Optional: false if the tool would refuse this caller whatever they asked, so that it is

@@ -258,8 +258,28 @@ static bool
 take_title(struct rewriting *r, const struct given *given, enum page_kind wanted,
     const struct json **value)
 {
-	return given->field->type != ARG_IDENTIFIER || (given->field->flags & ARG_CHART) != 0 ||
-	    titles_resolve(r->call, wanted, given->name, given->text, value, &r->failure);
+	const char *argument = argument_with(r, ARG_DASHBOARD);
+	const struct json *dashboard = argument != NULL ? json_get(r->sent, argument) : NULL;
+	struct given place = { .name = argument };
+	int64_t id;
+
+	if (given->field->type != ARG_IDENTIFIER || (given->field->flags & ARG_CHART) != 0)
+		return true;
+	if (wanted != PAGE_CHART || json_is_nothing(dashboard) ||
+	    !identifier_may_be_title(r->call->arena, given->text))
+		return titles_resolve(
+		    r->call, wanted, given->name, given->text, value, &r->failure);
+
+	/* A value that names no dashboard is refused in its own turn. */
+	if (!str_to_int(json_scalar_text(dashboard), &id)) {
+		if (!read_url(r, &place, dashboard) || place.url.kind != PAGE_DASHBOARD)
+			return true;
+		if (!check_site(r, &place) ||
+		    !url_find_dashboard(r->call, &place.url, &id, &r->failure))
+			return false;
+	}
+	return titles_resolve_on_dashboard(
+	    r->call, id, given->name, given->text, value, &r->failure);
 }
 
 /* Names and titles may hold a slash.  In an argument that takes neither, it is a mistake. */

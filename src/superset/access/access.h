@@ -26,6 +26,9 @@ struct row_rule {
  */
 struct dashboard *dashboard_find(struct metadata *, struct str identifier);
 
+/* False for a number or a UUID: a mistaken ID must not find the object that has it as a title. */
+bool identifier_may_be_title(struct arena *, struct str);
+
 /* By ID, UUID or slug. */
 struct dashboard *dashboard_find_by_key(struct metadata *, struct str identifier);
 

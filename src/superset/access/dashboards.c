@@ -107,6 +107,13 @@ could_name_one(struct str identifier)
 	return identifier.len <= IDENTIFIER_MAX && str_is_text(identifier);
 }
 
+bool
+identifier_may_be_title(struct arena *arena, struct str text)
+{
+	return text.len > 0 && could_name_one(text) && !str_to_int(text, &(int64_t){ 0 }) &&
+	    uuid_spell(arena, text) == NULL;
+}
+
 struct dashboard *
 dashboard_find_row(struct metadata *m, struct str identifier)
 {
@@ -142,10 +149,8 @@ dashboard_find(struct metadata *m, struct str identifier)
 {
 	struct dashboard *found = dashboard_find_by_key(m, identifier);
 	const char *params[4] = { m->user.role_ids.ptr, m->user.editor_ids.ptr };
-	int64_t id;
 
-	/* A mistaken ID must not find the dashboard that is titled with that number. */
-	if (found != NULL || str_to_int(identifier, &id) || !could_name_one(identifier))
+	if (found != NULL || !identifier_may_be_title(m->arena, identifier))
 		return found;
 	params[2] = as_slug(m->arena, identifier);
 	params[3] = arena_cstr(m->arena, identifier);

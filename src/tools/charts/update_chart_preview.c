@@ -94,6 +94,7 @@ const struct tool tool_update_chart_preview = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "write",
 	.class_name = "Chart",
+	.title_use = TITLE_TAKEN,
 	.writes = WRITES_OBJECTS,
 	.identity_fields = draft_identity_fields,
 	.run = run,

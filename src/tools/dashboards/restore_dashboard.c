@@ -14,6 +14,7 @@ const struct tool tool_restore_dashboard = {
 	.args = IN_REQUEST(ARG_REQUIRED, deletion_fields),
 	.method = "write",
 	.class_name = "Dashboard",
+	.title_use = TITLE_UNKNOWN,
 	.writes = WRITES_DELETIONS,
 	.is_unlisted = true,
 	.identity_fields = WORDS("restored_id"),
