@@ -221,14 +221,32 @@ steps_percent(const struct post_processing *s)
 		json_push_printf(names, "%%%.*s", STR_ARG(json_str(label->value)));
 }
 
+static bool
+has_step_beyond(const struct json *query, const char *const *operations)
+{
+	JSON_FOREACH (step, json_get(query, "post_processing"))
+		if (!json_is_nothing(step->value) &&
+		    str_index(json_get_str(step->value, "operation"), operations) < 0)
+			return true;
+	return json_count(json_get(query, "time_offsets")) > 0;
+}
+
 bool
 steps_mix_rows(const struct json *query)
 {
-	static const char *const plain[] = { "pivot", "rename", "flatten", NULL };
+	return has_step_beyond(query, WORDS("pivot", "rename", "flatten"));
+}
 
-	JSON_FOREACH (step, json_get(query, "post_processing"))
-		if (!json_is_nothing(step->value) &&
-		    str_index(json_get_str(step->value, "operation"), plain) < 0)
-			return true;
-	return json_count(json_get(query, "time_offsets")) > 0;
+bool
+steps_mix_figures(const struct json *query)
+{
+	return has_step_beyond(query, WORDS("pivot", "rename", "flatten", "sort", "select"));
+}
+
+const struct json *
+steps_find_pivot(const struct json *query)
+{
+	return json_get(
+	    json_item_with(json_get(query, "post_processing"), "operation", STR("pivot")),
+	    "options");
 }

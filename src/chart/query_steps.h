@@ -28,3 +28,9 @@ void steps_percent(const struct post_processing *);
 
 /* Whether a step computes a row from other rows, so that a row limit would alter its result. */
 bool steps_mix_rows(const struct json *query);
+
+/* Whether a row limit can alter the figures that remain.  Sorting alters only their order. */
+bool steps_mix_figures(const struct json *query);
+
+/* The options of the query's pivot, or NULL. */
+const struct json *steps_find_pivot(const struct json *query);

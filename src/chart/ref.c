@@ -1,3 +1,4 @@
+#include <string.h>
 #include <strings.h>
 
 #include "chart/control.h"
@@ -5,6 +6,8 @@
 #include "engine/engine.h"
 #include "engine/validate_sql.h"
 #include "template/template.h"
+
+#define QUOTED_MAX_CHARACTERS 255
 
 /* Superset's metric control lacks these aggregates, so they are saved as SQL. */
 static const struct {
@@ -151,6 +154,24 @@ keep_saved_metric(const struct form *form, const struct json *ref, const struct 
 	return found;
 }
 
+bool
+ref_refuse_expression(struct form *form, struct str text)
+{
+	const char *name = arena_cstr(form->arena, text), *hint;
+
+	if (text.len < 3 ||
+	    (strpbrk(name, "()+*/<>=|") == NULL && strstr(name, " - ") == NULL &&
+		strncasecmp(name, "CASE WHEN ", STR("CASE WHEN ").len) != 0))
+		return false;
+	hint = dataset_suggest(form->arena, form->dataset, DATASET_COLUMN, text);
+	form_fail(form,
+	    "An expression is not taken in place of a name: the dataset has no \"%.*s\"%s."
+	    " Group by the column that it tests, or send a metric as {sql_expression, label}.",
+	    STR_ARG(str_first_characters(text, QUOTED_MAX_CHARACTERS)),
+	    str_starts(str_from(hint), " (nearest") ? hint : "");
+	return true;
+}
+
 const struct json *
 ref_column(struct form *form, struct str name)
 {
@@ -158,6 +179,8 @@ ref_column(struct form *form, struct str name)
 
 	if (column != NULL)
 		return json_string(form->arena, column->name);
+	if (find_metric(form->dataset, name) == NULL && ref_refuse_expression(form, name))
+		return NULL;
 	form_fail(form, "The dataset has no column \"%.*s\"%s.", STR_ARG(name),
 	    find_metric(form->dataset, name) != NULL ?
 		"; for the metric, set saved_metric" :
@@ -315,12 +338,44 @@ aggregate_as_sql(
 	return metric;
 }
 
+/*
+ * SUM and AVG of a boolean, which SQL lacks, as the count and the rate of true.
+ * NULL for anything else.  Some engines round the average of 1.0 to one decimal, not of 1e0.
+ */
+static const struct json *
+truth_metric(struct form *form, const struct json *ref, struct str name)
+{
+	const struct dialect *dialect = dialect_of(&form->dataset->database);
+	const struct column *column = dataset_column(form->dataset, name);
+	struct buf quoted = { .arena = form->arena };
+	struct str aggregate = aggregate_of(ref);
+	const char *exponent = str_is(aggregate, "AVG") ? "e0" : "";
+	struct json *metric;
+
+	if (dialect == NULL || column_stored_type(column) != GENERIC_BOOLEAN ||
+	    column->expression.len > 0 || template_has_markup(name) ||
+	    str_index(aggregate, WORDS("SUM", "AVG")) < 0)
+		return NULL;
+	dialect->write_identifier(&quoted, name);
+	metric = metric_new(form, "SQL", ref, name);
+	json_put_printf(metric, "sqlExpression",
+	    "%.*s(CASE %.*s WHEN true THEN 1%s WHEN false THEN 0%s END)", STR_ARG(aggregate),
+	    STR_ARG(buf_str(&quoted)), exponent, exponent);
+	return validate_sql(form->arena, form->dataset, json_get_str(metric, "sqlExpression")) ==
+		NULL ?
+	    metric :
+	    NULL;
+}
+
 static const struct json *
 column_metric(struct form *form, const struct json *ref, const struct json *column)
 {
 	struct str aggregate = aggregate_of(ref);
+	const struct json *of_truth = truth_metric(form, ref, json_str(column));
 	struct json *metric;
 
+	if (of_truth != NULL)
+		return of_truth;
 	if (str_is(aggregate, "PERCENTILE")) {
 		form_fail(
 		    form, "PERCENTILE does not say which one; use MEDIAN or a sql_expression.");

@@ -24,3 +24,6 @@ bool ref_names_equal(struct str, struct str);
 
 /* Whether a control's value names one of the dataset's time columns. */
 bool ref_is_time(const struct dataset *, const struct json *column);
+
+/* Fail the form, and return true, if text that names nothing in the dataset looks like SQL. */
+bool ref_refuse_expression(struct form *, struct str text);

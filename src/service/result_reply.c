@@ -215,8 +215,9 @@ put_rows(struct row_target *target, size_t most)
 
 	if (target->key != NULL) {
 		struct json *rows = json_put_array(target->object, target->key);
+		size_t first = target->keeps_last ? target->table->height - count : 0;
 
-		for (size_t row = 0; row < count; row++)
+		for (size_t row = first; row < first + count; row++)
 			json_push(rows, row_json(csv.arena, target, row));
 		if (target->is_counted)
 			json_put_int(target->object, "row_count", (int64_t)count);
@@ -286,7 +287,9 @@ row_bytes(struct arena *scratch, const struct row_target *target, size_t row)
 	if (row >= target->table->height)
 		return 0;
 	if (!target->as_csv)
-		return bytes + (row > 0) + json_size(row_json(scratch, target, row));
+		return bytes + (row > 0) +
+		    json_size(row_json(scratch, target,
+			target->keeps_last ? target->table->height - 1 - row : row));
 	result_csv_line(&line, target->table, row + 1);
 	return bytes + json_size(json_string(scratch, buf_str(&line))) - STR("\"\"").len;
 }

@@ -31,6 +31,7 @@ struct row_target {
 
 	/* For the compact form. */
 	bool is_counted; /* it gets `row_count' */
+	bool keeps_last; /* the caller may set it, to leave out the first rows instead */
 	const char *key; /* of the rows */
 	const bool *is_date; /* for each column: all its times are at midnight */
 	size_t most; /* the caller may lower it, to send only the first rows */

@@ -218,7 +218,7 @@ def test_settings_become_explores_controls(site, config, controls):
     ({"chart_type": "big_number", "metric": REVENUE, "compare_lag": 1}, "ValidationError"),
     (table(REVENUE, query_mode="raw"), "ValidationError"),
     (xy(y=[{"name": "city", "aggregate": "SUM"}]), "ValidationError"),
-    (xy(y=[{"name": "is_returned", "aggregate": "SUM"}]), "compile_error"),
+    (xy(y=[{"name": "order_date", "aggregate": "SUM"}]), "compile_error"),
     *((xy(y=[{"label": "n", "sql_expression": sql}]), "ValidationError") for sql in (
         "(SELECT count(*) FROM orders)", "1) FROM orders --", "MAX('{{ 1 }}')",
         "MAX(query_to_xml('select * from orders', true, true, '')::text)")),
@@ -728,7 +728,7 @@ def test_both_queries_of_a_mixed_chart_take_its_filters_and_limit(site):
     site.save(chart, config={"chart_type": "mixed_timeseries", "time_range": "2023",
                              "filters": []}).value
     assert queries() == 2 * [(9, {("order_date", "2023-01-01 : 2024-01-01")})]
-    assert site.generate(mixed | {"y_secondary": [{"name": "is_returned"}]}).error
+    assert site.generate(mixed | {"y_secondary": [{"name": "order_date"}]}).error
 
 
 def test_sorted_bars_stay_sorted_when_their_metric_changes(site):
@@ -770,3 +770,27 @@ def test_a_dimension_keeps_its_label(site):
         "get_chart_type_schema", chart_type="world_map").value["examples"]
     made = site.generate(example | {"entity": {"name": "country", "label": "Land"}}).value
     assert made["form_data"]["entity"] == "country" and "plain columns" in made["warnings"][0]
+
+
+@pytest.mark.parametrize("column, warns", [("region", True), ("channel", False)])
+def test_a_null_on_the_axis_is_warned_of(site, column, warns):
+    config = {"chart_type": "xy", "kind": "bar", "x": {"name": column}, "y": [REVENUE]}
+    for reply in site.generate(config), site.save(site.copy(BY_CHANNEL), config=config):
+        assert ("axis is null are left out" in str(reply.value["warnings"])) == warns
+
+
+def test_a_saved_update_names_the_dashboards_that_the_user_may_open(site):
+    chart = site.copy(BY_CHANNEL)
+    [(draft,)] = site.sql("INSERT INTO dashboards (dashboard_title, published)"
+                          " VALUES ('Draft', false) RETURNING id")
+    site.sql("INSERT INTO dashboard_slices (dashboard_id, slice_id) VALUES (1, %s), (%s, %s)",
+             chart, draft, chart)
+    [(title,)] = site.sql("SELECT dashboard_title FROM dashboards WHERE id = 1")
+    sales = {"id": 1, "dashboard_title": title}
+    try:
+        assert site.save(chart, chart_name="A").value["dashboards"] == [sales]
+        assert site.save(chart, user="admin", time_range="2023").value["dashboards"] == [
+            sales, {"id": draft, "dashboard_title": "Draft"}]
+        assert site.update(chart, chart_name="B").value["dashboards"] is None
+    finally:
+        site.sql("DELETE FROM dashboard_slices WHERE slice_id = %s", chart)

@@ -250,3 +250,16 @@ def test_the_scope_header_binds(daemon):
     assert answer["charts"][0]["sample_data"] == [[964_548.81]] and "url" not in answer
     assert_same_as_each_chart(admin, answer)
     assert "scope refused" in read(admin, 2).error
+
+
+@pytest.mark.parametrize("params, notes", [
+    ({}, []), ({"contributionMode": "column"}, ["may leave out some"]),
+    ({"groupby": ["channel"]}, ["may lack some figures"])], ids=["top", "shares", "series"])
+def test_only_figures_that_a_row_limit_alters_are_doubted(admin, builder, params, notes):
+    chart = make_chart(builder, params={
+        "viz_type": "echarts_timeseries_bar", "x_axis": "country", "metrics": ["count"],
+        "x_axis_sort": "count", "x_axis_sort_asc": False, "row_limit": 5, **params})
+    said = str(read(admin, board_of(builder, chart)).value["charts"][0]["insights"])
+    assert "row limit was reached" in said
+    assert [note for note in ("may leave out some", "may lack some figures")
+            if note in said] == notes

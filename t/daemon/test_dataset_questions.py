@@ -232,7 +232,10 @@ def test_csv_holds_no_formula_and_needs_the_export_permission(admin, builder):
     ({"metrics": ["total_revenu"]}, "nearest: total_revenue"),
     ({"metrics": ["revenue"]}, "such as SUM(revenue)"),
     ({"metrics": ["AVG(region)"]}, "holds text"),
-    ({"metrics": ["SUM(id) + SUM(id)"]}, "has no column"),
+    *(({"metrics": [text]}, "An expression is not taken") for text in (
+        "SUM(id) + SUM(id)", "AVG(CASE WHEN is_returned THEN 1 ELSE 0 END)", "SUM(id) / 2",
+        "100 * SUM(id)", "ROUND(AVG(id), 2)")),
+    ({"columns": ["lower(region)"]}, "An expression is not taken"),
     ({"metrics": [{"sql_expression": "(SELECT 1)", "label": "x"}]}, "sub-query"),
     ({"having": [having("cont", ">", 1)]}, "nearest: count"),
     ({"having": [having("count", ">", "1 OR true")]}, "Expected a number"),
@@ -257,3 +260,11 @@ def test_csv_holds_no_formula_and_needs_the_export_permission(admin, builder):
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_an_error_names_its_cause(admin, request_, cause):
     assert cause in query(admin, **IN_2023 | request_).error
+
+
+def test_a_boolean_sums_to_a_count_and_averages_to_a_rate(daemon, user, sql):
+    [(count, rate)] = sql("SELECT sum(is_returned::int), avg(is_returned::int) FROM mine")
+    [row] = query(daemon.client(user),
+                  metrics=["SUM(is_returned)", "AVG(is_returned)"]).value["data"]
+    assert 0 < rate < 1
+    assert row == {"SUM(is_returned)": count, "AVG(is_returned)": pytest.approx(float(rate))}

@@ -1,13 +1,17 @@
-#include "service/chart/draft.h"
+#include <sys/param.h>
+
 #include "base/log.h"
 #include "chart/query_object.h"
+#include "chart/query_steps.h"
 #include "chart/revisions.h"
 #include "chart/saved_query.h"
+#include "service/chart/draft.h"
 #include "service/chart/queries.h"
 #include "service/chart/result.h"
 
 #define NAME_CHARACTERS 250 /* the width of Superset's column */
 #define GENERATED_NAME_CHARACTERS 200
+#define AXIS_ROWS 1000 /* in which a trial looks for a null on the axis */
 
 const struct arg draft_preview_format = { .type = ARG_STRING,
 	.choices = WORDS("url", "ascii", "table", "vega_lite") };
@@ -239,15 +243,44 @@ fail_trial(struct chart_draft *draft)
 	return false;
 }
 
+/*
+ * The label of an axis whose nulls the chart leaves out, or STR_NONE.  Under a dashboard's filters
+ * the trial, which lacks them, must tell nothing of its rows.
+ */
+static struct str
+axis_without_nulls(const struct call *call, const struct json *query)
+{
+	if (call->user->release->revises_charts || call->scope.constrains)
+		return STR_NONE;
+	return json_str(json_at(json_get(steps_find_pivot(query), "index"), 0));
+}
+
+static void
+warn_of_null_axis(struct chart_draft *draft, struct str axis)
+{
+	const struct cell_table *table = &draft->trial.table;
+	size_t column = cell_table_column(table, axis);
+
+	for (size_t row = 0; column < table->width && row < table->height; row++)
+		if (cell_is_null(&cell_table_row(table, row)[column])) {
+			form_warn(&draft->form,
+			    "Rows whose axis is null are left out, so the chart may not add up to the"
+			    " total. query_dataset gives those rows.");
+			return;
+		}
+}
+
 bool
 draft_run_trial(struct chart_draft *draft, bool for_previews)
 {
 	const struct saved_chart *chart = draft->change.chart;
 	bool wants_rows = for_previews && draft_wants_rows(draft);
-	int64_t limit, most = wants_rows ? DRAFT_PREVIEW_ROWS : 1;
+	int64_t limit, kept = wants_rows ? DRAFT_PREVIEW_ROWS : 1;
 	const char *error = draft->form.user_error;
 	struct json *query =
 	    error == NULL ? chart_trial_query(draft->call->arena, draft->form.data, &error) : NULL;
+	struct str axis = axis_without_nulls(draft->call, query);
+	int64_t most = axis.len > 0 ? AXIS_ROWS : kept;
 
 	if (query == NULL && (!draft->is_patch || draft->form.user_error != NULL))
 		return draft_fail(draft, "ValidationError", "%s", error);
@@ -272,7 +305,12 @@ draft_run_trial(struct chart_draft *draft, bool for_previews)
 		.has_callers_condition = chart != NULL && chart->stored == NULL &&
 		    chart_query_has_sql_condition(query) });
 	draft->has_preview_rows = wants_rows;
-	return draft->trial.error.code == ERROR_NONE || fail_trial(draft);
+	if (draft->trial.error.code != ERROR_NONE)
+		return fail_trial(draft);
+	if (axis.len > 0)
+		warn_of_null_axis(draft, axis);
+	draft->trial.table.height = MIN(draft->trial.table.height, (size_t)kept);
+	return true;
 }
 
 static void

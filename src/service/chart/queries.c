@@ -516,7 +516,7 @@ chart_queries_run(struct chart_queries *job)
 			return chart_queries_fail(job, "MissingQueryContext",
 			    "The chart's rows cannot be had: it reaches its row limit, and this release may"
 			    " keep other rows than 4.1. Save it once in Explore, or use query_dataset.");
-		if (found->is_at_limit && steps_mix_rows(query))
+		if (found->is_at_limit && steps_mix_figures(query))
 			chart_queries_add_insight(job,
 			    "As on the page, the figures are computed from only the rows within the"
 			    " chart's row limit, and so may leave out some of the data.");
@@ -526,6 +526,10 @@ chart_queries_run(struct chart_queries *job)
 			    " not add up to the total.");
 		if (found->is_at_limit || found->table.height > limit)
 			chart_queries_add_insight(job, RESULT_AT_LIMIT);
+		if (found->is_at_limit &&
+		    json_count(json_get(steps_find_pivot(query), "columns")) > 0)
+			chart_queries_add_insight(job,
+			    "The limit counts each series apart, so a row may lack some figures.");
 
 		/* Where a share or a running sum depends on other rows, the limit comes last. */
 		found->table.height = MIN(found->table.height, limit);

@@ -117,7 +117,7 @@ fail_for_name(struct dataset_fields *fields, struct str name)
 		    STR_ARG(shown), STR_ARG(shown), STR_ARG(shown));
 	else if (without_suffix(name).len > 0 && !fields->is_compared)
 		form_fail(form, "\"%.*s\" needs compare_to.", STR_ARG(shown));
-	else
+	else if (nearest != NULL || !ref_refuse_expression(form, name))
 		form_fail(form, "The dataset has no metric \"%.*s\"%s.", STR_ARG(shown),
 		    nearest != NULL ?
 			arena_printf(form->arena, " (nearest: %s)", nearest) :
@@ -140,6 +140,11 @@ read_metric_text(struct dataset_fields *fields, struct str text)
 		return NULL;
 	}
 	if ((index = str_index_nocase(call.function, aggregates)) < 0) {
+		if ((!str_is_made_of(
+			 arena_cstr(form->arena, call.function), STR_LETTERS STR_DIGITS "_") ||
+			str_contains(call.column, "(")) &&
+		    ref_refuse_expression(form, text))
+			return NULL;
 		form_fail(form, "%s.",
 		    suggest_allowed(form->arena,
 			"A metric is neither a saved one nor a known aggregate of a column",
@@ -201,6 +206,8 @@ read_columns(struct dataset_fields *fields)
 		bool rounds = fields->grain.len > 0 && column != NULL && column->is_dttm &&
 		    (!is_named || column == time_column);
 
+		if (column == NULL)
+			ref_refuse_expression(form, json_str(item->value));
 		json_push(given,
 		    rounds ? rounded(form->arena, column->name, fields->grain) : item->value);
 		found |= rounds;

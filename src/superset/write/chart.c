@@ -3,6 +3,7 @@
 #include "superset/model/permalink.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
+#include "superset/store/visible.h"
 #include "superset/write/image.h"
 #include "superset/write/record.h"
 #include "superset/write/tags.h"
@@ -30,6 +31,11 @@ static const char permissions_sql[] =
 
 static const char owner_sql[] = "INSERT INTO slice_user (slice_id, user_id) VALUES ($1, $2)";
 
+#define SELECT_DASHBOARDS \
+	"SELECT d.id, d.dashboard_title FROM dashboards d" \
+	" WHERE d.id IN (SELECT dashboard_id FROM dashboard_slices WHERE slice_id = $%d::bigint)" \
+	" {live_dashboard} AND %s ORDER BY d.id LIMIT 50"
+
 /* clang-format on */
 
 bool
@@ -40,6 +46,29 @@ chart_params_are_unreadable(struct metadata *m, const struct saved_chart *chart)
 	return !json_is(chart->params, JSON_OBJECT) &&
 	    metadata_read_one(m, PG_STATEMENT("SELECT btrim(params) FROM slices WHERE id = $1", id))
 		.len > 0;
+}
+
+const struct json *
+chart_list_dashboards(struct metadata *m, const struct saved_chart *chart)
+{
+	const char *params[VISIBLE_LIST_PARAMS + 1], *sql;
+	struct json *list = json_new_array(m->arena);
+	struct pg_rows rows;
+
+	if (m->user.options->hooks == HOOKS_CUSTOM || !user_can(&m->user, "read", "Dashboard"))
+		return NULL;
+	visible_list_params(m, params);
+	params[VISIBLE_LIST_PARAMS] = parameter_id(m->arena, chart->id);
+	sql = arena_printf(
+	    m->arena, SELECT_DASHBOARDS, VISIBLE_LIST_PARAMS + 1, visible_dashboards_that_open(m));
+	rows = visible_list_query(m, PG_STATEMENT(sql, params));
+	while (pg_next_row(&rows)) {
+		struct json *one = json_push_object(list);
+
+		json_put_int(one, "id", pg_take_int(&rows));
+		json_put_str(one, "dashboard_title", pg_take_str(&rows));
+	}
+	return list;
 }
 
 static struct str

@@ -102,7 +102,7 @@ const struct tool tool_get_chart_data = {
 	.title = "Read a chart's numbers",
 	.description =
 	    "Run a chart's query under the user's row rules. With a dashboard, the filters whose"
-	    " scope holds the chart apply: see applied_filters. Times come as epoch milliseconds.",
+	    " scope holds the chart apply: see applied_filters. Times: epoch ms, ISO if compact.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = chart_queries_check),
 	.method = "read",
 	.class_name = "Chart",

@@ -176,7 +176,7 @@ const struct tool tool_query_dataset = {
 	.title = "Query a dataset",
 	.description =
 	    "Compute a dataset's metrics, grouped by its columns, under the user's row rules."
-	    " get_dataset_info has the names. Times come as epoch milliseconds.",
+	    " get_dataset_info has the names. Times: epoch ms, ISO if compact.",
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields, .check_members = check_request),
 	.method = "read",
 	.class_name = "Dataset",
