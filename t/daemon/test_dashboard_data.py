@@ -263,3 +263,19 @@ def test_only_figures_that_a_row_limit_alters_are_doubted(admin, builder, params
     assert "row limit was reached" in said
     assert [note for note in ("may leave out some", "may lack some figures")
             if note in said] == notes
+
+
+@pytest.mark.parametrize("period, grain, is_cut", [("2023-01-01 : 2024-01-01", "P1M", False),
+                                                   ("No filter", "P1W", True)])
+def test_a_time_series_shows_its_latest_rows(admin, builder, period, grain, is_cut):
+    board = board_of(builder, make_chart(builder, params={
+        "viz_type": "echarts_timeseries_line", "x_axis": "order_date", "metrics": ["count"],
+        "time_grain_sqla": grain, "adhoc_filters": [
+            {"expressionType": "SIMPLE", "clause": "WHERE", "subject": "order_date",
+             "operator": "TEMPORAL_RANGE", "comparator": period}]}))
+    whole, first, usual = (read(admin, board, **request).value["charts"][0]
+                           for request in ({"sample_rows": 1000}, {"sample_rows": 3}, {}))
+    rows = whole["sample_data"]
+    assert len(rows) > (24 if is_cut else 10)
+    assert (usual["sample_data"], usual.get("shows_latest", False)) == (rows[-24:], is_cut)
+    assert first["sample_data"] == rows[:3] and "shows_latest" not in first

@@ -4,9 +4,11 @@
 #include "base/yield.h"
 #include "filter/parents.h"
 #include "service/chart/batch_reply.h"
+#include "service/result_csv.h"
 #include "service/result_reply.h"
 
 #define COUNTS_MAX_BYTES sizeof(",\"truncated\":true,\"row_count\":100000,\"total_rows\":100000")
+#define LATEST_BYTES sizeof(",\"shows_latest\":true")
 
 /* A filter that selects something. */
 struct active_filter {
@@ -20,7 +22,7 @@ struct batch_report {
 	struct active_filter *filters;
 	size_t filter_count;
 	struct row_target *targets;
-	size_t target_count, most_rows;
+	size_t target_count, most_rows, series_rows;
 };
 
 /* As far as is known without a query: a first option was looked up only if a chart needed it. */
@@ -148,14 +150,33 @@ put_insights(const struct batch_chart *entry, struct json *out)
 		json_put(out, "insights", insights);
 }
 
+/* Whether the rows are metrics by time, oldest first, and all of them were fetched. */
+static bool
+is_time_series(const struct batch_chart *entry, size_t query)
+{
+	const struct cell_table *table = &entry->job->results[query].table;
+	int64_t time, last = INT64_MIN;
+
+	if (entry->is_capped[query] || table->width == 0 ||
+	    json_count(json_get(json_at(entry->job->queries, query), "metrics")) == 0)
+		return false;
+	for (size_t row = 0; row < table->height; row++, last = time) {
+		yield_at_pass(row);
+		if (!result_cell_time(table, row, 0, &time) || time < last)
+			return false;
+	}
+	return true;
+}
+
 static void
 put_rows(struct batch_report *r, const struct batch_chart *entry, size_t query, struct json *out)
 {
 	const struct cell_table *table = &entry->job->results[query].table;
 	struct row_target target = result_table_add_compact(out, "sample_data", table);
 
-	target.most = MIN(target.most, r->most_rows);
-	target.reserved = COUNTS_MAX_BYTES;
+	target.keeps_last = r->series_rows > 0 && is_time_series(entry, query);
+	target.most = target.keeps_last ? r->series_rows : r->most_rows;
+	target.reserved = COUNTS_MAX_BYTES + (target.keeps_last ? LATEST_BYTES : 0);
 	*ARENA_PUSH(r->arena, r->targets, r->target_count) = target;
 	if (entry->is_capped[query]) {
 		json_put_bool(out, "truncated", true);
@@ -172,6 +193,8 @@ put_counts(const struct row_target *target, size_t fetched)
 	if (target->shown == fetched && !is_capped)
 		return;
 	json_put_bool(target->object, "truncated", true);
+	if (target->keeps_last)
+		json_put_bool(target->object, "shows_latest", true);
 	json_put_int(target->object, "row_count", (int64_t)fetched);
 	if (!is_capped)
 		json_put_int(target->object, "total_rows", (int64_t)fetched);
@@ -237,9 +260,11 @@ refer_to_earlier(const struct json *charts, struct json *chart)
 }
 
 struct reply
-chart_batch_reply(const struct chart_batch *b, size_t most_rows, struct json *result)
+chart_batch_reply(
+    const struct chart_batch *b, size_t most_rows, size_t series_rows, struct json *result)
 {
-	struct batch_report r = { b, b->call->arena, .most_rows = most_rows };
+	struct batch_report r = { b, b->call->arena, .most_rows = most_rows,
+		.series_rows = series_rows };
 	struct json *charts;
 	struct reply reply;
 

@@ -11,6 +11,7 @@
 #define DEFAULT_CHARTS 15
 #define DEFAULT_FETCHED_ROWS 100
 #define DEFAULT_SHOWN_ROWS 10
+#define DEFAULT_SERIES_ROWS 24
 #define DEFAULT_SECONDS 25
 
 /* clang-format off */
@@ -23,7 +24,7 @@ static const struct arg request_fields[] = {
 	{ "applied_filters", ARG_OBJECT, .flags = ARG_NULLABLE | ARG_UNLISTED },
 	{ "max_charts", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 30), .description = "Default 15." },
 	{ "sample_rows", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(0, 1000),
-	  .description = "Rows per chart. Default 10." },
+	  .description = "Per chart. Default 10, or the last 24 times." },
 	{ "fetch_row_limit", ARG_INTEGER, ARG_NULLABLE | ARG_UNLISTED | ARG_RANGE(1, 1000) },
 	{ "time_budget_seconds", ARG_NUMBER, ARG_NULLABLE | ARG_RANGE(0, 60) },
 	{ NULL },
@@ -318,7 +319,8 @@ run(struct call *call, const struct json *request)
 	if (!add_link(&r))
 		return r.failure;
 	return chart_batch_reply(&r.batch,
-	    (size_t)json_int_or(json_get(request, "sample_rows"), DEFAULT_SHOWN_ROWS), r.result);
+	    (size_t)json_int_or(json_get(request, "sample_rows"), DEFAULT_SHOWN_ROWS),
+	    json_given(request, "sample_rows") == NULL ? DEFAULT_SERIES_ROWS : 0, r.result);
 }
 
 const struct tool tool_get_dashboard_data = {
