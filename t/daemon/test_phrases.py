@@ -56,6 +56,10 @@ def predicates(client, dashboard, *terms, **arguments):
     (["by week", "Kenya"], {"grain": ["P1W"], "country": ["Kenya"]}),
     ([("year", "grain")], {"grain": ["P1Y"]}),
     ([("P1D", "grain"), "daily"], {"grain": ["P1D"]}),
+    (["web channel", "Country: germany"], {"channel": ["web"], "country": ["Germany"]}),
+    (["country is United Kingdom", "quantity=7"],
+     {"country": ["United Kingdom"], "quantity": [7, 7]}),
+    (["customer Customer 0001"], {"customer": ["Customer 0001"]}),
     (["quantity over 5"], {"quantity": [6, None]}),
     (["at least 3", ("under 9", "quantity")], {"quantity": [3, 8]}),
 ])
@@ -279,7 +283,8 @@ def test_an_exception_is_never_a_part_of_the_rest(alice):
     answer = alice.resolve("sales", "except Customer 0001", apply=True).value
     assert (answer["status"], answer["reason"], answer["url"]) == ("incomplete", "row_limit", None)
     assert found(alice, "sales", ("except web", "channel")) == ("not_found", [])
-    assert found(alice, "sales", "except Afirca") == ("not_found", [("region", "Africa", "near")])
+    assert found(alice, "sales", "except Afirca") == (
+        "needs_confirmation", [("region", "Africa", "near")])
 
 
 @pytest.mark.parametrize("text, candidate", [
@@ -371,3 +376,51 @@ def test_hidden_rows_never_change_a_hint_or_a_candidate(builder, builder_daemon,
     expected = answers(dashboard(shown))
     assert answers(dashboard(every, "shown")) == expected
     assert answers(dashboard(every)) != expected
+
+
+@pytest.fixture
+def zones(builder):
+    rows = builder.dataset({"zone": "TEXT", "town": "TEXT"}, sql="""
+        SELECT * FROM (VALUES ('North', 'Oslo'), ('North Sea', 'Bergen'), ('Northern', 'Muscat'),
+            ('Far North', 'Alta'), ('Far North', 'Bergen'), ('South', 'United States'),
+            ('South', 'Ushuaia'), ('South', 'South zone')) AS t (zone, town)""")
+    builder.rule(rows, "Online Only", "zone <> 'Far North'")
+    return builder.dashboard(definition("zone", rows), definition("town", rows))
+
+
+@pytest.mark.parametrize("text", ["North", "north", "zone North"])
+def test_a_match_names_the_visible_values_that_contain_it(builder_daemon, zones, text):
+    for user, others in [("alice", '"Far North", "North Sea"'), ("emma", '"North Sea"')]:
+        [match] = only_term(builder_daemon.client(user), zones, text)["matches"]
+        assert match["note"] == f'This is only the value "North". The filter also has {others}.'
+
+
+def test_a_stored_value_beats_a_value_with_its_filters_name(alice, zones):
+    assert only_term(alice, zones, "South zone")["matches"] == [
+        {"filter_id": "NATIVE_FILTER-town", "value": "South zone", "match": "exact"}]
+    assert found(alice, zones, "Oslo zone") == ("not_found", [])
+    assert found(alice, zones, "town Bregen") == (
+        "needs_confirmation", [("town", "Bergen", "near")])
+
+
+def test_a_miss_gives_the_short_lists_once(builder_daemon, alice, zones):
+    first, second = builder_daemon.client("emma").resolve(zones, "APAC", "EMEA").value["terms"]
+    assert {name_of(one): one["values"] for one in first["short_lists"]} == {
+        "zone": ["North", "North Sea", "Northern", "South"],
+        "town": ["Bergen", "Muscat", "Oslo", "South zone", "United States", "Ushuaia"]}
+    assert "short_lists" not in second
+    listed = {name_of(one) for one in only_term(alice, "sales", "APAC")["short_lists"]}
+    assert {"region", "channel"} <= listed and "customer" not in listed
+
+
+def test_a_short_term_is_not_sought_inside_words(alice, zones):
+    assert found(alice, zones, "US") == (
+        "needs_confirmation", [("town", "United States", "country")])
+    assert found(alice, zones, "erg") == ("not_found", [])
+    assert found(alice, zones, "ber") == ("not_found", [("town", "Bergen", "partial")])
+
+
+def test_a_conflict_says_where_the_value_is_offered(alice):
+    answer = alice.resolve("sales", "Asia Pacific", "France").value
+    assert (answer["status"], answer["offered_under"]) == ("conflict", [
+        {"filter_id": "NATIVE_FILTER-region", "values": ["Europe, Middle East", "Latin America"]}])

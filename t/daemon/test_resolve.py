@@ -70,8 +70,8 @@ def test_three_words_become_a_link(alice):
     (("<NULL>", "quantity"), "not_found", []),
     ("东", "not_found", []),
     ("東", "not_found", [("city", "東京", "partial")]),
-    ("Germny", "not_found", [("country", "Germany", "near")]),
-    ("Mnuchen", "not_found", [("city", "München", "near")]),
+    ("Germny", "needs_confirmation", [("country", "Germany", "near")]),
+    ("Mnuchen", "needs_confirmation", [("city", "München", "near")]),
     ("united", "not_found", [("country", name, "partial") for name in (
         "United States", "United Kingdom", "United Arab Emirates")]),
     ("customer", "not_found", [("customer", f"Customer 000{n}", "partial") for n in range(1, 6)]),
@@ -86,7 +86,8 @@ def test_a_term_is_resolved_only_by_one_whole_match(alice, term, status, matches
 def test_nothing_is_written_unless_asked_and_resolved(builder, alice):
     before = builder.sql("SELECT count(*) FROM key_value")
     assert alice.resolve("sales", "Kenya").value["permalink_key"] is None
-    assert alice.resolve("sales", "Kenya", "Germny", apply=True).value["status"] == "not_found"
+    status = alice.resolve("sales", "Kenya", "Germny", apply=True).value["status"]
+    assert status == "needs_confirmation"
     assert alice.resolve("sales", "Kenya", "Berlin", apply=True).value["status"] == "conflict"
     assert builder.sql("SELECT count(*) FROM key_value") == before
 

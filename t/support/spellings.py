@@ -39,7 +39,7 @@ MIXED_TERMS = {
     "<NULL>": ("resolved", [("b", None, "exact")]),
     "A:B": ("resolved", [("g", "a:b", "folded")]),
     "uito": ("not_found", [("a", "Quito", "partial"), ("g", "Quito Sur", "partial")]),
-    "Santaigo": ("not_found", [("h", "Santiago", "near")]),
+    "Santaigo": ("needs_confirmation", [("h", "Santiago", "near")]),
     "2023-05-01": ("ambiguous", [("e", "2023-05-01", "exact"), ("day", "2023-05-01", "exact")]),
     "O'Higgins": ("resolved", [("c", "O'Higgins", "exact")]),
     " ": ("resolved", [("f", "", "folded")]),

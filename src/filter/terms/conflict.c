@@ -235,6 +235,7 @@ conflict_check_pick(struct resolution *res, struct filter_node *pick)
 		res->is_offered_term[i] = res->terms[i].matches[0].node == pick &&
 		    json_contains(r->arena, offered, res->terms[i].matches[0].option.stored);
 	conflict_add(res, pick);
+	res->unoffered = pick;
 	res->problem = "The filter does not offer this value under the other selections listed.";
 	add_minimal_conflict(&(struct conflict_test){ res, pick,
 	    selections_among(res, filter_graph_ancestors(r->arena, r->graph, pick)), is_offered });

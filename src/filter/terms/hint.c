@@ -12,6 +12,11 @@
 #define VALUES_MAX_BYTES 2048
 #define NAMES_MAX_BYTES 512
 
+/* Of the lists given for a term that names no filter. */
+#define SHORT_LIST_VALUES 20
+#define SHORT_LISTS_TRIED 16
+#define SHORT_LISTS_MAX_BYTES 1024
+
 static bool
 looks_like_several(struct str text)
 {
@@ -182,4 +187,66 @@ hint_add(struct filter_resolver *r, struct term *term)
 	if (term->hint != NULL)
 		buf_join(&out, " ", "%s", term->hint);
 	term->hint = out.len > 0 ? out.data : NULL;
+}
+
+/* A value picked from an inverse filter would be left out, so such a filter is not listed. */
+static bool
+may_be_listed(struct filter_node *node, struct filter_nodes tried)
+{
+	for (size_t i = 0; i < tried.count; i++)
+		if (tried.items[i]->column == node->column)
+			return false;
+	return node->filter->kind == FILTER_SELECT && !filter_is_inverse(node->filter) &&
+	    filter_node_unreadable(node) == REASON_NONE &&
+	    (column_generic_type(node->column) == GENERIC_STRING ||
+		column_generic_type(node->column) == GENERIC_NONE);
+}
+
+static const struct json *
+read_short_lists(struct filter_resolver *r)
+{
+	struct json *lists = json_new_array(r->arena);
+	struct filter_nodes tried = { 0 };
+	const struct json *found[SHORT_LISTS_TRIED]; /* the smallest first */
+	size_t count = 0, at;
+
+	for (size_t i = 0; i < r->graph->count; i++) {
+		if (may_be_listed(&r->graph->nodes[i], tried))
+			*ARENA_PUSH(r->arena, tried.items, tried.count) = &r->graph->nodes[i];
+
+		/* Each list takes a query, and a few out of many would seldom hold the value. */
+		if (tried.count > SHORT_LISTS_TRIED)
+			return NULL;
+	}
+	for (size_t i = 0; i < tried.count; i++) {
+		struct filter_node *node = tried.items[i];
+		const struct json *values;
+		struct json *entry;
+
+		if (source_list(r, node, SHORT_LIST_VALUES, &values) != REASON_NONE ||
+		    json_count(values) == 0)
+			continue;
+		entry = json_new_object(r->arena);
+		json_put_str(entry, "filter_id", node->filter->id);
+		json_put(entry, "values", option_show_all(r->arena, node, values));
+		for (at = count++; at > 0 && json_size(found[at - 1]) > json_size(entry); at--)
+			found[at] = found[at - 1];
+		found[at] = entry;
+	}
+	for (size_t i = 0;
+	     i < count && json_size(lists) + json_size(found[i]) < SHORT_LISTS_MAX_BYTES; i++)
+		json_push(lists, found[i]);
+	return json_count(lists) > 0 ? lists : NULL;
+}
+
+void
+hint_add_short_lists(struct filter_resolver *r, struct term *terms, size_t count)
+{
+	for (struct term *term = terms; term < terms + count; term++) {
+		if (term->target != NULL || term->match_count > 0 ||
+		    term->incomplete != REASON_NONE)
+			continue;
+		term->short_lists = read_short_lists(r);
+		return;
+	}
 }

@@ -1,6 +1,9 @@
 #include "filter/terms/meaning.h"
 
+#include <string.h>
+
 #include "base/util.h"
+#include "base/yield.h"
 #include "engine/engine.h"
 #include "filter/predicates.h"
 #include "filter/terms/period.h"
@@ -163,6 +166,69 @@ read_exception(const struct filter_resolver *r, const struct term *term, struct 
 	return value->among.count > 0;
 }
 
+/* The "high" of ": high", "= high" and "is high". */
+static struct str
+after_joint(struct str text)
+{
+	text = str_trim(text, STR_BLANKS);
+	if (str_starts(text, ":") || str_starts(text, "="))
+		text = str_slice(text, 1, text.len);
+	else if (str_starts_nocase(text, "is "))
+		text = str_slice(text, strlen("is "), text.len);
+	return str_trim(text, STR_BLANKS);
+}
+
+/* An inverse filter is passed over: "Africa region" does not ask to leave Africa out. */
+static struct filter_nodes
+filters_called(const struct filter_resolver *r, const struct term *term, struct str name)
+{
+	struct arena *scratch = arena_child(term->arena);
+	struct filter_nodes found = { 0 };
+
+	name = term_fold(scratch, name);
+	for (size_t i = 0; i < r->graph->count && name.len > 0; i++) {
+		struct filter_node *node = &r->graph->nodes[i];
+
+		if ((node->filter->kind == FILTER_SELECT || node->filter->kind == FILTER_RANGE) &&
+		    may_name(term, node) && !filter_is_inverse(node->filter) &&
+		    str_eq(folded_name(scratch, node), name))
+			*ARENA_PUSH(term->arena, found.items, found.count) = node;
+	}
+	arena_clear(scratch);
+	yield_point();
+	return found;
+}
+
+/* A value with its filter's name before or after it.  Of several names, the longest is taken. */
+static bool
+read_named_value(const struct filter_resolver *r, const struct term *term, struct term *value)
+{
+	struct str text = str_trim(term->text, STR_BLANKS);
+	size_t longest = 0;
+
+	for (size_t at = 1; at < text.len; at++) {
+		struct str left = str_trim(str_slice(text, 0, at), STR_BLANKS);
+		struct str right = str_slice(text, at, text.len);
+		struct str names[] = { left, str_trim(right, STR_BLANKS) };
+		struct str values[] = { after_joint(right), left };
+
+		if (strchr(STR_BLANKS ":=", text.ptr[at]) == NULL)
+			continue;
+		for (size_t side = 0; side < nitems(names); side++) {
+			struct filter_nodes among;
+
+			if (names[side].len <= longest || values[side].len == 0 ||
+			    (among = filters_called(r, term, names[side])).count == 0)
+				continue;
+			longest = names[side].len;
+			*value = term_new(term->arena, values[side], term->target);
+			value->among = among;
+		}
+	}
+	value->has_filter_name = longest > 0;
+	return longest > 0;
+}
+
 bool
 meaning_read(const struct filter_resolver *r, struct term *term, struct term *value)
 {
@@ -186,7 +252,7 @@ meaning_read(const struct filter_resolver *r, struct term *term, struct term *va
 		    (term->target == NULL || term->target == node))
 			match_grain(term, node);
 	}
-	return has_value;
+	return has_value || (!term_is_matched(term) && read_named_value(r, term, value));
 }
 
 static bool
@@ -212,6 +278,11 @@ void
 meaning_adopt(const struct filter_resolver *r, struct term *term, const struct term *value)
 {
 	term_mark_incomplete(term, value->incomplete);
+
+	/* A value may hold its filter's name, as "Customer 12" does: the whole is likelier meant.
+	 */
+	if (value->has_filter_name && !term_is_matched(value) && term->match_count > 0)
+		return;
 	for (size_t i = 0; i < value->match_count; i++)
 		term_add_match(term, adopted(r, value, value->matches[i]));
 }

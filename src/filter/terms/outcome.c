@@ -42,6 +42,8 @@ describe_term(struct json *out, const struct term *term)
 		describe_match(matches, &term->listed[i]);
 	if (term->offered != NULL)
 		json_put(out, "values", term->offered);
+	if (term->short_lists != NULL)
+		json_put(out, "short_lists", term->short_lists);
 	if (term->hint != NULL)
 		json_put_cstr(out, "hint", term->hint);
 }
@@ -125,6 +127,8 @@ outcome_describe(
 		if (res->latest_period.len > 0)
 			json_put_str(out, "latest_period", res->latest_period);
 		describe_conflict(json_put_array(out, "conflict"), res);
+		if (json_count(res->offered_under) > 0)
+			json_put(out, "offered_under", res->offered_under);
 	} else {
 		describe_changes(selections, changes, res);
 		if (res->prior_conflict.count > 0)

@@ -59,17 +59,16 @@ has_column_of(const struct term_chart *chart, const struct filter *filter)
 	return target.column != NULL && !target.is_unsure;
 }
 
-static bool
-may_have_time(struct arena *arena, const struct term_chart *chart)
+bool
+period_may_narrow(struct arena *arena, const struct dataset *dataset)
 {
-	return chart->grant == NULL || grant_dataset(chart->grant)->main_time_column.len > 0 ||
-	    json_count(dataset_names(arena, grant_dataset(chart->grant), DATASET_TIME_COLUMN)) > 0;
+	return dataset->main_time_column.len > 0 ||
+	    json_count(dataset_names(arena, dataset, DATASET_TIME_COLUMN)) > 0;
 }
 
 /* A doubt about a chart counts against the stored value. */
 static bool
-reaches_further(struct arena *arena, struct term_charts charts, const struct filter *time,
-    const struct filter *stored)
+reaches_further(struct term_charts charts, const struct filter *time, const struct filter *stored)
 {
 	const struct json *scope = json_get(time->saved, "scope");
 	const struct json *stored_scope = json_get(stored->saved, "scope");
@@ -79,7 +78,7 @@ reaches_further(struct arena *arena, struct term_charts charts, const struct fil
 		if (placement_reach(&chart->placement, scope) != REACH_MISSES &&
 		    (placement_reach(&chart->placement, stored_scope) != REACH_HOLDS ||
 			!has_column_of(chart, stored)) &&
-		    may_have_time(arena, chart))
+		    !chart->is_timeless)
 			return true;
 		yield_point();
 	}
@@ -98,8 +97,8 @@ add_rivals(const struct filter_graph *graph, struct term_charts charts, struct t
 		bool is_rival = false;
 
 		for (size_t i = 0; i < stored_count && !is_rival; i++)
-			is_rival = reaches_further(term->arena, charts, rival->node->filter,
-			    term->matches[i].node->filter);
+			is_rival = reaches_further(
+			    charts, rival->node->filter, term->matches[i].node->filter);
 		if (!is_rival)
 			continue;
 		term->matches[term->match_count++] = *rival;

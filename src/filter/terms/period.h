@@ -4,17 +4,24 @@
 #include "filter/terms/term.h"
 #include "superset/model/placement.h"
 
-/* One of the dashboard's charts whose numbers the user may read. */
+/* A chart of the dashboard that the user may read, or with `hooks = custom' any of its charts. */
 struct term_chart {
 	struct placement placement;
 	int64_t dataset_id;
 	const struct grant *grant; /* NULL if only Superset can tell whether they may */
+	bool is_timeless; /* its dataset is known to have no time column */
 };
 
 struct term_charts {
 	struct term_chart *items;
 	size_t count;
 };
+
+/*
+ * Whether a dataset has a time column.  Ask before any value is sought: the answer may need
+ * columns that were not loaded, and the call then starts again.
+ */
+bool period_may_narrow(struct arena *, const struct dataset *);
 
 /* The term as read by each time filter, if it names no filter and its years are likely. */
 void period_match(const struct filter_graph *, struct term *);

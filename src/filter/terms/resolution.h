@@ -31,6 +31,9 @@ struct resolution {
 	struct filter_nodes conflict; /* selections that no row meets together */
 	const char *problem; /* what is wrong with them, as a sentence */
 	struct str latest_period; /* that has rows, if a time range is among them */
+	struct filter_node
+	    *unoffered; /* the pick among them, if the rest keep it out of its list */
+	const struct json *offered_under; /* the values of those parents that lead to it */
 	struct filter_nodes prior_conflict; /* such selections that were there before the terms */
 	bool is_offered_term[TERMS_MAX]; /* and so left out of its filter's conflict */
 };

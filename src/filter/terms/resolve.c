@@ -376,6 +376,33 @@ conflict_has_unpicked(const struct resolution *res)
 	return false;
 }
 
+/* A parent whose values cannot be had is left out, and the conflict stands. */
+static const struct json *
+find_offering_parents(struct resolution *res)
+{
+	struct filter_resolver *r = res->resolver;
+	struct json *found = json_new_array(r->arena);
+	struct filter_nodes parents = { res->conflict.items + 1, res->conflict.count - 1 };
+
+	set_ignored(parents, true);
+	for (size_t i = 0; i < parents.count; i++) {
+		struct filter_node *parent = parents.items[i];
+		const struct json *values = values_above(res, parent, res->unoffered);
+		struct json *entry;
+
+		/* The parent may be on another dataset, under other row rules. */
+		if (json_count(values) == 0 ||
+		    filter_resolver_offered(r, parent, values, &values) != REASON_NONE ||
+		    json_count(values) == 0)
+			continue;
+		entry = json_push_object(found);
+		json_put_str(entry, "filter_id", parent->filter->id);
+		json_put(entry, "values", option_show_all(r->arena, parent, values));
+	}
+	set_ignored(parents, false);
+	return found;
+}
+
 struct resolution
 terms_resolve(struct filter_resolver *r, const struct term *terms, size_t count)
 {
@@ -404,5 +431,7 @@ terms_resolve(struct filter_resolver *r, const struct term *terms, size_t count)
 		conflict_check_rows(&res);
 	if (picks.count > 1 && conflict_has_unpicked(&res))
 		conflict_prefer_picks(&res, picks);
+	if (res.unoffered != NULL && res.failure == REASON_NONE)
+		res.offered_under = find_offering_parents(&res);
 	return res;
 }

@@ -4,6 +4,7 @@
  * only the terms that equal none are then read as phrases.
  */
 #include "filter/terms/search.h"
+#include "base/clock.h"
 #include "base/yield.h"
 #include "filter/terms/hint.h"
 #include "filter/terms/meaning.h"
@@ -12,6 +13,10 @@
 
 /* Two screens, two probes, the list, and two searches in the warehouse. */
 #define QUERIES_PER_SOURCE 7
+
+/* What a call may spend on lists that it reads only for a note, and only for a hint. */
+#define NOTES_MAX_MS 300
+#define SHORT_LISTS_MAX_MS 1500
 
 struct term_sources {
 	struct filter_nodes filters; /* all of the dashboard's */
@@ -235,6 +240,50 @@ search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
 	}
 }
 
+static bool
+lacks_note(const struct term *term)
+{
+	const struct match *match = term->matches;
+
+	return term_status(term) == TERM_RESOLVED && !match->is_list_read && match->note == NULL &&
+	    match->node->filter->kind == FILTER_SELECT && json_is(match->option.shown, JSON_STRING);
+}
+
+/* Exact matches were found without their lists, so each of those filters takes a query. */
+static void
+add_notes(struct filter_resolver *r, struct term *terms, size_t count)
+{
+	for (struct filter_node *node = r->graph->nodes; node < r->graph->nodes + r->graph->count;
+	     node++) {
+		struct term_source source = { r, .node = node };
+
+		for (size_t i = 0; i < count; i++)
+			if (lacks_note(&terms[i]) && terms[i].matches[0].node == node)
+				source.terms[source.term_count++] = &terms[i];
+		if (source.term_count > 0 && source_holds_text(&source))
+			source_note_longer_values(&source);
+	}
+}
+
+/* Queries that the reply can do without get little time, and none of the checks' budget. */
+static void
+run_optional(struct filter_resolver *r, struct term *terms, size_t count, int64_t most_ms,
+    void (*add)(struct filter_resolver *, struct term *, size_t))
+{
+	struct filter_budget budget = r->budget;
+	size_t query_count = r->query_count;
+	enum error_code last_error = r->last_error;
+	int64_t until = clock_ms() + most_ms;
+
+	if (until >= budget.until)
+		return;
+	r->budget.until = until;
+	add(r, terms, count);
+	r->budget = budget;
+	r->budget.queries += r->query_count - query_count;
+	r->last_error = last_error;
+}
+
 void
 terms_search(struct filter_resolver *r, struct term_charts charts, struct term *terms, size_t count)
 {
@@ -245,7 +294,11 @@ terms_search(struct filter_resolver *r, struct term_charts charts, struct term *
 	search_values(r, terms, count);
 	search_phrases(r, terms, count);
 	period_add_rivals(r->graph, charts, terms, count);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		term_drop_weak_matches(&terms[i]);
 		if (!term_is_matched(&terms[i]) && terms[i].incomplete == REASON_NONE)
 			hint_add(r, &terms[i]);
+	}
+	run_optional(r, terms, count, NOTES_MAX_MS, add_notes);
+	run_optional(r, terms, count, SHORT_LISTS_MAX_MS, hint_add_short_lists);
 }

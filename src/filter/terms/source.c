@@ -1,6 +1,12 @@
 #include "filter/terms/source.h"
+#include "base/buf.h"
 #include "base/yield.h"
 #include "timerange/time_range.h"
+
+/* Values that contain a match are sought in a list of this length at most, and this many named. */
+#define NOTED_LIST_MAX 100
+#define NOTED_VALUES_MAX 3
+#define NOTED_VALUE_MAX_CHARACTERS 80
 
 /* Enums, arrays and documents also count as strings, but SQL cannot compare them with any text. */
 static const char *const text_types[] = { "text", "varchar", "char", "string", "nvarchar", "nchar",
@@ -96,6 +102,74 @@ compare_rows(struct term_source *source, const struct query_result *result, bool
 	}
 }
 
+static const char *
+describe_longer_values(
+    const struct term_source *source, const struct query_result *result, const struct match *match)
+{
+	struct arena *arena = source->resolver->arena, *scratch = source->resolver->plan.arena;
+	struct str part = term_fold(scratch, option_text(&match->option));
+	struct buf names = { .arena = scratch };
+	size_t count = 0;
+
+	for (size_t row = 0; row < result->count; row++) {
+		struct filter_option option;
+		struct str text, folded;
+
+		if (!option_from_cell(
+			scratch, &result->cells[row], source->node->column, &option) ||
+		    !json_is(option.shown, JSON_STRING))
+			continue;
+		text = option_text(&option);
+		folded = term_fold(scratch, text);
+		if (folded.len > part.len && term_is_word_of(part, folded) &&
+		    count++ < NOTED_VALUES_MAX)
+			buf_join(&names, ", ", "\"%.*s\"",
+			    STR_ARG(str_first_characters(text, NOTED_VALUE_MAX_CHARACTERS)));
+		yield_point();
+	}
+	if (count > NOTED_VALUES_MAX)
+		buf_printf(&names, " and %zu more", count - NOTED_VALUES_MAX);
+	if (count == 0)
+		return NULL;
+	return arena_printf(arena, "This is only the value \"%.*s\". The filter also has %s.",
+	    STR_ARG(option_text(&match->option)), names.data);
+}
+
+/* "Europe" may be stored beside "Europe, Middle East", which holds most of what the user means. */
+static void
+note_longer_values(const struct term_source *source, const struct query_result *result)
+{
+	bool is_short = !result->cut && result->count <= NOTED_LIST_MAX;
+
+	for (size_t i = 0; i < source->term_count; i++) {
+		struct term *term = source->terms[i];
+
+		for (struct match *m = term->matches; m < term->matches + term->match_count; m++) {
+			if (m->node != source->node || !term_is_matched(term))
+				continue;
+			m->is_list_read = true;
+			if (is_short && m->note == NULL &&
+			    column_generic_type(m->node->column) != GENERIC_TEMPORAL &&
+			    json_is(m->option.shown, JSON_STRING))
+				m->note = describe_longer_values(source, result, m);
+		}
+	}
+}
+
+void
+source_note_longer_values(struct term_source *source)
+{
+	struct filter_resolver *r = source->resolver;
+	struct query_result result;
+
+	if (source_plan(source) != REASON_NONE)
+		return;
+	r->plan.route = ROUTE_NATIVE;
+	r->plan.values.is_shortcut = true;
+	if (filter_resolver_run(r, NOTED_LIST_MAX + 1, &result) == REASON_NONE)
+		note_longer_values(source, &result);
+}
+
 /* Each value equals one group at most, and that limit lets an engine stop at the last. */
 void
 source_probe(struct term_source *source, enum route route)
@@ -172,6 +246,7 @@ source_scan(struct term_source *source)
 	    (reason = filter_resolver_run_whole(source->resolver, &result)) != REASON_NONE)
 		return reason;
 	compare_rows(source, &result, !result.cut);
+	note_longer_values(source, &result);
 	return result.cut ? match_in_warehouse(source) : REASON_NONE;
 }
 

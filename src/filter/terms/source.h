@@ -35,6 +35,10 @@ void source_probe(struct term_source *, enum route);
 /* Find matches of every kind, among all the values. */
 enum reason source_scan(struct term_source *);
 
+/* If the list is short and quick to read, note on its terms' matches the values that contain them.
+ */
+void source_note_longer_values(struct term_source *);
+
 /* End the search of the source.  Unless the reason is REASON_NONE, its terms are incomplete. */
 void source_close(struct term_source *, enum reason);
 

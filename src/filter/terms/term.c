@@ -163,6 +163,42 @@ term_mark_incomplete(struct term *term, enum reason reason)
 		term->incomplete = reason;
 }
 
+/* Every character outside ASCII counts as a letter. */
+static bool
+is_word_byte(char byte)
+{
+	return (unsigned char)byte >= 0x80 || isalnum((unsigned char)byte);
+}
+
+static bool
+starts_word(struct str part, struct str text, bool must_end_it)
+{
+	const char *end = text.ptr + text.len;
+
+	for (const char *at = text.ptr;
+	     at < end && (at = memmem(at, (size_t)(end - at), part.ptr, part.len)) != NULL; at++)
+		if ((at == text.ptr || !is_word_byte(at[-1])) &&
+		    (!must_end_it || at + part.len == end || !is_word_byte(at[part.len])))
+			return true;
+	return false;
+}
+
+bool
+term_is_word_of(struct str part, struct str text)
+{
+	return part.len > 0 && starts_word(part, text, true);
+}
+
+/* Two or three letters lie inside too many words to mean any of them. */
+static bool
+is_code(struct str folded)
+{
+	for (size_t i = 0; i < folded.len; i++)
+		if (!islower((unsigned char)folded.ptr[i]))
+			return false;
+	return folded.len == 2 || folded.len == 3;
+}
+
 static enum match_kind
 compare(const struct term *term, const struct filter_option *option, struct str folded,
     size_t *distance)
@@ -181,6 +217,8 @@ compare(const struct term *term, const struct filter_option *option, struct str 
 	    term->folded.len == 0 || folded.len == 0)
 		return MATCH_NONE;
 	if ((found = memmem(folded.ptr, folded.len, term->folded.ptr, term->folded.len)) != NULL) {
+		if (is_code(term->folded) && !starts_word(term->folded, folded, false))
+			return MATCH_NONE;
 		*distance = folded.len + (found != folded.ptr ? FARTHER : 0);
 		return MATCH_PARTIAL;
 	}
@@ -255,8 +293,23 @@ term_compare(struct term *term, struct filter_node *node, const struct filter_op
 	if (offers_near && match.kind >= MATCH_PARTIAL && kind_so_far(term) >= MATCH_PARTIAL &&
 	    term->folded.len > 0 && json_is(option->shown, JSON_STRING))
 		compare_short_names(term, folded, &match);
+	match.is_in_word = match.kind == MATCH_PARTIAL && match.short_name == NULL &&
+	    !term_is_word_of(term->folded, folded);
 	if (match.kind != MATCH_NEAR || offers_near)
 		term_add_match(term, match);
+}
+
+void
+term_drop_weak_matches(struct term *term)
+{
+	size_t kept = 0;
+
+	if (term->match_count == 0 || term->matches[0].short_name == NULL)
+		return;
+	for (size_t i = 0; i < term->match_count; i++)
+		if (!term->matches[i].is_in_word)
+			term->matches[kept++] = term->matches[i];
+	term->match_count = kept;
 }
 
 void
@@ -293,8 +346,10 @@ term_status(const struct term *term)
 		return TERM_INCOMPLETE;
 	if (is_same)
 		return TERM_RESOLVED;
-	return term->match_count > 0 && first->short_name != NULL ? TERM_NEEDS_CONFIRMATION :
-								    TERM_NOT_FOUND;
+	if (term->match_count > 0 &&
+	    (first->short_name != NULL || (first->kind == MATCH_NEAR && term->match_count == 1)))
+		return TERM_NEEDS_CONFIRMATION;
+	return TERM_NOT_FOUND;
 }
 
 struct str

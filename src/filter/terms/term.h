@@ -23,6 +23,8 @@ struct match {
 	enum match_kind kind;
 	size_t distance; /* among matches of one kind, the nearest come first */
 	const char *short_name; /* "country" or "initials": these rank first among partial ones */
+	bool is_in_word; /* a partial match that is only a part of a word */
+	bool is_list_read; /* its filter's list has been searched for values that contain it */
 	bool is_left_out; /* the term asks for every value but this */
 	const char *note; /* where what is selected may differ from what was meant */
 };
@@ -38,6 +40,7 @@ struct term {
 	/* Of the value that a phrase speaks of: the filters that could take the phrase. */
 	struct filter_nodes among;
 	bool is_left_out;
+	bool has_filter_name; /* the phrase is the value and the name of its filter */
 
 	struct match matches[TERM_MAX_MATCHES]; /* of one kind, but for period_add_rivals() */
 	size_t match_count;
@@ -47,13 +50,14 @@ struct term {
 
 	/* If it is not resolved: all the values of its target, or what else to try. */
 	const struct json *offered;
+	const struct json *short_lists; /* if it has no target: those of the dashboard */
 	const char *hint;
 };
 
 enum term_status {
 	TERM_RESOLVED,
 	TERM_AMBIGUOUS,
-	TERM_NEEDS_CONFIRMATION, /* a short name has candidates */
+	TERM_NEEDS_CONFIRMATION, /* a short name has candidates, or a typo has one */
 	TERM_NOT_FOUND,
 	TERM_INCOMPLETE,
 };
@@ -72,6 +76,12 @@ bool term_suits(const struct term *, const struct filter_node *);
 void term_compare(struct term *, struct filter_node *, const struct filter_option *,
     struct str folded, bool offers_near);
 struct str term_fold(struct arena *, struct str);
+
+/* Whether folded text holds the part as whole words. */
+bool term_is_word_of(struct str part, struct str text);
+
+/* Beside a country or initials, drop the candidates that hold the term as part of a word. */
+void term_drop_weak_matches(struct term *);
 
 /* It is kept if it is among the best so far. */
 void term_add_match(struct term *, struct match);

@@ -77,8 +77,10 @@ grant_charts(struct call *call, const struct dashboard *dashboard, struct term_c
 	for (size_t i = 0; i < charts->count; i++) {
 		struct term_chart chart = charts->items[i];
 
-		if ((chart.grant = access_chart(datasets, dashboard, chart.dataset_id)) != NULL)
-			charts->items[kept++] = chart;
+		if ((chart.grant = access_chart(datasets, dashboard, chart.dataset_id)) == NULL)
+			continue;
+		chart.is_timeless = !period_may_narrow(call->arena, grant_dataset(chart.grant));
+		charts->items[kept++] = chart;
 	}
 	charts->count = kept;
 	return true;
@@ -151,6 +153,11 @@ dashboard_terms_resolve(struct call *call, struct dashboard_request *target,
 		needs_charts = period_is_possible(&target->graph, &terms[i]);
 	if (needs_charts && !load_charts(call, target->at.dashboard, &charts))
 		return reply_stop_on_metadata(call, refusal);
+
+	/* This reply is dropped, and the call starts again with all columns. */
+	if (call->attempt.fell_short)
+		return reply_stop(
+		    call, refusal, reply_typed_error(call, "busy", "The call must start again."));
 	return dashboard_request_bind(call, target, filter_graph_all(&target->graph), refusal) &&
 	    resolve(call, target, charts, terms, json_count(items), outcome, refusal);
 }
