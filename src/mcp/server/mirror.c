@@ -109,13 +109,14 @@ check_arguments(struct mcp_request *req)
 {
 	const struct mcp_entry *entry =
 	    mcp_registry_find(req->server, MCP_TOOLS, json_str(mcp_request_param(req, "name")));
-	struct json *headers = json_new_object(req->call.arena);
+	struct json *headers;
 	bool matches = true;
 
 	/* A schema that is made from `args' has no marks. */
-	if (entry != NULL && entry->tool.input_schema != NULL)
-		mcp_param_headers(headers, json_get(entry->listing, "inputSchema"),
-		    mcp_request_param(req, "arguments"));
+	if (entry == NULL || entry->tool.input_schema == NULL)
+		return true;
+	mcp_param_headers(headers = json_new_object(req->call.arena),
+	    json_get(entry->listing, "inputSchema"), mcp_request_param(req, "arguments"));
 	JSON_FOREACH (header, headers)
 		matches &= check_value(req, header->key.ptr, header->value);
 	return matches;
