@@ -56,9 +56,15 @@ def main() -> int:
         admin = daemon.client("admin")
         calls = write_calls(bench.folder() / "calls",
                             [checked_call(admin, chart) for chart in charts])
-        turns = [(by_wrk(daemon.url, Meter(daemon.server.pid), calls, 1, seconds=60,
-                         only=range(len(charts) * PASSES)).cpu,
-                  in_superset(superset, browser, requests)) for _ in range(TURNS)]
+
+        def in_facetd(passes: int) -> float:
+            return by_wrk(daemon.url, Meter(daemon.server.pid), calls, 1, seconds=60,
+                          only=range(len(charts) * passes)).cpu
+
+        turns = []
+        for _ in range(TURNS):
+            in_facetd(1)  # Superset's log has emptied the metadata cache
+            turns.append((in_facetd(PASSES), in_superset(superset, browser, requests)))
     ours, theirs = (statistics.median(column) for column in zip(*turns))
     report = Report()
     report.row(f"CPU per chart, over {len(charts)} charts", f"{milliseconds(ours)} ms,"
