@@ -8,6 +8,7 @@ from support.chromium import Tab
 from support.facetd import Daemon, write_config
 from support.postgres import METADATA_ROLE
 from support.fixture_builder import Builder
+from support.sql_lab import SqlLab
 from support.superset import Superset
 
 
@@ -30,8 +31,9 @@ def site(cluster):
 
 @pytest.fixture(scope="session")
 def superset(site, tmp_path_factory):
+    """It has threads so that it can be asked to stop a query that is running."""
     settings = "WTF_CSRF_ENABLED = False\nFEATURE_FLAGS['CHART_PLUGINS_EXPERIMENTAL'] = True"
-    with Superset(tmp_path_factory.mktemp("superset"), site, settings) as running:
+    with Superset(tmp_path_factory.mktemp("superset"), site, settings, threads=3) as running:
         yield running
 
 
@@ -82,3 +84,9 @@ def deferring(site, superset, tmp_path_factory):
     with Daemon(write_config(tmp_path_factory.mktemp("facetd"), site,
                              superset={"url": superset.url, "hooks": "custom"})) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def lab(site, superset, tmp_path_factory):
+    with SqlLab(site, superset.url, lambda: tmp_path_factory.mktemp("facetd")) as made:
+        yield made

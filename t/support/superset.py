@@ -41,12 +41,14 @@ class Superset:
     """
 
     def __init__(self, folder: Path, metadata: Database, settings: str = "",
-                 workers: int = 1, tuned: bool = True) -> None:
+                 workers: int = 1, tuned: bool = True, threads: int = 1) -> None:
         self.environment = environment(folder, metadata, settings, tuned)
         tuning = [f"--config={FIXTURES / 'gunicorn_tuning.py'}"] if tuned else []
+        # A worker without threads closes each connection too.
+        threading = [f"--threads={threads}", "--keep-alive=0"] if threads > 1 else []
         self.server = Server(
             [program("gunicorn"), "--bind=127.0.0.1:0", "--timeout=120", f"--workers={workers}",
-             *tuning, "superset.app:create_app()"],
+             *tuning, *threading, "superset.app:create_app()"],
             folder / "superset.log", env=self.environment)
         # From here on, a request waits in the socket's queue until the worker has loaded.
         self.url = self._logged(r"Listening at: (\S+) ")
