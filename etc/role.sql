@@ -5,7 +5,7 @@
 --
 -- read    only reads; the default
 -- links   also stores permalinks
--- write   also makes, changes and deletes charts and dashboards
+-- write   also makes, changes and deletes charts, dashboards and datasets
 --
 -- Run it as a superuser, or as the owner of Superset's tables if the role exists or the owner
 -- may create it.  It replaces the role's privileges in Superset's schema, so run it again to
@@ -81,8 +81,9 @@ BEGIN
                 rls_filter_tables row_level_security_filters slice_user slices sql_metrics
                 sqlatable_editors sqlatable_user subjects table_columns tables tag tagged_object'),
             (2, 'INSERT, UPDATE', 'key_value'),
-            (3, 'INSERT, UPDATE, DELETE', 'dashboards slices'),
-            (3, 'INSERT', 'chart_editors chart_viewers embedded_dashboards slice_user subjects tag'),
+            (3, 'INSERT, UPDATE, DELETE', 'dashboards slices sql_metrics table_columns tables'),
+            (3, 'INSERT', 'chart_editors chart_viewers embedded_dashboards slice_user
+                sqlatable_editors sqlatable_user subjects tag'),
             (3, 'INSERT, DELETE', 'dashboard_editors dashboard_roles dashboard_slices
                 dashboard_user dashboard_viewers tagged_object'),
             -- What stands in the way of a deletion, or of putting a dashboard back.

@@ -112,9 +112,9 @@ check_writing_objects(struct check *check, struct metadata *m)
 {
 	enum writes lacked = m->may_write < WRITES_OBJECTS ? WRITES_OBJECTS : m->may_write + 1;
 	struct str listed = tools_that(check, m->arena, WRITES_OBJECTS, m->may_write);
-	struct str left_out = tools_that(check, m->arena, lacked, WRITES_DELETIONS);
+	struct str left_out = tools_that(check, m->arena, lacked, WRITES_DATASETS);
 	bool can_fail = listed.len > 0 && privileges_missing_grants(m, m->may_write).len > 0;
-	struct str grants = privileges_missing_grants(m, WRITES_DELETIONS), line;
+	struct str grants = privileges_missing_grants(m, WRITES_DATASETS), line;
 
 	if (m->error.code != ERROR_NONE)
 		check_report(check, FAIL, "metadata role: %s", m->error.for_log);
@@ -149,7 +149,7 @@ static void
 check_writing(struct check *check, struct metadata *m)
 {
 	struct str for_links = tools_that(check, m->arena, WRITES_LINKS, WRITES_LINKS);
-	struct str for_objects = tools_that(check, m->arena, WRITES_OBJECTS, WRITES_DELETIONS);
+	struct str for_objects = tools_that(check, m->arena, WRITES_OBJECTS, WRITES_DATASETS);
 
 	if (m->may_write >= WRITES_LINKS) {
 		check_report(check, PASS, "metadata role: may store permalinks");

@@ -62,7 +62,9 @@ static const char revision_sql[] =
     " has_table_privilege(to_regclass('dashboards'), 'INSERT')"
     " AND has_table_privilege(to_regclass('dashboard_slices'), 'DELETE'),"
     " has_table_privilege(to_regclass('dashboards'), 'DELETE')"
-    " AND has_table_privilege(to_regclass('slices'), 'DELETE')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
+    " AND has_table_privilege(to_regclass('slices'), 'DELETE'),"
+    " has_table_privilege(to_regclass('tables'), 'UPDATE')"
+    " AND has_table_privilege(to_regclass('sql_metrics'), 'INSERT')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
 
 static const struct pg_statement revision_statement = { .sql = revision_sql };
 
@@ -305,7 +307,7 @@ take_writes(struct pg_rows *row)
 {
 	enum writes held = WRITES_NOTHING;
 
-	for (enum writes level = WRITES_LINKS; level <= WRITES_DELETIONS; level++)
+	for (enum writes level = WRITES_LINKS; level <= WRITES_DATASETS; level++)
 		if (pg_take_bool(row) && held == level - 1)
 			held = level;
 	return held;

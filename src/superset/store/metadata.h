@@ -27,6 +27,7 @@ enum writes {
 	WRITES_OBJECTS, /* changes charts and dashboards, and adds charts */
 	WRITES_DASHBOARDS, /* also adds dashboards, and takes charts off them */
 	WRITES_DELETIONS, /* also deletes charts and dashboards, and puts them back */
+	WRITES_DATASETS, /* also changes and deletes datasets, with their columns and metrics */
 };
 
 /* One run of a tool, which may span several snapshots. */

@@ -139,7 +139,7 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 	sent = api_write(&api, method, path, body);
 	m->is_held = false;
 	transaction_after_write(m, true);
-	*reply = sent.body;
+	*reply = w->api_reply = sent.body;
 	if ((w->api_error = sent.error.code) == ERROR_NONE)
 		return ERROR_NONE;
 	if (sent.error.code == ERROR_DENIED || sent.error.code == ERROR_NOT_FOUND)

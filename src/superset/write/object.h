@@ -1,6 +1,6 @@
 /*
- * The one way to change a chart or a dashboard: lock its row, check the user again, write to the
- * tables or through Superset's API, commit, and read the object back.  What differs between the
+ * The one way to change a chart, dashboard or dataset: lock its row, check the user again, write to
+ * the tables or through Superset's API, commit, and read the object back.  What differs between the
  * kinds of object is in a `struct object_kind'.  After ERROR_METADATA, the metadata's own
  * error says what failed.
  *
@@ -33,6 +33,8 @@ struct object_write {
 	int64_t new_id; /* set aside for a new object */
 	bool needs_api; /* only Superset can save its fields */
 	enum error_code api_error; /* of the last request to Superset */
+	const struct json *api_reply; /* its body, if it had one */
+	struct json *warnings; /* sentences from the kind's send(); may be NULL */
 };
 
 struct object_kind {

@@ -15,7 +15,9 @@ static const char missing_sql[] =
 	" tagged_object'),"
 	"  (3, 'INSERT', 'dashboards'), (3, 'DELETE', 'dashboard_slices'),"
 	"  (4, 'DELETE', 'dashboards slices'),"
-	"  (4, 'INSERT', 'chart_editors chart_viewers embedded_dashboards'))"
+	"  (4, 'INSERT', 'chart_editors chart_viewers embedded_dashboards'),"
+	"  (5, 'INSERT, UPDATE, DELETE', 'sql_metrics table_columns tables'),"
+	"  (5, 'INSERT', 'sqlatable_editors sqlatable_user'))"
 	"  AS needed (since, privileges, names) WHERE since <= $1::int),"
 	" missing AS (SELECT * FROM tables WHERE EXISTS ("
 	"   SELECT FROM unnest(string_to_array(privileges, ', ')) AS one"
@@ -32,7 +34,7 @@ static const char missing_sql[] =
 
 /* clang-format on */
 
-_Static_assert(WRITES_OBJECTS == 2 && WRITES_DELETIONS == 4, "missing_sql numbers the levels");
+_Static_assert(WRITES_OBJECTS == 2 && WRITES_DATASETS == 5, "missing_sql numbers the levels");
 
 struct str
 privileges_missing_grants(struct metadata *m, enum writes level)
