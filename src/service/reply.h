@@ -42,7 +42,7 @@ struct reply reply_check_names(
     struct call *, const struct json *request, const char *argument, const struct json *allowed);
 
 /* These follow "not found" where a title is no identifier.  They never depend on what exists. */
-#define REPLY_SEND(keys) " Send its " keys ", not its name; `search` finds them."
+#define REPLY_SEND(keys) " Send its " keys "; `search` finds them from any words."
 #define REPLY_SEND_DASHBOARD REPLY_SEND("ID, UUID, slug or URL")
 #define REPLY_SEND_KEY REPLY_SEND("ID, UUID or URL")
 #define REPLY_SEND_ID REPLY_SEND("ID or URL")

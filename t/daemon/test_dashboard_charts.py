@@ -119,7 +119,7 @@ def test_only_an_editor_who_reads_the_data_adds_a_chart(boards):
     for chart in closed, 999999, -1, 2 ** 40:
         assert refused(boards, ADD, board, "dana", chart_id=chart)["error"] == (
             f"Chart {chart} was not found among those whose data this user may read."
-            " Send its ID or URL, not its name; `search` finds them.")
+            " Send its ID or URL; `search` finds them from any words.")
     assert "already" in refused(boards, ADD, board, "dana", chart_id=1)["error"]
 
 

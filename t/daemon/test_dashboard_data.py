@@ -80,7 +80,7 @@ def test_terms_give_the_numbers_at_the_link(daemon, user):
         "identifier": "sales", "terms": TERMS, "apply": True}).value
     assert (answer["permalink_key"], answer["url"]) == (resolved.pop("permalink_key"),
                                                         resolved.pop("url"))
-    assert answer["resolution"] == {"status": "resolved"}
+    assert answer["resolution"] == {"status": "resolved", "terms": resolved["terms"][3:]}
     assert answer["applied_filters"] == [
         {"filter": "Country", "value": resolved["selections"][0]["values"]},
         {"filter": "Returned", "value": [False]},

@@ -196,7 +196,7 @@ def test_only_editors_and_admins_delete_and_restore(site, kind):
     assert site.refusal(f"delete_{kind}", number, "devon") == "Forbidden"
     assert site.refusal(f"delete_{kind}", 2 ** 40) == "NotFound"
     keys = "ID, UUID or URL" if kind == "chart" else "ID, UUID, slug or URL"
-    assert f"Send its {keys}, not its name; `search`" in site.call(f"delete_{kind}", "A name").error
+    assert f"Send its {keys}; `search`" in site.call(f"delete_{kind}", "A name").error
     site.call(f"delete_{kind}", number).value
     assert site.refusal(f"restore_{kind}", number, "devon") == "NotFound"
     for nothing in "no such", 2 ** 40, str(uuid.uuid4()):

@@ -63,7 +63,7 @@ def test_a_write_by_name_is_told_what_to_send(admin, tool, key, rest, keys):
     real, unknown = (message(admin.call(tool, request={key: name} | rest))
                      for name in (title, "No such thing"))
     assert ids in real
-    assert unknown.endswith(f" Send its {keys}, not its name; `search` finds them.")
+    assert unknown.endswith(f" Send its {keys}; `search` finds them from any words.")
 
 
 def test_a_link_to_no_dashboard_is_told_what_to_send(admin):

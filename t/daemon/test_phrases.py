@@ -67,6 +67,18 @@ def test_phrases_become_selections(alice, terms, selected):
     assert selections(alice.resolve("sales", *terms).value) == selected
 
 
+def test_a_flag_with_nulls_says_so_and_takes_an_exception(builder, builder_daemon):
+    flags = builder.dataset({"late": "BOOLEAN", "paid": "BOOLEAN"}, sql="""
+        SELECT * FROM (VALUES (true, true), (false, false), (NULL, false)) AS t (late, paid)""")
+    dashboard = builder.dashboard(definition("late", flags), definition("paid", flags))
+    alice = builder_daemon.client("alice")
+    assert "no value" in only_term(alice, dashboard, "not late")["matches"][0]["note"]
+    assert "note" not in only_term(alice, dashboard, "not paid")["matches"][0]
+    rest = selections(alice.resolve(dashboard, "everything but late").value)["late"]
+    assert set(rest) == {False, None}
+    assert "no time filter" in only_term(alice, dashboard, "Q3 2023")["hint"]
+
+
 def test_a_range_is_stored_with_its_predicates(alice):
     assert predicates(alice, "sales", "between 3 and 5") == [
         ("quantity", ">=", 3), ("quantity", "<=", 5)]

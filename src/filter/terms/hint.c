@@ -6,6 +6,7 @@
 #include "filter/terms/phrase.h"
 #include "filter/terms/source.h"
 #include "query/fields.h"
+#include "timerange/span.h"
 #include "timerange/time_range.h"
 
 #define FEW_VALUES 50
@@ -55,12 +56,26 @@ add_names(
 		    left_out > 0 ? arena_printf(out->arena, " and %zu more", left_out) : "");
 }
 
+static bool
+may_be_period(const struct filter_graph *graph, const struct term *term)
+{
+	for (size_t i = 0; i < graph->count; i++)
+		if (graph->nodes[i].filter->kind == FILTER_TIME &&
+		    (term->target == NULL || term->target == &graph->nodes[i]))
+			return true;
+	return false;
+}
+
 static const char *
 hint_unnamed(const struct filter_graph *graph, const struct term *term)
 {
 	struct buf out = { .arena = term->arena };
+	struct time_period period;
 
 	buf_puts(&out, "No filter offers this. ");
+	if (!may_be_period(graph, term) && time_period_read(term->folded, &period))
+		buf_puts(&out,
+		    "The dashboard has no time filter; get_chart_data takes a time_range in extra_form_data. ");
 	if (looks_like_several(term->folded))
 		buf_puts(&out, "A term is one value, period or range: give each its own term. ");
 	buf_puts(&out, "Name its filter to get that filter's values or forms.");
@@ -143,16 +158,6 @@ add_forms(struct filter_resolver *r, struct term *term)
 		term->hint = range_forms(term->arena, term->target->filter);
 	else
 		hint_select(r, term);
-}
-
-static bool
-may_be_period(const struct filter_graph *graph, const struct term *term)
-{
-	for (size_t i = 0; i < graph->count; i++)
-		if (graph->nodes[i].filter->kind == FILTER_TIME &&
-		    (term->target == NULL || term->target == &graph->nodes[i]))
-			return true;
-	return false;
 }
 
 static void

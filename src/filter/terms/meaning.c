@@ -166,6 +166,25 @@ read_exception(const struct filter_resolver *r, const struct term *term, struct 
 	return value->among.count > 0;
 }
 
+bool
+meaning_read_flag(const struct filter_resolver *r, struct term *value)
+{
+	struct filter_nodes among = { 0 };
+	struct term truth;
+
+	if (!read_truth(r, value, &truth))
+		return false;
+	for (size_t i = 0; i < truth.among.count; i++)
+		if (!filter_is_single(truth.among.items[i]->filter))
+			*ARENA_PUSH(value->arena, among.items, among.count) = truth.among.items[i];
+	if (among.count == 0)
+		return false;
+	*value = truth;
+	value->among = among;
+	value->is_left_out = true;
+	return true;
+}
+
 /* The "high" of ": high", "= high" and "is high". */
 static struct str
 after_joint(struct str text)

@@ -16,3 +16,6 @@ void meaning_adopt(const struct filter_resolver *, struct term *, const struct t
 /* Likewise for the values of "except A and B".  Only the last of them may have no match. */
 void meaning_adopt_list(
     const struct filter_resolver *, struct term *, const struct term *values, size_t count);
+
+/* Turn the value that "except returned" leaves out into that flag's truth, if it names a flag. */
+bool meaning_read_flag(const struct filter_resolver *, struct term *value);

@@ -18,6 +18,8 @@
 #define NOTES_MAX_MS 300
 #define SHORT_LISTS_MAX_MS 1500
 
+#define FLAG_VALUES 3 /* true, false and null */
+
 struct term_sources {
 	struct filter_nodes filters; /* all of the dashboard's */
 	struct term_source *items;
@@ -234,6 +236,9 @@ search_phrases(struct filter_resolver *r, struct term *terms, size_t count)
 	if (sought > 0)
 		search_values(r, values, sought);
 	for (size_t i = 0; i < sought; i++) {
+		if (values[i].is_left_out && !term_is_matched(&values[i]) &&
+		    values[i].incomplete == REASON_NONE && meaning_read_flag(r, &values[i]))
+			search_values(r, &values[i], 1);
 		meaning_adopt(r, owners[i], &values[i]);
 		if (values[i].is_left_out && !term_is_matched(owners[i]))
 			search_list(r, owners[i], &values[i]);
@@ -247,6 +252,22 @@ lacks_note(const struct term *term)
 
 	return term_status(term) == TERM_RESOLVED && !match->is_list_read && match->note == NULL &&
 	    match->node->filter->kind == FILTER_SELECT && json_is(match->option.shown, JSON_STRING);
+}
+
+/* "Not returned" selects false, but a person may also mean the rows that hold neither. */
+static void
+note_null_flags(struct filter_resolver *r, struct term *term)
+{
+	struct match *match = term->matches;
+	const struct json *values;
+
+	if (term_status(term) != TERM_RESOLVED || match->kind != MATCH_PHRASE ||
+	    match->is_left_out || match->note != NULL || !json_is_false(match->option.shown) ||
+	    source_list(r, match->node, FLAG_VALUES, &values) != REASON_NONE)
+		return;
+	JSON_FOREACH (value, option_show_all(r->arena, match->node, values))
+		if (json_is(value->value, JSON_NULL))
+			match->note = "Rows with no value in this filter are left out too.";
 }
 
 /* Exact matches were found without their lists, so each of those filters takes a query. */
@@ -263,6 +284,8 @@ add_notes(struct filter_resolver *r, struct term *terms, size_t count)
 		if (source.term_count > 0 && source_holds_text(&source))
 			source_note_longer_values(&source);
 	}
+	for (size_t i = 0; i < count; i++)
+		note_null_flags(r, &terms[i]);
 }
 
 /* Queries that the reply can do without get little time, and none of the checks' budget. */
