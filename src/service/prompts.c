@@ -16,6 +16,7 @@ struct step {
 		.tool = (name), .text = __VA_ARGS__ \
 	}
 
+/* Claude Code keeps only the first 2,048 characters of the instructions. */
 static const struct step routes[] = {
 	STEP("search", "finds a dashboard, chart or dataset from any words."),
 	STEP("list_dashboards", "finds a dashboard by its title.", .unless = "search"),
@@ -30,11 +31,13 @@ static const struct step routes[] = {
 	STEP("get_dataset_info", "names a dataset's columns and metrics."),
 	STEP("query_dataset",
 	    "answers what no chart does: totals, trends, rankings, and changes between periods."),
+	STEP("execute_sql", "runs SQL on a database's tables, if no dataset can answer."),
+	STEP("create_virtual_dataset", "saves SQL, with metrics, as a dataset for charts."),
 	STEP("generate_dashboard", "builds a dashboard, with new charts and filters, in one call."),
 	STEP("generate_chart", "builds one chart."),
 	STEP("undo_change", "takes back a saved change, by the change_id in its reply."),
-	STEP("search_tools", "gives the arguments of tools that are not listed."),
-	STEP("call_tool", "calls a tool that is not listed."),
+	STEP("search_tools", "gives the arguments of unlisted tools."),
+	STEP("call_tool", "calls an unlisted tool."),
 	{ 0 },
 };
 
