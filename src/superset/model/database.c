@@ -1,5 +1,13 @@
 #include "superset/model/database.h"
+#include "base/uuid.h"
+#include "superset/api/allows.h"
 #include "superset/store/secret.h"
+#include "superset/store/statement_parts.h"
+#include "superset/store/visible.h"
+
+#define SELECT_VISIBLE \
+	"SELECT" DATABASE ", b.expose_in_sqllab, b.allow_dml, b.allow_run_async FROM dbs b" \
+	" WHERE (b.id = $4::bigint OR b.uuid = $5::uuid) AND %s"
 
 void
 database_take(struct database *database, struct pg_rows *row)
@@ -24,6 +32,30 @@ database_list(struct metadata *m, struct database **databases, size_t *count)
 	for (struct pg_rows row = metadata_query(m, statement); pg_next_row(&row);)
 		database_take(ARENA_PUSH(m->arena, *databases, *count), &row);
 	return m->error.code == ERROR_NONE;
+}
+
+const struct visible_database *
+database_find(struct metadata *m, struct str identifier)
+{
+	bool asks = m->user.options->hooks == HOOKS_CUSTOM && m->user.guest == NULL;
+	const char *sql = visible_statement(m, SELECT_VISIBLE, asks ? "true" : visible_databases(m));
+	const char *params[VISIBLE_PARAMS + 2] = { NULL };
+	struct visible_database *found = ARENA_NEW(m->arena, struct visible_database);
+	struct pg_rows row;
+	int64_t id;
+
+	visible_params(m, params);
+	if (str_to_int(identifier, &id))
+		params[VISIBLE_PARAMS] = arena_cstr(m->arena, identifier);
+	params[VISIBLE_PARAMS + 1] = uuid_spell(m->arena, identifier);
+	row = metadata_query(m, PG_STATEMENT(sql, params));
+	if (!pg_next_row(&row))
+		return NULL;
+	database_take(&found->stored, &row);
+	found->is_in_sql_lab = pg_take_bool(&row);
+	found->allows_dml = pg_take_bool(&row);
+	found->runs_async = pg_take_bool(&row);
+	return !asks || api_shows(m, "database", found->stored.id) ? found : NULL;
 }
 
 struct str

@@ -24,6 +24,15 @@ void database_take(struct database *, struct pg_rows *);
 /* All of them; false if the snapshot fails. */
 bool database_list(struct metadata *, struct database **, size_t *count);
 
+/* One that Superset's API shows the user.  That alone does not let them run SQL in it. */
+struct visible_database {
+	struct database stored;
+	bool is_in_sql_lab, allows_dml, runs_async;
+};
+
+/* By ID or UUID.  NULL if there is none, the user may not see it, or the snapshot fails. */
+const struct visible_database *database_find(struct metadata *, struct str identifier);
+
 /* The URI's scheme without its driver, as in "postgresql". */
 struct str database_engine(const struct database *);
 

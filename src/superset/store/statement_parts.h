@@ -19,6 +19,12 @@
 	" JOIN ab_permission p ON p.id = pv.permission_id" \
 	" JOIN ab_view_menu v ON v.id = pv.view_menu_id"
 
+/* What database_take() reads. */
+#define DATABASE \
+	" b.id, b.database_name, b.sqlalchemy_uri, b.extra, encode(b.password, 'escape')," \
+	" encode(b.encrypted_extra, 'escape'), encode(b.server_cert, 'escape'), b.impersonate_user," \
+	" EXISTS (SELECT FROM ssh_tunnels n WHERE n.database_id = b.id)"
+
 #define DATABASE_PERM "'[' || b.database_name || '].(id:' || b.id || ')'"
 
 /*

@@ -20,11 +20,6 @@
 	" NOT edits AND" ANY_CHART_WHERE(" (" GRANTED("t") " OR" OWNED ")") \
 	" FROM dashboards d, LATERAL (SELECT" EDITS_DASHBOARD " OFFSET 0) AS own (edits)"
 
-#define DATABASE \
-	" b.id, b.database_name, b.sqlalchemy_uri, b.extra, encode(b.password, 'escape')," \
-	" encode(b.encrypted_extra, 'escape'), encode(b.server_cert, 'escape'), b.impersonate_user," \
-	" EXISTS (SELECT FROM ssh_tunnels n WHERE n.database_id = b.id)"
-
 /*
  * Starts from the few objects that matter, however many other permissions the roles hold.
  * IS TRUE keeps the planner from looking up each of those.

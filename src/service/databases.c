@@ -1,0 +1,19 @@
+#include "service/databases.h"
+
+const struct visible_database *
+databases_find(
+    struct call *call, const struct json *request, const char *argument, struct reply *refusal)
+{
+	struct str identifier = args_text(request, argument);
+	const struct visible_database *found = database_find(call->metadata, identifier);
+
+	if (found == NULL) {
+		reply_stop(call, refusal,
+		    reply_typed_error(call, "not_found",
+			"The database was not found. Send an ID from list_databases as %s.",
+			argument));
+		return NULL;
+	}
+	call_note(call, "database", found->stored.id);
+	return found;
+}

@@ -1,0 +1,12 @@
+/* Finding the database that a call names. */
+#pragma once
+
+#include "service/call.h"
+#include "superset/model/database.h"
+
+/*
+ * database_find() for the request's argument of that name.  NULL, with the refusal, which is the
+ * same for a database that does not exist and one that the user may not see.
+ */
+const struct visible_database *databases_find(
+    struct call *, const struct json *request, const char *argument, struct reply *refusal);
