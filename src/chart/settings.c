@@ -76,8 +76,8 @@ setting_mark_categories(struct form *form)
 }
 
 /* The browser throws on anything but three letters. */
-static const char *
-check_currency(struct arena *arena, struct str code)
+const char *
+setting_check_currency(struct arena *arena, struct str code)
 {
 	return code.len == 3 && strspn(arena_cstr(arena, code), STR_LETTERS) == 3 ?
 	    NULL :
@@ -134,7 +134,7 @@ static const struct arg filter_fields[] = {
 static const struct arg filter = { NULL, ARG_OBJECT, .fields = filter_fields };
 
 static const struct arg currency_fields[] = {
-	{ "symbol", ARG_STRING, ARG_REQUIRED, .check_text = check_currency, .description = "A code, such as USD." },
+	{ "symbol", ARG_STRING, ARG_REQUIRED, .check_text = setting_check_currency, .description = "A code, such as USD." },
 	CHOICE("symbol_position", "prefix", "suffix"),
 	{ NULL },
 };

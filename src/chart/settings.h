@@ -70,4 +70,5 @@ extern const struct arg setting_ref_fields[];
 const struct json *setting_name_as_ref(struct arena *, const struct json *sent);
 const struct json *setting_one_as_list(struct arena *, const struct json *sent);
 const struct json *setting_word_as_grain(struct arena *, const struct json *sent);
+const char *setting_check_currency(struct arena *, struct str code);
 const char *setting_check_grain(struct arena *, struct str grain);

@@ -36,6 +36,8 @@ libfacet_a_SOURCES += \
 	src/service/databases.c src/service/databases.h \
 	src/service/dataset/conditions.c src/service/dataset/conditions.h \
 	src/service/dataset/fields.c src/service/dataset/fields.h \
+	src/service/dataset/part.c src/service/dataset/part.h \
+	src/service/dataset/part_trial.c src/service/dataset/part_trial.h \
 	src/service/dataset/query.c src/service/dataset/query.h \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \

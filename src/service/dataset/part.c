@@ -1,0 +1,180 @@
+#include "service/dataset/part.h"
+#include "base/uuid.h"
+#include "chart/settings.h"
+#include "schema/display_text.h"
+#include "superset/store/release.h"
+#include "superset/write/dataset.h"
+#include "template/template.h"
+
+const char *
+part_check_text(struct arena *arena, struct str text)
+{
+	return display_text_check_verbatim(arena, text);
+}
+
+const char *
+part_check_expression(struct arena *arena, struct str text)
+{
+	return str_trim(text, STR_BLANKS).len == 0 ? "Must not be blank" :
+						     part_check_text(arena, text);
+}
+
+/* Superset renders a name as a template wherever it stands for SQL. */
+const char *
+part_check_name(struct arena *arena, struct str name)
+{
+	struct str rest = str_trim(name, STR_BLANKS);
+	int32_t code;
+
+	if (template_has_markup(name))
+		return "Must not hold a template";
+	while (rest.len > 0) {
+		str_take_character(&rest, &code);
+		if (str_code_misleads(code))
+			return "Must not hold a line break or a control character";
+	}
+	return part_check_expression(arena, name);
+}
+
+/* The dataset editor parses it, and fails to open if it cannot. */
+const char *
+part_check_extra(struct arena *arena, struct str text)
+{
+	return str_trim(text, STR_BLANKS).len == 0 || json_read_object(arena, text) != NULL ?
+	    NULL :
+	    "Expected the text of a JSON object";
+}
+
+static bool
+take_prefix(struct str *rest, const char *prefix)
+{
+	if (!str_starts(*rest, prefix))
+		return false;
+	*rest = str_slice(*rest, strlen(prefix), rest->len);
+	return true;
+}
+
+static bool
+take_one_of(struct str *rest, const char *const *prefixes)
+{
+	while (*prefixes != NULL && !take_prefix(rest, *prefixes))
+		prefixes++;
+	return *prefixes != NULL;
+}
+
+/* Superset refuses to save a dataset with a format whose times are not ISO 8601. */
+const char *
+part_check_date_format(struct arena *arena UNUSED, struct str format)
+{
+	struct str rest = str_trim(format, STR_BLANKS);
+
+	if (rest.len == 0 || str_index(rest, WORDS("epoch_s", "epoch_ms", "%Y", "%Y-%m")) >= 0)
+		return NULL;
+	if (take_one_of(&rest, WORDS("%Y-%m-%d", "%Y%m%d"))) {
+		if (take_one_of(&rest, WORDS(" %H", "T%H"))) {
+			if (take_one_of(&rest, WORDS(":%M:%S", "%M%S")))
+				take_prefix(&rest, ".%f");
+			else
+				take_one_of(&rest, WORDS(":%M", "%M"));
+			take_one_of(&rest, WORDS("%z", "Z"));
+		}
+		if (rest.len == 0)
+			return NULL;
+	}
+	return "Expected epoch_s, epoch_ms, or an ISO 8601 format such as %Y-%m-%d, %Y%m%d or"
+	       " %Y-%m-%d %H:%M:%S";
+}
+
+/* clang-format off */
+
+const struct arg part_currency_fields[] = {
+	{ "symbol", ARG_STRING, ARG_REQUIRED, .check_text = setting_check_currency,
+	  .description = "A code, such as USD." },
+	{ "symbolPosition", ARG_STRING, .aliases = WORDS("symbol_position"),
+	  .choices = WORDS("prefix", "suffix") },
+	{ NULL },
+};
+
+/* clang-format on */
+
+const struct arg part_metric_fields[] = { PART_METRIC_ARGS(ARG_REQUIRED), { NULL } };
+const struct arg part_column_fields[] = { PART_COLUMN_ARGS(ARG_REQUIRED), { NULL } };
+
+const struct part_kind part_metric = {
+	.noun = "metric",
+	.name_field = "metric_name",
+	.key_prefix = DATASET_METRIC_KEY,
+	.fields = part_metric_fields,
+	.defaults = "{}",
+	.aggregates = true,
+};
+
+const struct part_kind part_column = {
+	.noun = "column",
+	.name_field = "column_name",
+	.key_prefix = DATASET_COLUMN_KEY,
+	.fields = part_column_fields,
+	.defaults = "{\"is_dttm\":false,\"is_active\":true,\"groupby\":true,\"filterable\":true}",
+};
+
+/* Before 6.0 it is JSON in a string. */
+static const struct json *
+stored_currency(struct arena *arena, const struct release *release, const struct json *given)
+{
+	struct json *currency = json_new_object(arena);
+	const struct json *position = json_get(given, "symbolPosition");
+
+	json_put(currency, "symbol", json_get(given, "symbol"));
+	json_put_str(
+	    currency, "symbolPosition", position != NULL ? json_str(position) : STR("prefix"));
+	return release->traits.themes ? currency : json_string(arena, json_text(arena, currency));
+}
+
+/* Superset's API refuses an empty text in most of these fields, so that is stored as null. */
+static const struct json *
+stored_value(struct arena *arena, const struct release *release, const struct json *given)
+{
+	struct str text = str_trim(json_str(given), STR_BLANKS);
+
+	if (json_is(given, JSON_OBJECT))
+		return stored_currency(arena, release, given);
+	if (json_is(given, JSON_STRING))
+		return text.len > 0 ? json_string(arena, text) : json_null();
+	return given;
+}
+
+struct json *
+part_with_args(struct arena *arena, const struct release *release, const struct part_kind *kind,
+    const struct json *old, const struct json *args)
+{
+	struct json *part =
+	    old != NULL ? json_copy(arena, old) : json_literal(arena, kind->defaults);
+
+	if (old == NULL)
+		json_put_cstr(part, "uuid", uuid_random(arena));
+	for (const struct arg *field = kind->fields; field->name != NULL; field++) {
+		const struct json *given = json_get(args, field->name);
+
+		if (given != NULL)
+			json_put(part, field->name, stored_value(arena, release, given));
+	}
+	return part;
+}
+
+struct json *
+part_describe(
+    struct arena *arena, const struct part_kind *kind, int64_t id, const struct json *part)
+{
+	struct json *described = json_new_object(arena);
+
+	json_put(described, "id", id != 0 ? json_int(arena, id) : NULL);
+	json_put(described, "uuid", json_get(part, "uuid"));
+	for (const struct arg *field = kind->fields; field->name != NULL; field++) {
+		const struct json *value = json_get(part, field->name);
+
+		if (field->type == ARG_OBJECT && json_is(value, JSON_STRING))
+			value = json_read_object(arena, json_str(value));
+		json_put(described, field->name, value);
+	}
+	return described;
+}
