@@ -39,6 +39,7 @@ libfacet_a_SOURCES += \
 	src/service/dataset/part.c src/service/dataset/part.h \
 	src/service/dataset/part_trial.c src/service/dataset/part_trial.h \
 	src/service/dataset/query.c src/service/dataset/query.h \
+	src/service/dataset/users.c src/service/dataset/users.h \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \
 	src/service/explain.c src/service/explain.h \

@@ -29,6 +29,7 @@ libfacet_a_SOURCES += \
 	src/superset/model/layout_tree.c src/superset/model/layout_tree.h \
 	src/superset/model/model.c src/superset/model/model.h \
 	src/superset/model/part_names.c src/superset/model/part_names.h \
+	src/superset/model/part_uses.c src/superset/model/part_uses.h \
 	src/superset/model/page_state.c src/superset/model/page_state.h \
 	src/superset/model/page_url.c src/superset/model/page_url.h \
 	src/superset/model/permalink.c src/superset/model/permalink.h \

@@ -1,0 +1,11 @@
+/* Whether a chart's settings, or a dashboard's filter, name a column or a saved metric. */
+#pragma once
+
+#include "base/json.h"
+
+/*
+ * Each list of names may be NULL.  A column also counts where it is a word of ad hoc SQL.
+ * Labels, formats and selected values never count.
+ */
+bool part_uses_any(
+    const struct json *settings, const struct json *columns, const struct json *metrics);
