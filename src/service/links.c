@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/buf.h"
 #include "base/url.h"
 #include "service/links.h"
 
@@ -54,4 +55,30 @@ link_to_explore_state(struct arena *arena, const struct user *user, struct str f
 	    STR_ARG(form_data_key),
 	    chart_id != 0 ? "slice_id" : "datasource_type=table&datasource_id",
 	    chart_id != 0 ? chart_id : dataset_id);
+}
+
+const char *
+link_to_saved_query(struct arena *arena, const struct user *user, int64_t id)
+{
+	return arena_printf(arena, "%s/sqllab?savedQueryId=%" PRId64, link_base(user), id);
+}
+
+static void
+add_parameter(struct buf *link, const char *name, struct str value)
+{
+	if (value.len > 0)
+		buf_printf(link, "&%s=%s", name, url_encode(link->arena, value));
+}
+
+const char *
+link_to_sql_lab(struct arena *arena, const struct user *user, const struct sql_lab_tab *tab)
+{
+	struct buf link = { .arena = arena };
+
+	buf_printf(&link, "%s/sqllab?dbid=%" PRId64, link_base(user), tab->database_id);
+	add_parameter(&link, "catalog", tab->catalog);
+	add_parameter(&link, "schema", tab->schema);
+	add_parameter(&link, "name", tab->title);
+	add_parameter(&link, "sql", tab->sql);
+	return buf_str(&link).ptr;
 }

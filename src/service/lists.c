@@ -20,6 +20,12 @@ lists_operators(struct arena *arena, const struct model_field *field)
 	return operators;
 }
 
+const struct json *
+lists_normalize_col(struct arena *arena, const struct json *col)
+{
+	return json_is_text(col, "owner") ? json_string(arena, STR("editor")) : col;
+}
+
 const char *
 lists_check_filter(struct arena *arena, const struct model *model, const struct json *filter)
 {
@@ -119,6 +125,9 @@ in_form(struct call *call, const struct model_field *field, const struct json *v
 		break;
 	case FORM_CHART_LINK:
 		text = link_to_chart(arena, call->user, id);
+		break;
+	case FORM_SAVED_QUERY_LINK:
+		text = link_to_saved_query(arena, call->user, id);
 		break;
 	case FORM_DATASET_LINK:
 		text = link_to_dataset(arena, call->user, id);

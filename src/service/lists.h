@@ -20,7 +20,7 @@
 	{ "filters", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(LISTS_MAX_FILTERS), \
 	  .item = &(const struct arg){ .type = ARG_OBJECT, .check_members = (check_filter), \
 	    .fields = (const struct arg[]){ \
-		{ "col", ARG_STRING, ARG_REQUIRED, \
+		{ "col", ARG_STRING, ARG_REQUIRED, .normalize = lists_normalize_col, \
 		  .choices = WORDS(__VA_ARGS__) }, \
 		{ "opr", ARG_STRING, ARG_REQUIRED, .choices = catalog_operators }, \
 		{ "value", ARG_SCALAR, ARG_REQUIRED, \
@@ -47,6 +47,9 @@
 #define LISTS_CERTIFIED_ARG { "certified", ARG_BOOLEAN, .flags = ARG_NULLABLE | ARG_STRICT }
 
 /* clang-format on */
+
+/* Up to Superset 6.1, the filter `editor' is named `owner'. */
+const struct json *lists_normalize_col(struct arena *, const struct json *col);
 
 /* These are the check_members of one filter, of LISTS_COMMON_FIELDS and of LISTS_FIELDS. */
 const char *lists_check_filter(struct arena *, const struct model *, const struct json *filter);

@@ -130,6 +130,11 @@ def test_the_default_order_is_by_change(admin, kind, first):
     ("charts", where("dashboards", "is_null", True),
      "id NOT IN (SELECT slice_id FROM dashboard_slices)"),
     ("charts", where("editor", "eq", 2), "id = 5"),
+    ("charts", where("owner", "in", [1]), "id IN (5, 6)"),
+    ("dashboards", where("owner", "eq", 2),
+     "id IN (SELECT dashboard_id FROM dashboard_user WHERE user_id = 2)"),
+    ("datasets", where("owner", "ne", 1),
+     "id NOT IN (SELECT table_id FROM sqlatable_user WHERE user_id = 1)"),
     ("charts", where("created_by_fk", "eq", "2"), "created_by_fk = 2"),
     ("charts", {"filters": json.dumps([{"col": "viz_type", "opr": "eq", "value": "pie"},
                                        {"col": "datasource_id", "opr": "ne", "value": 1}])},
@@ -168,7 +173,8 @@ def test_mine(daemon):
 
 def test_editor_filters_are_not_echoed(admin):
     shown = where("viz_type", "eq", "pie")["filters"]
-    request = {"filters": shown + where("editor", "eq", 1)["filters"]}
+    request = {"filters": shown + where("editor", "eq", 1)["filters"]
+               + where("owner", "eq", 1)["filters"]}
     assert admin.call("list_charts", request=request).value["filters_applied"] == shown
 
 

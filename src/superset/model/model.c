@@ -200,6 +200,21 @@ static const struct model_field tag_fields[] = {
 	{ NULL },
 };
 
+static const struct model_field saved_query_fields[] = {
+	ID("q"),
+	{ "uuid", FIELD_UUID, ALWAYS, .sql = "q.uuid" },
+	{ "label", FIELD_TEXT, ALWAYS | SORTS | SEARCHED | FILTERS, .sql = "q.label" },
+	{ "db_id", FIELD_INTEGER, ALWAYS | SORTS | FILTERS, .sql = "q.db_id" },
+	{ "schema", FIELD_TEXT, ALWAYS | SORTS | FILTERS, .sql = "q.schema" },
+	{ "catalog", FIELD_TEXT, DETAIL | FILTERS, .sql = "q.catalog" },
+	{ "sql", FIELD_TEXT, DETAIL | SEARCHED, .sql = "q.sql" },
+	{ "description", FIELD_TEXT, DETAIL | SEARCHED, .sql = "q.description" },
+	{ "url", FIELD_TEXT, DETAIL, .sql = "q.id", .form = FORM_SAVED_QUERY_LINK },
+	{ "changed_on", FIELD_TIME, DETAIL | SORTS, .sql = "q.changed_on" },
+	{ "created_on", FIELD_TIME, DETAIL | SORTS, .sql = "q.created_on" },
+	{ NULL },
+};
+
 /* clang-format on */
 
 const struct model model_dashboard = {
@@ -278,6 +293,16 @@ const struct model model_tag = {
 	.fields = tag_fields,
 	.from = "tag g",
 	.live = OPEN_TAG,
+};
+
+/* Superset shows everyone their own, and even an admin no others. */
+const struct model model_saved_query = {
+	.name = "saved_query",
+	.plural = "saved_queries",
+	.class_name = "SavedQuery",
+	.fields = saved_query_fields,
+	.from = "saved_query q",
+	.live = "q.created_by_fk = (SELECT id FROM me)",
 };
 
 const struct model_field *

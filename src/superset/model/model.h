@@ -34,6 +34,7 @@ enum field_form {
 	FORM_DASHBOARD_LINK,
 	FORM_CHART_LINK,
 	FORM_DATASET_LINK,
+	FORM_SAVED_QUERY_LINK,
 	FORM_CERTIFIER, /* these two from a dataset's `extra' */
 	FORM_CERTIFICATION,
 };
@@ -64,7 +65,7 @@ struct model {
 };
 
 extern const struct model model_dashboard, model_chart, model_dataset, model_database, model_report;
-extern const struct model model_user, model_role, model_tag;
+extern const struct model model_user, model_role, model_tag, model_saved_query;
 
 /* NULL unless it has one of that name with this flag. */
 const struct model_field *model_find(const struct model *, struct str name, enum field_flag);
