@@ -7,6 +7,7 @@ libfacet_a_SOURCES += \
 	src/superset/access/private.h \
 	src/superset/access/references.c \
 	src/superset/access/remote_access.c src/superset/access/remote_access.h \
+	src/superset/access/sql_access.c src/superset/access/sql_access.h \
 	src/superset/api/allows.c src/superset/api/allows.h \
 	src/superset/api/api.c src/superset/api/api.h \
 	src/superset/api/login.c src/superset/api/login.h \
@@ -20,6 +21,7 @@ libfacet_a_SOURCES += \
 	src/superset/model/controls.c src/superset/model/controls.h \
 	src/superset/model/dashboard.c src/superset/model/dashboard.h \
 	src/superset/model/database.c src/superset/model/database.h \
+	src/superset/model/database_overlap.c src/superset/model/database_overlap.h \
 	src/superset/model/dataset.c src/superset/model/dataset.h \
 	src/superset/model/enumerate.c src/superset/model/enumerate.h \
 	src/superset/model/explore.c src/superset/model/explore.h \

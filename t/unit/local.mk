@@ -2,7 +2,7 @@ t_unit_run_SOURCES =
 t_unit_run_SOURCES += t/unit/support.c t/unit/support.h
 t_unit_run_SOURCES += t/unit/access.c t/unit/discovery.c t/unit/humanize.c t/unit/inspect.c \
 	t/unit/query.c t/unit/redact.c t/unit/sample.c t/unit/sample.h t/unit/scalar.c \
-	t/unit/secret.c
+	t/unit/secret.c t/unit/database_overlap.c
 t_unit_run_SOURCES += t/unit/scratch.c t/unit/scratch.h
 t_unit_run_SOURCES += t/unit/arena.c t/unit/arrange.c
 t_unit_run_SOURCES += t/unit/args.c t/unit/args_import.c

@@ -78,6 +78,24 @@
 #define OWNED \
 	" EXISTS (SELECT FROM {dataset_editors} o WHERE o.table_id = t.id AND o.{is_editor})"
 
+/*
+ * A Regular rule binds those whom it names, and a Base rule all others.  The few that bind
+ * are found first, since one dataset may have a rule for each of thousands of roles.
+ * $1 is the user's `ruled_ids'.
+ * Superset has no index on the links to datasets: they are scanned once, and only if a rule binds.
+ */
+#define BINDING_RULES(wanted_link) \
+	"WITH naming AS (SELECT rls_filter_id FROM {rule_names}" \
+	"  WHERE {named} = ANY ($1::int[]) AND rls_filter_id IS NOT NULL)," \
+	" f AS MATERIALIZED (SELECT id, name, group_key, clause FROM row_level_security_filters" \
+	"  WHERE filter_type::text = 'Regular' AND id = ANY (ARRAY(TABLE naming))" \
+	" UNION ALL SELECT id, name, group_key, clause FROM row_level_security_filters" \
+	"  WHERE filter_type::text = 'Base' AND id <> ALL (ARRAY(TABLE naming)))," \
+	" ft AS MATERIALIZED (SELECT table_id, rls_filter_id FROM rls_filter_tables" \
+	"  WHERE EXISTS (TABLE f) AND " wanted_link ")" \
+	" SELECT DISTINCT ft.table_id, f.id, f.name, coalesce(f.group_key, '') AS key, f.clause" \
+	" FROM ft JOIN f ON f.id = ft.rls_filter_id"
+
 #define CHARTS " dashboard_slices ds JOIN slices s ON s.id = ds.slice_id"
 #define THEIR_DATASETS \
 	" JOIN tables t ON t.id = s.datasource_id AND s.datasource_type = 'table'" \

@@ -107,23 +107,6 @@ static const char datasets[] =
 	" LATERAL (SELECT" GRANTED("t") " OFFSET 0) AS held (granted)"
 	" WHERE t.id = ANY ($3::bigint[]) {live_dataset}";
 
-/*
- * A Regular rule binds those whom it names, and a Base rule all others.  The few that bind
- * are found first, since one dataset may have a rule for each of thousands of roles.
- * Superset has no index on the links to datasets: they are scanned once, and only if a rule binds.
- */
-#define BINDING_RULES(wanted_link) \
-	"WITH naming AS (SELECT rls_filter_id FROM {rule_names}" \
-	"  WHERE {named} = ANY ($1::int[]) AND rls_filter_id IS NOT NULL)," \
-	" f AS MATERIALIZED (SELECT id, name, group_key, clause FROM row_level_security_filters" \
-	"  WHERE filter_type::text = 'Regular' AND id = ANY (ARRAY(TABLE naming))" \
-	" UNION ALL SELECT id, name, group_key, clause FROM row_level_security_filters" \
-	"  WHERE filter_type::text = 'Base' AND id <> ALL (ARRAY(TABLE naming)))," \
-	" ft AS MATERIALIZED (SELECT table_id, rls_filter_id FROM rls_filter_tables" \
-	"  WHERE EXISTS (TABLE f) AND " wanted_link ")" \
-	" SELECT DISTINCT ft.table_id, f.id, f.name, coalesce(f.group_key, '') AS key, f.clause" \
-	" FROM ft JOIN f ON f.id = ft.rls_filter_id"
-
 static const char row_rules[] =
 	BINDING_RULES("table_id = ANY ($2::bigint[])") " ORDER BY f.id";
 
