@@ -12,6 +12,7 @@ enum activity {
 	TRYING_CHART,
 	SAVING_CHART,
 	SAVING_DASHBOARD,
+	SAVING_DATASET,
 };
 
 struct wording {

@@ -34,6 +34,7 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/terms.c src/service/dashboard/terms.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
 	src/service/databases.c src/service/databases.h \
+	src/service/dataset/change.c src/service/dataset/change.h \
 	src/service/dataset/conditions.c src/service/dataset/conditions.h \
 	src/service/dataset/fields.c src/service/dataset/fields.h \
 	src/service/dataset/part.c src/service/dataset/part.h \

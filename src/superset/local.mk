@@ -71,6 +71,8 @@ libfacet_a_SOURCES += \
 	src/superset/write/chart.c src/superset/write/chart.h \
 	src/superset/write/dashboard.c src/superset/write/dashboard.h \
 	src/superset/write/dashboard_api.c \
+	src/superset/write/dataset.c src/superset/write/dataset.h \
+	src/superset/write/dataset_api.c src/superset/write/dataset_api.h \
 	src/superset/write/history.c src/superset/write/history.h \
 	src/superset/write/image.c src/superset/write/image.h \
 	src/superset/write/members.c src/superset/write/members.h \

@@ -34,6 +34,22 @@ struct saved_dataset {
 	bool is_editor; /* or the user is an admin */
 };
 
+struct dataset_part_kind {
+	const char *prefix, *table;
+	const char *list_name; /* in Superset's API */
+	const char *name_field;
+	const char *const *fields; /* that can be written, in any release */
+};
+
+/* Columns and metrics, and then one without a prefix. */
+#define DATASET_PART_KINDS 2
+extern const struct dataset_part_kind dataset_part_kinds[DATASET_PART_KINDS + 1];
+
+/* As a write's `change', it has Superset read the columns anew once the fields are saved. */
+struct dataset_sync {
+	enum error_code code; /* how that went */
+};
+
 /* Its `object' is a `struct saved_dataset'.  It needs no `change'. */
 extern const struct object_kind object_dataset;
 
@@ -57,3 +73,9 @@ int64_t dataset_key_id(struct str key, const char *prefix);
 
 /* The key of the image's part that has this name; STR_NONE if it has none. */
 struct str dataset_key_named(const struct json *image, const char *prefix, struct str name);
+
+/* Have Superset delete a dataset that it has just made for a change that then failed. */
+bool dataset_discard(struct metadata *, int64_t id);
+
+/* Have the history show all that this call did to its new dataset as the creation. */
+enum error_code dataset_restate_creation(struct object_write *);

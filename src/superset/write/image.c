@@ -41,6 +41,22 @@ static const char *const chart_member_fields[] = {
 	LIST("viewers", "subject_id", "chart_viewers WHERE chart_id = x.id"),
 };
 
+/* Releases differ in these tables' columns, so whole rows are taken. */
+#define WITHOUT(row, names) \
+	"to_jsonb(" row ") - '{id,created_on,changed_on,created_by_fk,changed_by_fk," names "}'::text[]"
+#define PARTS(prefix, table) \
+	" || coalesce((SELECT jsonb_object_agg('" prefix "' || part.id, " WITHOUT("part", "table_id") ")" \
+	" FROM " table " part WHERE part.table_id = x.id), '{}')"
+
+static const char dataset_fields[] =
+	"(" WITHOUT("x", "uuid,perm,schema_perm,catalog_perm") ")"
+	PARTS("column:", "table_columns") PARTS("metric:", "sql_metrics");
+
+static const char *const dataset_lists[] = {
+	TAGS("dataset") ", " LIST("owners", "user_id", "sqlatable_user WHERE table_id = x.id"),
+	TAGS("dataset") ", " LIST("editors", "subject_id", "sqlatable_editors WHERE table_id = x.id"),
+};
+
 static const char theme_field[] = ", 'theme_id', x.theme_id";
 static const char trash_field[] = ", 'deleted_at', x.deleted_at";
 
@@ -69,6 +85,14 @@ chart_sql(struct metadata *m, const char *id)
 	    traits->trashed_charts ? trash_field : "", id);
 }
 
+static const char *
+dataset_sql(struct metadata *m, const char *id)
+{
+	return arena_printf(m->arena,
+	    "SELECT x.uuid, x.table_name, %s || jsonb_build_object(%s) FROM tables x WHERE x.id = %s",
+	    dataset_fields, dataset_lists[m->user.release->traits.subjects], id);
+}
+
 const char *
 image_dashboard_sql(struct metadata *m)
 {
@@ -81,9 +105,16 @@ image_chart_sql(struct metadata *m)
 	return chart_sql(m, "$1::int");
 }
 
+const char *
+image_dataset_sql(struct metadata *m)
+{
+	return dataset_sql(m, "$1::int");
+}
+
 const struct image_kind image_kinds[] = {
 	{ "dashboard", "dashboards", "dashboard_title", dashboard_sql },
 	{ "chart", "slices", "slice_name", chart_sql },
+	{ "dataset", "tables", "table_name", dataset_sql },
 	{ NULL },
 };
 

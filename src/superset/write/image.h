@@ -7,6 +7,8 @@
  * tags.  With subjects, a dashboard also has other_editors and other_viewers, which are neither
  * owners nor roles, and a chart has editors and viewers in place of owners.
  * Where a kind has a trash, its image also has deleted_at.
+ *
+ * A field with a colon in its name is a part, which comes and goes.  See dataset.h.
  */
 #pragma once
 
@@ -15,6 +17,7 @@
 /* Each is the `image_sql' of its kind. */
 const char *image_dashboard_sql(struct metadata *);
 const char *image_chart_sql(struct metadata *);
+const char *image_dataset_sql(struct metadata *);
 
 /* A kind of object that has images. */
 struct image_kind {

@@ -32,12 +32,12 @@ static const char held_image_sql[] = "SELECT nullif(current_setting($1, true), '
 	" present (uuid, name, image) AS MATERIALIZED (%s)," \
 	" entry AS MATERIALIZED (SELECT coalesce(uuid, (value ->> 0)::uuid) AS uuid," \
 	"  coalesce(name, value ->> 1) AS name," \
-	"  CASE WHEN image IS NULL THEN value -> 2 ELSE old_fields END AS old_image," \
-	"  CASE WHEN value IS NULL THEN image ELSE new_fields END AS new_image" \
+	"  CASE WHEN image IS NULL OR value IS NULL THEN value -> 2 ELSE old_fields END AS old_image," \
+	"  CASE WHEN image IS NULL OR value IS NULL THEN image ELSE new_fields END AS new_image" \
 	"  FROM held LEFT JOIN present ON true, LATERAL (" \
 	"   SELECT jsonb_object_agg(key, o.value), jsonb_object_agg(key, n.value)" \
-	"   FROM jsonb_each(held.value -> 2) o JOIN jsonb_each(image) n USING (key)" \
-	"   WHERE o.value <> n.value) AS differing (old_fields, new_fields))," \
+	"   FROM jsonb_each(held.value -> 2) o FULL JOIN jsonb_each(image) n USING (key)" \
+	"   WHERE coalesce(o.value <> n.value, strpos(key, ':') > 0)) AS differing (old_fields, new_fields))," \
 	" changed AS (SELECT * FROM entry WHERE coalesce(old_image, new_image) IS NOT NULL)%s" \
 	" SELECT uuid, name,%s FROM changed"
 
@@ -255,7 +255,16 @@ record_read_watched(const struct object_write *w)
 	    m->arena, metadata_read_one(m, PG_PREPARED(held_image_sql, watched->setting)));
 }
 
-/* Narrow a whole image to the fields that are expected, and the entry to those that will differ. */
+static bool
+is_part(struct str key)
+{
+	return str_contains(key, ":");
+}
+
+/*
+ * Narrow a whole image to its parts and the fields that are expected, and the entry to those that
+ * will differ.
+ */
 static void
 expect_fields(struct arena *arena, struct record_intent *intent, const struct json *expected)
 {
@@ -265,13 +274,19 @@ expect_fields(struct arena *arena, struct record_intent *intent, const struct js
 	JSON_FOREACH (field, intent->before) {
 		const struct json *value = json_find(expected, field->key);
 
-		if (value == NULL)
-			continue;
-		json_add(named, field->key, field->value);
-		if (json_equal(arena, field->value, value))
+		if (value != NULL || is_part(field->key))
+			json_add(named, field->key, field->value);
+		if (value == NULL || json_equal(arena, field->value, value))
 			continue;
 		json_add(before, field->key, field->value);
 		json_add(after, field->key, value);
+	}
+	JSON_FOREACH (field, expected) {
+		if (!is_part(field->key) || json_is_nothing(field->value) ||
+		    json_find(named, field->key) != NULL)
+			continue;
+		json_add(before, field->key, NULL);
+		json_add(after, field->key, field->value);
 	}
 	intent->before = named;
 	intent->entry.before = json_count(before) > 0 ? before : NULL;
@@ -348,6 +363,24 @@ record_conclude(const struct object_write *w, struct record_intent *intent, bool
 		transaction_add(m,
 		    PG_PREPARED(hold_sql, watched->setting,
 			spell_entry(m->arena, &intent->entry, intent->before)));
+}
+
+bool
+record_restate_creation(const struct object_write *w)
+{
+	struct metadata *m = w->metadata;
+	struct change_record *record = record_of(m);
+
+	record_stop_watching(m);
+	if (!transaction_begin(m) || !transaction_send(m))
+		return false;
+	if (is_keeping(m))
+		transaction_add(m,
+		    PG_PREPARED(
+			forget_sql, record->id, w->kind->name, parameter_id(m->arena, w->id)));
+	record->saved = (struct history){ 0 };
+	add_watched(w, w->id, false);
+	return true;
 }
 
 void

@@ -51,5 +51,8 @@ void record_conclude(const struct object_write *, struct record_intent *, bool i
 /* Note an entry that the database has not confirmed. */
 void record_add(struct metadata *, const struct history_entry *);
 
+/* Begin a transaction that replaces the history of this call's only object with one creation. */
+bool record_restate_creation(const struct object_write *);
+
 /* Take an object that this call made and discarded out of the history, even after a failure. */
 void record_forget(struct metadata *, const struct object_kind *, int64_t id);
