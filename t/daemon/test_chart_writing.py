@@ -779,18 +779,12 @@ def test_a_null_on_the_axis_is_warned_of(site, column, warns):
         assert ("axis is null are left out" in str(reply.value["warnings"])) == warns
 
 
-def test_a_saved_update_names_the_dashboards_that_the_user_may_open(site):
+def test_a_saved_update_counts_the_dashboards_that_it_reaches(site):
     chart = site.copy(BY_CHANNEL)
-    [(draft,)] = site.sql("INSERT INTO dashboards (dashboard_title, published)"
-                          " VALUES ('Draft', false) RETURNING id")
-    site.sql("INSERT INTO dashboard_slices (dashboard_id, slice_id) VALUES (1, %s), (%s, %s)",
-             chart, draft, chart)
-    [(title,)] = site.sql("SELECT dashboard_title FROM dashboards WHERE id = 1")
-    sales = {"id": 1, "dashboard_title": title}
+    assert "dashboard_count" not in site.save(chart, chart_name="A").value
+    site.sql("INSERT INTO dashboard_slices (dashboard_id, slice_id) VALUES (1, %s), (2, %s)",
+             chart, chart)
     try:
-        assert site.save(chart, chart_name="A").value["dashboards"] == [sales]
-        assert site.save(chart, user="admin", time_range="2023").value["dashboards"] == [
-            sales, {"id": draft, "dashboard_title": "Draft"}]
-        assert site.update(chart, chart_name="B").value["dashboards"] is None
+        assert site.save(chart, chart_name="B").value["dashboard_count"] == 2
     finally:
         site.sql("DELETE FROM dashboard_slices WHERE slice_id = %s", chart)

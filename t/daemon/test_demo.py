@@ -22,7 +22,7 @@ def test_the_tour_shows_a_link_two_users_a_cascade_and_a_search():
     text = subprocess.run(DEMO, capture_output=True, encoding="utf-8", check=True,
                           timeout=PATIENCE).stdout
     assert re.findall(r"facetd answers (\w+)\n", text) == [
-        "resolved", "resolved", "not_found", "conflict"]
+        "resolved", "resolved", "needs_confirmation", "conflict"]
     assert '"São Paulo" in NATIVE_FILTER-city' in text and text.count("/dashboard/p/") == 2
     admins, emmas, _, cities, found, _ = re.findall(r"complete list\n(.*?)\n\n", text, re.DOTALL)
     assert '"Head Office"' in admins

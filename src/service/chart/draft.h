@@ -18,7 +18,6 @@ struct chart_draft {
 	const struct datasets *datasets;
 	const struct grant *grant;
 	struct query_result trial;
-	const struct json *dashboards; /* that a save reaches, if they were read */
 	bool is_patch; /* only form_patch() changes the form, so its type may be unknown */
 	bool has_preview_rows; /* the trial fetched them */
 	struct reply failure; /* set by the step that returns false */

@@ -22,7 +22,6 @@ result_new(const struct chart_draft *draft, const char *cache_status)
 	result_put_performance(result, draft->call, cache_status);
 	json_put_array(result, "changes");
 	json_put(result, "change_id", NULL);
-	json_put(result, "dashboards", NULL);
 	json_put_bool(result, "dry_run", draft->call->attempt.is_dry_run);
 	json_put(result, "warnings", draft->form.warnings);
 	return result;
@@ -221,7 +220,8 @@ chart_result(struct chart_draft *draft, const struct chart_save_result *saving, 
 	json_put_cstr(result, "explore_url", url);
 	json_put(result, "form_data", user_is_restricted(call->user) ? NULL : chart->params);
 	json_put_str(result, "form_data_key", saving->form_data_key);
-	json_put(result, "dashboards", draft->dashboards);
+	if (saving->dashboard_count > 0)
+		json_put_int(result, "dashboard_count", saving->dashboard_count);
 	if (draft->change.chart != NULL && !is_saved)
 		put_changes(result, draft);
 	json_put_bool(result, "success", true);

@@ -3,7 +3,6 @@
 #include "superset/model/permalink.h"
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
-#include "superset/store/visible.h"
 #include "superset/write/image.h"
 #include "superset/write/record.h"
 #include "superset/write/tags.h"
@@ -31,10 +30,9 @@ static const char permissions_sql[] =
 
 static const char owner_sql[] = "INSERT INTO slice_user (slice_id, user_id) VALUES ($1, $2)";
 
-#define SELECT_DASHBOARDS \
-	"SELECT d.id, d.dashboard_title FROM dashboards d" \
-	" WHERE d.id IN (SELECT dashboard_id FROM dashboard_slices WHERE slice_id = $%d::bigint)" \
-	" {live_dashboard} AND %s ORDER BY d.id LIMIT 50"
+static const char dashboards_sql[] =
+	"SELECT count(*) FROM dashboards d WHERE d.id IN"
+	" (SELECT dashboard_id FROM dashboard_slices WHERE slice_id = $1::bigint) {live_dashboard}";
 
 /* clang-format on */
 
@@ -48,27 +46,17 @@ chart_params_are_unreadable(struct metadata *m, const struct saved_chart *chart)
 		.len > 0;
 }
 
-const struct json *
-chart_list_dashboards(struct metadata *m, const struct saved_chart *chart)
+static int64_t
+count_dashboards(struct metadata *m, const struct chart_change *change)
 {
-	const char *params[VISIBLE_LIST_PARAMS + 1], *sql;
-	struct json *list = json_new_array(m->arena);
-	struct pg_rows rows;
+	const char *id[] = { change->chart != NULL ? parameter_id(m->arena, change->chart->id) :
+						     NULL };
+	const char *sql = statements_fill(m->arena, &m->user.release->sql.gaps, dashboards_sql);
+	int64_t count = 0;
 
-	if (m->user.options->hooks == HOOKS_CUSTOM || !user_can(&m->user, "read", "Dashboard"))
-		return NULL;
-	visible_list_params(m, params);
-	params[VISIBLE_LIST_PARAMS] = parameter_id(m->arena, chart->id);
-	sql = arena_printf(
-	    m->arena, SELECT_DASHBOARDS, VISIBLE_LIST_PARAMS + 1, visible_dashboards_that_open(m));
-	rows = visible_list_query(m, PG_STATEMENT(sql, params));
-	while (pg_next_row(&rows)) {
-		struct json *one = json_push_object(list);
-
-		json_put_int(one, "id", pg_take_int(&rows));
-		json_put_str(one, "dashboard_title", pg_take_str(&rows));
-	}
-	return list;
+	if (change->chart != NULL)
+		str_to_int(metadata_read_one(m, PG_STATEMENT(sql, id)), &count);
+	return count;
 }
 
 static struct str
@@ -155,6 +143,7 @@ static void
 read_ahead(const struct object_write *w)
 {
 	may_store(w->metadata, w->change);
+	count_dashboards(w->metadata, w->change);
 }
 
 const struct object_kind object_chart = {
@@ -209,15 +198,20 @@ struct chart_save_result
 chart_save(struct metadata *m, const struct chart_change *change)
 {
 	struct object_write w = { &object_chart, m, .change = change, .read_ahead = read_ahead };
+	int64_t dashboards = 0;
 	enum error_code code;
 
 	if (change->chart != NULL) {
 		w.id = change->chart->id;
 		w.object = (void *)change->chart;
 	}
-	if ((code = object_begin(&w)) == ERROR_NONE)
+	if ((code = object_begin(&w)) == ERROR_NONE) {
+		dashboards = count_dashboards(m, change);
 		code = object_save(&w, fields_of(m->arena, change));
-	return (struct chart_save_result){ .code = code, .chart = w.object, .chart_id = w.id };
+	}
+	return (struct chart_save_result){
+		.code = code, .chart = w.object, .chart_id = w.id, .dashboard_count = dashboards
+	};
 }
 
 /* It must work after the transaction has failed, when object_send() would refuse. */

@@ -22,17 +22,12 @@ struct chart_save_result {
 	enum error_code code;
 	const struct saved_chart *chart; /* as saved; NULL for a preview, or if it is hidden */
 	int64_t chart_id;
+	int64_t dashboard_count; /* that show a chart which was saved again */
 	struct str form_data_key, permalink_key; /* of a preview, which has one of them */
 };
 
 /* Whether the chart has saved settings that facetd cannot read, and so would lose. */
 bool chart_params_are_unreadable(struct metadata *, const struct saved_chart *);
-
-/*
- * The first 50 of the chart's dashboards that the user may open, as {id, dashboard_title}.  NULL if
- * the user may read no dashboards, or only Superset can tell which.
- */
-const struct json *chart_list_dashboards(struct metadata *, const struct saved_chart *);
 
 /* Queue giving the chart its dataset's permission names, by which Superset lists it. */
 void chart_copy_permissions(struct metadata *, const char *id);

@@ -141,8 +141,6 @@ run(struct call *call, const struct json *request)
 	if (saves && !chart->is_editor && call->user->options->hooks == HOOKS_NONE)
 		return reply_denied(call,
 		    "Permission denied for update_chart: only its editors may save this chart.");
-	if (saves && identity_may(&call->identity, "Dashboard", "read"))
-		draft.dashboards = chart_list_dashboards(call->metadata, chart);
 	dataset_id = json_int_or(json_get(request, "dataset_id"), chart->dataset_id);
 	if (!is_allowed(&draft, dataset_id, saves) || !draft_take_name(&draft) ||
 	    !revise(&draft, dataset_id, saves))
