@@ -27,6 +27,7 @@ TOOLS = {
     "list_roles", "list_tags", "search",
     "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
     "manage_native_filters",
+    "list_databases", "get_database_info", "list_tables", "describe_table",
     "list_changes", "undo_change",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
     "generate_dashboard", "get_dashboard_data",

@@ -31,8 +31,8 @@ static const char *const usually_false[] = {
 };
 
 static const char *const tables[] = {
-	"charts", "columns", "dashboard_filters", "dashboards", "datasets", "metrics",
-	"native_filters", "roles", "tags", "users", NULL,
+	"charts", "columns", "dashboard_filters", "dashboards", "databases", "datasets", "metrics",
+	"native_filters", "roles", "tables", "tags", "users", NULL,
 };
 
 /* clang-format on */

@@ -83,6 +83,7 @@ libfacet_a_SOURCES += \
 	src/service/result_reply.c src/service/result_reply.h \
 	src/service/result_table.c src/service/result_table.h \
 	src/service/size_guard.c src/service/size_guard.h \
+	src/service/tables.c src/service/tables.h \
 	src/service/titles.c src/service/titles.h \
 	src/service/tool.h \
 	src/service/undo/fields.c src/service/undo/fields.h \

@@ -24,6 +24,11 @@
 	X(list_tags) \
 	X(get_schema) \
 	X(get_instance_info) \
+	/* Databases. */ \
+	X(list_databases) \
+	X(get_database_info) \
+	X(list_tables) \
+	X(describe_table) \
 	/* Numbers. */ \
 	X(get_dashboard_data) \
 	X(get_chart_data) \

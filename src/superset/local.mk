@@ -10,6 +10,7 @@ libfacet_a_SOURCES += \
 	src/superset/access/sql_access.c src/superset/access/sql_access.h \
 	src/superset/api/allows.c src/superset/api/allows.h \
 	src/superset/api/api.c src/superset/api/api.h \
+	src/superset/api/inspect.c src/superset/api/inspect.h \
 	src/superset/api/login.c src/superset/api/login.h \
 	src/superset/api/probe.c src/superset/api/probe.h \
 	src/superset/api/send.h \

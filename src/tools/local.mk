@@ -31,6 +31,10 @@ libfacet_a_SOURCES += \
 	src/tools/dashboards/manage_native_filters.c \
 	src/tools/dashboards/remove_chart_from_dashboard.c \
 	src/tools/dashboards/update_dashboard.c \
+	src/tools/databases/describe_table.c \
+	src/tools/databases/get_database_info.c \
+	src/tools/databases/list_databases.c \
+	src/tools/databases/list_tables.c \
 	src/tools/datasets/get_dataset_info.c \
 	src/tools/datasets/list_datasets.c \
 	src/tools/datasets/query_dataset.c src/tools/datasets/query_dataset.h \

@@ -25,11 +25,12 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles", "search",
-           "list_tags", "get_dashboard_data", "list_changes"}
+           "list_tags", "get_dashboard_data", "list_changes",
+           "list_databases", "get_database_info", "list_tables", "describe_table"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
             "restore_dashboard", "get_chart_preview", "generate_explore_link", "get_schema",
             "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
-            "manage_dashboard_roles", "manage_dashboard_certification"}
+            "manage_dashboard_roles", "manage_dashboard_certification", "get_database_info"}
 SALES = {"request": {"identifier": "sales"}}
 
 
@@ -62,10 +63,10 @@ def prompts(client):
 
 
 @pytest.mark.parametrize("structured", ["no", "yes"])
-def test_an_admins_list_takes_at_most_42_kb(serve, structured):
+def test_an_admins_list_takes_at_most_48_kb(serve, structured):
     admin = serve(tools={"structured_output": structured}).client("admin")
     assert admin.tools() == (READERS | WRITERS | GATEWAYS) - UNLISTED
-    assert len(admin.request("tools/list").body) <= 42 * 1024
+    assert len(admin.request("tools/list").body) <= 48 * 1024
 
 
 @pytest.mark.parametrize("structured", ["no", "yes"])

@@ -1,6 +1,8 @@
 #include "superset/model/database.h"
 #include "base/uuid.h"
+#include "base/yield.h"
 #include "superset/api/allows.h"
+#include "superset/store/parameters.h"
 #include "superset/store/secret.h"
 #include "superset/store/statement_parts.h"
 #include "superset/store/visible.h"
@@ -8,6 +10,19 @@
 #define SELECT_VISIBLE \
 	"SELECT" DATABASE ", b.expose_in_sqllab, b.allow_dml, b.allow_run_async FROM dbs b" \
 	" WHERE (b.id = $4::bigint OR b.uuid = $5::uuid) AND %s"
+
+/* Engines that have catalogs name the default one at the start of the URI's path. */
+#define OR_DEFAULT_CATALOG(name) \
+	" coalesce(nullif(" name ", ''), substring(b.sqlalchemy_uri FROM '://[^/]*/([^/?]*)'), '')"
+
+/* clang-format off */
+#define SELECT_DATASET_IDS \
+	"SELECT t.table_name, min(t.id), max(t.catalog) FROM" FROM_DATASETS \
+	" WHERE b.id = $9::bigint" \
+	" AND" OR_DEFAULT_CATALOG("t.catalog") " =" OR_DEFAULT_CATALOG("$10::text") \
+	" AND t.schema = $11::text AND ($12::text IS NULL OR t.table_name = $12)" \
+	" AND coalesce(t.sql, '') = '' AND %s {live_dataset} GROUP BY 1"
+/* clang-format on */
 
 void
 database_take(struct database *database, struct pg_rows *row)
@@ -38,7 +53,8 @@ const struct visible_database *
 database_find(struct metadata *m, struct str identifier)
 {
 	bool asks = m->user.options->hooks == HOOKS_CUSTOM && m->user.guest == NULL;
-	const char *sql = visible_statement(m, SELECT_VISIBLE, asks ? "true" : visible_databases(m));
+	const char *sql =
+	    visible_statement(m, SELECT_VISIBLE, asks ? "true" : visible_databases(m));
 	const char *params[VISIBLE_PARAMS + 2] = { NULL };
 	struct visible_database *found = ARENA_NEW(m->arena, struct visible_database);
 	struct pg_rows row;
@@ -56,6 +72,30 @@ database_find(struct metadata *m, struct str identifier)
 	found->allows_dml = pg_take_bool(&row);
 	found->runs_async = pg_take_bool(&row);
 	return !asks || api_shows(m, "database", found->stored.id) ? found : NULL;
+}
+
+const struct json *
+database_dataset_ids(struct metadata *m, struct table_address *address)
+{
+	const char *params[] = { [VISIBLE_LIST_PARAMS] =
+				     parameter_id(m->arena, address->database_id),
+		arena_cstr(m->arena, address->catalog),
+		arena_cstr(m->arena, address->schema),
+		address->table.len > 0 ? arena_cstr(m->arena, address->table) : NULL };
+	const char *sql = arena_printf(m->arena, SELECT_DATASET_IDS, visible_datasets(m));
+	struct json *ids = json_new_object(m->arena);
+
+	visible_list_params(m, params);
+	for (struct pg_rows row = visible_list_query(m, PG_STATEMENT(sql, params));
+	     pg_next_row(&row);) {
+		struct str name = pg_take_str(&row);
+
+		yield_at_pass(json_count(ids));
+		json_set(ids, name, json_int(m->arena, pg_take_int(&row)));
+		if (address->catalog.len == 0)
+			address->catalog = pg_take_str(&row);
+	}
+	return m->error.code == ERROR_NONE ? ids : NULL;
 }
 
 struct str

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "superset/api/inspect.h"
 #include "superset/store/metadata.h"
 
 struct database {
@@ -32,6 +33,15 @@ struct visible_database {
 
 /* By ID or UUID.  NULL if there is none, the user may not see it, or the snapshot fails. */
 const struct visible_database *database_find(struct metadata *, struct str identifier);
+
+/*
+ * An object from the names of the address's tables to the IDs of their datasets, among those that
+ * the user may list.  Not for when `hooks' is custom.  NULL if the snapshot fails.
+ *
+ * An address without a catalog gains the default one, if those datasets name it.  Superset
+ * otherwise leaves out the tables that the user has only through them.
+ */
+const struct json *database_dataset_ids(struct metadata *, struct table_address *);
 
 /* The URI's scheme without its driver, as in "postgresql". */
 struct str database_engine(const struct database *);

@@ -14,6 +14,8 @@
 #define FILTERS FIELD_FILTERS
 #define DATA_MODEL (FIELD_SHOWN | FIELD_DATA_MODEL)
 
+#define BACKEND "substring(b.sqlalchemy_uri FROM '^(\\w+)[\\w+]*://')"
+
 #define ID(x) { "id", FIELD_INTEGER, ALWAYS | SORTS, "Its number", .sql = x ".id" }
 
 #define TIMES(x) \
@@ -107,8 +109,7 @@ static const struct model_field dataset_fields[] = {
 	{ "database_name", FIELD_TEXT, ALWAYS | FILTERS, "Its database",
 	  .sql = "b.database_name" },
 	{ "database_id", FIELD_INTEGER, DETAIL, "That database's ID", .sql = "b.id" },
-	{ "database_backend", FIELD_TEXT, SHOWN, "That database's engine",
-	  .sql = "substring(b.sqlalchemy_uri FROM '^(\\w+)[\\w+]*://')" },
+	{ "database_backend", FIELD_TEXT, SHOWN, "That database's engine", .sql = BACKEND },
 	{ "uuid", FIELD_UUID, DETAIL | FILTERS, "Its UUID", .sql = "t.uuid" },
 	{ "is_virtual", FIELD_BOOLEAN, DETAIL, "Whether it is a query rather than a table",
 	  .sql = "coalesce(t.sql, '') <> ''" },
@@ -149,15 +150,33 @@ static const struct model_field dataset_fields[] = {
 	{ NULL },
 };
 
+#define DATABASE_FLAG(name, flags, description) \
+	{ name, FIELD_BOOLEAN, flags, description, .sql = "coalesce(b." name ", false)" }
+
+/* The URI and `extra' say how to connect, so no field shows them. */
 static const struct model_field database_fields[] = {
 	ID("b"),
-	{ "database_name", FIELD_TEXT, BRIEF | SORTS | SEARCHED | FILTERS, .description = "Its name" },
-	{ "uuid", FIELD_UUID, SHOWN, .description = "Its UUID" },
-	{ "backend", FIELD_TEXT, BRIEF, .description = "Its engine" },
-	{ "expose_in_sqllab", FIELD_BOOLEAN, BRIEF | FILTERS,
-	  .description = "Whether SQL Lab offers it" },
-	{ "allow_file_upload", FIELD_BOOLEAN, SHOWN | FILTERS,
-	  .description = "Whether files may be loaded into it" },
+	{ "database_name", FIELD_TEXT, BRIEF | SORTS | SEARCHED | FILTERS, "Its name",
+	  .sql = "b.database_name" },
+	{ "uuid", FIELD_UUID, SHOWN, "Its UUID", .sql = "b.uuid" },
+	{ "backend", FIELD_TEXT, BRIEF, "Its engine", .sql = BACKEND },
+	DATABASE_FLAG("expose_in_sqllab", BRIEF | FILTERS, "Whether SQL Lab offers it"),
+	DATABASE_FLAG("allow_ctas", SHOWN, "Whether SQL Lab may make tables of results"),
+	DATABASE_FLAG("allow_cvas", SHOWN, "Whether SQL Lab may make views of queries"),
+	DATABASE_FLAG("allow_dml", SHOWN, "Whether SQL Lab may change its data"),
+	DATABASE_FLAG("allow_file_upload", SHOWN | FILTERS, "Whether files may be loaded into it"),
+	DATABASE_FLAG("allow_run_async", SHOWN, "Whether SQL Lab runs its queries in the background"),
+	DATABASE_FLAG("impersonate_user", SHOWN, "Whether Superset connects as each user"),
+	DATABASE_FLAG("is_managed_externally", SHOWN, "Whether it is edited outside Superset"),
+	{ "external_url", FIELD_TEXT, SHOWN, "Where it is edited, if so", .sql = "b.external_url" },
+	{ "cache_timeout", FIELD_INTEGER, SHOWN, "Seconds for which Superset keeps its data",
+	  .sql = "b.cache_timeout" },
+	{ "configuration_method", FIELD_TEXT, SHOWN, "Which of Superset's forms set it up",
+	  .sql = "b.configuration_method" },
+	{ "force_ctas_schema", FIELD_TEXT, SHOWN, "The schema for tables made of results",
+	  .sql = "b.force_ctas_schema" },
+	{ "created_by_fk", FIELD_INTEGER, FILTERS, .sql = "b.created_by_fk" },
+	{ "changed_by_fk", FIELD_INTEGER, FILTERS, .sql = "b.changed_by_fk" },
 	TIMES("b"),
 	{ NULL },
 };
@@ -259,9 +278,14 @@ const struct model model_dataset = {
 
 const struct model model_database = {
 	.name = "database",
+	.plural = "databases",
 	.class_name = "Database",
 	.is_data_model = true,
+	.descends = true,
 	.fields = database_fields,
+	.from = "dbs b",
+	.live = "true",
+	.visible = visible_databases,
 };
 
 const struct model model_report = {

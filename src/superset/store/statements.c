@@ -31,7 +31,8 @@
 	"   FROM ab_permission_view_role WHERE role_id = ANY (held.roles)))) IS TRUE OFFSET 0) p" \
 	" WHERE v.name IN (" objects ")"
 
-#define CLASSES "'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule'"
+#define CLASSES \
+	"'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule', 'SavedQuery', 'SQLLab'"
 #define READ_CLASSES \
 	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi', 'Tag'," \
 	" 'DashboardFilterStateRestApi'"

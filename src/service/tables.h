@@ -1,0 +1,52 @@
+/* What list_tables and describe_table share: finding a catalog, schema or table for the user. */
+#pragma once
+
+#include "service/databases.h"
+#include "superset/api/inspect.h"
+
+#define TABLES_NAME_MAX 255
+
+/* clang-format off */
+#define TABLES_NAME_ARG(name, more_flags, ...) \
+	{ name, ARG_STRING, (more_flags) | ARG_UP_TO(TABLES_NAME_MAX), \
+	  .check_text = tables_check_name, __VA_ARGS__ }
+/* clang-format on */
+
+const char *tables_check_name(struct arena *, struct str);
+
+enum table_level {
+	LEVEL_CATALOG,
+	LEVEL_SCHEMA,
+	LEVEL_TABLE,
+};
+
+struct table_lookup {
+	struct call *call;
+	struct api api;
+	const struct visible_database *database;
+	struct table_address address;
+	bool afresh;
+	const struct json *dataset_ids; /* by table name, of those that the user may list */
+	struct reply refusal; /* once a function below has returned false or NULL */
+};
+
+bool tables_are_usable(const struct call *);
+
+/*
+ * Reads the metadata for the request's `database_id', `catalog', `schema' and `table'.  Some of
+ * Superset's drivers paste a name into SQL, so one that is not a plain word must be among those
+ * that Superset lists.  So must any catalog, which some engines would ignore.
+ */
+bool tables_begin(struct table_lookup *, struct call *, const struct json *request);
+
+/* The `result' of inspect_catalogs(), inspect_schemas() or inspect_tables(). */
+const struct json *tables_list(struct table_lookup *, enum table_level);
+
+/* Whether Superset lists that part of the address.  If not, the refusal names the nearest. */
+bool tables_confirm(struct table_lookup *, enum table_level);
+
+/* The body of inspect_table(), which has at least one of `columns'. */
+const struct json *tables_describe(struct table_lookup *);
+
+/* The start of a reply: the database's ID and engine, and the named parts of the address. */
+struct json *tables_new_reply(const struct table_lookup *);
