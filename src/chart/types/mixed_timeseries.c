@@ -119,7 +119,11 @@ build_queries(const struct query_builder *b)
 
 /* clang-format off */
 
-static const struct arg x_axis_fields[] = { TEXT("title"), TIME_FORMAT("format"), { NULL } };
+/* The page has no other scale for this axis, but clients send the same keys for every axis. */
+static const struct arg x_axis_fields[] = {
+	TEXT("title"), TIME_FORMAT("format"),
+	{ "scale", ARG_STRING, ARG_NULLABLE | ARG_UNLISTED, .choices = WORDS("linear") }, { NULL },
+};
 
 static const struct arg y_axis_fields[] = {
 	TEXT("title"), CHOICE("scale", "linear", "log"), NUMBER_FORMAT("format"), { NULL },

@@ -33,6 +33,8 @@ run(struct call *call, const struct json *request)
 	draft_apply_config(&draft);
 	if (!draft_run_trial(&draft, previews) || (saves && !draft_take_query_context(&draft)))
 		return draft.failure;
+	if (!previews && json_count(json_get(request, "preview_formats")) > 0)
+		form_warn(&draft.form, "preview_formats has no effect without generate_preview.");
 	draft_default_name(&draft);
 	return draft_finish(&draft, saves, previews);
 }

@@ -89,7 +89,7 @@ run(struct call *call, const struct json *request)
 
 	if (json_has_text(request, "format", "excel"))
 		return reply_chart_error(call, "ValidationError",
-		    "This server writes no Excel files. Ask for csv, which Excel opens.");
+		    "This server does not write the format excel. Ask for csv, which Excel opens.");
 	if (wants_csv(job) && (denial = result_csv_check_permission(call)).is_error)
 		return denial;
 	if (!chart_queries_find(job) || !chart_queries_build(job) || !chart_queries_run(job))
