@@ -30,6 +30,7 @@ TOOLS = {
     "list_databases", "get_database_info", "list_tables", "describe_table",
     "list_changes", "undo_change",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
+    "delete_dataset", "restore_dataset",
     "generate_dashboard", "get_dashboard_data",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",

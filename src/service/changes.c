@@ -6,6 +6,7 @@
 #include "dashboard/reversal.h"
 #include "service/changes.h"
 #include "superset/model/controls.h"
+#include "superset/write/dataset.h"
 #include "superset/write/record.h"
 
 #define ITEMS_MAX 50
@@ -197,6 +198,39 @@ push_restricted_settings(struct json *changes, const struct json *before, const 
 	push_found(changes, found, true);
 }
 
+const char *
+changes_path(struct arena *arena, struct str key, const struct json *value)
+{
+	const struct dataset_part_kind *kind = dataset_part_kind_of(key);
+
+	if (kind == NULL)
+		return arena_cstr(arena, key);
+	return arena_printf(
+	    arena, "%s[%.*s]", kind->list_name, STR_ARG(json_get_str(value, kind->name_field)));
+}
+
+static const struct json *
+bare_part(struct arena *arena, const struct json *part)
+{
+	struct json *bare = json_new_object(arena);
+
+	JSON_FOREACH (member, part)
+		if (!json_is_nothing(member->value) && !str_is(member->key, "uuid"))
+			json_add(bare, member->key, member->value);
+	return json_is_nothing(part) ? NULL : bare;
+}
+
+static void
+push_part(struct json *changes, struct str key, const struct json *before, const struct json *after)
+{
+	struct arena *arena = json_arena(changes);
+	struct json *found = json_new_array(arena);
+
+	json_diff(found, changes_path(arena, key, json_is_nothing(after) ? before : after),
+	    bare_part(arena, before), bare_part(arena, after), 1);
+	push_found(changes, found, false);
+}
+
 /* A restricted user may not see datasets, columns or SQL, which settings and filters name. */
 static void
 push_field(const struct call *call, struct arena *arena, struct json *changes,
@@ -210,6 +244,10 @@ push_field(const struct call *call, struct arena *arena, struct json *changes,
 
 	if (str_index(name, derived_fields) >= 0 || (hides && is_params))
 		return;
+	if (dataset_part_kind_of(name) != NULL) {
+		push_part(changes, name, before, after);
+		return;
+	}
 	if (str_index(name, json_fields) >= 0) {
 		before = parse_column(arena, entry->before, name);
 		after = parse_column(arena, entry->after, name);

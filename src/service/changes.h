@@ -17,6 +17,9 @@
  */
 void changes_push(const struct call *, struct json *changes, const struct history_entry *);
 
+/* The path of an image's field: its key, or for a dataset's part the like of "metrics[NAME]". */
+const char *changes_path(struct arena *, struct str key, const struct json *value);
+
 /* For call.c: whether the tool has that argument, and its reply's body with those three fields. */
 bool changes_are_reported(const struct tool *);
 const struct json *changes_add_to_reply(const struct call *, const struct json *body);

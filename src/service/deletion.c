@@ -144,3 +144,12 @@ deletion_is_usable_on_dashboards(const struct call *call)
 	return user_can(call->user, "read", "Dashboard") &&
 	    removal_is_possible(call->metadata, removable_named(STR("dashboard")));
 }
+
+/* With custom hooks, nothing says which row rules a deletion would lift. */
+bool
+deletion_is_usable_on_datasets(const struct call *call)
+{
+	return user_can(call->user, "read", "Dataset") &&
+	    call->user->options->hooks != HOOKS_CUSTOM &&
+	    removal_is_possible(call->metadata, removable_named(STR("dataset")));
+}

@@ -12,3 +12,4 @@ struct reply deletion_restore(struct call *, const struct json *request, const c
 
 bool deletion_is_usable_on_charts(const struct call *);
 bool deletion_is_usable_on_dashboards(const struct call *);
+bool deletion_is_usable_on_datasets(const struct call *);

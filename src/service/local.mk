@@ -86,6 +86,7 @@ libfacet_a_SOURCES += \
 	src/service/tables.c src/service/tables.h \
 	src/service/titles.c src/service/titles.h \
 	src/service/tool.h \
+	src/service/undo/dataset.c src/service/undo/dataset.h \
 	src/service/undo/fields.c src/service/undo/fields.h \
 	src/service/undo/gains.c src/service/undo/gains.h \
 	src/service/undo/sight.c src/service/undo/sight.h \

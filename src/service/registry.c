@@ -58,6 +58,8 @@
 	X(delete_chart) \
 	X(restore_dashboard) \
 	X(restore_chart) \
+	X(delete_dataset) \
+	X(restore_dataset) \
 	/* History. */ \
 	X(list_changes) \
 	X(undo_change) \

@@ -84,6 +84,7 @@ libfacet_a_SOURCES += \
 	src/superset/write/removable.c src/superset/write/removable.h \
 	src/superset/write/removable_chart.c \
 	src/superset/write/removable_dashboard.c \
+	src/superset/write/removable_dataset.c \
 	src/superset/write/removal.c src/superset/write/removal.h \
 	src/superset/write/removal_delete.c \
 	src/superset/write/removal_restore.c \

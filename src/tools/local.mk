@@ -35,6 +35,8 @@ libfacet_a_SOURCES += \
 	src/tools/databases/get_database_info.c \
 	src/tools/databases/list_databases.c \
 	src/tools/databases/list_tables.c \
+	src/tools/datasets/delete_dataset.c \
+	src/tools/datasets/restore_dataset.c \
 	src/tools/datasets/get_dataset_info.c \
 	src/tools/datasets/list_datasets.c \
 	src/tools/datasets/query_dataset.c src/tools/datasets/query_dataset.h \

@@ -19,6 +19,7 @@ WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
            "manage_dashboard_layout", "manage_dashboard_markdown",
            "update_chart_preview", "generate_explore_link", "manage_native_filters", "undo_change",
+           "delete_dataset", "restore_dataset",
            "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
@@ -28,6 +29,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "list_tags", "get_dashboard_data", "list_changes",
            "list_databases", "get_database_info", "list_tables", "describe_table"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
+            "delete_dataset", "restore_dataset",
             "restore_dashboard", "get_chart_preview", "generate_explore_link", "get_schema",
             "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
             "manage_dashboard_roles", "manage_dashboard_certification", "get_database_info"}

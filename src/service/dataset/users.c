@@ -14,8 +14,13 @@
 	" WHERE s.datasource_id = $9::bigint AND s.datasource_type = 'table' {live_chart} ORDER BY s.id"
 #define DASHBOARDS_SQL \
 	"SELECT d.id, d.dashboard_title, (%s) IS TRUE, d.json_metadata FROM" FROM_DASHBOARDS \
-	" WHERE d.json_metadata ~ ('\"datasetId\"\\s*:\\s*\"?' || $9::bigint || '\\D') {live_dashboard}" \
+	" WHERE" CONTROLS_NAME_DATASET("$9::bigint") " {live_dashboard}" \
 	" ORDER BY d.id"
+#define DASHBOARD_COUNT_SQL \
+	"SELECT count(*) FROM" FROM_DASHBOARDS " WHERE (%s) {live_dashboard}" \
+	" AND (d.id IN (SELECT ds.dashboard_id FROM" CHARTS \
+	"  WHERE s.datasource_id = $9::bigint AND s.datasource_type = 'table' {live_chart})" \
+	" OR" CONTROLS_NAME_DATASET("$9::bigint") ")"
 
 /* clang-format on */
 
@@ -83,6 +88,7 @@ find_charts(struct search *s)
 		    !part_uses_any(parse(s, pg_take_str(&rows)), s->columns, s->metrics))
 			continue;
 		s->found.chart_count++;
+		s->found.seen_chart_count += is_seen;
 		if (!is_seen || json_count(s->found.charts) == DATASET_USERS_MAX)
 			continue;
 		item = json_push_object(s->found.charts);
@@ -143,6 +149,16 @@ dataset_users_find(
 	while (pg_next_row(&rows))
 		take_dashboard(&s, &rows);
 	return s.found;
+}
+
+size_t
+dataset_users_count_dashboards(struct call *call, int64_t dataset_id)
+{
+	struct pg_rows row = read_rows(&(struct search){ call, .dataset_id = dataset_id },
+	    arena_printf(call->arena, DASHBOARD_COUNT_SQL,
+		sight_of(call, "Dashboard", visible_dashboards_that_open)));
+
+	return pg_next_row(&row) ? (size_t)pg_take_int(&row) : 0;
 }
 
 void

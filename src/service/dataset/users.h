@@ -11,6 +11,8 @@ struct dataset_users {
 
 	/* With those that are not named, since the caller may not see them or they are too many. */
 	size_t chart_count, filter_count;
+
+	size_t seen_chart_count; /* that the caller may see */
 };
 
 /*
@@ -20,6 +22,9 @@ struct dataset_users {
  */
 struct dataset_users dataset_users_find(
     struct call *, int64_t dataset_id, const struct json *columns, const struct json *metrics);
+
+/* How many dashboards that the caller may see have a chart or a filter on the dataset. */
+size_t dataset_users_count_dashboards(struct call *, int64_t dataset_id);
 
 /* Put `affected_charts' and `affected_filters'. */
 void dataset_users_put(struct json *result, const struct dataset_users *);

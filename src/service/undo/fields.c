@@ -4,8 +4,7 @@
 #include "dashboard/layout_edit.h"
 #include "dashboard/reversal.h"
 #include "dashboard/scopes.h"
-
-#define CHANGED_SINCE "%s: it has been changed since"
+#include "service/changes.h"
 
 struct undoing {
 	struct arena *arena;
@@ -31,7 +30,7 @@ has_moved_on(const struct undoing *u, const char *field)
 static const char *
 changed_since(const struct undoing *u, const char *path)
 {
-	return arena_printf(u->arena, CHANGED_SINCE, path);
+	return arena_printf(u->arena, UNDO_CHANGED_SINCE, path);
 }
 
 static struct json_reversal
@@ -215,7 +214,8 @@ undo_find_later_edit(struct arena *arena, const struct history_entry *entry, con
 		if (made == NULL || (str_is(field->key, "query_context") && json_is_nothing(made)))
 			continue;
 		if (!json_equal(arena, made, field->value))
-			return arena_printf(arena, CHANGED_SINCE, field->key.ptr);
+			return arena_printf(
+			    arena, UNDO_CHANGED_SINCE, changes_path(arena, field->key, made));
 	}
 	return NULL;
 }

@@ -3,6 +3,8 @@
 
 #include "superset/write/history.h"
 
+#define UNDO_CHANGED_SINCE "%s: it has been changed since"
+
 /*
  * The fields of the image `now' that must change, with their values.  A field that is still as the
  * edit left it gets its old text.  Otherwise NULL, and `*refusal' is "FIELD: why".

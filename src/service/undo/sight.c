@@ -45,7 +45,8 @@ bool
 sight_is_usable(const struct call *call)
 {
 	return call->metadata->keeps_history &&
-	    (user_can(call->user, "write", "Dashboard") || user_can(call->user, "write", "Chart"));
+	    (user_can(call->user, "write", "Dashboard") || user_can(call->user, "write", "Chart") ||
+		user_can(call->user, "write", "Dataset"));
 }
 
 struct reply

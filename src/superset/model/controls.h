@@ -17,6 +17,10 @@ const struct json *controls_find_cycle(struct arena *, const struct json *by_id,
 /* The ID of each dataset that is named at any depth under `value', once. */
 const struct json *controls_datasets(struct arena *, const struct json *value);
 
+/* SQL: whether the settings of the dashboard `d' name the dataset with this ID. */
+#define CONTROLS_NAME_DATASET(id) \
+	" d.json_metadata ~ ('\"datasetId\"\\s*:\\s*\"?' || " id " || '\\D')"
+
 /*
  * A {path, root} for each scope, of a control or a cross-filter, that names a component which the
  * layout `before' has and `after' lacks.  `path' leads to the scope's owner within `settings'.

@@ -17,7 +17,7 @@
 /* Superset can change a part without its dataset's row.  It writes the parts first. */
 #define LOCKED(table) " (SELECT count(*) FROM (SELECT FROM " table " WHERE table_id = $1 FOR UPDATE) p)"
 
-static const char lock_sql[] =
+const char dataset_lock_sql[] =
 	"SELECT false FROM tables WHERE id = $1"
 	" AND" LOCKED("table_columns") " +" LOCKED("sql_metrics") " >= 0 FOR UPDATE";
 
@@ -53,10 +53,11 @@ const struct dataset_part_kind dataset_part_kinds[] = {
 	{ NULL },
 };
 
-static const struct dataset_part_kind *
-part_kind_of(struct str key)
+const struct dataset_part_kind *
+dataset_part_kind_of(struct str key)
 {
-	for (const struct dataset_part_kind *kind = dataset_part_kinds; kind->prefix != NULL; kind++)
+	for (const struct dataset_part_kind *kind = dataset_part_kinds; kind->prefix != NULL;
+	     kind++)
 		if (str_starts(key, kind->prefix))
 			return kind;
 	return NULL;
@@ -77,7 +78,7 @@ dataset_key_id(struct str key, const char *prefix)
 struct str
 dataset_key_named(const struct json *image, const char *prefix, struct str name)
 {
-	const char *name_field = part_kind_of(str_from(prefix))->name_field;
+	const char *name_field = dataset_part_kind_of(str_from(prefix))->name_field;
 
 	JSON_FOREACH (field, image)
 		if (str_starts(field->key, prefix) && json_is(field->value, JSON_OBJECT) &&
@@ -90,7 +91,7 @@ const char *
 dataset_new_key(struct metadata *m, const char *prefix)
 {
 	const char *params[] = { arena_printf(
-	    m->arena, "%s_id_seq", part_kind_of(str_from(prefix))->table) };
+	    m->arena, "%s_id_seq", dataset_part_kind_of(str_from(prefix))->table) };
 	struct str id = metadata_read_one(m, PG_STATEMENT("SELECT nextval($1::regclass)", params));
 
 	return id.len > 0 ? arena_printf(m->arena, "%s%.*s", prefix, STR_ARG(id)) : NULL;
@@ -160,7 +161,7 @@ is_written_by_rows(struct str key)
 	for (size_t i = 0; i < nitems(row_fields); i++)
 		if (str_is(key, row_fields[i]))
 			return true;
-	return part_kind_of(key) != NULL;
+	return dataset_part_kind_of(key) != NULL;
 }
 
 void
@@ -193,7 +194,7 @@ write_parts(struct object_write *w, const struct json *fields, const char *now, 
 	const char *id = parameter_id(m->arena, w->id);
 
 	JSON_FOREACH (field, fields) {
-		const struct dataset_part_kind *kind = part_kind_of(field->key);
+		const struct dataset_part_kind *kind = dataset_part_kind_of(field->key);
 		const char *part_id;
 
 		if (kind == NULL || json_is_nothing(field->value) != deletes)
@@ -201,14 +202,15 @@ write_parts(struct object_write *w, const struct json *fields, const char *now, 
 		part_id = parameter_id(m->arena, dataset_key_id(field->key, kind->prefix));
 		if (deletes)
 			transaction_add(m,
-			    PG_PREPARED(arena_printf(m->arena,
-					    "DELETE FROM %s WHERE id = $1 AND table_id = $2",
-					    kind->table),
+			    PG_PREPARED(
+				arena_printf(m->arena,
+				    "DELETE FROM %s WHERE id = $1 AND table_id = $2", kind->table),
 				part_id, id));
 		else
 			transaction_add(m,
 			    PG_PREPARED(put_part_sql(m->arena, kind, field->value), now,
-				m->user.id.ptr, id, json_text(m->arena, field->value).ptr, part_id));
+				m->user.id.ptr, id, json_text(m->arena, field->value).ptr,
+				part_id));
 	}
 }
 
@@ -222,7 +224,7 @@ write_rows(struct object_write *w, const struct json *fields)
 	JSON_FOREACH (field, fields) {
 		if (!is_written_by_rows(field->key))
 			return ERROR_NOT_SAVED;
-		if (part_kind_of(field->key) == NULL)
+		if (dataset_part_kind_of(field->key) == NULL)
 			json_add(plain, field->key, field->value);
 	}
 
@@ -237,7 +239,7 @@ write_rows(struct object_write *w, const struct json *fields)
 
 const struct object_kind object_dataset = {
 	.name = "dataset",
-	.lock_sql = lock_sql,
+	.lock_sql = dataset_lock_sql,
 	.new_id_sql = "SELECT 0", /* only Superset makes one, with its permissions */
 	.image_sql = image_dataset_sql,
 	.needs_api_with_subjects = true,

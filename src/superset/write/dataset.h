@@ -45,6 +45,9 @@ struct dataset_part_kind {
 #define DATASET_PART_KINDS 2
 extern const struct dataset_part_kind dataset_part_kinds[DATASET_PART_KINDS + 1];
 
+/* The kind of part that an image's key names; NULL for any other key. */
+const struct dataset_part_kind *dataset_part_kind_of(struct str key);
+
 /* As a write's `change', it has Superset read the columns anew once the fields are saved. */
 struct dataset_sync {
 	enum error_code code; /* how that went */
@@ -52,6 +55,9 @@ struct dataset_sync {
 
 /* Its `object' is a `struct saved_dataset'.  It needs no `change'. */
 extern const struct object_kind object_dataset;
+
+/* Its `lock_sql', which locks the columns and metrics too. */
+extern const char dataset_lock_sql[];
 
 /* By ID or UUID.  NULL if it is missing, in the trash or hidden, or if the snapshot fails. */
 struct saved_dataset *dataset_find_to_change(struct metadata *, struct str identifier);

@@ -113,7 +113,8 @@ put_back(struct removal *r)
 	rows = json_put_object(image, "rows");
 	for (size_t i = 1; i < count; i++)
 		json_put(rows, tables[i].dependent->table, tables[i].rows);
-	r->kind->adjust(r, image);
+	if (r->kind->adjust != NULL)
+		r->kind->adjust(r, image);
 	json_remove(image, "rows");
 	tables[0].rows = JSON_ARRAY_OF(m->arena, image);
 	for (size_t i = 0; i < count; i++)

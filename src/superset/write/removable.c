@@ -2,7 +2,8 @@
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
 
-static const struct removable *const kinds[] = { &removable_chart, &removable_dashboard };
+static const struct removable *const kinds[] = { &removable_chart, &removable_dashboard,
+	&removable_dataset };
 
 /* clang-format off */
 

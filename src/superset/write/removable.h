@@ -35,7 +35,8 @@ struct live_object {
 
 struct removable {
 	const char *class_name, *table, *name_column;
-	const char *report_key; /* the column of report_schedule that names it */
+	enum writes writes; /* that facetd's role needs */
+	const char *report_key; /* the column of report_schedule that names it, if any */
 	const struct dependent *dependents; /* ended by one without a table */
 	struct object_kind for_good, to_trash;
 	bool (*has_trash)(const struct traits *);
@@ -51,13 +52,18 @@ struct removable {
 	const char *users_sql; /* for `spares_used' */
 	const char *effect_sql; /* a warning; may be NULL */
 
+	/* Each function from here on may be NULL.  These two give ERROR_NONE or removal_refuse().
+	 */
+	enum error_code (*judge_deletion)(struct removal *);
+	enum error_code (*judge_return)(struct removal *, const struct json *image);
+
 	/* Whether putting this image back would give the user no data that they cannot read. */
 	bool (*may_read_data)(struct metadata *, const struct json *image);
 
 	/* Fit the image to the site as it is now.  Its `rows' are those that can still return. */
 	void (*adjust)(struct removal *, struct json *image);
 
-	/* Queue what else its return needs, from the trash too.  May be NULL. */
+	/* Queue what else its return needs, from the trash too. */
 	void (*finish)(struct removal *);
 };
 
@@ -83,4 +89,4 @@ enum error_code removable_check(const struct object_write *);
 enum error_code removal_refuse(struct removal *, const char *type, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-extern const struct removable removable_chart, removable_dashboard;
+extern const struct removable removable_chart, removable_dashboard, removable_dataset;

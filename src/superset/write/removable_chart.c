@@ -122,6 +122,7 @@ const struct removable removable_chart = {
 	.class_name = "Chart",
 	.table = "slices",
 	.name_column = "slice_name",
+	.writes = WRITES_DELETIONS,
 	.dependents = dependents,
 	.for_good = KIND(image_sql),
 	.to_trash = KIND(image_chart_sql),

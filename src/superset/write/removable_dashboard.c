@@ -143,6 +143,7 @@ const struct removable removable_dashboard = {
 	.class_name = "Dashboard",
 	.table = "dashboards",
 	.name_column = "dashboard_title",
+	.writes = WRITES_DELETIONS,
 	.dependents = dependents,
 	.for_good = KIND(image_sql),
 	.to_trash = KIND(image_dashboard_sql),

@@ -17,7 +17,7 @@ removal_goes_to_trash(const struct metadata *m, const struct removable *kind)
 static const char *
 obstacle(const struct metadata *m, const struct removable *kind)
 {
-	if (m->may_write < WRITES_DELETIONS)
+	if (m->may_write < kind->writes)
 		return "this server lacks the grants for it, which `facetd check` names";
 	if (removal_goes_to_trash(m, kind))
 		return NULL;
@@ -67,6 +67,13 @@ removal_read_row(struct metadata *m, const struct removable *kind, int64_t id, c
 		found.is_editor = pg_take_bool(&row) || m->user.is_admin;
 	}
 	return found;
+}
+
+bool
+removal_may_read_data(const struct removal *r, const struct json *image)
+{
+	return r->metadata->user.is_admin || r->kind->may_read_data == NULL ||
+	    r->kind->may_read_data(r->metadata, image);
 }
 
 enum error_code

@@ -53,10 +53,11 @@ look_around(struct removal *r)
 	const struct removable *kind = r->kind;
 	struct surroundings found = { .row = removal_read_row(r->metadata, kind, r->id, NULL) };
 
-	found.reports = ask(r,
-	    arena_printf(r->metadata->arena,
-		"SELECT count(*) FROM report_schedule WHERE %s = $1 HAVING count(*) > 0",
-		kind->report_key));
+	if (kind->report_key != NULL)
+		found.reports = ask(r,
+		    arena_printf(r->metadata->arena,
+			"SELECT count(*) FROM report_schedule WHERE %s = $1 HAVING count(*) > 0",
+			kind->report_key));
 	found.users = ask(r, r->spares_used ? kind->users_sql : NULL);
 	found.effect = ask(r, kind->effect_sql);
 	if (!r->uses_trash) {
@@ -98,7 +99,7 @@ judge_deletion(struct removal *r, const struct surroundings *found)
 	if (!r->uses_trash && found->image == NULL)
 		return removal_refuse(
 		    r, "Unavailable", "The %s is too large to be kept for undoing.", noun);
-	return ERROR_NONE;
+	return r->kind->judge_deletion != NULL ? r->kind->judge_deletion(r) : ERROR_NONE;
 }
 
 /* The foreign keys take the other dependent rows with it. */
@@ -145,7 +146,7 @@ removal_queue_delete(struct removal *r)
 		removal_set_trashed(r, true);
 		return ERROR_NONE;
 	}
-	if (!m->user.is_admin && !r->kind->may_read_data(m, found.image))
+	if (!removal_may_read_data(r, found.image))
 		json_push_cstr(r->warnings,
 		    "Only an admin, or an editor who may read all of its data, can restore it.");
 	delete_rows(r);

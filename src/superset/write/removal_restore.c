@@ -61,10 +61,19 @@ removal_find_deleted(struct metadata *m, const struct removable *kind, struct st
 	return entry != NULL ? entry->object_id : 0;
 }
 
+static enum error_code
+judge_return(struct removal *r, const struct json *image)
+{
+	return r->kind->judge_return != NULL ? r->kind->judge_return(r, image) : ERROR_NONE;
+}
+
 /* Superset lets an editor take an object out of its trash, whatever data they may read. */
 static enum error_code
 leave_trash(struct removal *r, const struct stored_row *row)
 {
+	struct json *image;
+	enum error_code code;
+
 	if (!row->is_editor)
 		return ERROR_NOT_FOUND;
 	if (!row->is_trashed || !r->uses_trash)
@@ -74,7 +83,11 @@ leave_trash(struct removal *r, const struct stored_row *row)
 	if (r->write.needs_api)
 		return removal_send_to_superset(r, "POST",
 		    arena_printf(r->metadata->arena, "%.*s/restore", STR_ARG(row->uuid)), NULL);
-	r->kind->adjust(r, json_copy(r->metadata->arena, object_read_image(&r->write)));
+	image = json_copy(r->metadata->arena, object_read_image(&r->write));
+	if ((code = judge_return(r, image)) != ERROR_NONE)
+		return code;
+	if (r->kind->adjust != NULL)
+		r->kind->adjust(r, image);
 	removal_set_trashed(r, false);
 	return ERROR_NONE;
 }
@@ -85,6 +98,7 @@ leave_history(struct removal *r)
 	struct metadata *m = r->metadata;
 	const char *noun = r->kind->for_good.name;
 	const struct history_entry *entry = last_deletion(m, r->kind, r->id, NULL);
+	enum error_code code;
 
 	if (entry == NULL || r->uses_trash || r->write.needs_api)
 		return ERROR_NOT_FOUND;
@@ -97,11 +111,11 @@ leave_history(struct removal *r)
 	if (removal_read_row(m, r->kind, 0, entry->object_uuid.ptr).id != 0)
 		return removal_refuse(
 		    r, "Conflict", "Another %s now has its UUID, as after an import.", noun);
-	if (!m->user.is_admin && !r->kind->may_read_data(m, r->image))
+	if (!removal_may_read_data(r, r->image))
 		return removal_refuse(r, "Forbidden",
 		    "The %s shows data that this user may not read. Ask an admin to restore it.",
 		    noun);
-	return put_back(r);
+	return (code = judge_return(r, r->image)) == ERROR_NONE ? put_back(r) : code;
 }
 
 enum error_code

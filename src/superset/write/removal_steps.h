@@ -16,6 +16,8 @@ bool removal_goes_to_trash(const struct metadata *, const struct removable *);
 struct stored_row removal_read_row(
     struct metadata *, const struct removable *, int64_t id, const char *uuid);
 
+bool removal_may_read_data(const struct removal *, const struct json *image);
+
 /* Lock the object.  Set `uses_trash' first.  `read_ahead' may be NULL. */
 enum error_code removal_begin(struct removal *, void (*read_ahead)(const struct object_write *));
 void removal_set_trashed(struct removal *, bool is_trashed);

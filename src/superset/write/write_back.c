@@ -3,6 +3,7 @@
 #include "superset/store/parameters.h"
 #include "superset/write/chart.h"
 #include "superset/write/dashboard.h"
+#include "superset/write/dataset.h"
 #include "superset/write/members.h"
 
 static const char *const chart_settings[] = { "viz_type", "params", "query_context",
@@ -18,6 +19,8 @@ write_back_new(struct metadata *m, struct str kind, int64_t id)
 
 	if (str_is(kind, object_chart.name))
 		return (struct object_write){ &object_chart, m, id, .change = &no_settings };
+	if (str_is(kind, object_dataset.name))
+		return (struct object_write){ &object_dataset, m, .id = id };
 	return (struct object_write){ &object_dashboard, m, .id = id };
 }
 
@@ -106,9 +109,14 @@ enum error_code
 write_back_queue(struct object_write *w, const struct json *now, const struct json *fields)
 {
 	struct json *rest = json_copy(w->metadata->arena, fields);
-	enum error_code code = w->kind == &object_chart ? complete_chart(w, now, rest) :
-							  complete_dashboard(w, now, rest);
+	enum error_code code = ERROR_NONE;
 
+	if (w->kind == &object_dataset)
+		dataset_choose_route(w, rest);
+	else if (w->kind == &object_chart)
+		code = complete_chart(w, now, rest);
+	else
+		code = complete_dashboard(w, now, rest);
 	if (w->metadata->error.code != ERROR_NONE)
 		return ERROR_METADATA;
 	return code == ERROR_NONE ? object_queue(w, rest) : code;

@@ -1,4 +1,4 @@
-/* Putting earlier values back into a chart or a dashboard that still exists. */
+/* Putting earlier values back into a chart, a dashboard or a dataset that still exists. */
 #pragma once
 
 #include "superset/write/object.h"
@@ -11,7 +11,7 @@ struct object_write write_back_new(struct metadata *, struct str kind, int64_t i
  * A list is given whole; a chart, user or role that no longer exists drops out.  ERROR_DENIED if a
  * chart would return to a dashboard, or settings to a chart, whose data the user may not read, or
  * if an owner who is no admin would remove themselves.  The caller judges what is inside a
- * dashboard's JSON columns.
+ * dashboard's JSON columns, and all of a dataset's fields.
  */
 enum error_code write_back_queue(
     struct object_write *, const struct json *now, const struct json *fields);

@@ -19,7 +19,7 @@ check_object(struct arena *arena UNUSED, const struct json *request)
 /* clang-format off */
 
 static const struct arg request_fields[] = {
-	{ "object_type", ARG_STRING, ARG_NULLABLE, .choices = WORDS("dashboard", "chart") },
+	{ "object_type", ARG_STRING, ARG_NULLABLE, .choices = WORDS("dashboard", "chart", "dataset") },
 	{ "identifier", ARG_IDENTIFIER, ARG_NULLABLE | ARG_SUBJECT | ARG_STRICT, .description = "ID, UUID or slug." },
 	{ "page", ARG_INTEGER, ARG_RANGE(1, MAX_PAGE) },
 	{ "page_size", ARG_INTEGER, ARG_RANGE(1, MAX_PAGE_SIZE) },
@@ -38,6 +38,10 @@ may_name_data(struct str path, const struct json *value)
 
 	if (json_is_nothing_or(value, JSON_BOOL))
 		return false;
+	if (str_is(path, "sql") || str_ends(path, "].expression"))
+		return true;
+	if (str_starts(path, "metrics[") || str_starts(path, "columns["))
+		return str_ends(path, "]");
 	if (str_starts(path, "params"))
 		return !json_is(value, JSON_NUMBER);
 	if (!str_starts(path, "json_metadata"))

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "service/changes.h"
+#include "service/undo/dataset.h"
 #include "service/undo/fields.h"
 #include "service/undo/gains.h"
 #include "service/undo/sight.h"
@@ -22,7 +23,7 @@ struct undo {
 	struct call *call;
 	struct str change_id;
 	struct history change;
-	struct json *warnings;
+	struct json *result, *warnings;
 
 	const struct history_entry *entry; /* the one at hand */
 	struct object_write *write; /* its write */
@@ -47,6 +48,20 @@ step_of(const struct history_entry *entry)
 	if (entry->after == NULL || json_given(entry->after, "deleted_at") != NULL)
 		return is_chart ? STEP_RESTORE_CHART : STEP_RESTORE;
 	return STEP_EDIT;
+}
+
+static bool
+is_of_dataset(const struct history_entry *entry)
+{
+	return str_is(entry->kind, "dataset");
+}
+
+static enum activity
+activity_of(const struct history_entry *entry)
+{
+	if (is_of_dataset(entry))
+		return SAVING_DATASET;
+	return str_is(entry->kind, "chart") ? SAVING_CHART : SAVING_DASHBOARD;
 }
 
 static bool
@@ -111,8 +126,7 @@ take_code(struct undo *u, enum error_code code)
 	}
 	if (code == ERROR_METADATA)
 		return reply_stop_on_metadata(u->call, &u->refusal);
-	said = error_wording(u->call->arena,
-	    str_is(u->entry->kind, "chart") ? SAVING_CHART : SAVING_DASHBOARD, &error);
+	said = error_wording(u->call->arena, activity_of(u->entry), &error);
 	u->refusal = error_has_standard_reply(code) ?
 	    reply_error(u->call, &error) :
 	    reply_typed_error(
@@ -141,6 +155,25 @@ note_locked(struct undo *u)
 }
 
 static bool
+queue_dataset_edit(struct undo *u, const struct json *now)
+{
+	struct call *call = u->call;
+	int64_t id = u->entry->object_id;
+	const char *why;
+	const struct json *fields = undo_dataset_fields(call->arena, u->entry, now, &why);
+
+	if (fields == NULL)
+		return refuse(u, "UndoConflict", why);
+	if ((why = undo_dataset_find_gain(call, id, now, fields)) != NULL)
+		return refuse(u, "UndoRefused", why);
+	undo_dataset_put_users(call, id, now, fields, u->result, u->warnings);
+	if (!take_code(u, write_back_queue(u->write, now, fields)))
+		return false;
+	json_append(u->warnings, u->write->warnings);
+	return true;
+}
+
+static bool
 queue_edit(struct undo *u)
 {
 	struct call *call = u->call;
@@ -157,6 +190,8 @@ queue_edit(struct undo *u)
 		return take_code(u, ERROR_NOT_FOUND);
 	if (u->write->needs_api && u->change.count > 1)
 		return refuse_several(u);
+	if (is_of_dataset(entry))
+		return queue_dataset_edit(u, now);
 	if ((fields = undo_fields(call->arena, entry, now, u->warnings, &why)) == NULL)
 		return refuse(u, "UndoConflict", why);
 	if ((why = gains_find(call, entry, now, fields)) != NULL)
@@ -180,7 +215,8 @@ check_untouched(struct undo *u)
 		return false;
 	if ((now = object_read_image(&plain)) == NULL)
 		return take_code(u, ERROR_NOT_FOUND);
-	why = undo_find_later_edit(m->arena, u->entry, now);
+	if ((why = undo_find_later_edit(m->arena, u->entry, now)) == NULL)
+		why = undo_dataset_find_later_part(m->arena, u->entry, now);
 	return why == NULL || refuse(u, "UndoConflict", why);
 }
 
@@ -217,6 +253,9 @@ apply(struct undo *u)
 {
 	if (u->change.count > 1 && u->call->user->options->hooks == HOOKS_CUSTOM)
 		return refuse_several(u);
+	if (u->change.count > 1 && is_of_dataset(u->entry = u->change.items))
+		return refuse(u, "UndoRefused",
+		    "the change was saved in several steps, which cannot be taken back as one");
 	history_set_undoes(u->call->metadata, u->change_id);
 	for (enum step step = 0; step < STEP_COUNT; step++)
 		for (size_t i = u->change.count; i-- > 0;) {
@@ -257,6 +296,10 @@ check_caller(struct undo *u)
 		if (class_name == NULL || !user_can(call->user, "write", class_name) ||
 		    !identity_may(&call->identity, class_name, "write"))
 			return stop(u, call_deny(call, "write", class_name));
+		if (is_of_dataset(entry) && call->metadata->may_write < WRITES_DATASETS)
+			return stop(u,
+			    reply_typed_error(call, "UndoRefused",
+				"Nothing was undone. This server lacks the grants to change datasets, which `facetd check` names."));
 		call_note(call, entry->kind.ptr, entry->object_id);
 	}
 	if (seen < u->change.count && call->user->options->hooks != HOOKS_CUSTOM) {
@@ -270,8 +313,9 @@ static struct reply
 run(struct call *call, const struct json *request)
 {
 	struct undo u = { call, args_text(request, "change_id"),
-		.warnings = json_new_array(call->arena), .refusal = sight_check(call) };
-	struct json *result = json_new_object(call->arena), *objects;
+		.result = json_new_object(call->arena), .warnings = json_new_array(call->arena),
+		.refusal = sight_check(call) };
+	struct json *result = u.result, *objects;
 
 	if (u.refusal.is_error)
 		return u.refusal;
