@@ -153,6 +153,10 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {"search": "Gamma"}, '"name":"Gamma"',
         Rest("dashboard/related/roles?q=(filter:Gamma,page_size:10)", '"text":"Gamma"')),
     "list_tags": lambda u: work({}, '"total_count":', Rest("tag/?q=(page_size:10)", '"count":')),
+    "list_databases": lambda u: work(
+        {}, '"Warehouse"', Rest(f"database/?q=({PAGE})", '"Warehouse"')),
+    "get_database_info": lambda u: work(
+        {"identifier": 1}, '"Warehouse"', Rest("database/1", '"Warehouse"')),
     "get_instance_info": lambda u: work(
         {}, f'"total_charts":{CHARTS},',
         *(Rest(f"{model}/?q=(page_size:1,columns:!(id))", f'"count":{count},') for model, count in (
