@@ -8,7 +8,7 @@ from support.stored_tokens import migrate
 def test_every_tool_and_command_has_a_row(cluster, tmp_path, monkeypatch):
     site = cluster.metadata()
     site.make_role(access="write")
-    migrate(config := write_config(tmp_path, site))
+    migrate(config := write_config(tmp_path, site, superset={"url": None}))
     with Daemon(config) as daemon:
         assert tools.without_rows(daemon) == set()
         monkeypatch.delitem(tools.TOOLS, "update_dashboard")
