@@ -73,6 +73,9 @@ BEGIN
             (1, 'SELECT (database_id)', 'ssh_tunnels'),
             -- Optional: searches rank what many people view higher.
             (1, 'SELECT (dttm, user_id, dashboard_id, slice_id)', 'logs'),
+            -- Optional: the two tools that read saved queries.
+            (1, 'SELECT (id, uuid, label, db_id, catalog, schema, sql, description, created_by_fk,
+                created_on, changed_on)', 'saved_query'),
             (1, 'SELECT', 'ab_group_role ab_permission ab_permission_view
                 ab_permission_view_role ab_role ab_user_group ab_user_role ab_view_menu
                 alembic_version chart_editors chart_viewers dashboard_editors dashboard_roles

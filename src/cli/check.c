@@ -6,6 +6,7 @@
 #include "engine/engine.h"
 #include "service/registry.h"
 #include "superset/api/api.h"
+#include "superset/model/saved_queries.h"
 #include "superset/store/secret.h"
 #include "superset/write/history.h"
 #include "superset/write/privileges.h"
@@ -166,6 +167,17 @@ check_writing(struct check *check, struct metadata *m)
 		check_history(check, m);
 }
 
+static void
+check_saved_queries(struct check *check, struct metadata *m)
+{
+	if (saved_queries_are_readable(m) || m->error.code != ERROR_NONE)
+		return;
+	check_report(check, NOTE,
+	    "metadata role: may not read saved_query, so list_saved_queries and"
+	    " get_saved_query_info refuse");
+	check_advise("To allow them, run role.sql again.");
+}
+
 static bool
 check_metadata(struct check *check, struct metadata *m, struct database **databases, size_t *count)
 {
@@ -185,6 +197,7 @@ check_metadata(struct check *check, struct metadata *m, struct database **databa
 	}
 	check_release(check, m->user.release);
 	check_writing(check, m);
+	check_saved_queries(check, m);
 	check_speedup(check, m);
 	return true;
 }

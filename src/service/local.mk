@@ -44,6 +44,7 @@ libfacet_a_SOURCES += \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \
 	src/service/explain.c src/service/explain.h \
+	src/service/first_rows.c src/service/first_rows.h \
 	src/service/host.c src/service/host.h \
 	src/service/humanize.c src/service/humanize.h \
 	src/service/links.c src/service/links.h \
@@ -82,6 +83,7 @@ libfacet_a_SOURCES += \
 	src/service/result_csv.c src/service/result_csv.h \
 	src/service/result_reply.c src/service/result_reply.h \
 	src/service/result_table.c src/service/result_table.h \
+	src/service/saved_queries.c src/service/saved_queries.h \
 	src/service/size_guard.c src/service/size_guard.h \
 	src/service/tables.c src/service/tables.h \
 	src/service/titles.c src/service/titles.h \

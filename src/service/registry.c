@@ -35,6 +35,11 @@
 	X(get_chart_preview) \
 	X(get_chart_sql) \
 	X(query_dataset) \
+	/* Saved queries and SQL Lab. */ \
+	X(list_saved_queries) \
+	X(get_saved_query_info) \
+	X(save_sql_query) \
+	X(open_sql_lab_with_context) \
 	/* Changing charts. */ \
 	X(generate_chart) \
 	X(update_chart) \

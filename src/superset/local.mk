@@ -38,6 +38,7 @@ libfacet_a_SOURCES += \
 	src/superset/model/permalink.c src/superset/model/permalink.h \
 	src/superset/model/placement.c src/superset/model/placement.h \
 	src/superset/model/python_json.c src/superset/model/python_json.h \
+	src/superset/model/saved_queries.c src/superset/model/saved_queries.h \
 	src/superset/model/settings_cache.c src/superset/model/settings_cache.h \
 	src/superset/model/stored_token.c src/superset/model/stored_token.h \
 	src/superset/search/block.c src/superset/search/block.h \

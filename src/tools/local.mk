@@ -50,5 +50,9 @@ libfacet_a_SOURCES += \
 	src/tools/server/call_tool.c \
 	src/tools/server/get_instance_info.c \
 	src/tools/server/get_schema.c \
+	src/tools/sql/get_saved_query_info.c \
+	src/tools/sql/list_saved_queries.c \
+	src/tools/sql/open_sql_lab_with_context.c \
+	src/tools/sql/save_sql_query.c \
 	src/tools/server/health_check.c \
 	src/tools/server/search_tools.c

@@ -20,19 +20,23 @@ WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_
            "manage_dashboard_layout", "manage_dashboard_markdown",
            "update_chart_preview", "generate_explore_link", "manage_native_filters", "undo_change",
            "delete_dataset", "restore_dataset",
-           "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard"}
+           "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
+           "save_sql_query"}
 READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_datasets",
            "get_chart_info", "get_dataset_info", "get_schema", "get_instance_info",
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles", "search",
            "list_tags", "get_dashboard_data", "list_changes",
-           "list_databases", "get_database_info", "list_tables", "describe_table"}
+           "list_databases", "get_database_info", "list_tables", "describe_table",
+           "open_sql_lab_with_context", "list_saved_queries", "get_saved_query_info"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
             "delete_dataset", "restore_dataset",
             "restore_dashboard", "get_chart_preview", "generate_explore_link", "get_schema",
             "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
-            "manage_dashboard_roles", "manage_dashboard_certification", "get_database_info"}
+            "manage_dashboard_roles", "manage_dashboard_certification", "get_database_info",
+            "save_sql_query", "open_sql_lab_with_context", "list_saved_queries",
+            "get_saved_query_info"}
 SALES = {"request": {"identifier": "sales"}}
 
 
