@@ -12,9 +12,11 @@ libfacet_a_SOURCES += \
 	src/engine/postgres/parser.c src/engine/postgres/parser.h \
 	src/engine/postgres/skip_scan.c src/engine/postgres/skip_scan.h \
 	src/engine/postgres/split_probe.c src/engine/postgres/split_probe.h \
+	src/engine/postgres/statement.c src/engine/postgres/statement.h \
 	src/engine/postgres/table_refs.c src/engine/postgres/table_refs.h \
 	src/engine/query_result.h \
 	src/engine/standard_sql.c src/engine/standard_sql.h \
+	src/engine/statement.c src/engine/statement.h \
 	src/engine/superset/driver.c \
 	src/engine/superset/query.c src/engine/superset/query.h \
 	src/engine/superset/table.c src/engine/superset/table.h \

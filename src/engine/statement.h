@@ -8,6 +8,7 @@
 
 #define STATEMENT_MAX_BYTES 65536
 
+/* From worst to best. */
 enum statement_kind {
 	STATEMENT_INVALID, /* a syntax error, several statements, a template, or unreadable */
 	STATEMENT_FORBIDDEN, /* DROP, TRUNCATE, ALTER, and whatever could hide one */
@@ -20,7 +21,19 @@ struct statement_verdict {
 	enum statement_kind kind;
 	const char *reason; /* a sentence for the caller; NULL if it only reads */
 	size_t position; /* of a syntax error, in characters from 1; else 0 */
+	struct str text; /* unless invalid: without the semicolon and comments at its end */
+	bool is_select; /* whatever else it does */
 };
+
+/* Reasons that the dialects share. */
+#define STATEMENT_SEVERAL "holds more than one statement; send one at a time"
+#define STATEMENT_WRITING "changes data or makes an object"
+#define STATEMENT_NEVER \
+	"is of a kind that is never run: DROP, TRUNCATE, ALTER, or any other that is not a query," \
+	" a change of rows, or the making of a table or view"
+
+/* Superset splits statements with a scanner of its own, which may not see the comment. */
+#define STATEMENT_SPLIT "has a semicolon in a comment, at which Superset might split it"
 
 /*
  * One statement, which may end in a semicolon.  Text that holds Jinja's markup is invalid, since

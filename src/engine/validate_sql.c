@@ -11,15 +11,21 @@ static const char *const unportable[] = { "\\", "`", "#", "$", "[", "--", "/*", 
 	"\"\"\"" };
 
 const char *
+validate_portable(struct arena *arena, struct str text)
+{
+	for (size_t i = nitems(unportable); i-- > 0;)
+		if (str_contains(text, unportable[i]))
+			return arena_printf(arena,
+			    "holds %s, which cannot be checked on this engine", unportable[i]);
+	return NULL;
+}
+
+const char *
 validate_sql(struct arena *arena, const struct dataset *dataset, struct str text)
 {
-	const struct dialect *dialect = dialect_of(&dataset->database);
-	const char *error = NULL;
+	const char *error =
+	    dialect_of(&dataset->database) == NULL ? validate_portable(arena, text) : NULL;
 
-	for (size_t i = 0; dialect == NULL && i < nitems(unportable); i++)
-		if (str_contains(text, unportable[i]))
-			error = arena_printf(arena,
-			    "holds %s, which cannot be checked on this engine", unportable[i]);
 	if (template_has_markup(text))
 		error = dataset_column(dataset, text) != NULL ?
 		    "is a column whose name holds a template; rename that column" :

@@ -8,6 +8,9 @@
 
 #define VALIDATE_NO_CONDITION "This query cannot take a filter in SQL; use filters on columns."
 
+/* NULL, or what the text holds that an engine without a dialect may scan in its own way. */
+const char *validate_portable(struct arena *, struct str text);
+
 /* NULL if the text is one expression that reads nothing but its row; else a sentence on why not. */
 const char *validate_sql(struct arena *, const struct dataset *, struct str text);
 

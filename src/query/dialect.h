@@ -9,6 +9,7 @@
 
 struct release;
 struct sql;
+struct statement_verdict;
 
 enum sql_origin {
 	SQL_STORED, /* in a dataset or a row rule, by someone whom Superset trusts with the data */
@@ -73,6 +74,13 @@ struct dialect {
 
 	/* Why only Superset may run text that has passed inspection, or NULL. */
 	const char *(*needs_superset)(struct arena *, struct str text, const struct release *);
+
+	/*
+	 * For statement_judge(), which puts "The SQL" before the reason.  The text ends in NUL.  If
+	 * the dialect `stands_in', the text is for an engine that facetd does not know.
+	 */
+	struct statement_verdict (*judge_statement)(
+	    struct arena *, struct str text, bool stands_in);
 
 	/* The rest may be NULL. */
 

@@ -47,3 +47,4 @@ t_unit_run_SOURCES += t/unit/companions.c src/desktop/allowlist.c src/workspaces
 	src/workspaces/device/settings.c src/workspaces/settings.c src/workspaces/slug.c
 t_unit_run_SOURCES += t/unit/uuid.c
 t_unit_run_SOURCES += t/unit/setup.c
+t_unit_run_SOURCES += t/unit/statement.c

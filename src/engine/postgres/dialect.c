@@ -2,6 +2,7 @@
 #include "base/fold.h"
 #include "engine/fold_sql.h"
 #include "engine/postgres/inspect.h"
+#include "engine/postgres/statement.h"
 #include "engine/postgres/table_refs.h"
 #include "engine/standard_sql.h"
 
@@ -175,6 +176,7 @@ const struct dialect dialect_postgres = {
 	.write_folded_match = write_folded_match,
 	.inspect = inspect_postgres,
 	.needs_superset = inspect_postgres_needs_superset,
+	.judge_statement = postgres_judge_statement,
 	.write_rough_match = write_rough_match,
 	.may_misread = inspect_postgres_may_misread,
 	.check_statement = inspect_postgres_statement,

@@ -126,13 +126,16 @@ token_error(struct str text, const struct tokens *tokens)
 	return depth > 0 ? "has unbalanced parentheses" : NULL;
 }
 
-/* The name in NAME or pg_catalog.NAME; STR_NONE if it is in any other schema. */
-static struct str
-builtin_name(const struct json *names)
+bool
+inspect_postgres_is_harmless(struct str function)
 {
-	if (json_count(names) == 2 && str_is(parser_name_at(names, 0), "pg_catalog"))
-		return parser_name_at(names, 1);
-	return json_count(names) == 1 ? parser_name_at(names, 0) : STR_NONE;
+	return str_index(function, harmless_functions) >= 0;
+}
+
+bool
+inspect_postgres_is_forbidden(struct str function)
+{
+	return str_index(function, forbidden_functions) >= 0;
 }
 
 static const char *
@@ -146,13 +149,13 @@ node_error(const struct inspection *p, struct str kind, const struct json *node)
 		return "holds a sub-query";
 	if (str_is(kind, "FuncCall")) {
 		names = json_get(node, "funcname");
-		if (str_index(builtin_name(names), harmless_functions) >= 0)
+		if (inspect_postgres_is_harmless(parser_builtin_name(names)))
 			return NULL;
 		return arena_printf(p->arena, "calls %.*s(), which is not known to be harmless",
 		    STR_ARG(parser_name_at(names, json_count(names) - 1)));
 	}
 	if (str_is(kind, "A_Expr"))
-		return builtin_name(json_get(node, "name")).len > 0 ?
+		return parser_builtin_name(json_get(node, "name")).len > 0 ?
 		    NULL :
 		    "uses a schema's own operator";
 	if (str_is(kind, "TypeCast")) {

@@ -11,6 +11,10 @@
 const char *inspect_postgres(
     struct arena *, struct str text, enum sql_origin, const struct dataset *);
 
+/* Whether a built-in function sees nothing but its arguments; whether no SQL may call it. */
+bool inspect_postgres_is_harmless(struct str function);
+bool inspect_postgres_is_forbidden(struct str function);
+
 /* For struct dialect, which describes them. */
 const char *inspect_postgres_needs_superset(
     struct arena *, struct str text, const struct release *);

@@ -10,21 +10,41 @@
 
 #define STACK_SIZE ((size_t)32 * 1024 * 1024)
 #define TREE_DEPTH_MAX 1000
+#define MESSAGE_MAX_CHARACTERS 300
 
 struct parse_job {
 	const char *text;
 	void (*visit)(const struct json *, void *);
 	void *arg;
+	struct syntax_error *error;
 	bool parsed;
 };
 
+static void
+note_error(struct syntax_error *out, const PgQueryError *error)
+{
+	if (out == NULL || error == NULL)
+		return;
+	out->message = arena_cstr(
+	    out->arena, str_first_characters(str_from(error->message), MESSAGE_MAX_CHARACTERS));
+	out->position = (size_t)error->cursorpos;
+}
+
 bool
 parser_scan(struct arena *arena, struct str text, struct tokens *tokens)
+{
+	return parser_scan_locating(arena, text, tokens, NULL);
+}
+
+bool
+parser_scan_locating(
+    struct arena *arena, struct str text, struct tokens *tokens, struct syntax_error *error)
 {
 	PgQueryScanResult result = pg_query_scan(text.ptr);
 	bool scanned = result.error == NULL;
 
 	*tokens = (struct tokens){ 0 };
+	note_error(error, result.error);
 	if (scanned) {
 		PgQuery__ScanResult *scan = must(pg_query__scan_result__unpack(
 		    NULL, result.pbuf.len, (const uint8_t *)result.pbuf.data));
@@ -79,6 +99,7 @@ parse(void *arg)
 	    (struct json_limits){ TREE_DEPTH_MAX, JSON_MAX_VALUES, JSON_MAX_VALUES }, NULL);
 	const struct json *statements = json_get(tree, "stmts");
 
+	note_error(job->error, result.error);
 	job->parsed = result.error == NULL && (tree == NULL || json_count(statements) == 1);
 	if (job->parsed)
 		job->visit(json_get(json_at(statements, 0), "stmt"), job->arg);
@@ -92,13 +113,20 @@ pause_parsing(void *stack)
 	fiber_pause(stack);
 }
 
-/* The deep stack hands each yield on to its task, so another parse may need a second stack. */
 bool
 parser_visit(const char *text, void (*visit)(const struct json *, void *), void *arg)
 {
+	return parser_visit_locating(text, visit, arg, NULL);
+}
+
+/* The deep stack hands each yield on to its task, so another parse may need a second stack. */
+bool
+parser_visit_locating(const char *text, void (*visit)(const struct json *, void *), void *arg,
+    struct syntax_error *error)
+{
 	static struct fiber *spare;
 	struct fiber *stack = spare != NULL ? spare : fiber_new(STACK_SIZE);
-	struct parse_job job = { .text = text, .visit = visit, .arg = arg };
+	struct parse_job job = { .text = text, .visit = visit, .arg = arg, .error = error };
 	struct yielder parsing = { pause_parsing, stack, true };
 
 	spare = NULL;
@@ -121,4 +149,12 @@ struct str
 parser_name_at(const struct json *names, size_t index)
 {
 	return json_get_str(json_get(json_at(names, index), "String"), "sval");
+}
+
+struct str
+parser_builtin_name(const struct json *names)
+{
+	if (json_count(names) == 2 && str_is(parser_name_at(names, 0), "pg_catalog"))
+		return parser_name_at(names, 1);
+	return json_count(names) == 1 ? parser_name_at(names, 0) : STR_NONE;
 }

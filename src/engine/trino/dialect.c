@@ -175,4 +175,5 @@ const struct dialect dialect_trino = {
 	.write_folded_match = write_folded_match,
 	.inspect = inspect_trino,
 	.needs_superset = inspect_trino_needs_superset,
+	.judge_statement = inspect_trino_statement,
 };

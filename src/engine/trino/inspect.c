@@ -208,3 +208,73 @@ inspect_trino_needs_superset(
 	}
 	return NULL;
 }
+
+/* Takes tokens off the text, up to the next word. */
+static struct str
+next_word(struct str *text)
+{
+	struct trino_token token;
+
+	do {
+		token = first_token(*text);
+		*text = str_slice(*text, token.text.len, text->len);
+	} while (token.kind != TOKEN_WORD && token.kind != TOKEN_END);
+	return token.text;
+}
+
+/* No query holds a write, and no scalar function writes, so the first words decide. */
+static enum statement_kind
+kind_of(struct str text)
+{
+	const char *const *explaining = WORDS("explain", "analyze", "verbose", "type", "logical",
+	    "distributed", "validate", "io", "format", "text", "graphviz", "json");
+	struct str word = next_word(&text);
+	bool explains = str_is_nocase(word, "explain");
+
+	while (explains && str_index_nocase(word, explaining) >= 0)
+		word = next_word(&text);
+	if (str_is_nocase(word, "with") || str_index_nocase(word, query_words) >= 0)
+		return explains ? STATEMENT_REPORTS : STATEMENT_QUERY;
+	if (str_index_nocase(word, WORDS("show", "describe", "desc")) >= 0)
+		return STATEMENT_REPORTS;
+	if (str_is_nocase(word, "create"))
+		return str_index_nocase(next_word(&text),
+			   WORDS("table", "view", "materialized", "schema")) >= 0 ?
+		    STATEMENT_WRITES :
+		    STATEMENT_FORBIDDEN;
+	return str_index_nocase(
+		   word, WORDS("insert", "update", "delete", "merge", "comment", "refresh")) >= 0 ?
+	    STATEMENT_WRITES :
+	    STATEMENT_FORBIDDEN;
+}
+
+struct statement_verdict
+inspect_trino_statement(struct arena *arena, struct str text, bool stands_in UNUSED)
+{
+	struct statement_verdict verdict = { .kind = STATEMENT_INVALID };
+	struct trino_token token;
+	size_t end = 0, split = SIZE_MAX;
+
+	for (size_t at = 0;
+	     (token = first_token(str_slice(text, at, text.len))).kind != TOKEN_END;) {
+		at += token.text.len;
+		if (token.kind != TOKEN_BLANK && !str_is(token.text, ";"))
+			end = at;
+		else if (token.kind == TOKEN_BLANK && split > at && str_contains(token.text, ";"))
+			split = at;
+	}
+	verdict.text = str_slice(text, 0, end);
+	verdict.reason =
+	    split < end ? STATEMENT_SPLIT : inspect_trino(arena, verdict.text, SQL_STORED, NULL);
+	if (verdict.reason != NULL)
+		return verdict;
+	verdict.kind = kind_of(verdict.text);
+	if (inspect_trino_needs_superset(arena, verdict.text, NULL) != NULL) {
+		verdict.kind = STATEMENT_FORBIDDEN;
+		verdict.reason = "calls a table function, which could run any SQL";
+	} else if (verdict.kind <= STATEMENT_WRITES) {
+		verdict.reason =
+		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
+	}
+	return verdict;
+}

@@ -1,6 +1,7 @@
 /* Judging SQL that people wrote for Trino, by its tokens. */
 #pragma once
 
+#include "engine/statement.h"
 #include "query/dialect.h"
 
 /*
@@ -14,3 +15,6 @@ const char *inspect_trino(struct arena *, struct str text, enum sql_origin, cons
  * read-only transaction that could stop it from writing.
  */
 const char *inspect_trino_needs_superset(struct arena *, struct str text, const struct release *);
+
+/* For struct dialect, which describes it. */
+struct statement_verdict inspect_trino_statement(struct arena *, struct str text, bool stands_in);

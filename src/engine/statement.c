@@ -1,0 +1,35 @@
+#include "engine/statement.h"
+#include "engine/engine.h"
+#include "engine/validate_sql.h"
+#include "template/template.h"
+
+static const char *
+text_error(struct arena *arena, const struct database *database, struct str text)
+{
+	const struct dialect *dialect = dialect_of(database);
+
+	if (!str_is_text(text))
+		return "is not text";
+	if (text.len > STATEMENT_MAX_BYTES)
+		return arena_printf(arena, "is longer than %d bytes", STATEMENT_MAX_BYTES);
+	if (template_has_markup(text))
+		return "holds {{, {% or {#, which Superset might render as a template";
+	if (dialect == NULL)
+		return validate_portable(arena, text);
+	return dialect->may_escape_quotes && str_contains(text, "\\'") ?
+	    "holds a backslash before a quote, which servers read in different ways" :
+	    NULL;
+}
+
+struct statement_verdict
+statement_judge(struct arena *arena, const struct database *database, struct str text)
+{
+	struct statement_verdict verdict = { .reason = text_error(arena, database, text) };
+
+	if (verdict.reason == NULL)
+		verdict = dialect_to_inspect(database)->judge_statement(
+		    arena, arena_str(arena, text), dialect_of(database) == NULL);
+	if (verdict.reason != NULL)
+		verdict.reason = arena_printf(arena, "The SQL %s.", verdict.reason);
+	return verdict;
+}
