@@ -157,6 +157,12 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         {}, '"Warehouse"', Rest(f"database/?q=({PAGE})", '"Warehouse"')),
     "get_database_info": lambda u: work(
         {"identifier": 1}, '"Warehouse"', Rest("database/1", '"Warehouse"')),
+    "list_saved_queries": lambda u: work(
+        {}, '"total_count":1,', Rest(f"saved_query/?q=({PAGE})", '"count":1,')),
+    "get_saved_query_info": lambda u: work(
+        {"identifier": u.id}, '"SELECT 1"', Rest(f"saved_query/{u.id}", '"SELECT 1"')),
+    "open_sql_lab_with_context": lambda u: work(
+        {"database_connection_id": 1, "sql": "SELECT 1"}, "/sqllab?dbid=1&"),
     "get_instance_info": lambda u: work(
         {}, f'"total_charts":{CHARTS},',
         *(Rest(f"{model}/?q=(page_size:1,columns:!(id))", f'"count":{count},') for model, count in (

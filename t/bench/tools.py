@@ -31,6 +31,17 @@ WARMING_CALLS = 8
 # No user comes twice in a row's calls, so each write changes something.
 MOST_CALLS = ACTIVE_USERS - WARMING_CALLS
 
+# Each user has one, and may read it.
+SAVED_QUERIES = """
+    INSERT INTO saved_query (id, created_by_fk, user_id, db_id, label, sql, created_on, changed_on)
+    SELECT id, id, id, 1, 'Mine', 'SELECT 1', now(), now() FROM ab_user;
+    INSERT INTO ab_permission_view_role (id, permission_view_id, role_id)
+    SELECT (SELECT max(id) FROM ab_permission_view_role) + pv.id, pv.id, r.id
+      FROM ab_permission_view pv JOIN ab_permission p ON p.id = permission_id
+      JOIN ab_view_menu v ON v.id = view_menu_id, ab_role r
+     WHERE r.name = 'Gamma' AND p.name = 'can_read' AND v.name IN ('SavedQuery', 'SQLLab')
+    ON CONFLICT DO NOTHING"""
+
 
 @dataclass
 class Cost:
@@ -107,6 +118,7 @@ def copy_of_site(cluster: Cluster, scale: int) -> Iterator[LargeSite]:
     try:
         site.metadata.make_role(access="write")
         show_data_model_to_role(site.metadata, "Gamma")
+        site.metadata.sql(SAVED_QUERIES)
         with site:
             yield site
     finally:
