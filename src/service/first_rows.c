@@ -1,7 +1,7 @@
 #include <ctype.h>
 
-#include "service/first_rows.h"
 #include "engine/standard_sql.h"
+#include "service/first_rows.h"
 
 #define WITH_BACKTICKS "ascend databricks doris drill hive impala mariadb mysql spark starrocks"
 
@@ -20,7 +20,8 @@ add_name(struct buf *out, struct str engine, struct str name)
 		return;
 	}
 	if (str_has_word(STR(WITH_CAPITALS), " ", engine) &&
-	    str_is_made_of(arena_cstr(out->arena, name), "abcdefghijklmnopqrstuvwxyz_" STR_DIGITS)) {
+	    str_is_made_of(
+		arena_cstr(out->arena, name), "abcdefghijklmnopqrstuvwxyz_" STR_DIGITS)) {
 		for (size_t i = 0; i < name.len; i++)
 			buf_putc(&plain, (char)toupper((unsigned char)name.ptr[i]));
 		name = buf_str(&plain);
@@ -29,7 +30,8 @@ add_name(struct buf *out, struct str engine, struct str name)
 }
 
 struct str
-first_rows_sql(struct arena *arena, struct str engine, struct str schema, struct str table, int rows)
+first_rows_sql(
+    struct arena *arena, struct str engine, struct str schema, struct str table, int rows)
 {
 	bool has_top = str_has_word(STR("mssql teradatasql"), " ", engine);
 	struct buf out = { .arena = arena };

@@ -20,6 +20,7 @@ def test_a_saved_query_is_its_users_alone_in_both(lab, browser):
     request = {"identifier": saved["id"]}
     assert client.call("get_saved_query_info", request=request).value.items() >= texts.items()
     listed = client.call("list_saved_queries").value["saved_queries"]
-    assert [one["id"] for one in listed] == browser.ask(lab.analyst, "GET", "saved_query/")[1]["ids"]
+    _, theirs = browser.ask(lab.analyst, "GET", "saved_query/")
+    assert [one["id"] for one in listed] == theirs["ids"] == [saved["id"]]
     assert browser.ask("admin", "GET", path)[0] == 404
     assert admin.call("get_saved_query_info", request=request).error_type == "not_found"

@@ -23,7 +23,8 @@ run(struct call *call, const struct json *request)
 	int64_t id;
 
 	if (refusal.is_error ||
-	    (names = lists_select(call, &model_saved_query, request, FIELD_DETAIL, &refusal)) == NULL)
+	    (names = lists_select(call, &model_saved_query, request, FIELD_DETAIL, &refusal)) ==
+		NULL)
 		return refusal;
 	id = saved_queries_find_id(call->metadata, args_text(request, "identifier"));
 	if (id == 0 && call->metadata->error.code == ERROR_NONE)

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "service/first_rows.h"
 #include "service/databases.h"
+#include "service/first_rows.h"
 #include "service/links.h"
 #include "service/saved_queries.h"
 
@@ -30,7 +30,8 @@ static const struct arg request_fields[] = {
 static struct str
 editor_text(struct arena *arena, const struct database *database, const struct json *request)
 {
-	struct str sql = args_text(request, "sql"), table = args_text(request, "dataset_in_context");
+	struct str sql = args_text(request, "sql"),
+		   table = args_text(request, "dataset_in_context");
 
 	if (sql.len > 0)
 		return sql;
@@ -65,7 +66,8 @@ run(struct call *call, const struct json *request)
 	json_put_cstr(out, "error", NULL);
 	warnings = saved_queries_put_warnings(out, database);
 	if (args_text(request, "sql").len > 0 && args_text(request, "dataset_in_context").len > 0)
-		json_push_cstr(warnings, "The editor gets `sql`, so dataset_in_context has no effect.");
+		json_push_cstr(
+		    warnings, "The editor gets `sql`, so dataset_in_context has no effect.");
 	if (strlen(url) > SAFE_LINK_BYTES)
 		json_push_cstr(warnings,
 		    "Many web servers refuse so long a link. save_sql_query gives a short one.");

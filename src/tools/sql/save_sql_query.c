@@ -9,7 +9,7 @@ static const char *
 check_filled(struct arena *arena, struct str text)
 {
 	return str_trim(text, STR_BLANKS).len == 0 ? "send more than blanks" :
-					 saved_queries_check_text(arena, text);
+						     saved_queries_check_text(arena, text);
 }
 
 /* clang-format off */
