@@ -57,10 +57,31 @@ fail(struct table_lookup *lookup, const struct api_reply *reply)
 	}
 }
 
+/* Superset asks the database, which can take as long as a chart.  No level means the table itself.
+ */
+static struct api_reply
+ask(const struct table_lookup *lookup, const enum table_level *level)
+{
+	const struct call *call = lookup->call;
+	struct fair_queue *queue = warehouses_superset_queue(call->service->warehouses);
+	struct user_queue *slot = fair_queue_enter(queue, call->task, call->user->key, JOB_LONG);
+	struct api_reply reply;
+
+	if (slot == NULL)
+		return (struct api_reply){ .error.code = task_is_interrupted(call->task) ?
+			    ERROR_INTERRUPTED :
+			    ERROR_BUSY };
+	reply = level != NULL ?
+	    levels[*level].list(&lookup->api, &lookup->address, lookup->afresh) :
+	    inspect_table(&lookup->api, &lookup->address);
+	fair_queue_leave(queue, slot);
+	return reply;
+}
+
 const struct json *
 tables_list(struct table_lookup *lookup, enum table_level level)
 {
-	struct api_reply reply = levels[level].list(&lookup->api, &lookup->address, lookup->afresh);
+	struct api_reply reply = ask(lookup, &level);
 
 	if (reply.error.code == ERROR_NONE)
 		return json_get(reply.body, "result");
@@ -101,7 +122,7 @@ tables_confirm(struct table_lookup *lookup, enum table_level level)
 const struct json *
 tables_describe(struct table_lookup *lookup)
 {
-	struct api_reply reply = inspect_table(&lookup->api, &lookup->address);
+	struct api_reply reply = ask(lookup, NULL);
 	bool may_be_missing =
 	    reply.http_status != 0 && !error_ends_call(reply.error.code) && !reply.is_too_large;
 

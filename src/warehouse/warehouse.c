@@ -321,6 +321,12 @@ warehouse_run(struct warehouses *all, struct task *task, const struct plan *plan
 	return native;
 }
 
+struct fair_queue *
+warehouses_superset_queue(struct warehouses *all)
+{
+	return &all->superset.queue;
+}
+
 struct query_result
 warehouse_ping(struct warehouses *all, struct task *task, const struct database *database)
 {

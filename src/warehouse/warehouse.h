@@ -4,6 +4,7 @@
 #include "engine/options.h"
 #include "engine/query_result.h"
 #include "http/client.h"
+#include "loop/fair_queue.h"
 #include "query/plan.h"
 
 struct warehouses;
@@ -18,6 +19,9 @@ struct warehouses *warehouses_new(struct arena *, struct reactor *, struct http_
  * failure that it might not share.
  */
 struct query_result warehouse_run(struct warehouses *, struct task *, const struct plan *);
+
+/* Where plans wait for Superset.  Other requests that make it query a database wait there too. */
+struct fair_queue *warehouses_superset_queue(struct warehouses *);
 
 /* Sign in and ask for a constant, to learn whether plans could run. */
 struct query_result warehouse_ping(struct warehouses *, struct task *, const struct database *);

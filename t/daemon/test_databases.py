@@ -123,6 +123,21 @@ def test_with_custom_hooks_superset_says_who_sees_a_database(serve):
         assert superset.requests[0][0] == "/api/v1/database/1"
 
 
+def test_a_listing_takes_its_turn_at_superset(serve):
+    def second_call_meanwhile():
+        said.append(orders(daemon.client("admin")).error)
+        return tables("orders")
+
+    said = []
+    with StandIn() as superset:
+        daemon = serve(superset={"url": superset.url},
+                       warehouse={"connections": 1, "queue_timeout": 1})
+        superset.gives(second_call_meanwhile, tables("products"))
+        for name in "orders", "products":
+            assert orders(daemon.client("alice"), "list_tables").value["tables"][0]["name"] == name
+    assert "busy" in said[0]
+
+
 def test_thousands_of_tables_are_paged_and_searched(asking):
     alice, superset = asking
     superset.gives(tables("Café", *(f"t{number:04}" for number in reversed(range(3000)))))
