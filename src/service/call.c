@@ -274,7 +274,7 @@ call_run(struct call *call, const struct tool *tool, const struct json *args)
 	metadata_skip_result_cache(call->metadata,
 	    json_is_false(json_get(request, "use_cache")) ||
 		json_is_true(json_get(request, "force_refresh")) ||
-		json_int_or(json_get(request, "cache_timeout"), 1) <= 0);
+		json_given(request, "cache_timeout") != NULL);
 	call->is_compact = json_is_true(json_get(request, "compact"));
 	if (!reply.is_error)
 		reply = finish_reply(call, tool, request, run_tool(call, tool, request));

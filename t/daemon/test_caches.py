@@ -263,7 +263,8 @@ def test_a_kept_list_ends_with_its_timeout(serve, builder, own, usual):
     wait_for("a new list", lambda: emma.dropdown(dashboard, ask("v"))[2] not in ([], first[2]))
 
 
-@pytest.mark.parametrize("fresh", [{"use_cache": False}, {"force_refresh": True}], ids=str)
+@pytest.mark.parametrize("fresh", [
+    {"use_cache": False}, {"force_refresh": True}, {"cache_timeout": 5}], ids=str)
 def test_a_caller_can_pass_the_result_cache_by(serve, builder, fresh):
     dashboard = printing(builder, "' || random() || '")
     emma = serve(warehouse={"result_cache": 1}).client("emma")
