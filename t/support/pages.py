@@ -176,6 +176,14 @@ class Pages(Tab):
         self._point_at("document.querySelector('button[aria-label=Save]:enabled')")
         wait_for("the save", lambda: "saved successfully" in self.text)
 
+    def save_dataset_unchanged(self) -> None:
+        """From a chart's page, opens the editor of its dataset and saves that."""
+        self._point_at("document.querySelector('.datasource-modal-trigger')")
+        self._point_at(f"({FIND})('[role=menuitem]', 'Edit dataset')")
+        self._point_at(f"({FIND})('[role=dialog] button:enabled', 'SAVE')")
+        self._point_at(f"({FIND})('.ant-modal-confirm button', 'OK')")
+        wait_for("the save", lambda: "The dataset has been saved" in self.text)
+
     def results(self, page: Page, chart: int) -> list[Json]:
         """What Superset answered for each query of a chart on the page that is open."""
         reply = self._call("Network.getResponseBody", requestId=page.data_requests[chart])
