@@ -117,6 +117,7 @@ const struct config_row settings_table[] = {
 	    .fallback = "no" },
 	{ SETTING("tools", "read_only", BOOLEAN, tools.read_only), .fallback = "no" },
 	{ SETTING("tools", "disabled", WORDS, tools.disabled) },
+	{ SETTING("tools", "sql_writes", BOOLEAN, tools.sql_writes), .fallback = "no" },
 	{ SETTING("tools", "search", BOOLEAN, tools.search), .fallback = "no" },
 	{ SETTING("tools", "search_results", INTEGER, tools.search_results), .fallback = "5",
 	    .min = 1, .max = 1000 },

@@ -32,6 +32,7 @@ TOOLS = {
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
     "delete_dataset", "restore_dataset",
     "generate_dashboard", "get_dashboard_data",
+    "execute_sql",
     "save_sql_query", "open_sql_lab_with_context", "list_saved_queries", "get_saved_query_info",
 }
 GUEST_TOOLS = {"get_chart_data", "get_chart_info", "get_dashboard_info", "list_charts",

@@ -37,7 +37,7 @@ struct task {
 	int64_t turn_ends_us;
 	unsigned yields; /* since it last waited */
 	bool is_ready, parked, woken, cancelled, expired, defers_refusal;
-	bool borrows_arena;
+	bool borrows_arena, is_shielded;
 };
 
 static void
@@ -234,6 +234,8 @@ task_deadline(const struct task *task)
 void
 task_cancel(struct task *task)
 {
+	if (task->is_shielded)
+		return;
 	task->cancelled = true;
 	if (task->parked)
 		event_active(task->resume, EV_TIMEOUT, 0);
@@ -386,6 +388,38 @@ task_sleep(struct task *task, int64_t ms)
 		outcome = task_park(task, until);
 	while (outcome == TASK_READY);
 	return outcome == TASK_TIMED_OUT;
+}
+
+struct shielded_run {
+	struct task *parent;
+	void (*run)(struct task *, void *);
+	void *arg;
+	bool has_ended;
+};
+
+static void
+run_shielded(struct task *task, void *arg)
+{
+	struct shielded_run *shielded = arg;
+
+	shielded->run(task, shielded->arg);
+	shielded->has_ended = true;
+	task_wake(shielded->parent);
+}
+
+void
+task_run_shielded(
+    struct task *parent, int64_t deadline, void (*run)(struct task *, void *), void *arg)
+{
+	struct shielded_run shielded = { parent, run, arg, false };
+	struct task *task = task_spawn(parent->reactor, run_shielded, &shielded);
+
+	task->is_shielded = true;
+	task->cancelled = false;
+	task->call_id = parent->call_id;
+	task->deadline = deadline;
+	while (!shielded.has_ended)
+		suspend(parent);
 }
 
 struct task_family {

@@ -39,6 +39,13 @@ void task_run(struct reactor *, void (*run)(struct task *, void *), void *arg);
 void task_run_each(struct task *parent, size_t count, size_t width, int64_t deadline,
     void (*run)(struct task *child, size_t index, void *), void *arg);
 
+/*
+ * Run a task that nothing cancels, and wait for it even if the parent is interrupted.  It is for
+ * undoing what the parent has begun elsewhere, and holds up a shutdown until `deadline'.
+ */
+void task_run_shielded(
+    struct task *parent, int64_t deadline, void (*run)(struct task *, void *), void *arg);
+
 struct arena *task_arena(const struct task *);
 struct reactor *task_reactor(const struct task *);
 

@@ -14,11 +14,8 @@ time_or_null(struct arena *arena, bool present, int64_t time)
 }
 
 static void
-put_user(struct json *out, const struct grant *grant)
+put_user(struct json *out, const struct user *user, const struct row_rule *rules, size_t count)
 {
-	const struct user *user = grant_user(grant);
-	size_t count;
-	const struct row_rule *rules = grant_rules(grant, &count);
 	struct json *clauses = json_put_array(out, "rls_rules");
 
 	json_put(out, "id", user->id.len > 0 ? json_number(json_arena(out), user->id) : NULL);
@@ -109,6 +106,8 @@ context_of(struct sql *sql)
 	const struct dataset *dataset = grant_dataset(sql->grant);
 	struct json *context = json_new_object(sql->arena),
 		    *types = json_put_object(context, "column_types"), *variables;
+	size_t rule_count;
+	const struct row_rule *rules = grant_rules(sql->grant, &rule_count);
 
 	PREDICATES_FOREACH (filter, plan->conditions.filters) {
 		const struct column *column = dataset_column(dataset, filter->column);
@@ -122,7 +121,7 @@ context_of(struct sql *sql)
 	if (!sql->is_rls_subquery)
 		put_variables(variables, sql);
 	put_addons(context, variables, grant_user(sql->grant)->options->jinja_context_addons);
-	put_user(json_put_object(context, "user"), sql->grant);
+	put_user(json_put_object(context, "user"), grant_user(sql->grant), rules, rule_count);
 	put_release(json_put_object(context, "release"), grant_user(sql->grant)->release);
 	json_put(context, "url_params",
 	    plan->conditions.url_params != NULL ? plan->conditions.url_params :
@@ -130,6 +129,23 @@ context_of(struct sql *sql)
 	json_put(context, "filters", predicates_export(sql->arena, plan->conditions.filters));
 	json_put_str(context, "time_range", plan->conditions.time_range);
 	put_literals(json_put_object(context, "literals"), sql->dialect);
+	return context;
+}
+
+const struct json *
+render_bare_context(struct arena *arena, const struct user *user, const struct dialect *dialect,
+    const struct json *variables)
+{
+	struct json *context = json_literal(
+	    arena, "{\"column_types\":{},\"url_params\":{},\"filters\":[],\"time_range\":null}");
+	struct json *own = json_copy(arena, variables);
+
+	json_put(context, "variables", own);
+	put_addons(context, own, user->options->jinja_context_addons);
+	put_user(json_put_object(context, "user"), user, NULL, 0);
+	put_release(json_put_object(context, "release"), user->release);
+	if (dialect != NULL)
+		put_literals(json_put_object(context, "literals"), dialect);
 	return context;
 }
 

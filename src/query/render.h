@@ -3,5 +3,9 @@
 
 #include "query/sql.h"
 
+/* The context for SQL that belongs to no dataset.  The dialect and the variables may be NULL. */
+const struct json *render_bare_context(
+    struct arena *, const struct user *, const struct dialect *, const struct json *variables);
+
 /* The text as the warehouse is to see it.  On an error the statement is refused. */
 struct str render_fragment(struct sql *, struct str text, const char *what);

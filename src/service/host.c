@@ -148,7 +148,8 @@ run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *ar
 static struct mcp_tool
 describe(const struct tool_options *options, const struct tool *tool)
 {
-	bool passes_writes = tool->relays_calls && !options->read_only;
+	bool passes_writes = (tool->relays_calls || (tool->may_write_sql && options->sql_writes)) &&
+	    !options->read_only;
 	bool read_only = tool->writes == WRITES_NOTHING && !passes_writes &&
 	    !(tool->may_write_links && !options->read_only);
 

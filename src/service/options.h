@@ -16,5 +16,6 @@ struct tool_options {
 	int64_t search_results; /* 1 to 1000, default 5 */
 	bool search_schemas; /* default yes */
 	bool read_only; /* default no */
+	bool sql_writes; /* execute_sql may write; default no */
 	const char *const *disabled; /* names, ended by NULL; may be NULL */
 };

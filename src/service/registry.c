@@ -35,6 +35,7 @@
 	X(get_chart_preview) \
 	X(get_chart_sql) \
 	X(query_dataset) \
+	X(execute_sql) \
 	/* Saved queries and SQL Lab. */ \
 	X(list_saved_queries) \
 	X(get_saved_query_info) \

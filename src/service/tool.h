@@ -54,6 +54,7 @@ struct tool {
 	bool lacks_output_schema; /* its result may be no object, and so no structured content */
 	enum writes writes; /* it is offered only if facetd's metadata role may write that */
 	bool may_write_links; /* if asked to, and it is offered even where it cannot */
+	bool may_write_sql; /* to a warehouse, if `sql_writes' is on */
 	bool is_destructive; /* it can overwrite what was there */
 	bool needs_data_model; /* so it refuses a restricted user */
 	bool needs_no_metadata; /* it runs even while that database cannot be read */

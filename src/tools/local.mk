@@ -47,6 +47,7 @@ libfacet_a_SOURCES += \
 	src/tools/names/list_roles.c \
 	src/tools/names/list_tags.c \
 	src/tools/names/search.c \
+	src/tools/sql/execute_sql.c \
 	src/tools/server/call_tool.c \
 	src/tools/server/get_instance_info.c \
 	src/tools/server/get_schema.c \

@@ -327,6 +327,12 @@ warehouses_superset_queue(struct warehouses *all)
 	return &all->superset.queue;
 }
 
+struct templates *
+warehouses_templates(struct warehouses *all)
+{
+	return all->templates;
+}
+
 struct query_result
 warehouse_ping(struct warehouses *all, struct task *task, const struct database *database)
 {

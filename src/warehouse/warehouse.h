@@ -23,6 +23,9 @@ struct query_result warehouse_run(struct warehouses *, struct task *, const stru
 /* Where plans wait for Superset.  Other requests that make it query a database wait there too. */
 struct fair_queue *warehouses_superset_queue(struct warehouses *);
 
+/* The workers that render plans, for SQL that has none. */
+struct templates *warehouses_templates(struct warehouses *);
+
 /* Sign in and ask for a constant, to learn whether plans could run. */
 struct query_result warehouse_ping(struct warehouses *, struct task *, const struct database *);
 

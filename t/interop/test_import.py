@@ -469,6 +469,7 @@ FACETDS_OWN = {
     "warehouse.result_cache", "warehouse.result_cache_timeout",
     "templates.workers", "tools.call_timeout", "extensions.servers", "superset.accept_revision",
     "server.log_format", "server.metrics_listen", "tools.calls_per_user",
+    "tools.sql_writes",
     "tools.read_only", "extensions.modules", "extensions.prompts", "extensions.dotted_names",
 }
 

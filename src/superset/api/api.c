@@ -18,9 +18,6 @@
 #define CAUSE_CHARACTERS 300
 #define CONSENT_URL_MAX 8192
 
-/* Left of the call's time, so that a slow Superset fails one filter and not the call. */
-#define MARGIN_MS 500
-
 static const char *
 bearer_token(const struct api *api)
 {
@@ -130,14 +127,14 @@ code_of(int status, const struct json *body)
 }
 
 static struct api_reply
-read_reply(struct arena *arena, const struct http_response *response, bool has_rows)
+read_reply(struct arena *arena, const struct http_response *response, int rows_depth)
 {
 	const char *unreadable = NULL;
 	struct api_reply reply = { .http_status = response->status };
 	struct str url;
 
-	reply.body = has_rows ?
-	    json_read_but_rows(arena, response->body, ROWS_DEPTH, &reply.rows, &unreadable) :
+	reply.body = rows_depth > 0 ?
+	    json_read_but_rows(arena, response->body, rows_depth, &reply.rows, &unreadable) :
 	    json_read(arena, response->body, &unreadable);
 	url = json_get_str(json_get(first_error(reply.body), "extra"), "url");
 	reply.error.code = code_of(response->status, reply.body);
@@ -172,9 +169,10 @@ exchange(const struct api *api, const char *method, const char *path, const stru
 		[HTTP_INTERRUPTED] = ERROR_INTERRUPTED,
 	};
 	const struct superset_options *options = api->user->options;
-	bool has_rows = str_is(str_from(path), "chart/data");
-	int64_t patience = clock_ms() + options->timeout * 1000,
-		last = task_deadline(api->task) - MARGIN_MS;
+	bool has_rows = str_is(str_from(path), "chart/data"),
+	     runs_sql = str_is(str_from(path), API_SQL_LAB);
+	int64_t patience = runs_sql ? CLOCK_NEVER : clock_ms() + options->timeout * 1000,
+		last = task_deadline(api->task) - API_MARGIN_MS;
 	struct http_response response = http_fetch(api->http, api->task, api->arena,
 	    &(struct http_fetch){
 		.method = method,
@@ -190,7 +188,7 @@ exchange(const struct api *api, const char *method, const char *path, const stru
 
 	session->cookies_set = response.cookies;
 	if (response.outcome == HTTP_ANSWERED)
-		return read_reply(api->arena, &response, has_rows);
+		return read_reply(api->arena, &response, has_rows ? ROWS_DEPTH : runs_sql ? 1 : 0);
 	return (struct api_reply){ .error.code = codes[response.outcome],
 		.is_too_large = response.is_too_large,
 		.error.for_log =

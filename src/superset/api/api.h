@@ -5,6 +5,12 @@
 #include "http/client.h"
 #include "superset/store/user.h"
 
+/* Left of the call's time, so that a slow Superset fails one filter and not the call. */
+#define API_MARGIN_MS 500
+
+/* Only the task's deadline limits the wait for this path, and its `data' comes as `rows'. */
+#define API_SQL_LAB "sqllab/execute/"
+
 struct api {
 	struct http_client *http;
 	struct task *task;

@@ -32,7 +32,7 @@
 	" WHERE v.name IN (" objects ")"
 
 #define CLASSES \
-	"'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule', 'SavedQuery', 'SQLLab'"
+	"'Dashboard', 'Chart', 'Dataset', 'Database', 'ReportSchedule', 'SavedQuery', 'SQLLab', 'Query'"
 #define READ_CLASSES \
 	"'DashboardPermalinkRestApi', 'ExplorePermalinkRestApi', 'ExploreFormDataRestApi', 'Tag'," \
 	" 'DashboardFilterStateRestApi'"
