@@ -29,6 +29,8 @@ TOOLS = {
     "manage_native_filters",
     "list_databases", "get_database_info", "list_tables", "describe_table",
     "list_changes", "undo_change",
+    "create_dataset_metric", "update_dataset_metric", "delete_dataset_metric",
+    "create_dataset_column", "update_dataset_column", "delete_dataset_column",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
     "delete_dataset", "restore_dataset",
     "generate_dashboard", "get_dashboard_data",

@@ -38,6 +38,7 @@ libfacet_a_SOURCES += \
 	src/service/dataset/conditions.c src/service/dataset/conditions.h \
 	src/service/dataset/fields.c src/service/dataset/fields.h \
 	src/service/dataset/part.c src/service/dataset/part.h \
+	src/service/dataset/part_edit.c src/service/dataset/part_edit.h \
 	src/service/dataset/part_trial.c src/service/dataset/part_trial.h \
 	src/service/dataset/query.c src/service/dataset/query.h \
 	src/service/dataset/users.c src/service/dataset/users.h \

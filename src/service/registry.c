@@ -59,6 +59,13 @@
 	X(manage_dashboard_certification) \
 	X(manage_dashboard_layout) \
 	X(manage_dashboard_markdown) \
+	/* Changing metrics and columns. */ \
+	X(create_dataset_metric) \
+	X(update_dataset_metric) \
+	X(delete_dataset_metric) \
+	X(create_dataset_column) \
+	X(update_dataset_column) \
+	X(delete_dataset_column) \
 	/* Deleting. */ \
 	X(delete_dashboard) \
 	X(delete_chart) \

@@ -35,11 +35,17 @@ libfacet_a_SOURCES += \
 	src/tools/databases/get_database_info.c \
 	src/tools/databases/list_databases.c \
 	src/tools/databases/list_tables.c \
+	src/tools/datasets/create_dataset_column.c \
+	src/tools/datasets/create_dataset_metric.c \
 	src/tools/datasets/delete_dataset.c \
-	src/tools/datasets/restore_dataset.c \
+	src/tools/datasets/delete_dataset_column.c \
+	src/tools/datasets/delete_dataset_metric.c \
 	src/tools/datasets/get_dataset_info.c \
 	src/tools/datasets/list_datasets.c \
 	src/tools/datasets/query_dataset.c src/tools/datasets/query_dataset.h \
+	src/tools/datasets/restore_dataset.c \
+	src/tools/datasets/update_dataset_column.c \
+	src/tools/datasets/update_dataset_metric.c \
 	src/tools/filters/apply_dashboard_filters.c \
 	src/tools/filters/list_filter_values.c \
 	src/tools/filters/resolve_dashboard_filters.c \

@@ -13,8 +13,10 @@ from support.stored_tokens import migrate
 from support.tokens import mint
 
 GATEWAYS = {"search_tools", "call_tool"}
+PART_TOOLS = {f"{verb}_dataset_{part}" for verb in ("create", "update", "delete")
+              for part in ("metric", "column")}
 WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_dashboard",
-           "generate_dashboard",
+           "generate_dashboard", *PART_TOOLS,
            "add_chart_to_existing_dashboard", "remove_chart_from_dashboard", "duplicate_dashboard",
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
            "manage_dashboard_layout", "manage_dashboard_markdown",
@@ -36,7 +38,8 @@ UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart"
             "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
             "manage_dashboard_roles", "manage_dashboard_certification", "get_database_info",
             "save_sql_query", "open_sql_lab_with_context", "list_saved_queries",
-            "get_saved_query_info"}
+            "get_saved_query_info",
+            *PART_TOOLS}
 SALES = {"request": {"identifier": "sales"}}
 
 

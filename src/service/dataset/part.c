@@ -36,13 +36,22 @@ part_check_name(struct arena *arena, struct str name)
 	return part_check_expression(arena, name);
 }
 
-/* The dataset editor parses it, and fails to open if it cannot. */
+/* The dataset editor parses it, and fails to open unless these have their types. */
 const char *
 part_check_extra(struct arena *arena, struct str text)
 {
-	return str_trim(text, STR_BLANKS).len == 0 || json_read_object(arena, text) != NULL ?
+	const struct json *extra = json_read_object(arena, text);
+	const struct json *certification = json_get(extra, "certification");
+
+	if (extra == NULL && str_trim(text, STR_BLANKS).len > 0)
+		return "Expected the text of a JSON object";
+	if ((certification != NULL && !json_is(certification, JSON_OBJECT)) ||
+	    !json_is_nothing_or(json_get(certification, "certified_by"), JSON_STRING) ||
+	    !json_is_nothing_or(json_get(certification, "details"), JSON_STRING))
+		return "Its certification must be an object with the texts certified_by and details";
+	return json_is_nothing_or(json_get(extra, "warning_markdown"), JSON_STRING) ?
 	    NULL :
-	    "Expected the text of a JSON object";
+	    "Its warning_markdown must be a text";
 }
 
 static bool

@@ -153,12 +153,6 @@ part_try(
 
 	if (refusal.is_error)
 		return refusal;
-
-	/* A filter on it could fail on a row that the rules then hide, and so reveal that row. */
-	if (!kind->aggregates && may_hide_rows(grant))
-		return reply_denied(call,
-		    "Permission denied for %s: row rules may bind this user on this dataset, so they cannot write the SQL of a calculated column.",
-		    call->tool->name);
 	if ((result = run(&t, false)).error.code != ERROR_NONE)
 		return reply_failure(&t, &result, false);
 	if ((result.table.height > 0) != kind->aggregates)

@@ -7,7 +7,7 @@
 /*
  * `part' comes from part_with_args(), and gains a `type' if it is a column without one.  The grant
  * is access_dataset()'s, with all of the columns.  Returns the refusal, which names the part, or a
- * reply that is no error.  It closes the snapshot.
+ * reply that is no error.  It closes the snapshot.  Ask sql_access.h first.
  */
 struct reply part_try(
     struct call *, const struct grant *, const struct part_kind *, struct json *part);
