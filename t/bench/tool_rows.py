@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from support import Json
 from support.boards import layout
@@ -21,6 +21,7 @@ PIE = {"chart_type": "pie", "dimension": {"name": "c1"},
 C1_VALUES = '["v1_0","v1_1","v1_2","v1_3"]'
 DATASETS = DATASETS_A_ROLE + 1
 CHARTS = 20 * DATASETS
+SPARE_DATASETS = 10_000_000  # plus a user's ID
 
 
 class User:
@@ -60,6 +61,7 @@ class Work:
     expected: str
     rest: list[Rest] = field(default_factory=list)
     follows: str | None = None  # a tool to call first, with the same arguments
+    caller: str | None = None  # in place of the user
 
 
 def work(request: Json, expected: str, *rest: Rest) -> Work:
@@ -240,6 +242,10 @@ TOOLS: dict[str, Callable[[User], Work]] = {
         put("dashboard", u.dashboard, roles=[1])),
     "restore_dashboard with its deletion": lambda u: restoration("dashboard", u.dashboard),
     "restore_chart with its deletion": lambda u: restoration("chart", u.chart),
+    "restore_dataset with its deletion": lambda u: replace(
+        restoration("dataset", SPARE_DATASETS + u.id), caller="admin"),
+    "delete_dataset": lambda u: replace(
+        deletion("dataset", SPARE_DATASETS + u.id), caller="admin", rest=[]),
     "delete_chart": lambda u: deletion("chart", u.chart),
     "delete_dashboard": lambda u: deletion("dashboard", u.dashboard),
 }

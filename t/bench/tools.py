@@ -23,7 +23,7 @@ from .command_rows import COMMANDS, ROLE, Operator
 from .cpu import Cpu, Meter
 from .large_site import ACTIVE_USERS, SCALES, LargeSite
 from .report import Report, both, share
-from .tool_rows import LIMITED, TOOLS, User
+from .tool_rows import LIMITED, SPARE_DATASETS, TOOLS, User
 
 SECONDS = 0.3
 # PostgreSQL plans a prepared statement anew for each of its first five runs.
@@ -60,7 +60,7 @@ def without_rows(daemon: Daemon) -> set[str]:
 
 def ask_facetd(client: Client, row: str, user: User) -> None:
     work = TOOLS[row](user)
-    client.headers["Authorization"] = f"Bearer {tokens.mint(user.name)}"
+    client.headers["Authorization"] = f"Bearer {tokens.mint(work.caller or user.name)}"
     if work.follows:
         client.call(work.follows, **work.arguments)
     result = client.call(row.split()[0], **work.arguments)
@@ -73,6 +73,16 @@ def make_changes_to_undo(client: Client, users: list[User]) -> None:
         client.headers["Authorization"] = f"Bearer {tokens.mint(user.name)}"
         user.change_id = client.call("update_dashboard", request={
             "identifier": user.dashboard, "description": "To undo"}).value["change_id"]
+
+
+def make_datasets_to_delete(site: LargeSite, users: list[User]) -> None:
+    """The site's own have row rules or are their dashboards' only ones, and so must stay."""
+    site.metadata.sql(
+        "WITH made AS (INSERT INTO tables (id, table_name, database_id, uuid)"
+        " SELECT id, 'spare_' || id, 1, gen_random_uuid() FROM unnest(%s) AS id RETURNING id)"
+        " INSERT INTO table_columns (id, table_id, column_name)"
+        " SELECT id * 20 + n, id, 'c' || n FROM made, generate_series(0, 19) AS n",
+        [SPARE_DATASETS + user.id for user in users])
 
 
 def ask_superset(browser: Browser, row: str, user: User) -> None:
@@ -146,6 +156,8 @@ def measure(site: LargeSite) -> dict[str, Cost]:
     for row, work in TOOLS.items():
         if row == "undo_change":
             make_changes_to_undo(client, users)
+        if row.startswith("restore_dataset"):
+            make_datasets_to_delete(site, users)
         costs[row] = Cost(server_cost(partial(ask_facetd, client, row), turns,
                                       site.meter(daemon.server.pid), WARMING_CALLS))
         if work(users[0]).rest:
