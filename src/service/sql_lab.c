@@ -118,7 +118,7 @@ static struct reply
 unfinished(const struct lab_run *run, const struct api_reply *reply)
 {
 	const char *fate = arena_printf(run->call->arena, "%s%s",
-	    run->is_stopped ? "Superset has stopped it." :
+	    run->is_stopped ? "It is no longer running." :
 			      "Superset did not confirm that it has stopped, so it may run on.",
 	    write_warning(run));
 

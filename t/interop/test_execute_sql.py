@@ -1,0 +1,134 @@
+"""`execute_sql`, against the real Superset and warehouse."""
+
+import json
+from decimal import Decimal
+from urllib.parse import urlsplit
+
+import pytest
+
+from support.client import encode_request
+from support.process import wait_for
+from support.relay import Relay
+from support.sql_lab import WAREHOUSE, unique
+from support.tokens import mint
+
+
+def execute(client, sql, database=WAREHOUSE, **more):
+    return client.call("execute_sql", request={"database_id": database, "sql": sql, **more})
+
+
+@pytest.fixture
+def analyst(lab):
+    return lab.daemon.client(lab.analyst)
+
+
+class Sleeper:
+    """A query that can be told from all others in the warehouse."""
+
+    def __init__(self, lab):
+        self._warehouse = lab.site.cluster.warehouse
+        self.sql = f"SELECT pg_sleep(60) AS {unique('nap')}"
+
+    def pids(self):
+        return self._warehouse.sql("SELECT pid FROM pg_stat_activity WHERE state = 'active'"
+                                   " AND starts_with(query, %s)", self.sql)
+
+
+def test_numbers_stay_exact(analyst):
+    sql = ("SELECT 12345678901234567890.123456789 AS d, 9007199254740993 AS i, '7' AS t,"
+           " NULL AS n; -- the end")
+    row = {"d": Decimal("12345678901234567890.123456789"), "i": 9007199254740993, "t": "7",
+           "n": None}
+    answer = json.loads(execute(analyst, sql).text, parse_float=Decimal)
+    assert (answer["rows"], answer["row_count"], answer["truncated"]) == ([row], 1, False)
+    assert [column["name"] for column in answer["columns"]] == list(row)
+    answer = json.loads(execute(analyst, sql, compact=True).text, parse_float=Decimal)
+    assert (answer["columns"], answer["rows"]) == (list(row), [list(row.values())])
+    assert execute(analyst, "SELECT 1 WHERE false").value["rows"] == []
+
+
+def test_errors_have_the_engines_words(analyst):
+    error = json.loads(execute(analyst, "SELECT 1 FROM FROM t").text)
+    assert (error["error_type"], error["position"]) == ("INVALID_SQL_ERROR", 15)
+    assert 'syntax error at or near "FROM"' in error["error"]
+    assert "LINE 1" in execute(analyst, "SELECT * FROM missing_table").error
+
+
+def test_a_template_is_judged_as_rendered(lab, analyst):
+    sql = "SELECT {{ n }} AS n, '{{ current_username() }}' AS u"
+    assert execute(analyst, sql, template_params={"n": 3}).value["rows"] == [
+        {"n": 3, "u": lab.analyst}]
+    for text, kind in ("DROP TABLE t", "DML_NOT_ALLOWED"), ("SELECT '{{ 1 }}'", "INVALID_SQL"):
+        refusal = execute(analyst, "{{ x }}", template_params={"x": text})
+        assert refusal.error_type == f"{kind}_ERROR"
+
+
+def test_a_cut_result_says_so(analyst):
+    million = "SELECT g, md5(g::text) FROM generate_series(1, 1000000) g"
+    answer = execute(analyst, million, limit=5).value
+    assert (answer["row_count"], answer["truncated"]) == (5, True)
+    result = execute(analyst, million, limit=3000)
+    assert result.value["truncated"] and len(result.text) <= 50000
+    assert not execute(analyst, f"{million} LIMIT 5").value["truncated"]
+    assert execute(analyst, "SELECT repeat('x', 17000000)").error_type == "RESULT_TOO_LARGE_ERROR"
+
+
+def test_a_timeout_stops_the_query(lab, analyst):
+    sleeper = Sleeper(lab)
+    assert execute(analyst, sleeper.sql, timeout=1).error_type == "SQLLAB_TIMEOUT_ERROR"
+    wait_for("the query to end", lambda: not sleeper.pids())
+
+
+def start(client, sleeper):
+    client.send(*encode_request("tools/call", {"name": "execute_sql", "arguments": {
+        "request": {"database_id": WAREHOUSE, "sql": sleeper.sql}}}))
+    wait_for("the query to begin", sleeper.pids)
+
+
+def test_a_caller_who_leaves_stops_the_query(lab):
+    sleeper, client = Sleeper(lab), lab.daemon.client_with(mint(lab.analyst))
+    start(client, sleeper)
+    client.close()
+    wait_for("the query to end", lambda: not sleeper.pids())
+
+
+def test_a_lost_database_is_not_named(lab, analyst):
+    sleeper = Sleeper(lab)
+    start(analyst, sleeper)
+    lab.site.cluster.warehouse.sql("SELECT pg_terminate_backend(%s)", *sleeper.pids()[0])
+    assert "DATABASE_CONNECTION_ERROR" in analyst.receive().result["content"][0]["text"]
+
+
+def test_a_lost_superset_is_told_to_stop(lab):
+    sleeper = Sleeper(lab)
+    sleeper.sql = sleeper.sql.replace("(60)", "(1)")
+    with Relay(urlsplit(lab.url).port) as relay:
+        client = lab.serve(superset={"url": f"http://127.0.0.1:{relay.port}"}).client(lab.analyst)
+        start(client, sleeper)
+        relay.cut()
+        error = json.loads(client.receive().result["content"][0]["text"])
+    assert error["error_type"] == "CONNECTION_LOST_ERROR"
+    assert "no longer running" in error["error"]
+
+
+def test_writing_needs_the_setting_the_scope_and_the_database(lab, analyst):
+    table, database = unique("notes"), lab.database(allow_dml=True)
+    warehouse, insert = lab.site.cluster.warehouse, f"INSERT INTO public.{table} VALUES (1)"
+    daemon = lab.serve(tools={"sql_writes": "yes"})
+    writer = daemon.client(lab.analyst)
+    reader = daemon.client_with(mint(lab.analyst, scope="superset:read"))
+    assert analyst.definitions()["execute_sql"]["annotations"]["readOnlyHint"]
+    assert not writer.definitions()["execute_sql"]["annotations"]["readOnlyHint"]
+    warehouse.sql(f"CREATE TABLE public.{table} (n int); GRANT ALL ON public.{table} TO PUBLIC")
+    try:
+        assert "only SQL that reads" in execute(analyst, insert, database).error
+        assert "does not allow DML" in execute(writer, insert).error
+        assert "never run" in execute(writer, f"TRUNCATE public.{table}", database).error
+        assert execute(reader, "SELECT 1", database).value["row_count"] == 1
+        assert reader.request("tools/call", name="execute_sql", arguments={
+            "request": {"database_id": database, "sql": insert}}).status == 403
+        assert execute(writer, insert, database, dry_run=True).value["dry_run"]
+        assert execute(writer, insert, database).value["success"]
+        assert warehouse.sql(f"TABLE public.{table}") == [(1,)]
+    finally:
+        warehouse.sql(f"DROP TABLE public.{table}")
