@@ -14,6 +14,12 @@
 	" t.is_managed_externally," OWNED \
 	" FROM tables t WHERE (t.id = $4::bigint OR t.uuid = $5::uuid) {live_dataset} AND "
 
+/* Where a schema is named, Superset's unique index does not look at the catalog. */
+static const char namesake_sql[] =
+	"SELECT min(id) FROM tables WHERE id <> $1::bigint AND database_id = $2::bigint"
+	" AND table_name = $3 AND coalesce(schema, '') = $4"
+	" AND ($4 <> '' OR $5 = '' OR coalesce(catalog, $5) = $5)";
+
 /* Superset can change a part without its dataset's row.  It writes the parts first. */
 #define LOCKED(table) " (SELECT count(*) FROM (SELECT FROM " table " WHERE table_id = $1 FOR UPDATE) p)"
 
@@ -128,6 +134,16 @@ dataset_find_to_change(struct metadata *m, struct str identifier)
 	dataset->is_managed_externally = pg_take_bool(&row);
 	dataset->is_editor = pg_take_bool(&row) || m->user.is_admin;
 	return !superset_decides || api_shows(m, "dataset", dataset->id) ? dataset : NULL;
+}
+
+struct str
+dataset_find_namesake(struct metadata *m, const struct saved_dataset *d)
+{
+	return metadata_read_one(m,
+	    PG_PREPARED(namesake_sql, parameter_id(m->arena, d->id),
+		parameter_id(m->arena, d->database_id), arena_cstr(m->arena, d->name),
+		d->schema.len > 0 ? arena_cstr(m->arena, d->schema) : "",
+		d->catalog.len > 0 ? arena_cstr(m->arena, d->catalog) : ""));
 }
 
 static void *

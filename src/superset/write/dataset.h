@@ -62,6 +62,9 @@ extern const char dataset_lock_sql[];
 /* By ID or UUID.  NULL if it is missing, in the trash or hidden, or if the snapshot fails. */
 struct saved_dataset *dataset_find_to_change(struct metadata *, struct str identifier);
 
+/* The ID of another dataset with this one's database, catalog, schema and name; else STR_NONE. */
+struct str dataset_find_namesake(struct metadata *, const struct saved_dataset *);
+
 /* What object_begin() will test again: ERROR_NONE, or ERROR_DENIED. */
 enum error_code dataset_check_editor(struct metadata *, const struct saved_dataset *);
 

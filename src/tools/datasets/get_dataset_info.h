@@ -1,0 +1,6 @@
+#pragma once
+
+#include "service/tool.h"
+
+/* For create_dataset, which answers as this does. */
+extern const struct tool tool_get_dataset_info;

@@ -1,0 +1,170 @@
+"""create_dataset, create_virtual_dataset and update_dataset, against the real Superset."""
+
+import json
+
+import pytest
+from support.sql_lab import WAREHOUSE, unique
+
+SQL = "SELECT 'north'::text AS region, 5 AS amount, DATE '2024-01-02' AS day"
+REVENUE = {"metric_name": "revenue", "expression": "SUM(amount)", "d3format": ",.2f"}
+AREA = {"column_name": "area", "expression": "upper(region)"}
+
+
+@pytest.fixture(scope="module")
+def analyst(lab):
+    return lab.daemon.client(lab.analyst)
+
+
+def make(client, name=None, **more):
+    return client.call("create_virtual_dataset", request={
+        "database_id": WAREHOUSE, "schema": "public", "dataset_name": name or unique("made"),
+        "sql": SQL, **more})
+
+
+def update(client, dataset, **fields):
+    return client.call("update_dataset", request={"dataset_id": dataset, **fields})
+
+
+def traces(lab, name):
+    return (lab.site.sql("SELECT id FROM tables WHERE table_name = %s", name)
+            + lab.site.sql("SELECT id FROM facetd.history WHERE object_name = %s", name)
+            + lab.site.sql("SELECT id FROM ab_view_menu WHERE strpos(name, %s) > 0", name))
+
+
+def columns(lab, dataset):
+    return {name for name, in lab.site.sql(
+        "SELECT column_name FROM table_columns WHERE table_id = %s", dataset)}
+
+
+def chart(lab, dataset, **params):
+    [(number,)] = lab.site.sql(
+        "INSERT INTO slices (slice_name, viz_type, datasource_type, datasource_id, params, uuid)"
+        " VALUES (%s, 'table', 'table', %s, %s, gen_random_uuid()) RETURNING id",
+        unique("chart"), dataset, json.dumps(params))
+    return number
+
+
+def test_a_virtual_dataset_is_made_whole_as_one_change(lab, analyst):
+    name = unique("made")
+    parts = {"metrics": [REVENUE, {"metric_name": "count", "expression": "COUNT(*) * 2"}],
+             "calculated_columns": [AREA], "description": "Some orders"}
+    trial = make(analyst, name, dry_run=True, **parts).value
+    assert (trial["id"], trial["change_id"]) == (None, None) and not traces(lab, name)
+    assert trial["columns"] == ["region", "amount", "day", "area"]
+
+    made = make(analyst, name, **parts).value
+    assert sorted(made["columns"]) == sorted(trial["columns"])
+    assert made["changes"] == [
+        {"path": "dataset", "old": None, "new": {"id": made["id"], "name": name}}]
+    [(before, after)] = lab.site.sql(
+        "SELECT old_image, new_image FROM facetd.history WHERE change_id = %s", made["change_id"])
+    assert before is None and after["description"] == "Some orders"
+    rows = analyst.call("query_dataset", request={
+        "dataset_id": made["id"], "columns": ["area"], "metrics": ["revenue", "count"]}).value
+    assert rows["data"] == [{"area": "NORTH", "revenue": 5, "count": 2}]
+    assert f"Dataset {made['id']}," in make(analyst, name, dry_run=True).error
+
+    analyst.call("undo_change", request={"change_id": made["change_id"]}).value
+    assert not lab.site.sql("SELECT 1 FROM tables WHERE id = %s", made["id"])
+
+
+@pytest.mark.parametrize("fields, cause", [
+    ({"sql": "SELECT missing FROM orders"}, 'column "missing"'),
+    ({"sql": SQL + " WHERE false"}, "gives no rows"),
+    ({"sql": "SELECT FROM WHERE"}, "syntax error"),
+    ({"sql": "DELETE FROM orders"}, "only reads"),
+    ({"sql": "SELECT 1; SELECT 2"}, "only reads"),
+    ({"sql": "EXPLAIN SELECT 1"}, "sub-query"),
+    ({"sql": "SELECT 1 AS a, 2 AS a"}, "more than one column"),
+    ({"sql": " "}, "must not be empty"),
+    ({"metrics": [REVENUE, {"metric_name": "m", "expression": "amount"}]}, "must aggregate"),
+    ({"metrics": [REVENUE, REVENUE]}, "more than one metric"),
+    ({"metrics": [{"metric_name": "m"}]}, "expression"),
+    ({"calculated_columns": [{**AREA, "column_name": "region"}]}, "more than one column"),
+])
+def test_a_failure_leaves_nothing_behind(lab, analyst, fields, cause):
+    name = unique("failed")
+    assert cause in make(analyst, name, **fields).error.replace('\\"', '"')
+    assert not traces(lab, name)
+
+
+def test_without_sql_lab_superset_tries_the_sql(lab):
+    client, name = lab.daemon.client(lab.user("Alpha", "Auditor")), unique("plain")
+    assert "was not run" in make(client, name, dry_run=True).value["warnings"][0]
+    assert "SQL fails" in make(client, name, sql="SELECT missing FROM orders").error
+    assert "gives no rows" in make(client, name, sql=SQL + " WHERE false").error
+    assert not lab.site.sql("SELECT 1 FROM tables WHERE table_name = %s", name)
+    dataset = make(client, name).value["id"]
+
+    user = chart(lab, dataset, groupby=["region"])
+    trial = update(client, dataset, sql="SELECT 1 AS one", dry_run=True).value
+    assert "not known" in trial["warnings"][-1]
+    assert [one["id"] for one in trial["affected_charts"]] == [user]
+    broken = update(client, dataset, sql="SELECT missing FROM orders").value
+    assert not broken["columns_synced"] and "could not read the columns" in broken["warnings"][0]
+    assert columns(lab, dataset) == {"region", "amount", "day"}
+
+
+def test_new_sql_names_what_it_breaks_and_can_be_undone(lab, analyst):
+    dataset = make(analyst, metrics=[REVENUE], calculated_columns=[AREA]).value["id"]
+    lab.site.sql("UPDATE tables SET always_filter_main_dttm = true WHERE id = %s", dataset)
+    broken = [chart(lab, dataset, groupby=["amount"]), chart(lab, dataset, metrics=["revenue"])]
+    chart(lab, dataset, groupby=["area"], metrics=["count"])
+    sql = SQL.replace("amount", "price")
+
+    assert "missing" in update(analyst, dataset, sql="SELECT missing FROM orders").error
+    assert "gives no rows" in update(analyst, dataset, sql=sql + " WHERE false").error
+    for dry_run in (True, False):
+        assert "amount" in columns(lab, dataset)
+        done = update(analyst, dataset, sql=sql, dry_run=dry_run).value
+        assert (done["added_columns"], done["removed_columns"]) == (["price"], ["amount"])
+        assert sorted(one["id"] for one in done["affected_charts"]) == broken
+        assert '"revenue"' in done["warnings"][0]
+    assert columns(lab, dataset) == {"region", "price", "day", "area"}
+
+    analyst.call("undo_change", request={"change_id": done["change_id"]}).value
+    assert columns(lab, dataset) == {"region", "amount", "day", "area"}
+    assert lab.site.sql("SELECT sql, always_filter_main_dttm FROM tables WHERE id = %s",
+                        dataset) == [(SQL, True)]
+
+
+def test_a_table_gets_one_dataset_which_can_move_to_another(lab, analyst):
+    old, new = unique("old"), unique("new")
+    lab.site.cluster.warehouse.sql(
+        f"CREATE TABLE {old} (a int, b int); CREATE TABLE {new} (a int, c int);"
+        f"GRANT SELECT ON {old}, {new} TO warehouse_reader")
+    request = {"database_id": WAREHOUSE, "schema": "public", "table_name": f" {old} "}
+
+    def create(**more):
+        return analyst.call("create_dataset", request={**request, **more})
+
+    assert "table was not found" in create(table_name=unique("none")).error
+    assert "Owners are invalid" in create(editors=[10**8]).error
+    assert create(dry_run=True).value["id"] is None and not traces(lab, old)
+    made = create().value
+    assert sorted(column["column_name"] for column in made["columns"]) == ["a", "b"]
+    assert made["change_id"] and create().error_type == "DatasetExists"
+
+    dataset = made["id"]
+    user = chart(lab, dataset, groupby=["b"])
+    assert "has no SQL" in update(analyst, dataset, sql=SQL).error
+    assert update(analyst, dataset, table_name="orders").error_type == "DatasetExists"
+    moved = update(analyst, dataset, table_name=new).value
+    assert [one["id"] for one in moved["affected_charts"]] == [user]
+    assert "still lists" in moved["warnings"][0] and columns(lab, dataset) == {"a", "b"}
+    assert update(analyst, dataset, sync_columns=True).value["added_columns"] == ["c"]
+    assert columns(lab, dataset) == {"a", "c"}
+    lab.site.cluster.warehouse.sql(f"DROP TABLE {old}, {new}")
+
+
+def test_a_user_whom_a_rule_binds_cannot_choose_the_rows(lab, analyst):
+    name = lab.user("Alpha", "sql_lab")
+    bound, dataset = lab.daemon.client(name), make(analyst).value["id"]
+    lab.site.sql("INSERT INTO sqlatable_user (table_id, user_id)"
+                 " SELECT %s, id FROM ab_user WHERE username = %s", dataset, name)
+    for refused in (make(bound, dry_run=True), update(bound, dataset, sql="SELECT * FROM orders"),
+                    update(bound, dataset, table_name=unique("other")),
+                    bound.call("create_dataset", request={
+                        "database_id": WAREHOUSE, "table_name": "orders"})):
+        assert "row-level security" in refused.error
+    assert update(bound, dataset, description="Allowed").value["change_id"]
