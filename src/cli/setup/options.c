@@ -127,7 +127,7 @@ fault_of(const struct setup_options *o)
 		return "--superset-config goes with --python";
 	if (str_index(str_from(o->access), WORDS("read", "links", "write")) < 0)
 		return "choose what agents may do: --access read, --access links (also store "
-		       "permalinks), or --access write (also change and delete charts and dashboards)";
+		       "permalinks), or --access write (also change and delete charts, dashboards and datasets)";
 	if (!str_is_made_of(o->role, STR_LETTERS STR_DIGITS "_-") ||
 	    strlen(o->role) > ROLE_MAX_BYTES)
 		return "--role takes a name of up to 63 letters, digits, _ and -";

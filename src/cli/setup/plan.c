@@ -273,7 +273,7 @@ print_role(const struct setup_plan *plan)
 		right = "read Superset's metadata and store permalinks";
 	else if (strcmp(o->access, "write") == 0)
 		right =
-		    "read Superset's metadata, store permalinks, and change and delete charts and dashboards";
+		    "read Superset's metadata, store permalinks, and change and delete charts, dashboards and datasets";
 	printf("\nIn the database %s\n",
 	    terminal_safe(plan->arena,
 		str_printf(plan->arena, "\"%s\" at %s:%s, as \"%s\":", PQdb(pg), PQhost(pg),
