@@ -14,7 +14,8 @@
 	"The database needs this user's consent. Ask them to authorise at this address, then retry.\n\n"
 #define NO_SIGN_IN "Superset could not sign this user in to the database."
 #define SET_URL "; the operator must set url in [superset]."
-#define UNSURE(noun) "the change may or may not have been saved. Read the " noun " before you retry."
+#define UNSURE(noun) \
+	"the change may or may not have been saved. Read the " noun " before you retry."
 #define CHART_ERROR "chart_generation_error"
 
 static const char *const texts[] = {
@@ -117,13 +118,15 @@ static const struct {
 	{ SAVING_DASHBOARD, ERROR_METADATA, "DatabaseError",
 	    "Superset's metadata database failed. Nothing was changed." },
 
-	{ SAVING_DATASET, ERROR_NOT_FOUND, "not_found", "The dataset was not found." REPLY_SEND_KEY },
+	{ SAVING_DATASET, ERROR_NOT_FOUND, "not_found",
+	    "The dataset was not found." REPLY_SEND_KEY },
 	{ SAVING_DATASET, ERROR_CONFLICT, "DatasetChanged",
 	    "Someone else changed the dataset meanwhile. Nothing was changed; call again." },
 	{ SAVING_DATASET, ERROR_NO_URL, "DatabaseError", "Only Superset can save this" SET_URL },
 	{ SAVING_DATASET, ERROR_NOT_SAVED, "InvalidRequest",
 	    "Superset could not be reached, or refused the request. Nothing was changed." },
-	{ SAVING_DATASET, ERROR_UNCONFIRMED, "DatabaseError", "Superset did not confirm, so " UNSURE("dataset") },
+	{ SAVING_DATASET, ERROR_UNCONFIRMED, "DatabaseError",
+	    "Superset did not confirm, so " UNSURE("dataset") },
 	{ SAVING_DATASET, ERROR_COMMIT_UNCONFIRMED, "DatabaseError",
 	    "The metadata database did not confirm, so " UNSURE("dataset") },
 };

@@ -42,10 +42,11 @@ dataset_change_failure(struct call *call, const struct object_write *w, enum err
 		return reply_metadata_failure(call);
 	if (code == ERROR_DENIED)
 		return reply_denied(call, "Permission denied for %s: %s.", call->tool->name,
-		    dataset == NULL || w->api_error != ERROR_NONE ? "Superset refuses this user" :
+		    dataset == NULL || w->api_error != ERROR_NONE ?
+			"Superset refuses this user" :
 			dataset->is_managed_externally ?
-								    "the dataset is managed externally; change it at its source" :
-								    "only an owner of this dataset, or an admin, may change it");
+			"the dataset is managed externally; change it at its source" :
+			"only an owner of this dataset, or an admin, may change it");
 	if (code == ERROR_NOT_SAVED)
 		error.for_caller = reason_of(call->arena, w->api_reply);
 	said = error_wording(call->arena, SAVING_DATASET, &error);

@@ -64,7 +64,8 @@ static const char revision_sql[] =
     " has_table_privilege(to_regclass('dashboards'), 'DELETE')"
     " AND has_table_privilege(to_regclass('slices'), 'DELETE'),"
     " has_table_privilege(to_regclass('tables'), 'UPDATE')"
-    " AND has_table_privilege(to_regclass('sql_metrics'), 'INSERT')," HAS_HISTORY "," CHANGES_HAS_SIGNAL;
+    " AND has_table_privilege(to_regclass('sql_metrics'), 'INSERT')," HAS_HISTORY
+    "," CHANGES_HAS_SIGNAL;
 
 static const struct pg_statement revision_statement = { .sql = revision_sql };
 

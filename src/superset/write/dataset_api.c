@@ -93,7 +93,8 @@ body_of(struct arena *arena, const struct json *image, const struct json *fields
 	JSON_FOREACH (field, fields)
 		if (!str_contains(field->key, ":"))
 			json_set(body, field->key, field->value);
-	for (const struct dataset_part_kind *kind = dataset_part_kinds; kind->prefix != NULL; kind++)
+	for (const struct dataset_part_kind *kind = dataset_part_kinds; kind->prefix != NULL;
+	     kind++)
 		json_put_given(body, kind->list_name, list_of(arena, kind, image, fields));
 	return body;
 }
@@ -145,15 +146,17 @@ warn_of_lost_parts(struct object_write *w, const struct json *body, const int64_
 		if (json_get(body, kind->list_name) == NULL)
 			continue;
 		last = last_id(m, kind);
-		if (first == 0 || last - first <= (int64_t)count_new(json_get(body, kind->list_name)))
+		if (first == 0 ||
+		    last - first <= (int64_t)count_new(json_get(body, kind->list_name)))
 			continue;
 		params[0] = parameter_id(m->arena, first);
 		params[1] = parameter_id(m->arena, last);
-		str_to_int(metadata_read_one(m,
-			       PG_STATEMENT(arena_printf(m->arena,
-						"SELECT count(*) FROM %s WHERE id > $1 AND id <= $2",
-						kind->table),
-				   params)),
+		str_to_int(
+		    metadata_read_one(m,
+			PG_STATEMENT(
+			    arena_printf(m->arena,
+				"SELECT count(*) FROM %s WHERE id > $1 AND id <= $2", kind->table),
+			    params)),
 		    &kept);
 		if (kept < last - first)
 			warn(w,

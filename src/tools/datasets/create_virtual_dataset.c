@@ -57,7 +57,7 @@ struct new_part {
 	struct json *values;
 };
 
-struct draft {
+struct new_dataset {
 	struct call *call;
 	struct dataset_source source;
 	struct str description;
@@ -74,7 +74,7 @@ name_of(const struct new_part *part)
 }
 
 static struct reply
-refuse_name(const struct draft *d, const struct new_part *part)
+refuse_name(const struct new_dataset *d, const struct new_part *part)
 {
 	return reply_typed_error(d->call, "InvalidRequest",
 	    "The dataset would have more than one %s named \"%.*s\".", part->kind->noun,
@@ -82,7 +82,7 @@ refuse_name(const struct draft *d, const struct new_part *part)
 }
 
 static struct reply
-take_parts(struct draft *d, const struct database *database, const struct part_kind *kind,
+take_parts(struct new_dataset *d, const struct database *database, const struct part_kind *kind,
     const struct json *list)
 {
 	struct call *call = d->call;
@@ -108,7 +108,7 @@ take_parts(struct draft *d, const struct database *database, const struct part_k
 
 /* All that can be refused before Superset makes the dataset. */
 static struct reply
-prepare(struct draft *d, const struct json *request)
+prepare(struct new_dataset *d, const struct json *request)
 {
 	struct reply refusal;
 	const struct visible_database *database =
@@ -133,7 +133,7 @@ prepare(struct draft *d, const struct json *request)
 }
 
 static struct reply
-try_dataset(struct draft *d)
+try_dataset(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	const struct grant *grant;
@@ -153,7 +153,7 @@ try_dataset(struct draft *d)
 
 /* Superset gives every new dataset the metric `count'.  The caller's own takes its place. */
 static struct reply
-save_details(struct draft *d)
+save_details(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	struct object_write w = { &object_dataset, .id = d->id };
@@ -187,7 +187,7 @@ save_details(struct draft *d)
 }
 
 static struct reply
-complete(struct draft *d)
+complete(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	struct reply refusal = try_dataset(d);
@@ -206,7 +206,7 @@ complete(struct draft *d)
 }
 
 static const struct json *
-column_names(struct draft *d)
+column_names(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	struct json *names = json_new_array(call->arena);
@@ -227,7 +227,7 @@ column_names(struct draft *d)
 }
 
 static struct reply
-reply_made(struct draft *d)
+reply_made(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	struct json *result = json_new_object(call->arena);
@@ -253,7 +253,7 @@ reply_made(struct draft *d)
 static struct reply
 run(struct call *call, const struct json *request)
 {
-	struct draft d = { call, source_of_request(request, "dataset_name"),
+	struct new_dataset d = { call, source_of_request(request, "dataset_name"),
 		json_get_str(request, "description"), .warnings = json_new_array(call->arena) };
 	struct reply refusal = prepare(&d, request);
 
