@@ -29,6 +29,7 @@ TOOLS = {
     "manage_native_filters",
     "list_databases", "get_database_info", "list_tables", "describe_table",
     "list_changes", "undo_change",
+    "create_dataset", "create_virtual_dataset", "update_dataset",
     "create_dataset_metric", "update_dataset_metric", "delete_dataset_metric",
     "create_dataset_column", "update_dataset_column", "delete_dataset_column",
     "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",

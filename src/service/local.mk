@@ -36,6 +36,8 @@ libfacet_a_SOURCES += \
 	src/service/databases.c src/service/databases.h \
 	src/service/dataset/change.c src/service/dataset/change.h \
 	src/service/dataset/conditions.c src/service/dataset/conditions.h \
+	src/service/dataset/creation.c src/service/dataset/creation.h \
+	src/service/dataset/source.c src/service/dataset/source.h \
 	src/service/dataset/fields.c src/service/dataset/fields.h \
 	src/service/dataset/part.c src/service/dataset/part.h \
 	src/service/dataset/part_edit.c src/service/dataset/part_edit.h \

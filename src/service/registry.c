@@ -66,6 +66,10 @@
 	X(create_dataset_column) \
 	X(update_dataset_column) \
 	X(delete_dataset_column) \
+	/* Making datasets. */ \
+	X(create_virtual_dataset) \
+	X(create_dataset) \
+	X(update_dataset) \
 	/* Deleting. */ \
 	X(delete_dashboard) \
 	X(delete_chart) \

@@ -40,7 +40,10 @@ libfacet_a_SOURCES += \
 	src/tools/datasets/delete_dataset.c \
 	src/tools/datasets/delete_dataset_column.c \
 	src/tools/datasets/delete_dataset_metric.c \
-	src/tools/datasets/get_dataset_info.c \
+	src/tools/datasets/create_dataset.c \
+	src/tools/datasets/create_virtual_dataset.c \
+	src/tools/datasets/update_dataset.c \
+	src/tools/datasets/get_dataset_info.c src/tools/datasets/get_dataset_info.h \
 	src/tools/datasets/list_datasets.c \
 	src/tools/datasets/query_dataset.c src/tools/datasets/query_dataset.h \
 	src/tools/datasets/restore_dataset.c \

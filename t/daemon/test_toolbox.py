@@ -21,6 +21,7 @@ WRITERS = {"apply_dashboard_filters", "generate_chart", "update_chart", "update_
            "manage_dashboard_owners", "manage_dashboard_roles", "manage_dashboard_certification",
            "manage_dashboard_layout", "manage_dashboard_markdown",
            "update_chart_preview", "generate_explore_link", "manage_native_filters", "undo_change",
+           "create_dataset", "create_virtual_dataset", "update_dataset",
            "delete_dataset", "restore_dataset",
            "delete_chart", "delete_dashboard", "restore_chart", "restore_dashboard",
            "save_sql_query"}
@@ -33,6 +34,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "list_databases", "get_database_info", "list_tables", "describe_table",
            "open_sql_lab_with_context", "list_saved_queries", "get_saved_query_info"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
+            "create_dataset", "update_dataset",
             "delete_dataset", "restore_dataset",
             "restore_dashboard", "get_chart_preview", "generate_explore_link", "get_schema",
             "find_users", "get_dashboard_layout", "list_changes", "manage_dashboard_owners",
