@@ -79,11 +79,14 @@ stop(struct task *task, void *arg)
 		    run->client_id, reply.error.for_log);
 }
 
-/* With 202 it went to a Celery worker, and with 502 or 504 a proxy gave up on it. */
+/*
+ * An answer that is cut off within its headers comes as a 200 without a body.  With 202 the query
+ * went to a Celery worker, and with 502 or 504 a proxy gave up on it.
+ */
 static bool
 may_run_on(const struct api_reply *reply)
 {
-	if (reply->http_status == 0)
+	if (reply->http_status == 0 || (reply->http_status == 200 && reply->body == NULL))
 		return reply->error.code != ERROR_SUPERSET_UNREACHED && !reply->is_too_large;
 	return reply->http_status == 202 || reply->http_status == 502 || reply->http_status == 504;
 }

@@ -30,7 +30,7 @@ READERS = {"get_dashboard_info", "list_dashboards", "list_charts", "list_dataset
            "get_chart_data", "query_dataset", "get_chart_type_schema", "health_check",
            "list_filter_values", "resolve_dashboard_filters", "get_chart_preview", "get_chart_sql",
            "get_dashboard_layout", "get_dashboard_datasets", "find_users", "list_roles", "search",
-           "list_tags", "get_dashboard_data", "list_changes",
+           "list_tags", "get_dashboard_data", "list_changes", "execute_sql",
            "list_databases", "get_database_info", "list_tables", "describe_table",
            "open_sql_lab_with_context", "list_saved_queries", "get_saved_query_info"}
 UNLISTED = {"get_dashboard_datasets", "list_roles", "list_tags", "restore_chart",
