@@ -242,3 +242,108 @@ def test_a_chart_that_returned_first_gets_its_permission(site):
     site.restore("chart", chart)
     restore(site, number)
     assert site.call("get_chart_info", chart, "dana").value["id"] == chart
+
+
+EDITS = {
+    "fields": ("update_dataset", {"description": "New", "cache_timeout": 5}),
+    "new metric": ("create_dataset_metric", {"metric_name": "most", "expression": "MAX(n)"}),
+    "metric": ("update_dataset_metric", {"metric": "total", "metric_name": "sum",
+                                         "expression": "SUM(n) + 1", "currency": None}),
+    "no metric": ("delete_dataset_metric", {"metric": "total"}),
+    "new column": ("create_dataset_column", {"column_name": "more", "expression": "n + 1"}),
+    "column": ("update_dataset_column", {"column": "twice", "expression": "n + n"}),
+    "no column": ("delete_dataset_column", {"column": "twice"}),
+}
+
+
+def edit(site, number, name, user="devon"):
+    tool, request = EDITS[name]
+    return change(site, tool, number, user, **request)
+
+
+@on("4.1", "6.1")
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_is_undone_and_redone(site, name):
+    before = values(site, number := dataset(site))
+    made = edit(site, number, name)
+    after = values(site, number)
+    assert call(site, "undo_change", change_id=made, dry_run=True).value["changes"]
+    assert values(site, number) == after != before
+    undone = call(site, "undo_change", change_id=made).value["change_id"]
+    assert values(site, number) == before
+    call(site, "undo_change", change_id=undone).value
+    assert values(site, number) == after
+
+
+@on("4.1")
+def test_later_edits_stay_or_conflict(site):
+    number = dataset(site)
+    first = edit(site, number, "metric")
+    change(site, "update_dataset_metric", number, metric="sum", verbose_name="Later")
+    taken = change(site, "create_dataset_metric", number, metric_name="total", expression="MIN(n)")
+    assert "metrics[total]: another has taken" in refusal(site, "undo_change", change_id=first)
+    call(site, "undo_change", change_id=taken).value
+    later = change(site, "update_dataset_metric", number, metric="sum", expression="AVG(n)")
+    assert "metrics[sum].expression: it has been" in refusal(site, "undo_change", change_id=first)
+    for one in later, first:
+        call(site, "undo_change", change_id=one).value
+    assert site.sql("SELECT metric_name, expression, verbose_name FROM sql_metrics"
+                    " WHERE table_id = %s", number) == [("total", "SUM(n)", "Later")]
+
+
+@on("4.1")
+def test_an_undo_leaves_the_time_column(site):
+    made = edit(site, number := dataset(site), "new column")
+    site.sql("UPDATE tables SET main_dttm_col = 'more' WHERE id = %s", number)
+    assert "main_dttm_col" in refusal(site, "undo_change", change_id=made)
+
+
+@on("4.1")
+def test_an_undo_names_the_charts_that_it_breaks(site):
+    made = edit(site, number := dataset(site), "new metric")
+    chart, _ = site.chart(number), site.chart(number)
+    site.sql("UPDATE slices SET params = '{\"metric\": \"most\"}' WHERE id = %s", chart)
+    done = call(site, "undo_change", change_id=made).value
+    assert [one["id"] for one in done["affected_charts"]] == [chart] and done["warnings"]
+
+
+@on("4.1")
+def test_an_undo_is_judged_by_the_callers_row_rules(site):
+    number = dataset(site)
+    plain, defining = edit(site, number, "fields"), edit(site, number, "no metric")
+    assert refusal(site, "undo_change", "alice", change_id=defining).startswith("UndoRefused")
+    call(site, "undo_change", "alice", change_id=plain).value
+    site.sql("UPDATE facetd.history SET old_image = '{\"sql\": \"TABLE orders\"}',"
+             " new_image = '{\"sql\": \"SELECT 1 AS n\"}' WHERE change_id = %s", defining)
+    assert "sql: A row-level security" in refusal(site, "undo_change", "alice", change_id=defining)
+
+
+@on("4.1")
+def test_a_subquery_returns_only_for_a_reader_of_the_whole_database(site):
+    number = dataset(site)
+    site.sql("UPDATE tables SET sql = NULL WHERE id = %s;"
+             "UPDATE table_columns SET expression = '(SELECT max(region) FROM orders)'"
+             " WHERE table_id = %s AND column_name = 'twice'", number, number)
+    reading, plain = edit(site, number, "no column"), edit(site, number, "no metric")
+    assert "UndoRefused" in refusal(site, "undo_change", "alice", change_id=reading)
+    call(site, "undo_change", "alice", change_id=plain).value
+    call(site, "undo_change", change_id=reading).value
+
+
+@on("4.1")
+def test_the_history_shows_sql_only_to_its_author(site):
+    edit(site, number := dataset(site), "metric")
+    edit(site, number, "new column")
+
+    def listed(user):
+        history = call(site, "list_changes", user, object_type="dataset", identifier=number)
+        return {one["path"]: one["new"] for entry in history.value["history"]
+                for one in entry["changes"]}
+
+    own = listed("devon")
+    assert own.pop("columns[more]")["expression"] == "n + 1"
+    assert own == {"metrics[sum].metric_name": "sum", "metrics[sum].expression": "SUM(n) + 1",
+                   "metrics[sum].currency": None}
+    assert listed("alice") == own | dict.fromkeys(["columns[more]", "metrics[sum].expression"],
+                                                  "(not shown)")
+    assert call(site, "list_changes", "dana", object_type="dataset", identifier=number).is_error
