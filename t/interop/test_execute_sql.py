@@ -34,6 +34,14 @@ class Sleeper:
                                    " AND starts_with(query, %s)", self.sql)
 
 
+def test_it_is_offered_only_where_it_can_run(lab, analyst):
+    assert "execute_sql" in analyst.tools()
+    for other in (lab.daemon.client(lab.user("Alpha", "Auditor")),
+                  lab.serve(superset={"hooks": "custom"}).client(lab.analyst)):
+        assert "execute_sql" not in other.offered()
+        assert execute(other, "SELECT 1").is_error
+
+
 def test_numbers_stay_exact(analyst):
     sql = ("SELECT 12345678901234567890.123456789 AS d, 9007199254740993 AS i, '7' AS t,"
            " NULL AS n; -- the end")

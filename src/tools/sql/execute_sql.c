@@ -233,6 +233,13 @@ run(struct call *call, const struct json *request)
 	return execute(call, request, &query, &verdict);
 }
 
+/* With a site's own hooks, sql_access_database() refuses everyone. */
+static bool
+is_usable(const struct call *call)
+{
+	return sql_lab_is_usable(call) && call->user->options->hooks != HOOKS_CUSTOM;
+}
+
 const struct tool tool_execute_sql = {
 	.name = "execute_sql",
 	.title = "Run SQL",
@@ -243,7 +250,7 @@ const struct tool tool_execute_sql = {
 	.args = IN_REQUEST(ARG_REQUIRED, request_fields),
 	.method = "read",
 	.class_name = "Query",
-	.is_usable = sql_lab_is_usable,
+	.is_usable = is_usable,
 	.may_write_sql = true,
 	.run = run,
 };
