@@ -34,7 +34,7 @@ class Site(Builder):
 
     def link(self, table, **ends):
         """Not every table of links has IDs, or gives them."""
-        if self.sql("SELECT FROM pg_attribute WHERE attrelid = %s::regclass AND attname = 'id'",
+        if self.sql("SELECT 1 FROM pg_attribute WHERE attrelid = %s::regclass AND attname = 'id'",
                     table):
             ends["id"] = self.sql(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0]
         self.sql(f"INSERT INTO {table} ({', '.join(ends)}) VALUES %s", tuple(ends.values()))
@@ -84,6 +84,7 @@ class Site(Builder):
 
     def call(self, user, tool, daemon=None, **request):
         self.superset.gives(ONE_ROW)
+        self.superset.doors[f"/api/v1/database/{WAREHOUSE}"] = 200
         return (daemon or self.daemon).client(user).call(tool, request=request)
 
     def refuses(self, reason, user, tool, **request):
@@ -103,7 +104,7 @@ class Site(Builder):
 
     def runs_sql(self, user, database=WAREHOUSE, **more):
         self.call(user, "execute_sql", database_id=database, sql="SELECT 1 AS n", **more).value
-        [(_, _, body)] = self.superset.requests
+        [body] = [body for path, _, body in self.superset.requests if "sqllab/execute" in path]
         assert json.loads(body)["database_id"] == database
 
 
@@ -147,13 +148,18 @@ def test_a_rule_binds_an_admin_and_counts_on_a_virtual_dataset(site):
     site.refuses_sql(HERE, user)
 
 
-def test_a_rule_binds_through_a_group_and_by_subject_and_in_the_trash(site):
+def test_a_rule_binds_in_each_way_that_the_schema_has(site):
     def member():
-        user, group = site.user(*ANALYST_ROLES), site.insert("ab_group", name=unique("group"))
+        user = site.user(*ANALYST_ROLES)
+        group = site.sql("INSERT INTO ab_group (id, name) SELECT coalesce(max(id), 0) + 1, %s"
+                         " FROM ab_group RETURNING id", user)[0][0]
         site.link("ab_user_group", user_id=site.user_id(user), group_id=group)
         site.runs_sql(user)
         return user, group
 
+    user = site.user(*ANALYST_ROLES)
+    site.bind(site.dataset({"a": "TEXT"}, schema="unreadable"), site.role_id(user))
+    site.refuses_sql(HERE, user)
     if site.has("themes"):
         user, group = member()
         role = site.insert("ab_role", name=unique("role"))
@@ -214,7 +220,8 @@ def test_no_dataset_tool_leads_past_a_rule(site, dry_run):
     refuses(HERE, "create_virtual_dataset", database_id=WAREHOUSE, dataset_name="mine",
             sql="SELECT * FROM orders")
     refuses(HERE, "update_dataset", dataset_id=virtual, sql="SELECT region AS a FROM orders")
-    refuses(ON_DELETION, "delete_dataset", identifier=table)
+    refuses(ON_DELETION if site.has("subjects") else "first take it off those rules",
+            "delete_dataset", identifier=table)
     for dataset in table, virtual:
         refuses(HERE, "update_dataset", dataset_id=dataset, table_name="a_view")
         refuses(ON_PARTS, "update_dataset", dataset_id=dataset, sync_columns=True)
@@ -228,6 +235,7 @@ def test_no_dataset_tool_leads_past_a_rule(site, dry_run):
 
 
 def add_metric(site, user, expression):
+    site.sql("SELECT setval('sql_metrics_id_seq', max(id)) FROM sql_metrics")
     return site.call(user, "create_dataset_metric", dataset_id=EMPLOYEES, metric_name=unique("m"),
                      expression=expression, dry_run=True)
 
@@ -242,6 +250,11 @@ def test_under_a_rule_on_another_table_an_expression_reads_only_its_own(site, ex
     assert "An SQL expression" in add_metric(site, user, expression).error
 
 
+def test_under_a_rule_on_another_table_a_columns_name_cannot_be_sql(site):
+    site.refuses("one word", site.user("Alpha", edits=[EMPLOYEES]), "create_dataset_column",
+                 dataset_id=EMPLOYEES, column_name="region FROM public.orders --", expression="1")
+
+
 def test_a_metric_that_a_rule_may_use_cannot_be_changed(site):
     user = site.user(*ANALYST_ROLES, edits=[EMPLOYEES])
     site.bind(ORDERS, site.role_id(user), clause="sales_rep = '{{ current_username() }}'")
@@ -253,7 +266,15 @@ def test_a_metric_that_a_rule_may_use_cannot_be_changed(site):
 def test_an_undo_is_judged_by_the_rules_of_the_present(site):
     dataset = site.dataset({"a": "TEXT", "b": "TEXT"}, calculated={"b": "a"}, sql="SELECT 'x' AS a")
     user = site.user(*ANALYST_ROLES, edits=[dataset])
-    done = site.call(user, "delete_dataset_column", dataset_id=dataset, column="b").value
+
+    def save():
+        """Only Superset may write the development schema."""
+        site.sql("DELETE FROM table_columns WHERE table_id = %s AND column_name = 'b'", dataset)
+        return Answer(200, {})
+
+    site.superset.gives(save)
+    done = site.daemon.client(user).call(
+        "delete_dataset_column", request={"dataset_id": dataset, "column": "b"}).value
     site.bind(dataset, site.role_id(user))
     site.refuses(ON_PARTS, user, "undo_change", change_id=done["change_id"])
 

@@ -23,7 +23,8 @@ struct error sql_access_database(struct metadata *, int64_t database_id, struct 
 
 /*
  * For adding, renaming, redefining or deleting a dataset's metrics and columns.  Unless
- * `*reads_any_table' is then set, each expression must also pass validate_sql().
+ * `*reads_any_table' is then set, each expression must also pass validate_sql(), and a column's new
+ * name must be one word: validate_query() trusts a name, which Superset may run as SQL.
  */
 struct error sql_access_parts(struct metadata *, int64_t dataset_id, bool *reads_any_table);
 
