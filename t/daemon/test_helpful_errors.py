@@ -194,7 +194,7 @@ def test_no_tool_is_offered_that_would_always_refuse(metadata, configure, serve_
     assert everything - serve_shared(superset={"hooks": "custom"}).client("alice").offered() == {
         "list_dashboards", "list_charts", "list_datasets", "get_instance_info", "find_users",
         "manage_dashboard_owners", "manage_dashboard_roles", "search", "list_roles", "list_tags",
-        "list_databases"}
+        "list_databases", "create_dataset", "create_virtual_dataset"}
     assert everything - without_reading("Chart") == {
         "list_charts", "get_chart_info", "get_chart_data", "query_dataset", "list_filter_values",
         "get_chart_preview", "get_chart_sql", "generate_explore_link", "get_dashboard_data"}
