@@ -1,7 +1,8 @@
-"""What update_dataset writes to the tables, without Superset."""
+"""What update_dataset does without a real Superset."""
 
 import pytest
 from support.facetd import Daemon, run, write_config
+from support.stand_in import Answer, StandIn
 
 ORDERS = 1
 
@@ -58,6 +59,18 @@ def test_a_refusal_names_its_cause(site):
     assert "managed externally" in update(daemon, description="x").error
     database.sql("UPDATE tables SET is_managed_externally = false WHERE id = %s", ORDERS)
     assert stored(database) == before
+
+
+def test_a_sync_that_fails_is_told_from_one_that_is_not_confirmed(site, tmp_path):
+    with StandIn() as superset:
+        superset.gives(Answer(404))
+        with Daemon(write_config(tmp_path, site[0], superset={"url": superset.url})) as daemon:
+            for status, outcome in (422, "are as they were"), (504, "may have changed"):
+                superset.gives(lambda: Answer(
+                    status if superset.requests[-1][0].endswith("/refresh") else 200, {}))
+                superset.doors["/api/v1/security/csrf_token/"] = 403
+                done = update(daemon, sync_columns=True).value
+                assert not done["columns_synced"] and outcome in done["warnings"][0]
 
 
 def test_earlier_grants_keep_their_tools(site):

@@ -81,6 +81,7 @@ def test_a_virtual_dataset_is_made_whole_as_one_change(lab, analyst):
     ({"metrics": [REVENUE, REVENUE]}, "more than one metric"),
     ({"metrics": [{"metric_name": "m"}]}, "expression"),
     ({"calculated_columns": [{**AREA, "column_name": "region"}]}, "more than one column"),
+    ({"calculated_columns": [{**AREA, "python_date_format": "%Y' OR '"}]}, "ISO 8601"),
 ])
 def test_a_failure_leaves_nothing_behind(lab, analyst, fields, cause):
     name = unique("failed")
@@ -94,14 +95,27 @@ def test_without_sql_lab_superset_tries_the_sql(lab):
     assert "SQL fails" in make(client, name, sql="SELECT missing FROM orders").error
     assert "gives no rows" in make(client, name, sql=SQL + " WHERE false").error
     assert not lab.site.sql("SELECT 1 FROM tables WHERE table_name = %s", name)
-    dataset = make(client, name).value["id"]
+    assert sorted(make(client, name).value["columns"]) == ["amount", "day", "region"]
 
-    user = chart(lab, dataset, groupby=["region"])
-    trial = update(client, dataset, sql="SELECT 1 AS one", dry_run=True).value
-    assert "not known" in trial["warnings"][-1]
-    assert [one["id"] for one in trial["affected_charts"]] == [user]
-    broken = update(client, dataset, sql="SELECT missing FROM orders").value
-    assert not broken["columns_synced"] and "could not read the columns" in broken["warnings"][0]
+
+@pytest.mark.parametrize("roles, is_exposed, sql, cause", [
+    ([], True, SQL, "may not use SQL Lab"),
+    (["sql_lab"], False, SQL, "does not offer this database"),
+    (["sql_lab"], True, SQL, "gives no rows"),
+    (["sql_lab"], True, "SELECT {{ 1 }} AS region", "template")])
+def test_sql_without_rows_never_costs_the_columns(lab, roles, is_exposed, sql, cause):
+    client = lab.daemon.client(lab.user("Alpha", "Auditor", *roles))
+    database = WAREHOUSE if is_exposed else lab.database(expose_in_sqllab=False)
+    dataset, empty = make(client, database_id=database).value["id"], sql + " WHERE false"
+    for more in {}, {"dry_run": True}:
+        assert cause in update(client, dataset, sql=empty, **more).error
+    if cause != "gives no rows":
+        assert cause in update(client, dataset, sql=empty, sync_columns=False).error
+    assert lab.site.sql("SELECT sql FROM tables WHERE id = %s", dataset) == [(SQL,)]
+
+    lab.site.sql("UPDATE tables SET sql = %s WHERE id = %s", empty, dataset)
+    assert cause in update(client, dataset, sync_columns=True).error
+    assert update(client, dataset, table_name=unique("renamed"), sql=empty).value["change_id"]
     assert columns(lab, dataset) == {"region", "amount", "day"}
 
 

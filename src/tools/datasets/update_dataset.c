@@ -8,6 +8,7 @@
 #include "service/dataset/source.h"
 #include "service/dataset/users.h"
 #include "service/links.h"
+#include "service/sql_lab.h"
 #include "superset/access/sql_access.h"
 #include "superset/model/part_uses.h"
 
@@ -32,7 +33,7 @@ static const struct arg request_fields[] = {
 	SOURCE_NAME_ARG("table_name", 0, .check_text = source_check_filled,
 	    .description = "A virtual dataset's name, or the table that any other reads."),
 	{ "sql", ARG_STRING, ARG_UP_TO(STATEMENT_MAX_BYTES), .check_text = source_check_filled,
-	  .description = "Only for a virtual dataset." },
+	  .description = "Only for a virtual dataset. It takes SQL Lab." },
 	PART_TEXT_ARG("description", 20000),
 	SOURCE_NAME_ARG("main_dttm_col", ARG_CLEARABLE, .check_text = source_check_filled),
 	{ "cache_timeout", ARG_INTEGER, ARG_CLEARABLE | ARG_RANGE(-1, INT32_MAX),
@@ -101,11 +102,15 @@ check_access(struct update *u)
 					  (struct reply){ 0 };
 }
 
-/* A source that stays is tried only to learn its columns, and may fail. */
+/*
+ * SQL must run first, since Superset 4.1's sync deletes the columns of SQL that gives no rows.  A
+ * table that stays is tried only to learn its columns, and may fail.
+ */
 static struct reply
 try_source(struct update *u)
 {
 	struct call *call = u->call;
+	bool needs_sql_run = u->source.sql.len > 0 && (u->changes_rows || u->syncs);
 	struct reply refusal;
 
 	if (json_get(u->request, "sql") != NULL && u->dataset->sql.len == 0)
@@ -116,8 +121,14 @@ try_source(struct update *u)
 	if ((u->changes_source || u->syncs) && call->user->options->url == NULL)
 		return dataset_change_failure(call, &u->write, ERROR_NO_URL);
 	if ((u->changes_rows || u->syncs) && (refusal = source_try(call, &u->source)).is_error &&
-	    u->changes_rows)
+	    (u->changes_rows || needs_sql_run))
 		return refusal;
+	if (needs_sql_run && u->source.columns == NULL)
+		return reply_typed_error(call, "SqlNotTried",
+		    "The SQL must first be tried in SQL Lab, or the dataset could lose its columns, but %s."
+		    " Nothing was changed. Use Superset's dataset editor.",
+		    sql_lab_is_usable(call) ? "SQL Lab does not offer this database" :
+					      "this user may not use SQL Lab");
 	if (u->syncs)
 		return source_check_columns(call, u->source.columns);
 	if (json_count(u->source.columns) == 0)
@@ -185,7 +196,7 @@ save(struct update *u)
 		.change = u->syncs ? &u->sync : NULL, .warnings = u->warnings };
 	if ((code = object_begin(w)) != ERROR_NONE)
 		return dataset_change_failure(call, w, code);
-	if (u->changes_source && !has_same_source(u->dataset, w->object))
+	if ((u->changes_source || u->syncs) && !has_same_source(u->dataset, w->object))
 		return dataset_change_failure(call, w, ERROR_CONFLICT);
 	if ((u->image = object_read_image(w)) == NULL)
 		return reply_metadata_failure(call);
@@ -252,6 +263,7 @@ report_columns(struct update *u)
 	struct arena *arena = u->call->arena;
 	bool is_dry_run = u->call->attempt.is_dry_run;
 	bool is_synced = u->syncs && u->sync.code == ERROR_NONE;
+	bool is_unconfirmed = u->sync.code == ERROR_UNCONFIRMED;
 	const struct json *after = is_synced && !is_dry_run ? object_read_image(&u->write) : NULL;
 	const struct json *old = column_names(arena, u->image, false);
 	const struct json *new =
@@ -260,13 +272,16 @@ report_columns(struct update *u)
 	const struct json *time = json_get(u->request, "main_dttm_col");
 
 	json_put_bool(u->result, "columns_synced", is_synced);
-	if (u->syncs && !is_synced)
+	if (is_unconfirmed)
+		json_push_cstr(u->warnings,
+		    "Superset did not confirm that it read the columns anew, so they may have changed. Check them with get_dataset_info.");
+	else if (u->syncs && !is_synced)
 		json_push_cstr(u->warnings,
 		    "Superset could not read the columns anew, so they are as they were. Check the SQL or the table, and call again with sync_columns.");
 	if (is_synced && new != NULL) {
 		json_put(u->result, "added_columns", scalars_except(arena, new, old));
 		json_put(u->result, "removed_columns", lost);
-	} else if (json_count(lost) > 0) {
+	} else if (json_count(lost) > 0 && !is_unconfirmed) {
 		json_push_printf(u->warnings,
 		    "The dataset still lists columns that its source lacks: %s. sync_columns removes them.",
 		    json_join(arena, lost, ", "));
