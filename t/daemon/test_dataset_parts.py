@@ -182,6 +182,12 @@ def test_a_columns_type_follows_its_values_unless_it_is_given(site, expression, 
     assert site.parts("column")["new"]["type"] == stored
 
 
+@pytest.mark.parametrize("given", ["epoch_ms", " epoch_s ", "%Y%m%d", "%Y-%m-%d %H:%M:%S.%f\n"])
+def test_a_date_format_is_stored_as_it_was_checked(site, given):
+    site.call("update", "column", column="city", python_date_format=given).value
+    assert site.parts("column")["city"]["python_date_format"] == given.strip()
+
+
 @everywhere
 def test_a_currency_is_stored_as_the_release_reads_it(site):
     euros = {"symbol": "EUR", "symbolPosition": "prefix"}
@@ -241,6 +247,9 @@ def test_a_bad_expression_is_refused_with_its_cause(site, kind, expression, reas
     ("update", "metric", {"metric": "unit", "description": "x"}, "nearest: units"),
     ("update", "column", {"column": "city", "python_date_format": "%Y' OR '"}, "ISO 8601"),
     ("update", "column", {"column": "city", "python_date_format": "%d/%m/%Y"}, "ISO 8601"),
+    ("update", "column", {"column": "city", "python_date_format": "%Y-%m-%d'%H"}, "ISO 8601"),
+    ("create", "column", {"column_name": "c", "expression": "city",
+                          "python_date_format": "%Y%m%d' OR '"}, "ISO 8601"),
     ("update", "column", {"column": "city", "column_name": "town"}, "not calculated"),
     ("update", "column", {"column": "city", "expression": "country"}, "not calculated"),
     ("delete", "column", {"column": "city"}, "not calculated"),
@@ -342,17 +351,29 @@ def test_an_edit_that_superset_has_yet_to_commit_stands(site, theirs, outcome):
 
 
 @pytest.mark.parametrize("site", ["next"], indirect=True)
-def test_an_edit_just_before_supersets_save_stands_or_its_loss_is_told(site):
-    def meanwhile(statement):
+@both_kinds
+def test_what_becomes_of_an_edit_just_before_supersets_save(site, kind):
+    table, name = TABLES[kind], f"{kind}_name"
+    ours, other = ("units", "count") if kind == "metric" else ("initial", "dozens")
+
+    def warnings_after(statement):
         def answer():
             site.metadata.sql(statement, site.dataset)
             return site.save_as_superset()
         site.superset.answers = [answer]
+        return site.call("update", kind, **{kind: ours}, verbose_name=uuid.uuid4().hex
+                         ).value["warnings"]
 
-    meanwhile("UPDATE sql_metrics SET description = 'theirs' WHERE table_id = %s")
-    assert not site.call("update", "metric", metric="units", d3format=".1f").value["warnings"]
-    assert {row["description"] for row in site.parts("metric").values()} == {"theirs"}
+    assert not warnings_after(f"UPDATE {table} SET description = 'theirs' WHERE table_id = %s")
+    assert {row["description"] for row in site.parts(kind).values()} == {"theirs"}
 
-    meanwhile("INSERT INTO sql_metrics (table_id, metric_name, expression) VALUES (%s, 'x', 'y')")
-    [warning] = site.create("metric").value["warnings"]
-    assert "Someone else added metrics" in warning
+    # As the docs warn: Superset demands these two, so the request puts them back.
+    before = site.parts(kind)[other]
+    assert not warnings_after(f"UPDATE {table} SET {name} = 'theirs', expression = '1'"
+                              f" WHERE table_id = %s AND {name} = '{other}'")
+    assert site.parts(kind)[other] == before
+
+    adding = f"INSERT INTO {table} (table_id, {name}, expression) VALUES (%s, 'theirs', '1')"
+    [warning] = warnings_after(adding)
+    assert f"Someone else added {kind}s" in warning and "theirs" not in site.parts(kind)
+    assert not warnings_after(adding.replace("%s", "least(%s, 1)"))  # to another dataset
