@@ -12,7 +12,7 @@ import pytest
 
 from support.client import (
     SCOPE_HEADER, ask, encode_request, listing, pack_scope, selecting, unavailable)
-from support.facetd import FACETD, Daemon, write_config
+from support.facetd import FACETD, Daemon, has_asan, write_config
 from support.process import PATIENCE, assert_no_sanitizer_report
 from support.fixture_builder import definition
 from support.tokens import mint
@@ -22,7 +22,7 @@ NOT_EXECUTED, STATE_INVALID = unavailable("query_not_executed"), unavailable("st
 PING = b'{"jsonrpc":"2.0","id":1,"method":"ping"}'
 
 # ASan reserves terabytes of address space, and is several times slower.
-HAS_ASAN = b"__asan_init" in FACETD.read_bytes()
+HAS_ASAN = has_asan()
 CAPS = ({resource.RLIMIT_CPU: 30} if HAS_ASAN else
         {resource.RLIMIT_CPU: 5, resource.RLIMIT_AS: 256 * MIB})
 

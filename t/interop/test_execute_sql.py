@@ -1,16 +1,24 @@
 """`execute_sql`, against the real Superset and warehouse."""
 
 import json
+import os
+import re
 from decimal import Decimal
 from urllib.parse import urlsplit
 
 import pytest
 
+from bench.load import memory_mb
 from support.client import encode_request
-from support.process import wait_for
+from support.facetd import FACETD, has_asan
+from support.piped import Piped
+from support.process import PATIENCE, wait_for
 from support.relay import Relay
 from support.sql_lab import WAREHOUSE, unique
 from support.tokens import mint
+
+# What the operations page tells a site to allow for a process.
+PEAK_MB = 100
 
 
 def execute(client, sql, database=WAREHOUSE, **more):
@@ -23,11 +31,11 @@ def analyst(lab):
 
 
 class Sleeper:
-    """A query that can be told from all others in the warehouse."""
+    """A query that can be told from all others in the warehouse, and outlasts any wait."""
 
-    def __init__(self, lab):
+    def __init__(self, lab, seconds=2 * PATIENCE):
         self._warehouse = lab.site.cluster.warehouse
-        self.sql = f"SELECT pg_sleep(60) AS {unique('nap')}"
+        self.sql = f"SELECT pg_sleep({seconds}) AS {unique('nap')}"
 
     def pids(self):
         return self._warehouse.sql("SELECT pid FROM pg_stat_activity WHERE state = 'active'"
@@ -71,14 +79,25 @@ def test_a_template_is_judged_as_rendered(lab, analyst):
         assert refusal.error_type == f"{kind}_ERROR"
 
 
-def test_a_cut_result_says_so(analyst):
+def assert_modest_peak(daemon):
+    """ASan keeps freed memory, and adds its own."""
+    peak = memory_mb(daemon.server.pid, "VmHWM")
+    assert has_asan() or peak < PEAK_MB
+
+
+def test_a_cut_result_says_so(lab, analyst):
     million = "SELECT g, md5(g::text) FROM generate_series(1, 1000000) g"
     answer = execute(analyst, million, limit=5).value
     assert (answer["row_count"], answer["truncated"]) == (5, True)
-    result = execute(analyst, million, limit=3000)
+    result = execute(analyst, million, limit=10000)
     assert result.value["truncated"] and len(result.text) <= 50000
     assert not execute(analyst, f"{million} LIMIT 5").value["truncated"]
+    assert_modest_peak(lab.daemon)
+
+
+def test_an_answer_over_the_limit_is_refused(lab, analyst):
     assert execute(analyst, "SELECT repeat('x', 17000000)").error_type == "RESULT_TOO_LARGE_ERROR"
+    assert_modest_peak(lab.daemon)
 
 
 def test_a_timeout_stops_the_query(lab, analyst):
@@ -100,6 +119,21 @@ def test_a_caller_who_leaves_stops_the_query(lab):
     wait_for("the query to end", lambda: not sleeper.pids())
 
 
+def test_a_cancellation_stops_the_query(lab, tmp_path):
+    sleeper = Sleeper(lab)
+    command = [FACETD, "-c", lab.configure(), "stdio", "--user", lab.analyst]
+    with Piped(command, tmp_path / "log", os.environ) as facetd:
+        call = facetd.send("tools/call", {"name": "execute_sql", "arguments": {
+            "request": {"database_id": WAREHOUSE, "sql": sleeper.sql}}})
+        wait_for("the query to begin", sleeper.pids)
+        facetd.cancel(call)
+        wait_for("the query to end", lambda: not sleeper.pids())
+        # A timeout would have ended it too.
+        assert wait_for("the audit line", lambda: re.search(r"outcome\W+(\w+)", facetd.log)
+                        )[1] == "cancelled"
+        assert execute(facetd, "SELECT 1 AS n").value["rows"] == [{"n": 1}]
+
+
 def test_a_lost_database_is_not_named(lab, analyst):
     sleeper = Sleeper(lab)
     start(analyst, sleeper)
@@ -108,8 +142,7 @@ def test_a_lost_database_is_not_named(lab, analyst):
 
 
 def test_a_lost_superset_is_told_to_stop(lab):
-    sleeper = Sleeper(lab)
-    sleeper.sql = sleeper.sql.replace("(60)", "(1)")
+    sleeper = Sleeper(lab, seconds=1)
     with Relay(urlsplit(lab.url).port) as relay:
         client = lab.serve(superset={"url": f"http://127.0.0.1:{relay.port}"}).client(lab.analyst)
         start(client, sleeper)

@@ -28,6 +28,10 @@ MEASURED: Section = {"metrics_listen": "127.0.0.1:0"}
 NO_GUESTS: Section = dict.fromkeys(["guest_secret_file", "guest_audience", "guest_role"])
 
 
+def has_asan() -> bool:
+    return b"__asan_init" in FACETD.read_bytes()
+
+
 def write_config(folder: Path, metadata: Database, **overrides: Section) -> Path:
     """Writes a facetd.conf for the fixture into `folder`; each keyword amends that section."""
     sections: dict[str, Section] = {
