@@ -78,6 +78,11 @@ def restoration(kind: str, number: int) -> Work:
                 follows=f"delete_{kind}")
 
 
+def dataset_edit(dataset: int, expected: str, **request: object) -> Work:
+    """The site's users own no dataset, and row rules bind them."""
+    return Work({"request": {"dataset_id": dataset, **request}}, expected, caller="admin")
+
+
 def listed(model: str, count: int, query: str = "") -> Rest:
     columns = f",{DASHBOARD_COLUMNS}" if model == "dashboard" else ""
     return Rest(f"{model}/?q=({query}{PAGE}{columns})", f'"count":{count},')
@@ -240,10 +245,24 @@ TOOLS: dict[str, Callable[[User], Work]] = {
     "manage_dashboard_roles": lambda u: work(
         {"identifier": u.dashboard, "add_role_ids": [u.role]}, f"[{u.role}]",
         put("dashboard", u.dashboard, roles=[1])),
+    "update_dataset": lambda u: dataset_edit(
+        u.dataset, f'"new":"For {u.name}"', description=f"For {u.name}"),
+    "update_dataset_metric": lambda u: dataset_edit(
+        u.dataset, f'"new":"For {u.name}"', metric="m0", description=f"For {u.name}"),
+    "update_dataset_column": lambda u: dataset_edit(
+        u.dataset, f'"new":"For {u.name}"', column="c1", description=f"For {u.name}"),
+    "create_dataset_metric": lambda u: dataset_edit(
+        u.dataset, f'"metric_name":"{u.name}"', metric_name=u.name, expression="MAX(c1)"),
+    "create_dataset_column": lambda u: dataset_edit(
+        u.dataset, f'"column_name":"{u.name}"', column_name=u.name, expression="upper(c1)"),
     "restore_dashboard with its deletion": lambda u: restoration("dashboard", u.dashboard),
     "restore_chart with its deletion": lambda u: restoration("chart", u.chart),
     "restore_dataset with its deletion": lambda u: replace(
         restoration("dataset", SPARE_DATASETS + u.id), caller="admin"),
+    "delete_dataset_metric": lambda u: dataset_edit(
+        SPARE_DATASETS + u.id, '"metric_name":"m0"', metric="m0"),
+    "delete_dataset_column": lambda u: dataset_edit(
+        SPARE_DATASETS + u.id, '"column_name":"c0"', column="c0"),
     "delete_dataset": lambda u: replace(
         deletion("dataset", SPARE_DATASETS + u.id), caller="admin", rest=[]),
     "delete_chart": lambda u: deletion("chart", u.chart),

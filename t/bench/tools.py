@@ -79,9 +79,12 @@ def make_datasets_to_delete(site: LargeSite, users: list[User]) -> None:
     """The site's own have row rules or are their dashboards' only ones, and so must stay."""
     site.metadata.sql(
         "WITH made AS (INSERT INTO tables (id, table_name, database_id, uuid)"
-        " SELECT id, 'spare_' || id, 1, gen_random_uuid() FROM unnest(%s) AS id RETURNING id)"
-        " INSERT INTO table_columns (id, table_id, column_name)"
-        " SELECT id * 20 + n, id, 'c' || n FROM made, generate_series(0, 19) AS n",
+        " SELECT id, 'spare_' || id, 1, gen_random_uuid() FROM unnest(%s) AS id RETURNING id),"
+        " metrics AS (INSERT INTO sql_metrics (id, table_id, metric_name, expression)"
+        " SELECT id, id, 'm0', 'COUNT(*)' FROM made)"
+        " INSERT INTO table_columns (id, table_id, column_name, expression)"
+        " SELECT id * 20 + n, id, 'c' || n, CASE n WHEN 0 THEN 'upper(c1)' END"
+        " FROM made, generate_series(0, 19) AS n",
         [SPARE_DATASETS + user.id for user in users])
 
 
