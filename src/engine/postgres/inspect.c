@@ -46,6 +46,10 @@ static const char *const harmless_functions[] = {
 	"percentile_cont", "percentile_disc", "stddev", "stddev_pop", "stddev_samp", "string_agg",
 	"array_agg", "sum", "var_pop", "var_samp", "variance",
 
+	/* Like aggregates, these meet only the rows that the row rules have left. */
+	"cume_dist", "dense_rank", "first_value", "lag", "last_value", "lead", "nth_value", "ntile",
+	"percent_rank", "rank", "row_number",
+
 	"abs", "cbrt", "ceil", "ceiling", "div", "exp", "floor", "ln", "log", "log10", "mod", "pi",
 	"pow", "power", "round", "sign", "sqrt", "trunc", "width_bucket",
 
@@ -60,7 +64,8 @@ static const char *const harmless_functions[] = {
 
 	"array_length", "array_position", "array_to_string", "cardinality", "string_to_array",
 	"json_array_length", "json_extract_path_text", "json_typeof", "jsonb_array_length",
-	"jsonb_extract_path_text", "jsonb_typeof", "num_nonnulls", "num_nulls", NULL,
+	"jsonb_extract_path_text", "jsonb_typeof", "num_nonnulls", "num_nulls",
+	"json_build_array", "json_build_object", "jsonb_build_array", "jsonb_build_object", NULL,
 };
 
 /* Nodes of the parse tree that do nothing beyond what their children do. */

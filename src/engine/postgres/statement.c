@@ -11,9 +11,6 @@
 
 /* Built-in functions that change nothing, besides those that an ad hoc expression may call. */
 static const char *const reading_functions[] = {
-	"cume_dist", "dense_rank", "first_value", "lag", "last_value", "lead", "nth_value", "ntile",
-	"percent_rank", "rank", "row_number",
-
 	"any_value", "bit_and", "bit_or", "bit_xor", "covar_pop", "covar_samp", "range_agg",
 	"regr_avgx", "regr_avgy", "regr_count", "regr_intercept", "regr_r2", "regr_slope", "regr_sxx",
 	"regr_sxy", "regr_syy",
@@ -55,7 +52,7 @@ static const char *const reading_functions[] = {
 
 /* Each of these follows "json_" and "jsonb_". */
 static const char *const json_functions[] = {
-	"agg", "array_elements", "array_elements_text", "build_array", "build_object", "each",
+	"agg", "array_elements", "array_elements_text", "each",
 	"each_text", "exists", "extract_path", "insert", "object", "object_agg", "object_keys",
 	"path_exists", "path_match", "path_query", "path_query_array", "path_query_first",
 	"populate_record", "populate_recordset", "pretty", "set", "strip_nulls", "to_record",
