@@ -142,6 +142,24 @@ def test_new_sql_names_what_it_breaks_and_can_be_undone(lab, analyst):
                         dataset) == [(SQL, True)]
 
 
+def test_a_sync_keeps_what_was_set(lab, analyst):
+    dataset = make(analyst).value["id"]
+    lab.site.sql("UPDATE table_columns SET groupby = column_name <> 'amount', filterable ="
+                 " column_name <> 'region' WHERE table_id = %s", dataset)
+    lab.site.sql("UPDATE tables SET main_dttm_col = NULL WHERE id = %s", dataset)
+    lab.site.sql("DELETE FROM sql_metrics WHERE table_id = %s", dataset)
+
+    def settings():
+        return lab.site.sql(
+            "SELECT column_name, groupby, filterable, main_dttm_col, (SELECT count(*) FROM"
+            " sql_metrics WHERE table_id = t.id) FROM tables t JOIN table_columns ON table_id = t.id"
+            " WHERE t.id = %s AND column_name <> 'more' ORDER BY 1", dataset)
+
+    before = settings()
+    assert update(analyst, dataset, sql=SQL + ", 1 AS more").value["added_columns"] == ["more"]
+    assert settings() == before
+
+
 def test_a_table_gets_one_dataset_which_can_move_to_another(lab, analyst):
     old, new = unique("old"), unique("new")
     lab.site.cluster.warehouse.sql(

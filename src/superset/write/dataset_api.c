@@ -185,18 +185,75 @@ update(struct object_write *w, const struct json *fields)
 	return code;
 }
 
+/* NULL if the sync left the column as someone had set it. */
+static const struct json *
+column_as_set(struct arena *arena, const struct json *old, const struct json *synced)
+{
+	struct json *column = json_copy(arena, synced);
+
+	if (json_get_str(old, "expression").len > 0 && json_get_str(synced, "expression").len == 0)
+		return old;
+	for (const char *const *name = WORDS("groupby", "filterable"); *name != NULL; name++)
+		if (!json_is_nothing(json_get(old, *name)) && !json_is_true(json_get(old, *name)))
+			json_put_bool(column, *name, false);
+	return json_equal(arena, column, synced) ? NULL : column;
+}
+
+/*
+ * The fields that undo what a sync does besides reading the columns.  It turns on each column's
+ * groupby and filterable, empties a calculated column that has the name of one that it reads, picks
+ * a main time column if there is none, and adds the metric `count'.
+ */
+static struct json *
+settings_lost(struct arena *arena, const struct json *old, const struct json *synced)
+{
+	struct json *fields = json_new_object(arena);
+	struct str count = dataset_key_named(synced, DATASET_METRIC_KEY, STR("count"));
+
+	JSON_FOREACH (part, synced) {
+		const struct json *before = json_find(old, part->key), *column;
+
+		if (before != NULL && dataset_key_id(part->key, DATASET_COLUMN_KEY) != 0 &&
+		    (column = column_as_set(arena, before, part->value)) != NULL)
+			json_set(fields, part->key, column);
+	}
+	if (count.ptr != NULL && json_find(old, count) == NULL)
+		json_set(fields, count, json_null());
+	if (json_get_str(old, "main_dttm_col").len == 0 &&
+	    json_get_str(synced, "main_dttm_col").len > 0)
+		json_put(fields, "main_dttm_col", json_null());
+	return fields;
+}
+
+static enum error_code
+sync_columns(struct object_write *w)
+{
+	struct arena *arena = w->metadata->arena;
+	const struct json *old = object_read_image(w), *synced, *lost, *reply;
+	enum error_code code;
+
+	if (old == NULL)
+		return ERROR_METADATA;
+	code = object_send(w, "PUT", path_of(arena, w->id, "/refresh"), NULL, &reply);
+	if (code != ERROR_NONE)
+		return code;
+	lost = settings_lost(arena, old, synced = object_read_image(w));
+	if (synced == NULL || (json_count(lost) > 0 && update(w, lost) != ERROR_NONE))
+		warn(w,
+		    "Superset's sync resets groupby, filterable and other settings, and they could not be put back. See `changes`, and set them again.");
+	return ERROR_NONE;
+}
+
 enum error_code
 dataset_send(struct object_write *w, const struct json *fields)
 {
 	struct dataset_sync *sync = (struct dataset_sync *)w->change;
-	const struct json *reply;
 	enum error_code code;
 
 	if (w->id == 0)
 		return create(w, fields);
 	if ((code = update(w, fields)) == ERROR_NONE && sync != NULL)
-		sync->code = object_send(
-		    w, "PUT", path_of(w->metadata->arena, w->id, "/refresh"), NULL, &reply);
+		sync->code = sync_columns(w);
 	return code;
 }
 
