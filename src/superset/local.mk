@@ -7,6 +7,7 @@ libfacet_a_SOURCES += \
 	src/superset/access/private.h \
 	src/superset/access/references.c \
 	src/superset/access/remote_access.c src/superset/access/remote_access.h \
+	src/superset/access/exposure.c src/superset/access/exposure.h \
 	src/superset/access/sql_access.c src/superset/access/sql_access.h \
 	src/superset/api/allows.c src/superset/api/allows.h \
 	src/superset/api/api.c src/superset/api/api.h \
