@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "base/yield.h"
@@ -134,13 +135,58 @@ tables_describe(struct table_lookup *lookup)
 	return NULL;
 }
 
-static bool
-is_sent_unconfirmed(const struct table_address *address, enum table_level level)
-{
-	struct str name = name_at(address, level);
+/* Superset puts a schema or catalog between these marks, and does not escape them. */
+#define QUOTES "\"`"
 
-	return name.len == 0 ||
-	    (level != LEVEL_CATALOG && str_is_made_of(name.ptr, STR_LETTERS STR_DIGITS "_"));
+static bool
+confirm_unless_plain(struct table_lookup *lookup, enum table_level level)
+{
+	struct call *call = lookup->call;
+	const char *name = arena_cstr(call->arena, name_at(&lookup->address, level));
+	bool can_ask = call->user->options->url != NULL;
+
+	if (*name == '\0' ||
+	    ((level != LEVEL_CATALOG || !can_ask) &&
+		str_is_made_of(name, STR_LETTERS STR_DIGITS "_")))
+		return true;
+	if (!can_ask) {
+		lookup->refusal = reply_text_error(call,
+		    "Only Superset can confirm a %s of such a name; set url in [superset].",
+		    levels[level].name);
+		return false;
+	}
+	if (!tables_confirm(lookup, level))
+		return false;
+	if (level == LEVEL_TABLE || strpbrk(name, QUOTES) == NULL)
+		return true;
+	lookup->refusal = reply_typed_error(call, "InvalidRequest",
+	    "Superset cannot safely use a %s whose name has a double quote or a backtick.",
+	    levels[level].name);
+	return false;
+}
+
+static bool
+confirm_address(struct table_lookup *lookup, enum table_level first)
+{
+	for (enum table_level level = first; level <= LEVEL_TABLE; level++)
+		if (!confirm_unless_plain(lookup, level))
+			return false;
+	return true;
+}
+
+struct reply
+tables_check_place(struct call *call, int64_t database_id, struct str catalog, struct str schema)
+{
+	struct table_lookup lookup = {
+		.call = call,
+		.api = { call->metadata->http, call->task, call->arena, call->user },
+		.address = { .database_id = database_id, .catalog = catalog, .schema = schema },
+	};
+
+	if (str_has_nul(catalog) || str_has_nul(schema))
+		return reply_typed_error(
+		    call, "InvalidRequest", "A schema or catalog must not hold a NUL character.");
+	return confirm_address(&lookup, LEVEL_CATALOG) ? (struct reply){ 0 } : lookup.refusal;
 }
 
 static bool
@@ -161,8 +207,6 @@ read_datasets(struct table_lookup *lookup)
 bool
 tables_begin(struct table_lookup *lookup, struct call *call, const struct json *request)
 {
-	bool names_catalog = json_get_str(request, "catalog").len > 0;
-
 	*lookup = (struct table_lookup){
 		.call = call,
 		.api = { call->metadata->http, call->task, call->arena, call->user },
@@ -182,13 +226,11 @@ tables_begin(struct table_lookup *lookup, struct call *call, const struct json *
 	if (lookup->database == NULL)
 		return false;
 	lookup->address.database_id = lookup->database->stored.id;
-	if (!read_datasets(lookup))
-		return false;
-	for (enum table_level level = names_catalog ? LEVEL_CATALOG : LEVEL_SCHEMA;
-	     level <= LEVEL_TABLE; level++)
-		if (!is_sent_unconfirmed(&lookup->address, level) && !tables_confirm(lookup, level))
-			return false;
-	return true;
+
+	/* read_datasets() fills in the default catalog, which needs no confirming. */
+	return read_datasets(lookup) &&
+	    confirm_address(
+		lookup, json_get_str(request, "catalog").len > 0 ? LEVEL_CATALOG : LEVEL_SCHEMA);
 }
 
 struct json *

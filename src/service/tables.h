@@ -1,4 +1,4 @@
-/* What list_tables and describe_table share: finding a catalog, schema or table for the user. */
+/* Finding a catalog, schema or table for the user. */
 #pragma once
 
 #include "service/databases.h"
@@ -33,9 +33,18 @@ struct table_lookup {
 bool tables_are_usable(const struct call *);
 
 /*
- * Reads the metadata for the request's `database_id', `catalog', `schema' and `table'.  Some of
- * Superset's drivers paste a name into SQL, so one that is not a plain word must be among those
- * that Superset lists.  So must any catalog, which some engines would ignore.
+ * The refusal, or a reply that is no error.  Call it before a caller's catalog or schema is sent to
+ * Superset, stored or linked to.  Some of Superset's drivers paste a name into SQL, so one that is
+ * not a plain word must be among those that Superset lists.  So must any catalog, which some
+ * engines would ignore.  Without `url' only plain words pass.  It may wait, which ends the
+ * snapshot.
+ */
+struct reply tables_check_place(
+    struct call *, int64_t database_id, struct str catalog, struct str schema);
+
+/*
+ * Reads the metadata for the request's `database_id', `catalog', `schema' and `table', and checks
+ * those names in the same way.
  */
 bool tables_begin(struct table_lookup *, struct call *, const struct json *request);
 

@@ -123,8 +123,9 @@ def test_a_role_without_the_grant_loses_only_the_readers(metadata, configure):
     assert "may not read saved_query" in run(config, "check").stdout
 
 
-def test_a_link_keeps_every_character_as_text(daemon):
+def test_a_link_keeps_every_character_as_text(daemon, stand_in):
     odd = "a&autorun=true#+%20 é"
+    stand_in.gives(Answer(200, {"result": [odd]}))
     result = link(daemon.client("alice"), sql=f"SELECT '{odd}'", schema=odd, catalog=odd, title=odd)
     assert result.value["url"].startswith(f"{SUPERSET_URL}/sqllab?")
     assert tab(result) == {"dbid": "1", "schema": odd, "catalog": odd, "name": odd,
@@ -181,5 +182,7 @@ def test_a_failed_save_says_whether_it_may_have_happened(daemon, stand_in, statu
 
 def test_saving_needs_superset(serve):
     alice = serve(superset={"url": None}).client("alice")
+    assert "set url" in link(alice, schema="a b").error
+    assert tab(link(alice, schema="a_b", catalog="c"))["catalog"] == "c"
     assert TOOLS - alice.offered() == {"save_sql_query"}
     assert "`url`" in save(alice).error

@@ -240,7 +240,9 @@ discard_charts(struct dashboard_edit *e, const struct json *created_ids)
 	struct json *left = json_new_array(e->call->arena), *body;
 
 	JSON_FOREACH (id, created_ids)
-		if (e->may_be_saved || !chart_discard(e->call->metadata, json_int_or(id->value, 0)))
+		if (e->may_be_saved ||
+		    !object_discard(
+			e->call->metadata, &object_chart, json_int_or(id->value, 0), NULL))
 			json_push(left, id->value);
 	if (json_count(left) > 0 && e->reply.body != NULL) {
 		json_put(

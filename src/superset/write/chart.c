@@ -214,19 +214,6 @@ chart_save(struct metadata *m, const struct chart_change *change)
 	};
 }
 
-/* It must work after the transaction has failed, when object_send() would refuse. */
-bool
-chart_discard(struct metadata *m, int64_t id)
-{
-	struct api api = { m->http, m->session.task, m->arena, &m->user };
-	const char *path = arena_printf(m->arena, "chart/%s", parameter_id(m->arena, id));
-
-	if (api_write(&api, "DELETE", path, NULL).error.code != ERROR_NONE)
-		return false;
-	record_forget(m, &object_chart, id);
-	return true;
-}
-
 struct chart_save_result
 chart_store_preview(struct metadata *m, const struct chart_change *change)
 {

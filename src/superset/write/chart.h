@@ -38,7 +38,4 @@ struct chart_save_result chart_save(struct metadata *, const struct chart_change
 enum error_code chart_join(struct metadata *, const struct chart_change *, struct object_write *);
 enum error_code chart_queue(struct object_write *);
 
-/* Have Superset delete a chart that it has just saved for a change that then failed. */
-bool chart_discard(struct metadata *, int64_t id);
-
 struct chart_save_result chart_store_preview(struct metadata *, const struct chart_change *);

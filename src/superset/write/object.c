@@ -3,6 +3,8 @@
 #include "superset/store/parameters.h"
 #include "superset/write/record.h"
 
+#define DISCARD_MS 10000
+
 void
 object_lock(const struct object_write *w)
 {
@@ -151,6 +153,57 @@ object_send(struct object_write *w, const char *method, const char *path, const 
 	return sent.error.code == ERROR_SUPERSET_UNREACHED || sent.http_status / 100 == 4 ?
 	    ERROR_NOT_SAVED :
 	    ERROR_UNCONFIRMED;
+}
+
+struct discard {
+	struct metadata *metadata;
+	const struct object_kind *kind;
+	int64_t id;
+	const struct json *last_fields;
+	bool is_done;
+};
+
+/* It must work after the transaction has failed, when object_send() would refuse. */
+static void
+discard(struct task *task, void *arg)
+{
+	struct discard *d = arg;
+	struct metadata *m = d->metadata, *own;
+	struct attempt attempt = *m->attempt;
+	struct api api = { m->http, task, m->arena, &m->user };
+	const char *path =
+	    arena_printf(m->arena, "%s/%s", d->kind->name, parameter_id(m->arena, d->id));
+
+	if (d->last_fields != NULL &&
+	    api_write(&api, "PUT", path, d->last_fields).error.code != ERROR_NONE)
+		log_warning("Superset did not change %s before it was discarded", path);
+	if (api_write(&api, "DELETE", path, NULL).error.code != ERROR_NONE) {
+		log_error("Superset did not take back %s", path);
+		return;
+	}
+	d->is_done = true;
+	if (!m->keeps_history)
+		return;
+
+	/* The call's own session waits on its task, which may be interrupted. */
+	own = metadata_open_anonymous(m->superset, task);
+	own->attempt = &attempt;
+	if (own->error.code == ERROR_NONE)
+		record_forget(own, d->kind, d->id);
+	else
+		log_error("%s was discarded, but stays in the history", path);
+	metadata_close(own);
+}
+
+bool
+object_discard(
+    struct metadata *m, const struct object_kind *kind, int64_t id, const struct json *last_fields)
+{
+	struct discard d = { m, kind, id, last_fields, false };
+
+	metadata_close(m);
+	task_run_shielded(m->session.task, clock_ms() + DISCARD_MS, discard, &d);
+	return d.is_done;
 }
 
 /* Without a method, the kind sends the body in its own way. */

@@ -127,3 +127,10 @@ enum error_code object_send_change(struct object_write *, const char *method, co
 /* Send a request that stores something in Superset.  Only with an `id' is the transaction kept. */
 enum error_code object_send(struct object_write *, const char *method, const char *path,
     const struct json *body, const struct json **reply);
+
+/*
+ * Have Superset delete what it has just made for a change that then failed, even if the call has
+ * timed out or was cancelled.  `last_fields', unless NULL, are saved first.  It ends the snapshot.
+ */
+bool object_discard(
+    struct metadata *, const struct object_kind *, int64_t id, const struct json *last_fields);

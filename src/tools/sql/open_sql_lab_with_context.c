@@ -4,6 +4,7 @@
 #include "service/first_rows.h"
 #include "service/links.h"
 #include "service/saved_queries.h"
+#include "service/tables.h"
 
 #define TABLE_ROWS 100
 
@@ -56,6 +57,8 @@ run(struct call *call, const struct json *request)
 	if (database == NULL)
 		return refusal;
 	tab.database_id = database->stored.id;
+	if ((refusal = tables_check_place(call, tab.database_id, tab.catalog, tab.schema)).is_error)
+		return refusal;
 	tab.sql = editor_text(call->arena, &database->stored, request);
 	url = link_to_sql_lab(call->arena, call->user, &tab);
 

@@ -2,6 +2,7 @@
 #include "service/databases.h"
 #include "service/links.h"
 #include "service/saved_queries.h"
+#include "service/tables.h"
 #include "superset/api/api.h"
 #include "superset/store/transaction.h"
 
@@ -86,6 +87,10 @@ run(struct call *call, const struct json *request)
 		    " `url` for it.",
 		    call->tool->name);
 	if ((database = databases_find(call, request, "database_id", &refusal)) == NULL)
+		return refusal;
+	refusal = tables_check_place(
+	    call, database->stored.id, args_text(request, "catalog"), args_text(request, "schema"));
+	if (refusal.is_error)
 		return refusal;
 	if (!transaction_before_write(call->metadata))
 		return reply_metadata_failure(call);
