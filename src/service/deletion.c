@@ -80,6 +80,8 @@ deletion_delete(struct call *call, const struct json *request, const char *kind)
 	struct removal *r = &d.removal;
 	enum error_code code = removal_check_site(r);
 
+	if (!user_can(call->user, "read", r->kind->class_name))
+		return call_deny(call, "read", r->kind->class_name);
 	if (code == ERROR_NONE) {
 		struct live_object target =
 		    r->kind->find_live(call->metadata, args_text(request, "identifier"));
@@ -112,6 +114,8 @@ deletion_restore(struct call *call, const struct json *request, const char *kind
 	struct removal *r = &d.removal;
 	enum error_code code = removal_check_site(r);
 
+	if (!user_can(call->user, "read", r->kind->class_name))
+		return call_deny(call, "read", r->kind->class_name);
 	if (code == ERROR_NONE) {
 		r->id =
 		    removal_find_deleted(call->metadata, r->kind, args_text(request, "identifier"));

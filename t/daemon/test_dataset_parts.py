@@ -377,3 +377,19 @@ def test_what_becomes_of_an_edit_just_before_supersets_save(site, kind):
     [warning] = warnings_after(adding)
     assert f"Someone else added {kind}s" in warning and "theirs" not in site.parts(kind)
     assert not warnings_after(adding.replace("%s", "least(%s, 1)"))  # to another dataset
+
+
+@both_kinds
+def test_names_and_labels_stay_text(site, kind):
+    for name in "<img src=x onerror=alert(1)>", "a <b>c</b>", "a &lt;b", "a <img src=x":
+        assert f"{kind}_name" in site.refusal(lambda: site.create(kind, name))
+    assert "unfinished" in site.refusal(lambda: site.create(kind, verbose_name="a <img src=x"))
+    made = site.create(kind, "R&D < 5", verbose_name="<b>Net</b> < 5").value
+    assert site.parts(kind)["R&D < 5"]["verbose_name"] == "Net < 5"
+    [warning] = made["warnings"]
+    assert warning.startswith("verbose_name was changed")
+
+
+def test_a_number_format_stays_text(site):
+    assert "d3format" in site.refusal(lambda: site.create("metric", d3format="<img src=x>"))
+    assert site.create("metric", d3format="<12,.2f").value["metric"]["d3format"] == "<12,.2f"

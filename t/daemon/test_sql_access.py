@@ -19,6 +19,8 @@ HERE = "rule limits what you may see in this database"
 ELSEWHERE = "rule limits what you may see in another database connection"
 ON_PARTS = "a changed metric or column could read past it"
 ON_DELETION = "deleting the dataset would lift it"
+DEPEND = "rules depend on this dataset"
+NAMED = "rule uses the name of this metric or column"
 WHOLE = "needs access to the whole database"
 HOOKS = "hooks = custom"
 
@@ -266,17 +268,11 @@ def test_a_metric_that_a_rule_may_use_cannot_be_changed(site):
 def test_an_undo_is_judged_by_the_rules_of_the_present(site):
     dataset = site.dataset({"a": "TEXT", "b": "TEXT"}, calculated={"b": "a"}, sql="SELECT 'x' AS a")
     user = site.user(*ANALYST_ROLES, edits=[dataset])
-
-    def save():
-        """Only Superset may write the development schema."""
-        site.sql("DELETE FROM table_columns WHERE table_id = %s AND column_name = 'b'", dataset)
-        return Answer(200, {})
-
-    site.superset.gives(save)
-    done = site.daemon.client(user).call(
-        "delete_dataset_column", request={"dataset_id": dataset, "column": "b"}).value
+    deleted = change_in_superset(
+        site, user, "DELETE FROM table_columns WHERE table_id = %s AND column_name = 'b'",
+        "delete_dataset_column", dataset_id=dataset, column="b")
     site.bind(dataset, site.role_id(user))
-    site.refuses(ON_PARTS, user, "undo_change", change_id=done["change_id"])
+    site.refuses(ON_PARTS, user, "undo_change", change_id=deleted)
 
 
 def test_a_dataset_does_not_return_for_a_user_whom_a_rule_now_binds(site):
@@ -290,3 +286,129 @@ def test_a_dataset_does_not_return_for_a_user_whom_a_rule_now_binds(site):
 def test_custom_hooks_may_hide_rows_from_anyone(site):
     with Daemon(site.configure(hooks="custom")) as daemon:
         site.refuses_sql(HOOKS, "admin", daemon=daemon)
+
+
+def test_custom_hooks_keep_a_dataset_in_the_trash(site):
+    dataset = site.dataset({"a": "TEXT"})
+    if site.has("subjects"):
+        site.sql("UPDATE tables SET deleted_at = '2020-01-01' WHERE id = %s", dataset)
+    with Daemon(site.configure(hooks="custom")) as daemon:
+        site.refuses(HOOKS if site.has("subjects") else "no trash", "admin", "restore_dataset",
+                     daemon=daemon, identifier=dataset)
+
+
+@pytest.mark.parametrize("setting", [{"hooks": "custom"}, {"url": None}], ids=["hooks", "no url"])
+def test_a_tool_that_is_not_offered_refuses_when_called(site, setting):
+    place = {"database_id": WAREHOUSE, "schema": "public"}
+    requests = {
+        "create_dataset": {**place, "table_name": "a_view", "dry_run": True},
+        "create_virtual_dataset": {**place, "dataset_name": "v", "sql": "SELECT 1",
+                                   "dry_run": True},
+        "delete_dataset": {"identifier": site.dataset({"a": "TEXT"}), "dry_run": True},
+        "execute_sql": {**place, "sql": "SELECT 1", "dry_run": True},
+        "save_sql_query": {**place, "label": "Mine", "sql": "SELECT 1"},
+        "list_tables": place, "describe_table": {**place, "table": "orders"},
+        "list_databases": {}, "list_saved_queries": {}, "get_saved_query_info": {"identifier": 1}}
+    with Daemon(site.configure(**setting)) as daemon:
+        hidden = requests.keys() - daemon.client("admin").offered()
+        assert len(hidden) >= 6
+        for tool in hidden:
+            before = site.stored()
+            text = site.call("admin", tool, daemon, **requests[tool]).error
+            assert "Validation" not in text and site.stored() == before, tool
+            assert [path for path, _, body in site.superset.requests if body] == [], tool
+
+
+def test_deleting_and_restoring_take_the_permission_to_read(site):
+    dataset = site.dataset({"a": "TEXT"})
+    user = site.user(edits=[dataset])
+    for (view,) in site.sql("SELECT pv.id FROM ab_permission_view pv"
+                            " JOIN ab_permission p ON p.id = permission_id"
+                            " JOIN ab_view_menu v ON v.id = view_menu_id WHERE (p.name, v.name) IN"
+                            " (('can_write', 'Dataset'), ('all_datasource_access', p.name))"):
+        site.link("ab_permission_view_role", permission_view_id=view, role_id=site.role_id(user))
+    for tool in "delete_dataset", "restore_dataset":
+        site.refuses("Permission denied", user, tool, identifier=dataset)
+
+
+def others_role(site):
+    return site.role_id(site.user())
+
+
+def test_a_dataset_keeps_its_source_while_anothers_rule_depends_on_it(site):
+    table, virtual, joined = (site.dataset({"region": "TEXT"}, sql=sql)
+                              for sql in (None, "SELECT region FROM orders", None))
+    for dataset in table, virtual:
+        site.bind(dataset, others_role(site))
+    site.bind(ORDERS, others_role(site),
+              clause="region IN (SELECT region FROM {{ dataset(%d) }})" % joined)
+    for dataset in table, virtual, joined:
+        site.refuses(DEPEND, "admin", "update_dataset", dataset_id=dataset, table_name="a_view")
+    site.refuses(DEPEND, "admin", "update_dataset", dataset_id=virtual, sql="SELECT 'x' AS region")
+    for request in {"description": "New"}, {"sync_columns": True}:
+        site.call("admin", "update_dataset", dataset_id=virtual, dry_run=True, **request).value
+
+
+def test_a_part_stays_while_anothers_rule_uses_its_name(site):
+    dataset = site.dataset({"a": "TEXT", "area (EU)": "TEXT", "are": "TEXT"},
+                           calculated={"area (EU)": "a", "are": "a"},
+                           metrics={"most": "max(a)", "a": "min(a)"})
+    site.bind(dataset, others_role(site), clause='"AREA (EU)" = a OR zone = 1')
+    site.bind(ORDERS, others_role(site), clause="units < {{ metric('most', %d) }}" % dataset)
+    for part, name in ("column", "area (EU)"), ("metric", "most"):
+        where = {"dataset_id": dataset, part: name}
+        site.refuses(NAMED, "admin", f"update_dataset_{part}", **where, expression="max(1)")
+        site.refuses(NAMED, "admin", f"update_dataset_{part}", **where, **{f"{part}_name": "new"})
+        site.refuses(NAMED, "admin", f"delete_dataset_{part}", **where)
+        site.call("admin", f"update_dataset_{part}", **where, verbose_name="L", dry_run=True).value
+    site.refuses(NAMED, "admin", "create_dataset_column", dataset_id=dataset, column_name="zone",
+                 expression="1")
+    for part, name in ("column", "are"), ("metric", "a"):
+        site.call("admin", f"delete_dataset_{part}", dataset_id=dataset, dry_run=True,
+                  **{part: name}).value
+
+
+def change_in_superset(site, user, statement, tool, **request):
+    """Returns the change's ID. If Superset is asked to save, it runs the statement."""
+    def save():
+        site.sql(statement, request["dataset_id"])
+        return Answer(200, {})
+
+    site.superset.gives(save)
+    return site.daemon.client(user).call(tool, request=request).value["change_id"]
+
+
+def test_an_undo_respects_the_rules_of_others(site):
+    dataset = site.dataset({"a": "TEXT", "region": "TEXT"}, calculated={"region": "a"},
+                           sql="SELECT 'x' AS a")
+    renamed = change_in_superset(
+        site, "admin", "UPDATE tables SET table_name = 'renamed' WHERE id = %s",
+        "update_dataset", dataset_id=dataset, table_name="renamed")
+    deleted = change_in_superset(
+        site, "admin", "DELETE FROM table_columns WHERE table_id = %s AND expression = 'a'",
+        "delete_dataset_column", dataset_id=dataset, column="region")
+    site.bind(dataset, others_role(site))
+    site.refuses(DEPEND, "admin", "undo_change", change_id=renamed)
+    site.refuses(NAMED, "admin", "undo_change", change_id=deleted)
+
+
+def test_an_undo_cannot_bring_back_a_name_that_is_sql(site):
+    name = "region FROM public.orders --"
+    dataset = site.dataset({"a": "TEXT", name: "TEXT"}, calculated={name: "a"})
+    user = site.user("Alpha", edits=[dataset])
+    deleted = change_in_superset(
+        site, user, "DELETE FROM table_columns WHERE table_id = %s AND expression = 'a'",
+        "delete_dataset_column", dataset_id=dataset, column=name)
+    site.refuses("one word", user, "undo_change", change_id=deleted)
+
+
+def test_sql_cannot_give_a_column_markup_for_a_name(site):
+    dataset = site.dataset({"a": "TEXT"}, sql="SELECT 'x' AS a")
+    sql, before = 'SELECT 1 AS "<b>n</b>"', site.stored()
+    for tool, request in [("update_dataset", {"dataset_id": dataset}),
+                          ("create_virtual_dataset", {"database_id": 1, "dataset_name": "v"})]:
+        site.superset.gives(Answer(200, {
+            "status": "success", "data": [{"<b>n</b>": 1}], "query": {"rows": 1},
+            "columns": [{"column_name": "<b>n</b>", "name": "<b>n</b>", "type": "INTEGER"}]}))
+        result = site.daemon.client("admin").call(tool, request={**request, "sql": sql})
+        assert "HTML markup" in result.error and site.stored() == before

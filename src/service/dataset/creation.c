@@ -37,6 +37,8 @@ creation_save(
 
 	if (refusal.is_error)
 		return refusal;
+	if (call->user->options->url == NULL)
+		return dataset_change_failure(call, &w, ERROR_NO_URL);
 	if ((code = object_begin(&w)) == ERROR_NONE) {
 		dataset_choose_route(&w, fields);
 		code = object_queue(&w, fields);

@@ -1,9 +1,7 @@
 #include "service/dataset/part.h"
 #include "base/uuid.h"
 #include "chart/settings.h"
-#include "schema/display_text.h"
 #include "superset/store/release.h"
-#include "superset/write/dataset.h"
 #include "template/template.h"
 
 const char *
@@ -17,6 +15,17 @@ part_check_expression(struct arena *arena, struct str text)
 {
 	return str_trim(text, STR_BLANKS).len == 0 ? "Must not be blank" :
 						     part_check_text(arena, text);
+}
+
+/* A chart's tooltip puts names, and a format that it cannot read, into HTML. */
+const char *
+part_check_plain(struct arena *arena, struct str text)
+{
+	struct str trimmed = str_trim(text, STR_BLANKS);
+
+	return str_eq(display_text_clean(arena, trimmed), trimmed) ?
+	    display_text_check(arena, trimmed) :
+	    "Must not hold HTML markup, an entity or a control character";
 }
 
 /* Superset renders a name as a template wherever it stands for SQL. */
@@ -33,7 +42,8 @@ part_check_name(struct arena *arena, struct str name)
 		if (str_code_misleads(code))
 			return "Must not hold a line break or a control character";
 	}
-	return part_check_expression(arena, name);
+	return str_trim(name, STR_BLANKS).len == 0 ? "Must not be blank" :
+						     part_check_plain(arena, name);
 }
 
 /* The dataset editor parses it, and fails to open unless these have their types. */
@@ -111,8 +121,7 @@ const struct arg part_column_fields[] = { PART_COLUMN_ARGS(ARG_REQUIRED), { NULL
 
 const struct part_kind part_metric = {
 	.noun = "metric",
-	.name_field = "metric_name",
-	.key_prefix = DATASET_METRIC_KEY,
+	.stored = &dataset_part_kinds[DATASET_METRICS],
 	.fields = part_metric_fields,
 	.defaults = "{}",
 	.aggregates = true,
@@ -120,8 +129,7 @@ const struct part_kind part_metric = {
 
 const struct part_kind part_column = {
 	.noun = "column",
-	.name_field = "column_name",
-	.key_prefix = DATASET_COLUMN_KEY,
+	.stored = &dataset_part_kinds[DATASET_COLUMNS],
 	.fields = part_column_fields,
 	.defaults = "{\"is_dttm\":false,\"is_active\":true,\"groupby\":true,\"filterable\":true}",
 };
@@ -153,9 +161,10 @@ stored_value(struct arena *arena, const struct release *release, const struct js
 }
 
 struct json *
-part_with_args(struct arena *arena, const struct release *release, const struct part_kind *kind,
-    const struct json *old, const struct json *args)
+part_with_args(const struct release *release, const struct part_kind *kind, const struct json *old,
+    const struct json *args, struct json *warnings)
 {
+	struct arena *arena = json_arena(warnings);
 	struct json *part =
 	    old != NULL ? json_copy(arena, old) : json_literal(arena, kind->defaults);
 
@@ -164,6 +173,9 @@ part_with_args(struct arena *arena, const struct release *release, const struct 
 	for (const struct arg *field = kind->fields; field->name != NULL; field++) {
 		const struct json *given = json_get(args, field->name);
 
+		if (field->check_text == display_text_check && json_is(given, JSON_STRING))
+			given = json_string(
+			    arena, display_text_take(warnings, field->name, json_str(given)));
 		if (given != NULL)
 			json_put(part, field->name, stored_value(arena, release, given));
 	}

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "schema/args.h"
-
-struct release;
+#include "schema/display_text.h"
+#include "superset/write/dataset.h"
 
 #define PART_NAME_MAX 255
 #define PART_EXPRESSION_MAX 20000
@@ -11,8 +11,7 @@ struct release;
 /* All that differs between a metric and a column. */
 struct part_kind {
 	const char *noun; /* also the argument that names one */
-	const char *name_field;
-	const char *key_prefix; /* of its fields in a dataset's image */
+	const struct dataset_part_kind *stored;
 	const struct arg *fields; /* of a new one, as in an item of a list */
 	const char *defaults; /* a JSON object: what Superset's editor gives a new one */
 	bool aggregates;
@@ -30,7 +29,8 @@ extern const struct arg part_metric_fields[], part_column_fields[];
 	{ name_field, ARG_STRING, (needed) | ARG_RANGE(1, PART_NAME_MAX), .check_text = part_check_name }, \
 	{ "expression", ARG_STRING, (needed) | ARG_RANGE(1, PART_EXPRESSION_MAX), \
 	  .check_text = part_check_expression, .description = "One SQL expression, without a sub-query." }, \
-	PART_TEXT_ARG("verbose_name", 1024, .description = "Its label."), \
+	{ "verbose_name", ARG_STRING, ARG_CLEARABLE | ARG_UP_TO(1024), .check_text = display_text_check, \
+	  .description = "Its label." }, \
 	PART_TEXT_ARG("description", 20000)
 
 #define PART_TEXT_ARG(name, most, ...) \
@@ -38,7 +38,8 @@ extern const struct arg part_metric_fields[], part_column_fields[];
 
 #define PART_METRIC_ARGS(needed) \
 	PART_NAME_ARGS("metric_name", needed), \
-	PART_TEXT_ARG("d3format", 128, .description = "A number format, such as \",.2f\"."), \
+	{ "d3format", ARG_STRING, ARG_CLEARABLE | ARG_UP_TO(128), .check_text = part_check_plain, \
+	  .description = "A number format, such as \",.2f\"." }, \
 	PART_TEXT_ARG("metric_type", 32), \
 	{ "currency", ARG_OBJECT, ARG_CLEARABLE, .fields = part_currency_fields }, \
 	PART_TEXT_ARG("warning_text", 20000), \
@@ -59,6 +60,7 @@ extern const struct arg part_metric_fields[], part_column_fields[];
 
 /* For those tables. */
 extern const struct arg part_currency_fields[];
+const char *part_check_plain(struct arena *, struct str);
 const char *part_check_name(struct arena *, struct str);
 const char *part_check_expression(struct arena *, struct str);
 const char *part_check_text(struct arena *, struct str);
@@ -68,9 +70,10 @@ const char *part_check_date_format(struct arena *, struct str);
 /*
  * A whole part for a dataset's image: `old' with those of the kind's fields that the valid
  * arguments have, as this release stores them.  Without `old' it is new, and gets a UUID.
+ * A label loses its markup, with a warning.
  */
-struct json *part_with_args(struct arena *, const struct release *, const struct part_kind *,
-    const struct json *old, const struct json *args);
+struct json *part_with_args(const struct release *, const struct part_kind *,
+    const struct json *old, const struct json *args, struct json *warnings);
 
 /* For a reply: the ID, the UUID and the kind's fields, alike in every release. */
 struct json *part_describe(

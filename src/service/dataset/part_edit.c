@@ -67,7 +67,7 @@ is_allowed(struct part_edit *e, struct error verdict)
 static struct str
 name_of(const struct part_edit *e, const struct json *part)
 {
-	return json_get_str(part, e->kind->name_field);
+	return json_get_str(part, e->kind->stored->name_field);
 }
 
 static bool
@@ -85,7 +85,7 @@ find_part(struct part_edit *e)
 {
 	struct arena *arena = e->call->arena;
 	struct str given = args_text(e->request, e->kind->noun);
-	const char *prefix = e->kind->key_prefix, *uuid = uuid_spell(arena, given);
+	const char *prefix = e->kind->stored->prefix, *uuid = uuid_spell(arena, given);
 	struct json *names = json_new_array(arena);
 	int64_t id = 0;
 	bool is_id = str_to_int(given, &id);
@@ -116,7 +116,7 @@ static bool
 check_plan(struct part_edit *e)
 {
 	const struct part_kind *kind = e->kind;
-	bool is_renamed = changes(e, kind->name_field);
+	bool is_renamed = changes(e, kind->stored->name_field);
 
 	if (e->before != NULL && !kind->aggregates &&
 	    json_get_str(e->before, "expression").len == 0 &&
@@ -126,38 +126,21 @@ check_plan(struct part_edit *e)
 		    " update_dataset with sync_columns makes such columns match the table.",
 		    STR_ARG(name_of(e, e->before)));
 	if (e->after != NULL && is_renamed &&
-	    dataset_key_named(e->image, kind->key_prefix, name_of(e, e->after)).ptr != NULL)
+	    dataset_key_named(e->image, kind->stored->prefix, name_of(e, e->after)).ptr != NULL)
 		return refuse(e, "NameTaken", "The dataset already has a %s named \"%.*s\".",
 		    kind->noun, STR_ARG(name_of(e, e->after)));
 	return true;
 }
 
 static bool
-is_one_word(struct str name)
-{
-	for (size_t i = 0; i < name.len; i++)
-		if ((unsigned char)name.ptr[i] < 0x80 &&
-		    strchr(STR_LETTERS STR_DIGITS "_", name.ptr[i]) == NULL)
-			return false;
-	return true;
-}
-
-/* Text that equals a column's name passes inspection, and Superset may then run it as SQL. */
-static bool
 check_access(struct part_edit *e)
 {
-	bool is_renamed = changes(e, e->kind->name_field), reads_any_table;
+	struct part_change names = { !e->kind->aggregates, name_of(e, e->before),
+		name_of(e, e->after) };
+	bool reads_any_table;
 
-	if (!is_renamed && !changes(e, "expression"))
-		return true;
-	if (!is_allowed(e, sql_access_parts(e->call->metadata, e->write.id, &reads_any_table)))
-		return false;
-	if (e->kind->aggregates || reads_any_table || !is_renamed ||
-	    is_one_word(name_of(e, e->after)))
-		return true;
-	return refuse(e, "InvalidRequest",
-	    "column_name must be one word of letters, digits and underscores, since this user may"
-	    " not read every table of the database. Put other text in verbose_name.");
+	return (str_eq(names.before, names.after) && !changes(e, "expression")) ||
+	    is_allowed(e, sql_access_part(e->call->metadata, e->write.id, names, &reads_any_table));
 }
 
 static bool
@@ -169,9 +152,10 @@ plan(struct part_edit *e)
 		return succeeded(e, ERROR_NOT_FOUND);
 	if (e->action != PART_CREATE && !find_part(e))
 		return false;
+	e->warnings = json_new_array(call->arena);
 	if (e->action != PART_DELETE)
 		e->after = part_with_args(
-		    call->arena, call->user->release, e->kind, e->before, e->request);
+		    call->user->release, e->kind, e->before, e->request, e->warnings);
 	return check_plan(e) && check_access(e);
 }
 
@@ -211,14 +195,6 @@ prepare(struct part_edit *e)
 }
 
 static bool
-reads_same_rows(const struct saved_dataset *a, const struct saved_dataset *b)
-{
-	return a->database_id == b->database_id && str_eq(a->sql, b->sql) &&
-	    (a->sql.len > 0 || str_eq(a->name, b->name)) && str_eq(a->schema, b->schema) &&
-	    str_eq(a->catalog, b->catalog);
-}
-
-static bool
 plan_under_lock(struct part_edit *e)
 {
 	const struct saved_dataset *first = e->dataset;
@@ -228,7 +204,7 @@ plan_under_lock(struct part_edit *e)
 		return false;
 	e->dataset = e->write.object;
 	if (!str_eq(e->key, first_key) ||
-	    (needs_trial(e) && (e->tried == NULL || !reads_same_rows(first, e->dataset))))
+	    (needs_trial(e) && (e->tried == NULL || !dataset_has_same_source(first, e->dataset))))
 		return succeeded(e, ERROR_CONFLICT);
 	if (e->tried != NULL && json_given(e->after, "type") == NULL)
 		json_put_given(e->after, "type", json_given(e->tried, "type"));
@@ -241,13 +217,13 @@ find_users(struct part_edit *e)
 {
 	struct arena *arena = e->call->arena;
 	const struct json *names;
-	bool is_metric = e->kind->aggregates, loses_name = changes(e, e->kind->name_field);
+	bool is_metric = e->kind->aggregates, loses_name = changes(e, e->kind->stored->name_field);
 
 	if (e->before == NULL ||
 	    !(loses_name || changes(e, "expression") || changes(e, "type") ||
 		changes(e, "is_dttm") || changes(e, "python_date_format")))
 		return;
-	names = JSON_ARRAY_OF(arena, json_get(e->before, e->kind->name_field));
+	names = JSON_ARRAY_OF(arena, json_get(e->before, e->kind->stored->name_field));
 	e->users = dataset_users_find(
 	    e->call, e->write.id, is_metric ? NULL : names, is_metric ? names : NULL);
 	if (loses_name)
@@ -274,7 +250,7 @@ move_main_time_column(struct part_edit *e, struct json *fields)
 		json_put(fields, "main_dttm_col", json_null());
 		json_push_cstr(e->warnings,
 		    "This was the main time column, so the dataset now has none. update_dataset sets one.");
-	} else if (changes(e, e->kind->name_field)) {
+	} else if (changes(e, e->kind->stored->name_field)) {
 		json_put_str(fields, "main_dttm_col", name_of(e, e->after));
 	}
 }
@@ -295,7 +271,7 @@ save(struct part_edit *e)
 {
 	struct metadata *m = e->call->metadata;
 	struct json *fields = json_new_object(m->arena);
-	const char *prefix = e->kind->key_prefix;
+	const char *prefix = e->kind->stored->prefix;
 
 	if (json_count(changed_fields(e)) == 0)
 		return true;
@@ -330,7 +306,7 @@ reply_saved(const struct part_edit *e)
 	json_put_int(result, "dataset_id", e->dataset->id);
 	json_put_str(result, "dataset_name", e->dataset->name);
 	json_put(result, e->kind->noun,
-	    part_describe(arena, e->kind, dataset_key_id(e->key, e->kind->key_prefix),
+	    part_describe(arena, e->kind, dataset_key_id(e->key, e->kind->stored->prefix),
 		e->after != NULL ? e->after : e->before));
 	if (e->action == PART_UPDATE)
 		json_put(result, "updated_properties", changed_fields(e));
@@ -348,8 +324,7 @@ edit(struct call *call, const struct json *request, const struct part_kind *kind
 {
 	struct part_edit e = { call, request, kind, action,
 		.users = { .charts = json_new_array(call->arena),
-		    .filters = json_new_array(call->arena) },
-		.warnings = json_new_array(call->arena) };
+		    .filters = json_new_array(call->arena) } };
 
 	return prepare(&e) && plan_under_lock(&e) && save(&e) ? reply_saved(&e) : e.failure;
 }

@@ -22,7 +22,7 @@ static struct reply
 refuse(const struct part_trial *t, const char *reason)
 {
 	return reply_typed_error(t->call, "InvalidExpression", "The %s \"%.*s\" was not saved. %s",
-	    t->kind->noun, STR_ARG(json_get_str(t->part, t->kind->name_field)), reason);
+	    t->kind->noun, STR_ARG(json_get_str(t->part, t->kind->stored->name_field)), reason);
 }
 
 /* Bare, the name of a calculated column would be taken for its SQL, which a saved one is not. */

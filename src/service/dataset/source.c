@@ -1,6 +1,7 @@
 #include "service/dataset/source.h"
 #include "engine/statement.h"
 #include "service/dataset/change.h"
+#include "service/dataset/part.h"
 #include "service/sql_lab.h"
 #include "superset/access/sql_access.h"
 #include "superset/model/chart.h"
@@ -60,6 +61,8 @@ source_check_access(struct call *call, const struct dataset_source *source)
 	struct error error =
 	    sql_access_database(call->metadata, source->database_id, source->catalog);
 
+	if (error.code == ERROR_NONE && source->dataset_id != 0 && !source->is_unchanged)
+		error = sql_access_source(call->metadata, source->dataset_id);
 	return error.code != ERROR_NONE ? dataset_change_refusal(call, &error) :
 					  check_name(call, source);
 }
@@ -141,8 +144,14 @@ source_try(struct call *call, struct dataset_source *source)
 }
 
 struct reply
-source_check_columns(struct call *call, const struct json *names)
+source_check_columns(
+    struct call *call, const struct dataset_source *source, const struct json *names)
 {
+	JSON_FOREACH (name, source->sql.len > 0 ? names : NULL)
+		if (part_check_plain(call->arena, json_str(name->value)) != NULL)
+			return reply_typed_error(call, "InvalidSql",
+			    "The SQL gives a column whose name holds HTML markup, an entity or a control character."
+			    " Give it a plain name. Nothing was changed.");
 	if (names == NULL || json_count(names) > 0)
 		return (struct reply){ 0 };
 	return reply_typed_error(call, "InvalidSql",

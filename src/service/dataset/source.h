@@ -11,6 +11,7 @@ struct dataset_source {
 	struct str catalog, schema, name;
 	struct str sql; /* empty for a table, which `name' then names */
 	int64_t dataset_id; /* 0 for a new one */
+	bool is_unchanged; /* that dataset has this name and SQL already */
 
 	/* From source_try(): names, or NULL if only saving would tell. */
 	const struct json *columns;
@@ -34,8 +35,10 @@ struct dataset_source source_of_request(const struct json *request, const char *
 
 /* Each of these returns the refusal, or a reply that is no error. */
 
-/* The user may read all of the database, and no other dataset has the name.  Test it under a lock
- * too. */
+/*
+ * The user may read all of the database, no row rule depends on a dataset that changes, and no
+ * other dataset has the name.  Test it under a lock too.
+ */
 struct reply source_check_access(struct call *, const struct dataset_source *);
 
 /*
@@ -44,5 +47,9 @@ struct reply source_check_access(struct call *, const struct dataset_source *);
  */
 struct reply source_try(struct call *, struct dataset_source *);
 
-/* Superset 4.1 finds no columns in a result without rows.  This refuses that; NULL passes. */
-struct reply source_check_columns(struct call *, const struct json *names);
+/*
+ * Refuses a result without columns, as Superset 4.1 finds in one without rows, and markup in the
+ * names that SQL gives.  NULL passes.
+ */
+struct reply source_check_columns(
+    struct call *, const struct dataset_source *, const struct json *names);

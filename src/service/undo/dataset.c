@@ -121,12 +121,15 @@ differs(const struct json *a, const struct json *b, const char *key)
 
 /* `present' and `wanted' are the part now and after the undo; either may be absent. */
 static const char *
-judge_part(struct call *call, int64_t id, const struct json *present, const struct json *wanted)
+judge_part(struct call *call, int64_t id, const struct dataset_part_kind *kind,
+    const struct json *present, const struct json *wanted)
 {
 	struct str expression = json_get_str(wanted, "expression");
 	const struct dataset *dataset;
 	bool reads_any_table;
-	struct error error = sql_access_parts(call->metadata, id, &reads_any_table);
+	struct part_change names = { kind == &dataset_part_kinds[DATASET_COLUMNS],
+		json_get_str(present, kind->name_field), json_get_str(wanted, kind->name_field) };
+	struct error error = sql_access_part(call->metadata, id, names, &reads_any_table);
 
 	if (error.code != ERROR_NONE)
 		return error.for_caller != NULL ? error.for_caller : "it could not be judged";
@@ -147,7 +150,7 @@ judge_field(struct call *call, int64_t id, const struct json *now, const struct 
 	if (kind != NULL)
 		return differs(present, field->value, kind->name_field) ||
 			differs(present, field->value, "expression") ?
-		    judge_part(call, id, present, field->value) :
+		    judge_part(call, id, kind, present, field->value) :
 		    NULL;
 	if (str_index(field->key, WORDS("description", "main_dttm_col", "cache_timeout")) >= 0)
 		return NULL;
@@ -155,6 +158,8 @@ judge_field(struct call *call, int64_t id, const struct json *now, const struct 
 		return "this server does not change that";
 	error = sql_access_database(call->metadata, json_int_or(json_get(now, "database_id"), 0),
 	    json_get_str(now, "catalog"));
+	if (error.code == ERROR_NONE)
+		error = sql_access_source(call->metadata, id);
 	if (error.code == ERROR_NONE)
 		return NULL;
 	return error.for_caller != NULL ? error.for_caller : "it could not be judged";

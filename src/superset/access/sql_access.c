@@ -24,8 +24,19 @@
 #define FOR_RULE_ON_DELETION \
 	"A row-level security rule on this dataset limits what you may see, and deleting the" \
 	" dataset would lift it. Ask an editor whom no rule binds."
+#define FOR_RULES_ON_SOURCE \
+	"Row-level security rules depend on this dataset, and with another name or SQL they might" \
+	" no longer hide the same rows. An admin must first take it off those rules."
+#define FOR_RULES_ON_NAME \
+	"A row-level security rule uses the name of this metric or column, and might no longer hide" \
+	" the same rows. An admin must first change that rule."
+#define FOR_COLUMN_NAME \
+	"column_name must be one word of letters, digits and underscores, since this user may not" \
+	" read every table of the database. Put other text in verbose_name."
 
 /* clang-format off */
+
+#define USES_MACRO(text) text " ~ ALL (ARRAY['\\x7b[%\\x7b]', 'dataset|metric'])"
 
 /* $1 is the user's `role_ids', $2 a database's ID, and $3 a dataset's, which stands for its own. */
 static const char target_sql[] =
@@ -43,9 +54,22 @@ static const char target_sql[] =
 static const char ruled_sql[] =
 	"WITH r AS MATERIALIZED (" BINDING_RULES("rls_filter_id IN (SELECT id FROM f)") ")"
 	" SELECT" DATABASE ", t.catalog, bool_or(t.id = $2::bigint),"
-	" bool_or(concat(r.clause, t.sql) ~ ALL (ARRAY['\\x7b[%\\x7b]', 'dataset|metric']))"
+	" bool_or(" USES_MACRO("concat(r.clause, t.sql)") ")"
 	" FROM r JOIN tables t ON t.id = r.table_id JOIN dbs b ON b.id = t.database_id"
 	" GROUP BY b.id, t.catalog";
+
+/* The rules, whomever they bind, that are on the dataset $1 or may give its ID to a macro. */
+#define DEPENDENT_RULES \
+	"SELECT 1 FROM row_level_security_filters f JOIN rls_filter_tables l ON l.rls_filter_id = f.id" \
+	" WHERE (l.table_id = $1::bigint" \
+	"  OR " USES_MACRO("f.clause") " AND f.clause ~ ('\\m' || $1::bigint || '\\M'))"
+
+/* $2 and $3 are a part's names.  Only a macro can use a metric, and $4 says that it is a column. */
+static const char naming_rules_sql[] =
+	DEPENDENT_RULES " AND ($4::boolean OR " USES_MACRO("f.clause") ")"
+	" AND EXISTS (SELECT FROM unnest(ARRAY[$2::text, $3::text]) AS name WHERE name <> ''"
+	"  AND f.clause ~* ('(^|\\W)' || regexp_replace(name, '\\W', '\\\\\\&', 'g') || '($|\\W)'))"
+	" LIMIT 1";
 
 /* clang-format on */
 
@@ -129,15 +153,6 @@ judge_rules(const struct standing *standing)
 	return standing->is_ruled_elsewhere ? deny(FOR_RULE_ELSEWHERE) : (struct error){ 0 };
 }
 
-struct error
-sql_access_rules(struct metadata *m, int64_t database_id, struct str catalog)
-{
-	struct standing standing;
-	struct error error = read_standing(m, database_id, catalog, 0, &standing);
-
-	return error.code != ERROR_NONE ? error : judge_rules(&standing);
-}
-
 /*
  * Superset judges lesser grants by the table names that it finds in a query, which a function can
  * hide.  When a dataset is renamed, or made of a table, it does not judge them at all.
@@ -175,6 +190,57 @@ sql_access_parts(struct metadata *m, int64_t dataset_id, bool *reads_any_table)
 		return deny(FOR_RULE_ON_PARTS);
 	*reads_any_table = standing.has_whole_database && !is_ruled;
 	return error;
+}
+
+static struct error
+deny_if_found(struct metadata *m, struct pg_statement rules, const char *reason)
+{
+	return metadata_read_one(m, rules).len > 0 ? deny(reason) : m->error;
+}
+
+/*
+ * Superset finds the rules of a table in SQL by the name of a dataset, even of a virtual one.  And
+ * new SQL decides anew what the columns that a rule tests hold.
+ */
+struct error
+sql_access_source(struct metadata *m, int64_t dataset_id)
+{
+	const char *params[] = { parameter_id(m->arena, dataset_id) };
+
+	return deny_if_found(
+	    m, PG_STATEMENT(DEPENDENT_RULES " LIMIT 1", params), FOR_RULES_ON_SOURCE);
+}
+
+static bool
+is_one_word(struct str name)
+{
+	for (size_t i = 0; i < name.len; i++)
+		if ((unsigned char)name.ptr[i] < 0x80 &&
+		    strchr(STR_LETTERS STR_DIGITS "_", name.ptr[i]) == NULL)
+			return false;
+	return true;
+}
+
+/*
+ * Text that equals a column's name passes validate_query(), and Superset may then run it as SQL.
+ * Some engines let a rule's clause mean a calculated column, by its alias in the select list.
+ */
+struct error
+sql_access_part(
+    struct metadata *m, int64_t dataset_id, struct part_change part, bool *reads_any_table)
+{
+	const char *params[] = { parameter_id(m->arena, dataset_id),
+		part.before.len > 0 ? arena_cstr(m->arena, part.before) : "",
+		part.after.len > 0 ? arena_cstr(m->arena, part.after) : "",
+		part.is_column ? "true" : "false" };
+	struct error error = sql_access_parts(m, dataset_id, reads_any_table);
+
+	if (error.code != ERROR_NONE)
+		return error;
+	if (part.is_column && !*reads_any_table && !str_eq(part.before, part.after) &&
+	    !is_one_word(part.after))
+		return deny(FOR_COLUMN_NAME);
+	return deny_if_found(m, PG_STATEMENT(naming_rules_sql, params), FOR_RULES_ON_NAME);
 }
 
 struct error

@@ -21,15 +21,24 @@
  */
 struct error sql_access_database(struct metadata *, int64_t database_id, struct str catalog);
 
-/*
- * For adding, renaming, redefining or deleting a dataset's metrics and columns.  Unless
- * `*reads_any_table' is then set, each expression must also pass validate_sql(), and a column's new
- * name must be one word: validate_query() trusts a name, which Superset may run as SQL.
- */
+/* For changing a dataset's SQL or name, besides that.  No one's rule may depend on the dataset. */
+struct error sql_access_source(struct metadata *, int64_t dataset_id);
+
+/* For having a dataset's columns read anew. */
 struct error sql_access_parts(struct metadata *, int64_t dataset_id, bool *reads_any_table);
+
+struct part_change {
+	bool is_column;
+	struct str before, after; /* empty where the part does not exist */
+};
+
+/*
+ * For adding, renaming, redefining or deleting a metric or column: the same, and no one's rule may
+ * use its name.  Unless `*reads_any_table' is then set, a column's new name must be one word, and
+ * the caller must have a new expression pass validate_sql().
+ */
+struct error sql_access_part(
+    struct metadata *, int64_t dataset_id, struct part_change, bool *reads_any_table);
 
 /* For deleting a dataset, which would free the user from the rules on it. */
 struct error sql_access_deletion(struct metadata *, int64_t dataset_id);
-
-/* Only its test of the rules, for facts that come from a table's rows, such as its partitions. */
-struct error sql_access_rules(struct metadata *, int64_t database_id, struct str catalog);

@@ -136,6 +136,13 @@ dataset_find_to_change(struct metadata *m, struct str identifier)
 	return !superset_decides || api_shows(m, "dataset", dataset->id) ? dataset : NULL;
 }
 
+bool
+dataset_has_same_source(const struct saved_dataset *a, const struct saved_dataset *b)
+{
+	return a->database_id == b->database_id && str_eq(a->catalog, b->catalog) &&
+	    str_eq(a->schema, b->schema) && str_eq(a->name, b->name) && str_eq(a->sql, b->sql);
+}
+
 struct str
 dataset_find_namesake(struct metadata *m, const struct saved_dataset *d)
 {

@@ -42,7 +42,11 @@ struct dataset_part_kind {
 };
 
 /* Columns and metrics, and then one without a prefix. */
-#define DATASET_PART_KINDS 2
+enum {
+	DATASET_COLUMNS,
+	DATASET_METRICS,
+	DATASET_PART_KINDS
+};
 extern const struct dataset_part_kind dataset_part_kinds[DATASET_PART_KINDS + 1];
 
 /* The kind of part that an image's key names; NULL for any other key. */
@@ -62,7 +66,10 @@ extern const char dataset_lock_sql[];
 /* By ID or UUID.  NULL if it is missing, in the trash or hidden, or if the snapshot fails. */
 struct saved_dataset *dataset_find_to_change(struct metadata *, struct str identifier);
 
-/* The ID of another dataset with this one's database, catalog, schema and name; else STR_NONE. */
+/* Whether they have one database, catalog, schema, name and SQL. */
+bool dataset_has_same_source(const struct saved_dataset *, const struct saved_dataset *);
+
+/* The ID of another dataset, even in the trash, that has this one's place and name; or STR_NONE. */
 struct str dataset_find_namesake(struct metadata *, const struct saved_dataset *);
 
 /* What object_begin() will test again: ERROR_NONE, or ERROR_DENIED. */

@@ -65,12 +65,6 @@ static const char opened_dashboards_sql[] =
 	" AND NOT EXISTS (SELECT FROM" CHARTS THEIR_DATASETS
 	"  WHERE ds.dashboard_id = d.id AND t.id <> $1::int {counted_chart}) HAVING count(*) > 0";
 
-/* Superset's constraint does not cover a null schema. */
-static const char namesake_sql[] =
-	"SELECT 1 FROM tables t WHERE database_id = $1 AND table_name = $2 AND id <> $5"
-	" AND coalesce(schema, '') = coalesce($3, '')"
-	" AND (catalog IS NULL OR $4::text IS NULL OR catalog = $4) {live_dataset} LIMIT 1";
-
 /* A chart that was restored meanwhile has no copy of the permission names. */
 static const char copy_permissions_sql[] =
 	"UPDATE slices s SET perm = t.perm, schema_perm = t.schema_perm,"
@@ -185,19 +179,17 @@ static enum error_code
 judge_return(struct removal *r, const struct json *image)
 {
 	struct metadata *m = r->metadata;
-	const char *params[] = { text_of(image, "database_id"), text_of(image, "table_name"),
-		text_of(image, "schema"), text_of(image, "catalog"),
-		parameter_id(m->arena, r->id) };
-	enum error_code code = take_judgement(r,
-	    sql_access_database(
-		m, json_int_or(json_get(image, "database_id"), 0), json_get_str(image, "catalog")));
+	struct saved_dataset dataset = { r->id, json_int_or(json_get(image, "database_id"), 0),
+		.name = json_get_str(image, "table_name"), .schema = json_get_str(image, "schema"),
+		.catalog = json_get_str(image, "catalog") };
+	enum error_code code =
+	    take_judgement(r, sql_access_database(m, dataset.database_id, dataset.catalog));
 
 	if (code == ERROR_NONE && !r->uses_trash)
 		code = judge_setting(r, image);
-	if (code == ERROR_NONE &&
-	    metadata_read_one(m, PG_STATEMENT(filled(m, namesake_sql), params)).len > 0)
+	if (code == ERROR_NONE && dataset_find_namesake(m, &dataset).len > 0)
 		return removal_refuse(r, "Conflict", "Another dataset now has its name.");
-	return code;
+	return m->error.code == ERROR_NONE ? code : ERROR_METADATA;
 }
 
 static void

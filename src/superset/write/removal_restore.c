@@ -80,12 +80,12 @@ leave_trash(struct removal *r, const struct stored_row *row)
 		return removal_refuse(
 		    r, "NotDeleted", "The %s is not deleted.", r->kind->for_good.name);
 	r->name = row->name;
-	if (r->write.needs_api)
-		return removal_send_to_superset(r, "POST",
-		    arena_printf(r->metadata->arena, "%.*s/restore", STR_ARG(row->uuid)), NULL);
 	image = json_copy(r->metadata->arena, object_read_image(&r->write));
 	if ((code = judge_return(r, image)) != ERROR_NONE)
 		return code;
+	if (r->write.needs_api)
+		return removal_send_to_superset(r, "POST",
+		    arena_printf(r->metadata->arena, "%.*s/restore", STR_ARG(row->uuid)), NULL);
 	if (r->kind->adjust != NULL)
 		r->kind->adjust(r, image);
 	removal_set_trashed(r, false);

@@ -70,7 +70,7 @@ struct new_dataset {
 static struct str
 name_of(const struct new_part *part)
 {
-	return json_get_str(part->values, part->kind->name_field);
+	return json_get_str(part->values, part->kind->stored->name_field);
 }
 
 static struct reply
@@ -92,7 +92,7 @@ take_parts(struct new_dataset *d, const struct database *database, const struct 
 		const struct json *args =
 		    args_validate(call->arena, kind->fields, item->value, &errors);
 		struct new_part part = { kind,
-			part_with_args(call->arena, call->user->release, kind, NULL, args) };
+			part_with_args(call->user->release, kind, NULL, args, d->warnings) };
 		struct reply refusal = part_inspect(call, database, kind, part.values);
 
 		if (refusal.is_error)
@@ -124,7 +124,7 @@ prepare(struct new_dataset *d, const struct json *request)
 	if (!refusal.is_error)
 		refusal = source_try(d->call, &d->source);
 	if (!refusal.is_error)
-		refusal = source_check_columns(d->call, d->source.columns);
+		refusal = source_check_columns(d->call, &d->source, d->source.columns);
 	for (size_t i = 0; i < d->part_count && !refusal.is_error; i++)
 		if (d->parts[i].kind == &part_column &&
 		    json_lists(d->source.columns, name_of(&d->parts[i])))
@@ -145,7 +145,7 @@ try_dataset(struct new_dataset *d)
 	if (grant == NULL)
 		return dataset_change_failure(call, &(struct object_write){ 0 }, ERROR_DENIED);
 	refusal = source_check_columns(
-	    call, dataset_names(call->arena, grant_dataset(grant), DATASET_COLUMN));
+	    call, &d->source, dataset_names(call->arena, grant_dataset(grant), DATASET_COLUMN));
 	for (size_t i = 0; i < d->part_count && !refusal.is_error; i++)
 		refusal = part_try(call, grant, d->parts[i].kind, d->parts[i].values);
 	return refusal;
@@ -170,7 +170,7 @@ save_details(struct new_dataset *d)
 	if (d->description.len > 0)
 		json_put_str(fields, "description", d->description);
 	for (const struct new_part *part = d->parts; part < d->parts + d->part_count; part++) {
-		const char *prefix = part->kind->key_prefix;
+		const char *prefix = part->kind->stored->prefix;
 		const char *key = dataset_key_named(image, prefix, name_of(part)).ptr;
 
 		if (key != NULL && part->kind == &part_column)

@@ -51,7 +51,7 @@ struct update {
 	const struct json *request;
 	const struct saved_dataset *dataset; /* before the lock */
 	struct dataset_source source; /* as it will be */
-	bool changes_source, changes_rows, syncs;
+	bool changes_rows, syncs;
 	struct dataset_sync sync;
 	struct object_write write;
 	const struct json *image; /* before the save */
@@ -82,8 +82,7 @@ plan(struct update *u)
 
 	u->source = (struct dataset_source){ old->database_id, old->catalog, old->schema,
 		renames ? asked.name : old->name, rewrites ? asked.sql : old->sql,
-		.dataset_id = old->id };
-	u->changes_source = renames || rewrites;
+		.dataset_id = old->id, .is_unchanged = !renames && !rewrites };
 	u->changes_rows = rewrites || (renames && old->sql.len == 0);
 	u->syncs = syncs != NULL ? json_is_true(syncs) : rewrites;
 }
@@ -94,7 +93,7 @@ check_access(struct update *u)
 	struct error error = { ERROR_NONE };
 	bool reads_any_table;
 
-	if (u->changes_source)
+	if (!u->source.is_unchanged)
 		return source_check_access(u->call, &u->source);
 	if (u->syncs)
 		error = sql_access_parts(u->call->metadata, u->dataset->id, &reads_any_table);
@@ -118,7 +117,7 @@ try_source(struct update *u)
 		    "This dataset reads a table, and so has no SQL. Use create_virtual_dataset.");
 	if ((refusal = check_access(u)).is_error)
 		return refusal;
-	if ((u->changes_source || u->syncs) && call->user->options->url == NULL)
+	if ((!u->source.is_unchanged || u->syncs) && call->user->options->url == NULL)
 		return dataset_change_failure(call, &u->write, ERROR_NO_URL);
 	if ((u->changes_rows || u->syncs) && (refusal = source_try(call, &u->source)).is_error &&
 	    (u->changes_rows || needs_sql_run))
@@ -130,7 +129,7 @@ try_source(struct update *u)
 		    sql_lab_is_usable(call) ? "SQL Lab does not offer this database" :
 					      "this user may not use SQL Lab");
 	if (u->syncs)
-		return source_check_columns(call, u->source.columns);
+		return source_check_columns(call, &u->source, u->source.columns);
 	if (json_count(u->source.columns) == 0)
 		u->source.columns = NULL;
 	return (struct reply){ 0 };
@@ -176,13 +175,6 @@ fields_of(const struct update *u)
 	return fields;
 }
 
-static bool
-has_same_source(const struct saved_dataset *a, const struct saved_dataset *b)
-{
-	return a->database_id == b->database_id && str_eq(a->catalog, b->catalog) &&
-	    str_eq(a->schema, b->schema) && str_eq(a->name, b->name) && str_eq(a->sql, b->sql);
-}
-
 static struct reply
 save(struct update *u)
 {
@@ -196,7 +188,8 @@ save(struct update *u)
 		.change = u->syncs ? &u->sync : NULL, .warnings = u->warnings };
 	if ((code = object_begin(w)) != ERROR_NONE)
 		return dataset_change_failure(call, w, code);
-	if ((u->changes_source || u->syncs) && !has_same_source(u->dataset, w->object))
+	if ((!u->source.is_unchanged || u->syncs) &&
+	    !dataset_has_same_source(u->dataset, w->object))
 		return dataset_change_failure(call, w, ERROR_CONFLICT);
 	if ((u->image = object_read_image(w)) == NULL)
 		return reply_metadata_failure(call);
@@ -243,8 +236,10 @@ report_users(struct update *u, const struct json *lost)
 	struct dataset_users users;
 
 	if (lost != NULL) {
-		add_dependents(u, lost, &dataset_part_kinds[0], columns = json_copy(arena, lost));
-		add_dependents(u, lost, &dataset_part_kinds[1], metrics = json_new_array(arena));
+		add_dependents(u, lost, &dataset_part_kinds[DATASET_COLUMNS],
+		    columns = json_copy(arena, lost));
+		add_dependents(
+		    u, lost, &dataset_part_kinds[DATASET_METRICS], metrics = json_new_array(arena));
 	}
 	users = dataset_users_find(u->call, u->dataset->id, columns, metrics);
 	dataset_users_put(u->result, &users);
