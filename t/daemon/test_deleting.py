@@ -408,7 +408,8 @@ def test_without_its_grants_only_deleting_is_left_out(site):
         assert "update_dashboard" in offered and not offered & TOOLS
         assert "facetd check" in site.call("delete_dashboard", site.new()).error
         said = run(site.daemon.config, "check").stdout
-        assert "may change charts and dashboards" in said and "leave out delete_" in said
+        assert "may change charts and dashboards" in said
+        assert TOOLS <= set(said.partition("leave out ")[2].splitlines()[0].split(", "))
         assert "GRANT DELETE ON slices TO facetd;" in said
     finally:
         site.sql("GRANT DELETE ON slices TO facetd")
