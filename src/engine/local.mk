@@ -10,6 +10,7 @@ libfacet_a_SOURCES += \
 	src/engine/postgres/inspect.c src/engine/postgres/inspect.h \
 	src/engine/postgres/login.c src/engine/postgres/login.h \
 	src/engine/postgres/parser.c src/engine/postgres/parser.h \
+	src/engine/postgres/respell.c src/engine/postgres/respell.h \
 	src/engine/postgres/skip_scan.c src/engine/postgres/skip_scan.h \
 	src/engine/postgres/split_probe.c src/engine/postgres/split_probe.h \
 	src/engine/postgres/statement.c src/engine/postgres/statement.h \

@@ -40,3 +40,10 @@ struct statement_verdict {
  * Superset could render it into anything.  It may yield, and does not wait.
  */
 struct statement_verdict statement_judge(struct arena *, const struct database *, struct str text);
+
+/*
+ * Likewise for a statement that is run and not stored.  Where the engine has another spelling for
+ * markup in a string, or for a limit that SQL Lab cannot read, the verdict's text has that one.
+ */
+struct statement_verdict statement_judge_to_run(
+    struct arena *, const struct database *, struct str text);

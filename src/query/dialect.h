@@ -84,6 +84,15 @@ struct dialect {
 
 	/* The rest may be NULL. */
 
+	/*
+	 * The same statement, with its strings spelled so that they hold no Jinja markup.  With a
+	 * `filler', that takes the place of each markup's brace instead.
+	 */
+	struct str (*part_markup)(struct arena *, struct str text, const char *filler);
+
+	/* A query that only reads, as a sub-query if its limit would clash with SQL Lab's. */
+	struct str (*enclose_limit)(struct arena *, struct str text);
+
 	/* A quick test of a row, true wherever the folded value holds a term, or is one. */
 	void (*write_rough_match)(
 	    struct sql *, struct str expression, const struct json *terms, bool are_whole);

@@ -553,3 +553,11 @@ args_text(const struct json *object, const char *name)
 
 	return text.len > 0 ? text : STR_NONE;
 }
+
+const struct json *
+args_without_bom(struct arena *arena, const struct json *sent)
+{
+	struct str text = json_str(sent), rest = str_skip_bom(text);
+
+	return rest.len < text.len ? json_string(arena, rest) : sent;
+}

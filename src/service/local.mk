@@ -95,6 +95,7 @@ libfacet_a_SOURCES += \
 	src/service/undo/fields.c src/service/undo/fields.h \
 	src/service/undo/gains.c src/service/undo/gains.h \
 	src/service/undo/sight.c src/service/undo/sight.h \
+	src/service/sql/values.c src/service/sql/values.h \
 	src/service/sql_lab.c src/service/sql_lab.h \
 	src/service/state_api.c src/service/state_api.h \
 	src/service/url_args.c src/service/url_args.h \

@@ -1,12 +1,11 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/decimal.h"
 #include "base/log.h"
 #include "base/uuid.h"
-#include "base/yield.h"
 #include "engine/superset/table.h"
 #include "service/result_reply.h"
+#include "service/sql/values.h"
 #include "service/sql_lab.h"
 #include "superset/api/api.h"
 
@@ -156,6 +155,17 @@ tells_of_connection(const struct database *database, struct str type, struct str
 	    (str_next_word(&rest, ":/?", &host) && str_has_word(message, " \n\"'()=,:/@", host));
 }
 
+/* The engine then blames a LIMIT that the caller never wrote. */
+static const char *
+limit_hint(struct str message)
+{
+	if (!str_contains(message, "\"LIMIT\"") && !str_contains(message, "'LIMIT") &&
+	    !str_contains(message, "multiple LIMIT"))
+		return "";
+	return " Superset appends a LIMIT of its own, unless the SQL has LIMIT and a plain number above"
+	       " 0. Write the limit so, or put the query in a sub-query: SELECT * FROM (...) AS q.";
+}
+
 static struct reply
 failure_of(const struct lab_run *run, const struct api_reply *reply)
 {
@@ -181,25 +191,11 @@ failure_of(const struct lab_run *run, const struct api_reply *reply)
 		    " has the cause.%s",
 		    write_warning(run));
 	failure = reply_typed_error(call, type.len > 0 ? type.ptr : "GENERIC_DB_ENGINE_ERROR",
-	    "%.*s",
-	    STR_ARG(str_first_characters(str_trim(message, STR_BLANKS), MESSAGE_MAX_CHARACTERS)));
+	    "%.*s%s",
+	    STR_ARG(str_first_characters(str_trim(message, STR_BLANKS), MESSAGE_MAX_CHARACTERS)),
+	    limit_hint(message));
 	failure.is_denial = reply->error.code == ERROR_DENIED;
 	return failure;
-}
-
-/* Integers past 2^53 come as strings, and so do decimals beside a NaN. */
-static void
-restore_numbers(struct cell_table *table)
-{
-	struct cell *cells = (struct cell *)table->cells;
-
-	for (size_t i = 0; i < table->width * table->height; i++) {
-		yield_at_pass(i);
-		if (cells[i].kind == CELL_TEXT && cells[i].text.len > 0 &&
-		    table->columns[i % table->width].type == GENERIC_NUMERIC &&
-		    decimal_span(cells[i].text) == cells[i].text.len)
-			cells[i].kind = CELL_NUMBER;
-	}
 }
 
 /* Superset limits only what it takes for a SELECT, so there may be more rows than were asked for.
@@ -229,7 +225,7 @@ result_of(const struct lab_run *run, const struct api_reply *reply)
 	if (read.error.code != ERROR_NONE)
 		return (struct sql_lab_result){ .failure = result_table_failure(
 						    run->call, &read.error, result_plain_error) };
-	restore_numbers(&read.table);
+	sql_values_restore(&read.table, columns);
 	return (struct sql_lab_result){ .table = read.table,
 		.columns = columns,
 		.executed_sql = json_get_str(query, "executedSql"),

@@ -74,9 +74,56 @@ def test_a_template_is_judged_as_rendered(lab, analyst):
     sql = "SELECT {{ n }} AS n, '{{ current_username() }}' AS u"
     assert execute(analyst, sql, template_params={"n": 3}).value["rows"] == [
         {"n": 3, "u": lab.analyst}]
-    for text, kind in ("DROP TABLE t", "DML_NOT_ALLOWED"), ("SELECT '{{ 1 }}'", "INVALID_SQL"):
+    for text, kind in ("DROP TABLE t", "DML_NOT_ALLOWED"), ("SELECT {{ 1 }}", "INVALID_SQL"):
         refusal = execute(analyst, "{{ x }}", template_params={"x": text})
         assert refusal.error_type == f"{kind}_ERROR"
+
+
+def rows(client, sql, **more):
+    return execute(client, sql, compact=True, **more).value.get("rows", [])
+
+
+def test_markup_is_plain_text_without_template_params(analyst):
+    sql = "\ufeffSELECT '{#a#}', '{{{ 1 }}''{% x', ('{{1,2},{3,4}}'::int[])[2][1]"
+    answer = execute(analyst, sql, compact=True).value
+    assert answer["rows"] == [["{#a#}", "{{{ 1 }}'{% x", 3]]
+    assert "plain text" in answer["template_warning"]
+    assert rows(analyst, "SELECT '{{ 1 + 1 }}'", template_params={}) == [["2"]]
+    assert rows(analyst, "SELECT '{{ x }}'", template_params={"x": "{{ 1 }}"}) == [["{{ 1 }}"]]
+    assert json.loads(execute(analyst, "SELECT '{{' FROM FROM t").text)["position"] == 18
+    refusal = execute(analyst, "SELECT $${#a#}$$").error
+    assert "'{' || '{" in refusal and "send template_params" in refusal
+
+
+def test_a_null_time_is_null(analyst):
+    assert rows(analyst, "SELECT 'NaT', NULL::timestamptz, NULL::timestamp, NULL::interval"
+                " UNION ALL SELECT 'y', now(), localtimestamp, '1 day'")[0] == [
+        "NaT", None, None, None]
+
+
+def test_values_that_superset_changes_are_named(analyst):
+    answer = execute(analyst, """SELECT '{"k": null}'::jsonb j, '\\xff'::bytea b, 1.5::float8 ok,
+        'infinity'::float8 f, 'NaN'::numeric n, 'infinity'::date d, interval '1 month' i,
+        '1:00+02'::timetz t, current_date fine""").value
+    assert [text.split(":")[0] for text in answer["value_warnings"]] == [
+        f'"{name}"' for name in "jbfndit"]
+    answer = execute(analyst, """SELECT '{"k": null}'::jsonb::text j, encode('\\xff', 'hex') b,
+        'infinity'::float8::text f""").value
+    assert answer["rows"] == [{"j": '{"k": null}', "b": "ff", "f": "Infinity"}]
+    assert "value_warnings" not in answer
+
+
+def test_every_form_of_limit_runs(analyst):
+    sql = "SELECT g, -g AS g FROM generate_series(1, 3) g ORDER BY 1 DESC "
+    for clause, count in {"LIMIT 0": 0, "FETCH FIRST 2 ROWS ONLY": 2, "LIMIT ALL": 3,
+                          "LIMIT (2)": 2, "LIMIT 1+1; -- end": 2, "LIMIT /**/ 1": 1}.items():
+        assert rows(analyst, sql + clause) == [[3, -3], [2, -2], [1, -1]][:count], clause
+    assert execute(analyst, sql + "LIMIT ALL", limit=2).value["truncated"]
+    assert "LINE 2" in execute(analyst, "SELECT *\nFROM missing_table LIMIT 0").error
+    refusal = analyst.call("create_virtual_dataset", request={
+        "database_id": WAREHOUSE, "dataset_name": unique("limited"),
+        "sql": "SELECT 1 AS n FETCH FIRST 2 ROWS ONLY"})
+    assert "appends a LIMIT of its own" in refusal.error
 
 
 def assert_modest_peak(daemon):

@@ -2,6 +2,7 @@
 #include "base/fold.h"
 #include "engine/fold_sql.h"
 #include "engine/postgres/inspect.h"
+#include "engine/postgres/respell.h"
 #include "engine/postgres/statement.h"
 #include "engine/postgres/table_refs.h"
 #include "engine/standard_sql.h"
@@ -177,6 +178,8 @@ const struct dialect dialect_postgres = {
 	.inspect = inspect_postgres,
 	.needs_superset = inspect_postgres_needs_superset,
 	.judge_statement = postgres_judge_statement,
+	.part_markup = postgres_part_markup,
+	.enclose_limit = postgres_enclose_limit,
 	.write_rough_match = write_rough_match,
 	.may_misread = inspect_postgres_may_misread,
 	.check_statement = inspect_postgres_statement,

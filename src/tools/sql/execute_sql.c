@@ -3,6 +3,7 @@
 #include "query/render.h"
 #include "service/databases.h"
 #include "service/result_reply.h"
+#include "service/sql/values.h"
 #include "service/sql_lab.h"
 #include "superset/access/sql_access.h"
 #include "template/template.h"
@@ -14,13 +15,14 @@
 static const struct arg request_fields[] = {
 	{ "database_id", ARG_INTEGER, .flags = ARG_REQUIRED },
 	{ "sql", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, STATEMENT_MAX_BYTES),
-	    .aliases = WORDS("query") },
+	    .aliases = WORDS("query"), .normalize = args_without_bom },
 	{ "schema", ARG_STRING, .flags = ARG_NULLABLE | ARG_UP_TO(256) },
 	{ "catalog", ARG_STRING, .flags = ARG_NULLABLE | ARG_UP_TO(256) },
 	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 10000),
 	    .description = "Rows; default 1000." },
 	{ "timeout", ARG_INTEGER, ARG_RANGE(1, 300), .description = "Seconds; default 30." },
-	{ "template_params", ARG_OBJECT, ARG_NULLABLE, .description = "Jinja variables." },
+	{ "template_params", ARG_OBJECT, ARG_NULLABLE,
+	    .description = "Jinja variables; {} renders without any." },
 	{ "dry_run", ARG_BOOLEAN, .description = "Only render and check it." },
 	{ "force_refresh", ARG_BOOLEAN, .flags = ARG_UNLISTED }, /* nothing is ever cached */
 	CALL_COMPACT_ARG,
@@ -70,7 +72,7 @@ render(struct call *call, const struct json *params, struct sql_lab_query *query
 {
 	struct rendering rendering;
 
-	if (!has_templates(call) || !template_has_markup(query->sql))
+	if (params == NULL || !has_templates(call) || !template_has_markup(query->sql))
 		return reply_ok(NULL);
 	rendering = template_render(warehouses_templates(call->service->warehouses), call->task,
 	    call->arena,
@@ -141,6 +143,7 @@ static struct reply
 reply_with_rows(struct call *call, struct json *result, const struct sql_lab_result *ran)
 {
 	struct json *described = json_put_array(result, call->is_compact ? "types" : "columns");
+	const struct json *warnings = sql_values_warnings(call->arena, &ran->table, ran->columns);
 	struct row_target target;
 	struct reply reply;
 
@@ -160,6 +163,8 @@ reply_with_rows(struct call *call, struct json *result, const struct sql_lab_res
 		json_put_printf(result, "warning",
 		    "The query has more rows than the %zu that were read. Filter or aggregate.",
 		    ran->table.height);
+	if (json_count(warnings) > 0)
+		json_put(result, "value_warnings", warnings);
 	target = result_table_add_target(result, &ran->table);
 	reply = result_table_fit(call, result, &target, 1);
 	if (target.shown < ran->table.height)
@@ -178,6 +183,10 @@ execute(struct call *call, const struct json *request, const struct sql_lab_quer
 	struct sql_lab_result ran;
 
 	json_put_bool(result, "success", true);
+	if (has_templates(call) && json_given(request, "template_params") == NULL &&
+	    template_has_markup(json_get_str(request, "sql")))
+		json_put_cstr(result, "template_warning",
+		    "Without template_params, {{, {% and {# are plain text. Send it to render them.");
 	if (!has_templates(call) && json_count(json_get(request, "template_params")) > 0)
 		json_put_cstr(result, "template_warning",
 		    "ENABLE_TEMPLATE_PROCESSING is off, so template_params were not used.");
@@ -221,11 +230,15 @@ run(struct call *call, const struct json *request)
 	if ((database = databases_find(call, request, "database_id", &reply)) == NULL)
 		return reply;
 	query.database = &database->stored;
-	query.sql = str_skip_bom(query.sql);
 	if ((reply = check_access(call, database, query.catalog)).is_error ||
 	    (reply = render(call, json_given(request, "template_params"), &query)).is_error)
 		return reply;
-	verdict = statement_judge(call->arena, query.database, query.sql);
+	verdict = statement_judge_to_run(call->arena, query.database, query.sql);
+	if (verdict.kind == STATEMENT_INVALID && template_has_markup(query.sql) &&
+	    has_templates(call) && json_given(request, "template_params") == NULL)
+		verdict.reason = arena_printf(call->arena,
+		    "%s If it is a template, send template_params, even an empty one.",
+		    verdict.reason);
 	if ((reply = check_verdict(call, &verdict, database->allows_dml)).is_error)
 		return reply;
 	query.sql = verdict.text;
