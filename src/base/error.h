@@ -64,6 +64,7 @@ struct error {
 	enum error_code code;
 	const char *for_caller; /* NULL where the code says all that a caller may know */
 	const char *for_log; /* may name hosts, rules and SQL */
+	const char *from_superset; /* Superset's own message, if for_log quotes one */
 };
 
 static inline struct error
@@ -71,6 +72,8 @@ error_copy(struct arena *arena, struct error error)
 {
 	error.for_caller = error.for_caller != NULL ? arena_strdup(arena, error.for_caller) : NULL;
 	error.for_log = error.for_log != NULL ? arena_strdup(arena, error.for_log) : NULL;
+	if (error.from_superset != NULL)
+		error.from_superset = arena_strdup(arena, error.from_superset);
 	return error;
 }
 

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <strings.h>
 
 #include <utf8proc.h>
@@ -74,6 +75,21 @@ str_starts(struct str s, const char *prefix)
 	size_t len = strlen(prefix);
 
 	return s.len >= len && str_eq(str_slice(s, 0, len), (struct str){ prefix, len });
+}
+
+bool
+str_take_prefix(struct str *rest, const char *prefix)
+{
+	if (!str_starts(*rest, prefix))
+		return false;
+	*rest = str_slice(*rest, strlen(prefix), rest->len);
+	return true;
+}
+
+bool
+str_is_word_byte(char byte)
+{
+	return (unsigned char)byte >= 0x80 || isalnum((unsigned char)byte) || byte == '_';
 }
 
 bool

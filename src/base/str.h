@@ -52,6 +52,12 @@ bool str_ends(struct str, const char *suffix);
 bool str_contains(struct str, const char *piece);
 bool str_has_nul(struct str);
 
+/* Take `prefix' off `rest', if that starts with it. */
+bool str_take_prefix(struct str *rest, const char *prefix);
+
+/* A letter, digit or underscore.  Every character outside ASCII counts as a letter. */
+bool str_is_word_byte(char);
+
 /* Whether it has one or more of `bytes', and nothing else. */
 static inline bool
 str_is_made_of(const char *text, const char *bytes)

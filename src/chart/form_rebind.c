@@ -1,30 +1,12 @@
 /* Moving a chart to another dataset. */
-#include <ctype.h>
-
 #include "chart/query_object.h"
 #include "chart/ref.h"
+#include "superset/model/part_uses.h"
 
 struct dataset_change {
 	struct form *form;
 	const struct dataset *from, *to;
 };
-
-static bool
-is_word_byte(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
-
-static bool
-mentions(struct str sql, struct str name)
-{
-	for (size_t start = 0, end = name.len; name.len > 0 && end <= sql.len; start++, end++)
-		if (ref_names_equal(str_slice(sql, start, end), name) &&
-		    (start == 0 || !is_word_byte(sql.ptr[start - 1])) &&
-		    (end == sql.len || !is_word_byte(sql.ptr[end])))
-			return true;
-	return false;
-}
 
 /* SQL stays unless it mentions a column that is left behind.  The trial query judges the rest. */
 static bool
@@ -33,7 +15,8 @@ keeps_sql(const struct dataset_change *change, const struct json *sql)
 	for (size_t i = 0; change->from != NULL && i < dataset_columns(change->from).count; i++) {
 		struct str name = dataset_columns(change->from).items[i].name;
 
-		if (dataset_column(change->to, name) == NULL && mentions(json_str(sql), name))
+		if (dataset_column(change->to, name) == NULL &&
+		    part_uses_word(json_str(sql), name, false))
 			return false;
 	}
 	return change->from != NULL;

@@ -32,7 +32,7 @@ struct query_result {
 static inline struct query_result
 query_error(enum error_code code, const char *for_log)
 {
-	return (struct query_result){ .error = { code, NULL, for_log } };
+	return (struct query_result){ .error = { code, .for_log = for_log } };
 }
 
 static inline struct query_result
@@ -44,7 +44,8 @@ query_statement(struct str statement)
 static inline struct query_result
 query_refused(const char *for_caller)
 {
-	return (struct query_result){ .error = { ERROR_INVALID, for_caller, for_caller } };
+	return (
+	    struct query_result){ .error = { ERROR_INVALID, for_caller, .for_log = for_caller } };
 }
 
 /* If Superset cannot be reached or may not be asked, the failure of facetd's own driver stands. */

@@ -21,7 +21,7 @@ sql_fail(struct sql *sql, enum error_code code, const char *format, ...)
 {
 	if (sql->error.code != ERROR_NONE)
 		return;
-	sql->error = (struct error){ code, NULL, FORMAT_ARGS(sql->arena, format) };
+	sql->error = (struct error){ code, .for_log = FORMAT_ARGS(sql->arena, format) };
 }
 
 struct buf

@@ -332,3 +332,10 @@ display_text_check_verbatim(struct arena *arena UNUSED, struct str text)
 {
 	return str_has_nul(text) ? "Invalid value; send text without a NUL character" : NULL;
 }
+
+const char *
+display_text_check_filled(struct arena *arena, struct str text)
+{
+	return str_trim(text, STR_BLANKS).len == 0 ? "Text must not be empty" :
+						     display_text_check_verbatim(arena, text);
+}

@@ -27,3 +27,6 @@ struct str display_text_take(struct json *warnings, const char *field, struct st
 
 /* The `check_text' of text that is stored as it was typed.  PostgreSQL cannot hold a NUL. */
 const char *display_text_check_verbatim(struct arena *, struct str);
+
+/* The same, for text that must be more than blanks. */
+const char *display_text_check_filled(struct arena *, struct str);

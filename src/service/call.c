@@ -58,6 +58,13 @@ call_reopen(struct call *call)
 	call->user = &call->metadata->user;
 }
 
+void
+call_renew_snapshot(struct call *call)
+{
+	metadata_close(call->metadata);
+	call_reopen(call);
+}
+
 struct datasets *
 call_load_datasets(
     struct call *call, const int64_t *ids, size_t count, const struct part_names *names)

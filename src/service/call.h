@@ -55,8 +55,11 @@ struct call {
 /* Opens the metadata snapshot, whose status says whether there is such a user. */
 struct call *call_new(const struct service *, struct task *, const struct identity *);
 
-/* Close the snapshot and take a new one, as after a wait for Superset. */
+/* Take a new snapshot in place of one that has ended, as after a wait for Superset. */
 void call_reopen(struct call *);
+
+/* The same for one that may still be open, so as to see what was written since. */
+void call_renew_snapshot(struct call *);
 
 /*
  * access_load_datasets(), with only the named columns and metrics.  If the tool then looks for any

@@ -201,8 +201,8 @@ filters_on_data_model(const struct catalog_search *search)
 	return false;
 }
 
-static void
-put_paging(struct json *out, const struct json *request, int64_t size, int64_t total)
+void
+lists_put_paging(struct json *out, const struct json *request, int64_t size, int64_t total)
 {
 	int64_t page = json_int_or(json_get(request, "page"), 1), pages = (total + size - 1) / size;
 
@@ -260,9 +260,9 @@ lists_run(struct call *call, const struct json *request)
 
 	json_put(out, model->plural, items);
 	json_put_int(out, "count", (int64_t)json_count(items));
-	put_paging(out, request, search.limit, page.total);
+	lists_put_paging(out, request, search.limit, page.total);
 	put_terms(call, out, &search, names);
-	put_paging(json_put_object(out, "pagination"), request, search.limit, page.total);
+	lists_put_paging(json_put_object(out, "pagination"), request, search.limit, page.total);
 	json_put_cstr(out, "timestamp", clock_iso_now(arena_array(call->arena, CLOCK_ISO_SIZE, 1)));
 	return reply_ok(out);
 }

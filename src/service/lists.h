@@ -61,6 +61,9 @@ bool lists_are_usable(const struct call *);
 
 struct reply lists_run(struct call *, const struct json *request);
 
+/* Which of the pages of this size the request's `page' is, and how many there are. */
+void lists_put_paging(struct json *out, const struct json *request, int64_t size, int64_t total);
+
 /* The operators that a filter on the field may have. */
 struct json *lists_operators(struct arena *, const struct model_field *);
 

@@ -32,10 +32,9 @@ template_has_markup(struct str text)
 static struct rendering
 failure(struct arena *arena, enum error_code code, struct str message)
 {
-	return (struct rendering){
-		.error = { code, NULL,
-		    arena_cstr(arena, str_first_characters(message, MAX_ERROR_CHARACTERS)) }
-	};
+	return (struct rendering){ .error = { code,
+				       .for_log = arena_cstr(arena,
+					   str_first_characters(message, MAX_ERROR_CHARACTERS)) } };
 }
 
 static struct rendering

@@ -147,8 +147,8 @@ ask_in_slot(struct workers *workers, struct task *task, struct arena *arena, str
 	if (slot_is_ready(slot) || (error = start_worker(workers, slot, task, arena)) == NULL)
 		reply = ask(slot->child, task, arena, line, allowed_ms);
 	else
-		reply.error = (struct error){ ERROR_NEEDS_SUPERSET, NULL,
-			arena_printf(arena, "cannot start %s for templates: %s",
+		reply.error = (struct error){ ERROR_NEEDS_SUPERSET,
+			.for_log = arena_printf(arena, "cannot start %s for templates: %s",
 			    workers->options->python, error) };
 	slot->taken = false;
 	return reply;
@@ -158,8 +158,9 @@ struct workers_reply
 workers_ask(struct workers *workers, struct task *task, struct arena *arena, struct str user,
     bool is_guest, const struct json *request, int64_t allowed_ms)
 {
-	struct workers_reply reply = { .error = { ERROR_DEFINITION, NULL,
-					   "the template and its context are too long" } };
+	struct workers_reply reply = { .error = { ERROR_DEFINITION,
+					   .for_log =
+					       "the template and its context are too long" } };
 	struct buf line = { .arena = arena };
 	struct user_queue *user_queue;
 
@@ -172,7 +173,8 @@ workers_ask(struct workers *workers, struct task *task, struct arena *arena, str
 	if (task_is_interrupted(task))
 		reply.error.for_log = interrupted;
 	else if (user_queue == NULL)
-		reply.error = (struct error){ ERROR_BUSY, NULL, "no template worker came free" };
+		reply.error =
+		    (struct error){ ERROR_BUSY, .for_log = "no template worker came free" };
 	else
 		reply = ask_in_slot(workers, task, arena, buf_str(&line), allowed_ms);
 	if (user_queue != NULL)

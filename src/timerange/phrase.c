@@ -8,15 +8,6 @@
 static const char *const weekdays[] = { "monday", "tuesday", "wednesday", "thursday", "friday",
 	"saturday", "sunday", NULL };
 
-static bool
-take(struct str *rest, const char *prefix)
-{
-	if (!str_starts(*rest, prefix))
-		return false;
-	*rest = str_slice(*rest, str_from(prefix).len, rest->len);
-	return true;
-}
-
 /* Takes up to `most' digits, and returns how many there were. */
 static size_t
 take_digits(struct str *rest, size_t most, int *value)
@@ -38,13 +29,13 @@ add_time_of_day(struct str rest, int64_t *time)
 {
 	int hour, minute, second = 0, fraction = 0;
 
-	if (take_digits(&rest, 2, &hour) != 2 || !take(&rest, ":") ||
+	if (take_digits(&rest, 2, &hour) != 2 || !str_take_prefix(&rest, ":") ||
 	    take_digits(&rest, 2, &minute) != 2)
 		return false;
-	if (take(&rest, ":")) {
+	if (str_take_prefix(&rest, ":")) {
 		if (take_digits(&rest, 2, &second) != 2)
 			return false;
-		if (take(&rest, ".")) {
+		if (str_take_prefix(&rest, ".")) {
 			size_t digits = take_digits(&rest, 6, &fraction);
 
 			if (digits == 0)
@@ -68,19 +59,20 @@ read_digits(struct str rest, int64_t *time, enum time_unit *unit)
 		return false;
 	separator = str_starts(rest, "/") ? "/" : "-";
 	*unit = rest.len == 0 ? TIME_YEAR : TIME_MONTH;
-	if (take(&rest, separator))
+	if (str_take_prefix(&rest, separator))
 		take_digits(&rest, 2, &date.month);
 	/* dateutil may take a small year for a day or move it to this century. */
 	if (rest.len == 0)
 		return date.year >= 100 && calendar_midnight(date, time);
-	if (!take(&rest, separator))
+	if (!str_take_prefix(&rest, separator))
 		return false;
 	take_digits(&rest, 2, &date.day);
 	*unit = rest.len == 0 ? TIME_DAY : TIME_SECOND;
 	if (!calendar_midnight(date, time))
 		return false;
 	return rest.len == 0 ||
-	    ((take(&rest, "T") || take(&rest, " ")) && add_time_of_day(rest, time));
+	    ((str_take_prefix(&rest, "T") || str_take_prefix(&rest, " ")) &&
+		add_time_of_day(rest, time));
 }
 
 /* By its name or the first three letters of it.  January is 1, and anything else 0. */

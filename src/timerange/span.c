@@ -11,15 +11,6 @@ time_spell_day(struct arena *arena, int64_t time)
 }
 
 static bool
-take(struct str *text, const char *prefix)
-{
-	if (!str_starts(*text, prefix))
-		return false;
-	*text = str_slice(*text, strlen(prefix), text->len);
-	return true;
-}
-
-static bool
 read_year(struct str text, int64_t *start)
 {
 	enum time_unit unit;
@@ -41,9 +32,9 @@ read_part_of_year(struct str text, struct time_period *period)
 	for (size_t i = 0; i < nitems(parts); i++) {
 		struct str year = text;
 
-		take(&year, "the ");
-		if (take(&year, parts[i].name) || take(&year, parts[i].words))
-			take(&year, " of ");
+		str_take_prefix(&year, "the ");
+		if (str_take_prefix(&year, parts[i].name) || str_take_prefix(&year, parts[i].words))
+			str_take_prefix(&year, " of ");
 		else if (str_ends(year, parts[i].name))
 			year.len -= strlen(parts[i].name);
 		else
@@ -132,15 +123,15 @@ static struct str
 spell_closed(struct arena *arena, struct str text)
 {
 	static const char *const joints[] = { " to ", " through ", " until ", "-", "–", " and " };
-	size_t count = nitems(joints) - !take(&text, "between ");
+	size_t count = nitems(joints) - !str_take_prefix(&text, "between ");
 	struct str range = STR_NONE;
 
-	take(&text, "from ");
+	str_take_prefix(&text, "from ");
 	for (size_t at = 1; at < text.len && range.ptr == NULL; at++)
 		for (size_t i = 0; i < count && range.ptr == NULL; i++) {
 			struct str rest = str_slice(text, at, text.len);
 
-			if (take(&rest, joints[i]))
+			if (str_take_prefix(&rest, joints[i]))
 				range = spell_between(arena, str_trim(str_slice(text, 0, at), " "),
 				    str_trim(rest, " "));
 		}
@@ -160,7 +151,7 @@ spell_open(struct arena *arena, struct str text)
 	struct str day;
 
 	for (size_t i = 0; i < nitems(forms); i++) {
-		if (!take(&text, forms[i].opening))
+		if (!str_take_prefix(&text, forms[i].opening))
 			continue;
 		if (!time_period_read(text, &period))
 			break;
@@ -177,7 +168,7 @@ time_span_spell(struct arena *arena, struct str text)
 	struct time_period period;
 	struct str range;
 
-	take(&text, "in ");
+	str_take_prefix(&text, "in ");
 	if (time_period_read(text, &period))
 		return time_spell_days(arena, period.start, period.end);
 	range = spell_open(arena, text);

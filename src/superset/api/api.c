@@ -79,8 +79,8 @@ first_error(const struct json *body)
 			       json_at(json_get(json_at(json_get(body, "result"), 0), "errors"), 0);
 }
 
-static const char *
-describe(struct arena *arena, int status, const struct json *body)
+static void
+describe(struct arena *arena, struct error *error, int status, const struct json *body)
 {
 	const struct json *message = json_get(first_error(body), "message");
 	struct str text;
@@ -88,8 +88,10 @@ describe(struct arena *arena, int status, const struct json *body)
 	if (message == NULL)
 		message = json_get(body, json_get(body, "message") != NULL ? "message" : "msg");
 	text = json_is(message, JSON_OBJECT) ? json_text(arena, message) : json_str(message);
-	return arena_printf(arena, "Superset answered %d%s%.*s", status, text.len > 0 ? ": " : "",
-	    STR_ARG(str_first_characters(text, CAUSE_CHARACTERS)));
+	text = str_first_characters(text, CAUSE_CHARACTERS);
+	error->from_superset = text.len > 0 ? arena_cstr(arena, text) : NULL;
+	error->for_log = arena_printf(
+	    arena, "Superset answered %d%s%.*s", status, text.len > 0 ? ": " : "", STR_ARG(text));
 }
 
 static bool
@@ -146,7 +148,7 @@ read_reply(struct arena *arena, const struct http_response *response, int rows_d
 	if (reply.error.code == ERROR_OAUTH_REDIRECT)
 		reply.error.code = ERROR_OAUTH_FAILED;
 	if (reply.error.code != ERROR_NONE)
-		reply.error.for_log = describe(arena, response->status, reply.body);
+		describe(arena, &reply.error, response->status, reply.body);
 	reply.is_too_large = unreadable == json_too_many_values;
 	if (response->status == 200 && unreadable != NULL)
 		reply.error.for_log = arena_printf(

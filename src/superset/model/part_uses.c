@@ -1,5 +1,7 @@
-#include "superset/model/part_uses.h"
+#include <strings.h>
+
 #include "base/yield.h"
+#include "superset/model/part_uses.h"
 
 enum role {
 	NAMES_NOTHING = 0,
@@ -46,25 +48,29 @@ role_of(struct str key, const struct json *owner, struct str outer)
 								      NAMES_NOTHING;
 }
 
-static bool
-is_in_word(char byte)
-{
-	return (byte & 0x80) != 0 || (byte != '\0' && strchr(STR_LETTERS STR_DIGITS "_", byte));
-}
-
-/* Text in single quotes is a value. */
-static bool
-sql_has_word(struct str sql, struct str word)
+bool
+part_uses_word(struct str sql, struct str word, bool skips_values)
 {
 	bool is_quoted = false;
 
 	for (size_t i = 0; word.len > 0 && i + word.len <= sql.len; i++) {
 		size_t end = i + word.len;
 
-		is_quoted ^= sql.ptr[i] == '\'';
-		if (!is_quoted && (i == 0 || !is_in_word(sql.ptr[i - 1])) &&
-		    (end == sql.len || !is_in_word(sql.ptr[end])) &&
-		    str_is_nocase(str_slice(sql, i, end), word.ptr))
+		is_quoted ^= skips_values && sql.ptr[i] == '\'';
+		if (!is_quoted && (i == 0 || !str_is_word_byte(sql.ptr[i - 1])) &&
+		    (end == sql.len || !str_is_word_byte(sql.ptr[end])) &&
+		    strncasecmp(sql.ptr + i, word.ptr, word.len) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool
+part_uses_in_sql(struct str sql, const struct json *columns)
+{
+	JSON_FOREACH (column, columns) {
+		yield_point();
+		if (part_uses_word(sql, json_str(column->value), true))
 			return true;
 	}
 	return false;
@@ -78,11 +84,8 @@ text_names(const struct sought *s, struct str text, enum role role)
 
 		return json_lists(s->columns, json_str(json_at(json_read(arena, text, NULL), 0)));
 	}
-	JSON_FOREACH (column, role == HOLDS_SQL ? s->columns : NULL) {
-		yield_point();
-		if (sql_has_word(text, json_str(column->value)))
-			return true;
-	}
+	if (role == HOLDS_SQL)
+		return part_uses_in_sql(text, s->columns);
 	return ((role & NAMES_COLUMN) != 0 && json_lists(s->columns, text)) ||
 	    ((role & NAMES_METRIC) != 0 && json_lists(s->metrics, text));
 }

@@ -9,3 +9,9 @@
  */
 bool part_uses_any(
     const struct json *settings, const struct json *columns, const struct json *metrics);
+
+/* Whether SQL has the name as a whole word, in any case.  Text in single quotes is a value. */
+bool part_uses_word(struct str sql, struct str word, bool skips_values);
+
+/* Whether it has one of the names outside its values. */
+bool part_uses_in_sql(struct str sql, const struct json *columns);

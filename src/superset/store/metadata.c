@@ -127,7 +127,7 @@ metadata_stop(struct metadata *m, enum error_code code, const char *message)
 	bool is_public = code == ERROR_NO_USER || code == ERROR_UNTRUSTED;
 
 	if (m->error.code == ERROR_NONE)
-		m->error = (struct error){ code, is_public ? message : NULL, message };
+		m->error = (struct error){ code, is_public ? message : NULL, .for_log = message };
 	metadata_close(m);
 	return false;
 }

@@ -2,6 +2,7 @@
 
 #include "base/fold.h"
 #include "base/yield.h"
+#include "service/lists.h"
 #include "service/tables.h"
 
 #define DEFAULT_PAGE_SIZE 100
@@ -61,18 +62,15 @@ sorted_matches(struct arena *arena, const struct json *listed, struct str search
 	return found;
 }
 
-/* Returns the request's page of them. */
+/* Returns the request's page of them, and says in `out' which it is. */
 static struct listed_names
-put_paging(struct json *out, const struct json *request, struct listed_names all)
+take_page(struct json *out, const struct json *request, struct listed_names all)
 {
 	size_t size = (size_t)json_int_or(json_get(request, "page_size"), DEFAULT_PAGE_SIZE);
 	size_t page = (size_t)json_int_or(json_get(request, "page"), 1);
 	size_t pages = (all.count + size - 1) / size;
 
-	json_put_int(out, "total_count", (int64_t)all.count);
-	json_put_int(out, "page", (int64_t)page);
-	json_put_int(out, "total_pages", (int64_t)pages);
-	json_put_bool(out, "has_next", page < pages);
+	lists_put_paging(out, request, (int64_t)size, (int64_t)all.count);
 	if (all.items == NULL || page > pages)
 		return (struct listed_names){ 0 };
 	return (struct listed_names){ all.items + (page - 1) * size,
@@ -131,7 +129,7 @@ run(struct call *call, const struct json *request)
 	if (has_schema && json_count(listed) == 0 && !tables_confirm(&lookup, LEVEL_SCHEMA))
 		return lookup.refusal;
 	out = tables_new_reply(&lookup);
-	page = put_paging(
+	page = take_page(
 	    out, request, sorted_matches(call->arena, listed, args_text(request, "search")));
 	if (has_schema) {
 		put_tables(out, &lookup, page);
