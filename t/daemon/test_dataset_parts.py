@@ -182,6 +182,26 @@ def test_a_columns_type_follows_its_values_unless_it_is_given(site, expression, 
     assert site.parts("column")["new"]["type"] == stored
 
 
+def test_a_new_expression_has_its_type_inferred_again(site):
+    site.create("column", "new", "upper(city)").value
+    for expression, given, stored in [
+            ("length(city)", {}, ("NUMERIC", False)), ("order_date + 1", {}, ("DATETIME", True)),
+            ("quantity", {}, ("NUMERIC", False)), ("1", {"type": "BIGINT"}, ("BIGINT", False)),
+            ("quantity + 1", {}, ("BIGINT", False)),
+            ("order_date", {"is_dttm": False}, ("DATETIME", False))]:
+        site.call("update", "column", column="new", expression=expression, **given).value
+        row = site.parts("column")["new"]
+        assert (row["type"], row["is_dttm"]) == stored, expression
+    assert site.create("column", "day", "order_date + 1").value["column"]["is_dttm"]
+
+
+def test_a_name_of_digits_is_not_taken_for_another_parts_id(site):
+    for name in "202400", str(site.parts("metric")["units"]["id"]):
+        made = site.create("metric", name).value["metric"]
+        assert f"send its ID, {made['id']}" in site.refusal(
+            lambda: site.call("delete", "metric", metric=name))
+
+
 @pytest.mark.parametrize("given", ["epoch_ms", " epoch_s ", "%Y%m%d", "%Y-%m-%d %H:%M:%S.%f\n"])
 def test_a_date_format_is_stored_as_it_was_checked(site, given):
     site.call("update", "column", column="city", python_date_format=given).value
@@ -216,6 +236,9 @@ def test_a_currency_is_stored_as_the_release_reads_it(site):
     ("metric", "MAX(pg_read_file('x'))", "not known to be harmless"),
     ("metric", "SUM(revenue) -- all", "end in a comment"),
     ("metric", "SUM(1)) + (SUM(2)", "unbalanced"),
+    ("metric", "SUM(revenue);", "Drop the semicolon"),
+    ("metric", "SUM(CAST(revenue AS int)) AS total", "Drop the alias"),
+    ("metric", "COUNT(DISTINCT dozens)", "Calculated columns and metrics cannot be named"),
     ("metric", "SUM({{ 1 }})", "template"),
     ("column", "SUM(revenue)", "must not aggregate"),
     ("column", "dozens", 'column "dozens" does not exist'),

@@ -412,3 +412,27 @@ def test_sql_cannot_give_a_column_markup_for_a_name(site):
             "columns": [{"column_name": "<b>n</b>", "name": "<b>n</b>", "type": "INTEGER"}]}))
         result = site.daemon.client("admin").call(tool, request={**request, "sql": sql})
         assert "HTML markup" in result.error and site.stored() == before
+
+
+def test_a_new_dataset_warns_of_the_rules_that_it_lacks(site):
+    database = site.database("elsewhere")
+    [(name,)] = site.sql("SELECT database_name FROM dbs WHERE id = %s", database)
+
+    def warning():
+        return "".join(site.call("admin", "create_virtual_dataset", database_id=database,
+                                 schema="public", dataset_name="new", sql="SELECT 1 AS n",
+                                 dry_run=True).value["warnings"])
+
+    def grant(role, verb, on):
+        [(permission,)] = site.sql("SELECT id FROM ab_permission WHERE name = %s", verb)
+        site.link("ab_permission_view_role", role_id=site.role_id(role),
+                  permission_view_id=site.insert("ab_permission_view", permission_id=permission,
+                                                 view_menu_id=site.insert("ab_view_menu", name=on)))
+
+    assert warning() == ""
+    bound = site.user()
+    site.bind(site.insert("tables", table_name="ruled", database_id=database), site.role_id(bound))
+    grant(bound, "schema_access", f"[{name}].[elsewhere].[other]")
+    assert "none of its own" in warning() and "no further grant" not in warning()
+    grant(bound, "schema_access", f"[{name}].[elsewhere].[public]")
+    assert "no further grant" in warning() and bound not in warning()

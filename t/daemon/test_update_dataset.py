@@ -50,6 +50,7 @@ def test_a_refusal_names_its_cause(site):
                           ({"cache_timeout": -2}, "cache_timeout"),
                           ({"table_name": None}, "table_name"),
                           ({"main_dttm_col": "regin"}, "nearest: region"),
+                          ({"main_dttm_col": "region"}, "must be a time column"),
                           ({"sync_columns": True}, "Only Superset can save"),
                           ({"dataset_id": 10**12, "description": "x"}, "not found"),
                           ({"user": "emma", "description": "x"}, "Permission denied"),

@@ -152,12 +152,61 @@ def test_a_sync_keeps_what_was_set(lab, analyst):
     def settings():
         return lab.site.sql(
             "SELECT column_name, groupby, filterable, main_dttm_col, (SELECT count(*) FROM"
-            " sql_metrics WHERE table_id = t.id) FROM tables t JOIN table_columns ON table_id = t.id"
-            " WHERE t.id = %s AND column_name <> 'more' ORDER BY 1", dataset)
+            " sql_metrics WHERE table_id = t.id) FROM tables t JOIN table_columns"
+            " ON table_id = t.id WHERE t.id = %s AND column_name <> 'more' ORDER BY 1", dataset)
 
     before = settings()
     assert update(analyst, dataset, sql=SQL + ", 1 AS more").value["added_columns"] == ["more"]
     assert settings() == before
+
+
+def test_a_sync_never_overwrites_a_calculated_column(lab, analyst):
+    dataset = make(analyst, calculated_columns=[AREA]).value["id"]
+    for dry_run in (True, False):
+        refused = update(analyst, dataset, sql=SQL + ", 'x'::text AS area", dry_run=dry_run)
+        assert "would overwrite the calculated column" in refused.error
+    assert lab.site.sql("SELECT sql, expression FROM tables t JOIN table_columns ON table_id = t.id"
+                        " WHERE t.id = %s AND column_name = 'area'", dataset
+                        ) == [(SQL, AREA["expression"])]
+
+
+def test_another_kind_of_type_affects_a_columns_users(lab, analyst):
+    dataset = make(analyst, metrics=[REVENUE]).value["id"]
+    users = [chart(lab, dataset, groupby=["amount"]), chart(lab, dataset, metrics=["revenue"])]
+    chart(lab, dataset, groupby=["region"])
+    wider = update(analyst, dataset, sql=SQL.replace("5", "5.5"), dry_run=True).value
+    assert wider["affected_charts"] == []
+    for dry_run in (True, False):
+        done = update(analyst, dataset, sql=SQL.replace("5", "5::text"), dry_run=dry_run).value
+        assert sorted(one["id"] for one in done["affected_charts"]) == users
+        assert '"amount" changes from' in done["warnings"][0] and done["removed_columns"] == []
+
+
+def test_a_new_main_time_column_must_hold_times(analyst):
+    dataset = make(analyst).value["id"]
+    more = {"sql": SQL + ", now() AS at, 'x'::text AS word", "dry_run": True}
+    assert "must be a time column" in update(analyst, dataset, main_dttm_col="word", **more).error
+    assert update(analyst, dataset, main_dttm_col="at", **more).value["changes"]
+
+
+def test_a_tables_sync_is_judged_as_a_querys_is(lab, analyst):
+    table, warehouse = unique("grown"), lab.site.cluster.warehouse
+    warehouse.sql(f"CREATE TABLE {table} (a int, b int[], c jsonb, d interval, e timestamptz,"
+                  f" f float8, g varchar(3), h uuid); GRANT SELECT ON {table} TO warehouse_reader")
+    request = {"database_id": WAREHOUSE, "table_name": table}
+    assert "Send schema" in analyst.call("create_dataset", request=request).error
+    made = analyst.call("create_dataset", request={**request, "schema": "public"}).value
+    assert "need no further grant" in made["warnings"][0]
+    dataset = made["id"]
+    analyst.call("create_dataset_column", request={
+        "dataset_id": dataset, "column_name": "z", "expression": "upper(g)"}).value
+
+    warehouse.sql(f"ALTER TABLE {table} ALTER a TYPE text")
+    [warning] = update(analyst, dataset, sync_columns=True, dry_run=True).value["warnings"]
+    assert '"a" changes from INTEGER to TEXT' in warning
+    warehouse.sql(f"ALTER TABLE {table} ADD z int")
+    assert "would overwrite" in update(analyst, dataset, sync_columns=True).error
+    warehouse.sql(f"DROP TABLE {table}")
 
 
 def test_a_table_gets_one_dataset_which_can_move_to_another(lab, analyst):

@@ -3,10 +3,12 @@
  * held. The second, under the lock, starts from the part as it is then, and is the one that is
  * saved.
  */
-#include "service/dataset/part_edit.h"
+#include <inttypes.h>
+
 #include "base/json_merge.h"
 #include "base/uuid.h"
 #include "schema/suggest.h"
+#include "service/dataset/part_edit.h"
 #include "service/dataset/part_trial.h"
 #include "service/dataset/query.h"
 #include "service/dataset/users.h"
@@ -84,7 +86,7 @@ static bool
 find_part(struct part_edit *e)
 {
 	struct arena *arena = e->call->arena;
-	struct str given = args_text(e->request, e->kind->noun);
+	struct str given = args_text(e->request, e->kind->noun), namesake;
 	const char *prefix = e->kind->stored->prefix, *uuid = uuid_spell(arena, given);
 	struct json *names = json_new_array(arena);
 	int64_t id = 0;
@@ -105,6 +107,12 @@ find_part(struct part_edit *e)
 	}
 	if (e->key.ptr == NULL && !is_id)
 		e->key = dataset_key_named(e->image, prefix, given);
+	if (is_id && (namesake = dataset_key_named(e->image, prefix, given)).ptr != NULL &&
+	    !str_eq(namesake, e->key))
+		return refuse(e, "InvalidRequest",
+		    "Digits mean an ID. For the %s named \"%.*s\", send its ID, %" PRId64
+		    ", or its UUID. For another, send its name.",
+		    e->kind->noun, STR_ARG(given), dataset_key_id(namesake, prefix));
 	if (e->key.ptr == NULL)
 		return refuse(e, "not_found", "The dataset has no such %s%s.", e->kind->noun,
 		    suggest_names(arena, given, names));
@@ -180,7 +188,7 @@ try_expression(struct part_edit *e)
 			.for_caller =
 			    "This user may not query the dataset, so the expression cannot be tried." });
 	e->tried = e->after;
-	e->failure = part_try(call, grant, e->kind, e->after);
+	e->failure = part_try(call, grant, e->kind, e->after, e->request);
 	return !e->failure.is_error;
 }
 
@@ -206,8 +214,10 @@ plan_under_lock(struct part_edit *e)
 	if (!str_eq(e->key, first_key) ||
 	    (needs_trial(e) && (e->tried == NULL || !dataset_has_same_source(first, e->dataset))))
 		return succeeded(e, ERROR_CONFLICT);
-	if (e->tried != NULL && json_given(e->after, "type") == NULL)
-		json_put_given(e->after, "type", json_given(e->tried, "type"));
+	if (e->tried != NULL && json_given(e->request, "type") == NULL) {
+		json_put_given(e->after, "type", json_get(e->tried, "type"));
+		json_put_given(e->after, "is_dttm", json_get(e->tried, "is_dttm"));
+	}
 	return true;
 }
 

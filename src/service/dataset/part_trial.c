@@ -32,11 +32,34 @@ enclosed(const struct part_trial *t)
 	return str_printf(t->call->arena, "(%.*s)", STR_ARG(json_get_str(t->part, "expression")));
 }
 
+/* NULL unless the text, which is no expression, would be one without what ends it in a SELECT. */
+static const char *
+advise_on_ending(struct arena *arena, const struct dataset *dataset, struct str text)
+{
+	struct str bare = str_trim(text, STR_BLANKS ";"), rest = bare, word;
+	size_t alias = 0;
+
+	if (str_ends(text, ";") && validate_sql(arena, dataset, bare) == NULL)
+		return "Drop the semicolon: this is an expression, not a statement.";
+	while (str_next_word(&rest, STR_BLANKS, &word))
+		if (str_is_nocase(word, "as"))
+			alias = (size_t)(word.ptr - bare.ptr);
+	if (alias == 0 || validate_sql(arena, dataset, str_slice(bare, 0, alias)) != NULL)
+		return NULL;
+	return str_ends(text, ";") ?
+	    "Drop the alias (AS ...) and the semicolon: the name is given separately." :
+	    "Drop the alias (AS ...): the name is given separately.";
+}
+
 static struct reply
 inspect(const struct part_trial *t, const struct dataset *dataset)
 {
 	struct arena *arena = t->call->arena;
-	const char *error = validate_sql(arena, dataset, json_get_str(t->part, "expression"));
+	struct str text = json_get_str(t->part, "expression");
+	const char *error = validate_sql(arena, dataset, text), *advice;
+
+	if (error != NULL && (advice = advise_on_ending(arena, dataset, text)) != NULL)
+		error = advice;
 
 	/* Superset goes on with its statement on the same line. */
 	if (error == NULL && validate_sql(arena, dataset, enclosed(t)) != NULL)
@@ -114,38 +137,57 @@ static struct reply
 reply_failure(const struct part_trial *t, const struct query_result *result, bool reads_rows)
 {
 	struct str message = engine_message(&result->error);
+	bool may_lack_column = result->error.code == ERROR_NO_TABLE_OR_COLUMN ||
+	    (result->error.code == ERROR_SUPERSET && str_contains(message, "olumn"));
 
 	if (!is_query_at_fault(result))
 		return result_table_failure(t->call, &result->error, result_plain_error);
 	if (message.len == 0 ||
 	    (may_hide_rows(t->grant) && (reads_rows || result->error.code == ERROR_VALUE)))
 		return refuse(t, error_text(result->error.code));
-	return refuse(t, arena_printf(t->call->arena, "The database says: %.*s", STR_ARG(message)));
+	return refuse(t,
+	    arena_printf(t->call->arena, "The database says: %.*s%s", STR_ARG(message),
+		may_lack_column ?
+		    ". Calculated columns and metrics cannot be named in an expression; write out their SQL instead." :
+		    ""));
 }
 
-/* Superset converts a filter's values by the column's type.  These are its editor's names. */
+/*
+ * Superset converts a filter's values by the column's type.  These are its editor's names.  An
+ * earlier type stays if it is of the same kind, or if there are no values to go by.
+ */
 static void
-guess_type(struct json *part, const struct cell_table *table)
+guess_type(struct json *part, const struct json *args, const struct cell_table *table)
 {
 	static const char *const names[] = { [GENERIC_NUMERIC] = "NUMERIC",
 		[GENERIC_STRING] = "STRING",
 		[GENERIC_TEMPORAL] = "DATETIME",
 		[GENERIC_BOOLEAN] = "BOOLEAN" };
+	enum generic_type old = engine_types_classify(NULL, json_get_str(part, "type"));
 
 	for (size_t row = 0; row < table->height; row++) {
 		const struct cell *cell = cell_table_row(table, row);
+		enum generic_type type =
+		    cell->kind != CELL_JSON ? table->columns[0].type : GENERIC_NONE;
 
 		if (cell_is_null(cell))
 			continue;
-		if (cell->kind != CELL_JSON && table->columns[0].type != GENERIC_NONE)
-			json_put_cstr(part, "type", names[table->columns[0].type]);
+		if (type != old)
+			json_put_cstr(part, "type", names[type]);
+
+		/* Texts and numbers that have a date format are times too. */
+		if (json_get(args, "is_dttm") == NULL &&
+		    (type == GENERIC_TEMPORAL ||
+			(old == GENERIC_TEMPORAL &&
+			    json_given(part, "python_date_format") == NULL)))
+			json_put_bool(part, "is_dttm", type == GENERIC_TEMPORAL);
 		return;
 	}
 }
 
 struct reply
-part_try(
-    struct call *call, const struct grant *grant, const struct part_kind *kind, struct json *part)
+part_try(struct call *call, const struct grant *grant, const struct part_kind *kind,
+    struct json *part, const struct json *args)
 {
 	struct part_trial t = { call, grant, kind, part };
 	struct reply refusal = inspect(&t, grant_dataset(grant));
@@ -167,7 +209,7 @@ part_try(
 		return (struct reply){ 0 };
 	if (result.error.code != ERROR_NONE)
 		return reply_failure(&t, &result, true);
-	if (!kind->aggregates && json_given(part, "type") == NULL)
-		guess_type(part, &result.table);
+	if (!kind->aggregates && json_given(args, "type") == NULL)
+		guess_type(part, args, &result.table);
 	return (struct reply){ 0 };
 }

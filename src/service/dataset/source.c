@@ -1,8 +1,10 @@
 #include "service/dataset/source.h"
 #include "engine/statement.h"
+#include "schema/suggest.h"
 #include "service/dataset/change.h"
 #include "service/dataset/part.h"
 #include "service/sql_lab.h"
+#include "superset/access/exposure.h"
 #include "superset/access/sql_access.h"
 #include "superset/model/chart.h"
 
@@ -67,14 +69,33 @@ source_check_access(struct call *call, const struct dataset_source *source)
 					  check_name(call, source);
 }
 
-static const struct json *
-names_of(struct arena *arena, const struct json *columns, const char *key)
+static void
+take_columns(
+    struct arena *arena, struct dataset_source *source, const struct json *columns, const char *key)
 {
-	struct json *names = json_new_array(arena);
+	struct json *names = json_new_array(arena), *types = json_new_object(arena);
 
-	JSON_FOREACH (column, columns)
+	JSON_FOREACH (column, columns) {
 		json_push(names, json_get(column->value, key));
-	return names;
+		json_set(types, json_get_str(column->value, key), json_get(column->value, "type"));
+	}
+	source->columns = names;
+	source->types = types;
+}
+
+/* Superset does not tell a database's default schema, and cannot describe a table without one. */
+static struct reply
+check_schema(struct table_lookup *lookup)
+{
+	const struct json *schemas = tables_list(lookup, LEVEL_SCHEMA);
+
+	if (schemas == NULL)
+		return lookup->refusal;
+	if (json_count(schemas) == 0)
+		return (struct reply){ 0 };
+	return reply_typed_error(lookup->call, "InvalidRequest",
+	    "A table in this database needs its schema. Send schema, as one of: %s.",
+	    suggest_list(lookup->call->arena, schemas));
 }
 
 static struct reply
@@ -82,11 +103,16 @@ try_table(struct call *call, struct dataset_source *source)
 {
 	struct table_lookup lookup;
 	const struct json *reply;
+	struct reply refusal;
 
-	if (!tables_begin(&lookup, call, address_of(call->arena, source)) ||
-	    (reply = tables_describe(&lookup)) == NULL)
+	if (!tables_begin(&lookup, call, address_of(call->arena, source)))
 		return lookup.refusal;
-	source->columns = names_of(call->arena, json_get(reply, "columns"), "name");
+	if (source->dataset_id == 0 && source->schema.len == 0 &&
+	    (refusal = check_schema(&lookup)).is_error)
+		return refusal;
+	if ((reply = tables_describe(&lookup)) == NULL)
+		return lookup.refusal;
+	take_columns(call->arena, source, json_get(reply, "columns"), "name");
 	return (struct reply){ 0 };
 }
 
@@ -124,8 +150,25 @@ try_sql(struct call *call, const struct visible_database *database, struct datas
 		source->catalog, .limit = 1, .timeout_s = call->user->options->timeout });
 	if (result.failure.is_error)
 		return result.failure;
-	source->columns = names_of(call->arena, result.columns, "column_name");
+	take_columns(call->arena, source, result.columns, "column_name");
 	return check_distinct(call, source->columns);
+}
+
+static const char *
+rules_warning(struct call *call, const struct dataset_source *source)
+{
+	enum exposure exposure = exposure_read(call->metadata, source->database_id, source->catalog,
+	    source->schema, source->dataset_id);
+
+	if (exposure == EXPOSURE_NONE)
+		return NULL;
+	return arena_printf(call->arena,
+	    "This database has row rules, but this dataset has none of its own, so whoever can read it"
+	    " may see rows that those rules hide.%s An admin can add rules to it in Superset.",
+	    exposure == EXPOSURE_PRESENT ?
+		" Some users whom those rules bind need no further grant to read it, since they have"
+		" access to its schema, its database or all datasets." :
+		"");
 }
 
 struct reply
@@ -137,6 +180,10 @@ source_try(struct call *call, struct dataset_source *source)
 
 	if (database == NULL || (refusal = source_check_access(call, source)).is_error)
 		return refusal;
+	source->engine = engine_types_of(database->stored.uri);
+	source->rules_warning = rules_warning(call, source);
+	if (call->metadata->error.code != ERROR_NONE)
+		return reply_metadata_failure(call);
 	refusal = source->sql.len > 0 ? try_sql(call, database, source) : try_table(call, source);
 	metadata_close(call->metadata);
 	call_reopen(call);

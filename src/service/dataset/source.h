@@ -3,6 +3,7 @@
 #pragma once
 
 #include "service/tables.h"
+#include "superset/model/column_type.h"
 
 #define SOURCE_NAME_MAX 250
 
@@ -15,6 +16,9 @@ struct dataset_source {
 
 	/* From source_try(): names, or NULL if only saving would tell. */
 	const struct json *columns;
+	const struct json *types; /* of those, by name, in the engine's words */
+	const struct engine_types *engine;
+	const char *rules_warning; /* NULL unless the dataset could open rows that row rules hide */
 };
 
 /* clang-format off */

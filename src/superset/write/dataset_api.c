@@ -138,9 +138,9 @@ warn_of_lost_parts(struct object_write *w, const struct json *body, const int64_
 {
 	struct metadata *m = w->metadata;
 
-	for (const struct dataset_part_kind *kind = dataset_part_kinds; kind->prefix != NULL;
-	     kind++) {
-		int64_t first = last_ids[kind - dataset_part_kinds], last, kept = 0;
+	for (size_t i = 0; i < DATASET_PART_KINDS; i++) {
+		const struct dataset_part_kind *kind = &dataset_part_kinds[i];
+		int64_t first = last_ids[i], last, kept = 0;
 		const char *params[2];
 
 		if (json_get(body, kind->list_name) == NULL)

@@ -38,24 +38,37 @@ reply_briefly(struct call *call, const struct dataset_source *source, int64_t id
 }
 
 static struct reply
+reply_in_full(struct call *call, const struct dataset_source *source, int64_t id)
+{
+	struct json *asked = json_new_object(call->arena);
+	struct reply reply;
+
+	if (id == 0 || !call_may_use(call, &tool_get_dataset_info))
+		return reply_briefly(call, source, id);
+	metadata_close(call->metadata);
+	call_reopen(call);
+	json_put_int(asked, "identifier", id);
+	reply = tool_get_dataset_info.run(call, asked);
+	return reply.is_error ? reply_briefly(call, source, id) : reply;
+}
+
+static struct reply
 run(struct call *call, const struct json *request)
 {
 	struct dataset_source source = source_of_request(request, "table_name");
 	struct reply reply = source_try(call, &source);
-	struct json *asked = json_new_object(call->arena);
+	struct json *result, *warnings;
 	int64_t id = 0;
 
 	if (!reply.is_error)
 		reply = creation_save(call, &source, json_get(request, "editors"), &id);
 	if (reply.is_error)
 		return reply;
-	if (id == 0 || !call_may_use(call, &tool_get_dataset_info))
-		return reply_briefly(call, &source, id);
-	metadata_close(call->metadata);
-	call_reopen(call);
-	json_put_int(asked, "identifier", id);
-	reply = tool_get_dataset_info.run(call, asked);
-	return reply.is_error ? reply_briefly(call, &source, id) : reply;
+	result = json_copy(call->arena, reply_in_full(call, &source, id).body);
+	warnings = json_put_array(result, "warnings");
+	if (source.rules_warning != NULL)
+		json_push_cstr(warnings, source.rules_warning);
+	return reply_ok(result);
 }
 
 const struct tool tool_create_dataset = {

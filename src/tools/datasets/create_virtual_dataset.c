@@ -55,6 +55,7 @@ static const struct arg request_fields[] = {
 struct new_part {
 	const struct part_kind *kind;
 	struct json *values;
+	const struct json *args;
 };
 
 struct new_dataset {
@@ -92,7 +93,7 @@ take_parts(struct new_dataset *d, const struct database *database, const struct 
 		const struct json *args =
 		    args_validate(call->arena, kind->fields, item->value, &errors);
 		struct new_part part = { kind,
-			part_with_args(call->user->release, kind, NULL, args, d->warnings) };
+			part_with_args(call->user->release, kind, NULL, args, d->warnings), args };
 		struct reply refusal = part_inspect(call, database, kind, part.values);
 
 		if (refusal.is_error)
@@ -147,7 +148,8 @@ try_dataset(struct new_dataset *d)
 	refusal = source_check_columns(
 	    call, &d->source, dataset_names(call->arena, grant_dataset(grant), DATASET_COLUMN));
 	for (size_t i = 0; i < d->part_count && !refusal.is_error; i++)
-		refusal = part_try(call, grant, d->parts[i].kind, d->parts[i].values);
+		refusal =
+		    part_try(call, grant, d->parts[i].kind, d->parts[i].values, d->parts[i].args);
 	return refusal;
 }
 
@@ -238,6 +240,8 @@ reply_made(struct new_dataset *d)
 	if (d->id == 0 && d->part_count > 0)
 		json_push_cstr(d->warnings,
 		    "The metrics and calculated columns were inspected, but not run. They are tried when the dataset is made.");
+	if (d->source.rules_warning != NULL)
+		json_push_cstr(d->warnings, d->source.rules_warning);
 	json_put(result, "id", d->id != 0 ? json_int(call->arena, d->id) : NULL);
 	json_put_str(result, "dataset_name", d->source.name);
 	json_put_str(result, "sql", d->source.sql);

@@ -135,6 +135,44 @@ try_source(struct update *u)
 	return (struct reply){ 0 };
 }
 
+/* NULL if the image has no column of this name. */
+static const struct json *
+column_named(const struct json *image, struct str name)
+{
+	struct str key = dataset_key_named(image, DATASET_COLUMN_KEY, name);
+
+	return key.ptr != NULL ? json_find(image, key) : NULL;
+}
+
+/* Superset's sync would turn the calculated column into the source's, and drop its expression. */
+static struct reply
+check_calculated_columns(struct update *u)
+{
+	const struct json *names = column_names(u->call->arena, u->image, true);
+
+	JSON_FOREACH (name, names)
+		if (u->syncs && json_lists(u->source.columns, json_str(name->value)))
+			return reply_typed_error(u->call, "NameTaken",
+			    "The %s has a column \"%.*s\", which would overwrite the calculated column of that name."
+			    " Nothing was changed. Rename one of them, or delete the calculated column.",
+			    u->source.sql.len > 0 ? "SQL" : "table",
+			    STR_ARG(json_str(name->value)));
+	return (struct reply){ 0 };
+}
+
+/* A sync keeps a column's is_dttm, and sets a new column's by its type. */
+static bool
+is_time_column(const struct update *u, struct str name)
+{
+	const struct json *column = column_named(u->image, name);
+	const struct json *type =
+	    column != NULL ? json_get(column, "type") : json_find(u->source.types, name);
+
+	if (json_given(column, "is_dttm") != NULL)
+		return json_is_true(json_get(column, "is_dttm"));
+	return engine_types_classify(u->source.engine, json_str(type)) == GENERIC_TEMPORAL;
+}
+
 static struct reply
 check_time_column(struct update *u)
 {
@@ -142,14 +180,22 @@ check_time_column(struct update *u)
 	struct str name = json_get_str(u->request, "main_dttm_col");
 	struct json *names = column_names(arena, u->image, true);
 
-	if (name.len == 0 || (u->syncs && u->source.columns == NULL))
+	if (name.len == 0 ||
+	    (u->syncs && u->source.columns == NULL && column_named(u->image, name) == NULL))
 		return (struct reply){ 0 };
-	json_append(names, u->syncs ? u->source.columns : column_names(arena, u->image, false));
-	if (json_lists(names, name))
+	json_append(names,
+	    u->syncs && u->source.columns != NULL ? u->source.columns :
+						    column_names(arena, u->image, false));
+	if (!json_lists(names, name))
+		return reply_typed_error(u->call, "InvalidRequest",
+		    "main_dttm_col must be one of the dataset's columns%s.",
+		    suggest_names(arena, name, names));
+	if (is_time_column(u, name) || str_eq(name, json_get_str(u->image, "main_dttm_col")))
 		return (struct reply){ 0 };
 	return reply_typed_error(u->call, "InvalidRequest",
-	    "main_dttm_col must be one of the dataset's columns%s.",
-	    suggest_names(arena, name, names));
+	    "main_dttm_col must be a time column, and \"%.*s\" is not one. If it holds times, first"
+	    " set its is_dttm with update_dataset_column.",
+	    STR_ARG(name));
 }
 
 /* Superset's sync may set main_dttm_col, and the history follows only the fields that are sent. */
@@ -193,7 +239,9 @@ save(struct update *u)
 		return dataset_change_failure(call, w, ERROR_CONFLICT);
 	if ((u->image = object_read_image(w)) == NULL)
 		return reply_metadata_failure(call);
-	if ((refusal = check_access(u)).is_error || (refusal = check_time_column(u)).is_error)
+	if ((refusal = check_access(u)).is_error ||
+	    (refusal = check_calculated_columns(u)).is_error ||
+	    (refusal = check_time_column(u)).is_error)
 		return refusal;
 	if (json_count(fields = fields_of(u)) == 0)
 		return refusal;
@@ -202,7 +250,7 @@ save(struct update *u)
 	return code != ERROR_NONE ? dataset_change_failure(call, w, code) : refusal;
 }
 
-/* Add the names of the parts of a kind whose SQL names one of the lost columns. */
+/* Add the names of the parts of a kind whose SQL names one of the lost or retyped columns. */
 static void
 add_dependents(const struct update *u, const struct json *lost,
     const struct dataset_part_kind *kind, struct json *names)
@@ -222,30 +270,67 @@ add_dependents(const struct update *u, const struct json *lost,
 			continue;
 		json_push(names, name);
 		json_push_printf(u->warnings,
-		    "\"%.*s\" among its %s is computed from a lost column.",
+		    "\"%.*s\" among its %s is computed from a column that goes or changes its type.",
 		    STR_ARG(json_str(name)), kind->list_name);
 	}
 }
 
+/*
+ * The columns that stay, but whose values change their kind.  `after' is the image after a sync, or
+ * NULL.  Superset describes a table's int[] as ARRAY, though it stores that type as INTEGER[].
+ */
+static struct json *
+retyped_columns(struct update *u, const struct json *after)
+{
+	const struct engine_types *engine = u->source.engine;
+	struct json *names = json_new_array(u->call->arena);
+
+	JSON_FOREACH (part, u->image) {
+		struct str name = json_get_str(part->value, "column_name");
+		struct str old = json_get_str(part->value, "type");
+		struct str new = after != NULL ? json_get_str(json_find(after, part->key), "type") :
+						 json_str(json_find(u->source.types, name));
+		enum generic_type kind = engine_types_classify(engine, old);
+
+		if (dataset_key_id(part->key, DATASET_COLUMN_KEY) == 0 ||
+		    json_get_str(part->value, "expression").len > 0 || new.len == 0 ||
+		    kind == GENERIC_NONE || kind == engine_types_classify(engine, new) ||
+		    (str_ends(old, "[]") && str_is(new, "ARRAY")))
+			continue;
+		json_push_str(names, name);
+		json_push_printf(u->warnings,
+		    "The column \"%.*s\" changes from %.*s to %.*s, so the charts and filters that use it may fail.",
+		    STR_ARG(name), STR_ARG(old), STR_ARG(new));
+	}
+	return names;
+}
+
 /* `lost' is NULL if it is not known which columns go. */
 static void
-report_users(struct update *u, const struct json *lost)
+report_users(struct update *u, const struct json *lost, const struct json *retyped)
 {
 	struct arena *arena = u->call->arena;
 	struct json *columns = NULL, *metrics = NULL;
 	struct dataset_users users;
 
 	if (lost != NULL) {
-		add_dependents(u, lost, &dataset_part_kinds[DATASET_COLUMNS],
-		    columns = json_copy(arena, lost));
-		add_dependents(
-		    u, lost, &dataset_part_kinds[DATASET_METRICS], metrics = json_new_array(arena));
+		struct json *changed = json_copy(arena, lost);
+
+		json_append(changed, retyped);
+		add_dependents(u, changed, &dataset_part_kinds[DATASET_COLUMNS],
+		    columns = json_copy(arena, changed));
+		add_dependents(u, changed, &dataset_part_kinds[DATASET_METRICS],
+		    metrics = json_new_array(arena));
 	}
 	users = dataset_users_find(u->call, u->dataset->id, columns, metrics);
 	dataset_users_put(u->result, &users);
 	if (lost == NULL)
 		json_push_cstr(u->warnings,
 		    "The columns that it will have are not known, so every chart and filter on it is listed as affected.");
+	else if (json_count(retyped) > 0 && users.chart_count + users.filter_count > 0)
+		json_push_printf(u->warnings,
+		    "%zu chart(s) and %zu dashboard filter(s) use a column that goes or changes its type.",
+		    users.chart_count, users.filter_count);
 	else if (json_count(lost) > 0)
 		dataset_users_warn(u->warnings, &users,
 		    arena_printf(arena, "the column%s %s", json_count(lost) > 1 ? "s" : "",
@@ -269,7 +354,7 @@ report_columns(struct update *u)
 	json_put_bool(u->result, "columns_synced", is_synced);
 	if (is_unconfirmed)
 		json_push_cstr(u->warnings,
-		    "Superset did not confirm that it read the columns anew, so they may have changed. Check them with get_dataset_info.");
+		    "Superset did not confirm that it read the columns anew, so they may have changed, and their groupby and filterable too. Check them with get_dataset_info.");
 	else if (u->syncs && !is_synced)
 		json_push_cstr(u->warnings,
 		    "Superset could not read the columns anew, so they are as they were. Check the SQL or the table, and call again with sync_columns.");
@@ -287,7 +372,7 @@ report_columns(struct update *u)
 		json_push_printf(u->warnings,
 		    "Its main time column, \"%.*s\", is not among its columns. Set main_dttm_col.",
 		    STR_ARG(json_str(time)));
-	report_users(u, lost);
+	report_users(u, lost, retyped_columns(u, after));
 }
 
 static struct reply
@@ -307,6 +392,8 @@ reply_updated(struct update *u)
 	json_put_array(result, "removed_columns");
 	if (u->changes_rows || u->syncs)
 		report_columns(u);
+	if (u->changes_rows && u->source.rules_warning != NULL)
+		json_push_cstr(u->warnings, u->source.rules_warning);
 	json_put(result, "warnings", u->warnings);
 	json_put_cstr(result, "url", link_to_dataset(call->arena, call->user, u->dataset->id));
 	json_put(result, "error", NULL);
