@@ -88,6 +88,7 @@ libfacet_a_SOURCES += \
 	src/service/result_table.c src/service/result_table.h \
 	src/service/saved_queries.c src/service/saved_queries.h \
 	src/service/size_guard.c src/service/size_guard.h \
+	src/service/superset_queue.c src/service/superset_queue.h \
 	src/service/tables.c src/service/tables.h \
 	src/service/titles.c src/service/titles.h \
 	src/service/tool.h \

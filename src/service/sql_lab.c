@@ -7,6 +7,7 @@
 #include "service/result_reply.h"
 #include "service/sql/values.h"
 #include "service/sql_lab.h"
+#include "service/superset_queue.h"
 #include "superset/api/api.h"
 
 #define STOP_MS 5000
@@ -237,20 +238,22 @@ result_of(const struct lab_run *run, const struct api_reply *reply)
 struct sql_lab_result
 sql_lab_run(struct call *call, const struct sql_lab_query *query)
 {
-	struct fair_queue *queue = warehouses_superset_queue(call->service->warehouses);
 	struct lab_run run = { .call = call,
 		.query = query,
 		.api = { call->metadata->http, call->task, call->arena, call->user },
 		.client_id = new_client_id(call->arena) };
-	struct user_queue *slot = fair_queue_enter(queue, call->task, call->user->key, JOB_LONG);
-	struct error unserved = { .code = task_is_interrupted(call->task) ? ERROR_INTERRUPTED :
-									    ERROR_BUSY };
+	struct user_queue *slot;
+	struct error unserved;
 	struct api_reply reply;
 
-	if (slot == NULL)
+	/* An error can quote values too, so this holds for SQL that is only tried. */
+	if (call->scope.constrains)
+		return (struct sql_lab_result){ .failure = reply_out_of_scope(call,
+						    "SQL cannot carry the dashboard's filters") };
+	if ((slot = superset_queue_enter(call, &unserved)) == NULL)
 		return (struct sql_lab_result){ .failure = reply_error(call, &unserved) };
 	reply = execute(&run);
-	fair_queue_leave(queue, slot);
+	superset_queue_leave(call, slot);
 	if (reply.error.code != ERROR_NONE)
 		return (struct sql_lab_result){ .failure = failure_of(&run, &reply) };
 	return result_of(&run, &reply);

@@ -6,7 +6,8 @@
 struct sql_lab_query {
 	const struct database *database;
 	struct str sql; /* that statement_judge() has passed, after sql_access_database() */
-	struct str schema, catalog; /* STR_NONE for the defaults */
+	struct str schema,
+	    catalog; /* that tables_check_place() has passed; STR_NONE for the defaults */
 	size_t limit; /* of rows; a smaller LIMIT in the SQL holds */
 	int64_t timeout_s; /* the call's own deadline binds too */
 	bool may_write;

@@ -6,6 +6,7 @@
 #include "schema/suggest.h"
 #include "service/lists.h"
 #include "service/model_schema.h"
+#include "service/superset_queue.h"
 #include "service/tables.h"
 
 static const struct {
@@ -58,24 +59,20 @@ fail(struct table_lookup *lookup, const struct api_reply *reply)
 	}
 }
 
-/* Superset asks the database, which can take as long as a chart.  No level means the table itself.
- */
+/* No level means the table itself. */
 static struct api_reply
 ask(const struct table_lookup *lookup, const enum table_level *level)
 {
 	const struct call *call = lookup->call;
-	struct fair_queue *queue = warehouses_superset_queue(call->service->warehouses);
-	struct user_queue *slot = fair_queue_enter(queue, call->task, call->user->key, JOB_LONG);
-	struct api_reply reply;
+	struct api_reply reply = { 0 };
+	struct user_queue *slot = superset_queue_enter(call, &reply.error);
 
 	if (slot == NULL)
-		return (struct api_reply){ .error.code = task_is_interrupted(call->task) ?
-			    ERROR_INTERRUPTED :
-			    ERROR_BUSY };
+		return reply;
 	reply = level != NULL ?
 	    levels[*level].list(&lookup->api, &lookup->address, lookup->afresh) :
 	    inspect_table(&lookup->api, &lookup->address);
-	fair_queue_leave(queue, slot);
+	superset_queue_leave(call, slot);
 	return reply;
 }
 

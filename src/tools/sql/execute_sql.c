@@ -5,6 +5,7 @@
 #include "service/result_reply.h"
 #include "service/sql/values.h"
 #include "service/sql_lab.h"
+#include "service/tables.h"
 #include "superset/access/sql_access.h"
 #include "template/template.h"
 
@@ -239,7 +240,9 @@ run(struct call *call, const struct json *request)
 		verdict.reason = arena_printf(call->arena,
 		    "%s If it is a template, send template_params, even an empty one.",
 		    verdict.reason);
-	if ((reply = check_verdict(call, &verdict, database->allows_dml)).is_error)
+	if ((reply = check_verdict(call, &verdict, database->allows_dml)).is_error ||
+	    (reply = tables_check_place(call, database->stored.id, query.catalog, query.schema))
+		.is_error)
 		return reply;
 	query.sql = verdict.text;
 	query.may_write = verdict.kind == STATEMENT_WRITES;
