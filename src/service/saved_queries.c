@@ -17,12 +17,6 @@ saved_queries_check(struct call *call)
 	    call->tool->name);
 }
 
-const char *
-saved_queries_check_text(struct arena *arena UNUSED, struct str text)
-{
-	return str_has_nul(text) ? "send text without a NUL character" : NULL;
-}
-
 struct json *
 saved_queries_put_warnings(struct json *out, const struct visible_database *database)
 {

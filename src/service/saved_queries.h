@@ -7,8 +7,5 @@
 /* The refusal if saved queries cannot be read just now; else a reply that is no error. */
 struct reply saved_queries_check(struct call *);
 
-/* A check_text for what is stored or put in a link. */
-const char *saved_queries_check_text(struct arena *, struct str);
-
 /* A reply's `warnings', which start with what a link to SQL Lab on this database needs. */
 struct json *saved_queries_put_warnings(struct json *out, const struct visible_database *);

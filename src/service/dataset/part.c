@@ -4,19 +4,6 @@
 #include "superset/store/release.h"
 #include "template/template.h"
 
-const char *
-part_check_text(struct arena *arena, struct str text)
-{
-	return display_text_check_verbatim(arena, text);
-}
-
-const char *
-part_check_expression(struct arena *arena, struct str text)
-{
-	return str_trim(text, STR_BLANKS).len == 0 ? "Must not be blank" :
-						     part_check_text(arena, text);
-}
-
 /* A chart's tooltip puts names, and a format that it cannot read, into HTML. */
 const char *
 part_check_plain(struct arena *arena, struct str text)
@@ -65,18 +52,9 @@ part_check_extra(struct arena *arena, struct str text)
 }
 
 static bool
-take_prefix(struct str *rest, const char *prefix)
-{
-	if (!str_starts(*rest, prefix))
-		return false;
-	*rest = str_slice(*rest, strlen(prefix), rest->len);
-	return true;
-}
-
-static bool
 take_one_of(struct str *rest, const char *const *prefixes)
 {
-	while (*prefixes != NULL && !take_prefix(rest, *prefixes))
+	while (*prefixes != NULL && !str_take_prefix(rest, *prefixes))
 		prefixes++;
 	return *prefixes != NULL;
 }
@@ -92,7 +70,7 @@ part_check_date_format(struct arena *arena UNUSED, struct str format)
 	if (take_one_of(&rest, WORDS("%Y-%m-%d", "%Y%m%d"))) {
 		if (take_one_of(&rest, WORDS(" %H", "T%H"))) {
 			if (take_one_of(&rest, WORDS(":%M:%S", "%M%S")))
-				take_prefix(&rest, ".%f");
+				str_take_prefix(&rest, ".%f");
 			else
 				take_one_of(&rest, WORDS(":%M", "%M"));
 			take_one_of(&rest, WORDS("%z", "Z"));

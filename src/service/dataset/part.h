@@ -28,13 +28,13 @@ extern const struct arg part_metric_fields[], part_column_fields[];
 #define PART_NAME_ARGS(name_field, needed) \
 	{ name_field, ARG_STRING, (needed) | ARG_RANGE(1, PART_NAME_MAX), .check_text = part_check_name }, \
 	{ "expression", ARG_STRING, (needed) | ARG_RANGE(1, PART_EXPRESSION_MAX), \
-	  .check_text = part_check_expression, .description = "One SQL expression, without a sub-query." }, \
+	  .check_text = display_text_check_filled, .description = "One SQL expression, without a sub-query." }, \
 	{ "verbose_name", ARG_STRING, ARG_CLEARABLE | ARG_UP_TO(1024), .check_text = display_text_check, \
 	  .description = "Its label." }, \
 	PART_TEXT_ARG("description", 20000)
 
 #define PART_TEXT_ARG(name, most, ...) \
-	{ name, ARG_STRING, ARG_CLEARABLE | ARG_UP_TO(most), .check_text = part_check_text, __VA_ARGS__ }
+	{ name, ARG_STRING, ARG_CLEARABLE | ARG_UP_TO(most), .check_text = display_text_check_verbatim, __VA_ARGS__ }
 
 #define PART_METRIC_ARGS(needed) \
 	PART_NAME_ARGS("metric_name", needed), \
@@ -62,8 +62,6 @@ extern const struct arg part_metric_fields[], part_column_fields[];
 extern const struct arg part_currency_fields[];
 const char *part_check_plain(struct arena *, struct str);
 const char *part_check_name(struct arena *, struct str);
-const char *part_check_expression(struct arena *, struct str);
-const char *part_check_text(struct arena *, struct str);
 const char *part_check_extra(struct arena *, struct str);
 const char *part_check_date_format(struct arena *, struct str);
 

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "schema/display_text.h"
 #include "service/databases.h"
 #include "service/first_rows.h"
 #include "service/links.h"
@@ -13,7 +14,7 @@
 
 /* clang-format off */
 
-#define TEXT(most) ARG_STRING, ARG_NULLABLE | ARG_UP_TO(most), .check_text = saved_queries_check_text
+#define TEXT(most) ARG_STRING, ARG_NULLABLE | ARG_UP_TO(most), .check_text = display_text_check_verbatim
 
 static const struct arg request_fields[] = {
 	{ "database_connection_id", ARG_INTEGER, ARG_REQUIRED, .aliases = WORDS("database_id") },

@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "schema/display_text.h"
 #include "service/databases.h"
 #include "service/links.h"
 #include "service/saved_queries.h"
@@ -6,23 +7,16 @@
 #include "superset/api/api.h"
 #include "superset/store/transaction.h"
 
-static const char *
-check_filled(struct arena *arena, struct str text)
-{
-	return str_trim(text, STR_BLANKS).len == 0 ? "send more than blanks" :
-						     saved_queries_check_text(arena, text);
-}
-
 /* clang-format off */
 
 /* The limits are the widths of Superset's columns. */
 static const struct arg request_fields[] = {
 	{ "database_id", ARG_INTEGER, .flags = ARG_REQUIRED },
-	{ "label", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(256), .check_text = check_filled },
-	{ "sql", ARG_STRING, ARG_REQUIRED, .check_text = check_filled },
-	{ "schema", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(128), .check_text = saved_queries_check_text },
-	{ "catalog", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(256), .check_text = saved_queries_check_text },
-	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = saved_queries_check_text },
+	{ "label", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(256), .check_text = display_text_check_filled },
+	{ "sql", ARG_STRING, ARG_REQUIRED, .check_text = display_text_check_filled },
+	{ "schema", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(128), .check_text = display_text_check_verbatim },
+	{ "catalog", ARG_STRING, ARG_NULLABLE | ARG_UP_TO(256), .check_text = display_text_check_verbatim },
+	{ "description", ARG_STRING, ARG_NULLABLE, .check_text = display_text_check_verbatim },
 	{ NULL },
 };
 
