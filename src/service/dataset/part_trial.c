@@ -143,7 +143,8 @@ reply_failure(const struct part_trial *t, const struct query_result *result, boo
 	if (!is_query_at_fault(result))
 		return result_table_failure(t->call, &result->error, result_plain_error);
 	if (message.len == 0 ||
-	    (may_hide_rows(t->grant) && (reads_rows || result->error.code == ERROR_VALUE)))
+	    ((may_hide_rows(t->grant) || t->call->scope.constrains) &&
+		(reads_rows || result->error.code == ERROR_VALUE)))
 		return refuse(t, error_text(result->error.code));
 	return refuse(t,
 	    arena_printf(t->call->arena, "The database says: %.*s%s", STR_ARG(message),

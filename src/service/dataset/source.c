@@ -138,11 +138,16 @@ try_sql(struct call *call, const struct visible_database *database, struct datas
 	struct statement_verdict verdict =
 	    statement_judge(call->arena, &database->stored, source->sql);
 	struct sql_lab_result result;
+	struct reply refusal;
 
 	if (verdict.kind != STATEMENT_QUERY)
 		return reply_typed_error(call, "InvalidSql",
 		    "A dataset's SQL must be one query that only reads. %s",
 		    verdict.reason != NULL ? verdict.reason : "This one cannot be a sub-query.");
+	source->sql = verdict.text;
+	refusal = tables_check_place(call, source->database_id, source->catalog, source->schema);
+	if (refusal.is_error)
+		return refusal;
 	if (!database->is_in_sql_lab || !sql_lab_is_usable(call))
 		return (struct reply){ 0 };
 	result = sql_lab_run(call,

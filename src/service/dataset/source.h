@@ -47,7 +47,8 @@ struct reply source_check_access(struct call *, const struct dataset_source *);
 
 /*
  * The same, and then that the table exists, or that the SQL is one query and runs.  A user without
- * SQL Lab cannot have it run.  It leaves a new snapshot open.
+ * SQL Lab cannot have it run.  `sql' becomes the text that was judged.  It leaves a new snapshot
+ * open.
  */
 struct reply source_try(struct call *, struct dataset_source *);
 

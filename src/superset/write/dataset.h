@@ -90,8 +90,5 @@ int64_t dataset_key_id(struct str key, const char *prefix);
 /* The key of the image's part that has this name; STR_NONE if it has none. */
 struct str dataset_key_named(const struct json *image, const char *prefix, struct str name);
 
-/* Have Superset delete a dataset that it has just made for a change that then failed. */
-bool dataset_discard(struct metadata *, int64_t id);
-
 /* Have the history show all that this call did to its new dataset as the creation. */
 enum error_code dataset_restate_creation(struct object_write *);

@@ -257,18 +257,6 @@ dataset_send(struct object_write *w, const struct json *fields)
 	return code;
 }
 
-/* It must work after the transaction has failed, when object_send() would refuse. */
-bool
-dataset_discard(struct metadata *m, int64_t id)
-{
-	struct api api = { m->http, m->session.task, m->arena, &m->user };
-
-	if (api_write(&api, "DELETE", path_of(m->arena, id, ""), NULL).error.code != ERROR_NONE)
-		return false;
-	record_forget(m, &object_dataset, id);
-	return true;
-}
-
 enum error_code
 dataset_restate_creation(struct object_write *w)
 {

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/uuid.h"
 #include "engine/statement.h"
 #include "service/changes.h"
 #include "service/databases.h"
@@ -188,23 +189,36 @@ save_details(struct new_dataset *d)
 	return (struct reply){ 0 };
 }
 
+/* In Superset's trash a dataset keeps its name, which a corrected call will need. */
+static bool
+discard(const struct new_dataset *d)
+{
+	struct call *call = d->call;
+	struct json *renaming = NULL;
+
+	if (call->user->release->traits.trashed_datasets)
+		json_put_printf(renaming = json_new_object(call->arena), "table_name",
+		    "Discarded %s", uuid_random(call->arena));
+	return object_discard(call->metadata, &object_dataset, d->id, renaming);
+}
+
 static struct reply
 complete(struct new_dataset *d)
 {
 	struct call *call = d->call;
 	struct reply refusal = try_dataset(d);
+	struct str cause;
 
 	if (!refusal.is_error && (d->part_count > 0 || d->description.len > 0))
 		refusal = save_details(d);
-	if (!refusal.is_error)
+	if (!refusal.is_error || discard(d))
 		return refusal;
-	metadata_close(call->metadata);
-	if (dataset_discard(call->metadata, d->id))
-		return refusal;
+	cause = refusal.body != NULL ? json_get_str(refusal.body, "error") : str_from(refusal.text);
 	return reply_typed_error(call, "Incomplete",
 	    "Dataset %" PRId64 " was made, but its metrics, columns and description were not saved,"
-	    " and Superset did not take it back. Add them, or remove it with delete_dataset.",
-	    d->id);
+	    " and Superset did not take it back. Add them, or remove it with delete_dataset."
+	    " The cause: %.*s",
+	    d->id, STR_ARG(cause));
 }
 
 static const struct json *

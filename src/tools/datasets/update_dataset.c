@@ -122,6 +122,8 @@ try_source(struct update *u)
 	if ((u->changes_rows || u->syncs) && (refusal = source_try(call, &u->source)).is_error &&
 	    (u->changes_rows || needs_sql_run))
 		return refusal;
+	if (!u->changes_rows)
+		u->source.sql = u->dataset->sql; /* a sync saves no SQL */
 	if (needs_sql_run && u->source.columns == NULL)
 		return reply_typed_error(call, "SqlNotTried",
 		    "The SQL must first be tried in SQL Lab, or the dataset could lose its columns, but %s."
