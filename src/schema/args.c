@@ -491,6 +491,11 @@ clean_value(struct validation *v, const struct arg *arg, const struct json *sent
 		return sent;
 	if (arg->normalize != NULL)
 		sent = arg->normalize(v->arena, sent);
+
+	/* SQL often comes from a file.  In other text, such as a filter's value, a BOM may be data.
+	 */
+	if (str_index(str_from(arg->name), WORDS("sql", "expression", "sql_expression")) >= 0)
+		sent = args_without_bom(v->arena, sent);
 	sent = decode_container(v->arena, arg, sent);
 	if (arg->variant != NULL && json_is(sent, JSON_OBJECT)) {
 		const struct arg *tag = arg->fields;

@@ -126,6 +126,20 @@ def test_every_form_of_limit_runs(analyst):
     assert "appends a LIMIT of its own" in refusal.error
 
 
+def test_sql_from_a_file_is_stored_clean(lab, analyst):
+    sql = "SELECT id FROM orders"
+    saved = analyst.call("save_sql_query", request={
+        "database_id": WAREHOUSE, "label": unique("file"), "sql": f"\ufeff{sql}"}).value
+    assert lab.site.sql("SELECT sql FROM saved_query WHERE id = %s", saved["id"]) == [(sql,)]
+    made = analyst.call("create_virtual_dataset", request={
+        "database_id": WAREHOUSE, "dataset_name": unique("file"),
+        "sql": f"\ufeff{sql}; -- end"}).value
+    analyst.call("create_dataset_metric", request={
+        "dataset_id": made["id"], "metric_name": "top", "expression": "\ufeffmax(id)"}).value
+    assert lab.site.sql("SELECT expression FROM sql_metrics WHERE table_id = %s"
+                        " AND metric_name = 'top'", made["id"]) == [("max(id)",)]
+
+
 def assert_modest_peak(daemon):
     """ASan keeps freed memory, and adds its own."""
     peak = memory_mb(daemon.server.pid, "VmHWM")

@@ -33,6 +33,11 @@ Test(statement, postgres_is_judged_by_its_whole_tree)
 		{ "SELECT 'DROP TABLE t', \"update\", trim(a), jsonb_agg(b) FROM t",
 		    STATEMENT_QUERY },
 		{ "VALUES (1) UNION SELECT * FROM generate_series(1, 2)", STATEMENT_QUERY },
+		{ "SELECT current_setting('TimeZone')", STATEMENT_QUERY },
+		{ "SELECT current_setting('app.key')", STATEMENT_WRITES },
+		{ "SELECT current_setting('TimeZone' || a) FROM t", STATEMENT_WRITES },
+		{ "SELECT current_setting('TimeZone', nextval('s') > 0)", STATEMENT_WRITES },
+		{ "SELECT own.current_setting('TimeZone')", STATEMENT_WRITES },
 		{ "EXPLAIN ANALYZE SELECT 1", STATEMENT_REPORTS },
 		{ "SHOW search_path", STATEMENT_REPORTS },
 		{ "INSERT INTO t VALUES (1)", STATEMENT_WRITES },
@@ -116,4 +121,31 @@ Test(statement, a_syntax_error_has_its_place_and_a_statement_loses_its_tail)
 	    "The SQL cannot be parsed at character 17: syntax error at or near \"FROM\".");
 	cr_expect(str_is(judge("postgresql://h/d", "SELECT 'a' ; -- b").text, "SELECT 'a'"));
 	cr_expect(str_is(judge("trino://h/c", "SELECT 'a' ; -- b").text, "SELECT 'a'"));
+}
+
+Test(statement, an_unknown_function_may_be_missing)
+{
+	cr_expect(strstr(judge("postgresql://h/d", "SELECT ifnull(1, 2)").reason,
+		      "ifnull(), which this engine may lack") != NULL);
+}
+
+Test(statement, only_what_sql_lab_would_spoil_is_respelled)
+{
+	static const char *const rows[][2] = {
+		{ "SELECT '{{{', '{a}'", "SELECT '{'\n'{'\n'{', '{a}'" },
+		{ "TABLE t LIMIT 0;", "SELECT * FROM (TABLE t LIMIT 0) AS q" },
+		{ "TABLE t LIMIT 2 OFFSET 1", "TABLE t LIMIT 2 OFFSET 1" },
+		{ "SELECT (SELECT 1 LIMIT 0)", "SELECT (SELECT 1 LIMIT 0)" },
+		{ "EXPLAIN TABLE t LIMIT 0", "EXPLAIN TABLE t LIMIT 0" },
+		{ "SELECT 1 -- {{ x }}\n, 2", "" },
+		{ "SELECT 1 AS \"{{\"", "" },
+	};
+	struct database database = { .uri = STR("postgresql://h/d") };
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect(
+		    str_is(
+			statement_judge_to_run(test_arena(), &database, str_from(rows[i][0])).text,
+			rows[i][1]),
+		    "%s", rows[i][0]);
 }

@@ -73,6 +73,12 @@ static const char *const writing_functions[] = {
 	"lo_unlink", "nextval", "setseed", NULL,
 };
 
+/* Settings that hold no secret.  A site's own may hold a key. */
+static const char *const public_settings[] = {
+	"datestyle", "intervalstyle", "search_path", "server_encoding", "server_version",
+	"server_version_num", "timezone", NULL,
+};
+
 static const char *const writing_statements[] = {
 	"CommentStmt", "CreateSchemaStmt", "CreateStmt", "CreateTableAsStmt", "DeleteStmt",
 	"IndexStmt", "InsertStmt", "MergeStmt", "RefreshMatViewStmt", "UpdateStmt", "ViewStmt", NULL,
@@ -131,8 +137,19 @@ judge_call(struct judgement *j, struct str name, bool is_builtin)
 		    arena_printf(j->arena, "calls %.*s(), which is never allowed", STR_ARG(name)));
 	else if (!is_builtin || !only_reads(j, name))
 		find(j, STATEMENT_WRITES,
-		    arena_printf(
-			j->arena, "calls %.*s(), which is not known to only read", STR_ARG(name)));
+		    arena_printf(j->arena,
+			"calls %.*s(), which this engine may lack, and which is not known to only read",
+			STR_ARG(name)));
+}
+
+static bool
+reads_public_setting(const struct json *call)
+{
+	const struct json *constant = json_get(json_at(json_get(call, "args"), 0), "A_Const");
+
+	return str_is(parser_builtin_name(json_get(call, "funcname")), "current_setting") &&
+	    str_index_nocase(json_get_str(json_get(constant, "sval"), "sval"), public_settings) >=
+	    0;
 }
 
 /* PostgreSQL reads `x.f' and `(x).f' as the call f(x) when x has no such field. */
@@ -165,7 +182,7 @@ judge_member(struct judgement *j, struct str key, const struct json *node)
 		find(j, STATEMENT_WRITES, "makes a table with INTO");
 	} else if (str_is(key, "lockingClause")) {
 		find(j, STATEMENT_WRITES, "locks rows");
-	} else if (str_is(key, "FuncCall")) {
+	} else if (str_is(key, "FuncCall") && !reads_public_setting(node)) {
 		names = json_get(node, "funcname");
 		judge_call(j, parser_name_at(names, json_count(names) - 1),
 		    parser_builtin_name(names).len > 0);

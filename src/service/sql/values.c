@@ -50,7 +50,7 @@ static const struct loss losses[] = {
 
 /* clang-format on */
 
-/* Trino's names go on, as in "DECIMAL(10, 2)" and "INTERVAL DAY TO SECOND". */
+/* Some names go on, as in "DECIMAL(10, 2)" and "INTERVAL DAY TO SECOND". */
 static struct str
 type_of(const struct json *column)
 {

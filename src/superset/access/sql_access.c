@@ -3,7 +3,8 @@
 #include "superset/store/parameters.h"
 #include "superset/store/statement_parts.h"
 
-#define INSTEAD " Read rows with query_dataset, which applies the rules."
+#define READ_WITH " Read rows with get_dashboard_data, get_chart_data or query_dataset"
+#define INSTEAD READ_WITH ", which apply the rules."
 #define FOR_GUESTS "A guest may not run SQL or change a dataset."
 #define FOR_HOOKS \
 	"This site's Python code may hide rows from you (hooks = custom), and SQL or a changed" \
@@ -15,8 +16,8 @@
 	"A row-level security rule limits what you may see in another database connection, which" \
 	" may lead to the same tables as this one." INSTEAD
 #define FOR_PART_OF_DATABASE \
-	"This needs access to the whole database; access to a schema or dataset is not enough." \
-	" Read rows with query_dataset, or ask an admin for database access."
+	"This needs access to the whole database; access to a schema or dataset is not enough." READ_WITH \
+	", or ask an admin for database access."
 #define FOR_RULE_ON_PARTS \
 	"A row-level security rule limits what you may see in this dataset or in what it is used" \
 	" with, and a changed metric or column could read past it. Ask an editor whom no rule" \
