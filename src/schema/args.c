@@ -139,6 +139,14 @@ is_too_many(const struct arg *arg, size_t count)
 }
 
 static const struct json *
+without_bom(struct arena *arena, const struct json *sent)
+{
+	struct str text = json_str(sent), rest = str_skip_bom(text);
+
+	return rest.len < text.len ? json_string(arena, rest) : sent;
+}
+
+static const struct json *
 clean_string(struct validation *v, const struct arg *arg, const struct json *sent,
     const struct arg_path *path)
 {
@@ -495,7 +503,7 @@ clean_value(struct validation *v, const struct arg *arg, const struct json *sent
 	/* SQL often comes from a file.  In other text, such as a filter's value, a BOM may be data.
 	 */
 	if (str_index(str_from(arg->name), WORDS("sql", "expression", "sql_expression")) >= 0)
-		sent = args_without_bom(v->arena, sent);
+		sent = without_bom(v->arena, sent);
 	sent = decode_container(v->arena, arg, sent);
 	if (arg->variant != NULL && json_is(sent, JSON_OBJECT)) {
 		const struct arg *tag = arg->fields;
@@ -557,12 +565,4 @@ args_text(const struct json *object, const char *name)
 	struct str text = str_trim(json_scalar_text(json_get(object, name)), STR_BLANKS);
 
 	return text.len > 0 ? text : STR_NONE;
-}
-
-const struct json *
-args_without_bom(struct arena *arena, const struct json *sent)
-{
-	struct str text = json_str(sent), rest = str_skip_bom(text);
-
-	return rest.len < text.len ? json_string(arena, rest) : sent;
 }

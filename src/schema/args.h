@@ -122,6 +122,3 @@ const struct arg *args_item(const struct arg *list);
 
 /* A string or a number among the arguments, as text without outer blanks; STR_NONE if empty. */
 struct str args_text(const struct json *object, const char *name);
-
-/* A `normalize' for text that may come from a file, as SQL does: it drops a byte-order mark. */
-const struct json *args_without_bom(struct arena *, const struct json *sent);

@@ -16,7 +16,7 @@
 static const struct arg request_fields[] = {
 	{ "database_id", ARG_INTEGER, .flags = ARG_REQUIRED },
 	{ "sql", ARG_STRING, ARG_REQUIRED | ARG_RANGE(1, STATEMENT_MAX_BYTES),
-	    .aliases = WORDS("query"), .normalize = args_without_bom },
+	    .aliases = WORDS("query") },
 	{ "schema", ARG_STRING, .flags = ARG_NULLABLE | ARG_UP_TO(256) },
 	{ "catalog", ARG_STRING, .flags = ARG_NULLABLE | ARG_UP_TO(256) },
 	{ "limit", ARG_INTEGER, ARG_NULLABLE | ARG_RANGE(1, 10000),
