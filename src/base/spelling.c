@@ -5,7 +5,6 @@
 #include "base/spelling.h"
 
 #define NAME_MAX_BYTES 64
-#define EDITS_MAX 2
 #define CHARACTER_MAX_BYTES 4
 
 /* Shorter names are too much alike for two typos, and shorter parts are in everything. */
@@ -88,10 +87,10 @@ spelling_distance(struct str typed, const char *known)
 	a = lower_case(typed, typed_bytes);
 	b = lower_case(str_from(known), known_bytes);
 	edits = edit_distance(a, b);
-	if (edits <= (b.len >= TWO_EDITS_MIN_BYTES ? EDITS_MAX : 1))
+	if (edits <= (b.len >= TWO_EDITS_MIN_BYTES ? SPELLING_TYPOS_MAX : 1))
 		return edits;
 	if (MIN(a.len, b.len) >= PART_MIN_BYTES &&
 	    (str_contains(a, b.ptr) || str_contains(b, a.ptr)))
-		return EDITS_MAX + edits;
+		return SPELLING_TYPOS_MAX + edits;
 	return SPELLING_FAR;
 }

@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 
+#define SPELLING_TYPOS_MAX 2
 #define SPELLING_FAR SIZE_MAX
 
 /*

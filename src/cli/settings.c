@@ -305,7 +305,8 @@ check_disabled(struct config *config, const struct settings *s)
 		const char *word = (*field)[i], *nearest = tool_registry_nearest(str_from(word));
 
 		if (extension_options_name_any(&s->extensions) &&
-		    (nearest == NULL || strchr(word, '.') != NULL))
+		    (nearest == NULL || strchr(word, '.') != NULL ||
+			spelling_distance(str_from(word), nearest) > SPELLING_TYPOS_MAX))
 			continue;
 		if (nearest == NULL)
 			config_refuse(config, field,

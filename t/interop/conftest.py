@@ -90,3 +90,4 @@ def deferring(site, superset, tmp_path_factory):
 def lab(site, superset, tmp_path_factory):
     with SqlLab(site, superset.url, lambda: tmp_path_factory.mktemp("facetd")) as made:
         yield made
+    site.sql("DROP SCHEMA facetd CASCADE")

@@ -96,7 +96,7 @@ def test_facetd_builds_on_supersets_permalink(neighbour, browser, filters):
      {"region": ["Latin America"], "city": ["Cayenne"], "returned": [False]}),
     (["kenya", "2", ("2024", "period")], {},
      {"country": ["Kenya"], "quantity": [2, 2], "period": "2024-01-01 : 2025-01-01"}),
-    (["2022-01-05"], {}, {"order-date": [1641340800000]}),
+    ([("2022-01-05", "order-date")], {}, {"order-date": [1641340800000]}),
 ])
 def test_superset_opens_a_resolved_link(neighbour, browser, filters, terms, state, values):
     answer = neighbour.client("alice").resolve(
