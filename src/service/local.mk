@@ -33,7 +33,6 @@ libfacet_a_SOURCES += \
 	src/service/dashboard/request.c src/service/dashboard/request.h \
 	src/service/dashboard/terms.c src/service/dashboard/terms.h \
 	src/service/dashboard/settings.c src/service/dashboard/settings.h \
-	src/service/databases.c src/service/databases.h \
 	src/service/dataset/change.c src/service/dataset/change.h \
 	src/service/dataset/conditions.c src/service/dataset/conditions.h \
 	src/service/dataset/creation.c src/service/dataset/creation.h \
@@ -47,7 +46,6 @@ libfacet_a_SOURCES += \
 	src/service/deletion.c src/service/deletion.h \
 	src/service/error_reply.c src/service/error_reply.h \
 	src/service/explain.c src/service/explain.h \
-	src/service/first_rows.c src/service/first_rows.h \
 	src/service/host.c src/service/host.h \
 	src/service/humanize.c src/service/humanize.h \
 	src/service/links.c src/service/links.h \
@@ -86,18 +84,20 @@ libfacet_a_SOURCES += \
 	src/service/result_csv.c src/service/result_csv.h \
 	src/service/result_reply.c src/service/result_reply.h \
 	src/service/result_table.c src/service/result_table.h \
-	src/service/saved_queries.c src/service/saved_queries.h \
 	src/service/size_guard.c src/service/size_guard.h \
-	src/service/superset_queue.c src/service/superset_queue.h \
-	src/service/tables.c src/service/tables.h \
 	src/service/titles.c src/service/titles.h \
 	src/service/tool.h \
 	src/service/undo/dataset.c src/service/undo/dataset.h \
 	src/service/undo/fields.c src/service/undo/fields.h \
 	src/service/undo/gains.c src/service/undo/gains.h \
 	src/service/undo/sight.c src/service/undo/sight.h \
+	src/service/sql/databases.c src/service/sql/databases.h \
+	src/service/sql/first_rows.c src/service/sql/first_rows.h \
+	src/service/sql/saved_queries.c src/service/sql/saved_queries.h \
+	src/service/sql/sql_lab.c src/service/sql/sql_lab.h \
+	src/service/sql/superset_queue.c src/service/sql/superset_queue.h \
+	src/service/sql/tables.c src/service/sql/tables.h \
 	src/service/sql/values.c src/service/sql/values.h \
-	src/service/sql_lab.c src/service/sql_lab.h \
 	src/service/state_api.c src/service/state_api.h \
 	src/service/url_args.c src/service/url_args.h \
 	src/service/url_state.c src/service/url_state.h \

@@ -3,7 +3,7 @@
 #include "schema/suggest.h"
 #include "service/dataset/change.h"
 #include "service/dataset/part.h"
-#include "service/sql_lab.h"
+#include "service/sql/sql_lab.h"
 #include "superset/access/exposure.h"
 #include "superset/access/sql_access.h"
 #include "superset/model/chart.h"

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "service/tables.h"
+#include "service/sql/tables.h"
 #include "superset/model/column_type.h"
 
 #define SOURCE_NAME_MAX 250

@@ -1,7 +1,7 @@
 /* Fields are copied by name, since others in Superset's reply can hold values from rows. */
 #include "base/fold.h"
 #include "base/yield.h"
-#include "service/tables.h"
+#include "service/sql/tables.h"
 
 /* clang-format off */
 

@@ -1,5 +1,5 @@
-#include "service/databases.h"
 #include "service/lists.h"
+#include "service/sql/databases.h"
 
 /* clang-format off */
 

@@ -1,5 +1,5 @@
-#include "service/databases.h"
 #include "service/lists.h"
+#include "service/sql/databases.h"
 
 static const char *
 check_filter(struct arena *arena, const struct json *filter)

@@ -3,7 +3,7 @@
 #include "base/fold.h"
 #include "base/yield.h"
 #include "service/lists.h"
-#include "service/tables.h"
+#include "service/sql/tables.h"
 
 #define DEFAULT_PAGE_SIZE 100
 #define MAX_PAGE_SIZE 500

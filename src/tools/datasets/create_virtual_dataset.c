@@ -3,11 +3,11 @@
 #include "base/uuid.h"
 #include "engine/statement.h"
 #include "service/changes.h"
-#include "service/databases.h"
 #include "service/dataset/change.h"
 #include "service/dataset/creation.h"
 #include "service/dataset/part_trial.h"
 #include "service/links.h"
+#include "service/sql/databases.h"
 
 #define PARTS_MAX 50
 

@@ -8,7 +8,7 @@
 #include "service/dataset/source.h"
 #include "service/dataset/users.h"
 #include "service/links.h"
-#include "service/sql_lab.h"
+#include "service/sql/sql_lab.h"
 #include "superset/access/sql_access.h"
 #include "superset/model/part_uses.h"
 

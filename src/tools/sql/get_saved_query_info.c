@@ -1,5 +1,5 @@
 #include "service/lists.h"
-#include "service/saved_queries.h"
+#include "service/sql/saved_queries.h"
 #include "superset/model/saved_queries.h"
 
 /* clang-format off */

@@ -1,5 +1,5 @@
 #include "service/lists.h"
-#include "service/saved_queries.h"
+#include "service/sql/saved_queries.h"
 
 static const char *
 check_filter(struct arena *arena, const struct json *filter)

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "schema/display_text.h"
-#include "service/databases.h"
-#include "service/first_rows.h"
 #include "service/links.h"
-#include "service/saved_queries.h"
-#include "service/tables.h"
+#include "service/sql/databases.h"
+#include "service/sql/first_rows.h"
+#include "service/sql/saved_queries.h"
+#include "service/sql/tables.h"
 
 #define TABLE_ROWS 100
 

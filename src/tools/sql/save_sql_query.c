@@ -1,9 +1,9 @@
 #include "base/log.h"
 #include "schema/display_text.h"
-#include "service/databases.h"
 #include "service/links.h"
-#include "service/saved_queries.h"
-#include "service/tables.h"
+#include "service/sql/databases.h"
+#include "service/sql/saved_queries.h"
+#include "service/sql/tables.h"
 #include "superset/api/api.h"
 #include "superset/store/transaction.h"
 

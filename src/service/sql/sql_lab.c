@@ -5,9 +5,9 @@
 #include "base/uuid.h"
 #include "engine/superset/table.h"
 #include "service/result_reply.h"
+#include "service/sql/sql_lab.h"
+#include "service/sql/superset_queue.h"
 #include "service/sql/values.h"
-#include "service/sql_lab.h"
-#include "service/superset_queue.h"
 #include "superset/api/api.h"
 
 #define STOP_MS 5000

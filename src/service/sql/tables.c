@@ -6,8 +6,8 @@
 #include "schema/suggest.h"
 #include "service/lists.h"
 #include "service/model_schema.h"
-#include "service/superset_queue.h"
-#include "service/tables.h"
+#include "service/sql/superset_queue.h"
+#include "service/sql/tables.h"
 
 static const struct {
 	const char *name;

@@ -1,7 +1,7 @@
 /* Finding a catalog, schema or table for the user. */
 #pragma once
 
-#include "service/databases.h"
+#include "service/sql/databases.h"
 #include "superset/api/inspect.h"
 
 #define TABLES_NAME_MAX 255

@@ -1,4 +1,4 @@
-#include "service/superset_queue.h"
+#include "service/sql/superset_queue.h"
 
 struct user_queue *
 superset_queue_enter(const struct call *call, struct error *error)

@@ -1,4 +1,4 @@
-#include "service/saved_queries.h"
+#include "service/sql/saved_queries.h"
 #include "service/lists.h"
 #include "superset/model/saved_queries.h"
 

@@ -1,7 +1,7 @@
 #include <ctype.h>
 
 #include "engine/standard_sql.h"
-#include "service/first_rows.h"
+#include "service/sql/first_rows.h"
 
 #define WITH_BACKTICKS "ascend databricks doris drill hive impala mariadb mysql spark starrocks"
 

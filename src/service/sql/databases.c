@@ -1,4 +1,4 @@
-#include "service/databases.h"
+#include "service/sql/databases.h"
 
 bool
 databases_are_shown(const struct call *call)
