@@ -133,7 +133,7 @@ def test_sql_from_a_file_is_stored_clean(lab, analyst):
     assert lab.site.sql("SELECT sql FROM saved_query WHERE id = %s", saved["id"]) == [(sql,)]
     made = analyst.call("create_virtual_dataset", request={
         "database_id": WAREHOUSE, "dataset_name": unique("file"),
-        "sql": f"\ufeff{sql}"}).value
+        "sql": f"\ufeff{sql}; -- end"}).value
     analyst.call("create_dataset_metric", request={
         "dataset_id": made["id"], "metric_name": "top", "expression": "\ufeffmax(id)"}).value
     assert lab.site.sql("SELECT expression FROM sql_metrics WHERE table_id = %s"

@@ -9,7 +9,6 @@
 
 #define TRIED_ROWS 1000
 #define MESSAGE_MAX_CHARACTERS 400
-#define SUPERSET_QUERY_FAILED "Superset answered 400: "
 
 struct part_trial {
 	struct call *call;
@@ -124,10 +123,10 @@ is_query_at_fault(const struct query_result *result)
 static struct str
 engine_message(const struct error *error)
 {
-	struct str text = str_from(error->for_log), rest;
+	struct str text = str_from(
+		       error->from_superset != NULL ? error->from_superset : error->for_log),
+		   rest;
 
-	if (str_starts(text, SUPERSET_QUERY_FAILED))
-		text = str_slice(text, strlen(SUPERSET_QUERY_FAILED), text.len);
 	str_cut(text, "\n", &text, &rest);
 	return str_is_utf8(text) ? str_first_characters(text, MESSAGE_MAX_CHARACTERS) : STR_NONE;
 }

@@ -8,13 +8,6 @@
 #include "superset/access/sql_access.h"
 #include "superset/model/chart.h"
 
-const char *
-source_check_filled(struct arena *arena, struct str text)
-{
-	return str_trim(text, STR_BLANKS).len == 0 ? "must not be empty" :
-						     tables_check_name(arena, text);
-}
-
 struct dataset_source
 source_of_request(const struct json *request, const char *name_argument)
 {
@@ -190,8 +183,7 @@ source_try(struct call *call, struct dataset_source *source)
 	if (call->metadata->error.code != ERROR_NONE)
 		return reply_metadata_failure(call);
 	refusal = source->sql.len > 0 ? try_sql(call, database, source) : try_table(call, source);
-	metadata_close(call->metadata);
-	call_reopen(call);
+	call_renew_snapshot(call);
 	return refusal;
 }
 

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "schema/display_text.h"
 #include "service/sql/tables.h"
 #include "superset/model/column_type.h"
 
@@ -26,13 +27,10 @@ struct dataset_source {
 #define SOURCE_NAME_ARG(name, more_flags, ...) \
 	{ name, ARG_STRING, (more_flags) | ARG_UP_TO(SOURCE_NAME_MAX), __VA_ARGS__ }
 #define SOURCE_PLACE_ARGS \
-	SOURCE_NAME_ARG("schema", ARG_NULLABLE, .check_text = tables_check_name), \
-	SOURCE_NAME_ARG("catalog", ARG_NULLABLE, .check_text = tables_check_name)
+	SOURCE_NAME_ARG("schema", ARG_NULLABLE, .check_text = display_text_check_verbatim), \
+	SOURCE_NAME_ARG("catalog", ARG_NULLABLE, .check_text = display_text_check_verbatim)
 
 /* clang-format on */
-
-/* A `check_text' that refuses blank text. */
-const char *source_check_filled(struct arena *, struct str);
 
 /* The request's `database_id', `catalog', `schema' and `sql', and the name in that argument. */
 struct dataset_source source_of_request(const struct json *request, const char *name_argument);

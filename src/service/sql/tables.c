@@ -18,12 +18,6 @@ static const struct {
 	[LEVEL_TABLE] = { "table", inspect_tables },
 };
 
-const char *
-tables_check_name(struct arena *arena UNUSED, struct str name)
-{
-	return str_has_nul(name) ? "must not hold a NUL character" : NULL;
-}
-
 bool
 tables_are_usable(const struct call *call)
 {

@@ -1,6 +1,7 @@
 /* Finding a catalog, schema or table for the user. */
 #pragma once
 
+#include "schema/display_text.h"
 #include "service/sql/databases.h"
 #include "superset/api/inspect.h"
 
@@ -9,10 +10,8 @@
 /* clang-format off */
 #define TABLES_NAME_ARG(name, more_flags, ...) \
 	{ name, ARG_STRING, (more_flags) | ARG_UP_TO(TABLES_NAME_MAX), \
-	  .check_text = tables_check_name, __VA_ARGS__ }
+	  .check_text = display_text_check_verbatim, __VA_ARGS__ }
 /* clang-format on */
-
-const char *tables_check_name(struct arena *, struct str);
 
 enum table_level {
 	LEVEL_CATALOG,

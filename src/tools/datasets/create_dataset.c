@@ -9,7 +9,7 @@
 
 static const struct arg request_fields[] = {
 	{ "database_id", ARG_INTEGER, .flags = ARG_REQUIRED },
-	SOURCE_NAME_ARG("table_name", ARG_REQUIRED, .check_text = source_check_filled),
+	SOURCE_NAME_ARG("table_name", ARG_REQUIRED, .check_text = display_text_check_filled),
 	SOURCE_PLACE_ARGS,
 	{ "editors", ARG_LIST, ARG_NULLABLE | ARG_UP_TO(EDITORS_MAX), .aliases = WORDS("owners"),
 	  .item = &(const struct arg){ .type = ARG_INTEGER },
@@ -45,8 +45,7 @@ reply_in_full(struct call *call, const struct dataset_source *source, int64_t id
 
 	if (id == 0 || !call_may_use(call, &tool_get_dataset_info))
 		return reply_briefly(call, source, id);
-	metadata_close(call->metadata);
-	call_reopen(call);
+	call_renew_snapshot(call);
 	json_put_int(asked, "identifier", id);
 	reply = tool_get_dataset_info.run(call, asked);
 	return reply.is_error ? reply_briefly(call, source, id) : reply;

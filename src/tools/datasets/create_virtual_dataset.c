@@ -41,8 +41,8 @@ check_column(struct arena *arena, const struct json *item)
 
 static const struct arg request_fields[] = {
 	{ "database_id", ARG_INTEGER, .flags = ARG_REQUIRED },
-	{ "sql", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(STATEMENT_MAX_BYTES), .check_text = source_check_filled },
-	SOURCE_NAME_ARG("dataset_name", ARG_REQUIRED, .check_text = source_check_filled),
+	{ "sql", ARG_STRING, ARG_REQUIRED | ARG_UP_TO(STATEMENT_MAX_BYTES), .check_text = display_text_check_filled },
+	SOURCE_NAME_ARG("dataset_name", ARG_REQUIRED, .check_text = display_text_check_filled),
 	SOURCE_PLACE_ARGS,
 	PART_TEXT_ARG("description", 20000),
 	PARTS_ARG("metrics", part_metric_fields, check_metric, "{metric_name, expression, verbose_name?, d3format?}"),
@@ -141,8 +141,7 @@ try_dataset(struct new_dataset *d)
 	const struct grant *grant;
 	struct reply refusal;
 
-	metadata_close(call->metadata);
-	call_reopen(call);
+	call_renew_snapshot(call);
 	grant = access_dataset(access_load_datasets(call->metadata, &d->id, 1), d->id);
 	if (grant == NULL)
 		return dataset_change_failure(call, &(struct object_write){ 0 }, ERROR_DENIED);
@@ -164,8 +163,7 @@ save_details(struct new_dataset *d)
 	const struct json *image;
 	enum error_code code;
 
-	metadata_close(call->metadata);
-	call_reopen(call);
+	call_renew_snapshot(call);
 	w.metadata = call->metadata;
 	if ((code = object_begin(&w)) != ERROR_NONE)
 		return dataset_change_failure(call, &w, code);
@@ -229,8 +227,7 @@ column_names(struct new_dataset *d)
 	const struct dataset *dataset = NULL;
 
 	if (d->id != 0) {
-		metadata_close(call->metadata);
-		call_reopen(call);
+		call_renew_snapshot(call);
 		dataset = datasets_find(access_load_datasets(call->metadata, &d->id, 1), d->id);
 	}
 	if (dataset != NULL)

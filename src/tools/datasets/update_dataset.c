@@ -30,12 +30,12 @@ check_request(struct arena *arena UNUSED, const struct json *request)
 
 static const struct arg request_fields[] = {
 	DATASET_ID_ARG,
-	SOURCE_NAME_ARG("table_name", 0, .check_text = source_check_filled,
+	SOURCE_NAME_ARG("table_name", 0, .check_text = display_text_check_filled,
 	    .description = "A virtual dataset's name, or the table that any other reads."),
-	{ "sql", ARG_STRING, ARG_UP_TO(STATEMENT_MAX_BYTES), .check_text = source_check_filled,
+	{ "sql", ARG_STRING, ARG_UP_TO(STATEMENT_MAX_BYTES), .check_text = display_text_check_filled,
 	  .description = "Only for a virtual dataset. It takes SQL Lab." },
 	PART_TEXT_ARG("description", 20000),
-	SOURCE_NAME_ARG("main_dttm_col", ARG_CLEARABLE, .check_text = source_check_filled),
+	SOURCE_NAME_ARG("main_dttm_col", ARG_CLEARABLE, .check_text = display_text_check_filled),
 	{ "cache_timeout", ARG_INTEGER, ARG_CLEARABLE | ARG_RANGE(-1, INT32_MAX),
 	  .description = "Seconds; -1 turns the cache off." },
 	{ "sync_columns", ARG_BOOLEAN, ARG_NULLABLE,
@@ -257,18 +257,12 @@ static void
 add_dependents(const struct update *u, const struct json *lost,
     const struct dataset_part_kind *kind, struct json *names)
 {
-	struct arena *arena = u->call->arena;
-
 	JSON_FOREACH (part, u->image) {
-		struct json *adhoc = json_new_object(arena), *settings = json_new_object(arena);
 		const struct json *name = json_get(part->value, kind->name_field);
 
 		if (dataset_key_id(part->key, kind->prefix) == 0)
 			continue;
-		json_put_cstr(adhoc, "expressionType", "SQL");
-		json_put(adhoc, "sqlExpression", json_get(part->value, "expression"));
-		json_put(settings, "metrics", JSON_ARRAY_OF(arena, adhoc));
-		if (!part_uses_any(settings, lost, NULL))
+		if (!part_uses_in_sql(json_get_str(part->value, "expression"), lost))
 			continue;
 		json_push(names, name);
 		json_push_printf(u->warnings,
