@@ -17,6 +17,7 @@ libfacet_a_SOURCES += \
 	src/engine/postgres/table_refs.c src/engine/postgres/table_refs.h \
 	src/engine/query_result.h \
 	src/engine/standard_sql.c src/engine/standard_sql.h \
+	src/engine/splitting.c src/engine/splitting.h \
 	src/engine/statement.c src/engine/statement.h \
 	src/engine/superset/driver.c \
 	src/engine/superset/query.c src/engine/superset/query.h \

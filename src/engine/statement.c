@@ -1,5 +1,6 @@
 #include "engine/statement.h"
 #include "engine/engine.h"
+#include "engine/splitting.h"
 #include "engine/validate_sql.h"
 #include "template/template.h"
 
@@ -26,10 +27,13 @@ struct statement_verdict
 statement_judge(struct arena *arena, const struct database *database, struct str text)
 {
 	struct statement_verdict verdict = { .reason = text_error(arena, database, text) };
+	const char *risk;
 
 	if (verdict.reason == NULL)
 		verdict = dialect_to_inspect(database)->judge_statement(
 		    arena, arena_str(arena, text), dialect_of(database) == NULL);
+	if (verdict.kind != STATEMENT_INVALID && (risk = splitting_risk(verdict.text)) != NULL)
+		verdict = (struct statement_verdict){ .reason = risk };
 	if (verdict.reason != NULL)
 		verdict.reason = arena_printf(arena, "The SQL %s.", verdict.reason);
 	return verdict;

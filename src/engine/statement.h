@@ -32,9 +32,6 @@ struct statement_verdict {
 	"is of a kind that is never run: DROP, TRUNCATE, ALTER, or any other that is not a query," \
 	" a change of rows, or the making of a table or view"
 
-/* Superset splits statements with a scanner of its own, which may not see the comment. */
-#define STATEMENT_SPLIT "has a semicolon in a comment, at which Superset might split it"
-
 /*
  * One statement, which may end in a semicolon.  Text that holds Jinja's markup is invalid, since
  * Superset could render it into anything.  It may yield, and does not wait.

@@ -126,6 +126,13 @@ def test_every_form_of_limit_runs(analyst):
     assert "appends a LIMIT of its own" in refusal.error
 
 
+def test_marks_at_which_superset_splits_run_only_as_text(analyst):
+    whole = "-- a; GO\nSELECT 'GO' AS a, ';' /* it's; */ AS b"
+    assert execute(analyst, whole).value["rows"] == [{"a": "GO", "b": ";"}]
+    hidden = "SELECT 1 /* /* */ ' */, '; --'\ndelete FROM orders"
+    assert "might split it" in execute(analyst, hidden).error
+
+
 def test_sql_from_a_file_is_stored_clean(lab, analyst):
     sql = "SELECT id FROM orders"
     saved = analyst.call("save_sql_query", request={
@@ -134,6 +141,7 @@ def test_sql_from_a_file_is_stored_clean(lab, analyst):
     made = analyst.call("create_virtual_dataset", request={
         "database_id": WAREHOUSE, "dataset_name": unique("file"),
         "sql": f"\ufeff{sql}; -- end"}).value
+    assert "comment at the end" in str(made["warnings"])
     analyst.call("create_dataset_metric", request={
         "dataset_id": made["id"], "metric_name": "top", "expression": "\ufeffmax(id)"}).value
     assert lab.site.sql("SELECT expression FROM sql_metrics WHERE table_id = %s"

@@ -40,6 +40,10 @@ Test(statement, postgres_is_judged_by_its_whole_tree)
 		{ "SELECT own.current_setting('TimeZone')", STATEMENT_WRITES },
 		{ "EXPLAIN ANALYZE SELECT 1", STATEMENT_REPORTS },
 		{ "SHOW search_path", STATEMENT_REPORTS },
+		{ "SHOW app.jwt_secret", STATEMENT_FORBIDDEN },
+		{ "SHOW ALL", STATEMENT_FORBIDDEN },
+		{ "SELECT * FROM t, pg_catalog.pg_settings", STATEMENT_FORBIDDEN },
+		{ "TABLE pg_user_mappings", STATEMENT_FORBIDDEN },
 		{ "INSERT INTO t VALUES (1)", STATEMENT_WRITES },
 		{ "CREATE TABLE t AS SELECT 1", STATEMENT_WRITES },
 		{ "WITH x AS (DELETE FROM t RETURNING a) SELECT * FROM x", STATEMENT_WRITES },
@@ -88,7 +92,9 @@ Test(statement, trino_is_judged_by_its_first_words)
 		{ "EXECUTE IMMEDIATE 'SELECT 1'", STATEMENT_FORBIDDEN },
 		{ "SELECT * FROM TABLE(c.system.query('x'))", STATEMENT_FORBIDDEN },
 		{ "SELECT 1; DROP TABLE t", STATEMENT_INVALID },
-		{ "SELECT 1 -- ;\n + 1", STATEMENT_INVALID },
+		{ "SELECT 1 -- ;\n + 1", STATEMENT_QUERY },
+		{ "SELECT 1 +-- ;\n 1", STATEMENT_INVALID },
+		{ "SELECT 1 AS GO", STATEMENT_INVALID },
 		{ ";", STATEMENT_INVALID },
 	};
 
@@ -110,6 +116,25 @@ Test(statement, other_engines_get_only_what_all_read_alike)
 	};
 
 	check("mssql://h/d", rows, nitems(rows));
+}
+
+Test(statement, nothing_passes_that_superset_might_split)
+{
+	static const struct row rows[] = {
+		{ "-- a; GO\nSELECT 'GO', ';' /* it's; */ AS \"GO\", CARGO, go, a[1]",
+		    STATEMENT_QUERY },
+		{ "SELECT 1 AS GO, 2", STATEMENT_INVALID },
+		{ "SELECT (SELECT x FROM (SELECT 1 AS go) x). GO delete FROM t",
+		    STATEMENT_INVALID },
+		{ "SELECT 1 /* /* */ ' */ -- ' GO DELETE FROM t\nWHERE true", STATEMENT_INVALID },
+		{ "SELECT 1 /* /* */ ' */, '; --'\ndelete FROM t", STATEMENT_INVALID },
+		{ "SELECT 1 # length('\n; --')\ndelete FROM t", STATEMENT_INVALID },
+		{ "SELECT $a$ $A$; -- $a$\ndelete FROM t", STATEMENT_INVALID },
+		{ "SELECT ARRAY ['a]; --']\ndelete FROM t", STATEMENT_INVALID },
+		{ "SELECT 1 %sGO delete FROM t", STATEMENT_INVALID },
+	};
+
+	check("postgresql://h/d", rows, nitems(rows));
 }
 
 Test(statement, a_syntax_error_has_its_place_and_a_statement_loses_its_tail)

@@ -143,6 +143,12 @@ inspect_postgres_is_forbidden(struct str function)
 	return str_index(function, forbidden_functions) >= 0;
 }
 
+bool
+inspect_postgres_is_forbidden_table(struct str table)
+{
+	return str_index(table, forbidden_tables) >= 0;
+}
+
 static const char *
 node_error(const struct inspection *p, struct str kind, const struct json *node)
 {

@@ -15,6 +15,9 @@ const char *inspect_postgres(
 bool inspect_postgres_is_harmless(struct str function);
 bool inspect_postgres_is_forbidden(struct str function);
 
+/* Whether it is one of the catalogs that Superset forbids by default. */
+bool inspect_postgres_is_forbidden_table(struct str table);
+
 /* For struct dialect, which describes them. */
 const char *inspect_postgres_needs_superset(
     struct arena *, struct str text, const struct release *);

@@ -79,6 +79,12 @@ static const char *const public_settings[] = {
 	"server_version_num", "timezone", NULL,
 };
 
+/* Catalogs that hold settings or logins, besides those that no dataset may read natively. */
+static const char *const secret_tables[] = {
+	"pg_db_role_setting", "pg_file_settings", "pg_subscription", "pg_user_mapping",
+	"pg_user_mappings", "user_mapping_options", NULL,
+};
+
 static const char *const writing_statements[] = {
 	"CommentStmt", "CreateSchemaStmt", "CreateStmt", "CreateTableAsStmt", "DeleteStmt",
 	"IndexStmt", "InsertStmt", "MergeStmt", "RefreshMatViewStmt", "UpdateStmt", "ViewStmt", NULL,
@@ -176,7 +182,16 @@ judge_member(struct judgement *j, struct str key, const struct json *node)
 {
 	const struct json *names;
 
-	if (str_ends(key, "Stmt") && isupper((unsigned char)key.ptr[0])) {
+	if (str_is(key, "VariableShowStmt") && !j->stands_in &&
+	    str_index_nocase(json_get_str(node, "name"), public_settings) < 0) {
+		find(j, STATEMENT_FORBIDDEN, "shows a setting that may hold a secret");
+	} else if (str_is(key, "relname") &&
+	    (inspect_postgres_is_forbidden_table(json_str(node)) ||
+		str_index(json_str(node), secret_tables) >= 0)) {
+		find(j, STATEMENT_FORBIDDEN,
+		    arena_printf(j->arena, "reads %s, which may hold secrets or others' SQL",
+			json_str(node).ptr));
+	} else if (str_ends(key, "Stmt") && isupper((unsigned char)key.ptr[0])) {
 		judge_statement_node(j, key);
 	} else if (str_is(key, "intoClause")) {
 		find(j, STATEMENT_WRITES, "makes a table with INTO");
@@ -250,8 +265,6 @@ judge_tokens(struct judgement *j, struct str text, const struct tokens *tokens)
 			    "holds U& escapes; write the characters themselves");
 			return;
 		}
-		if (str_contains(str_slice(text, end, token->start), ";"))
-			find(j, STATEMENT_INVALID, STATEMENT_SPLIT);
 		if (j->stands_in)
 			judge_foreign_word(j, str_slice(text, token->start, token->end));
 		end = token->end;

@@ -253,19 +253,16 @@ inspect_trino_statement(struct arena *arena, struct str text, bool stands_in UNU
 {
 	struct statement_verdict verdict = { .kind = STATEMENT_INVALID };
 	struct trino_token token;
-	size_t end = 0, split = SIZE_MAX;
+	size_t end = 0;
 
 	for (size_t at = 0;
 	     (token = first_token(str_slice(text, at, text.len))).kind != TOKEN_END;) {
 		at += token.text.len;
 		if (token.kind != TOKEN_BLANK && !str_is(token.text, ";"))
 			end = at;
-		else if (token.kind == TOKEN_BLANK && split > at && str_contains(token.text, ";"))
-			split = at;
 	}
 	verdict.text = str_slice(text, 0, end);
-	verdict.reason =
-	    split < end ? STATEMENT_SPLIT : inspect_trino(arena, verdict.text, SQL_STORED, NULL);
+	verdict.reason = inspect_trino(arena, verdict.text, SQL_STORED, NULL);
 	if (verdict.reason != NULL)
 		return verdict;
 	verdict.kind = kind_of(verdict.text);

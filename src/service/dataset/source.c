@@ -137,6 +137,10 @@ try_sql(struct call *call, const struct visible_database *database, struct datas
 		return reply_typed_error(call, "InvalidSql",
 		    "A dataset's SQL must be one query that only reads. %s",
 		    verdict.reason != NULL ? verdict.reason : "This one cannot be a sub-query.");
+	if (str_trim(str_slice(source->sql, verdict.text.len, source->sql.len), STR_BLANKS ";")
+		.len > 0)
+		source->comment_warning =
+		    "The comment at the end of the SQL is not saved. Put it above the last line.";
 	source->sql = verdict.text;
 	refusal = tables_check_place(call, source->database_id, source->catalog, source->schema);
 	if (refusal.is_error)

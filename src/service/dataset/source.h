@@ -20,6 +20,7 @@ struct dataset_source {
 	const struct json *types; /* of those, by name, in the engine's words */
 	const struct engine_types *engine;
 	const char *rules_warning; /* NULL unless the dataset could open rows that row rules hide */
+	const char *comment_warning; /* NULL unless a comment was cut from the end of `sql' */
 };
 
 /* clang-format off */

@@ -253,6 +253,8 @@ reply_made(struct new_dataset *d)
 		    "The metrics and calculated columns were inspected, but not run. They are tried when the dataset is made.");
 	if (d->source.rules_warning != NULL)
 		json_push_cstr(d->warnings, d->source.rules_warning);
+	if (d->source.comment_warning != NULL)
+		json_push_cstr(d->warnings, d->source.comment_warning);
 	json_put(result, "id", d->id != 0 ? json_int(call->arena, d->id) : NULL);
 	json_put_str(result, "dataset_name", d->source.name);
 	json_put_str(result, "sql", d->source.sql);

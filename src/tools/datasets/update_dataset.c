@@ -390,6 +390,8 @@ reply_updated(struct update *u)
 		report_columns(u);
 	if (u->changes_rows && u->source.rules_warning != NULL)
 		json_push_cstr(u->warnings, u->source.rules_warning);
+	if (json_get(u->request, "sql") != NULL && u->source.comment_warning != NULL)
+		json_push_cstr(u->warnings, u->source.comment_warning);
 	json_put(result, "warnings", u->warnings);
 	json_put_cstr(result, "url", link_to_dataset(call->arena, call->user, u->dataset->id));
 	json_put(result, "error", NULL);
