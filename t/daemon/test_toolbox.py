@@ -8,7 +8,7 @@ import pytest
 
 from support import BUILD, TOP
 from support.client import SCOPE_HEADER, scope
-from support.facetd import run, write_config
+from support.facetd import Daemon, run, write_config
 from support.stored_tokens import migrate
 from support.tokens import mint
 
@@ -81,15 +81,21 @@ def test_an_admins_list_takes_at_most_48_kb(serve, structured):
 
 
 @pytest.mark.parametrize("structured", ["no", "yes"])
-def test_a_viewers_list_takes_at_most_16_kb(serve, structured):
-    """A viewer may make links, but has none of the tools that save."""
-    savers = WRITERS - {"apply_dashboard_filters", "generate_explore_link"}
-    emma = serve(tools={"structured_output": structured, "disabled": " ".join(savers)}
-                 ).client("emma")
-    assert emma.tools() >= {"search", "get_dashboard_data", "get_chart_data", "get_chart_info",
-                            "get_dashboard_info", "resolve_dashboard_filters",
-                            "list_filter_values", "apply_dashboard_filters"}
-    assert len(emma.request("tools/list").body) <= 16 * 1024
+def test_a_viewers_list_takes_at_most_16_kb(cluster, tmp_path, structured):
+    """A viewer may make links, but has no right to save charts or dashboards."""
+    site = cluster.metadata()
+    site.make_role(access="write")
+    site.sql("DELETE FROM ab_permission_view_role r USING ab_permission_view pv, ab_permission p,"
+             " ab_view_menu v WHERE pv.id = r.permission_view_id AND p.id = pv.permission_id"
+             " AND v.id = pv.view_menu_id AND p.name = 'can_write'"
+             " AND v.name IN ('Chart', 'Dashboard')")
+    migrate(config := write_config(tmp_path, site, tools={"structured_output": structured}))
+    with Daemon(config) as daemon:
+        reply = daemon.client("emma").request("tools/list")
+    assert {tool["name"] for tool in reply.result["tools"]} >= {
+        "search", "get_dashboard_data", "get_chart_data", "get_chart_info", "get_dashboard_info",
+        "resolve_dashboard_filters", "list_filter_values", "apply_dashboard_filters"}
+    assert len(reply.body) <= 16 * 1024
 
 
 def test_the_instructions_name_the_callers_unlisted_tools(daemon, serve):
