@@ -141,7 +141,8 @@ def test_with_custom_hooks_superset_links_and_copies_charts(boards, custom):
 
 
 @pytest.fixture
-def history(boards, custom):
+def history(site, boards, custom):
+    site.make_role(access="write")
     migrate(custom.config)
     yield
     boards.sql("DROP SCHEMA facetd CASCADE")

@@ -15,8 +15,11 @@ def quoted(name):
 
 @pytest.fixture(scope="module")
 def schemas(lab):
-    """SQLAlchemy misreads a foreign key to an odd name, so this one points into a plain schema."""
-    name, plain = unique(ODD), unique("places")
+    """SQLAlchemy misreads a foreign key to an odd name, so this one points into a plain schema.
+
+    A schema with a double quote is refused, since Superset writes its name into SQL.
+    """
+    name, plain = unique(ODD.replace('"', "")), unique("places")
     warehouse, inside = lab.site.cluster.warehouse, quoted(name)
     warehouse.sql(f"""
         CREATE SCHEMA {inside}; CREATE SCHEMA {plain};

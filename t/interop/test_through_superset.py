@@ -297,4 +297,6 @@ def test_superset_gives_the_same_pages(custom, neighbour, dashboard, name, reque
 def test_superset_gives_the_same_resolution(custom, neighbour, user, terms, state):
     own, its = (daemon.client(user).resolve("sales", *terms, filter_state=selecting(state)).value
                 for daemon in (neighbour, custom))
+    for term in own["terms"] + its["terms"]:
+        term.pop("short_lists", None)  # as many as can be read in time
     assert its == own and own["status"] != "incomplete"

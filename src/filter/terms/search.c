@@ -15,7 +15,7 @@
 #define QUERIES_PER_SOURCE 7
 
 /* What a call may spend on lists that it reads only for a note, and only for a hint. */
-#define NOTES_MAX_MS 300
+#define NOTES_MAX_MS 1000
 #define SHORT_LISTS_MAX_MS 1500
 
 #define FLAG_VALUES 3 /* true, false and null */
