@@ -183,7 +183,7 @@ source_try(struct call *call, struct dataset_source *source)
 	if (database == NULL || (refusal = source_check_access(call, source)).is_error)
 		return refusal;
 	source->engine = engine_types_of(database->stored.uri);
-	source->rules_warning = rules_warning(call, source);
+	source->rules_warning = source->is_unchanged ? NULL : rules_warning(call, source);
 	if (call->metadata->error.code != ERROR_NONE)
 		return reply_metadata_failure(call);
 	refusal = source->sql.len > 0 ? try_sql(call, database, source) : try_table(call, source);

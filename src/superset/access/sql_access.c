@@ -216,8 +216,7 @@ static bool
 is_one_word(struct str name)
 {
 	for (size_t i = 0; i < name.len; i++)
-		if ((unsigned char)name.ptr[i] < 0x80 &&
-		    strchr(STR_LETTERS STR_DIGITS "_", name.ptr[i]) == NULL)
+		if (!str_is_word_byte(name.ptr[i]))
 			return false;
 	return true;
 }
