@@ -1,3 +1,7 @@
+/* The fortified longjmp() takes a jump to another stack for a mistake. */
+#undef _FORTIFY_SOURCE
+
+#include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -15,8 +19,14 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size)
 #endif
 
+struct fiber_context {
+	ucontext_t start;
+	jmp_buf paused;
+	bool has_paused;
+};
+
 struct fiber {
-	ucontext_t inside, outside;
+	struct fiber_context inside, outside;
 	char *mapping;
 	size_t mapping_size;
 	void (*run)(void *);
@@ -65,7 +75,7 @@ fiber_new(size_t stack_size)
 	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
 	if (fiber->mapping == MAP_FAILED || mprotect(fiber->mapping, guard, PROT_NONE) != 0)
 		log_fatal("out of memory for a stack");
-	set_stack(&fiber->inside, fiber->mapping + guard, stack_size);
+	set_stack(&fiber->inside.start, fiber->mapping + guard, stack_size);
 	return fiber;
 }
 
@@ -84,21 +94,28 @@ fiber_assign(struct fiber *fiber, void (*run)(void *), void *arg)
 	fiber->arg = arg;
 }
 
-/* swapcontext() would do, but ASan warns of it and forgets the stack's red zones. */
+/*
+ * swapcontext() would do, but it makes a system call.  At that and at longjmp(), ASan forgets the
+ * stack's red zones.
+ */
 static void
-switch_context(ucontext_t *from, const ucontext_t *to)
+switch_context(struct fiber_context *from, struct fiber_context *to)
 {
 #ifdef __SANITIZE_ADDRESS__
 	volatile bool back = false;
 
-	getcontext(from);
-	if (!back) {
-		back = true;
-		setcontext(to);
-	}
+	getcontext(&from->start);
+	if (back)
+		return;
+	back = true;
 #else
-	swapcontext(from, to);
+	from->has_paused = true;
+	if (_setjmp(from->paused) != 0)
+		return;
+	if (to->has_paused)
+		_longjmp(to->paused, 1);
 #endif
+	setcontext(&to->start);
 }
 
 bool

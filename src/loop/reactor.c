@@ -13,6 +13,7 @@
 #include "loop/trim.h"
 
 #define LONG_HOLD_US 20000
+#define SHORT_ROUNDS_US 1000
 
 static struct metric_family longest_hold = { "facetd_reactor_longest_hold_seconds",
 	"The longest time between two polls for I/O.", METRIC_GAUGE, .labels = { "clock" } };
@@ -111,7 +112,7 @@ note_round(const struct reactor *reactor, int64_t cpu_us)
 void
 reactor_run(struct reactor *reactor)
 {
-	int64_t cpu_us = clock_cpu_us();
+	int64_t cpu_us = clock_cpu_us(), read_at_us = clock_us();
 	int status;
 
 	reactor_stop_on_signals(reactor);
@@ -120,6 +121,11 @@ reactor_run(struct reactor *reactor)
 
 		reactor->round_began_us = 0;
 		status = event_base_loop(reactor->base, EVLOOP_ONCE);
+
+		/* Reading the CPU time is a system call, so short rounds count with the next. */
+		if (clock_us() - read_at_us < SHORT_ROUNDS_US)
+			continue;
+		read_at_us = clock_us();
 		cpu_us = clock_cpu_us();
 		note_round(reactor, cpu_us - before_us);
 	} while (status == 0 && !event_base_got_exit(reactor->base));
