@@ -125,6 +125,16 @@ kept_fields(struct arena *arena, const struct tool *tool)
 	return names;
 }
 
+/* The text that is measured is the text that is sent. */
+static bool
+fits_when_printed(struct call *call, struct reply *reply)
+{
+	const struct tool_options *options = call->service->options;
+
+	reply->printed = json_text(call->arena, reply->body);
+	return !options->size_guard || reply->printed.len <= (size_t)options->max_bytes;
+}
+
 static struct reply
 guard_size(struct call *call, const struct tool *tool, struct reply reply)
 {
@@ -138,7 +148,7 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 		reply.text = size_guard_clip(call->arena, reply.text, limits.max_bytes);
 		return reply;
 	}
-	if (json_excess(reply.body, limits.max_bytes) == 0)
+	if (fits_when_printed(call, &reply))
 		return reply;
 	kept = kept_fields(call->arena, tool);
 	if (tool->oversize_advice == NULL || reply.is_error)
@@ -148,11 +158,11 @@ guard_size(struct call *call, const struct tool *tool, struct reply reply)
 	if (tool->writes != WRITES_NOTHING || reply.is_error)
 		reply.body =
 		    size_guard_drop_fields(call->arena, reply.body, limits.max_bytes, kept);
-	if (json_excess(reply.body, limits.max_bytes) == 0)
+	if (fits_when_printed(call, &reply))
 		return reply;
 	return reply_text_error(call, "%s",
-	    size_guard_refusal(call->arena, json_size(reply.body), limits.max_bytes,
-		WORDS(tool->oversize_advice)));
+	    size_guard_refusal(
+		call->arena, reply.printed.len, limits.max_bytes, WORDS(tool->oversize_advice)));
 }
 
 /*
@@ -163,21 +173,21 @@ static struct reply
 finish_reply(
     struct call *call, const struct tool *tool, const struct json *request, struct reply reply)
 {
-	const struct tool_options *options = call->service->options;
-	const struct json *asked = json_get(request, "select_columns"), *compact;
+	const struct json *asked = json_get(request, "select_columns");
+	struct reply compact;
 
 	if (call->is_compact && reply.is_error && reply.body != NULL)
 		reply.body = compact_error(call->arena, reply.body);
 	if (!call->is_compact || reply.is_error || reply.body == NULL)
 		return guard_size(call, tool, reply);
-	compact = compact_reply(call->arena, reply.body, asked);
-	if (!options->size_guard || json_excess(compact, (size_t)options->max_bytes) == 0)
-		return reply_ok(compact);
+	compact = reply_ok(compact_reply(call->arena, reply.body, asked));
+	if (fits_when_printed(call, &compact))
+		return compact;
 	reply = guard_size(call, tool, reply);
 	if (reply.is_error)
 		return reply;
-	compact = compact_reply(call->arena, reply.body, asked);
-	return json_excess(compact, (size_t)options->max_bytes) == 0 ? reply_ok(compact) : reply;
+	compact = reply_ok(compact_reply(call->arena, reply.body, asked));
+	return fits_when_printed(call, &compact) ? compact : reply;
 }
 
 /* Error texts hold no e-mail address, and at many sites the username is one. */
@@ -287,6 +297,8 @@ call_run(struct call *call, const struct tool *tool, const struct json *args)
 		reply = finish_reply(call, tool, request, run_tool(call, tool, request));
 	else if (call->is_compact && reply.body != NULL)
 		reply.body = compact_error(call->arena, reply.body);
+	if (reply.body != NULL && reply.printed.ptr == NULL)
+		reply.printed = json_text(call->arena, reply.body);
 	yield_allow_implicit(allowed);
 	metadata_close(call->metadata);
 	return reply;

@@ -141,8 +141,9 @@ run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *ar
 	request->is_denied = reply.is_denial;
 	if (reply.body == NULL)
 		return mcp_result_text(request, str_from(reply.text), reply.is_error);
-	return mcp_result_json(
-	    request, reply.body, reply.is_error, tool->output_schema != NULL && !reply.is_error);
+	if (tool->output_schema == NULL || reply.is_error)
+		return mcp_result_text(request, reply.printed, reply.is_error);
+	return mcp_result_structured(request, reply.printed, reply.body);
 }
 
 static struct mcp_tool

@@ -8,6 +8,7 @@ struct call;
 struct reply {
 	const struct json *body; /* or else `text' */
 	const char *text;
+	struct str printed; /* json_text() of the body, in a reply from call_run() */
 	bool is_error;
 	bool is_denial; /* the error is that the caller lacks a permission; for the audit log */
 	struct json *relayed; /* in place of the fields above: another tool's whole result */

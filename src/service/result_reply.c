@@ -154,11 +154,15 @@ result_put_performance(struct json *result, const struct call *call, const char 
 void
 result_table_put_performance(struct json *result, const struct call *call)
 {
+	struct json *status;
+
 	result_put_performance(result, call, "fresh_query");
-	json_put(result, "cache_status",
-	    json_literal(call->arena,
-		"{\"cache_hit\":false,\"cache_type\":\"none\",\"cache_age_seconds\":null,"
-		"\"cache_key\":null,\"refreshed\":false}"));
+	status = json_put_object(result, "cache_status");
+	json_put_bool(status, "cache_hit", false);
+	json_put_cstr(status, "cache_type", "none");
+	json_put(status, "cache_age_seconds", NULL);
+	json_put(status, "cache_key", NULL);
+	json_put_bool(status, "refreshed", false);
 }
 
 static const bool *

@@ -24,7 +24,7 @@ padding(struct arena *arena, size_t len)
 static struct json *
 run_echo(struct mcp_call *call, const struct mcp_tool *tool UNUSED, const struct json *args)
 {
-	return mcp_result_json(call, args, false, true);
+	return mcp_result_structured(call, json_text(call->arena, args), args);
 }
 
 static struct json *
@@ -37,7 +37,7 @@ run_whoami(
 	json_put_str(body, "principal", call->principal);
 	json_put_int(body, "headers", (int64_t)mcp_call_header(call, "X-Probe", &value));
 	json_put_str(body, "header", value);
-	return mcp_result_json(call, body, false, false);
+	return mcp_result_text(call, json_text(call->arena, body), false);
 }
 
 static struct json *
@@ -60,7 +60,8 @@ run_sleepers(
 {
 	const struct fixture *fixture = call->host;
 
-	return mcp_result_json(call, json_int(call->arena, fixture->sleepers), false, false);
+	return mcp_result_text(
+	    call, json_text(call->arena, json_int(call->arena, fixture->sleepers)), false);
 }
 
 static struct json *
@@ -117,8 +118,9 @@ run_register(struct mcp_call *call, const struct mcp_tool *tool UNUSED, const st
 	    ITEM(name, "Added by a test.", .run = run_echo, .offers = offers_filler, .data = name,
 		.input_schema = json_text(arena, json_get(args, "schema")).ptr);
 
-	return mcp_result_json(
-	    call, json_boolean(mcp_server_add_tool(fixture->server, &added)), false, false);
+	return mcp_result_text(call,
+	    json_text(call->arena, json_boolean(mcp_server_add_tool(fixture->server, &added))),
+	    false);
 }
 
 static const struct arg count_arg[] = {

@@ -65,7 +65,7 @@ ask_all(struct mcp_call *call, const struct question *questions, enum manner man
 		answered &= answer != NULL;
 		json_put(answers, questions->key, answer);
 	}
-	return answered ? mcp_result_json(call, answers, false, false) : NULL;
+	return answered ? mcp_result_text(call, json_text(call->arena, answers), false) : NULL;
 }
 
 static struct json *

@@ -170,13 +170,12 @@ struct json *mcp_result_text(struct mcp_call *, struct str text, bool is_error);
 struct json *mcp_result_error(struct mcp_call *, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /*
- * A text block that holds `body' as JSON; with `structured', also as structuredContent
- * if the revision has it.  Clients hold that to the output schema even in an error.
+ * A text block, and `body' as structuredContent if the revision has it.  Only for a success:
+ * clients hold that to the output schema even in an error.
  */
-struct json *mcp_result_json(
-    struct mcp_call *, const struct json *body, bool is_error, bool structured);
+struct json *mcp_result_structured(struct mcp_call *, struct str text, const struct json *body);
 
-/* Like a successful mcp_result_json(), but indented. */
+/* A text block that holds `body' as indented JSON; with `structured', also as the above. */
 struct json *mcp_result_indented(struct mcp_call *, const struct json *body, bool structured);
 
 /* A result of the blocks in the list `content': see content.h. */

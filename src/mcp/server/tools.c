@@ -103,17 +103,16 @@ with_structure(const struct mcp_call *call, struct json *result, const struct js
 }
 
 struct json *
-mcp_result_json(struct mcp_call *call, const struct json *body, bool is_error, bool structured)
+mcp_result_structured(struct mcp_call *call, struct str text, const struct json *body)
 {
-	return with_structure(call, mcp_result_text(call, json_text(call->arena, body), is_error),
-	    structured ? body : NULL);
+	return with_structure(call, mcp_result_text(call, text, false), body);
 }
 
 struct json *
 mcp_result_indented(struct mcp_call *call, const struct json *body, bool structured)
 {
-	return with_structure(call, mcp_result_text(call, json_indented(call->arena, body), false),
-	    structured ? body : NULL);
+	return mcp_result_structured(
+	    call, json_indented(call->arena, body), structured ? body : NULL);
 }
 
 struct json *
