@@ -1,7 +1,5 @@
 """The gallery's charts that facetd runs by itself, against Superset's worker."""
 
-import statistics
-
 from support import Json, gallery
 from support.browser import Browser
 from support.client import Client
@@ -15,8 +13,10 @@ from .dropdown import Bench
 from .load import Call, by_wrk, write_calls
 from .report import Report, milliseconds, share
 
-TURNS = 7
+TURNS = 9
 PASSES = 3
+# Few enough that no chart is asked for twice at once, and shares its query.
+CLIENTS = 8
 
 
 def page_request(chart: Json, params: Json) -> Json:
@@ -41,6 +41,14 @@ def in_superset(superset: Superset, browser: Browser, requests: list[Json]) -> f
     return meter.read(len(requests)).server
 
 
+def report_median(report: Report, title: str, turns: list[tuple[float, float]]) -> float:
+    """The machine's speed drifts, so both times are those of the turn with the median share."""
+    ours, theirs = sorted(turns, key=lambda turn: turn[0] / turn[1])[len(turns) // 2]
+    report.row(title, f"{milliseconds(ours)} ms,"
+               f" {share(ours, theirs)} of Superset's {milliseconds(theirs)} ms")
+    return ours / theirs
+
+
 def main() -> int:
     charts = [chart for chart in gallery.read() if chart["queries"] != "legacy"]
     with Cluster() as cluster, Bench() as bench:
@@ -57,17 +65,19 @@ def main() -> int:
         calls = write_calls(bench.folder() / "calls",
                             [checked_call(admin, chart) for chart in charts])
 
-        def in_facetd(passes: int) -> float:
-            return by_wrk(daemon.url, Meter(daemon.server.pid), calls, 1, seconds=60,
+        def in_facetd(clients: int, passes: int = PASSES) -> float:
+            return by_wrk(daemon.url, Meter(daemon.server.pid), calls, clients, seconds=60,
                           only=range(len(charts) * passes)).cpu
 
-        turns = []
+        busy, single = [], []
         for _ in range(TURNS):
-            in_facetd(1)  # Superset's log has emptied the metadata cache
-            turns.append((in_facetd(PASSES), in_superset(superset, browser, requests)))
-    ours, theirs = (statistics.median(column) for column in zip(*turns))
+            in_facetd(1, passes=1)  # Superset's log has emptied the metadata cache
+            ours = in_facetd(CLIENTS), in_facetd(1)
+            theirs = in_superset(superset, browser, requests)
+            busy.append((ours[0], theirs))
+            single.append((ours[1], theirs))
     report = Report()
-    report.row(f"CPU per chart, over {len(charts)} charts", f"{milliseconds(ours)} ms,"
-               f" {share(ours, theirs)} of Superset's {milliseconds(theirs)} ms")
-    report.require(theirs >= 100 * ours, "at most 1/100 of Superset's CPU")
+    median = report_median(report, f"CPU per chart, over {len(charts)} charts", busy)
+    report.require(median <= 1 / 100, "at most 1/100 of Superset's CPU")
+    report_median(report, "CPU per chart, with a single client", single)
     return report.status
