@@ -3,7 +3,7 @@
 from support import Json, gallery
 from support.browser import Browser
 from support.client import Client
-from support.facetd import Daemon, write_config
+from support.facetd import MEASURED, Daemon, write_config
 from support.numbers import chart_data
 from support.postgres import Cluster
 from support.superset import Superset
@@ -60,7 +60,7 @@ def main() -> int:
         in_superset(superset, browser, requests)
 
         daemon = bench.enter_context(
-            Daemon(write_config(bench.folder(), site, superset={"url": None})))
+            Daemon(write_config(bench.folder(), site, server=MEASURED, superset={"url": None})))
         admin = daemon.client("admin")
         calls = write_calls(bench.folder() / "calls",
                             [checked_call(admin, chart) for chart in charts])
@@ -76,8 +76,10 @@ def main() -> int:
             theirs = in_superset(superset, browser, requests)
             busy.append((ours[0], theirs))
             single.append((ours[1], theirs))
+        shared = daemon.figures().get("facetd_queries_shared_total", 0)
     report = Report()
     median = report_median(report, f"CPU per chart, over {len(charts)} charts", busy)
     report.require(median <= 1 / 100, "at most 1/100 of Superset's CPU")
     report_median(report, "CPU per chart, with a single client", single)
+    report.row("Queries that two calls shared", f"{shared:.0f}")
     return report.status
