@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from support import sampling
 from support.boards import (DANA, EXECUTIVES, Boards, default, grant_what_check_asks, layout,
                             select, tree)
 from support.charts import PIE, REVENUE, TYPES
@@ -119,13 +120,14 @@ def shown_on_page(boards, pages, browser, page, chart):
     return list(map(unordered, shown))
 
 
-def test_every_type_of_chart_and_every_update_is_drawn(boards, daemon, neighbour, pages, browser):
+def test_types_of_chart_and_updates_are_drawn(boards, daemon, neighbour, pages, browser):
+    step = 1 if sampling.IS_FULL else 4  # the sample has the update that shows "€"
     examples = [daemon.client("alice").call("get_chart_type_schema", chart_type=name)
-                .value["examples"][0] for name in TYPES]
+                .value["examples"][0] for name in list(TYPES)[::step]]
     scatter = MONTHLY | {"kind": "scatter", "y": [REVENUE | {"label": TITLE}]}
     made = [generate(neighbour, config) for config in [*examples, TREND, scatter, TOP_FIVE, YEARS]]
     charts = list(made)
-    for config, controls, update in UPDATES:
+    for config, controls, update in UPDATES[::step]:
         charts.append(chart := generate(neighbour, config))
         boards.sql("UPDATE slices SET params = params::jsonb || %s WHERE id = %s",
                    json.dumps(controls), chart)
