@@ -271,8 +271,7 @@ put_truncation(struct json *result, size_t count, size_t total)
 {
 	return size_guard_mark(result,
 	    arena_printf(json_arena(result),
-		"Only the first %zu of %zu rows fit. Filter or aggregate to see the rest.", count,
-		total));
+		"Only %zu of %zu rows fit. Filter or aggregate to see the rest.", count, total));
 }
 
 static size_t
