@@ -5,7 +5,8 @@ RUN apt-get update && \
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates curl python3 python3-jinja2 tini tzdata \
         libcurl4 libevent-core-2.1-7 libevent-extra-2.1-7 libevent-openssl-2.1-7 libgumbo1 \
-        libinih1 libjson-c5 libmimalloc2.0 libpg-query1504.0 libpq5 libssl3 libutf8proc2 zlib1g && \
+        libinih1 libjson-c5 libmariadb3 libmimalloc2.0 libpg-query1504.0 libpq5 libssl3 \
+        libutf8proc2 zlib1g && \
     rm -rf /var/lib/apt/lists/*
 
 FROM runtime AS build
@@ -13,7 +14,8 @@ RUN apt-get update && \
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         autoconf automake gcc iso-codes libc6-dev make pkgconf \
         libcurl4-openssl-dev libevent-dev libgumbo-dev libinih-dev libjson-c-dev libmimalloc-dev \
-        libpg-query-dev libpq-dev libprotobuf-c-dev libssl-dev libutf8proc-dev zlib1g-dev
+        libmariadb-dev libpg-query-dev libpq-dev libprotobuf-c-dev libssl-dev \
+        libutf8proc-dev zlib1g-dev
 WORKDIR /source
 COPY . .
 ARG CFLAGS="-O2 -D_FORTIFY_SOURCE=2"

@@ -17,7 +17,7 @@ AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy is required])])
 dnl http/connection.c relies on how evhttp 2.1 sets a stream's callbacks.
 PKG_CHECK_MODULES([DEPS],
     [libevent_core >= 2.1 libevent_core < 2.2 libevent_extra >= 2.1 libevent_openssl >= 2.1
-    libpq >= 14 json-c >= 0.16
+    libpq >= 14 libmariadb >= 3.3 json-c >= 0.16
     libssl >= 3.0 libcrypto inih libutf8proc libcurl >= 7.87 zlib gumbo >= 0.10])
 AC_CHECK_HEADER([pg_query/pg_query.pb-c.h], [],
     [AC_MSG_ERROR([the headers of libpg_query and protobuf-c are required])])
