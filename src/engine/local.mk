@@ -3,6 +3,8 @@ libfacet_a_SOURCES += \
 	src/engine/engine.h \
 	src/engine/engines.c \
 	src/engine/fold_sql.c src/engine/fold_sql.h \
+	src/engine/inspector.c src/engine/inspector.h \
+	src/engine/lexer.c src/engine/lexer.h \
 	src/engine/options.h \
 	src/engine/postgres/dialect.c src/engine/postgres/dialect.h \
 	src/engine/postgres/driver.c \

@@ -4,10 +4,7 @@
 #include "engine/statement.h"
 #include "query/dialect.h"
 
-/*
- * Any text must stay inside the parentheses it is put in.  Ad hoc text must also
- * be one expression that can read nothing but its row.  Returns NULL, or the error.
- */
+/* As inspector_run(). */
 const char *inspect_trino(struct arena *, struct str text, enum sql_origin, const struct dataset *);
 
 /*
