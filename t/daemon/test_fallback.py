@@ -16,7 +16,7 @@ from support.process import wait_for
 from support.relay import Relay
 from support.stand_in import Answer, StandIn
 from support.fixture_builder import definition
-from support.trino import encrypted
+from support.warehouses import encrypted
 
 NUMBERS = itertools.count()
 OURS, THEIRS = listing("facetd"), listing("Superset")

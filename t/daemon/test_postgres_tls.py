@@ -12,7 +12,7 @@ from support.client import ask, listing, unavailable
 from support.facetd import Daemon, run, write_config
 from support.postgres import WAREHOUSE_PASSWORD, Cluster
 from support.fixture_builder import Builder, definition
-from support.trino import connect
+from support.warehouses import connect
 
 ENCRYPTED, PLAIN, REFUSED = listing(True), listing(False), unavailable("query_failed")
 

@@ -9,7 +9,7 @@ import pytest
 
 from support.client import ask, listing, unavailable
 from support.process import wait_for
-from support.trino import connect
+from support.warehouses import connect
 
 FAILED = unavailable("query_failed")
 

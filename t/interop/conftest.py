@@ -6,6 +6,7 @@ from support import tokens
 from support.browser import Browser
 from support.chromium import Tab
 from support.facetd import Daemon, write_config
+from support.mysql import MySql
 from support.postgres import METADATA_ROLE
 from support.fixture_builder import Builder
 from support.sql_lab import SqlLab
@@ -91,3 +92,20 @@ def lab(site, superset, tmp_path_factory):
     with SqlLab(site, superset.url, lambda: tmp_path_factory.mktemp("facetd")) as made:
         yield made
     site.sql("DROP SCHEMA facetd CASCADE")
+
+
+@pytest.fixture(scope="session")
+def mariadb(cluster, tmp_path_factory):
+    with MySql("mariadb", tmp_path_factory.mktemp("mariadb"), cluster.warehouse) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def mysql(cluster, tmp_path_factory):
+    with MySql("mysql", tmp_path_factory.mktemp("mysql"), cluster.warehouse) as running:
+        yield running
+
+
+@pytest.fixture(scope="module", params=["mariadb", "mysql"])
+def mysql_server(request):
+    return request.getfixturevalue(request.param)

@@ -5,17 +5,16 @@ import uuid
 
 import pytest
 
-from support import tokens
-from support.client import (ask, encode_request, listing, outcome, selecting, unavailable,
-                            unsupported)
+from support.client import ask, encode_request, listing, selecting, unavailable, unsupported
 from support.facetd import Daemon, run, write_config
 from support.numbers import CHART_DATA, axis, chart_data, make_chart, query, sql_filter, where
 from support.process import wait_for
-from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded, request_of
+from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded
 from support.sampling import query_traits, sample
 from support.spellings import MIXED_SQL, MIXED_TERMS, MIXED_TYPES, SEARCHES, WORDS_SQL, matches
 from support.fixture_builder import Builder, definition
-from support.trino import LOGIN, PASSWORD, Trino, connect, self_signed
+from support.trino import LOGIN, PASSWORD, Trino
+from support.warehouses import answer_to, connect, self_signed
 
 ALONE = {"url": None}
 FAILED, NOT_EXECUTED = unavailable("query_failed"), unavailable("query_not_executed")
@@ -46,18 +45,9 @@ def trino(cluster, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def moved(cluster, trino):
-    """The fixture after a move to Trino: its columns synced, and its one `::` rewritten."""
     metadata = cluster.metadata()
-    connect(metadata, trino.uri)
+    trino.move(metadata)
     with metadata.session() as cursor:
-        cursor.executemany(
-            "UPDATE table_columns SET type = upper(%s) FROM tables t WHERE t.id = table_id"
-            " AND (lower(t.schema), lower(t.table_name), lower(column_name)) = (%s, %s, %s)",
-            trino.sql("SELECT data_type, table_schema, table_name, column_name"
-                      " FROM warehouse.information_schema.columns"
-                      " WHERE table_schema IN ('public', 'finance', 'customer care')"))
-        cursor.execute("UPDATE row_level_security_filters"
-                       " SET clause = replace(clause, 'channel::text', 'channel')")
         yield Builder(metadata, cursor)
 
 
@@ -66,13 +56,6 @@ def facetd(moved, tmp_path_factory):
     with Daemon(write_config(tmp_path_factory.mktemp("facetd"), moved.metadata,
                              superset=ALONE)) as running:
         yield running
-
-
-def answer_to(facetd, case):
-    client = facetd.client_with(
-        tokens.mint(case["user"]) if case["user"] else tokens.mint_guest(case["guest"]))
-    [entry] = client.call("get_dashboard_info", request=request_of(case)).value["native_filters"]
-    return outcome(entry)
 
 
 def traits(case):

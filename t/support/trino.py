@@ -1,26 +1,18 @@
 """A real Trino on loopback, whose catalog `warehouse` is the fixture's PostgreSQL."""
 
-import base64
 import hashlib
 import json
 import os
 import secrets
 import signal
-from datetime import datetime, timedelta, timezone
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
 from . import CACHE, Json
-from .facetd import SECRET_KEY
 from .postgres import WAREHOUSE_PASSWORD, Database, scram_verifier
 from .process import PATIENCE, Server, free_port
+from .warehouses import adapt, connect, self_signed
 
 # Over HTTPS only this login is let in. Over HTTP anyone is who they say.
 LOGIN, PASSWORD = "superset", "tr1no:p@ss/word"
@@ -32,40 +24,6 @@ JAVA_OPTIONS = ["-Xms768m", "-Xmx768m", "-XX:+UseSerialGC", "-XX:MetaspaceSize=5
                 "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
                 "-Djdk.attach.allowAttachSelf=true", "-Djol.skipHotspotSAAttach=true",
                 "-Dfile.encoding=UTF-8"]
-
-
-def encrypted(text: str | None) -> bytes | None:
-    """As Superset stores a secret."""
-    if text is None:
-        return None
-    key, plain = hashlib.sha256(SECRET_KEY.encode()).digest(), text.encode()
-    cipher = Cipher(algorithms.AES(key), modes.CBC(key[:16])).encryptor()
-    return base64.b64encode(cipher.update(plain + b"*" * (16 - len(plain) % 16)))
-
-
-def connect(metadata: Database, uri: str, *, password: str | None = None,
-            args: Json | None = None, secure: Json | None = None, certificate: str | None = None,
-            impersonates: bool = False) -> None:
-    """Points the fixture's database at a Trino, as Superset's form would."""
-    metadata.sql(
-        "UPDATE dbs SET sqlalchemy_uri = %s, password = %s, extra = %s, encrypted_extra = %s,"
-        " server_cert = %s, impersonate_user = %s WHERE id = 1",
-        uri, encrypted(password), json.dumps({"engine_params": {"connect_args": args or {}}}),
-        encrypted(json.dumps(secure or {})), encrypted(certificate), impersonates)
-
-
-def self_signed() -> tuple[str, str]:
-    """A certificate for 127.0.0.1 and its key, in PEM."""
-    key = rsa.generate_private_key(65537, 2048)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "trino")])
-    now, day = datetime.now(timezone.utc), timedelta(days=1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    certificate = x509.CertificateBuilder(
-        name, name, key.public_key(), x509.random_serial_number(), now - day, now + day,
-    ).add_extension(address, critical=False).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    return certificate.public_bytes(pem).decode(), key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()).decode()
 
 
 def password_line() -> str:
@@ -157,6 +115,14 @@ class Trino:
 
     def __exit__(self, *_: object) -> None:
         self.server.stop()
+
+    def move(self, metadata: Database) -> None:
+        """Makes this the fixture's database."""
+        connect(metadata, self.uri)
+        adapt(metadata, self.sql(
+            "SELECT upper(data_type), table_schema, table_name, column_name"
+            " FROM warehouse.information_schema.columns"
+            " WHERE table_schema IN ('public', 'finance', 'customer care')"), has_catalogs=True)
 
     def _ask(self, url: str, body: bytes | None = None) -> Any:
         request = Request(url, body, {"X-Trino-User": "tester"})
