@@ -5,6 +5,7 @@ import pytest
 from support import tokens
 from support.browser import Browser
 from support.chromium import Tab
+from support.clickhouse import ClickHouse
 from support.facetd import Daemon, write_config
 from support.mysql import MySql
 from support.postgres import METADATA_ROLE
@@ -109,3 +110,9 @@ def mysql(cluster, tmp_path_factory):
 @pytest.fixture(scope="module", params=["mariadb", "mysql"])
 def mysql_server(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def clickhouse(cluster, tmp_path_factory):
+    with ClickHouse(tmp_path_factory.mktemp("clickhouse"), cluster.warehouse) as running:
+        yield running
