@@ -1,5 +1,6 @@
 """Random calls get from facetd what they get from Superset, but for the departures named here.
 
+The warehouse is PostgreSQL, MariaDB and MySQL in turn.
 FACETD_FULL=TIMES:SEED chooses the calls; pytest's -s shows how they came out.
 """
 
@@ -9,21 +10,22 @@ import re
 from collections import Counter
 from decimal import Decimal
 
+import pytest
+
 from support import sampling, tokens
 from support.browser import Denied, column_of
 from support.client import ENVELOPE_BYTES, ToolResult, envelope_size, outcome
+from support.facetd import Daemon, write_config
 from support.random_cases import STALE, Cases, dataset_of, is_select
 from support.recordings import VALUES_KEPT, ancestors, mask_of, request_of
-
-COUNT = sampling.count(usual=40, full=150)
+from support.warehouses import moving_back
 
 SHUT_OUT = "shut out", None, []
 DENIED = "unavailable", "permission_denied", []
 FAILED = "unavailable", "failed", []
 UNSUPPORTED_TARGET = "unsupported", "unsupported_target", []
 
-TYPES_WITHOUT_A_FAMILY = {None, "DATE", "TIMESTAMP WITHOUT TIME ZONE", "TIMESTAMP WITH TIME ZONE",
-                          "UUID", "SALES_CHANNEL", "TICKET_PRIORITY"}
+TYPES_WITHOUT_A_FAMILY = re.compile("$|DATE|TIMESTAMP|UUID|ENUM|SALES_CHANNEL|TICKET_PRIORITY")
 COLUMNS_WITH_UNSAFE_NUMBERS = {"external_ref", "score", "fx_rate"}
 
 
@@ -39,11 +41,60 @@ def listing(values, total):
     return ("truncated", "row_limit", values) if total > VALUES_KEPT else ("complete", None, values)
 
 
+class OnPostgres:
+    count = sampling.count(usual=40, full=150)
+
+    def __init__(self, warehouse):
+        self._warehouse = warehouse
+
+    @staticmethod
+    def mend(sql):
+        return re.sub(r"\bweight IN \(([\d.]+)\)", r"weight IN (\1::real)",
+                      sql.replace("\\\\", "\\"))
+
+    def rows(self, sql):
+        return self._warehouse.sql(f'SET search_path = "Customer Care"; {sql}')
+
+
+class OnMySql:
+    count = sampling.count(usual=20, full=2000)
+
+    def __init__(self, server):
+        self._server = server
+
+    @staticmethod
+    def mend(sql):
+        return re.sub(r"\bweight IN \(([\d.]+)\)", r"weight IN (CAST(\1 AS FLOAT))", sql)
+
+    def rows(self, sql):
+        self._server.sql("USE customer_care")
+        return self._server.sql(sql)
+
+
+@pytest.fixture(params=["postgres", "mariadb", "mysql"])
+def warehouse(request, site):
+    if request.param == "postgres":
+        yield OnPostgres(site.cluster.warehouse)
+        return
+    server = request.getfixturevalue(request.param)
+    with moving_back(site):
+        server.move(site)
+        yield OnMySql(server)
+
+
+@pytest.fixture(scope="module")
+def alone(site, tmp_path_factory):
+    """As `neighbour`, but what it answers cannot have come from Superset."""
+    config = write_config(tmp_path_factory.mktemp("facetd"), site, superset={"url": None})
+    with Daemon(config) as running:
+        yield running
+
+
 class Oracle:
     """Says what facetd owes for a case: the name of the rule that decides, and the outcome."""
 
-    def __init__(self, browser, site, filters):
-        self.browser, self.filters, self.warehouse = browser, filters, site.cluster.warehouse
+    def __init__(self, browser, site, filters, warehouse):
+        self.browser, self.filters, self.warehouse = browser, filters, warehouse
         self.types = {(dataset, name): kind for dataset, name, kind in site.sql(
             "SELECT table_id, column_name, type FROM table_columns")}
 
@@ -68,7 +119,7 @@ class Oracle:
             answer = None
             if not page.may_query(case["filter_id"]):
                 return "both refuse the dataset", DENIED
-        if self.types[target] in TYPES_WITHOUT_A_FAMILY:
+        if TYPES_WITHOUT_A_FAMILY.match(self.types[target] or ""):
             return "departure: type of the target", UNSUPPORTED_TARGET
         for parent in ancestors(filters, case["filter_id"]):
             if blocked := self.blocked_by(filters[parent], target[0], case, page):
@@ -97,8 +148,7 @@ class Oracle:
     def values(self, answer, column):
         """Where Superset spoils a literal or a cell, its own SQL is run with that put right."""
         sql = answer["sql"]
-        mended = re.sub(r"\bweight IN \(([\d.]+)\)", r"weight IN (\1::real)",
-                        sql.replace("\\\\", "\\"))
+        mended = self.warehouse.mend(sql)
         if mended != sql:
             rule = "departure: backslash or real in a parent"
         elif column in COLUMNS_WITH_UNSAFE_NUMBERS:
@@ -106,8 +156,7 @@ class Oracle:
         else:
             return ("same values" if answer["values"] else "same empty list",
                     listing(answer["values"], answer["total"]))
-        rows = self.warehouse.sql(f'SET search_path = "Customer Care"; {mended}')
-        cells = [row[0] for row in rows]
+        cells = [row[0] for row in self.warehouse.rows(mended)]
         safe = [float(cell) if isinstance(cell, Decimal) else cell
                 for cell in cells[:VALUES_KEPT] if not is_unsafe(cell)]
         if len(safe) < len(cells) <= VALUES_KEPT:
@@ -154,11 +203,11 @@ def typed(result):
     return status, reason, [(isinstance(value, bool), value) for value in values]
 
 
-def test_random_calls_get_supersets_answers(neighbour, browser, site):
+def test_random_calls_get_supersets_answers(neighbour, alone, browser, site, warehouse):
     cases = Cases(sampling.SEED, site, browser)
-    oracle = Oracle(browser, site, cases.filters)
-    tally, differences = Counter(), []
-    for number in range(COUNT):
+    oracle = Oracle(browser, site, cases.filters, warehouse)
+    tally, left, differences = Counter(), Counter(), []
+    for number in range(warehouse.count):
         case = cases.draw()
         (rule, owed), answer = oracle.owed(case), ask_facetd(neighbour, case)
         if answer and (kept := longest_start_that_fits(answer, owed[2])) != owed[2]:
@@ -167,6 +216,11 @@ def test_random_calls_get_supersets_answers(neighbour, browser, site):
         if typed(outcome_of(answer)) != typed(owed):
             differences.append(f"call {number}, {rule}: {json.dumps(case)}\n"
                                f"  owed {owed!s:.300}\n  got  {outcome_of(answer)!s:.300}")
+        if (own := outcome_of(ask_facetd(alone, case))) != outcome_of(answer):
+            assert own[0] == "unavailable", case
+            left[case["filter_id"], own[1]] += 1
     print("", *(f"{count:6} {rule}" for rule, count in tally.most_common()), sep="\n")
+    print(f"{left.total():6} of these were left to Superset:", dict(left))
     assert not differences, "\n".join([f"{len(differences)} differences", *differences[:20]])
-    assert tally["same values"] > COUNT / 2
+    assert tally["same values"] > warehouse.count / 2
+    assert left.total() <= warehouse.count / 5

@@ -20,6 +20,7 @@ from .warehouses import SCHEMAS, Column, Table, adapt, connect, self_signed, tab
 LOGIN, PASSWORD = "warehouse_reader", WAREHOUSE_PASSWORD
 
 PROGRAMS = {"mariadb": Path("/usr/sbin/mariadbd"), "mysql": CACHE / "mysql" / "bin" / "mysqld"}
+SCHEMES = {"mariadb": "mysql+pymysql", "mysql": "mysql"}
 MARIADB_SCRIPTS = [Path("/usr/share/mysql") / name
                    for name in ("mysql_system_tables.sql", "mysql_system_tables_data.sql")]
 
@@ -37,6 +38,9 @@ TYPES = {"character varying(64)": "varchar(64)", "real": "float", "numeric": "de
          "timestamp without time zone": "datetime", "timestamp with time zone": "timestamp null",
          "uuid": "char(36)", "text": "varchar(255)"}
 LONG_TEXTS = {"transcript", "attachment"}
+
+# Superset percent-encodes the name of a database, and so cannot reach one with a space.
+DATABASES = {schema: schema.lower().replace(" ", "_") for schema in SCHEMAS}
 
 # Double quotes make a string here, and `/` never gives an integer.
 REWRITES = {'"Queue"': "`Queue`", "quantity / 12": "quantity DIV 12"}
@@ -66,7 +70,8 @@ class MySql:
         if not PROGRAMS[kind].exists():
             raise FileNotFoundError(f"{PROGRAMS[kind]} is not installed: run ./bootstrap interop")
         self.kind, self.folder, self.port = kind, folder, free_port()
-        self.uri = f"mysql://{LOGIN}:XXXXXXXXXX@127.0.0.1:{self.port}/public?charset=utf8mb4"
+        self.uri = (f"{SCHEMES[kind]}://{LOGIN}:XXXXXXXXXX@127.0.0.1:{self.port}/public"
+                    "?charset=utf8mb4")
         self.root_password = secrets.token_hex(16)
         self.certificate, key = self_signed()
         (folder / "certificate.pem").write_text(self.certificate)
@@ -84,7 +89,7 @@ class MySql:
         self.server.wait_until("start", lambda: "ready for connections" in self.server.log)
         self._connection = self.connect()
         self.sql(f"CREATE USER {LOGIN} IDENTIFIED BY %s", PASSWORD)
-        for schema in SCHEMAS:
+        for schema in DATABASES.values():
             self.sql(f"CREATE DATABASE `{schema}`")
             self.sql(f"GRANT SELECT ON `{schema}`.* TO {LOGIN}")
         for table in tables(warehouse):
@@ -125,7 +130,7 @@ class MySql:
             return list(cursor.fetchall())
 
     def load(self, table: Table) -> None:
-        path = f"`{table.schema}`.`{table.name}`"
+        path = f"`{DATABASES[table.schema]}`.`{table.name}`"
         self.sql(f"CREATE TABLE {path} ({', '.join(map(declaration, table.columns))})")
         with self._connection.cursor() as cursor:
             cursor.executemany(
@@ -135,9 +140,12 @@ class MySql:
     def move(self, metadata: Database) -> None:
         """Makes this the fixture's database."""
         connect(metadata, self.uri, password=PASSWORD)
+        for schema, database in DATABASES.items():
+            metadata.sql("UPDATE tables SET schema = %s WHERE schema = %s", database, schema)
         adapt(metadata, [(synced(kind), *place) for kind, *place in self.sql(
             "SELECT column_type, table_schema, table_name, column_name"
-            " FROM information_schema.columns WHERE table_schema IN %s", SCHEMAS)], REWRITES)
+            " FROM information_schema.columns WHERE table_schema IN %s",
+            tuple(DATABASES.values()))], REWRITES)
 
     def queries(self, piece: str) -> list[str]:
         """Those of facetd's and Superset's running statements that hold `piece`."""

@@ -52,6 +52,9 @@ class Cases:
             "SELECT id, json_metadata FROM dashboards WHERE id <= %s ORDER BY id", LAST_DASHBOARD)}
         self.filters[SHUFFLED] = self._shuffle()
         metadata.sql(
+            "DELETE FROM dashboard_slices WHERE dashboard_id = %s;"
+            "DELETE FROM dashboards WHERE id = %s", SHUFFLED, SHUFFLED)
+        metadata.sql(
             "INSERT INTO dashboards"
             " (id, uuid, dashboard_title, published, created_on, changed_on, json_metadata)"
             " VALUES (%s, gen_random_uuid(), 'Shuffled', true, now(), now(), %s);"

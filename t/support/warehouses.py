@@ -31,7 +31,7 @@ PORTABLE_CASTS = {"::text": "", "SUM(revenue)::numeric(14, 2)": "SUM(revenue)"}
 # What moving changes, by table of the metadata.
 MOVED_COLUMNS = {
     "dbs": "sqlalchemy_uri, password, extra, encrypted_extra, server_cert, impersonate_user",
-    "tables": "sql, catalog",
+    "tables": "sql, catalog, schema",
     "table_columns": "type, expression",
     "row_level_security_filters": "clause",
 }
