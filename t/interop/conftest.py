@@ -13,6 +13,8 @@ from support.fixture_builder import Builder
 from support.sql_lab import SqlLab
 from support.superset import Superset
 
+pytest.register_assert_rewrite("support.awkward_values")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_scripts(tmp_path_factory):

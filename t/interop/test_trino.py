@@ -2,15 +2,17 @@
 
 import json
 import uuid
+from functools import partial
 
 import pytest
 
+from support.awkward_values import CHECKS, AwkwardValues, load_into_postgres
 from support.client import ask, encode_request, listing, selecting, unavailable, unsupported
 from support.facetd import Daemon, run, write_config
 from support.numbers import CHART_DATA, axis, chart_data, make_chart, query, sql_filter, where
 from support.process import wait_for
 from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded
-from support.sampling import query_traits, sample
+from support.sampling import count, query_traits, sample
 from support.spellings import MIXED_SQL, MIXED_TERMS, MIXED_TYPES, SEARCHES, WORDS_SQL, matches
 from support.fixture_builder import Builder, definition
 from support.trino import LOGIN, PASSWORD, Trino
@@ -170,6 +172,17 @@ def test_each_value_is_listed_exactly_and_selects_its_own_row(facetd, moved, kin
 def test_a_number_that_json_cannot_carry_is_left_out(facetd, moved, kind, rows):
     assert facetd.client("alice").dropdown(board(moved, rows, kind), ask("v")) == (
         "truncated", "invalid_scalar", [1])
+
+
+@pytest.fixture(scope="module")
+def awkward(cluster, moved):
+    return AwkwardValues(moved, partial(load_into_postgres, cluster.warehouse),
+                         count(usual=2, full=30))
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_each_value_stays_itself_and_under_the_row_rule(facetd, awkward, check):
+    getattr(awkward, check)(facetd.client("alice"))
 
 
 def test_a_search_is_literal_and_ignores_case(facetd, moved):
