@@ -7,8 +7,8 @@ from functools import cache
 
 from support.process import allow_many_files
 
-from . import (charts, dashboard_data, distinct, dropdown, large, large_site, sessions, soak,
-               sql, tools, words, workspaces)
+from . import (charts, dashboard_data, distinct, dropdown, engines, large, large_site, sessions,
+               soak, sql, tools, words, workspaces)
 
 stack = ExitStack()
 large_cluster = cache(lambda: stack.enter_context(large_site.built()))
@@ -16,7 +16,7 @@ large_cluster = cache(lambda: stack.enter_context(large_site.built()))
 BENCHMARKS: dict[str, Callable[[], int]] = {
     "dropdown": dropdown.main, "distinct": distinct.main, "sessions": sessions.main,
     "soak": soak.main, "words": words.main, "workspaces": workspaces.main, "charts": charts.main,
-    "dashboard": dashboard_data.main, "sql": sql.main,
+    "dashboard": dashboard_data.main, "sql": sql.main, "engines": engines.main,
     "large": lambda: large.main(large_cluster()), "tools": lambda: tools.main(large_cluster())}
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():

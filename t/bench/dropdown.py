@@ -21,7 +21,7 @@ from support.superset import Superset
 from .cpu import Meter
 from .load import CROWD, Call, Figures, by_browsers, by_wrk, in_turns, memory_mb, write_calls
 from .report import Report
-from .retailer import Site
+from .retailer import Site, cut_orders
 
 CLIENTS = 32
 SIGNED_IN = 8
@@ -141,9 +141,7 @@ def main() -> int:
             report.row("CPU per dropdown, on the full table of 12,000 rows",
                        f"{cost(ours, theirs)}; {ours.rate:.0f} calls a second against"
                        f" Superset's {theirs.rate:.1f}")
-        cluster.warehouse.sql("DELETE FROM orders WHERE ctid NOT IN"
-                              " (SELECT ctid FROM orders ORDER BY md5(orders::text) LIMIT 350)")
-        cluster.warehouse.sql("VACUUM FULL ANALYZE orders")
+        cut_orders(cluster)
 
         site = Site(cluster, 1000)
         facetd = bench.facetd(site)

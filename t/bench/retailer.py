@@ -45,6 +45,13 @@ ANALYZE
 """
 
 
+def cut_orders(cluster: Cluster) -> None:
+    """Leaves 350 rows, so that the warehouse does not take all the machine's time."""
+    cluster.warehouse.sql("DELETE FROM orders WHERE ctid NOT IN"
+                          " (SELECT ctid FROM orders ORDER BY md5(orders::text) LIMIT 350)")
+    cluster.warehouse.sql("VACUUM FULL ANALYZE orders")
+
+
 class Site:
     def __init__(self, cluster: Cluster, size: int, templated: bool = False) -> None:
         self.size = size

@@ -25,7 +25,8 @@ TYPES = {
     "smallint": "UInt16", "integer": "Int32", "bigint": "Int64", "real": "Float32",
     "double precision": "Float64", "numeric": "Decimal(50, 25)", r"numeric(\(.*\))": r"Decimal\1",
     "boolean": "Bool", r"text|character varying.*": "String",
-    r"character(\(.*\))": r"FixedString\1", "date": "Date", "timestamp without time zone": "DateTime",
+    r"character(\(.*\))": r"FixedString\1", "date": "Date",
+    "timestamp without time zone": "DateTime",
     "timestamp with time zone": "DateTime64(3, 'UTC')", "uuid": "UUID",
 }
 LOW_CARDINALITY = {"region", "category", "Queue"}
@@ -109,6 +110,11 @@ class ClickHouse(Endpoint):
     def columns(self) -> list[list[str]]:
         return self.sql("SELECT type, database, table, name FROM system.columns"
                         f" WHERE database IN ({', '.join(map(quoted, SCHEMAS))})")
+
+    def error_of(self, piece: str) -> str | None:
+        """The name of the error that ended a query whose text holds `piece`."""
+        found = re.search(rf"\(([A-Z_]+)\).*\n  in .*{re.escape(piece)}", self.server.log)
+        return found[1] if found else None
 
     def move(self, metadata: Database) -> None:
         connect(metadata, self.uri, password=PASSWORD)
