@@ -12,7 +12,7 @@ from support.facetd import Daemon, run, write_config
 from support.numbers import CHART_DATA, axis, chart_data, make_chart, query, sql_filter, where
 from support.process import wait_for
 from support.recordings import DROPDOWNS, VALUES_KEPT, complete, recorded
-from support.sampling import count, query_traits, sample
+from support.sampling import IS_FULL, count, query_traits, sample
 from support.spellings import MIXED_SQL, MIXED_TERMS, MIXED_TYPES, SEARCHES, WORDS_SQL, matches
 from support.fixture_builder import Builder, definition
 from support.trino import LOGIN, PASSWORD, Trino
@@ -180,7 +180,8 @@ def awkward(cluster, moved):
                          count(usual=2, full=30))
 
 
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("check", CHECKS if IS_FULL else [
+    "check_selections", "check_probes", "check_searches"])
 def test_each_value_stays_itself_and_under_the_row_rule(facetd, awkward, check):
     getattr(awkward, check)(facetd.client("alice"))
 

@@ -61,12 +61,13 @@ class AwkwardValues:
 
     def _dashboard(self, name: str, visible: list[str], hidden: list[str], sql: str = "") -> int:
         """Each visible value is in a hidden row too. Hidden rows come first, to lead a group."""
-        rows = [(-1 - n, "theirs", value) for n, value in enumerate(hidden + visible)]
+        rows: list[tuple[Any, ...]] = [
+            (-1 - n, "theirs", value) for n, value in enumerate(hidden + visible)]
         rows += [(n, "ours", value) for n, value in enumerate(visible)]
         self._load(Table("public", name, [Column("n", "integer", []), Column("tenant", "text", []),
                                           Column("v", "text", [])], rows))
-        source = {"sql": sql.format(table=name)} if sql else {"table_name": name}
-        dataset = self._builder.dataset(self._types, **source)
+        dataset = (self._builder.dataset(self._types, sql=sql.format(table=name)) if sql
+                   else self._builder.dataset(self._types, table_name=name))
         self._builder.rule(dataset, "Alpha", "tenant = 'ours'")
         return self._builder.dashboard(definition("v", dataset),
                                        definition("n", dataset, parents="v"))
