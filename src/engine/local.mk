@@ -1,8 +1,15 @@
 libfacet_a_SOURCES += \
 	src/engine/classify.c src/engine/classify.h \
+	src/engine/clickhouse/cell.c src/engine/clickhouse/cell.h \
+	src/engine/clickhouse/driver.c \
+	src/engine/clickhouse/login.c src/engine/clickhouse/login.h \
+	src/engine/clickhouse/reply.c src/engine/clickhouse/reply.h \
 	src/engine/engine.h \
 	src/engine/engines.c \
 	src/engine/fold_sql.c src/engine/fold_sql.h \
+	src/engine/http_cancel.c src/engine/http_cancel.h \
+	src/engine/http_retry.c src/engine/http_retry.h \
+	src/engine/json_cells.c src/engine/json_cells.h \
 	src/engine/inspector.c src/engine/inspector.h \
 	src/engine/lexer.c src/engine/lexer.h \
 	src/engine/options.h \
@@ -25,11 +32,10 @@ libfacet_a_SOURCES += \
 	src/engine/superset/query.c src/engine/superset/query.h \
 	src/engine/superset/table.c src/engine/superset/table.h \
 	src/engine/time_cell.c src/engine/time_cell.h \
-	src/engine/trino/cancel.c src/engine/trino/cancel.h \
 	src/engine/trino/cell.c src/engine/trino/cell.h \
 	src/engine/trino/dialect.c src/engine/trino/dialect.h \
 	src/engine/trino/driver.c \
 	src/engine/trino/inspect.c src/engine/trino/inspect.h \
 	src/engine/trino/login.c src/engine/trino/login.h \
-	src/engine/trino/request.c src/engine/trino/request.h \
+	src/engine/uri.c src/engine/uri.h \
 	src/engine/validate_sql.c src/engine/validate_sql.h

@@ -14,6 +14,7 @@ struct http_fetch {
 	struct str body;
 	size_t max_bytes; /* of the response's body */
 	int64_t until; /* a reading of clock_ms(); the task's deadline binds too */
+	int64_t connect_ms; /* bounds making a new connection; 0 for 5 seconds */
 
 	struct str ca_pem; /* to trust in place of the system's authorities */
 	bool skips_verification;

@@ -4,11 +4,12 @@
  * interrupted during the POST leaves nothing running; any later one knows a URI to
  * DELETE.  A statement is one SELECT without table functions, so it cannot write.
  */
-#include "engine/trino/cancel.h"
+#include "engine/http_cancel.h"
+#include "engine/http_retry.h"
+#include "engine/json_cells.h"
 #include "engine/trino/cell.h"
 #include "engine/trino/dialect.h"
 #include "engine/trino/login.h"
-#include "engine/trino/request.h"
 
 #define PAGE_MAX_BYTES ((size_t)32 * 1024 * 1024)
 #define COMPLAINT_MAX_CHARACTERS 400
@@ -33,7 +34,7 @@ static const struct error_signs error_names[] = {
 struct trino {
 	struct http_client *http;
 	const struct trino_login *login;
-	struct trino_cancels *cancels;
+	struct http_cancels *cancels;
 };
 
 struct trino_query {
@@ -45,9 +46,7 @@ struct trino_query {
 	struct http_fetch next;
 	int64_t connect_ms;
 	bool is_running;
-	struct str *types; /* of the columns that are read, once a page has told them */
-	size_t width, row_limit;
-	size_t room; /* the bytes that cells may still take */
+	struct json_cells cells;
 	struct query_result result;
 };
 
@@ -59,7 +58,7 @@ open_backend(struct arena *arena, const struct backend_request *request, const c
 	if ((trino->login = trino_login(arena, request, error)) == NULL)
 		return NULL;
 	trino->http = request->http;
-	trino->cancels = trino_cancels_new(arena, request->reactor, request->http);
+	trino->cancels = http_cancels_new(arena, request->reactor, request->http, "Trino");
 	return trino;
 }
 
@@ -103,7 +102,7 @@ classify_response(const struct trino_query *q, const struct http_response *respo
 static bool
 fetch_page(struct trino_query *q, struct task *task, const struct json **page)
 {
-	struct http_response response = trino_request(
+	struct http_response response = http_fetch_retrying(
 	    q->trino->http, task, q->scratch, q->next, q->is_running ? 0 : q->connect_ms);
 	enum error_code code = classify_response(q, &response);
 	struct str text = complaint(&response);
@@ -167,42 +166,16 @@ take_next_uri(struct trino_query *q, const struct json *page)
 }
 
 static bool
-take_row(struct trino_query *q, const struct json *row)
-{
-	if (row == NULL)
-		return fail(q, ERROR_UNSUPPORTED, "Trino's result is not columns and rows");
-	for (size_t i = 0; i < q->width; i++) {
-		struct cell cell = trino_cell(q->arena, q->types[i], json_at(row, i));
-
-		if (cell.text.len + CELL_OVERHEAD > q->room) {
-			q->result.cut = true;
-			return false;
-		}
-		q->room -= cell.text.len + CELL_OVERHEAD;
-		*ARENA_PUSH(q->arena, q->result.cells, q->result.count) = cell;
-	}
-	return true;
-}
-
-static bool
 take_rows(struct trino_query *q, const struct json *page)
 {
-	const struct json *rows = json_get(page, "data"), *columns = json_get(page, "columns");
-	struct arena *scratch = arena_child(q->scratch);
+	bool has_types = json_cells_take_types(&q->cells, json_get(page, "columns"));
+	const char *fault;
 
-	for (size_t i = 0; i < q->width; i++)
-		if (q->types[i].len == 0)
-			q->types[i] =
-			    arena_str(q->arena, json_get_str(json_at(columns, i), "type"));
-	if (!json_is_nothing_or(rows, JSON_ARRAY) ||
-	    (q->types[q->width - 1].len == 0 && (q->rows.count > 0 || !q->is_running)))
+	if (!json_is_nothing_or(json_get(page, "data"), JSON_ARRAY) ||
+	    (!has_types && (q->rows.count > 0 || !q->is_running)))
 		return fail(q, ERROR_UNSUPPORTED, "Trino's result is not columns and rows");
-	if (q->result.count + q->rows.count * q->width > q->row_limit * q->width)
-		return fail(q, ERROR_UNSUPPORTED, "Trino sent more rows than were asked for");
-	for (size_t i = 0; i < q->rows.count; i++)
-		if (!take_row(q, json_take_row(scratch, &q->rows)))
-			return false;
-	return true;
+	fault = json_cells_take_rows(&q->cells, arena_child(q->scratch), &q->rows, &q->result);
+	return fault == NULL ? !q->result.cut : fail(q, ERROR_UNSUPPORTED, "Trino %s", fault);
 }
 
 static void
@@ -213,8 +186,9 @@ read_pages(struct trino_query *q, struct task *task)
 	while (fetch_page(q, task, &page) && take_error(q, page) && take_next_uri(q, page) &&
 	    take_rows(q, page) && q->is_running)
 		continue;
+	q->next.method = "DELETE";
 	if (q->is_running)
-		trino_cancel(q->trino->cancels, &q->next);
+		http_cancel(q->trino->cancels, &q->next);
 }
 
 static struct query_result
@@ -226,7 +200,6 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 	const char *error = NULL;
 	const char *const *headers = trino_login_headers(
 	    arena, login, sql->grant != NULL ? grant_user(sql->grant) : NULL, schema, &error);
-	const struct select_list *select = driver_select_list(sql);
 	struct trino_query q = {
 		.trino = trino,
 		.arena = arena,
@@ -240,14 +213,11 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 		    .ca_pem = login->ca_pem,
 		    .skips_verification = login->skips_verification },
 		.connect_ms = connect_ms,
-		.width = select != NULL ? select->width : 1,
-		.room = select != NULL || driver_reads_bulk(sql) ? TABLE_MAX_BYTES : SIZE_MAX,
-		.row_limit = sql->plan != NULL ? sql->plan->limit : 1,
+		.cells = json_cells_for(sql, task, trino_cell),
 	};
 
 	if (headers == NULL)
 		return query_error(ERROR_NEEDS_SUPERSET, error);
-	q.types = arena_array(arena, q.width, sizeof(*q.types));
 	read_pages(&q, task);
 	arena_clear(q.scratch);
 	return q.result;

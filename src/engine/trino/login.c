@@ -1,16 +1,13 @@
 #include <string.h>
 
-#include <event2/http.h>
-
 #include "base/base64.h"
 #include "base/url.h"
 #include "engine/trino/login.h"
+#include "engine/uri.h"
 
 #define DEFAULT_PORT 8080
 
-/* Parameters of the engine, and of its connections, that cannot change what a query returns. */
-static const char *const harmless_params[] = { "echo", "echo_pool", "max_overflow", "pool_pre_ping",
-	"pool_recycle", "pool_size", "pool_timeout", "pool_use_lifo", NULL };
+/* Connection arguments that cannot change what a query returns. */
 static const char *const harmless_args[] = { "legacy_prepared_statements", "max_attempts",
 	"request_timeout", NULL };
 
@@ -18,17 +15,9 @@ static const char *const harmless_args[] = { "legacy_prepared_statements", "max_
 struct login_builder {
 	struct arena *arena;
 	struct trino_login *login;
-	struct str host;
-	int port;
+	struct engine_uri uri;
 	bool uses_tls;
 };
-
-static const char *
-unknown(struct login_builder *d, const char *kind, struct str name)
-{
-	return arena_printf(d->arena, "facetd does not reproduce the effect of the %s \"%.*s\"",
-	    kind, STR_ARG(name));
-}
 
 static const char *
 set_password(struct login_builder *d, struct str user, struct str password)
@@ -44,54 +33,41 @@ set_password(struct login_builder *d, struct str user, struct str password)
 }
 
 static const char *
-apply_query(struct login_builder *d, struct str query)
+apply_options(struct login_builder *d)
 {
-	struct str option, name, value;
+	JSON_FOREACH (option, d->uri.options) {
+		struct str value = json_str(option->value);
 
-	while (str_next_word(&query, "&", &option)) {
-		str_cut(option, "=", &name, &value);
-		if (str_is(name, "verify") && (str_is(value, "true") || str_is(value, "false")))
+		if (str_is(option->key, "verify") &&
+		    (str_is(value, "true") || str_is(value, "false")))
 			d->login->skips_verification = str_is(value, "false");
-		else if (!str_is(name, "source")) /* which Superset overrides */
-			return unknown(d, "URI option", name);
+		else if (!str_is(option->key, "source")) /* which Superset overrides */
+			return engine_unknown_setting(d->arena, "URI option", option->key);
 	}
 	return NULL;
-}
-
-static void
-free_uri(void *uri)
-{
-	evhttp_uri_free(uri);
 }
 
 /* Trino's client unquotes each part once more than SQLAlchemy has, the password too. */
 static const char *
 apply_uri(struct login_builder *d, const struct backend_request *request)
 {
-	struct evhttp_uri *uri = evhttp_uri_parse_with_flags(
-	    arena_cstr(d->arena, request->database->uri), EVHTTP_URI_NONCONFORMANT);
-	struct str user, mask, catalog, schema, password = request->credentials.password;
+	struct str catalog, schema, password = request->credentials.password;
 	const char *cause = NULL;
 
-	if (uri == NULL)
+	if (!engine_uri_read(d->arena, request->database->uri, &d->uri))
 		return "its URI cannot be read";
-	arena_defer(d->arena, free_uri, uri);
-	d->host = str_from(evhttp_uri_get_host(uri));
-	d->port = evhttp_uri_get_port(uri);
-	str_cut(str_from(evhttp_uri_get_userinfo(uri)), ":", &user, &mask);
-	str_cut(str_trim(str_from(evhttp_uri_get_path(uri)), "/"), "/", &catalog, &schema);
+	str_cut(str_trim(d->uri.database, "/"), "/", &catalog, &schema);
 	if (request->catalog.len > 0)
 		catalog = request->catalog;
-	if (d->host.len == 0 || evhttp_uri_get_fragment(uri) != NULL ||
-	    str_contains(catalog, "/") || str_contains(schema, "/"))
+	if (d->uri.host.len == 0 || str_contains(catalog, "/") || str_contains(schema, "/"))
 		return "its URI is not trino://USER@HOST:PORT/CATALOG/SCHEMA";
 
-	d->login->user = url_decode(d->arena, url_decode(d->arena, user, false), true);
+	d->login->user = url_decode(d->arena, d->uri.user, true);
 	d->login->catalog = catalog.len > 0 ? url_decode(d->arena, catalog, true) : STR("system");
 	d->login->schema = url_decode(d->arena, schema, true);
 	if (password.len > 0)
 		cause = set_password(d, d->login->user, url_decode(d->arena, password, true));
-	return cause != NULL ? cause : apply_query(d, str_from(evhttp_uri_get_query(uri)));
+	return cause != NULL ? cause : apply_options(d);
 }
 
 static const char *
@@ -110,7 +86,7 @@ apply_connect_args(struct login_builder *d, const struct json *args)
 		else if (str_is(arg->key, "user") && text.len > 0)
 			d->login->user = text;
 		else if (str_index(arg->key, harmless_args) < 0)
-			return unknown(d, "connection argument", arg->key);
+			return engine_unknown_setting(d->arena, "connection argument", arg->key);
 	}
 	return NULL;
 }
@@ -130,10 +106,9 @@ apply_engine_params(struct login_builder *d, const struct backend_request *reque
 			continue;
 		if (own == NULL ||
 		    !str_eq(json_text(d->arena, own), json_text(d->arena, param->value)))
-			return unknown(d, "secure setting", param->key);
-		if (!str_is(param->key, "connect_args") &&
-		    str_index(param->key, harmless_params) < 0)
-			return unknown(d, "engine parameter", param->key);
+			return engine_unknown_setting(d->arena, "secure setting", param->key);
+		if (!str_is(param->key, "connect_args") && !engine_param_is_harmless(param->key))
+			return engine_unknown_setting(d->arena, "engine parameter", param->key);
 	}
 	return apply_connect_args(d, json_get(open, "connect_args"));
 }
@@ -153,7 +128,7 @@ apply_secrets(struct login_builder *d, const struct credentials *credentials)
 	if (json_is_nothing(method))
 		return NULL;
 	if (!json_is_text(method, "basic"))
-		return unknown(d, "auth_method", json_str(method));
+		return engine_unknown_setting(d->arena, "auth_method", json_str(method));
 	if (json_count(params) != 2 || password.ptr == NULL)
 		return "its auth_params are not a username and a password";
 	return set_password(d, json_get_str(params, "username"), password);
@@ -164,15 +139,15 @@ static const char *
 settle_origin(struct login_builder *d)
 {
 	struct trino_login *login = d->login;
-	const char *bare =
-	    arena_printf(d->arena, "%s://%.*s", d->uses_tls ? "https" : "http", STR_ARG(d->host));
+	const char *bare = engine_uri_http_host(d->arena, &d->uri, d->uses_tls);
 
 	if (!d->uses_tls && login->authorization.len > 0)
 		return "its password would be sent without TLS";
-	if (d->uses_tls ? d->port < 0 : d->port == 443)
+	if (d->uses_tls ? d->uri.port < 0 : d->uri.port == 443)
 		return "it must name both the port and the http_scheme of HTTPS";
-	login->origin = arena_printf(d->arena, "%s:%d", bare, d->port < 0 ? DEFAULT_PORT : d->port);
-	login->short_origin = d->port == (d->uses_tls ? 443 : 80) ? bare : login->origin;
+	login->origin =
+	    arena_printf(d->arena, "%s:%d", bare, d->uri.port < 0 ? DEFAULT_PORT : d->uri.port);
+	login->short_origin = d->uri.port == (d->uses_tls ? 443 : 80) ? bare : login->origin;
 	return NULL;
 }
 

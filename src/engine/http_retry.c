@@ -1,12 +1,10 @@
 #include <sys/param.h>
 
-#include "engine/trino/request.h"
+#include "engine/http_retry.h"
 
 #define ATTEMPTS_MAX 6
 #define FIRST_PAUSE_MS 50
 #define RETRY_AFTER_MAX_S 10
-
-/* Trino answers within seconds, with or without rows. */
 #define ANSWER_TIMEOUT_MS 30000
 
 static bool
@@ -17,7 +15,7 @@ says_come_back(const struct http_response *response)
 }
 
 struct http_response
-trino_request(struct http_client *http, struct task *task, struct arena *scratch,
+http_fetch_retrying(struct http_client *http, struct task *task, struct arena *scratch,
     struct http_fetch fetch, int64_t timeout_ms)
 {
 	int64_t pause = FIRST_PAUSE_MS;

@@ -1,6 +1,6 @@
-#include "engine/trino/cancel.h"
+#include "engine/http_cancel.h"
 #include "base/log.h"
-#include "engine/trino/request.h"
+#include "engine/http_retry.h"
 
 #define PENDING_MAX 1024
 #define CANCEL_TIMEOUT_MS 10000
@@ -10,23 +10,25 @@
 struct cancel {
 	LIST_ENTRY(cancel) entry;
 	struct arena *arena; /* owns it */
-	struct trino_cancels *owner; /* NULL once that is gone */
+	struct http_cancels *owner; /* NULL once that is gone */
 	struct http_client *http;
+	const char *server;
 	struct http_fetch fetch;
 };
 
-struct trino_cancels {
+struct http_cancels {
 	struct reactor *reactor;
 	struct http_client *http;
+	const char *server;
 	LIST_HEAD(cancel_list, cancel) sending, unsent;
 	size_t count;
 };
 
 static void
-warn(const char *cause)
+warn(const char *server, const char *cause)
 {
-	log_warning(
-	    "a query runs on until Trino abandons it, since it cannot be cancelled: %s", cause);
+	log_warning("a query runs on until %s abandons it, since it cannot be cancelled: %s",
+	    server, cause);
 }
 
 /* False if a shutdown came in the way. */
@@ -34,14 +36,14 @@ static bool
 deliver(struct task *task, const struct cancel *cancel)
 {
 	struct http_response response =
-	    trino_request(cancel->http, task, arena_child(cancel->arena), cancel->fetch, 0);
+	    http_fetch_retrying(cancel->http, task, arena_child(cancel->arena), cancel->fetch, 0);
 
 	if (task_is_cancelled(task))
 		return false;
 	if (response.outcome != HTTP_ANSWERED)
-		warn(response.cause);
+		warn(cancel->server, response.cause);
 	else if (response.status >= 300 && response.status != 404 && response.status != 410)
-		warn(arena_printf(cancel->arena, "HTTP %d", response.status));
+		warn(cancel->server, arena_printf(cancel->arena, "HTTP %d", response.status));
 	return true;
 }
 
@@ -67,7 +69,7 @@ send_one(struct task *task, void *arg)
 static void
 send_unsent(struct task *task, void *arg)
 {
-	const struct trino_cancels *all = arg;
+	const struct http_cancels *all = arg;
 	const struct cancel *cancel;
 
 	task_set_deadline(task, clock_ms() + SHUTDOWN_TIMEOUT_MS);
@@ -78,7 +80,7 @@ send_unsent(struct task *task, void *arg)
 static void
 close_cancels(void *arg)
 {
-	struct trino_cancels *all = arg;
+	struct http_cancels *all = arg;
 	struct cancel *cancel, *next;
 
 	LIST_FOREACH (cancel, &all->sending, entry)
@@ -93,13 +95,15 @@ close_cancels(void *arg)
 	}
 }
 
-struct trino_cancels *
-trino_cancels_new(struct arena *arena, struct reactor *reactor, struct http_client *http)
+struct http_cancels *
+http_cancels_new(
+    struct arena *arena, struct reactor *reactor, struct http_client *http, const char *server)
 {
-	struct trino_cancels *all = ARENA_NEW(arena, struct trino_cancels);
+	struct http_cancels *all = ARENA_NEW(arena, struct http_cancels);
 
 	all->reactor = reactor;
 	all->http = http;
+	all->server = server;
 	arena_defer(arena, close_cancels, all);
 	return all;
 }
@@ -117,22 +121,25 @@ copy_headers(struct arena *arena, const char *const *headers)
 }
 
 void
-trino_cancel(struct trino_cancels *all, const struct http_fetch *fetch)
+http_cancel(struct http_cancels *all, const struct http_fetch *fetch)
 {
 	struct arena *arena;
 	struct cancel *cancel;
 
 	if (all->count == PENDING_MAX) {
-		warn("too many others are being cancelled");
+		warn(all->server, "too many others are being cancelled");
 		return;
 	}
 	arena = arena_new();
 	cancel = ARENA_NEW(arena, struct cancel);
-	*cancel = (struct cancel){ .arena = arena, .owner = all, .http = all->http };
+	*cancel = (struct cancel){
+		.arena = arena, .owner = all, .http = all->http, .server = all->server
+	};
 	cancel->fetch = (struct http_fetch){
-		.method = "DELETE",
+		.method = arena_strdup(arena, fetch->method),
 		.url = arena_strdup(arena, fetch->url),
 		.headers = copy_headers(arena, fetch->headers),
+		.body = fetch->body.ptr != NULL ? arena_str(arena, fetch->body) : STR_NONE,
 		.max_bytes = REPLY_MAX_BYTES,
 		.ca_pem = arena_str(arena, fetch->ca_pem),
 		.skips_verification = fetch->skips_verification,
