@@ -7,6 +7,12 @@
 #define NFKD (UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STABLE)
 #define LETTERS_MAX 3 /* that one letter folds into */
 #define LAST_CASED 0x1E943
+#define LAST_PLAIN_LETTER 0x2019
+#define FIRST_HANGUL 0xAC00
+#define LAST_HANGUL 0xD7A3
+#define LAST_DECOMPOSED 0x2FA1D
+#define DECOMPOSED_MAX 18 /* codes that NFKD makes of one */
+#define ROUGH_LETTERS_MAX 10 /* of a rough regex, which engines limit in size */
 
 static const struct {
 	int32_t first, last;
@@ -180,4 +186,104 @@ fold_rules_for(struct arena *arena, struct str folded, size_t *count)
 				    encode(arena, letters, len) };
 	}
 	return rules;
+}
+
+/* The inside of a regex's bracket, to which codes are added in ascending order. */
+struct bracket {
+	struct buf text;
+	int32_t last;
+	size_t range_at; /* where the end of the last range is written */
+};
+
+static void
+bracket_add(struct bracket *bracket, int32_t code)
+{
+	if (bracket->text.len > 0 && code == bracket->last + 1) {
+		bracket->text.len = bracket->range_at;
+		buf_printf(&bracket->text, "-\\x{%X}", (unsigned)code);
+	} else {
+		buf_printf(&bracket->text, "\\x{%X}", (unsigned)code);
+		bracket->range_at = bracket->text.len;
+	}
+	bracket->last = code;
+}
+
+/* What a character folds into, before NFC.  Returns how many letters. */
+static size_t
+letters_of(int32_t code, int32_t out[DECOMPOSED_MAX * LETTERS_MAX])
+{
+	int32_t parts[DECOMPOSED_MAX];
+	ssize_t len = utf8proc_decompose_char(code, parts, DECOMPOSED_MAX, NFKD, NULL);
+	size_t count = 0;
+
+	for (ssize_t i = 0; i < len && len <= DECOMPOSED_MAX; i++)
+		if (!is_accent(parts[i]))
+			count += fold_letter(parts[i], out + count);
+	return count;
+}
+
+/* Quickly true for most characters.  Hangul is taken apart by a formula, not by the tables. */
+static bool
+folds_to_itself(int32_t code)
+{
+	const utf8proc_property_t *property = utf8proc_get_property(code);
+
+	return code > LAST_PLAIN_LETTER && (code < FIRST_HANGUL || code > LAST_HANGUL) &&
+	    property->decomp_seqindex == UINT16_MAX && property->casefold_seqindex == UINT16_MAX;
+}
+
+/* A character that yields a letter, and one that yields it along with others. */
+struct letter_sources {
+	struct bracket any, shared;
+};
+
+static void
+find_sources(struct code_points wanted, struct letter_sources *sources)
+{
+	int32_t letters[DECOMPOSED_MAX * LETTERS_MAX], last = LAST_DECOMPOSED;
+
+	for (size_t i = 0; i < wanted.count; i++)
+		last = wanted.items[i] > last ? wanted.items[i] : last;
+	for (int32_t code = 0; code <= last; code++) {
+		size_t count = 1;
+
+		letters[0] = code;
+		if (!folds_to_itself(code))
+			count = letters_of(code, letters);
+		for (size_t i = 0; i < wanted.count; i++) {
+			if (!share_a_code(
+				(struct code_points){ letters, count }, &wanted.items[i], 1))
+				continue;
+			bracket_add(&sources[i].any, code);
+			if (count > 1)
+				bracket_add(&sources[i].shared, code);
+		}
+	}
+}
+
+/* Each letter comes from the next character but for accents, or from the one just passed. */
+struct str
+fold_rough_regex(struct arena *arena, struct str folded)
+{
+	struct code_points wanted = decompose(arena, str_is_utf8(folded) ? folded : STR(""));
+	struct letter_sources sources[ROUGH_LETTERS_MAX];
+	struct buf out = { .arena = arena };
+	size_t count = 0;
+
+	/* NFKD may change the order of marks, so the regex ends before the first. */
+	while (count < wanted.count && count < ROUGH_LETTERS_MAX &&
+	    utf8proc_get_property(wanted.items[count])->combining_class == 0)
+		sources[count++] =
+		    (struct letter_sources){ .any.text.arena = arena, .shared.text.arena = arena };
+	wanted.count = count;
+	find_sources(wanted, sources);
+	for (size_t i = 0; i < count && sources[i].any.text.len > 0; i++) {
+		if (i > 0)
+			buf_printf(&out, "%.*s*", STR_ARG(fold_accents(arena)));
+		buf_printf(&out, "(?:[%s]", sources[i].any.text.data);
+		if (i > 0 && sources[i].shared.text.len > 0)
+			buf_printf(&out, "|(?<=[%s])", sources[i].shared.text.data);
+		buf_putc(&out, ')');
+	}
+	return out.len > 0 ? buf_str(&out) : STR("^");
 }

@@ -26,3 +26,9 @@ struct fold_rule {
 
 /* The letter rules that can yield a character of the folded text. */
 const struct fold_rule *fold_rules_for(struct arena *, struct str folded, size_t *count);
+
+/*
+ * For a program that cannot fold: a regex, in PCRE's and ICU's syntax, that finds something in
+ * every text whose fold holds `folded'.  It may match others too.
+ */
+struct str fold_rough_regex(struct arena *, struct str folded);

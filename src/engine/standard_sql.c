@@ -50,6 +50,15 @@ standard_aggregate(struct buf *out, enum aggregate aggregate, struct str express
 }
 
 void
+standard_ilike(struct sql *sql, struct str expression, bool is_negated, struct str pattern)
+{
+	buf_printf(
+	    &sql->text, "lower(%.*s) %sLIKE lower(", STR_ARG(expression), is_negated ? "NOT " : "");
+	sql->dialect->write_string(sql, pattern);
+	buf_putc(&sql->text, ')');
+}
+
+void
 standard_paging(struct buf *out, size_t offset, size_t limit)
 {
 	if (offset > 0)

@@ -14,5 +14,8 @@ void standard_alias(struct buf *, size_t position);
 void standard_cast_text(struct buf *, struct str expression);
 void standard_aggregate(struct buf *, enum aggregate, struct str expression);
 
+/* LIKE, with both sides in lower case. */
+void standard_ilike(struct sql *, struct str expression, bool is_negated, struct str pattern);
+
 /* OFFSET and then LIMIT. */
 void standard_paging(struct buf *, size_t offset, size_t limit);

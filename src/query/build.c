@@ -285,7 +285,7 @@ write_grouping(struct sql *sql, const struct plan *plan, const struct column *co
 	sql_begin_conditions(sql, "HAVING");
 	filters_write_on_metrics(sql);
 	write_ad_hoc(sql, plan->conditions.having);
-	filters_write_search_terms(sql, column);
+	filters_write_search_on_groups(sql, column);
 
 	/* Superset leaves ties in a metric to chance; here the value breaks them. */
 	buf_printf(&sql->text, by_metric ? "\nORDER BY 2 %s, 1" : "\nORDER BY 1 %s",
@@ -409,6 +409,8 @@ write_screen(struct sql *sql, const struct screen_query *screen)
 {
 	struct buf *out = &sql->text;
 
+	if (sql->dialect->lacks_grouping_sets)
+		sql_leave_to_superset(sql, "the engine cannot list several columns in one pass");
 	sql->columns = sql->metrics = json_new_array(sql->arena);
 	period_resolve(sql);
 	buf_printf(out,

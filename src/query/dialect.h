@@ -36,6 +36,9 @@ struct dialect {
 	const char *const *more_time_grains; /* that 6.0 and later add; may be NULL */
 	bool holds_nul; /* text may contain NUL */
 	bool lacks_is_true;
+	bool lacks_grouping_sets;
+	bool collates_loosely; /* texts that differ in case, accents or end spaces may be equal */
+	bool pages_by_offset; /* "greater than the last value" may not continue a sorted list */
 	bool descends_from_null; /* NULL comes first in descending order */
 	bool like_has_escape; /* a backslash in a LIKE pattern escapes the next character */
 	bool may_escape_quotes; /* some servers let a backslash escape a quote */
@@ -50,8 +53,10 @@ struct dialect {
 	void (*write_time_grain)(struct buf *, struct str expression, const char *unit);
 	void (*write_epoch)(struct buf *, struct str seconds); /* since 1970, as a time */
 	void (*write_cast_text)(struct buf *, struct str expression);
-	void (*write_aggregate)(struct buf *, enum aggregate, struct str expression);
 	void (*write_paging)(struct buf *, size_t offset, size_t limit);
+
+	/* Writes nothing for one that the engine lacks. */
+	void (*write_aggregate)(struct buf *, enum aggregate, struct str expression);
 
 	/* Write a value as a parameter or a quoted literal, so that it never becomes SQL. */
 	void (*write_string)(struct sql *, struct str text);

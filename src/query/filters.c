@@ -269,6 +269,12 @@ filters_write_probe(struct sql *sql, const struct column *column)
 		filters_write_among(sql, column, plan->values.in_values);
 	} else if (is_unstorable(sql, plan->values.search)) {
 		buf_puts(&sql->text, PREDICATE_NOTHING);
+	} else if (sql->dialect->collates_loosely) {
+		/* An exact test would split a group, and show a spelling that the list lacks. */
+		struct buf pattern = { .arena = sql->arena };
+
+		buf_add_like_pattern(&pattern, plan->values.search);
+		sql->dialect->write_ilike(sql, sql_column(sql, column), false, buf_str(&pattern));
 	} else {
 		sql->dialect->write_contains(sql, sql_column(sql, column), plan->values.search);
 	}
@@ -288,7 +294,7 @@ regex_of_terms(const struct sql *sql)
 		for (size_t i = 0; i < text.len; i++) {
 			buf_puts(&pattern, ispunct((unsigned char)text.ptr[i]) ? "\\" : "");
 			if (text.ptr[i] == '\0')
-				buf_puts(&pattern, "\\u0000");
+				buf_puts(&pattern, "[\\x00]");
 			else
 				buf_putc(&pattern, text.ptr[i]);
 		}
@@ -312,8 +318,17 @@ filters_write_rough_search(struct sql *sql, const struct column *column)
 }
 
 void
-filters_write_search_terms(struct sql *sql, const struct column *column)
+filters_write_search_on_groups(struct sql *sql, const struct column *column)
 {
+	struct str search = sql->plan->values.search;
+
+	if (search.len > 0 && sql->dialect->collates_loosely) {
+		struct buf shown = { .arena = sql->arena };
+
+		sql->dialect->write_aggregate(&shown, AGGREGATE_MIN, sql_column(sql, column));
+		sql_begin_condition(sql);
+		sql->dialect->write_contains(sql, buf_str(&shown), search);
+	}
 	if (sql->plan->values.search_terms == NULL)
 		return;
 	sql_begin_condition(sql);

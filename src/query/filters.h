@@ -27,5 +27,5 @@ void filters_write_probe(struct sql *, const struct column *);
 /* If the dialect has one, a quick WHERE condition that every match of the search terms passes. */
 void filters_write_rough_search(struct sql *, const struct column *);
 
-/* The HAVING condition that a group's folded value holds one of the plan's search terms. */
-void filters_write_search_terms(struct sql *, const struct column *);
+/* The HAVING conditions for the plan's search terms, and for what WHERE left of its `search'. */
+void filters_write_search_on_groups(struct sql *, const struct column *);

@@ -499,7 +499,7 @@ object_join_clauses(struct arena *arena, const struct json *clauses)
 	JSON_FOREACH (clause, clauses) {
 		buf_puts(&out, out.len > 0 ? " AND (" : "(");
 		buf_add(&out, json_str(clause->value));
-		buf_puts(&out, str_contains(json_str(clause->value), "--") ? "\n)" : ")");
+		buf_puts(&out, sql_closing(json_str(clause->value)));
 	}
 	return buf_str(&out);
 }

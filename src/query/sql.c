@@ -132,7 +132,15 @@ sql_add_fragment(struct sql *sql, struct str written, const char *what)
 		sql->error.code = ERROR_NEEDS_SUPERSET;
 	buf_putc(&sql->text, '(');
 	buf_add(&sql->text, text);
-	buf_puts(&sql->text, str_contains(text, "--") ? "\n)" : ")");
+	buf_puts(&sql->text, sql_closing(text));
+}
+
+const char *
+sql_closing(struct str text)
+{
+	return str_contains(text, "--") || str_contains(text, "#") || str_contains(text, "//") ?
+	    "\n)" :
+	    ")";
 }
 
 struct str

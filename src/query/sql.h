@@ -89,5 +89,8 @@ void sql_begin_condition(struct sql *);
 #define SQL_PADDING STR_BLANKS ";"
 void sql_add_fragment(struct sql *, struct str written, const char *what);
 
+/* The parenthesis after such SQL, on a new line if the text may end in any engine's comment. */
+const char *sql_closing(struct str text);
+
 /* How the column is referred to: by its quoted name, or by its expression. */
 struct str sql_column(struct sql *, const struct column *);

@@ -123,15 +123,6 @@ write_contains(struct sql *sql, struct str expression, struct str term)
 	buf_puts(&sql->text, ") > 0");
 }
 
-static void
-write_ilike(struct sql *sql, struct str expression, bool is_negated, struct str pattern)
-{
-	buf_printf(
-	    &sql->text, "lower(%.*s) %sLIKE lower(", STR_ARG(expression), is_negated ? "NOT " : "");
-	write_string(sql, pattern);
-	buf_putc(&sql->text, ')');
-}
-
 /* Superset casts a time before it applies a grain. */
 static void
 write_time_grain(struct buf *out, struct str expression, const char *unit)
@@ -170,7 +161,7 @@ const struct dialect dialect_trino = {
 	.write_paging = standard_paging,
 	.write_string = write_string,
 	.write_value = write_value,
-	.write_ilike = write_ilike,
+	.write_ilike = standard_ilike,
 	.write_contains = write_contains,
 	.write_folded_match = write_folded_match,
 	.inspect = inspect_trino,

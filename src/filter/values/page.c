@@ -2,6 +2,7 @@
 
 #include "base/fold.h"
 #include "base/yield.h"
+#include "engine/engine.h"
 #include "filter/values/page.h"
 #include "query/filters.h"
 
@@ -103,15 +104,18 @@ take_values(struct filter_resolver *r, const struct page_request *request, struc
 }
 
 static void
-move_past(struct filter_resolver *r, const struct column *column, const struct query_result *result,
-    size_t used, struct page_cursor *cursor)
+move_past(struct filter_resolver *r, const struct filter_node *node,
+    const struct query_result *result, size_t used, struct page_cursor *cursor)
 {
-	bool takes_key = !result->remote && r->plan.values.sort_metric.len == 0;
+	const struct dialect *dialect = dialect_of(&node->dataset->database);
+	bool takes_key = !result->remote && r->plan.values.sort_metric.len == 0 &&
+	    dialect != NULL && !dialect->pages_by_offset;
 
 	cursor->through_superset = result->remote;
 	cursor->skip += used;
 	for (size_t row = used; takes_key && row-- > 0;) {
-		const struct json *key = exact_key(r->plan.arena, &result->cells[row], column);
+		const struct json *key =
+		    exact_key(r->plan.arena, &result->cells[row], node->column);
 
 		if (key != NULL) {
 			cursor->after = option_keep(r->arena, key);
@@ -138,7 +142,7 @@ page_read(struct filter_resolver *r, const struct page_request *request)
 	page.has_next = page.reason != REASON_NONE && used > 0;
 	if (page.reason == REASON_NONE && page.next.dropped)
 		page.reason = REASON_DROPPED_SCALAR;
-	move_past(r, request->node->column, result, used, &page.next);
+	move_past(r, request->node, result, used, &page.next);
 	return page;
 }
 

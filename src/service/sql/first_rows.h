@@ -1,8 +1,8 @@
 /* A query for a person to start from, in any engine that Superset has.  facetd never runs it. */
 #pragma once
 
-#include "base/arena.h"
+#include "superset/model/database.h"
 
-/* SELECT * from the table, whose `schema' may be empty.  `engine' is the scheme of its URI. */
+/* SELECT * from the table, whose `schema' may be empty. */
 struct str first_rows_sql(
-    struct arena *, struct str engine, struct str schema, struct str table, int rows);
+    struct arena *, const struct database *, struct str schema, struct str table, int rows);

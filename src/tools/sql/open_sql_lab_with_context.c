@@ -39,8 +39,7 @@ editor_text(struct arena *arena, const struct database *database, const struct j
 		return sql;
 	if (table.len == 0)
 		return STR("SELECT ...");
-	return first_rows_sql(
-	    arena, database_engine(database), args_text(request, "schema"), table, TABLE_ROWS);
+	return first_rows_sql(arena, database, args_text(request, "schema"), table, TABLE_ROWS);
 }
 
 static struct reply

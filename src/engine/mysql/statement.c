@@ -1,0 +1,100 @@
+/* What a caller's whole statement may do: its first words decide, unless a later one is worse. */
+#include "engine/mysql/statement.h"
+#include "engine/mysql/inspect.h"
+
+static bool
+is_one_of(struct str word, const char *const *words)
+{
+	return str_index_nocase(word, words) >= 0;
+}
+
+static enum statement_kind
+kind_of(struct str text)
+{
+	struct str word = lexer_next_word(&inspector_mysql.lexicon, &text);
+
+	if (str_is_nocase(word, "with") || is_one_of(word, inspector_mysql.query_words))
+		return STATEMENT_QUERY;
+	if (is_one_of(word, WORDS("show", "explain", "describe", "desc")))
+		return STATEMENT_REPORTS;
+	if (str_is_nocase(word, "create"))
+		return is_one_of(lexer_next_word(&inspector_mysql.lexicon, &text),
+			   WORDS("table", "view", "index", "unique", "schema", "database")) ?
+		    STATEMENT_WRITES :
+		    STATEMENT_FORBIDDEN;
+	return is_one_of(word, WORDS("insert", "update", "delete", "replace")) ?
+	    STATEMENT_WRITES :
+	    STATEMENT_FORBIDDEN;
+}
+
+static bool
+touches_files(struct str text)
+{
+	struct lexeme token;
+
+	while ((token = lexer_next(&inspector_mysql.lexicon, &text)).kind != LEXEME_END)
+		if (is_one_of(token.text, WORDS("outfile", "dumpfile")) ||
+		    str_is_nocase(str_trim(token.text, "`\""), "load_file"))
+			return true;
+	return false;
+}
+
+/* A stored function can write, even in a query.  After AS or WITH, a name is being declared. */
+static const char *
+call_reason(struct arena *arena, struct lexeme name, struct str before)
+{
+	if (name.kind == LEXEME_END || name.kind == LEXEME_SYMBOL ||
+	    is_one_of(before, WORDS("as", "with", "recursive")) ||
+	    (!str_is(before, ".") && is_one_of(name.text, inspector_mysql.harmless_words)))
+		return NULL;
+	return arena_printf(
+	    arena, "calls %.*s(), which is not known to be harmless", STR_ARG(name.text));
+}
+
+/* WITH may lead to a write, and EXPLAIN ANALYZE runs one.  REPLACE is also a function. */
+static const char *
+writing_reason(struct arena *arena, struct str text)
+{
+	struct lexeme token, previous = { 0 }, before = { 0 };
+	const char *reason = NULL;
+
+	while (reason == NULL &&
+	    (token = lexer_next(&inspector_mysql.lexicon, &text)).kind != LEXEME_END) {
+		if (str_is(token.text, "("))
+			reason = call_reason(arena, previous, before.text);
+		else if (str_is_nocase(token.text, "lock") ||
+		    (str_is_nocase(previous.text, "for") &&
+			is_one_of(token.text, WORDS("update", "share"))))
+			reason = "locks rows";
+		else if (is_one_of(token.text, WORDS("update", "delete", "into", ":")) ||
+		    is_one_of(previous.text, WORDS("insert", "replace")) ||
+		    inspect_mysql_uses_sequence(previous.text, token.text))
+			reason = STATEMENT_WRITING;
+		before = previous;
+		previous = token;
+	}
+	return reason;
+}
+
+struct statement_verdict
+judge_mysql_statement(struct arena *arena, struct str text, bool stands_in UNUSED)
+{
+	struct statement_verdict verdict = { .kind = STATEMENT_INVALID };
+
+	verdict.text = lexer_trim_end(&inspector_mysql.lexicon, text);
+	if ((verdict.reason = inspect_mysql(arena, verdict.text, SQL_STORED, NULL)) != NULL ||
+	    (verdict.reason = inspect_mysql_for_superset(verdict.text)) != NULL)
+		return verdict;
+	verdict.kind = kind_of(verdict.text);
+	verdict.is_select = verdict.kind == STATEMENT_QUERY;
+	if (touches_files(verdict.text)) {
+		verdict.kind = STATEMENT_FORBIDDEN;
+		verdict.reason = "reads or writes a file on the server";
+	} else if (verdict.kind <= STATEMENT_WRITES) {
+		verdict.reason =
+		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
+	} else if ((verdict.reason = writing_reason(arena, verdict.text)) != NULL) {
+		verdict.kind = STATEMENT_WRITES;
+	}
+	return verdict;
+}

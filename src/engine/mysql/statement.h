@@ -1,0 +1,6 @@
+#pragma once
+
+#include "engine/statement.h"
+
+/* For struct dialect, which describes it. */
+struct statement_verdict judge_mysql_statement(struct arena *, struct str text, bool stands_in);
