@@ -77,7 +77,7 @@ static const char *const harmless_nodes[] = {
 
 /* clang-format on */
 
-struct inspection {
+struct tree_inspection {
 	struct arena *arena;
 	const struct dataset *dataset;
 	const char *error;
@@ -150,7 +150,7 @@ inspect_postgres_is_forbidden_table(struct str table)
 }
 
 static const char *
-node_error(const struct inspection *p, struct str kind, const struct json *node)
+node_error(const struct tree_inspection *p, struct str kind, const struct json *node)
 {
 	const struct json *names;
 
@@ -197,7 +197,7 @@ node_error(const struct inspection *p, struct str kind, const struct json *node)
 
 /* In the parser's JSON, a key with a capital is the kind of a node. */
 static const char *
-tree_error(const struct inspection *p, const struct json *tree)
+tree_error(const struct tree_inspection *p, const struct json *tree)
 {
 	const char *error = NULL;
 
@@ -213,7 +213,7 @@ tree_error(const struct inspection *p, const struct json *tree)
 static void
 inspect_expression(const struct json *statement, void *arg)
 {
-	struct inspection *p = arg;
+	struct tree_inspection *p = arg;
 	const struct json *expression = json_get(json_get(statement, "SelectStmt"), "whereClause");
 
 	p->error = expression != NULL ? tree_error(p, expression) : "is nested too deeply";
@@ -223,7 +223,7 @@ const char *
 inspect_postgres(
     struct arena *arena, struct str text, enum sql_origin origin, const struct dataset *dataset)
 {
-	struct inspection parse = { .arena = arena, .dataset = dataset };
+	struct tree_inspection parse = { .arena = arena, .dataset = dataset };
 	struct tokens tokens;
 
 	if (!str_is_text(text))
