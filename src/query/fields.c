@@ -12,7 +12,7 @@ write_rounded(struct sql *sql, struct str expression, struct str grain)
 
 	if (grain.len == 0)
 		buf_add(&sql->text, expression);
-	else if (index < 0)
+	else if (index < 0 || str_index(grain, sql->dialect->time_grains) < 0)
 		sql_leave_to_superset(sql, "facetd does not know the time grain");
 	else
 		sql->dialect->write_time_grain(&sql->text, expression, fields_grain_units[index]);

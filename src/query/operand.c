@@ -72,12 +72,12 @@ struct operand
 operand_time(struct arena *arena, int64_t time, const struct column *column)
 {
 	struct str iso = time_iso(arena, time), day, clock;
+	struct str type = column_type_unwrapped(column->type);
 
-	if (str_starts_nocase(column->type, "timestamp") ||
-	    str_starts_nocase(column->type, "datetime"))
+	if (str_starts_nocase(type, "timestamp") || str_starts_nocase(type, "datetime"))
 		return text_operand(OPERAND_TIMESTAMP, iso);
 	str_cut(iso, "T", &day, &clock);
-	return str_starts_nocase(column->type, "date") ? text_operand(OPERAND_DATE, day) : invalid;
+	return str_starts_nocase(type, "date") ? text_operand(OPERAND_DATE, day) : invalid;
 }
 
 static struct operand

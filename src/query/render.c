@@ -113,7 +113,7 @@ context_of(struct sql *sql)
 		const struct column *column = dataset_column(dataset, filter->column);
 
 		if (column != NULL)
-			json_put_str(types, column->name.ptr, column->type);
+			json_put_str(types, column->name.ptr, column_type_unwrapped(column->type));
 	}
 	variables = json_put_object(context, "variables");
 

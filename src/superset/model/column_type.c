@@ -128,3 +128,14 @@ engine_types_classify(const struct engine_types *engine, struct str type)
 
 	return own != GENERIC_NONE ? own : classify(&common, type);
 }
+
+struct str
+column_type_unwrapped(struct str type)
+{
+	struct str wrapper, inside;
+
+	while (str_ends(type, ")") && str_cut(type, "(", &wrapper, &inside) &&
+	    str_index_nocase(wrapper, WORDS("nullable", "lowcardinality")) >= 0)
+		type = str_slice(inside, 0, inside.len - 1);
+	return type;
+}
