@@ -5,6 +5,9 @@
 #include "engine/fold_sql.h"
 #include "base/fold.h"
 
+static const struct fold_functions standard_functions = { "normalize", "normalize", ", NFKD",
+	", NFC", "translate", "replace", "regexp_replace" };
+
 static void
 write_argument(struct sql *sql, struct str text)
 {
@@ -20,19 +23,20 @@ expands(const struct fold_rule *rule)
 
 /* An aggregate is computed once for each value, and only for rows that the rules allow. */
 void
-fold_sql_write_match(
-    struct sql *sql, const struct fold_spelling *spelling, struct str expression, struct str regex)
+fold_sql_write_match_with(struct sql *sql, const struct fold_functions *names,
+    const struct fold_spelling *spelling, struct str expression, struct str regex)
 {
 	struct buf from = { .arena = sql->arena }, to = { .arena = sql->arena };
 	size_t count;
 	const struct fold_rule *rules = fold_rules_for(sql->arena, regex, &count);
 
-	buf_printf(&sql->text, "%s(normalize(translate(", spelling->regex_test);
+	buf_printf(&sql->text, "%s(%s(%s(", spelling->regex_test, names->compose, names->translate);
 	for (size_t i = 0; i < count; i++)
-		buf_puts(&sql->text, expands(&rules[i]) ? "replace(" : "");
-	buf_puts(&sql->text, "regexp_replace(normalize(min(");
+		if (expands(&rules[i]))
+			buf_printf(&sql->text, "%s(", names->replace);
+	buf_printf(&sql->text, "%s(%s(min(", names->regex_replace, names->decompose);
 	sql->dialect->write_cast_text(&sql->text, expression);
-	buf_printf(&sql->text, "%s), NFKD)", spelling->bytewise);
+	buf_printf(&sql->text, "%s)%s)", spelling->bytewise, names->nfkd);
 	write_argument(sql, fold_accents(sql->arena));
 	buf_printf(&sql->text, ", ''%s)", spelling->every_match);
 	for (size_t i = 0; i < count; i++) {
@@ -47,7 +51,14 @@ fold_sql_write_match(
 	}
 	write_argument(sql, buf_str(&from));
 	write_argument(sql, buf_str(&to));
-	buf_puts(&sql->text, "), NFC)");
+	buf_printf(&sql->text, ")%s)", names->nfc);
 	write_argument(sql, regex);
 	buf_putc(&sql->text, ')');
+}
+
+void
+fold_sql_write_match(
+    struct sql *sql, const struct fold_spelling *spelling, struct str expression, struct str regex)
+{
+	fold_sql_write_match_with(sql, &standard_functions, spelling, expression, regex);
 }

@@ -1,9 +1,13 @@
 libfacet_a_SOURCES += \
 	src/engine/classify.c src/engine/classify.h \
 	src/engine/clickhouse/cell.c src/engine/clickhouse/cell.h \
+	src/engine/clickhouse/dialect.c src/engine/clickhouse/dialect.h \
 	src/engine/clickhouse/driver.c \
+	src/engine/clickhouse/expression.c src/engine/clickhouse/expression.h \
+	src/engine/clickhouse/inspect.c src/engine/clickhouse/inspect.h \
 	src/engine/clickhouse/login.c src/engine/clickhouse/login.h \
 	src/engine/clickhouse/reply.c src/engine/clickhouse/reply.h \
+	src/engine/clickhouse/words.c src/engine/clickhouse/words.h \
 	src/engine/engine.h \
 	src/engine/engines.c \
 	src/engine/fold_sql.c src/engine/fold_sql.h \

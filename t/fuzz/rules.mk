@@ -10,6 +10,8 @@ FUZZED = t/fuzz/fuzz \
 	$(addprefix src/timerange/,anchor calendar caller functions phrase time_range) \
 	$(addprefix src/superset/model/,explore filter hashid page_url permalink) \
 	src/http/cookie src/service/oauth/html src/superset/api/login \
+	$(addprefix src/engine/,inspector lexer) \
+	$(addprefix src/engine/clickhouse/,expression inspect words) \
 	$(addprefix src/schema/,args args_import) \
 	$(addprefix src/mcp/,signed_state) \
 	$(addprefix src/mcp/server/,uri_template) \

@@ -15,6 +15,7 @@ t_unit_run_SOURCES += t/unit/budget.c t/unit/cache.c
 t_unit_run_SOURCES += t/unit/cell_table.c
 t_unit_run_SOURCES += t/unit/chart.c t/unit/chart_later.c t/unit/chart_legacy.c t/unit/chart_shift.c
 t_unit_run_SOURCES += t/unit/child.c
+t_unit_run_SOURCES += t/unit/clickhouse_dialect.c
 t_unit_run_SOURCES += t/unit/config.c
 t_unit_run_SOURCES += t/unit/customization.c
 t_unit_run_SOURCES += t/unit/decimal.c

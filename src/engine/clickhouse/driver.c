@@ -9,6 +9,7 @@
 #include "base/url.h"
 #include "base/uuid.h"
 #include "engine/clickhouse/cell.h"
+#include "engine/clickhouse/dialect.h"
 #include "engine/clickhouse/login.h"
 #include "engine/clickhouse/reply.h"
 #include "engine/http_cancel.h"
@@ -306,6 +307,7 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 const struct engine engine_clickhouse = {
 	.name = "ClickHouse",
 	.schemes = (const char *const[]){ "clickhousedb", "clickhouse", NULL },
+	.dialect = &dialect_clickhouse,
 	.error_codes = clickhouse_error_codes,
 	.open = open_backend,
 	.run = run,

@@ -1,0 +1,214 @@
+/*
+ * A ClickHouse expression can do two things without a sub-query.  An alias holds for the whole
+ * query, so ('West' AS region) would replace that column in a row rule, and some functions take
+ * an alias without AS.  And `x IN name' reads a table.  So operands and operators must alternate
+ * here, and a list must begin with a literal.
+ */
+#include <ctype.h>
+
+#include "engine/clickhouse/expression.h"
+#include "engine/clickhouse/words.h"
+
+#define ALIAS "may define an alias, which would hold in the whole query"
+
+/* Inside parentheses, brackets or a CASE. */
+struct expression_level {
+	struct str function; /* the word before the parenthesis, until an argument ends */
+	struct str case_word; /* the last of CASE, WHEN, THEN and ELSE; else empty */
+};
+
+struct expression_scan {
+	struct str rest, previous;
+	bool has_operand; /* so that an operator is due */
+	struct expression_level levels[CLICKHOUSE_DEPTH_MAX], *level;
+};
+
+static struct lexeme
+take(struct str *text)
+{
+	return lexer_next(&clickhouse_inspector.lexicon, text);
+}
+
+static struct lexeme
+peek(struct str text)
+{
+	return take(&text);
+}
+
+static bool
+is_among(struct str word, const char *const *words)
+{
+	return str_index_nocase(word, words) >= 0;
+}
+
+/* A name may begin with a digit. */
+static bool
+is_literal(struct lexeme token)
+{
+	if (token.kind == LEXEME_WORD)
+		return str_trim(token.text, STR_DIGITS).len == 0;
+	return token.kind == LEXEME_QUOTED && !clickhouse_is_name(token);
+}
+
+static bool
+begins_list(struct str text)
+{
+	struct lexeme token = take(&text);
+
+	for (size_t i = 0; i < CLICKHOUSE_DEPTH_MAX && str_is(token.text, "("); i++)
+		token = take(&text);
+	return is_literal(token) || is_among(token.text, WORDS("[", "-", "null", "true", "false"));
+}
+
+/* INTERVAL takes a literal, and then perhaps a unit.  Otherwise it is a column's name. */
+static void
+skip_interval(struct expression_scan *s)
+{
+	struct lexeme amount = peek(s->rest);
+	struct str unit;
+
+	if (!is_literal(amount))
+		return;
+	take(&s->rest);
+	unit = peek(s->rest).text;
+
+	/* A string that holds its unit, as '1 day' does, would take the next word for an alias. */
+	if (amount.kind == LEXEME_QUOTED && str_trim(amount.text, "'-" STR_DIGITS).len > 0)
+		return;
+	if (unit.len > 0 && tolower((unsigned char)unit.ptr[unit.len - 1]) == 's')
+		unit.len--;
+	if (is_among(
+		unit, WORDS("second", "minute", "hour", "day", "week", "month", "quarter", "year")))
+		take(&s->rest);
+}
+
+static const char *
+enter(struct expression_scan *s, struct expression_level level)
+{
+	if (s->level == &s->levels[CLICKHOUSE_DEPTH_MAX - 1])
+		return "nests too deeply";
+	*++s->level = level;
+	return NULL;
+}
+
+/* Out of their order, the server takes these words for names. */
+static const char *
+case_word_error(struct expression_scan *s, struct str word)
+{
+	struct str last = s->level->case_word;
+
+	s->level->case_word = word;
+	if (str_is_nocase(word, "when"))
+		return is_among(last, WORDS("case", "then")) ? NULL : ALIAS;
+	if (!str_is_nocase(word, "end"))
+		return str_is_nocase(last, str_is_nocase(word, "then") ? "when" : "then") ? NULL :
+											    ALIAS;
+	if (!is_among(last, WORDS("then", "else")))
+		return ALIAS;
+	s->level--;
+	s->has_operand = true;
+	return NULL;
+}
+
+static const char *
+operand_error(struct expression_scan *s, struct lexeme token)
+{
+	struct str word = token.text;
+
+	if (!str_is(s->previous, ".")) {
+		if (str_is_nocase(word, "case"))
+			return enter(s, (struct expression_level){ .case_word = word });
+		if (str_is_nocase(word, "when") && str_is_nocase(s->previous, "case"))
+			return case_word_error(s, word);
+		if (str_is_nocase(word, "not") ||
+		    (str_is_nocase(word, "distinct") && str_is(s->previous, "(") &&
+			is_among(s->level->function, WORDS("count", "sum", "avg"))))
+			return NULL;
+		if (str_is_nocase(word, "interval"))
+			skip_interval(s);
+		else if (is_among(word, WORDS("date", "timestamp")) && is_literal(peek(s->rest)))
+			take(&s->rest);
+	}
+	s->has_operand = true;
+	return is_among(word,
+		   WORDS("and", "as", "between", "case", "else", "from", "ilike", "in", "is",
+		       "like", "or", "then", "when")) ?
+	    "has a keyword where a value belongs" :
+	    NULL;
+}
+
+static const char *
+operator_error(struct expression_scan *s, struct str word)
+{
+	struct str after = s->rest;
+
+	if (str_is_nocase(word, "not"))
+		return is_among(peek(after).text, WORDS("in", "like", "ilike", "between")) ? NULL :
+											     ALIAS;
+	s->has_operand = false;
+	if (str_is_nocase(word, "in"))
+		return begins_list(after) ? NULL : "may read a table with IN";
+
+	/* Only a type ends a CAST or takes arguments. */
+	if (str_is_nocase(word, "as"))
+		return str_is_nocase(s->level->function, "cast") &&
+			take(&after).kind == LEXEME_WORD &&
+			is_among(take(&after).text, WORDS("(", ")")) ?
+		    NULL :
+		    ALIAS;
+	if (is_among(word, WORDS("when", "then", "else", "end")))
+		return case_word_error(s, word);
+	if (str_is_nocase(word, "from"))
+		return is_among(s->level->function, WORDS("extract", "substring")) ? NULL : ALIAS;
+	if (str_is_nocase(word, "is"))
+		return is_among(peek(after).text, WORDS("not", "null")) ? NULL : ALIAS;
+	return is_among(word, WORDS("and", "or", "like", "ilike", "between")) ? NULL : ALIAS;
+}
+
+static const char *
+symbol_error(struct expression_scan *s, char symbol)
+{
+	bool had_operand = s->has_operand;
+
+	s->has_operand = symbol == ')' || symbol == ']';
+	if (symbol == '(' || symbol == '[')
+		return enter(s,
+		    (struct expression_level){
+			.function = had_operand && symbol == '(' ? s->previous : STR_NONE });
+	if ((s->has_operand || symbol == ',') && s->level->case_word.len > 0)
+		return ALIAS;
+	if (s->has_operand) {
+		s->level--;
+	} else if (symbol == ',') {
+		s->level->function = STR_NONE;
+	} else if (symbol == '*' && !had_operand) {
+		s->has_operand = true;
+		if (!str_is_nocase(s->level->function, "count"))
+			return "may stand for several columns";
+	} else if (symbol == '.' && had_operand && isdigit((unsigned char)s->previous.ptr[0]) &&
+	    !is_literal(peek(s->rest))) {
+		/* "1." is a number by itself, and so the next word could be its alias. */
+		return ALIAS;
+	}
+	return NULL;
+}
+
+const char *
+clickhouse_expression_error(struct str text)
+{
+	struct expression_scan s = { .rest = text, .previous = STR("") };
+	const char *error = NULL;
+	struct lexeme token;
+
+	s.level = s.levels;
+	while (error == NULL && (token = take(&s.rest)).kind != LEXEME_END) {
+		if (token.kind == LEXEME_SYMBOL)
+			error = symbol_error(&s, token.text.ptr[0]);
+		else if (s.has_operand)
+			error = operator_error(&s, token.text);
+		else
+			error = operand_error(&s, token);
+		s.previous = token.text;
+	}
+	return error == NULL && s.level != s.levels ? ALIAS : error;
+}

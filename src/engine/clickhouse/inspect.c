@@ -1,0 +1,204 @@
+#include "engine/clickhouse/inspect.h"
+#include "engine/clickhouse/expression.h"
+#include "engine/clickhouse/words.h"
+
+static const struct lexicon *const lexicon = &clickhouse_inspector.lexicon;
+
+struct table_scan {
+	struct str previous;
+	bool expects_table;
+	bool is_in_from[CLICKHOUSE_DEPTH_MAX];
+	size_t depth;
+};
+
+static bool
+is_among(struct str word, const char *const *words)
+{
+	return str_index_nocase(word, words) >= 0;
+}
+
+static struct lexeme
+peek(struct str text)
+{
+	return lexer_next(lexicon, &text);
+}
+
+const char *
+inspect_clickhouse(struct arena *arena, struct str text, enum sql_origin origin,
+    const struct dataset *dataset UNUSED)
+{
+	const char *error = inspector_run(&clickhouse_inspector, arena, text, origin);
+
+	return error == NULL && origin == SQL_AD_HOC ? clickhouse_expression_error(text) : error;
+}
+
+/* Where a template has had its say, the strange text could be a caller's. */
+bool
+inspect_clickhouse_may_misread(struct arena *arena UNUSED, struct str stored, struct str rendered)
+{
+	return str_eq(stored, rendered) && str_is_text(stored) &&
+	    inspector_is_unsure(&clickhouse_inspector, stored);
+}
+
+/* These are Superset's defaults in DISALLOWED_SQL_FUNCTIONS, and what reads the server's files. */
+static bool
+is_forbidden(struct str function)
+{
+	return is_among(str_trim(function, "`\""),
+	    WORDS("url", "version", "currentdatabase", "hostname", "file"));
+}
+
+/* The second argument of in(), globalNotIn() and their like may be a table. */
+static bool
+is_membership(struct str function)
+{
+	function = str_trim(function, "`\"");
+	return is_among(function, WORDS("in", "notin")) || str_ends(function, "In") ||
+	    str_ends(function, "IgnoreSet");
+}
+
+/* Whether the name of a table may follow the token. */
+static bool
+leads_to_table(struct table_scan *s, struct lexeme token, struct str next)
+{
+	bool *is_in_from = &s->is_in_from[s->depth];
+
+	if (is_among(token.text, WORDS("from", "join"))) {
+		*is_in_from = true;
+		return true;
+	}
+
+	/* Keywords are not reserved, so FROM lasts until two words that surely end it. */
+	if ((str_is_nocase(token.text, "select") &&
+		is_among(s->previous, WORDS("all", "distinct"))) ||
+	    (str_is_nocase(token.text, "by") && is_among(s->previous, WORDS("group", "order"))))
+		*is_in_from = false;
+	if (str_is(token.text, ","))
+		return *is_in_from;
+	if (is_among(token.text, WORDS("in", "function")) ||
+	    (s->previous.len == 0 && is_among(token.text, WORDS("describe", "desc"))))
+		return true;
+	return s->expects_table &&
+	    (is_among(token.text, WORDS("(", ".", "table")) || str_is(next, "."));
+}
+
+static const char *
+name_risk(const struct table_scan *s, struct str name, struct lexeme next)
+{
+	if (str_contains(name, "\\"))
+		return "spells a name with an escape";
+	if (str_is_nocase(name, "settings") && clickhouse_is_name(next) &&
+	    !is_among(next.text, WORDS("as", "from", "where")))
+		return "has a SETTINGS clause";
+	if (str_is_nocase(name, "into") && str_is_nocase(next.text, "outfile"))
+		return "writes a file";
+	if (!str_is(next.text, "("))
+		return NULL;
+	if (is_forbidden(name))
+		return "calls a function that reads the server's files or tells of the server";
+	if (s->expects_table && !clickhouse_is_harmless(name) && !str_starts(name, "array") &&
+	    !is_among(name,
+		WORDS("select", "with", "numbers", "values", "generate_series", "generateseries")))
+		return "may call a table function, which could reach another server or run any SQL";
+	return NULL;
+}
+
+const char *
+inspect_clickhouse_needs_superset(
+    struct arena *arena UNUSED, struct str text, const struct release *release UNUSED)
+{
+	struct table_scan s = { .previous = STR("") };
+	struct lexeme token;
+	const char *risk;
+
+	while ((token = lexer_next(lexicon, &text)).kind != LEXEME_END) {
+		struct lexeme next = peek(text);
+
+		if (clickhouse_is_name(token) && (risk = name_risk(&s, token.text, next)) != NULL)
+			return risk;
+		if (is_among(token.text, WORDS("(", "["))) {
+			if (++s.depth == CLICKHOUSE_DEPTH_MAX)
+				return "nests too deeply";
+			s.is_in_from[s.depth] = is_membership(s.previous);
+		} else if (is_among(token.text, WORDS(")", "]")) && s.depth > 0) {
+			s.depth--;
+		}
+		s.expects_table = leads_to_table(&s, token, next.text);
+		s.previous = token.text;
+	}
+	return NULL;
+}
+
+static bool
+holds_words(struct str text, const char *first, const char *second)
+{
+	struct str word, previous = STR("");
+
+	for (; (word = lexer_next(lexicon, &text).text).len > 0; previous = word)
+		if (str_is_nocase(previous, first) && str_is_nocase(word, second))
+			return true;
+	return false;
+}
+
+/* Other engines of a table, and the AS of a table function, reach outside the database. */
+static bool
+makes_plain_table(struct str text)
+{
+	struct str word, previous = STR("");
+
+	for (; (word = lexer_next_word(lexicon, &text)).len > 0; previous = word) {
+		if (str_is_nocase(word, "engine") && peek(text).kind == LEXEME_QUOTED)
+			return false;
+		if (str_is_nocase(previous, "engine") && !str_ends(word, "MergeTree") &&
+		    !is_among(word, WORDS("memory", "log", "tinylog", "stripelog")))
+			return false;
+		if (str_is_nocase(previous, "as") && str_is(peek(text).text, "(") &&
+		    !is_among(word, WORDS("select", "with")) && !clickhouse_is_harmless(word))
+			return false;
+	}
+	return true;
+}
+
+/* PARALLEL WITH joins statements of any kind, and WITH may lead to INSERT. */
+static enum statement_kind
+kind_of(struct str text)
+{
+	struct str rest = text, word = lexer_next_word(lexicon, &rest);
+
+	if (holds_words(text, "parallel", "with"))
+		return STATEMENT_FORBIDDEN;
+	if (is_among(word, WORDS("select", "with", "from")))
+		return holds_words(text, "insert", "into") ? STATEMENT_WRITES : STATEMENT_QUERY;
+	if (str_is_nocase(word, "explain"))
+		return holds_words(text, "insert", "into") ? STATEMENT_WRITES : STATEMENT_REPORTS;
+	if (is_among(word, WORDS("show", "describe", "desc", "exists")))
+		return STATEMENT_REPORTS;
+	if (str_is_nocase(word, "create"))
+		return is_among(lexer_next_word(lexicon, &rest),
+			   WORDS("table", "view", "materialized")) &&
+			makes_plain_table(rest) ?
+		    STATEMENT_WRITES :
+		    STATEMENT_FORBIDDEN;
+	return is_among(word, WORDS("insert", "update", "delete")) ? STATEMENT_WRITES :
+								     STATEMENT_FORBIDDEN;
+}
+
+struct statement_verdict
+inspect_clickhouse_statement(struct arena *arena, struct str text, bool stands_in UNUSED)
+{
+	struct statement_verdict verdict = { .kind = STATEMENT_INVALID,
+		.text = lexer_trim_end(lexicon, text) };
+
+	verdict.reason = inspect_clickhouse(arena, verdict.text, SQL_STORED, NULL);
+	if (verdict.reason != NULL)
+		return verdict;
+	verdict.kind = kind_of(verdict.text);
+	verdict.is_select = verdict.kind == STATEMENT_QUERY;
+	verdict.reason = inspect_clickhouse_needs_superset(arena, verdict.text, NULL);
+	if (verdict.reason != NULL)
+		verdict.kind = STATEMENT_FORBIDDEN;
+	else if (verdict.kind <= STATEMENT_WRITES)
+		verdict.reason =
+		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
+	return verdict;
+}
