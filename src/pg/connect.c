@@ -3,12 +3,9 @@
  * background.  So names are resolved here, and libpq is given one numeric
  * address at a time.
  */
-#include <netdb.h>
-#include <stdlib.h>
-
-#include <event2/dns.h>
 #include <openssl/ssl.h>
 
+#include "loop/resolve.h"
 #include "pg/connect.h"
 
 #define DEFAULT_TIMEOUT_S 5
@@ -21,56 +18,6 @@ struct pg_connect_attempt {
 	int64_t timeout_ms;
 	const char *cause;
 };
-
-/* A cancelled look-up still calls back, so this may outlive its task. */
-struct dns_lookup {
-	struct task *task; /* NULL once abandoned */
-	struct evutil_addrinfo *addresses;
-	int error;
-	bool done;
-};
-
-static void
-on_resolved(int error, struct evutil_addrinfo *addresses, void *arg)
-{
-	struct dns_lookup *lookup = arg;
-
-	if (lookup->task == NULL) {
-		if (addresses != NULL)
-			evutil_freeaddrinfo(addresses);
-		free(lookup);
-		return;
-	}
-	lookup->addresses = addresses;
-	lookup->error = error;
-	lookup->done = true;
-	task_wake(lookup->task);
-}
-
-static struct evutil_addrinfo *
-resolve(struct pg_connect_attempt *a, const char *host)
-{
-	struct evutil_addrinfo hints = { .ai_socktype = SOCK_STREAM }, *addresses;
-	struct dns_lookup *lookup = xcalloc(1, sizeof(*lookup));
-	struct evdns_getaddrinfo_request *request;
-
-	lookup->task = a->task;
-	request = evdns_getaddrinfo(
-	    reactor_dns(task_reactor(a->task)), host, NULL, &hints, on_resolved, lookup);
-	if (!lookup->done)
-		task_park(a->task, clock_ms() + a->timeout_ms);
-	if (!lookup->done) {
-		a->cause = arena_printf(a->arena, "no answer to the look-up of \"%s\"", host);
-		lookup->task = NULL;
-		evdns_getaddrinfo_cancel(request);
-		return NULL;
-	}
-	if ((addresses = lookup->addresses) == NULL)
-		a->cause = arena_printf(a->arena, "cannot resolve \"%s\": %s", host,
-		    evutil_gai_strerror(lookup->error));
-	free(lookup);
-	return addresses;
-}
 
 static void
 ignore_notice(void *arg UNUSED, const PGresult *notice UNUSED)
@@ -118,24 +65,17 @@ static PGconn *
 try_host(struct pg_connect_attempt *a)
 {
 	const char *host = pg_login_get(a->login, "host");
-	struct evutil_addrinfo *addresses;
+	const char *const *addresses;
 	PGconn *pg = NULL;
 
 	if (host == NULL || host[0] == '/' || host[0] == '@' ||
 	    pg_login_get(a->login, "hostaddr") != NULL)
 		return try_address(a);
-	if ((addresses = resolve(a, host)) == NULL)
-		return NULL;
-	for (const struct evutil_addrinfo *at = addresses; at != NULL && pg == NULL;
-	     at = at->ai_next) {
-		char numeric[NI_MAXHOST] = "";
-
-		getnameinfo(
-		    at->ai_addr, at->ai_addrlen, numeric, sizeof(numeric), NULL, 0, NI_NUMERICHOST);
-		pg_login_set(a->login, STR("hostaddr"), str_from(numeric));
+	addresses = resolve_host(a->task, host, clock_ms() + a->timeout_ms, &a->cause);
+	for (; *addresses != NULL && pg == NULL; addresses++) {
+		pg_login_set(a->login, STR("hostaddr"), str_from(*addresses));
 		pg = try_address(a);
 	}
-	evutil_freeaddrinfo(addresses);
 	return pg;
 }
 
