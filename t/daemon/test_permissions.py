@@ -78,7 +78,7 @@ def test_dashboard_roles_shut_others_out_unless_their_flag_is_off(serve):
 @pytest.mark.parametrize("change", [
     "UPDATE dbs SET impersonate_user = true",
     "INSERT INTO ssh_tunnels (id, database_id) VALUES (1, 1)",
-    "UPDATE dbs SET sqlalchemy_uri = replace(sqlalchemy_uri, 'postgresql+psycopg2', 'mysql')",
+    "UPDATE dbs SET sqlalchemy_uri = replace(sqlalchemy_uri, 'postgresql+psycopg2', 'oracle')",
     "UPDATE row_level_security_filters SET clause = '{{ site() }}' WHERE name = 'Hide internal'",
 ])
 def test_what_facetd_cannot_reproduce_gives_no_values(serve_shared, metadata, change):

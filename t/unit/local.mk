@@ -26,6 +26,7 @@ t_unit_run_SOURCES += t/unit/json.c
 t_unit_run_SOURCES += t/unit/jwt.c
 t_unit_run_SOURCES += t/unit/layout.c
 t_unit_run_SOURCES += t/unit/log.c t/unit/metadata.c
+t_unit_run_SOURCES += t/unit/mysql_driver.c
 t_unit_run_SOURCES += t/unit/json_diff.c
 t_unit_run_SOURCES += t/unit/json_merge.c
 t_unit_run_SOURCES += t/unit/part_uses.c

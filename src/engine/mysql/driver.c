@@ -1,0 +1,110 @@
+#include "base/url.h"
+#include "base/yield.h"
+#include "engine/mysql/cell.h"
+#include "engine/mysql/dialect.h"
+#include "engine/mysql/pool.h"
+
+/* One statement's use of a connection. */
+struct mysql_reading {
+	struct mysql_conn *conn;
+	struct arena *arena;
+	size_t width, rows_left;
+	size_t room; /* for cells, in bytes */
+	struct query_result result;
+};
+
+static void *
+open_backend(struct arena *arena, const struct backend_request *request, const char **error)
+{
+	const struct mysql_login *login = mysql_login(arena, request, error);
+
+	return login != NULL ? mysql_pool_new(arena, request->reactor, login) : NULL;
+}
+
+static bool
+refuse_result(struct mysql_reading *r)
+{
+	r->result = query_error(ERROR_UNSUPPORTED, "the server's result is not what was asked for");
+	return false;
+}
+
+static bool
+take_row(struct mysql_reading *r, MYSQL_RES *rows, MYSQL_ROW row)
+{
+	const MYSQL_FIELD *fields = mysql_fetch_fields(rows);
+	const unsigned long *lengths = mysql_fetch_lengths(rows);
+
+	if (r->rows_left-- == 0 || mysql_num_fields(rows) < r->width)
+		return refuse_result(r);
+	for (size_t i = 0; i < r->width; i++) {
+		struct cell cell =
+		    mysql_cell(r->arena, &fields[i], (struct str){ row[i], lengths[i] });
+
+		if (cell.text.len + CELL_OVERHEAD > r->room) {
+			r->result.cut = true;
+			return false;
+		}
+		r->room -= cell.text.len + CELL_OVERHEAD;
+		*ARENA_PUSH(r->arena, r->result.cells, r->result.count) = cell;
+		yield_at_pass(r->result.count);
+	}
+	return true;
+}
+
+/* True if the server has sent all that was asked for, so that the connection can serve again. */
+static bool
+read_result(struct mysql_reading *r, struct str statement)
+{
+	struct mysql_io *io = &r->conn->io;
+	MYSQL_RES *rows = mysql_io_query(io, statement) ? mysql_use_result(io->handle) : NULL;
+	MYSQL_ROW row = NULL;
+	bool has_failed;
+
+	while (
+	    rows != NULL && (row = mysql_io_fetch_row(io, rows)) != NULL && take_row(r, rows, row))
+		continue;
+	if ((has_failed = mysql_errno(io->handle) != 0))
+		r->result = (struct query_result){ .error = mysql_conn_error(r->conn) };
+	else if (rows == NULL)
+		return refuse_result(r);
+	if (rows != NULL)
+		mysql_io_free_result(io, rows);
+	return !has_failed && row == NULL;
+}
+
+static struct query_result
+run(void *pool, struct task *task, const struct sql *sql, struct str schema, int64_t connect_ms)
+{
+	const struct select_list *select = driver_select_list(sql);
+	struct mysql_reading r = {
+		.arena = driver_arena(sql, task),
+		.width = select != NULL ? select->width : 1,
+		.rows_left = sql->plan != NULL ? sql->plan->limit : 1,
+		.room = select != NULL || driver_reads_bulk(sql) ? TABLE_MAX_BYTES : SIZE_MAX,
+	};
+
+	/* Superset asks the server for the encoded name. */
+	if (!str_is(schema, url_encode(r.arena, schema)))
+		return query_error(ERROR_NEEDS_SUPERSET,
+		    "its schema's name has a character that Superset encodes");
+	r.conn = mysql_pool_acquire(pool, task, schema, connect_ms, &r.result.error);
+	if (r.conn != NULL) {
+		bool is_whole = read_result(&r, buf_str(&sql->text));
+
+		if (r.result.cut || r.result.error.code == ERROR_INTERRUPTED ||
+		    r.result.error.code == ERROR_TOO_LARGE)
+			mysql_conn_kill(r.conn);
+		mysql_pool_release(pool, r.conn, is_whole);
+	}
+	r.result.driver_error = r.result.error.code;
+	return r.result;
+}
+
+const struct engine engine_mysql = {
+	.name = "MySQL",
+	.schemes = (const char *const[]){ "mysql", "mariadb", NULL },
+	.error_codes = mysql_error_numbers,
+	.dialect = &dialect_mysql,
+	.open = open_backend,
+	.run = run,
+};
