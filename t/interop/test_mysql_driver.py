@@ -64,7 +64,8 @@ def test_a_password_signs_in_with_and_without_tls(mysql_server, builder, dropdow
     """A new account is not in the cache of MySQL's caching_sha2_password."""
     for mode in ("DISABLED", "REQUIRED"):
         uri = uri_of(mysql_server, new_user(mysql_server, "IDENTIFIED BY 'pé @/:'"))
-        assert dropdown(board_on(builder, uri, "SELECT 'in' AS v", "wrong", ssl_mode=mode)) == FAILED
+        assert dropdown(
+            board_on(builder, uri, "SELECT 'in' AS v", "wrong", ssl_mode=mode)) == FAILED
         assert dropdown(
             board_on(builder, uri, "SELECT 'in' AS v", "pé @/:", ssl_mode=mode)) == listing("in")
     assert "Access denied" in daemon.server.log and "pé" not in daemon.server.log

@@ -36,8 +36,8 @@ static const char *const foreign_modes[] = { "ANSI_QUOTES", "EMPTY_STRING_IS_NUL
 	"NO_BACKSLASH_ESCAPES", "ORACLE", NULL };
 
 /* Other engines that speak the protocol, and claim a version of MySQL. */
-static const char *const imitators[] = { "ClickHouse", "Doris", "MemSQL", "OceanBase",
-	"SingleStore", "StarRocks", "TiDB", "Vitess", NULL };
+static const char *const imitators[] = { "Doris", "MemSQL", "OceanBase", "SingleStore", "StarRocks",
+	"TiDB", "Vitess", NULL };
 
 #define SETTINGS "SET NAMES utf8mb4, autocommit = 1, "
 #define SERVER_NAME "CONCAT_WS(' ', @@hostname, @@port, @@server_id)"
