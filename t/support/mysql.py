@@ -96,9 +96,10 @@ class MySql:
             self.load(table)
 
     def _command(self, *options: str) -> list[str | Path]:
+        """A MariaDB that starts deletes every temporary table in its tmpdir, whoever made it."""
         as_root = ["--user=root"] if os.geteuid() == 0 else []
         return [PROGRAMS[self.kind], "--no-defaults", f"--datadir={self.folder / 'data'}",
-                *as_root, *OPTIONS, *OWN_OPTIONS[self.kind], *options]
+                f"--tmpdir={self.folder}", *as_root, *OPTIONS, *OWN_OPTIONS[self.kind], *options]
 
     def _initialize(self) -> None:
         """Makes the system tables, and no account that anyone could sign in to."""
