@@ -25,7 +25,7 @@ FLAGS = ("DASHBOARD_RBAC", "EMBEDDED_SUPERSET", "ENABLE_TEMPLATE_PROCESSING", "E
          "IMPERSONATE_WITH_EMAIL_PREFIX", "SOFT_DELETE", "TAGGING_SYSTEM", "ALERT_REPORTS",
          "AG_GRID_TABLE_ENABLED", "GRANULAR_EXPORT_CONTROLS")
 SETTINGS_AS_FLAGS = ("GUEST_TOKEN_REVOCATION_ENABLED", "VIEWER_PROMISCUOUS_MODE")
-NATIVE_ENGINES = ("postgresql", "trino")
+NATIVE_ENGINES = ("clickhouse", "clickhousedb", "mariadb", "mysql", "postgresql", "trino")
 TEMPLATE_NAMES = {
     "cache_key_wrapper", "current_user_email", "current_user_id", "current_user_rls_rules",
     "current_user_roles", "current_username", "dataset", "filter_values", "get_filters",

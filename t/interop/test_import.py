@@ -343,6 +343,7 @@ def test_setup_reads_either_output(imported, tmp_path, arguments):
      "SQLALCHEMY_ENCRYPTED_FIELD_TYPE_ADAPTER = Own", "FIELD_TYPE_ADAPTER is set"),
     ("DEFAULT_RELATIVE_END_TIME = 'now'", "DEFAULT_RELATIVE_END_TIME is set"),
     ("DISALLOWED_SQL_FUNCTIONS['postgresql'] = {'md5'}", "DISALLOWED_SQL_FUNCTIONS is set"),
+    ("DISALLOWED_SQL_FUNCTIONS['mysql'] = {'md5'}", "DISALLOWED_SQL_FUNCTIONS is set"),
     ("JINJA_CONTEXT_ADDONS = {'from_dttm': 1, 'tenant': 2}", "ADDONS redefines from_dttm"),
     (manager("def raise_for_access(self, **_): pass"), "overrides raise_for_access"),
     (manager("def get_rls_filters(self, table): pass\ndef oauth_user_info(self): pass"),
@@ -373,8 +374,8 @@ def test_code_that_facetd_cannot_follow_makes_hooks_custom(imported, settings, r
 @pytest.mark.parametrize("settings", [
     "",
     "JINJA_CONTEXT_ADDONS = {'tenant': print}",
-    "DISALLOWED_SQL_FUNCTIONS['mysql'] = {'sleep'}",
-    "TIME_GRAIN_ADDON_EXPRESSIONS = {'mysql': {'P1W': '{col}'}}",
+    "DISALLOWED_SQL_FUNCTIONS['oracle'] = {'sleep'}",
+    "TIME_GRAIN_ADDON_EXPRESSIONS = {'oracle': {'P1W': '{col}'}}",
     "REDIS_HOST = 'cache'; SMTP_HOST = 'mail'; CACHE_CONFIG = {'CACHE_TYPE': 'RedisCache'}",
     "AUTH_TYPE = 4; OAUTH_PROVIDERS = [{}]; EMAIL_HEADER_MUTATOR = print; FAB_ROLES = {}",
     "FEATURE_FLAGS.update(THUMBNAILS=True, DRILL_BY=False, DASHBOARD_NATIVE_FILTERS=True)",
