@@ -1,7 +1,7 @@
 /* The one list of engines.  No other file outside an engine's folder names that engine. */
 #include "engine/engine.h"
 
-#define ENGINES(each) each(mysql) each(postgres) each(trino) each(clickhouse)
+#define ENGINES(each) each(postgres) each(trino) each(clickhouse) each(mysql)
 
 #define DECLARE(name) extern const struct engine engine_##name;
 #define ADDRESS(name) &engine_##name,

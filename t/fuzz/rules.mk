@@ -12,6 +12,7 @@ FUZZED = t/fuzz/fuzz \
 	src/http/cookie src/service/oauth/html src/superset/api/login \
 	$(addprefix src/engine/,inspector lexer) \
 	$(addprefix src/engine/clickhouse/,expression inspect words) \
+	$(addprefix src/engine/mysql/,inspect statement) \
 	$(addprefix src/schema/,args args_import) \
 	$(addprefix src/mcp/,signed_state) \
 	$(addprefix src/mcp/server/,uri_template) \

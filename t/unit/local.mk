@@ -29,6 +29,7 @@ t_unit_run_SOURCES += t/unit/log.c t/unit/metadata.c
 t_unit_run_SOURCES += t/unit/mysql_driver.c
 t_unit_run_SOURCES += t/unit/json_diff.c
 t_unit_run_SOURCES += t/unit/json_merge.c
+t_unit_run_SOURCES += t/unit/mysql.c
 t_unit_run_SOURCES += t/unit/part_uses.c
 t_unit_run_SOURCES += t/unit/address.c t/unit/form.c t/unit/oauth.c
 t_unit_run_SOURCES += t/unit/pages.c

@@ -171,45 +171,61 @@ datasets_with_times(void)
 Test(query, every_dialect_spells_every_plan)
 {
 	static const struct {
-		const char *object, *sql[2];
+		const char *object, *sql[4];
 	} rows[] = {
 		{ "{'columns':['zone'],'row_offset':3}",
-		    { ZONES " OFFSET 3 LIMIT 5", ZONES " OFFSET 3 LIMIT 5" } },
+		    { ZONES " OFFSET 3 LIMIT 5", ZONES " OFFSET 3 LIMIT 5",
+			"`stock` LIMIT 5 OFFSET 3", "`stock` LIMIT 5 OFFSET 3" } },
 		{ "{'metrics':[{'expressionType':'SIMPLE','aggregate':'COUNT_DISTINCT','column':{'column_name':'bay'}},"
 		  "{'expressionType':'SIMPLE','aggregate':'MAX','column':{'column_name':'bay'}}]}",
 		    { "count(DISTINCT \"bay\") AS \"#1\", max(\"bay\") AS \"#2\"",
-			"count(DISTINCT \"bay\") AS \"#1\", max(\"bay\") AS \"#2\"" } },
+			"count(DISTINCT \"bay\") AS \"#1\", max(\"bay\") AS \"#2\"",
+			"count(DISTINCT `bay`) AS \"#1\", max(`bay`) AS \"#2\"",
+			"count(DISTINCT `bay`) AS `#1`, max(`bay`) AS `#2`" } },
 		{ "{'metrics':['load'],'columns':[{'sqlExpression':'day','label':'d','columnType':'BASE_AXIS','timeGrain':'P1M'}]}",
 		    { "date_trunc('month', \"day\") AS",
-			"date_trunc('month', CAST(\"day\" AS TIMESTAMP)) AS" } },
+			"date_trunc('month', CAST(\"day\" AS TIMESTAMP)) AS",
+			"toStartOfMonth(toDateTime(`day`)) AS",
+			"DATE(DATE_SUB(`day`, INTERVAL DAYOFMONTH(`day`) - 1 DAY)) AS" } },
 		{ "{'columns':['zone'],'filters':[{'col':'zone','op':'==','val':'a\\\\\\u0027 --'}]}",
-		    { "\"zone\" = $1 LIMIT 5 [a\\' --]", "\"zone\" = 'a\\'' --' LIMIT 5" } },
+		    { "\"zone\" = $1 LIMIT 5 [a\\' --]", "\"zone\" = 'a\\'' --' LIMIT 5",
+			"`zone` = {p1:String} LIMIT 5 [a\\' --]",
+			"`zone` = 'a\\\\'' --' LIMIT 5" } },
 		{ "{'columns':['zone'],'filters':[{'col':'bay','op':'NOT ILIKE','val':'1%'}]}",
 		    { "CAST(\"bay\" AS VARCHAR) NOT ILIKE $1 LIMIT 5 [1%]",
-			"lower(CAST(\"bay\" AS VARCHAR)) NOT LIKE lower('1%')" } },
+			"lower(CAST(\"bay\" AS VARCHAR)) NOT LIKE lower('1%')",
+			"lower(toString(`bay`)) NOT LIKE {p1:String} LIMIT 5 [1%]",
+			"lower(CAST(`bay` AS CHAR)) NOT LIKE lower('1%')" } },
 		{ "{'columns':['zone'],'filters':[{'col':'cold','op':'IS FALSE'}]}",
-		    { "\"cold\" IS FALSE", "\"cold\" = FALSE" } },
+		    { "\"cold\" IS FALSE", "\"cold\" = FALSE", "`cold` = FALSE",
+			"`cold` IS FALSE" } },
 		{ "{'columns':['zone'],'filters':[{'col':'day','op':'>','val':0}]}",
-		    { "\"day\" > $1::date LIMIT 5 [1970-01-01]", "\"day\" > DATE '1970-01-01'" } },
+		    { "\"day\" > $1::date LIMIT 5 [1970-01-01]", "\"day\" > DATE '1970-01-01'",
+			"`day` > toDate('1970-01-01')",
+			"`day` > STR_TO_DATE('1970-01-01', '%Y-%m-%d')" } },
 		{ "{'columns':['zone'],'extras':{'where':'bay > 1 -- big'}}",
-		    { "WHERE (bay > 1 -- big )", "WHERE (bay > 1 -- big )" } },
+		    { "WHERE (bay > 1 -- big )", "WHERE (bay > 1 -- big )",
+			"WHERE (bay > 1 -- big )", "WHERE (bay > 1 -- big )" } },
 		{ "{'metrics':['load'],'is_timeseries':true,'granularity':'bay'}",
 		    { "SELECT (timestamp 'epoch' + (\"bay\"/1000) * interval '1 second') AS \"#1\"",
-			"SELECT from_unixtime((\"bay\"/1000)) AS \"#1\"" } },
+			"SELECT from_unixtime((\"bay\"/1000)) AS \"#1\"", "refused",
+			"SELECT from_unixtime((`bay`/1000)) AS `#1`" } },
 		{ "{'metrics':['load'],'groupby':['zone'],'series_columns':['zone'],'series_limit':2}",
-		    { TOP_ZONES, TOP_ZONES } },
+		    { TOP_ZONES, TOP_ZONES, "LIMIT 2) AS series_limit ON `zone` = \"#3\"",
+			"LIMIT 2) AS series_limit ON `zone` = `#3`" } },
 		{ "{'columns':['zone'],'is_rowcount':true}",
 		    { "SELECT count(*) AS \"#1\" FROM (" ZONES " LIMIT 5) AS counted",
-			"SELECT count(*) AS \"#1\" FROM (" ZONES " LIMIT 5) AS counted" } },
+			"SELECT count(*) AS \"#1\" FROM (" ZONES " LIMIT 5) AS counted",
+			"`stock` LIMIT 5) AS counted", "`stock` LIMIT 5) AS counted" } },
 		{ "{'metrics':[],'columns':['zone'],'series_columns':['zone'],'series_limit':2,"
 		  "'series_limit_metric':{'expressionType':'SQL','sqlExpression':'(SELECT 1)'}}",
-		    { "refused", "refused" } },
+		    { "refused", "refused", "refused", "refused" } },
 		{ "{'columns':['zone'],'extras':{'where':'cold) OR (true'}}",
-		    { "refused", "refused" } },
+		    { "refused", "refused", "refused", "refused" } },
 		{ "{'columns':['zone'],'extras':{'where':'bay IN (SELECT 1)'}}",
-		    { "refused", "refused" } },
+		    { "refused", "refused", "refused", "refused" } },
 		{ "{'columns':['zone'],'filters':[{'col':'zone','op':'ILIKE','val':5}]}",
-		    { "refused", "refused" } },
+		    { "refused", "refused", "refused", "refused" } },
 	};
 	struct datasets *datasets = datasets_with_times();
 
@@ -338,17 +354,25 @@ Test(query, every_dialect_spells_every_list_of_values)
 {
 	const struct {
 		struct values_query values;
-		const char *sql[2];
+		const char *sql[4];
 	} rows[] = {
 		{ { .search = STR("O'k") },
 		    { "COLLATE \"default\"), $1::text) > 0",
-			"strpos(lower(CAST(\"zone\" AS VARCHAR)), 'o''k') > 0" } },
-		{ { .search = STR("a\0b") }, { "WHERE 1 = 0", "U&'a\\0000b'" } },
+			"strpos(lower(CAST(\"zone\" AS VARCHAR)), 'o''k') > 0",
+			"position(lower(toString(`zone`)), {p1:String}) > 0",
+			"utf8mb4_bin), 'o''k') > 0" } },
+		{ { .search = STR("a\0b") },
+		    { "WHERE 1 = 0", "U&'a\\0000b'", "'a\\x00b'", "'a\\0b'" } },
 		{ { .search_terms = test_json("['a.b']") },
-		    { "ELSE textregexeq(normalize(", "NFC), '(?:a\\.b)')" } },
+		    { "ELSE textregexeq(normalize(", "NFC), '(?:a\\.b)')",
+			"match(normalizeUTF8NFC(", "REGEXP '(?:a\\\\.b)' ELSE" } },
 		{ { .after = test_json("'m'"), .descending = true },
-		    { "(\"zone\" < $1)", "(\"zone\" < 'm' OR \"zone\" IS NULL)" } },
-		{ { .wants_any_row = true }, { "\"stock\"\nLIMIT 1", "\"stock\"\nLIMIT 1" } },
+		    { "(\"zone\" < $1)", "(\"zone\" < 'm' OR \"zone\" IS NULL)",
+			"(`zone` < {p1:String} OR `zone` IS NULL)",
+			"(`zone` < 'm' OR `zone` IS NULL)" } },
+		{ { .wants_any_row = true },
+		    { "\"stock\"\nLIMIT 1", "\"stock\"\nLIMIT 1", "`stock`\nLIMIT 1",
+			"`stock`\nLIMIT 1" } },
 	};
 	struct plan plan = {
 		.arena = test_arena(), .grant = access_dataset(sample_datasets(), 3), .limit = 1

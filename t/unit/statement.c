@@ -101,6 +101,38 @@ Test(statement, trino_is_judged_by_its_first_words)
 	check("trino://h/c", rows, nitems(rows));
 }
 
+Test(statement, mysql_is_judged_by_every_word)
+{
+	static const struct row rows[] = {
+		{ "/* drop */ (SELECT replace(`a`, 'x', \"into\") FROM t); # end",
+		    STATEMENT_QUERY },
+		{ "WITH RECURSIVE n (i) AS (SELECT 1) SELECT rank() OVER () FROM n JOIN (SELECT 2) b",
+		    STATEMENT_QUERY },
+		{ "EXPLAIN FORMAT=JSON SELECT @@sql_mode", STATEMENT_REPORTS },
+		{ "SHOW CREATE TABLE t", STATEMENT_REPORTS },
+		{ "EXPLAIN ANALYZE REPLACE t SELECT 1", STATEMENT_WRITES },
+		{ "WITH a AS (SELECT 1) DELETE FROM t", STATEMENT_WRITES },
+		{ "SELECT * FROM t LOCK IN SHARE MODE", STATEMENT_WRITES },
+		{ "SELECT 1e0INTO @a", STATEMENT_WRITES },
+		{ "SELECT @a := 1", STATEMENT_WRITES },
+		{ "SELECT NEXT VALUE FOR s", STATEMENT_WRITES },
+		{ "SHOW TABLES WHERE own.lower(1)", STATEMENT_WRITES },
+		{ "SELECT purge_all()", STATEMENT_WRITES },
+		{ "CREATE TABLE t AS SELECT 1", STATEMENT_WRITES },
+		{ "CREATE OR REPLACE TABLE t AS SELECT 1", STATEMENT_FORBIDDEN },
+		{ "SELECT 1 INTO OUTFILE 'f'", STATEMENT_FORBIDDEN },
+		{ "INSERT INTO t SELECT LOAD_FILE('f')", STATEMENT_FORBIDDEN },
+		{ "SET STATEMENT a = 1 FOR SELECT 1", STATEMENT_FORBIDDEN },
+		{ "CALL p()", STATEMENT_FORBIDDEN },
+		{ "SELECT 1 /*! INTO OUTFILE 'f' */", STATEMENT_INVALID },
+		{ "SELECT 1 #'\n, ' -- '\n, ' INTO OUTFILE '", STATEMENT_INVALID },
+		{ "SELECT 1; DROP TABLE t", STATEMENT_INVALID },
+	};
+
+	check("mysql://h/d", rows, nitems(rows));
+	check("mariadb+pymysql://h/d", rows, nitems(rows));
+}
+
 Test(statement, other_engines_get_only_what_all_read_alike)
 {
 	static const struct row rows[] = {
