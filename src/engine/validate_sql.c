@@ -113,7 +113,12 @@ const char *
 validate_for_superset(const struct plan *plan)
 {
 	const struct query_origin *origin = &plan->table.origin;
+	const char *error =
+	    validate_literals(grant_dataset(plan->grant), plan->table.checked->query);
 	size_t rule_count;
+
+	if (error != NULL)
+		return error;
 
 	/* Superset lets a condition fail on a hidden row, which would reveal that row. */
 	grant_rules(plan->grant, &rule_count);
@@ -127,15 +132,48 @@ validate_for_superset(const struct plan *plan)
 }
 
 static bool
-ends_in_escape(const struct json *value)
+ends_in_escape(struct str text)
 {
-	struct str text =
-	    operand_pattern(json_is(value, JSON_ARRAY) ? json_at(value, 0) : value).text;
 	size_t count = 0;
 
 	while (count < text.len && text.ptr[text.len - 1 - count] == '\\')
 		count++;
 	return count % 2 == 1;
+}
+
+/* The value's own quote, or the closing one, which follows it once it is trimmed. */
+static bool
+escapes_a_quote(struct str text)
+{
+	struct str part;
+
+	while (str_cut(text, "'", &part, &text))
+		if (ends_in_escape(part))
+			return true;
+	return ends_in_escape(str_trim(part, STR_BLANKS));
+}
+
+static bool
+holds_escaped_quote(const struct json *tree, bool is_value)
+{
+	if (json_is(tree, JSON_STRING))
+		return is_value && escapes_a_quote(json_str(tree));
+	JSON_FOREACH (member, tree)
+		if (holds_escaped_quote(member->value,
+			is_value || str_index(member->key, WORDS("val", "url_params")) >= 0))
+			return true;
+	return false;
+}
+
+const char *
+validate_literals(const struct dataset *dataset, const struct json *request)
+{
+	const struct dialect *dialect = dialect_of(&dataset->database);
+
+	return dialect != NULL && dialect->superset_skips_backslashes &&
+		holds_escaped_quote(request, false) ?
+	    "A value has a backslash at its end or before a quote, which Superset would turn into SQL on this database." :
+	    NULL;
 }
 
 /* The engine fails on such a pattern only if a row matches up to its end, even a hidden row. */
@@ -148,9 +186,12 @@ validate_patterns(const struct dataset *dataset, const struct json *query)
 		return NULL;
 	JSON_FOREACH (filter, json_get(query, "filters")) {
 		struct str op = json_get_str(filter->value, "op");
+		const struct json *value = json_get(filter->value, "val");
 
+		if (json_is(value, JSON_ARRAY))
+			value = json_at(value, 0);
 		if (op.len >= 4 && str_is_nocase(str_slice(op, op.len - 4, op.len), "LIKE") &&
-		    ends_in_escape(json_get(filter->value, "val")))
+		    ends_in_escape(operand_pattern(value).text))
 			return "A LIKE pattern ends in a backslash; write two to match one.";
 	}
 	return NULL;

@@ -26,5 +26,8 @@ const struct json *checked_sql_query(const struct checked_sql *);
 /* What a table must also pass to go to Superset, whose server facetd's driver has not checked. */
 const char *validate_for_superset(const struct plan *);
 
+/* NULL, or a sentence if a value in this request could break out of Superset's string literal. */
+const char *validate_literals(const struct dataset *, const struct json *request);
+
 /* Validate a query's LIKE patterns, whoever wrote them. */
 const char *validate_patterns(const struct dataset *, const struct json *query);

@@ -42,6 +42,7 @@ struct dialect {
 	bool descends_from_null; /* NULL comes first in descending order */
 	bool like_has_escape; /* a backslash in a LIKE pattern escapes the next character */
 	bool may_escape_quotes; /* some servers let a backslash escape a quote */
+	bool superset_skips_backslashes; /* they are escapes, yet its driver doubles only quotes */
 	size_t name_max_bytes; /* a longer name is cut at a character's edge; 0 for no limit */
 
 	/* How Jinja's macros write literals.  "{}" stands for a time in ISO 8601. */

@@ -2,6 +2,7 @@
 
 #include "engine/clickhouse/dialect.h"
 #include "engine/clickhouse/inspect.h"
+#include "engine/validate_sql.h"
 #include "query/build.h"
 #include "sample.h"
 #include "support.h"
@@ -19,9 +20,8 @@ Test(clickhouse_dialect, any_sql_stays_in_its_parentheses)
 		bool passes, may_be_valid;
 	} rows[] = {
 		{ "zone LIKE 'S%' OR bay > 17 -- big ) or S", true, false },
-		{ "cold // )\n AND bay > 1 # ( \n #! '", true, false },
-		{ "zone = 'it''s \\');' /* ( */ AND `a``)` = \"b\\\")\"", true, false },
-		{ "cold -- \r) OR (true", true, false },
+		{ "zone = 'it''s \\');' /* ( */ AND `a``)` = \"b)\"", true, false },
+		{ "cold -- )\r\n", true, false },
 		{ "cold ? 1 : 0", true, false },
 		{ "cold) OR (true", false, false },
 		{ "zone = '\\'' ) OR ('' = ''", false, false },
@@ -87,6 +87,10 @@ Test(clickhouse_dialect, ad_hoc_sql_names_no_alias_and_reads_no_table)
 		"joinGet('secrets', 'pay', 1)",
 		"`lower`(zone)",
 		"arrayJoin(tags)",
+		"cold // )\n",
+		"cold # ( \n #! '",
+		"cold -- \r) OR (true",
+		"\"b\\\")\"",
 		"*",
 		"t.*",
 		"cold, bay",
@@ -151,6 +155,7 @@ Test(clickhouse_dialect, a_statement_is_judged_by_what_it_may_do)
 		{ "SYSTEM SHUTDOWN", STATEMENT_FORBIDDEN },
 		{ "ALTER TABLE t DELETE WHERE 1", STATEMENT_FORBIDDEN },
 		{ "SELECT 1; SELECT 2", STATEMENT_INVALID },
+		{ "SELECT 1 -- \r FROM s3('x')\n + 1", STATEMENT_INVALID },
 		{ ";", STATEMENT_INVALID },
 	};
 
@@ -223,5 +228,31 @@ Test(clickhouse_dialect, values_keep_their_type_and_every_digit)
 		const char *got = condition_of(rows[i][0], filters);
 
 		cr_expect(strcmp(got, rows[i][3]) == 0, "%s gave %s", filters, got);
+	}
+}
+
+Test(clickhouse_dialect, superset_is_sent_no_value_that_would_escape_its_quote)
+{
+	static const struct {
+		const char *request;
+		bool is_sent;
+	} rows[] = {
+		{ "{'filters':[{'val':['a\\\\b','a\\\\\\\\','it\\u0027s','',5]}]}", true },
+		{ "{'label':'a\\\\'}", true },
+		{ "{'filters':[{'val':['a','b\\\\']}]}", false },
+		{ "{'filters':[{'val':'b\\\\\\n'}]}", false },
+		{ "{'filters':[{'val':'\\\\\\u0027) OR (1'}]}", false },
+		{ "{'url_params':{'zone':'\\\\\\\\\\\\'}}", false },
+	};
+	struct dataset *dataset = sample_dataset(sample_datasets());
+
+	for (size_t i = 0; i < nitems(rows); i++) {
+		const struct json *request = test_json(rows[i].request);
+
+		dataset->database.uri = STR("clickhousedb+connect://host/db");
+		cr_expect_eq(validate_literals(dataset, request) == NULL, rows[i].is_sent, "%s",
+		    rows[i].request);
+		dataset->database.uri = STR("postgresql://host/db");
+		cr_expect_null(validate_literals(dataset, request), "%s", rows[i].request);
 	}
 }

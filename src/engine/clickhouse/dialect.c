@@ -187,33 +187,14 @@ write_paging(struct buf *out, size_t offset, size_t limit)
 		buf_printf(out, " OFFSET %zu", offset);
 }
 
-/* RE2 has no \u. */
-static struct str
-for_re2(struct arena *arena, struct str regex)
-{
-	struct buf out = { .arena = arena };
-
-	while (regex.len > 0) {
-		size_t len = regex.ptr[0] == '\\' && regex.len > 1 ? 2 : 1;
-
-		if (str_take_prefix(&regex, "\\u0000")) {
-			buf_puts(&out, "\\x00");
-		} else {
-			buf_add(&out, str_slice(regex, 0, len));
-			regex = str_slice(regex, len, regex.len);
-		}
-	}
-	return buf_str(&out);
-}
-
 static void
 write_folded_match(struct sql *sql, struct str expression, struct str regex)
 {
 	static const struct fold_functions functions = { "normalizeUTF8NFKD", "normalizeUTF8NFC",
 		"", "", "translateUTF8", "replaceAll", "replaceRegexpAll" };
 
-	fold_sql_write_match_with(sql, &functions, &(struct fold_spelling){ "", "", "match" },
-	    expression, for_re2(sql->arena, regex));
+	fold_sql_write_match_with(
+	    sql, &functions, &(struct fold_spelling){ "", "", "match" }, expression, regex);
 }
 
 static void
@@ -221,9 +202,6 @@ check_statement(struct sql *sql)
 {
 	const struct plan *plan = sql->plan;
 
-	/* GROUPING SETS fills the other fields with '' and 0, and arrayJoin() drops rows. */
-	if (plan->kind == PLAN_VALUES && plan->values.screen.count > 0)
-		sql_refuse(sql, "ClickHouse needs a query for each column");
 	for (size_t i = 0; plan->kind == PLAN_TABLE && i < plan->table.select.width; i++)
 		if (plan->table.select.fields[i].reads_epoch &&
 		    plan->table.select.fields[i].grain.len == 0)
@@ -236,7 +214,11 @@ const struct dialect dialect_clickhouse = {
 	    "P1D", "P1W", "P1M", "P3M", "P1Y", NULL },
 	.holds_nul = true,
 	.lacks_is_true = true,
+	.lacks_grouping_sets = true, /* its own fill the other fields with '' and 0, not NULL */
+	.pages_by_offset = true, /* NaN sorts last, yet is greater than nothing */
 	.like_has_escape = true,
+	.may_escape_quotes = true,
+	.superset_skips_backslashes = true,
 	.doubled_in_strings = "'\\",
 	.date_literal = "toDate('{}')",
 	.timestamp_literal = "toDateTime('{:.19}')", /* cut before the fraction of a second */

@@ -2,6 +2,8 @@
 #include "engine/clickhouse/expression.h"
 #include "engine/clickhouse/words.h"
 
+#define ESCAPED_NAME "spells a name with an escape"
+
 static const struct lexicon *const lexicon = &clickhouse_inspector.lexicon;
 
 struct table_scan {
@@ -23,13 +25,34 @@ peek(struct str text)
 	return lexer_next(lexicon, &text);
 }
 
+/* Superset strips comments from a caller's SQL, with a scanner that has other rules. */
+static const char *
+misreading_error(struct str text)
+{
+	struct lexeme token;
+
+	while ((token = lexer_first(lexicon, text)).kind != LEXEME_END) {
+		text = str_slice(text, token.text.len, text.len);
+		if (clickhouse_is_name(token) && str_contains(token.text, "\\"))
+			return ESCAPED_NAME;
+		if (token.kind == LEXEME_BLANK &&
+		    (str_starts(token.text, "//") || str_starts(token.text, "#") ||
+			(str_starts(token.text, "--") &&
+			    str_contains(str_trim(token.text, "\r"), "\r"))))
+			return "holds a comment that Superset would read in another way; use /* */";
+	}
+	return NULL;
+}
+
 const char *
 inspect_clickhouse(struct arena *arena, struct str text, enum sql_origin origin,
     const struct dataset *dataset UNUSED)
 {
 	const char *error = inspector_run(&clickhouse_inspector, arena, text, origin);
 
-	return error == NULL && origin == SQL_AD_HOC ? clickhouse_expression_error(text) : error;
+	if (error != NULL || origin == SQL_STORED || (error = misreading_error(text)) != NULL)
+		return error;
+	return clickhouse_expression_error(text);
 }
 
 /* Where a template has had its say, the strange text could be a caller's. */
@@ -86,7 +109,7 @@ static const char *
 name_risk(const struct table_scan *s, struct str name, struct lexeme next)
 {
 	if (str_contains(name, "\\"))
-		return "spells a name with an escape";
+		return ESCAPED_NAME;
 	if (str_is_nocase(name, "settings") && clickhouse_is_name(next) &&
 	    !is_among(next.text, WORDS("as", "from", "where")))
 		return "has a SETTINGS clause";
@@ -190,7 +213,7 @@ inspect_clickhouse_statement(struct arena *arena, struct str text, bool stands_i
 		.text = lexer_trim_end(lexicon, text) };
 
 	verdict.reason = inspect_clickhouse(arena, verdict.text, SQL_STORED, NULL);
-	if (verdict.reason != NULL)
+	if (verdict.reason != NULL || (verdict.reason = misreading_error(verdict.text)) != NULL)
 		return verdict;
 	verdict.kind = kind_of(verdict.text);
 	verdict.is_select = verdict.kind == STATEMENT_QUERY;
