@@ -48,6 +48,7 @@ class Endpoint:
     server: Server
     port: int
     password = PASSWORD
+    database = "default"
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +58,7 @@ class Endpoint:
 
     @property
     def uri(self) -> str:
-        return f"clickhousedb+connect://{LOGIN}:XXXXXXXXXX@127.0.0.1:{self.port}/default"
+        return f"clickhousedb+connect://{LOGIN}:XXXXXXXXXX@127.0.0.1:{self.port}/{self.database}"
 
     def sql(self, statement: str, **settings: object) -> list[list[Any]]:
         query = urlencode({"default_format": "JSONCompact", **settings})
@@ -77,6 +78,8 @@ class Endpoint:
 
 class ClickHouse(Endpoint):
     """The current engine, behind chdb_front.py, with a copy of the fixture's warehouse."""
+
+    database = "public"
 
     def __init__(self, folder: Path, warehouse: Database) -> None:
         if not LIBRARY.exists():
