@@ -58,8 +58,10 @@ prepare_socket(int fd)
 }
 
 static void
-set_flag(MYSQL *handle, enum mysql_option option, my_bool value)
+set_flag(MYSQL *handle, enum mysql_option option, bool is_on)
 {
+	const my_bool value = (my_bool)is_on;
+
 	mysql_optionsv(handle, option, &value);
 }
 
