@@ -1,6 +1,7 @@
 """Superset serves a database that facetd's driver cannot, and each failure names its cause."""
 
 import itertools
+import json
 import socket
 import threading
 import time
@@ -8,7 +9,7 @@ import time
 import pytest
 
 from support.charts import allow_chart_writes
-from support.client import ask, listing, unavailable
+from support.client import ask, listing, selecting, unavailable
 from support.facetd import MEASURED, Daemon, write_config
 from support.numbers import chart_data, make_chart, query, sql_filter, where
 from support.postgres import WAREHOUSE_PASSWORD, Database
@@ -128,6 +129,20 @@ def test_superset_serves_a_server_that_lacks_what_facetd_uses(builder, cluster, 
 def test_superset_runs_stored_sql_that_is_newer_than_the_parser(
         builder, cluster, admin, superset, sql, expected):
     assert Place(builder, at(cluster.port), sql).dropdown(admin) == expected
+
+
+@pytest.mark.parametrize("value, is_sent", [("it's a\\b", True), ("a\\", False), ("\\' --", False)])
+def test_superset_gets_no_value_that_would_end_its_clickhouse_string(
+        builder, admin, superset, closed_port, value, is_sent):
+    place = Place(builder, f"clickhousedb://superset@127.0.0.1:{closed_port}/default")
+    board = builder.dashboard(definition("v", place.dataset),
+                              definition("a", place.dataset, parents="v"))
+    superset.gives(result([{"a": 1}]))
+    assert admin.dropdown(board, ask("a"), filter_state=selecting({"v": [value]})) == (
+        listing(1) if is_sent else unavailable("query_failed"))
+    place.query(admin, filters=[where("v", "==", value)])
+    assert sum(json.dumps(value).encode() in body
+               for _, _, body in superset.requests) == 2 * is_sent
 
 
 def test_a_listed_database_goes_to_superset_alone(builder, cluster, serve, superset):

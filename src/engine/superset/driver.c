@@ -150,13 +150,14 @@ ask(const struct api *api, const struct plan *plan, bool *loose)
 	const struct json *query = remote_query(api->arena, plan, loose), *data_result = NULL;
 	const char *refusal = validate_literals(grant_dataset(plan->grant), query);
 	struct json_rows rows = { 0 };
-	struct query_result result = remote_ask(api,
-	    filter_dropdown_request(
-		api->arena, plan->values.dashboard_id, plan->values.filter, query),
-	    &data_result, &rows);
+	struct query_result result;
 
 	if (refusal != NULL)
 		return query_refused(refusal);
+	result = remote_ask(api,
+	    filter_dropdown_request(
+		api->arena, plan->values.dashboard_id, plan->values.filter, query),
+	    &data_result, &rows);
 	if (result.error.code != ERROR_NONE)
 		return result;
 	if (plan_has_probe(plan) &&
