@@ -9,10 +9,12 @@ from support.awkward_values import CHECKS, AwkwardValues, load_into_postgres
 from support.facetd import Daemon, write_config
 from support.fixture_builder import Builder
 
-TYPES = {"clickhouse": ("String", "Int32")}
+ENGINES = {"postgres": {}, "mariadb": {"collates_loosely": True},
+           "mysql": {"collates_loosely": True},
+           "clickhouse": {"text": "String", "integer": "Int32"}}
 
 
-@pytest.fixture(scope="module", params=["postgres", "mariadb", "mysql", "clickhouse"])
+@pytest.fixture(scope="module", params=ENGINES)
 def engine(request, cluster, tmp_path_factory):
     metadata, load = cluster.metadata(), partial(load_into_postgres, cluster.warehouse)
     if request.param != "postgres":
@@ -22,8 +24,7 @@ def engine(request, cluster, tmp_path_factory):
     config = write_config(tmp_path_factory.mktemp("facetd"), metadata, superset={"url": None})
     with metadata.session() as cursor, Daemon(config) as daemon:
         yield daemon, AwkwardValues(Builder(metadata, cursor), load,
-                                    sampling.count(usual=20, full=200),
-                                    *TYPES.get(request.param, ()))
+                                    sampling.count(usual=20, full=200), **ENGINES[request.param])
 
 
 @pytest.mark.parametrize("check", CHECKS)

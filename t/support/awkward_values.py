@@ -22,8 +22,12 @@ BREAKOUTS = [f"{escape}{quote}{rest}" for escape in ("", "\\") for quote in "'\"
 # MySQL's usual collations take each of these for the others in its line.
 VISIBLE_TWINS, HIDDEN_TWINS = ["west", "WEST", "wést", "west ", "east"], ["EAST", "éast", "east "]
 
-TEMPLATE = ("SELECT n, tenant, v FROM {table} {{% if filter_values('v') %}}"
+TEMPLATE = ("SELECT n, tenant, v FROM public.{table} {{% if filter_values('v') %}}"
             " WHERE v IN {{{{ filter_values('v') | where_in }}}} {{% endif %}}")
+
+
+def folded(twin: str) -> str:
+    return twin.lower().replace("é", "e").strip()
 
 
 def load_into_postgres(warehouse: Database, table: Table) -> None:
@@ -41,8 +45,9 @@ class AwkwardValues:
     """
 
     def __init__(self, builder: Builder, load: Callable[[Table], None], count: int,
-                 text: str = "VARCHAR(255)", integer: str = "INTEGER") -> None:
-        self._builder, self._load = builder, load
+                 text: str = "VARCHAR(255)", integer: str = "INTEGER",
+                 collates_loosely: bool = False) -> None:
+        self._builder, self._load, self._collates_loosely = builder, load, collates_loosely
         self._types = {"n": integer, "tenant": text, "v": text}
         random = Random(sampling.SEED)
 
@@ -116,12 +121,18 @@ class AwkwardValues:
         assert found >= len(self._visible) / 4
 
     def check_twins(self, client: Client) -> None:
-        """A collation may merge spellings in a list, but an answer holds only visible ones."""
-        assert {"east"} < set(client.all_values(self._twins, "v")) <= set(VISIBLE_TWINS)
+        """A loose collation lists one spelling for several, and a probe for any gives that one."""
+        listed = client.all_values(self._twins, "v")
+        assert {"east"} < set(listed) <= set(VISIBLE_TWINS)
+        assert (len(listed) < len(VISIBLE_TWINS)) == self._collates_loosely
         for value in [*VISIBLE_TWINS, *HIDDEN_TWINS, "West"]:
             status, _, found = client.dropdown(self._twins, ask("v", exact_value=value))
-            assert status == "complete" and set(found) <= set(VISIBLE_TWINS), value
-            assert value not in VISIBLE_TWINS or found == [value]
+            assert status == "complete"
+            if value in listed or not self._collates_loosely:
+                assert found == ([value] if value in listed else [])
+            else:
+                assert len(found) == 1 or (not found and value not in VISIBLE_TWINS), value
+                assert all(one in listed and folded(one) == folded(value) for one in found), value
         assert client.all_values(self._twins, "v", search="ÉAS") == ["east"]
 
 
