@@ -52,7 +52,7 @@ write_membership(
     struct sql *sql, const struct column *column, const struct operand *operands, size_t count)
 {
 	struct str reference = sql_column(sql, column);
-	const struct operand *last = NULL;
+	struct operand last = { 0 };
 	bool has_null = false;
 	size_t listed = 0;
 
@@ -65,13 +65,15 @@ write_membership(
 		if (listed == 0)
 			buf_add(&sql->text, reference);
 		buf_puts(&sql->text, listed++ == 0 ? " IN (" : ", ");
-		sql->dialect->write_value(sql, column, last = &operands[i]);
+		last = operands[i];
+		last.is_listed = true;
+		sql->dialect->write_value(sql, column, &last);
 	}
 
 	/* Only a longer list takes the column's type, without which a `real' 0.1 is not 0.1. */
-	if (listed == 1 && operand_is_rounded_in_real(last)) {
+	if (listed == 1 && operand_is_rounded_in_real(&last)) {
 		buf_puts(&sql->text, ", ");
-		sql->dialect->write_value(sql, column, last);
+		sql->dialect->write_value(sql, column, &last);
 	}
 	if (listed > 0)
 		buf_puts(&sql->text, has_null ? ") OR " : ")");

@@ -17,6 +17,7 @@ struct operand {
 	enum operand_kind kind;
 	struct str text; /* a number in decimal; a date or timestamp in ISO 8601, without a zone */
 	bool truth;
+	bool is_listed; /* it stands in an IN list, to which a dialect may add another spelling */
 };
 
 /* Exactly the scalar that is given. */

@@ -223,4 +223,4 @@ def test_random_calls_get_supersets_answers(neighbour, alone, browser, site, war
     print(f"{left.total():6} of these were left to Superset:", dict(left))
     assert not differences, "\n".join([f"{len(differences)} differences", *differences[:20]])
     assert tally["same values"] > warehouse.count / 2
-    assert left.total() <= warehouse.count / 5
+    assert left.total() <= warehouse.count / 20

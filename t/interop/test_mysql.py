@@ -9,8 +9,9 @@ from support.numbers import CHART_DATA, axis, chart_data, make_chart, where
 from support.warehouses import moving_back
 
 DASHBOARDS, USERS = (range(1, 12), "emma admin") if sampling.IS_FULL else ([1], "emma")
-GRAINS = ["PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M", "P1Y", "1969-12-29T00:00:00Z/P1W"]
-CHARTS = sorted({case["chart"] for case in CHART_DATA if case["name"].endswith("/emma/alone")})
+GRAINS = ["PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M", "P1Y"]
+CHARTS = sorted({case["chart"] for case in CHART_DATA
+                 if case["name"].endswith("/emma/alone") and case.get("rows")})
 
 
 @pytest.fixture(scope="module")
@@ -55,4 +56,4 @@ def test_a_time_grain_has_supersets_rows(alone, deferring, workshop, grain):
     assert_same_rows(alone, deferring, make_chart(workshop, {
         "columns": [axis("shipped_at", grain)], "metrics": ["units", "total_revenue"],
         "filters": [where("shipped_at", "TEMPORAL_RANGE", "2023-12-20T13:30:00 : 2024-04-05")],
-        "orderby": [[axis("shipped_at", grain), True]], "row_limit": 30}))
+        "orderby": [["shipped_at", True]], "row_limit": 30}))

@@ -2,9 +2,11 @@
  * MySQL and MariaDB.  Values are literals in UTF-8, and compare by the column's own collation, as
  * Superset's do.  The driver runs nothing under an sql_mode that would read them otherwise.
  */
-#include "engine/mysql/dialect.h"
+#include <float.h>
+
 #include "base/decimal.h"
 #include "base/fold.h"
+#include "engine/mysql/dialect.h"
 #include "engine/mysql/inspect.h"
 #include "engine/mysql/statement.h"
 #include "engine/standard_sql.h"
@@ -116,6 +118,18 @@ write_number(struct sql *sql, const struct column *column, struct str text)
 		buf_add(&sql->text, text);
 }
 
+/* A FLOAT is compared as a double, so that the 0.1 which it lists would select nothing. */
+static void
+add_rounded(struct sql *sql, const struct column *column, const struct operand *operand)
+{
+	struct decimal number;
+
+	if (operand->is_listed && str_starts_nocase(column->type, "float") &&
+	    operand_is_rounded_in_real(operand) &&
+	    decimal_parse(sql->arena, operand->text, &number) && number.point <= FLT_MAX_10_EXP)
+		buf_printf(&sql->text, ", CAST(%.*s AS FLOAT)", STR_ARG(operand->text));
+}
+
 static void
 write_timestamp(struct sql *sql, struct str iso)
 {
@@ -136,6 +150,7 @@ write_value(struct sql *sql, const struct column *column, const struct operand *
 		break;
 	case OPERAND_NUMBER:
 		write_number(sql, column, operand->text);
+		add_rounded(sql, column, operand);
 		break;
 	case OPERAND_BOOLEAN:
 		buf_puts(&sql->text, operand->truth ? "true" : "false");
