@@ -77,3 +77,12 @@ def test_a_rule_may_end_in_a_comment_but_not_run_one(alice, board):
     assert alice.dropdown(board("noted", "ab", rule='v = "a" #only a'), ask("v")) == listing("a")
     assert alice.dropdown(board("run", "ab", rule="v = 'a' /*! ) OR (1 */"),
                           ask("v")) == unavailable("query_not_executed")
+
+
+def test_a_term_is_sought_in_each_column_without_grouping_sets(alice, moved):
+    dataset = moved.dataset({"a": "VARCHAR(9)", "b": "VARCHAR(9)", "n": "INTEGER"},
+                            sql="SELECT 'Lima' AS a, 'Café' AS b, 0 AS n")
+    dashboard = moved.dashboard(*(definition(name, dataset) for name in "abn"))
+    assert matches(alice.resolve(dashboard, "Lima", "CAFE", "0")) == [
+        ("resolved", [match]) for match in
+        [("a", "Lima", "exact"), ("b", "Café", "folded"), ("n", 0, "exact")]]
