@@ -9,6 +9,7 @@
 #include "http/client.h"
 
 #define CONNECT_TIMEOUT_MS 5000L
+#define KEPT_CONNECTIONS_MAX 128L
 
 struct http_client {
 	struct reactor *reactor;
@@ -107,6 +108,9 @@ start(struct http_client *client)
 	curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
 	curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_timer);
 	curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+
+	/* libcurl's own limit shrinks as requests end, which closes most connections of a burst. */
+	curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, KEPT_CONNECTIONS_MAX);
 }
 
 void

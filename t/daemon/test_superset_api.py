@@ -1,14 +1,19 @@
 """How facetd takes a Superset that is slow, busy or broken. A stand-in gives the answers."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import jwt
 import pytest
 
 from support import tokens
+from support.boards import tree
 from support.client import ask, listing, outcomes, unavailable
 from support.facetd import SECRET_KEY, Daemon, write_config
-from support.stand_in import SILENCE, WHO_AM_I, Answer, StandIn, error
+from support.numbers import make_chart
+from support.process import PATIENCE
+from support.stand_in import SILENCE, WHO_AM_I, Answer, Handler, StandIn, error
 from support.fixture_builder import definition
 
 SQLITE_DATASET = 15
@@ -179,6 +184,71 @@ def test_an_answer_counts_only_if_it_cannot_be_a_strangers(daemon, superset, boa
     superset.doors = {WHO_AM_I: lambda headers: 200 if "Authorization" in headers else to_caller,
                       ANY_CHART: to_stranger}
     assert daemon.client("alice").dropdown(board, ask("team")) == owed
+
+
+def counting(seen, status):
+    return lambda headers: seen.append(headers) or status
+
+
+def together(count, answer):
+    """Answers only when that many requests are waiting."""
+    barrier = threading.Barrier(count, timeout=PATIENCE)
+    return lambda: (barrier.wait(), answer)[1]
+
+
+@pytest.mark.parametrize("to_caller", [200, 401])
+def test_each_call_proves_its_caller_once(daemon, superset, board, to_caller):
+    superset.gives(WEB)
+    proofs, alice = [], daemon.client("alice")
+    superset.doors = {WHO_AM_I: counting(proofs, to_caller), ANY_CHART: 401}
+    for calls in 1, 2:
+        answer = alice.discover(board, ask("team"), ask("squad")).value
+        assert outcomes(answer) == 2 * [listing("Web")]
+        assert (len(superset.requests), len(proofs)) == (2 * calls, calls)
+
+
+def test_charts_that_end_together_share_one_proof(daemon, superset, builder):
+    board = builder.dashboard()
+    charts = [make_chart(builder, {"columns": ["team"]}, dataset=SQLITE_DATASET, on=board)
+              for _ in range(2)]
+    builder.sql("UPDATE dashboards SET position_json = %s WHERE id = %s", json.dumps(
+        tree(("ROOT_ID", "GRID_ID"), ("GRID_ID", *(f"CHART-{one}" for one in charts)))), board)
+    superset.gives(together(2, WEB))
+    superset.doors = {WHO_AM_I: counting(proofs := [], 200)}
+    answer = daemon.client("admin").call("get_dashboard_data", request={"identifier": board}).value
+    assert [chart["sample_data"] for chart in answer["charts"]] == 2 * [[["Web"]]]
+    assert len(proofs) == 1
+
+
+def test_a_guests_token_is_tried_after_each_answer(daemon, superset, board):
+    superset.gives(WEB)
+    superset.doors = {WHO_AM_I: lambda _: 200 if len(superset.requests) < 2 else 401,
+                      ANY_CHART: 404}
+    answer = daemon.guest(board).discover(board, ask("team"), ask("squad")).value
+    assert outcomes(answer) == [listing("Web"), FAILED]
+
+
+def test_the_connections_of_one_burst_serve_the_next(serve, builder, board):
+    connections = []
+
+    class Lasting(Handler):
+        protocol_version = "HTTP/1.1"
+
+        def handle(self):
+            connections.append(self.client_address)
+            super().handle()
+
+    with StandIn() as server, ThreadPoolExecutor(12) as pool:
+        server.RequestHandlerClass = Lasting
+        server.gives(together(12, WEB))
+        daemon = serve(superset={"url": server.url}, warehouse={"connections": 100})
+        clients = [daemon.client("alice") for _ in range(12)]
+        for _ in range(3):
+            answers = pool.map(lambda client: client.dropdown(board, ask("team")), clients)
+            assert list(answers) == 12 * [listing("Web")]
+
+    # One more may be that of the background polls.
+    assert len(connections) <= 13
 
 
 @pytest.mark.parametrize("answer, kind", [

@@ -1,4 +1,5 @@
 #include <arpa/inet.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -217,19 +218,21 @@ probe_path(const struct api *api, const char *path, const char *login)
  * recognise the caller, or refuse anonymous requests for this kind of object.
  */
 static struct api_reply
-prove_identity(const struct api *api, const char *path)
+seek_proof(const struct api *api, struct str kind, struct identity_proof *proof)
 {
 	struct api_reply reply = probe_path(api, "me/", login_header(api));
 
+	proof->is_recognised = reply.error.code == ERROR_NONE;
 	if (reply.error.code == ERROR_NONE || reply.http_status / 100 != 4 ||
 	    reply.error.code == ERROR_BUSY)
 		return reply;
-	reply = probe_path(
-	    api, arena_printf(api->arena, "%.*s/0", (int)strcspn(path, "/?"), path), NULL);
+	reply = probe_path(api, arena_printf(api->arena, "%.*s/0", STR_ARG(kind)), NULL);
 	if (reply.http_status == 0)
 		return reply;
-	if (reply.http_status == 401)
+	if (reply.http_status == 401) {
+		snprintf(proof->closed_kind, sizeof(proof->closed_kind), "%.*s", STR_ARG(kind));
 		return (struct api_reply){ .error.code = ERROR_NONE };
+	}
 	return (struct api_reply){
 		.error.code = ERROR_SUPERSET,
 		.http_status = reply.http_status,
@@ -237,6 +240,35 @@ prove_identity(const struct api *api, const char *path)
 		    "Superset does not accept the guest's token, and would answer as to a stranger" :
 		    "Superset does not accept facetd's session cookie, and would answer as to a stranger"
 	};
+}
+
+static struct str
+kind_of(const char *path)
+{
+	return (struct str){ path, strcspn(path, "/?") };
+}
+
+/* A proof holds for the rest of the call.  A failure is not kept. */
+static struct api_reply
+prove_identity(const struct api *api, const char *path)
+{
+	struct identity_proof alone = { 0 };
+	struct identity_proof *proof = api->user->proof != NULL ? api->user->proof : &alone;
+	struct api_reply reply = { .error.code = ERROR_NONE };
+
+	while (proof->is_sought)
+		if (wait_list_park(&proof->waiting, api->task, CLOCK_NEVER) == TASK_INTERRUPTED)
+			return (struct api_reply){
+				.error = { ERROR_INTERRUPTED,
+				    .for_log = "the call was cancelled or ran out of time" }
+			};
+	if (proof->is_recognised || str_is(kind_of(path), proof->closed_kind))
+		return reply;
+	proof->is_sought = true;
+	reply = seek_proof(api, kind_of(path), proof);
+	proof->is_sought = false;
+	wait_list_wake(&proof->waiting);
+	return reply;
 }
 
 static const struct api_reply no_url = { .error.code = ERROR_SUPERSET_UNREACHED,
@@ -282,19 +314,21 @@ api_send(const struct api *api, const char *method, const char *path, const stru
 struct api_reply
 api_call(const struct api *api, const char *path, const struct json *body)
 {
+	bool is_guest = api->user->guest != NULL;
 	struct api_reply reply, proof;
 
 	if (api->user->options->url == NULL)
 		return no_url;
 
-	/* A guest's token may come of age or expire on the way, so it is tried on both sides. */
-	if (api->user->guest != NULL &&
-	    (proof = prove_identity(api, path)).error.code != ERROR_NONE)
+	/* A guest's token may come of age or expire on the way, so it is tried after each answer
+	 * too. */
+	if (is_guest && (proof = prove_identity(api, path)).error.code != ERROR_NONE)
 		return proof;
 	reply = send_as_user(
 	    api, body != NULL ? "POST" : "GET", path, body, &(struct api_session){ 0 });
-	if (reply.error.code == ERROR_NONE &&
-	    (proof = prove_identity(api, path)).error.code != ERROR_NONE)
-		return proof;
-	return reply;
+	if (reply.error.code != ERROR_NONE)
+		return reply;
+	proof = is_guest ? seek_proof(api, kind_of(path), &(struct identity_proof){ 0 }) :
+			   prove_identity(api, path);
+	return proof.error.code != ERROR_NONE ? proof : reply;
 }

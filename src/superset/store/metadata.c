@@ -464,6 +464,7 @@ take_user(struct metadata *m, struct pg_rows row, const struct identity *identit
 	}
 	user_take(user, &row);
 	user->key = user->id;
+	user->proof = ARENA_NEW(m->arena, struct identity_proof);
 	if (identity->user_id.ptr != NULL && !str_eq(user->id, identity->user_id))
 		metadata_stop(m, ERROR_NO_USER, "the username has passed to another user");
 	if ((user->guest = identity->guest) != NULL) {

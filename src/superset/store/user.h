@@ -2,9 +2,18 @@
 #pragma once
 
 #include "base/json.h"
+#include "loop/wait_list.h"
 #include "pg/rows.h"
 #include "superset/store/options.h"
 #include "superset/store/release.h"
+
+/* What Superset's API has shown, in this call, of whom it takes the user for. */
+struct identity_proof {
+	bool is_recognised;
+	char closed_kind[32]; /* of object, which it refuses to anonymous requests */
+	bool is_sought; /* by one of the call's tasks, for which the others wait */
+	struct wait_list waiting;
+};
 
 struct user {
 	struct str id; /* in decimal; a guest has none */
@@ -25,6 +34,7 @@ struct user {
 	struct str guest_token;
 	bool token_reads_datasets; /* the scopes of their token allow it */
 	bool skips_result_cache; /* in this call */
+	struct identity_proof *proof; /* NULL outside a call */
 
 	/* Whose rules bind them. */
 	const struct release *release;
