@@ -6,6 +6,7 @@ t_unit_run_SOURCES += t/unit/access.c t/unit/discovery.c t/unit/humanize.c t/uni
 t_unit_run_SOURCES += t/unit/scratch.c t/unit/scratch.h
 t_unit_run_SOURCES += t/unit/arena.c t/unit/arrange.c
 t_unit_run_SOURCES += t/unit/args.c t/unit/args_import.c
+t_unit_run_SOURCES += t/unit/clickhouse_driver.c
 t_unit_run_SOURCES += t/unit/column_type.c
 t_unit_run_SOURCES += t/unit/confine.c
 t_unit_run_SOURCES += t/unit/display_text.c

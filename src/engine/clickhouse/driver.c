@@ -263,23 +263,13 @@ read_result(struct clickhouse_query *q, struct query_result *result)
 }
 
 /* Where bare names are looked up. */
-static struct error
-choose_database(struct clickhouse_query *q, struct str schema)
+static struct str
+database_for(const struct clickhouse_login *login, const struct sql *sql, struct str schema)
 {
-	const struct clickhouse_login *login = q->server->login;
-	enum feature uses_schema = FEATURE_OFF;
+	bool uses_schema = login->is_connect && schema.len > 0 && sql->grant != NULL &&
+	    grant_user(sql->grant)->release->connects_to_more_schemas;
 
-	q->database = login->database;
-	if (login->is_connect && q->sql->grant != NULL && schema.len > 0 &&
-	    !str_eq(schema, login->database))
-		uses_schema = grant_user(q->sql->grant)->release->connects_to_more_schemas;
-	if (uses_schema == FEATURE_ON)
-		q->database = schema;
-	if (uses_schema == FEATURE_UNSTATED)
-		return (struct error){ ERROR_NEEDS_SUPERSET,
-			.for_log =
-			    "its schema is not the URI's database, and Superset may use either" };
-	return (struct error){ .code = ERROR_NONE };
+	return uses_schema ? schema : login->database;
 }
 
 static struct query_result
@@ -288,11 +278,12 @@ run(void *handle, struct task *task, const struct sql *sql, struct str schema, i
 	struct clickhouse *server = handle;
 	struct arena *arena = driver_arena(sql, task);
 	struct clickhouse_query q = { server, task, arena_child(arena), sql,
-		.connect_ms = connect_ms, .profile = server->profile };
+		.database = database_for(server->login, sql, schema), .connect_ms = connect_ms,
+		.profile = server->profile };
 	struct query_result result = { .error.code = ERROR_NONE };
-	struct error error = choose_database(&q, schema);
+	struct error error = { .code = ERROR_NONE };
 
-	if (error.code == ERROR_NONE && clock_ms() >= q.profile.until)
+	if (clock_ms() >= q.profile.until)
 		error = read_profile(&q);
 	if (error.code == ERROR_NONE)
 		error = read_result(&q, &result);

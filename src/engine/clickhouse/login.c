@@ -12,7 +12,7 @@ static const char *const harmless_to_connect[] = { "client_name", "compress", "c
 static const char *const harmless_to_sqlalchemy[] = { "ddl_timeout", "timeout", NULL };
 
 /* A login being worked out.  Each step returns NULL or a cause. */
-struct login_builder {
+struct login_draft {
 	struct arena *arena;
 	struct clickhouse_login *login;
 	struct engine_uri uri;
@@ -28,7 +28,7 @@ read_flag(const struct json *value, bool *flag)
 }
 
 static bool
-apply_option(struct login_builder *d, struct str name, const struct json *value)
+apply_option(struct login_draft *d, struct str name, const struct json *value)
 {
 	struct clickhouse_login *login = d->login;
 	bool flag;
@@ -48,7 +48,7 @@ apply_option(struct login_builder *d, struct str name, const struct json *value)
 }
 
 static const char *
-apply_uri(struct login_builder *d, const struct database *database)
+apply_uri(struct login_draft *d, const struct database *database)
 {
 	struct clickhouse_login *login = d->login;
 
@@ -76,7 +76,7 @@ apply_uri(struct login_builder *d, const struct database *database)
 
 /* clickhouse-sqlalchemy has made its URL before it sees the connection arguments. */
 static const char *
-apply_engine_params(struct login_builder *d, const struct json *params)
+apply_engine_params(struct login_draft *d, const struct json *params)
 {
 	JSON_FOREACH (param, params)
 		if (!str_is(param->key, "connect_args") && !engine_param_is_harmless(param->key))
@@ -88,7 +88,7 @@ apply_engine_params(struct login_builder *d, const struct json *params)
 }
 
 static const char *
-set_headers(struct login_builder *d, struct str password)
+set_headers(struct login_draft *d, struct str password)
 {
 	struct buf pair = { .arena = d->arena };
 
@@ -111,7 +111,7 @@ set_headers(struct login_builder *d, struct str password)
 
 /* Unless it is told the protocol, clickhouse-connect takes two ports for HTTPS. */
 static void
-settle_origin(struct login_builder *d)
+settle_origin(struct login_draft *d)
 {
 	bool is_connect = d->login->is_connect, uses_tls = str_is(d->protocol, "https");
 	int port = d->uri.port;
@@ -127,7 +127,7 @@ settle_origin(struct login_builder *d)
 struct clickhouse_login *
 clickhouse_login(struct arena *arena, const struct backend_request *request, const char **cause)
 {
-	struct login_builder d = { .arena = arena,
+	struct login_draft d = { .arena = arena,
 		.login = ARENA_NEW(arena, struct clickhouse_login) };
 
 	if ((*cause = apply_uri(&d, request->database)) != NULL ||

@@ -119,7 +119,7 @@ release_new(struct arena *arena, struct str revision, const struct traits *trait
 		.removes_time_bounds = came_between(span, VERSION_5_0, VERSION_6_1),
 		.reads_anchors = came_between(span, VERSION_4_1, VERSION_5_0),
 		.reads_firsts = came_between(span, VERSION_5_0, VERSION_6_1),
-		.connects_to_more_schemas = came_between(span, VERSION_4_1, VERSION_6_0),
+		.connects_to_more_schemas = span.oldest >= VERSION_6_0,
 		.has_simple_shifts = span.newest <= VERSION_5_0,
 		.lists_null_filters = came_between(span, VERSION_4_1, VERSION_5_0),
 		.has_time_macro = span.oldest >= VERSION_5_0,

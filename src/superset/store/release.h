@@ -43,8 +43,7 @@ struct release {
 	enum feature removes_time_bounds; /* on a column whose filters a template has removed */
 	enum feature reads_anchors; /* "start of last month", "previous calendar quarter" */
 	enum feature reads_firsts; /* "first week of this year" */
-	enum feature
-	    connects_to_more_schemas; /* bare names are in the dataset's, on more engines */
+	bool connects_to_more_schemas; /* bare names are in the dataset's, on more engines */
 	bool has_simple_shifts; /* a time shift's series and time column are chosen as in 4.1 */
 
 	bool revises_charts; /* its page builds some queries otherwise than 4.1's */
