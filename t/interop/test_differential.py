@@ -64,7 +64,8 @@ class OnMySql:
 
     @staticmethod
     def mend(sql):
-        return re.sub(r"\bweight IN \(([\d.]+)\)", r"weight IN (CAST(\1 AS FLOAT))", sql)
+        return re.sub(r"(?<=\bweight IN \()[\d., ]+",
+                      lambda listed: re.sub(r"[\d.]+", r"CAST(\g<0> AS FLOAT)", listed[0]), sql)
 
     def rows(self, sql):
         self._server.sql("USE customer_care")
