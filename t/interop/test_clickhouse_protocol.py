@@ -134,8 +134,8 @@ def test_a_wrong_password_fails_and_stays_out_of_the_log(answer, daemon):
 def test_rows_before_an_error_are_no_answer(answer, relay, daemon):
     """The server sends its status once it has a megabyte of rows."""
     relay.streams = True
-    assert answer(f"SELECT concat('{'x' * 40}', toString(intDiv(1, 100000 - number)))"
-                  " FROM numbers(200000)") == FAILED
+    assert answer("SELECT toString(intDiv(1, 300000 - number)) FROM system.numbers"
+                  " LIMIT 400000") == FAILED
     assert relay.statuses == [200, 200]
     wait_for("the cause", lambda: "Division by zero" in daemon.server.log)
 
