@@ -39,6 +39,8 @@ def measure(report: Report, cluster: Cluster, name: str) -> None:
         server.move(site.metadata)
         adapt(site.metadata, [], REWRITES)
         facetd, superset = bench.facetd(site), bench.superset(site)
+        # These engines answer too slowly for the usual warming to reach every user.
+        facetd(CLIENTS)
         ours, theirs, single = in_turns(
             lambda: facetd(CLIENTS), lambda: superset(2), lambda: facetd(1))
     report.row(f"CPU per dropdown on {name}", cost(ours, theirs))
