@@ -28,7 +28,6 @@ include src/timerange/local.mk
 include src/template/local.mk
 include src/query/local.mk
 include src/engine/local.mk
-include src/engine/mysql/local.mk
 include src/warehouse/local.mk
 include src/filter/local.mk
 include src/chart/local.mk

@@ -65,3 +65,45 @@ standard_paging(struct buf *out, size_t offset, size_t limit)
 		buf_printf(out, "\nOFFSET %zu", offset);
 	buf_printf(out, "\nLIMIT %zu", limit);
 }
+
+void
+standard_paging_limit_first(struct buf *out, size_t offset, size_t limit)
+{
+	buf_printf(out, "\nLIMIT %zu", limit);
+	if (offset > 0)
+		buf_printf(out, " OFFSET %zu", offset);
+}
+
+void
+standard_value(struct sql *sql, const struct literal_writers *writers, const struct column *column,
+    const struct operand *operand)
+{
+	switch (operand->kind) {
+	case OPERAND_TEXT:
+		sql->dialect->write_string(sql, operand->text);
+		break;
+	case OPERAND_NUMBER:
+		writers->number(sql, column, operand);
+		break;
+	case OPERAND_BOOLEAN:
+		buf_puts(&sql->text, operand->truth ? "true" : "false");
+		break;
+	case OPERAND_DATE:
+	case OPERAND_TIMESTAMP:
+		writers->time(sql, column, operand);
+		break;
+	default:
+		sql_refuse_value(
+		    sql, "a filter has a value that does not suit its column or operator");
+	}
+}
+
+struct str
+standard_timestamp(struct arena *arena, struct str iso)
+{
+	struct str day, clock;
+
+	str_cut(iso, "T", &day, &clock);
+	return str_printf(arena, "%.*s %.*s%s", STR_ARG(day), STR_ARG(clock),
+	    str_contains(clock, ".") ? "" : ".000000");
+}

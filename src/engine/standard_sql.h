@@ -19,3 +19,19 @@ void standard_ilike(struct sql *, struct str expression, bool is_negated, struct
 
 /* OFFSET and then LIMIT. */
 void standard_paging(struct buf *, size_t offset, size_t limit);
+
+/* LIMIT and then OFFSET. */
+void standard_paging_limit_first(struct buf *, size_t offset, size_t limit);
+
+/* The values that each engine spells in its own way. */
+struct literal_writers {
+	void (*number)(struct sql *, const struct column *, const struct operand *);
+	void (*time)(struct sql *, const struct column *, const struct operand *); /* or a date */
+};
+
+/* A dialect's write_value(), for an engine that has the literals true and false. */
+void standard_value(
+    struct sql *, const struct literal_writers *, const struct column *, const struct operand *);
+
+/* From ISO 8601 to the form "2024-01-31 09:00:00.000000". */
+struct str standard_timestamp(struct arena *, struct str iso);

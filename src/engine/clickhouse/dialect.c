@@ -65,8 +65,9 @@ write_decimal(struct sql *sql, const struct decimal *number, struct str text)
 }
 
 static void
-write_number(struct sql *sql, const struct column *column, struct str text)
+write_number(struct sql *sql, const struct column *column, const struct operand *operand)
 {
+	struct str text = operand->text;
 	struct str type = column_type_unwrapped(column->type);
 	struct decimal number;
 	int64_t whole;
@@ -85,9 +86,9 @@ write_number(struct sql *sql, const struct column *column, struct str text)
 
 /* Superset drops the fraction of a second, for a DateTime64 too. */
 static void
-write_time(struct sql *sql, struct str iso)
+write_time(struct sql *sql, const struct column *column UNUSED, const struct operand *operand)
 {
-	struct str day, clock, seconds, fraction;
+	struct str iso = operand->text, day, clock, seconds, fraction;
 
 	if (str_cut(iso, "T", &day, &clock)) {
 		str_cut(clock, ".", &seconds, &fraction);
@@ -103,24 +104,9 @@ write_time(struct sql *sql, struct str iso)
 static void
 write_value(struct sql *sql, const struct column *column, const struct operand *operand)
 {
-	switch (operand->kind) {
-	case OPERAND_TEXT:
-		write_string(sql, operand->text);
-		break;
-	case OPERAND_NUMBER:
-		write_number(sql, column, operand->text);
-		break;
-	case OPERAND_BOOLEAN:
-		buf_puts(&sql->text, operand->truth ? "true" : "false");
-		break;
-	case OPERAND_DATE:
-	case OPERAND_TIMESTAMP:
-		write_time(sql, operand->text);
-		break;
-	default:
-		sql_refuse_value(
-		    sql, "a filter has a value that does not suit its column or operator");
-	}
+	static const struct literal_writers writers = { write_number, write_time };
+
+	standard_value(sql, &writers, column, operand);
 }
 
 /* Unlike a CAST, this lets NULL through. */
@@ -180,14 +166,6 @@ write_aggregate(struct buf *out, enum aggregate aggregate, struct str expression
 }
 
 static void
-write_paging(struct buf *out, size_t offset, size_t limit)
-{
-	buf_printf(out, "\nLIMIT %zu", limit);
-	if (offset > 0)
-		buf_printf(out, " OFFSET %zu", offset);
-}
-
-static void
 write_folded_match(struct sql *sql, struct str expression, struct str regex)
 {
 	static const struct fold_functions functions = { "normalizeUTF8NFKD", "normalizeUTF8NFC",
@@ -228,7 +206,7 @@ const struct dialect dialect_clickhouse = {
 	.write_epoch = write_epoch,
 	.write_cast_text = write_cast_text,
 	.write_aggregate = write_aggregate,
-	.write_paging = write_paging,
+	.write_paging = standard_paging_limit_first,
 	.write_string = write_string,
 	.write_value = write_value,
 	.write_ilike = write_ilike,

@@ -76,14 +76,6 @@ write_aggregate(struct buf *out, enum aggregate aggregate, struct str expression
 		standard_aggregate(out, aggregate, expression);
 }
 
-static void
-write_paging(struct buf *out, size_t offset, size_t limit)
-{
-	buf_printf(out, "\nLIMIT %zu", limit);
-	if (offset > 0)
-		buf_printf(out, " OFFSET %zu", offset);
-}
-
 /* A quote is doubled, so the string ends in the same place even where backslashes are plain. */
 static void
 write_string(struct sql *sql, struct str text)
@@ -101,23 +93,6 @@ write_string(struct sql *sql, struct str text)
 	standard_quote(&sql->text, '\'', buf_str(&escaped));
 }
 
-/* Against a number, text is read as one, so that every word would equal 0. */
-static void
-write_number(struct sql *sql, const struct column *column, struct str text)
-{
-	struct decimal number;
-
-	if (column_stored_type(column) == GENERIC_STRING)
-		write_string(sql, text);
-	else if (!decimal_parse(sql->arena, text, &number))
-		sql_leave_to_superset(sql, "a filter spells a number as only Python reads it");
-	else if (number.point > 0 && str_contains(text, "e") &&
-	    str_starts_nocase(column->type, "decimal"))
-		sql_leave_to_superset(sql, "a filter's number would be rounded to a double");
-	else
-		buf_add(&sql->text, text);
-}
-
 /* A FLOAT is compared as a double, so that the 0.1 which it lists would select nothing. */
 static void
 add_rounded(struct sql *sql, const struct column *column, const struct operand *operand)
@@ -130,41 +105,41 @@ add_rounded(struct sql *sql, const struct column *column, const struct operand *
 		buf_printf(&sql->text, ", CAST(%.*s AS FLOAT)", STR_ARG(operand->text));
 }
 
+/* Against a number, text is read as one, so that every word would equal 0. */
 static void
-write_timestamp(struct sql *sql, struct str iso)
+write_number(struct sql *sql, const struct column *column, const struct operand *operand)
 {
-	struct str day, clock;
+	struct str text = operand->text;
+	struct decimal number;
 
-	str_cut(iso, "T", &day, &clock);
-	write_formula(&sql->text, sql->dialect->timestamp_literal,
-	    str_printf(sql->arena, "%.*s %.*s%s", STR_ARG(day), STR_ARG(clock),
-		str_contains(clock, ".") ? "" : ".000000"));
+	if (column_stored_type(column) == GENERIC_STRING)
+		write_string(sql, text);
+	else if (!decimal_parse(sql->arena, text, &number))
+		sql_leave_to_superset(sql, "a filter spells a number as only Python reads it");
+	else if (number.point > 0 && str_contains(text, "e") &&
+	    str_starts_nocase(column->type, "decimal"))
+		sql_leave_to_superset(sql, "a filter's number would be rounded to a double");
+	else
+		buf_add(&sql->text, text);
+	add_rounded(sql, column, operand);
+}
+
+static void
+write_time(struct sql *sql, const struct column *column UNUSED, const struct operand *operand)
+{
+	if (operand->kind == OPERAND_DATE)
+		write_formula(&sql->text, sql->dialect->date_literal, operand->text);
+	else
+		write_formula(&sql->text, sql->dialect->timestamp_literal,
+		    standard_timestamp(sql->arena, operand->text));
 }
 
 static void
 write_value(struct sql *sql, const struct column *column, const struct operand *operand)
 {
-	switch (operand->kind) {
-	case OPERAND_TEXT:
-		write_string(sql, operand->text);
-		break;
-	case OPERAND_NUMBER:
-		write_number(sql, column, operand->text);
-		add_rounded(sql, column, operand);
-		break;
-	case OPERAND_BOOLEAN:
-		buf_puts(&sql->text, operand->truth ? "true" : "false");
-		break;
-	case OPERAND_DATE:
-		write_formula(&sql->text, sql->dialect->date_literal, operand->text);
-		break;
-	case OPERAND_TIMESTAMP:
-		write_timestamp(sql, operand->text);
-		break;
-	default:
-		sql_refuse_value(
-		    sql, "a filter has a value that does not suit its column or operator");
-	}
+	static const struct literal_writers writers = { write_number, write_time };
+
+	standard_value(sql, &writers, column, operand);
 }
 
 /* The text in a collation that tells all characters apart. */
@@ -219,7 +194,7 @@ const struct dialect dialect_mysql = {
 	.write_epoch = write_epoch,
 	.write_cast_text = write_cast_text,
 	.write_aggregate = write_aggregate,
-	.write_paging = write_paging,
+	.write_paging = standard_paging_limit_first,
 	.write_string = write_string,
 	.write_value = write_value,
 	.write_ilike = standard_ilike,

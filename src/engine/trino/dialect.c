@@ -61,8 +61,9 @@ plain_decimal(struct arena *arena, const struct decimal *number)
 
 /* Trino's cast from a long DECIMAL to DOUBLE may miss by a bit, and so miss the row. */
 static void
-write_number(struct sql *sql, const struct column *column, struct str text)
+write_number(struct sql *sql, const struct column *column, const struct operand *operand)
 {
+	struct str text = operand->text;
 	bool is_double = str_starts_nocase(column->type, "double");
 	struct decimal number;
 	struct str plain;
@@ -80,39 +81,22 @@ write_number(struct sql *sql, const struct column *column, struct str text)
 
 /* Superset takes any type that begins with "date" for a date here, DATETIME too. */
 static void
-write_time(struct sql *sql, const struct column *column, struct str iso)
+write_time(struct sql *sql, const struct column *column, const struct operand *operand)
 {
 	struct str day, clock;
 
-	if (!str_cut(iso, "T", &day, &clock) || str_starts_nocase(column->type, "date"))
+	if (!str_cut(operand->text, "T", &day, &clock) || str_starts_nocase(column->type, "date"))
 		write_literal(sql, "DATE ", day);
 	else
-		write_literal(sql, "TIMESTAMP ",
-		    str_printf(sql->arena, "%.*s %.*s%s", STR_ARG(day), STR_ARG(clock),
-			str_contains(clock, ".") ? "" : ".000000"));
+		write_literal(sql, "TIMESTAMP ", standard_timestamp(sql->arena, operand->text));
 }
 
 static void
 write_value(struct sql *sql, const struct column *column, const struct operand *operand)
 {
-	switch (operand->kind) {
-	case OPERAND_TEXT:
-		write_string(sql, operand->text);
-		break;
-	case OPERAND_NUMBER:
-		write_number(sql, column, operand->text);
-		break;
-	case OPERAND_BOOLEAN:
-		buf_puts(&sql->text, operand->truth ? "true" : "false");
-		break;
-	case OPERAND_DATE:
-	case OPERAND_TIMESTAMP:
-		write_time(sql, column, operand->text);
-		break;
-	default:
-		sql_refuse_value(
-		    sql, "a filter has a value that does not suit its column or operator");
-	}
+	static const struct literal_writers writers = { write_number, write_time };
+
+	standard_value(sql, &writers, column, operand);
 }
 
 static void
