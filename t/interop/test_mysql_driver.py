@@ -3,8 +3,10 @@
 import itertools
 import json
 import socket
+import ssl
 import struct
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -50,8 +52,12 @@ def sessions(server, user):
 
 @pytest.fixture(scope="module")
 def daemon(builder, tmp_path_factory):
-    with Daemon(write_config(tmp_path_factory.mktemp("facetd"), builder.metadata,
-                             warehouse={"result_cache": 0})) as running:
+    config = write_config(tmp_path_factory.mktemp("facetd"), builder.metadata,
+                          server={"metrics_listen": "127.0.0.1:0"}, warehouse={"result_cache": 0})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SSL_CERT_FILE", raising=False)
+        running = Daemon(config)
+    with running:
         yield running
 
 
@@ -88,6 +94,30 @@ def test_tls_is_as_the_connection_asks(mysql_server, builder, dropdown, tmp_path
             listing("in") if enters else FAILED), uri
 
 
+def test_a_connection_does_not_read_the_systems_certificates(mariadb, builder, daemon, dropdown):
+    def bytes_read():
+        return int(Path(f"/proc/{daemon.server.pid}/io").read_text().split()[1])
+
+    bundle = Path(ssl.get_default_verify_paths().openssl_cafile).stat().st_size
+    for options, expected in [("ssl=1", listing("in")), ("ssl_mode=VERIFY_IDENTITY", FAILED)]:
+        board = board_on(builder, uri_of(mariadb, options=options), "SELECT 'in' AS v")
+        before = bytes_read()
+        assert dropdown(board) == expected
+        assert bytes_read() - before < bundle / 2
+
+
+def test_connections_are_counted(mariadb, builder, daemon, dropdown):
+    before = daemon.figures()
+    board = board_on(builder, mariadb.uri, "SELECT 'in' AS v")
+    assert [dropdown(board), dropdown(board)] == [listing("in")] * 2
+    assert dropdown(board_on(builder, mariadb.uri, "SELECT 'in' AS v", "wrong")) == FAILED
+    after = daemon.figures()
+    for outcome in ("ok", "failed"):
+        name = f'facetd_mysql_connects_total{{outcome="{outcome}"}}'
+        assert after[name] == before.get(name, 0) + 1
+    assert after["facetd_mysql_connections"] >= 1
+
+
 def greeting(offers_tls):
     abilities = 0xffff if offers_tls else 0xf7ff
     body = (b"\x0a8.0.30\0" + struct.pack("<I9sHBHHB10x13s", 1, b"s" * 8, abilities, 45, 2, 0xff,
@@ -118,6 +148,14 @@ def test_a_function_cannot_write(mysql_server, builder, dropdown, daemon):
                      " BEGIN INSERT INTO public.written VALUES (1); RETURN 'a'; END")
     uri = uri_of(mysql_server, new_user(mysql_server))
     assert dropdown(board_on(builder, uri, "SELECT writes() AS v", "p")) == FAILED
+
+    # Nor on a connection that has been reset.
+    harmless = dataset_on(builder, uri, "SELECT 'in' AS v", "p")
+    [(database,)] = builder.sql("SELECT database_id FROM tables WHERE id = %s", harmless)
+    writing = builder.dataset({"v": "TEXT"}, sql="SELECT writes() AS v", database_id=database,
+                              schema=None)
+    boards = [builder.dashboard(definition("v", dataset)) for dataset in (harmless, writing)]
+    assert list(map(dropdown, boards)) == [listing("in"), FAILED]
     assert "READ ONLY" in daemon.server.log
     assert mysql_server.sql("SELECT * FROM public.written") == []
 

@@ -9,7 +9,7 @@
 #include "loop/resolve.h"
 
 #define KILL_TIMEOUT_MS 2000
-#define GRACE_MS 3000
+#define GRACE_MS 2000
 #define OLDEST_MYSQL 80000
 #define OLDEST_MARIADB 100300
 #define MARIADB_RENAMED_TX 110101
@@ -113,6 +113,7 @@ examine(struct mysql_conn *conn)
 		MODES,
 		SERVER,
 		INIT_CONNECT,
+		SESSION_ID,
 		LIMIT,
 		FACTS
 	};
@@ -122,7 +123,7 @@ examine(struct mysql_conn *conn)
 	conn->is_mariadb = mariadb_connection(conn->io.handle);
 	query = arena_printf(conn->arena,
 	    "SELECT CONCAT_WS(' ', @@version, @@version_comment), @@sql_mode, " SERVER_NAME
-	    ", @@init_connect, %s",
+	    ", @@init_connect, CONNECTION_ID(), %s",
 	    conn->is_mariadb ? "CEIL(@@max_statement_time * 1000)" : "@@max_execution_time");
 	if (!ask(conn, query, facts, FACTS)) {
 		error = mysql_conn_error(conn);
@@ -132,6 +133,7 @@ examine(struct mysql_conn *conn)
 	}
 	conn->server = facts[SERVER];
 	conn->can_reset = survives_reset(str_from(facts[INIT_CONNECT]));
+	conn->is_direct = strtoul(facts[SESSION_ID], NULL, 10) == conn->id;
 	conn->own_limit_ms = strtoll(facts[LIMIT], NULL, 10);
 	foreign = why_foreign(conn, str_from(facts[VERSION_TEXT]), str_from(facts[MODES]));
 	return (
@@ -203,15 +205,24 @@ mysql_conn_close(struct mysql_conn *conn)
 }
 
 /*
- * With autocommit, the statement is a transaction of its own.  The time limit is for one that
- * cannot be killed: it falls a moment past the deadline, and may only tighten the server's own.
+ * For a statement that cannot be killed.  It falls a moment past the deadline, and may only tighten
+ * the server's own.  In whole seconds, it is mostly the same as that of the last statement.
  */
+static int64_t
+time_limit(const struct mysql_conn *conn)
+{
+	int64_t most = conn->own_limit_ms > 0 ? MIN(conn->own_limit_ms, INT32_MAX) : INT32_MAX;
+	int64_t left = MIN(MAX(task_deadline(conn->io.task) - clock_ms(), 0), most);
+
+	return MIN(roundup(left, 1000) + GRACE_MS, most);
+}
+
+/* With autocommit, the statement is a transaction of its own. */
 static struct str
 settings(const struct mysql_conn *conn)
 {
 	struct task *task = conn->io.task;
-	int64_t most = conn->own_limit_ms > 0 ? MIN(conn->own_limit_ms, INT32_MAX) : INT32_MAX;
-	int64_t limit = MIN(MAX(task_deadline(task) - clock_ms(), 0), most - GRACE_MS) + GRACE_MS;
+	int64_t limit = conn->limit_ms;
 
 	if (!conn->is_mariadb)
 		return str_printf(task_arena(task),
@@ -228,15 +239,30 @@ mysql_conn_prepare(struct mysql_conn *conn, struct task *task, const char *datab
 {
 	conn->io.task = task;
 	conn->io.until = CLOCK_NEVER;
-	if (conn->was_used && !mysql_io_reset(&conn->io))
-		return false;
-	conn->was_used = true;
+	if (conn->needs_reset) {
+		if (!mysql_io_reset(&conn->io))
+			return false;
+		conn->limit_ms = 0;
+	}
 	if (!str_eq(str_from(database), str_from(conn->database))) {
 		if (!mysql_io_select_database(&conn->io, database))
 			return false;
 		conn->database = arena_strdup(conn->arena, database);
 	}
+	if (conn->limit_ms == time_limit(conn))
+		return true;
+	conn->limit_ms = time_limit(conn);
 	return mysql_io_query(&conn->io, settings(conn));
+}
+
+/* The reset goes behind the statement: ahead of it, the statement would run even if that failed. */
+bool
+mysql_conn_query(struct mysql_conn *conn, struct str statement)
+{
+	conn->needs_reset = !conn->is_direct || !conn->can_reset;
+	if (conn->needs_reset)
+		return mysql_io_query(&conn->io, statement);
+	return mysql_io_query_then_reset(&conn->io, statement, settings(conn));
 }
 
 /* NULL, or why not.  On another server, the ID would be that of someone else's connection. */

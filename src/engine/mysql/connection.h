@@ -11,9 +11,11 @@ struct mysql_conn {
 	const char *database; /* for bare names; may be NULL */
 	const char *server; /* tells apart those behind one address */
 	unsigned long id; /* for KILL */
-	bool is_mariadb, was_used;
+	bool is_mariadb, needs_reset;
+	bool is_direct; /* a proxy may refuse a command that comes before the last one's answer */
 	bool can_reset; /* to the state of a new session, and so serve again */
 	int64_t own_limit_ms; /* the server's, on a statement; or 0 */
+	int64_t limit_ms; /* that of the session's settings; 0 while it has none */
 
 	/* Private to the pool. */
 	TAILQ_ENTRY(mysql_conn) entry;
@@ -33,6 +35,9 @@ struct error mysql_conn_error(const struct mysql_conn *);
 
 /* Make it ready for a statement of the task, which the server stops soon after the deadline. */
 bool mysql_conn_prepare(struct mysql_conn *, struct task *, const char *database);
+
+/* Send that statement.  Once its rows are read, mysql_io_finish_reset() must precede the next. */
+bool mysql_conn_query(struct mysql_conn *, struct str statement);
 
 /*
  * End its statement from a second connection, since a server does not notice a closed one until it

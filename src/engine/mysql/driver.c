@@ -56,7 +56,8 @@ static bool
 read_result(struct mysql_reading *r, struct str statement)
 {
 	struct mysql_io *io = &r->conn->io;
-	MYSQL_RES *rows = mysql_io_query(io, statement) ? mysql_use_result(io->handle) : NULL;
+	MYSQL_RES *rows =
+	    mysql_conn_query(r->conn, statement) ? mysql_use_result(io->handle) : NULL;
 	MYSQL_ROW row = NULL;
 	bool has_failed;
 

@@ -3,7 +3,9 @@
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include <errmsg.h>
 #include <openssl/err.h>
 
 #include "engine/mysql/io.h"
@@ -24,6 +26,40 @@ static struct mysql_call {
 	const struct mysql_login *login; /* from the start of a connection to its first write */
 } current;
 
+/* The process's environment, while hide_certificate_bundle() has replaced it. */
+static char **real_environment;
+
+/*
+ * Given no authority, the library has OpenSSL parse the system's whole bundle for each connection,
+ * even to verify nothing.  Only the environment can prevent that, and OpenSSL then looks up just
+ * the issuer, in the system's folder.  Unlike setenv(), a swap is safe beside libcurl's threads.
+ */
+static void
+hide_certificate_bundle(void)
+{
+	static char **stand_in;
+	size_t count = 0;
+
+	if (stand_in == NULL) {
+		while (environ[count] != NULL)
+			count++;
+		stand_in = xcalloc(count + 2, sizeof(*stand_in));
+		stand_in[0] = must(strdup("SSL_CERT_FILE=/dev/null"));
+		memcpy(stand_in + 1, environ, count * sizeof(*stand_in));
+	}
+	real_environment = environ;
+	environ = stand_in;
+}
+
+/* Call before any other task can run. */
+static void
+restore_environment(void)
+{
+	if (real_environment != NULL)
+		environ = real_environment;
+	real_environment = NULL;
+}
+
 static void
 enter(struct mysql_call call)
 {
@@ -35,10 +71,12 @@ static int
 wait_for_socket(my_socket fd, my_bool is_read, int timeout UNUSED)
 {
 	struct mysql_call call = current;
-	bool is_ready = call.io->task != NULL &&
+	bool is_ready;
+
+	restore_environment();
+	is_ready = call.io->task != NULL &&
 	    task_wait_fd(call.io->task, fd, is_read ? EV_READ : EV_WRITE, call.io->until) ==
 		TASK_READY;
-
 	enter(call);
 	errno = is_ready ? 0 : ETIMEDOUT;
 	return is_ready;
@@ -77,6 +115,8 @@ on_transfer(int is_write, MYSQL *handle, const unsigned char *bytes UNUSED, size
 	current.io->until = clock_ms() + login->timeout_ms;
 	prepare_socket(mysql_get_socket(handle));
 	set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, login->tls == TLS_VERIFY_IDENTITY);
+	if (login->tls != TLS_VERIFY_IDENTITY || getenv("SSL_CERT_FILE") == NULL)
+		hide_certificate_bundle();
 
 	/* The library was given an address, lest it block on a name; a certificate has the name. */
 	if (login->host != NULL) {
@@ -108,6 +148,7 @@ mysql_io_connect(
 	const unsigned off = 0;
 	const size_t packet_max = PACKET_MAX_BYTES;
 	MYSQL *handle = io->handle = must(mysql_init(NULL));
+	bool is_connected;
 
 	if (!has_callback)
 		has_callback = ma_pvio_register_callback(true, on_transfer) == 0;
@@ -122,9 +163,11 @@ mysql_io_connect(
 
 	/* With no password at all, the library would send the one in MYSQL_PWD. */
 	enter((struct mysql_call){ io, login });
-	return mysql_real_connect(handle, address != NULL ? address : "localhost", login->user,
-		   login->password != NULL ? login->password : "", database, (unsigned)login->port,
-		   login->socket, 0) != NULL;
+	is_connected = mysql_real_connect(handle, address != NULL ? address : "localhost",
+			   login->user, login->password != NULL ? login->password : "", database,
+			   (unsigned)login->port, login->socket, 0) != NULL;
+	restore_environment();
+	return is_connected;
 }
 
 bool
@@ -146,6 +189,48 @@ mysql_io_query(struct mysql_io *io, struct str text)
 {
 	enter((struct mysql_call){ .io = io });
 	return mysql_real_query(io->handle, text.ptr, text.len) == 0;
+}
+
+static void
+set_cork(MYSQL *handle, int is_on)
+{
+	setsockopt(mysql_get_socket(handle), IPPROTO_TCP, TCP_CORK, &is_on, sizeof(is_on));
+}
+
+/* Packets are numbered from the start of each command, and the library counts only the last. */
+bool
+mysql_io_query_then_reset(struct mysql_io *io, struct str text, struct str settings)
+{
+	MYSQL *handle = io->handle;
+	unsigned first_packet;
+
+	enter((struct mysql_call){ .io = io });
+	set_cork(handle, 1);
+	if (mysql_send_query(handle, text.ptr, text.len) != 0)
+		return false;
+	first_packet = handle->net.pkt_nr;
+	if (handle->methods->db_command(handle, COM_RESET_CONNECTION, NULL, 0, true, NULL) != 0 ||
+	    mysql_send_query(handle, settings.ptr, settings.len) != 0)
+		return false;
+	set_cork(handle, 0);
+	io->unread_answers = 2;
+	handle->net.pkt_nr = first_packet;
+	return mysql_read_query_result(handle) == 0;
+}
+
+bool
+mysql_io_finish_reset(struct mysql_io *io)
+{
+	MYSQL *handle = io->handle;
+
+	for (; io->unread_answers > 0; io->unread_answers--) {
+		enter((struct mysql_call){ .io = io });
+		handle->net.pkt_nr = 1;
+		if (handle->net.pvio == NULL || mysql_read_query_result(handle) != 0 ||
+		    mysql_field_count(handle) != 0)
+			return false;
+	}
+	return true;
 }
 
 MYSQL_ROW
@@ -172,6 +257,10 @@ void
 mysql_io_close(struct mysql_io *io)
 {
 	io->task = NULL;
+
+	/* With input unread, the kernel would abort the connection, which a server logs. */
+	if (mysql_errno(io->handle) < CR_MIN_ERROR)
+		mysql_io_finish_reset(io);
 	enter((struct mysql_call){ .io = io });
 	mysql_close(io->handle);
 	io->handle = NULL;

@@ -14,6 +14,7 @@ struct mysql_io {
 	MYSQL *handle;
 	struct task *task; /* without one, a call fails where it would wait */
 	int64_t until;
+	int unread_answers; /* to commands that were sent behind a query */
 };
 
 /*
@@ -26,6 +27,13 @@ bool mysql_io_connect(
 bool mysql_io_reset(struct mysql_io *);
 bool mysql_io_select_database(struct mysql_io *, const char *database);
 bool mysql_io_query(struct mysql_io *, struct str text);
+
+/*
+ * Send a query, a reset and `settings' at once, and read the query's answer alone.  Call
+ * mysql_io_finish_reset() before the next command: it is true unless one of the other two failed.
+ */
+bool mysql_io_query_then_reset(struct mysql_io *, struct str text, struct str settings);
+bool mysql_io_finish_reset(struct mysql_io *);
 
 /* NULL at the end of a result from mysql_use_result(), or on failure. */
 MYSQL_ROW mysql_io_fetch_row(struct mysql_io *, MYSQL_RES *);

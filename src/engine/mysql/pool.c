@@ -1,5 +1,6 @@
 #include <poll.h>
 
+#include "base/metrics.h"
 #include "engine/mysql/pool.h"
 
 /* A server checks a password, and reads global privileges, only as a session starts. */
@@ -11,6 +12,22 @@ struct mysql_pool {
 	struct event *sweep;
 };
 
+static struct metric_family open_now = { .name = "facetd_mysql_connections",
+	.help = "Open connections to MySQL and MariaDB.",
+	.kind = METRIC_GAUGE };
+
+static struct metric_family attempts = { .name = "facetd_mysql_connects_total",
+	.help = "Attempts to connect to MySQL and MariaDB.",
+	.kind = METRIC_COUNTER,
+	.labels = { "outcome" } };
+
+static void
+close_conn(struct mysql_conn *conn)
+{
+	metric_add(&open_now, -1, STR_NONE, STR_NONE);
+	mysql_conn_close(conn);
+}
+
 static void
 close_expired(struct mysql_pool *pool, int64_t when)
 {
@@ -18,7 +35,7 @@ close_expired(struct mysql_pool *pool, int64_t when)
 		next = TAILQ_NEXT(conn, entry);
 		if (conn->expires_at <= when) {
 			TAILQ_REMOVE(&pool->idle, conn, entry);
-			mysql_conn_close(conn);
+			close_conn(conn);
 		}
 	}
 }
@@ -53,24 +70,25 @@ mysql_pool_new(struct arena *arena, struct reactor *reactor, const struct mysql_
 
 /* Unasked input means that the server is closing.  A session cannot go back to no database. */
 static bool
-is_usable(const struct mysql_conn *conn, const char *database)
+is_usable(struct mysql_conn *conn, const char *database)
 {
 	struct pollfd input = { .fd = mysql_get_socket(conn->io.handle), .events = POLLIN };
 
 	return clock_ms() < conn->expires_at && (database != NULL || conn->database == NULL) &&
-	    poll(&input, 1, 0) == 0;
+	    mysql_io_finish_reset(&conn->io) && poll(&input, 1, 0) == 0;
 }
 
 static struct mysql_conn *
-take_idle(struct mysql_pool *pool, const char *database)
+take_idle(struct mysql_pool *pool, struct task *task, const char *database)
 {
 	struct mysql_conn *conn;
 
 	while ((conn = TAILQ_FIRST(&pool->idle)) != NULL) {
 		TAILQ_REMOVE(&pool->idle, conn, entry);
+		conn->io.task = task;
 		if (is_usable(conn, database))
 			break;
-		mysql_conn_close(conn);
+		close_conn(conn);
 	}
 	return conn;
 }
@@ -87,16 +105,18 @@ mysql_pool_acquire(struct mysql_pool *pool, struct task *task, struct str schema
 		*error = (struct error){ ERROR_INTERRUPTED, .for_log = "the call has ended" };
 		return NULL;
 	}
-	if ((conn = take_idle(pool, database)) == NULL) {
-		if ((conn = mysql_conn_open(task, pool->login, database, connect_ms, error)) ==
-		    NULL)
+	if ((conn = take_idle(pool, task, database)) == NULL) {
+		conn = mysql_conn_open(task, pool->login, database, connect_ms, error);
+		metric_count(&attempts, conn != NULL ? "ok" : "failed", NULL);
+		if (conn == NULL)
 			return NULL;
+		metric_add(&open_now, 1, STR_NONE, STR_NONE);
 		conn->expires_at = clock_ms() + LIFETIME_MS;
 	}
 	if (mysql_conn_prepare(conn, task, database))
 		return conn;
 	*error = mysql_conn_error(conn);
-	mysql_conn_close(conn);
+	close_conn(conn);
 	return NULL;
 }
 
@@ -107,5 +127,5 @@ mysql_pool_release(struct mysql_pool *pool, struct mysql_conn *conn, bool is_reu
 	if (is_reusable && conn->can_reset)
 		TAILQ_INSERT_HEAD(&pool->idle, conn, entry);
 	else
-		mysql_conn_close(conn);
+		close_conn(conn);
 }
