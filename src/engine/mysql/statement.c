@@ -39,12 +39,40 @@ touches_files(struct str text)
 	return false;
 }
 
-/* A stored function can write, even in a query.  After AS or WITH, a name is being declared. */
-static const char *
-call_reason(struct arena *arena, struct lexeme name, struct str before)
+/* Takes names and commas off the text.  True if a closing parenthesis follows them. */
+static bool
+skip_names(struct str *text)
 {
-	if (name.kind == LEXEME_END || name.kind == LEXEME_SYMBOL ||
-	    is_one_of(before, WORDS("as", "with", "recursive")) ||
+	struct lexeme token;
+
+	do {
+		token = lexer_next(&inspector_mysql.lexicon, text);
+	} while (
+	    token.kind == LEXEME_WORD || token.kind == LEXEME_QUOTED || str_is(token.text, ","));
+	return str_is(token.text, ")");
+}
+
+/*
+ * Whether a name between `before' and a parenthesis is that of a CTE or an alias.  No call can
+ * directly follow a closing parenthesis, nor be followed by "AS (".
+ */
+static bool
+is_declared(struct str before, struct str rest)
+{
+	if (is_one_of(before, WORDS("as", "with", "recursive")))
+		return true;
+	if (!is_one_of(before, WORDS(")", ",")) || !skip_names(&rest))
+		return false;
+	return str_is(before, ")") ||
+	    (str_is_nocase(lexer_next(&inspector_mysql.lexicon, &rest).text, "as") &&
+		str_is(lexer_next(&inspector_mysql.lexicon, &rest).text, "("));
+}
+
+/* A stored function can write, even in a query. */
+static const char *
+call_reason(struct arena *arena, struct lexeme name, struct str before, struct str rest)
+{
+	if (name.kind == LEXEME_END || name.kind == LEXEME_SYMBOL || is_declared(before, rest) ||
 	    (!str_is(before, ".") && is_one_of(name.text, inspector_mysql.harmless_words)))
 		return NULL;
 	return arena_printf(
@@ -61,7 +89,7 @@ writing_reason(struct arena *arena, struct str text)
 	while (reason == NULL &&
 	    (token = lexer_next(&inspector_mysql.lexicon, &text)).kind != LEXEME_END) {
 		if (str_is(token.text, "("))
-			reason = call_reason(arena, previous, before.text);
+			reason = call_reason(arena, previous, before.text, text);
 		else if (str_is_nocase(token.text, "lock") ||
 		    (str_is_nocase(previous.text, "for") &&
 			is_one_of(token.text, WORDS("update", "share"))))
