@@ -243,7 +243,7 @@ filter_node_unlistable(const struct filter_node *node)
 		return REASON_UNSUPPORTED_TARGET;
 	if (node->grant == NULL)
 		return REASON_PERMISSION_DENIED;
-	if (!scalar_type_is_listable(column_generic_type(node->column)))
+	if (!scalar_type_is_listable(column_listed_type(node->column)))
 		return REASON_UNSUPPORTED_TARGET;
 	return REASON_NONE;
 }
@@ -260,7 +260,7 @@ filter_node_unreadable(const struct filter_node *node)
 		return REASON_UNSUPPORTED_TARGET;
 	if (node->grant == NULL)
 		return REASON_PERMISSION_DENIED;
-	return is_range && column_generic_type(node->column) != GENERIC_NUMERIC ?
+	return is_range && column_listed_type(node->column) != GENERIC_NUMERIC ?
 	    REASON_UNSUPPORTED_TARGET :
 	    REASON_NONE;
 }

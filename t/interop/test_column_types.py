@@ -18,7 +18,7 @@ TYPES = """ARRAY<INT> Array(Int32) BIGINT BINARY BIT BITMAP BLOB BOOLEAN CHAR(2)
     LONG LONGTEXT LowCardinality(String) MAP MEDIUMINT MONEY NUMBER(9) NVARCHAR(9) Nullable(Bool)
     Nullable(Date32) Nullable(Decimal(9,2)) Nullable(Float64) Nullable(String) PERCENTILE Point
     QUANTILE_STATE REAL ROW SMALLDATETIME STRING STRUCT TEXT TIME TINYINT UInt32 UUID VARBINARY
-    VARCHAR2(9)""".split()
+    VARCHAR2(9) IPv4 SET YEAR""".split()
 
 JUDGE = """
 import json, sys
@@ -35,6 +35,12 @@ with create_app().app_context():
 REASONS = {"STRING": "query_failed", "NUMERIC": "unsupported_search",
            "BOOLEAN": "unsupported_search", "TEMPORAL": "unsupported_target",
            None: "unsupported_target"}
+
+# Superset gives these no class, yet its dropdowns list them.
+MYSQL = {"ENUM": "STRING", "Enum8('a'=1)": "STRING", "SET": "STRING", "YEAR": "NUMERIC"}
+CLICKHOUSE = {"Nullable(Float64)": "NUMERIC", "IPv4": "STRING"}
+UNCLASSED = {"mysql": MYSQL, "mariadb": MYSQL, "clickhouse": CLICKHOUSE,
+             "clickhousedb+connect": CLICKHOUSE}
 
 
 def test_types_are_judged_as_each_engine_spec_does(builder, serve, tmp_path):
@@ -58,4 +64,6 @@ def test_types_are_judged_as_each_engine_spec_does(builder, serve, tmp_path):
                         database)
             reasons = [outcome[1] for at in range(0, len(asked), 10)
                        for outcome in outcomes(alice.discover(board, *asked[at:at + 10]).value)]
+            kinds = [kind or UNCLASSED.get(scheme, {}).get(name)
+                     for name, kind in zip(TYPES, kinds)]
             assert dict(zip(TYPES, reasons)) == dict(zip(TYPES, map(REASONS.get, kinds))), scheme

@@ -21,8 +21,10 @@
 static bool
 is_floating(const struct column *column)
 {
-	return str_starts_nocase(column->type, "real") ||
-	    str_starts_nocase(column->type, "float") || str_starts_nocase(column->type, "double");
+	struct str type = column_type_unwrapped(column->type);
+
+	return str_starts_nocase(type, "real") || str_starts_nocase(type, "float") ||
+	    str_starts_nocase(type, "double");
 }
 
 static bool

@@ -50,7 +50,7 @@ probe_question(struct plan *plan, const struct question *q)
 	/* Engines disagree on the case of letters beyond ASCII, so a miss would prove nothing. */
 	plan->values.search = json_str(q->search);
 	if (plan->values.search.len > 0 &&
-	    (column_generic_type(q->node->column) != GENERIC_STRING ||
+	    (column_listed_type(q->node->column) != GENERIC_STRING ||
 		!str_is_ascii(plan->values.search)))
 		return REASON_UNSUPPORTED_SEARCH;
 	return q->exact != NULL ? probe_values(plan, JSON_ARRAY_OF(plan->arena, q->exact)) :
@@ -73,7 +73,7 @@ check_proposal(struct filter_resolver *r, const struct proposal *p)
 		return reason;
 	for (size_t i = 0; i < result.count; i++) {
 		const struct json *value = scalar_from_cell(
-		    r->arena, &result.cells[i], column_generic_type(p->node->column));
+		    r->arena, &result.cells[i], column_listed_type(p->node->column));
 
 		if (value == NULL)
 			return REASON_INVALID_SCALAR;
@@ -113,7 +113,7 @@ static void
 take_rows(
     struct arena *arena, struct question *q, const struct query_result *result, size_t row_cap)
 {
-	enum generic_type type = column_generic_type(q->node->column);
+	enum generic_type type = column_listed_type(q->node->column);
 	bool dropped = false, oversized = false;
 
 	for (size_t i = 0; i < result->count && i < q->limit && !oversized; i++) {

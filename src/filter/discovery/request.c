@@ -150,7 +150,7 @@ static bool
 clashes(const struct filter_node *node, const struct json *value)
 {
 	return value != NULL && filter_node_unlistable(node) == REASON_NONE &&
-	    !scalar_suits(value, column_generic_type(node->column));
+	    !scalar_suits(value, column_listed_type(node->column));
 }
 
 const char *

@@ -73,6 +73,12 @@ static const struct engine_types engines[] = {
 	    } },
 };
 
+/* Types that Superset does not class, though its dropdowns list their values. */
+static const struct engine_types unclassed[] = {
+	{ "mysql mariadb", { { GENERIC_STRING, "enum set" }, { GENERIC_NUMERIC, "year" } } },
+	{ "clickhouse clickhousedb", { { GENERIC_NUMERIC, "float" }, { GENERIC_STRING, "ipv#" } } },
+};
+
 const struct engine_types *
 engine_types_of(struct str uri)
 {
@@ -127,6 +133,15 @@ engine_types_classify(const struct engine_types *engine, struct str type)
 	enum generic_type own = engine != NULL ? classify(engine, type) : GENERIC_NONE;
 
 	return own != GENERIC_NONE ? own : classify(&common, type);
+}
+
+enum generic_type
+engine_types_unclassed(const struct engine_types *engine, struct str type)
+{
+	for (size_t i = 0; engine != NULL && i < nitems(unclassed); i++)
+		if (str_is(str_from(unclassed[i].schemes), engine->schemes))
+			return classify(&unclassed[i], column_type_unwrapped(type));
+	return GENERIC_NONE;
 }
 
 struct str

@@ -17,5 +17,8 @@ const struct engine_types *engine_types_of(struct str uri);
 /* With NULL, only the names that all engines share are known. */
 enum generic_type engine_types_classify(const struct engine_types *, struct str type);
 
+/* What the values are, for a few types that engine_types_classify() does not know. */
+enum generic_type engine_types_unclassed(const struct engine_types *, struct str type);
+
 /* What stands inside Nullable() and LowCardinality(), which change no value's spelling. */
 struct str column_type_unwrapped(struct str type);

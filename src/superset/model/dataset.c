@@ -77,6 +77,14 @@ column_generic_type(const struct column *column)
 	return column->is_dttm ? GENERIC_TEMPORAL : column_stored_type(column);
 }
 
+enum generic_type
+column_listed_type(const struct column *column)
+{
+	enum generic_type type = column_generic_type(column);
+
+	return type != GENERIC_NONE ? type : engine_types_unclassed(column->engine, column->type);
+}
+
 struct json *
 dataset_names(struct arena *arena, const struct dataset *dataset, enum dataset_part part)
 {

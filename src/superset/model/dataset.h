@@ -89,3 +89,6 @@ enum generic_type column_stored_type(const struct column *);
 
 /* As column_stored_type(), but a column that is marked as a time is temporal whatever it holds. */
 enum generic_type column_generic_type(const struct column *);
+
+/* As column_generic_type(), but it also knows types that Superset only lists, such as ENUM. */
+enum generic_type column_listed_type(const struct column *);
