@@ -105,8 +105,8 @@ inspector_run(
 	return s.brackets > 0 ? "has unbalanced brackets" : NULL;
 }
 
-bool
-inspector_is_unsure(const struct inspector *inspector, struct str text)
+static bool
+is_unsure(const struct inspector *inspector, struct str text)
 {
 	struct lexeme token;
 
@@ -116,4 +116,62 @@ inspector_is_unsure(const struct inspector *inspector, struct str text)
 			return true;
 	}
 	return false;
+}
+
+/* Takes a token off the text.  A doubled quote does not end a string. */
+static struct lexeme
+take_whole(const struct lexicon *lexicon, struct str *text)
+{
+	struct lexeme token = lexer_first(lexicon, *text);
+	struct str rest = str_slice(*text, token.text.len, text->len);
+
+	while (token.kind == LEXEME_QUOTED && rest.len > 0 && rest.ptr[0] == text->ptr[0]) {
+		struct lexeme more = lexer_first(lexicon, rest);
+
+		token.kind = more.kind;
+		token.text.len += more.text.len;
+		rest = str_slice(rest, more.text.len, rest.len);
+	}
+	*text = rest;
+	return token;
+}
+
+/* How many quotes in a string would end it on a server where a backslash escapes nothing. */
+static size_t
+count_lone_quotes(struct str string)
+{
+	size_t count = 0;
+
+	for (size_t i = 1; i + 1 < string.len; i++) {
+		if (string.ptr[i] == string.ptr[0] && i + 2 < string.len &&
+		    string.ptr[i + 1] == string.ptr[0])
+			i++;
+		else
+			count += string.ptr[i] == string.ptr[0];
+	}
+	return count;
+}
+
+static bool
+differ_only_in_strings(struct lexicon lexicon, struct str one, struct str other)
+{
+	if (lexicon.escaping_quotes == NULL)
+		lexicon.escaping_quotes = "'\"";
+	while (one.len > 0 && other.len > 0) {
+		struct lexeme a = take_whole(&lexicon, &one), b = take_whole(&lexicon, &other);
+
+		if (!str_eq(a.text, b.text) &&
+		    (a.kind != LEXEME_QUOTED || b.kind != LEXEME_QUOTED ||
+			a.text.ptr[0] != b.text.ptr[0] ||
+			count_lone_quotes(a.text) != count_lone_quotes(b.text)))
+			return false;
+	}
+	return one.len == other.len;
+}
+
+bool
+inspector_may_misread(const struct inspector *inspector, struct str masked, struct str rendered)
+{
+	return str_is_text(masked) && str_is_text(rendered) && is_unsure(inspector, masked) &&
+	    differ_only_in_strings(inspector->lexicon, masked, rendered);
 }

@@ -44,5 +44,8 @@ struct inspector {
 const char *inspector_run(
     const struct inspector *, struct arena *, struct str text, enum sql_origin);
 
-/* Whether the text holds a token or symbol that the inspector cannot read: for may_misread(). */
-bool inspector_is_unsure(const struct inspector *, struct str text);
+/*
+ * For may_misread(): whether the author wrote a token or symbol that the inspector cannot read,
+ * and the caller's values have stayed inside their strings.
+ */
+bool inspector_may_misread(const struct inspector *, struct str masked, struct str rendered);

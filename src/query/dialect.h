@@ -103,8 +103,11 @@ struct dialect {
 	void (*write_rough_match)(
 	    struct sql *, struct str expression, const struct json *terms, bool are_whole);
 
-	/* Whether text that has failed inspection may be valid SQL which the inspector misread. */
-	bool (*may_misread)(struct arena *, struct str stored, struct str rendered);
+	/*
+	 * Whether text that has failed inspection may be valid SQL which the inspector misread, by
+	 * no doing of a caller's.  `masked' is the same text from render_masked().
+	 */
+	bool (*may_misread)(struct arena *, struct str masked, struct str rendered);
 
 	/* Refuse a finished statement that Superset's settings would forbid. */
 	void (*check_statement)(struct sql *);

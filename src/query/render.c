@@ -1,6 +1,8 @@
-#include "query/render.h"
+#include <string.h>
+
 #include "query/build.h"
 #include "query/period.h"
+#include "query/render.h"
 #include "superset/store/release.h"
 
 /* How deeply dataset() and metric() may nest, and how often one query may call them. */
@@ -26,6 +28,72 @@ put_user(struct json *out, const struct user *user, const struct row_rule *rules
 		json_push_str(clauses, rules[i].clause);
 }
 
+/* A single "-" or "/" stays, since a template may parse a date. */
+static struct str
+masked_text(struct arena *arena, struct str text)
+{
+	struct buf out = { .arena = arena };
+
+	for (size_t i = 0; i < text.len; i++) {
+		char c = text.ptr[i];
+
+		if (strchr("'\"`\\()[]{};#$*\r\n", c) != NULL ||
+		    (i > 0 && text.ptr[i - 1] == c && strchr("-/", c) != NULL))
+			c = 'x';
+		buf_putc(&out, c);
+	}
+	return text.len > 0 ? buf_str(&out) : text;
+}
+
+static const struct json *
+masked_value(struct arena *arena, const struct json *value)
+{
+	bool is_array = json_is(value, JSON_ARRAY);
+	struct json *copy;
+
+	if (json_is(value, JSON_STRING))
+		return json_string(arena, masked_text(arena, json_str(value)));
+	if (!is_array && !json_is(value, JSON_OBJECT))
+		return value;
+	copy = is_array ? json_new_array(arena) : json_new_object(arena);
+	JSON_FOREACH (member, value) {
+		if (is_array)
+			json_push(copy, masked_value(arena, member->value));
+		else
+			json_set(copy, member->key, masked_value(arena, member->value));
+	}
+	return copy;
+}
+
+static const struct json *
+filters_shown(const struct sql *sql, struct predicates predicates)
+{
+	const struct json *filters = predicates_export(sql->arena, predicates);
+	struct json *shown;
+
+	if (!sql->masks_values)
+		return filters;
+	shown = json_new_array(sql->arena);
+	JSON_FOREACH (filter, filters) {
+		struct json *copy = json_copy(sql->arena, filter->value);
+
+		if (json_get(copy, "val") != NULL)
+			json_put(copy, "val", masked_value(sql->arena, json_get(copy, "val")));
+		json_push(shown, copy);
+	}
+	return shown;
+}
+
+static const struct json *
+url_params_shown(const struct sql *sql)
+{
+	const struct json *params = sql->plan->conditions.url_params;
+
+	if (params == NULL)
+		return json_new_object(sql->arena);
+	return sql->masks_values ? masked_value(sql->arena, params) : params;
+}
+
 /* A dataset's template parameters may override any of the others. */
 static void
 put_variables(struct json *out, struct sql *sql)
@@ -43,7 +111,7 @@ put_variables(struct json *out, struct sql *sql)
 	json_put(out, "columns", sql->columns);
 	json_put(out, "metrics", sql->metrics);
 	json_put(out, "groupby", NULL);
-	json_put(out, "filter", predicates_export(sql->arena, sql->filters));
+	json_put(out, "filter", filters_shown(sql, sql->filters));
 	json_put(out, "from_dttm",
 	    time_or_null(sql->arena, period->range.has_start, period->range.start));
 	json_put(
@@ -123,10 +191,8 @@ context_of(struct sql *sql)
 	put_addons(context, variables, grant_user(sql->grant)->options->jinja_context_addons);
 	put_user(json_put_object(context, "user"), grant_user(sql->grant), rules, rule_count);
 	put_release(json_put_object(context, "release"), grant_user(sql->grant)->release);
-	json_put(context, "url_params",
-	    plan->conditions.url_params != NULL ? plan->conditions.url_params :
-						  json_new_object(sql->arena));
-	json_put(context, "filters", predicates_export(sql->arena, plan->conditions.filters));
+	json_put(context, "url_params", url_params_shown(sql));
+	json_put(context, "filters", filters_shown(sql, plan->conditions.filters));
 	json_put_str(context, "time_range", plan->conditions.time_range);
 	put_literals(json_put_object(context, "literals"), sql->dialect);
 	return context;
@@ -263,4 +329,17 @@ render_fragment(struct sql *sql, struct str text, const char *what)
 		sql->removed_columns = json_new_array(sql->arena);
 	json_append(sql->removed_columns, rendering.removed_columns);
 	return rendering.text;
+}
+
+bool
+render_masked(const struct sql *sql, struct str text, struct str *masked)
+{
+	struct sql trial = *sql;
+
+	trial.masks_values = true;
+	trial.error = (struct error){ .code = ERROR_NONE };
+	trial.context = trial.removed_columns = NULL;
+	trial.expansions = 0;
+	*masked = render_fragment(&trial, text, "a template");
+	return trial.error.code == ERROR_NONE;
 }

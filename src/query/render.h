@@ -9,3 +9,9 @@ const struct json *render_bare_context(
 
 /* The text as the warehouse is to see it.  On an error the statement is refused. */
 struct str render_fragment(struct sql *, struct str text, const char *what);
+
+/*
+ * As render_fragment(), but with a letter for each character in the caller's values that could be
+ * SQL's syntax.  What is strange in the result is the author's.  It leaves the statement as it is.
+ */
+bool render_masked(const struct sql *, struct str text, struct str *masked);

@@ -12,6 +12,7 @@ sql_inner(struct sql *outer, const struct grant *grant)
 		.grant = grant,
 		.now = outer->now,
 		.outer = outer,
+		.masks_values = outer->masks_values,
 		.text.arena = outer->arena,
 		.period.range = outer->period.range };
 }
@@ -125,10 +126,12 @@ sql_add_fragment(struct sql *sql, struct str written, const char *what)
 {
 	struct str text = render_fragment(sql, written, what);
 	bool was_sound = sql->error.code == ERROR_NONE;
+	struct str masked;
 
 	inspect_once(sql, text, origin_of(sql->grant, written), what);
 	if (was_sound && sql->error.code == ERROR_DEFINITION && sql->dialect->may_misread != NULL &&
-	    sql->dialect->may_misread(sql->arena, written, text))
+	    render_masked(sql, written, &masked) &&
+	    sql->dialect->may_misread(sql->arena, masked, text))
 		sql->error.code = ERROR_NEEDS_SUPERSET;
 	buf_putc(&sql->text, '(');
 	buf_add(&sql->text, text);

@@ -57,6 +57,7 @@ struct sql {
 	bool reads_target; /* the dataset's SQL applies filters on the plan's column by itself */
 
 	/* Kept by render.c. */
+	bool masks_values; /* see render_masked() */
 	const struct json *context;
 	struct json *removed_columns;
 	size_t expansions;

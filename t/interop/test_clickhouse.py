@@ -26,11 +26,10 @@ CASES = [case for case in DROPDOWNS if case["name"].startswith(("sales/", "suppo
 MISSED_BY_SUPERSET = {"support/queue-by-tag-backslashes", "support/queue-by-numeric"}
 # As on any engine, facetd refuses these or leaves out a number that JSON cannot carry.
 SAME_AS_ON_POSTGRES = recordings.REFUSED_BY_TAG.keys() - {"uuid_target"} | {"unsafe_number"}
-# Superset classes Nullable(Float64) as no string, number or boolean, and facetd lists only those.
-UNCLASSED = {"support/score"}
 # Superset answers these in one way on PostgreSQL and in another here.
 ENGINE_MATTERS = {"sales/region-as-cathy", "sales/enum-parent-unknown-label", "support/weight",
-                  "support/device", "support/queue-by-two-reals", "support/tag-rls-subquery"}
+                  "support/device", "support/queue-by-two-reals", "support/tag-rls-subquery",
+                  "support/score"}
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +49,6 @@ def facetd(moved, tmp_path_factory):
 def owed(case, theirs, site):
     if theirs["outcome"] == "denied":
         return unavailable("permission_denied")
-    if case["name"] in UNCLASSED:
-        return recordings.UNSUPPORTED_TARGET
     if theirs["outcome"] == "error" and "received ClickHouse error code 60" in theirs["error"]:
         return FAILED
     if (case["name"] in MISSED_BY_SUPERSET or SAME_AS_ON_POSTGRES & set(case["tags"])
@@ -64,7 +61,7 @@ def owed(case, theirs, site):
 
 
 def traits(case):
-    return query_traits(case) | {case["name"]} & (MISSED_BY_SUPERSET | UNCLASSED | ENGINE_MATTERS)
+    return query_traits(case) | {case["name"]} & (MISSED_BY_SUPERSET | ENGINE_MATTERS)
 
 
 @pytest.mark.parametrize("case", sample(CASES, traits), ids=lambda case: case["name"])
@@ -153,6 +150,9 @@ def board(builder, kind, rows):
      ["", " a", "%", "C:\\new", "\\N", "a\0\tb", "it's {p:String}"]),
     ("Enum8('z' = 1, 'a' = 2)", ["'z'", "'a'"], ["z", "a"]),
     ("Float64", ["-1.5", "1e-7", "0.30000000000000004"], [-1.5, 1e-7, 0.30000000000000004]),
+    ("Nullable(Float64)", ["-1.5", "0.1", "NULL"], [-1.5, 0.1, None]),
+    ("Nullable(Float32)", ["0.1", "1.5"], [0.10000000149011612, 1.5]),
+    ("IPv4", ["'9.0.0.1'", "'10.0.0.1'"], ["9.0.0.1", "10.0.0.1"]),
     ("Float32", ["0.1", "1.5"], [0.10000000149011612, 1.5]),
     ("Decimal(20, 8)", ["'-5.25'", "'0.00000001'", "'19.9'"], [-5.25, 1e-8, 19.9]),
     ("Int64", ["-9007199254740991", "0"], [-9007199254740991, 0]),
@@ -184,6 +184,23 @@ def test_a_number_that_json_cannot_carry_is_left_out(facetd, moved, kind, rows):
 def test_sql_that_reaches_outside_is_not_sent(facetd, moved, sql):
     dashboard = moved.dashboard(definition("v", moved.dataset({"v": "String"}, sql=sql)))
     assert facetd.client("alice").dropdown(dashboard, ask("v")) == NOT_EXECUTED
+
+
+def test_a_template_that_facetd_cannot_read_goes_to_superset(moved, neighbour):
+    dataset = moved.dataset({"v": "String", "w": "String"}, sql=(
+        "SELECT $$a$$ AS v, {{ filter_values('w', 'none') | where_in }} AS w"))
+    dashboard = moved.dashboard(definition("w", dataset), definition("v", dataset, parents="w"))
+    assert neighbour.client("alice").dropdown(
+        dashboard, ask("v"), filter_state=selecting({"w": ["O'Hara (x)"]})) == listing("a")
+
+
+def test_types_that_superset_does_not_class_have_its_values(facetd, deferring, moved):
+    for kind, rows in [("Nullable(Float32)", ["0.1", "1.5"]), ("IPv4", ["'9.0.0.1'", "'10.0.0.1'"]),
+                       ("Nullable(IPv6)", ["'::1'", "'2001:db8::1'"])]:
+        dashboard = board(moved, kind, rows)
+        ours, theirs = (daemon.client("alice").dropdown(dashboard, ask("v"))
+                        for daemon in (facetd, deferring))
+        assert ours == theirs and len(ours[2]) == 2, kind
 
 
 def test_a_query_runs_read_only(facetd, moved, clickhouse):

@@ -2,10 +2,11 @@
 
 import pytest
 
-from support.client import ask, listing, unavailable
+from support.client import ask, listing, selecting, unavailable
 from support.facetd import Daemon, write_config
 from support.fixture_builder import Builder, definition
 from support.spellings import SEARCHES, WORDS, matches
+from support.stand_in import Answer, StandIn
 from support.warehouses import Column, Table
 
 
@@ -77,6 +78,39 @@ def test_a_rule_may_end_in_a_comment_but_not_run_one(alice, board):
     assert alice.dropdown(board("noted", "ab", rule='v = "a" #only a'), ask("v")) == listing("a")
     assert alice.dropdown(board("run", "ab", rule="v = 'a' /*! ) OR (1 */"),
                           ask("v")) == unavailable("query_not_executed")
+
+
+def test_a_template_goes_to_superset_unless_a_value_breaks_out(moved, tmp_path):
+    def is_sent(strange, condition, value):
+        dataset = moved.dataset({"v": "TEXT", "w": "TEXT"},
+                                sql=f"SELECT {strange}\n AS v, 'a' AS w WHERE {condition}")
+        dashboard = moved.dashboard(definition("w", dataset), definition("v", dataset, parents="w"))
+        superset.gives(Answer(500))
+        daemon.client("alice").dropdown(dashboard, ask("v"), filter_state=selecting({"w": [value]}))
+        return bool(superset.requests)
+
+    escaped, bare = "'a' IN {{ filter_values('w') | where_in }}", "'{{ filter_values('w')[0] }}'"
+    with StandIn() as superset, Daemon(write_config(
+            tmp_path, moved.metadata, superset={"url": superset.url})) as daemon:
+        for strange in r"'it\'s'", "1 /*! + 1 */", "1 --1", "{d '2024-01-02'}", "a$b":
+            assert is_sent(strange, escaped, "O'Hara (#1) \\"), strange
+            assert is_sent(strange, bare, "west (2)"), strange
+            assert not is_sent(strange, bare, "') AS t, (SELECT '"), strange
+        assert not is_sent("1", bare, "' /*! ) AS t, (SELECT */ '")
+
+
+@pytest.mark.parametrize("kind, rows, values", [
+    ("ENUM('z', 'a')", ["a", "z"], ["z", "a"]), ("SET('a', 'b')", ["a,b", "a"], ["a", "a,b"]),
+    ("YEAR", [2024, 1999], [1999, 2024])])
+def test_types_that_superset_does_not_class_are_listed(alice, moved, mysql_server, kind, rows,
+                                                       values):
+    table = f"of_{kind[:3].lower()}"
+    mysql_server.sql(f"CREATE TABLE public.{table} (v {kind})")
+    mysql_server.sql(f"INSERT INTO public.{table} VALUES (%s), (%s)", *rows)
+    dashboard = moved.dashboard(definition("v", moved.dataset({"v": kind}, table_name=table)))
+    assert alice.dropdown(dashboard, ask("v")) == listing(*values)
+    assert alice.dropdown(dashboard, ask("v", exact_value=values[1])) == listing(values[1])
+    assert alice.dropdown(dashboard, ask("v", exact_value=type(values[0])(1))) == listing()
 
 
 def test_a_term_is_sought_in_each_column_without_grouping_sets(alice, moved):

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "engine/mysql/dialect.h"
+#include "engine/statement.h"
 #include "query/build.h"
 #include "sample.h"
 #include "superset/store/release.h"
@@ -88,10 +89,49 @@ Test(mysql, only_what_every_server_reads_alike_passes)
 		cr_expect_eq(outcome_of(rows[i].text), rows[i].outcome, "%s", rows[i].text);
 }
 
-Test(mysql, a_callers_text_in_a_template_is_not_passed_on_to_superset)
+Test(mysql, a_template_goes_to_superset_unless_a_callers_text_left_its_string)
 {
-	cr_expect_not(dialect_mysql.may_misread(
-	    test_arena(), STR("zone = '{{ url_param('z') }}'"), STR("zone = '\\'")));
+	static const struct {
+		const char *masked, *rendered;
+		bool goes;
+	} rows[] = {
+		{ "a = 'it\\'s' AND b = 'OxHara xax'", "a = 'it\\'s' AND b = 'O''Hara (a)'", true },
+		{ "a --1\nOR b = 'Cxx'", "a --1\nOR b = 'C\\\\#'", true },
+		{ "{fn now()} > 'xa'", "{fn now()} > '\"a'", true },
+		{ "b = 'x'", "b = '\\'", false },
+		{ "b = 'xx OR xxx'", "b = '') OR ([''", false },
+		{ "$a = 'xx OR xx'", "$a = '') OR (''", false },
+		{ "$a = 'xxx OR x1 -x '", "$a = '\\') OR (1 -- '", false },
+		{ "$a = 1x OR x1", "$a = 1) OR (1", false },
+		{ "a /*! = 'xx OR xx' */", "a /*! = '') OR ('' */", false },
+		{ "$a = 'x'", "$a = 'x') OR (1", false },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_eq(dialect_mysql.may_misread(test_arena(), str_from(rows[i].masked),
+				 str_from(rows[i].rendered)),
+		    rows[i].goes, "%s", rows[i].rendered);
+}
+
+Test(mysql, a_list_of_columns_is_not_a_call)
+{
+	static const struct {
+		const char *text;
+		enum statement_kind kind;
+	} rows[] = {
+		{ "WITH a(x) AS (SELECT 1), b (y, `z`) AS (SELECT 2, 3) TABLE b", STATEMENT_QUERY },
+		{ "SELECT * FROM (SELECT 1, 2) t(x, y) JOIN (SELECT 3) `u` (z)", STATEMENT_QUERY },
+		{ "SELECT 1, f(x) AS y FROM t", STATEMENT_WRITES },
+		{ "SELECT (1), f(x), 2 AS y FROM t", STATEMENT_WRITES },
+		{ "SELECT (1) + f(x) FROM t", STATEMENT_WRITES },
+		{ "WITH a AS (SELECT 1), b(y) AS (SELECT f(1)) TABLE b", STATEMENT_WRITES },
+		{ "SELECT * FROM (SELECT 1) t(f(x))", STATEMENT_WRITES },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		cr_expect_eq(
+		    dialect_mysql.judge_statement(test_arena(), str_from(rows[i].text), false).kind,
+		    rows[i].kind, "%s", rows[i].text);
 }
 
 Test(mysql, later_releases_judge_more_functions)

@@ -55,12 +55,10 @@ inspect_clickhouse(struct arena *arena, struct str text, enum sql_origin origin,
 	return clickhouse_expression_error(text);
 }
 
-/* Where a template has had its say, the strange text could be a caller's. */
 bool
-inspect_clickhouse_may_misread(struct arena *arena UNUSED, struct str stored, struct str rendered)
+inspect_clickhouse_may_misread(struct arena *arena UNUSED, struct str masked, struct str rendered)
 {
-	return str_eq(stored, rendered) && str_is_text(stored) &&
-	    inspector_is_unsure(&clickhouse_inspector, stored);
+	return inspector_may_misread(&clickhouse_inspector, masked, rendered);
 }
 
 /* These are Superset's defaults in DISALLOWED_SQL_FUNCTIONS, and what reads the server's files. */

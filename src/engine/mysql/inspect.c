@@ -252,10 +252,8 @@ inspect_mysql_needs_superset(struct arena *arena, struct str text, const struct 
 	return NULL;
 }
 
-/* What a template has rendered may hold a caller's text, and so gets no benefit of the doubt. */
 bool
-inspect_mysql_may_misread(struct arena *arena UNUSED, struct str stored, struct str rendered)
+inspect_mysql_may_misread(struct arena *arena UNUSED, struct str masked, struct str rendered)
 {
-	return str_eq(stored, rendered) && str_is_text(stored) &&
-	    inspector_is_unsure(&inspector_mysql, stored);
+	return inspector_may_misread(&inspector_mysql, masked, rendered);
 }

@@ -8,7 +8,7 @@ extern const struct inspector inspector_mysql;
 /* For struct dialect, which describes them. */
 const char *inspect_mysql(struct arena *, struct str text, enum sql_origin, const struct dataset *);
 const char *inspect_mysql_needs_superset(struct arena *, struct str text, const struct release *);
-bool inspect_mysql_may_misread(struct arena *, struct str stored, struct str rendered);
+bool inspect_mysql_may_misread(struct arena *, struct str masked, struct str rendered);
 
 /*
  * Superset scans a caller's SQL with a lexer of its own, and may drop what it takes for a comment.

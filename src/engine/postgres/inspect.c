@@ -295,13 +295,13 @@ inspect_postgres_needs_superset(struct arena *arena, struct str text, const stru
  * template may have put a caller's text into the SQL, all but its numbers must pass.
  */
 bool
-inspect_postgres_may_misread(struct arena *arena, struct str stored, struct str rendered)
+inspect_postgres_may_misread(struct arena *arena, struct str masked, struct str rendered)
 {
 	struct tokens tokens;
 
 	if (!str_is_text(rendered) || parser_scan(arena, arena_str(arena, rendered), &tokens))
 		return false;
-	return (str_eq(stored, rendered) && str_contains(stored, "\\'")) ||
+	return (str_eq(masked, rendered) && str_contains(masked, "\\'")) ||
 	    inspect_postgres(
 		arena, parser_blank_newer_numbers(arena, rendered), SQL_STORED, NULL) == NULL;
 }

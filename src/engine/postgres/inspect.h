@@ -21,7 +21,7 @@ bool inspect_postgres_is_forbidden_table(struct str table);
 /* For struct dialect, which describes them. */
 const char *inspect_postgres_needs_superset(
     struct arena *, struct str text, const struct release *);
-bool inspect_postgres_may_misread(struct arena *, struct str stored, struct str rendered);
+bool inspect_postgres_may_misread(struct arena *, struct str masked, struct str rendered);
 void inspect_postgres_statement(struct sql *);
 
 /*
