@@ -1,13 +1,10 @@
 """TLS to both kinds of database, against a server whose certificate names only localhost."""
 
 import os
-from datetime import datetime, timedelta, timezone
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from support.certificates import LOCALHOST, self_signed
 from support.client import ask, listing, unavailable
 from support.facetd import Daemon, run, write_config
 from support.postgres import WAREHOUSE_PASSWORD, Cluster
@@ -15,22 +12,8 @@ from support.fixture_builder import Builder, definition
 from support.warehouses import connect
 
 ENCRYPTED, PLAIN, REFUSED = listing(True), listing(False), unavailable("query_failed")
-
-
-def self_signed(host):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, host)])
-    now, day = datetime.now(timezone.utc), timedelta(days=1)
-    certificate = x509.CertificateBuilder(
-        name, name, key.public_key(), x509.random_serial_number(), now - day, now + day,
-    ).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    return certificate.public_bytes(pem).decode(), key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()).decode()
-
-
-CERTIFICATE, KEY = self_signed("localhost")
-STRANGER, _ = self_signed("localhost")
+CERTIFICATE, KEY = self_signed(LOCALHOST)
+STRANGER, _ = self_signed(LOCALHOST)
 
 
 @pytest.fixture(scope="module")

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from support.certificates import self_signed
 from support.client import ask, encode_request, listing, unavailable
 from support.facetd import Daemon, write_config
 from support.fixture_builder import definition
 from support.mysql import LOGIN, PASSWORD
 from support.numbers import query
 from support.process import wait_for
-from support.warehouses import encrypted, self_signed
+from support.warehouses import encrypted
 
 NUMBERS = itertools.count()
 FAILED = unavailable("query_failed")

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from support.awkward_values import CHECKS, AwkwardValues, load_into_postgres
+from support.certificates import self_signed
 from support.client import ask, encode_request, listing, selecting, unavailable, unsupported
 from support.facetd import Daemon, run, write_config
 from support.numbers import CHART_DATA, axis, chart_data, make_chart, query, sql_filter, where
@@ -16,7 +17,7 @@ from support.sampling import IS_FULL, count, query_traits, sample
 from support.spellings import MIXED_SQL, MIXED_TERMS, MIXED_TYPES, SEARCHES, WORDS_SQL, matches
 from support.fixture_builder import Builder, definition
 from support.trino import LOGIN, PASSWORD, Trino
-from support.warehouses import answer_to, connect, self_signed
+from support.warehouses import answer_to, connect
 
 ALONE = {"url": None}
 FAILED, NOT_EXECUTED = unavailable("query_failed"), unavailable("query_not_executed")

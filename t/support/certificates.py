@@ -10,13 +10,18 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 PEM = serialization.Encoding.PEM
-NAMES = x509.SubjectAlternativeName([
-    x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))])
+LOCALHOST, ADDRESS = x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))
+NAMES = x509.SubjectAlternativeName([LOCALHOST, ADDRESS])
 
 
 class Holder(NamedTuple):
     certificate: x509.Certificate
     key: Any
+
+    @property
+    def key_pem(self) -> bytes:
+        return bytes(self.key.private_bytes(
+            PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
 
 
 def _issue(name: str, issuer: Holder | None, extension: x509.ExtensionType,
@@ -44,8 +49,13 @@ def pair(name: str = "server", days: tuple[int, int] = (-1, 60)) -> dict[str, by
     return {
         "tls_certificate_file":
             own.certificate.public_bytes(PEM) + _INTERMEDIATE.certificate.public_bytes(PEM),
-        "tls_key_file": own.key.private_bytes(
-            PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())}
+        "tls_key_file": own.key_pem}
+
+
+def self_signed(host: x509.GeneralName = ADDRESS) -> tuple[str, str]:
+    """A certificate that names only this host, and its key, in PEM. The root does not know it."""
+    own = _issue("warehouse", None, x509.SubjectAlternativeName([host]))
+    return own.certificate.public_bytes(PEM).decode(), own.key_pem.decode()
 
 
 def trusting() -> ssl.SSLContext:

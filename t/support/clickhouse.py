@@ -11,10 +11,11 @@ from typing import Any, Self
 from urllib.parse import urlencode
 
 from . import TOP
+from .certificates import self_signed
 from .chdb_front import quoted
 from .postgres import Database
 from .process import PATIENCE, Server, free_port
-from .warehouses import SCHEMAS, Column, Table, adapt, connect, self_signed, tables
+from .warehouses import SCHEMAS, Column, Table, adapt, connect, tables
 
 LOGIN, PASSWORD = "superset", "cl1ck:p@ss/word"
 

@@ -13,9 +13,10 @@ from typing import Any
 import pymysql
 
 from . import CACHE
+from .certificates import self_signed
 from .postgres import WAREHOUSE_PASSWORD, Database
 from .process import Server, free_port
-from .warehouses import SCHEMAS, Column, Table, adapt, connect, self_signed, tables
+from .warehouses import SCHEMAS, Column, Table, adapt, connect, tables
 
 LOGIN, PASSWORD = "warehouse_reader", WAREHOUSE_PASSWORD
 

@@ -10,9 +10,10 @@ from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 from . import CACHE, Json
+from .certificates import self_signed
 from .postgres import WAREHOUSE_PASSWORD, Database, scram_verifier
 from .process import PATIENCE, Server, free_port
-from .warehouses import adapt, connect, self_signed
+from .warehouses import adapt, connect
 
 # Over HTTPS only this login is let in. Over HTTP anyone is who they say.
 LOGIN, PASSWORD = "superset", "tr1no:p@ss/word"

@@ -5,13 +5,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime, timedelta, timezone
-from ipaddress import ip_address
 from typing import Any, NamedTuple
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from . import Json, tokens
@@ -126,17 +121,3 @@ def answer_to(facetd: Daemon, case: Json) -> Outcome:
         tokens.mint(case["user"]) if case["user"] else tokens.mint_guest(case["guest"]))
     [entry] = client.call("get_dashboard_info", request=request_of(case)).value["native_filters"]
     return outcome(entry)
-
-
-def self_signed() -> tuple[str, str]:
-    """A certificate for 127.0.0.1 and its key, in PEM."""
-    key = rsa.generate_private_key(65537, 2048)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "warehouse")])
-    now, day = datetime.now(timezone.utc), timedelta(days=1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    certificate = x509.CertificateBuilder(
-        name, name, key.public_key(), x509.random_serial_number(), now - day, now + day,
-    ).add_extension(address, critical=False).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    return certificate.public_bytes(pem).decode(), key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()).decode()
