@@ -175,3 +175,16 @@ inspector_may_misread(const struct inspector *inspector, struct str masked, stru
 	return str_is_text(masked) && str_is_text(rendered) && is_unsure(inspector, masked) &&
 	    differ_only_in_strings(inspector->lexicon, masked, rendered);
 }
+
+struct statement_verdict
+inspector_verdict(struct str text, enum statement_kind kind, const char *ban)
+{
+	struct statement_verdict verdict = { .kind = ban != NULL ? STATEMENT_FORBIDDEN : kind,
+		.reason = ban,
+		.text = text,
+		.is_select = kind == STATEMENT_QUERY };
+
+	if (ban == NULL && kind <= STATEMENT_WRITES)
+		verdict.reason = kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
+	return verdict;
+}

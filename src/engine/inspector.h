@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/lexer.h"
+#include "engine/statement.h"
 #include "query/dialect.h"
 
 struct inspector;
@@ -49,3 +50,6 @@ const char *inspector_run(
  * and the caller's values have stayed inside their strings.
  */
 bool inspector_may_misread(const struct inspector *, struct str masked, struct str rendered);
+
+/* On a statement that has passed inspection.  `ban' is NULL, or why it is never run. */
+struct statement_verdict inspector_verdict(struct str text, enum statement_kind, const char *ban);

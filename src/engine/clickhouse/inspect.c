@@ -213,13 +213,6 @@ inspect_clickhouse_statement(struct arena *arena, struct str text, bool stands_i
 	verdict.reason = inspect_clickhouse(arena, verdict.text, SQL_STORED, NULL);
 	if (verdict.reason != NULL || (verdict.reason = misreading_error(verdict.text)) != NULL)
 		return verdict;
-	verdict.kind = kind_of(verdict.text);
-	verdict.is_select = verdict.kind == STATEMENT_QUERY;
-	verdict.reason = inspect_clickhouse_needs_superset(arena, verdict.text, NULL);
-	if (verdict.reason != NULL)
-		verdict.kind = STATEMENT_FORBIDDEN;
-	else if (verdict.kind <= STATEMENT_WRITES)
-		verdict.reason =
-		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
-	return verdict;
+	return inspector_verdict(verdict.text, kind_of(verdict.text),
+	    inspect_clickhouse_needs_superset(arena, verdict.text, NULL));
 }

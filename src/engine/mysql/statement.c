@@ -113,16 +113,10 @@ judge_mysql_statement(struct arena *arena, struct str text, bool stands_in UNUSE
 	if ((verdict.reason = inspect_mysql(arena, verdict.text, SQL_STORED, NULL)) != NULL ||
 	    (verdict.reason = inspect_mysql_for_superset(verdict.text)) != NULL)
 		return verdict;
-	verdict.kind = kind_of(verdict.text);
-	verdict.is_select = verdict.kind == STATEMENT_QUERY;
-	if (touches_files(verdict.text)) {
-		verdict.kind = STATEMENT_FORBIDDEN;
-		verdict.reason = "reads or writes a file on the server";
-	} else if (verdict.kind <= STATEMENT_WRITES) {
-		verdict.reason =
-		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
-	} else if ((verdict.reason = writing_reason(arena, verdict.text)) != NULL) {
+	verdict = inspector_verdict(verdict.text, kind_of(verdict.text),
+	    touches_files(verdict.text) ? "reads or writes a file on the server" : NULL);
+	if (verdict.reason == NULL &&
+	    (verdict.reason = writing_reason(arena, verdict.text)) != NULL)
 		verdict.kind = STATEMENT_WRITES;
-	}
 	return verdict;
 }

@@ -101,19 +101,12 @@ kind_of(struct str text)
 struct statement_verdict
 inspect_trino_statement(struct arena *arena, struct str text, bool stands_in UNUSED)
 {
-	struct statement_verdict verdict = { .kind = STATEMENT_INVALID };
+	const char *error, *ban = NULL;
 
-	verdict.text = lexer_trim_end(&trino.lexicon, text);
-	verdict.reason = inspect_trino(arena, verdict.text, SQL_STORED, NULL);
-	if (verdict.reason != NULL)
-		return verdict;
-	verdict.kind = kind_of(verdict.text);
-	if (inspect_trino_needs_superset(arena, verdict.text, NULL) != NULL) {
-		verdict.kind = STATEMENT_FORBIDDEN;
-		verdict.reason = "calls a table function, which could run any SQL";
-	} else if (verdict.kind <= STATEMENT_WRITES) {
-		verdict.reason =
-		    verdict.kind == STATEMENT_WRITES ? STATEMENT_WRITING : STATEMENT_NEVER;
-	}
-	return verdict;
+	text = lexer_trim_end(&trino.lexicon, text);
+	if ((error = inspect_trino(arena, text, SQL_STORED, NULL)) != NULL)
+		return (struct statement_verdict){ .kind = STATEMENT_INVALID, .reason = error };
+	if (inspect_trino_needs_superset(arena, text, NULL) != NULL)
+		ban = "calls a table function, which could run any SQL";
+	return inspector_verdict(text, kind_of(text), ban);
 }
