@@ -4,9 +4,11 @@ import pytest
 
 from support import sampling
 from support.audit import Audit
+from support.client import ask, listing, unavailable
 from support.facetd import Daemon, write_config
+from support.fixture_builder import definition
 from support.numbers import CHART_DATA, axis, chart_data, make_chart, where
-from support.warehouses import moving_back
+from support.warehouses import Column, Table, moving_back
 
 DASHBOARDS, USERS = (range(1, 12), "emma admin") if sampling.IS_FULL else ([1], "emma")
 GRAINS = ["PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M", "P1Y"]
@@ -57,3 +59,23 @@ def test_a_time_grain_has_supersets_rows(alone, deferring, workshop, grain):
         "columns": [axis("shipped_at", grain)], "metrics": ["units", "total_revenue"],
         "filters": [where("shipped_at", "TEMPORAL_RANGE", "2023-12-20T13:30:00 : 2024-04-05")],
         "orderby": [["shipped_at", True]], "row_limit": 30}))
+
+
+def test_the_charset_utf8_gives_supersets_values(alone, deferring, moved, workshop, mysql_server):
+    name = f"narrow_{mysql_server.kind}"
+    mysql_server.load(Table("public", name, [Column("v", "varchar(9)", [])],
+                            [("Café",), ("tent 🏕",), ("東",)]))
+    dashboard = workshop.dashboard(
+        definition("v", workshop.dataset({"v": "VARCHAR(9)"}, table_name=name)))
+    store = "UPDATE dbs SET sqlalchemy_uri = %s WHERE id = 1"
+    moved.sql(store, mysql_server.uri.replace("utf8mb4", "utf8"))
+    try:
+        alice = alone.client("alice")
+        assert (alice.dropdown(dashboard, ask("v")) == listing("Café", "tent ?", "東")
+                == deferring.client("alice").dropdown(dashboard, ask("v")))
+        assert alice.all_values(dashboard, "v", search="cafe") == ["Café"]
+        assert alice.dropdown(dashboard, ask("v", exact_value="東")) == listing("東")
+        assert alice.dropdown(dashboard, ask("v", exact_value="tent 🏕")) == unavailable(
+            "query_not_executed")
+    finally:
+        moved.sql(store, mysql_server.uri)

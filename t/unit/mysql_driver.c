@@ -31,6 +31,7 @@ Test(mysql_driver, a_login_is_supersets_or_is_refused)
 		{ "mysql://u@h", "{}", "u h:3306 - preferred -" },
 		{ "mariadb+mysqldb://u%40x:X@[::1]:7/a%20b?charset=utf8mb4", "{'pool_size':1}",
 		    "u@x ::1:7 a%20b preferred -" },
+		{ "mysql://u@h?charset=UTF8", "{}", "u h:3306 - preferred -" },
 		{ "mysql://u@localhost:7/d", "{}", "u -:7 d plain -" },
 		{ "mysql+pymysql://u@localhost:7/d", "{}", "u localhost:7 d preferred -" },
 		{ "mysql://u@/d?unix_socket=%2Frun%2Fs", "{}", "u /run/s:3306 d plain -" },

@@ -39,7 +39,7 @@ static const char *const foreign_modes[] = { "ANSI_QUOTES", "EMPTY_STRING_IS_NUL
 static const char *const imitators[] = { "Doris", "MemSQL", "OceanBase", "SingleStore", "StarRocks",
 	"TiDB", "Vitess", NULL };
 
-#define SETTINGS "SET NAMES utf8mb4, autocommit = 1, "
+#define SETTINGS "SET NAMES %s, autocommit = 1, "
 #define SERVER_NAME "CONCAT_WS(' ', @@hostname, @@port, @@server_id)"
 
 struct error
@@ -226,9 +226,11 @@ settings(const struct mysql_conn *conn)
 
 	if (!conn->is_mariadb)
 		return str_printf(task_arena(task),
-		    SETTINGS "transaction_read_only = 1, max_execution_time = %" PRId64, limit);
+		    SETTINGS "transaction_read_only = 1, max_execution_time = %" PRId64,
+		    conn->login->charset, limit);
 	return str_printf(task_arena(task),
 	    SETTINGS "%s_read_only = 1, max_statement_time = %" PRId64 ".%03d",
+	    conn->login->charset,
 	    mysql_get_server_version(conn->io.handle) < MARIADB_RENAMED_TX ? "tx" : "transaction",
 	    limit / 1000, (int)(limit % 1000));
 }

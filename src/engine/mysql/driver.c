@@ -4,6 +4,8 @@
 #include "engine/mysql/dialect.h"
 #include "engine/mysql/pool.h"
 
+#define FOUR_BYTE_LEAD 0xf0
+
 /* One statement's use of a connection. */
 struct mysql_reading {
 	struct mysql_conn *conn;
@@ -51,6 +53,18 @@ take_row(struct mysql_reading *r, MYSQL_RES *rows, MYSQL_ROW row)
 	return true;
 }
 
+/* Whether the connection's character set has every character of the text. */
+static bool
+can_carry(const struct mysql_login *login, struct str text)
+{
+	if (str_is(str_from(login->charset), "utf8mb4"))
+		return true;
+	for (size_t i = 0; i < text.len; i++)
+		if ((unsigned char)text.ptr[i] >= FOUR_BYTE_LEAD)
+			return false;
+	return true;
+}
+
 /* True if the server has sent all that was asked for, so that the connection can serve again. */
 static bool
 read_result(struct mysql_reading *r, struct str statement)
@@ -89,6 +103,11 @@ run(void *pool, struct task *task, const struct sql *sql, struct str schema, int
 		return query_error(ERROR_NEEDS_SUPERSET,
 		    "its schema's name has a character that Superset encodes");
 	r.conn = mysql_pool_acquire(pool, task, schema, connect_ms, &r.result.error);
+	if (r.conn != NULL && !can_carry(r.conn->login, buf_str(&sql->text))) {
+		mysql_pool_release(pool, r.conn, true);
+		return query_error(ERROR_NEEDS_SUPERSET,
+		    "the query has a character that the charset utf8 lacks; utf8mb4 has all");
+	}
 	if (r.conn != NULL) {
 		bool is_whole = read_result(&r, buf_str(&sql->text));
 

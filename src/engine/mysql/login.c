@@ -41,6 +41,24 @@ set_tls_part(struct mysql_login_draft *d, struct str name, struct str value)
 	return index >= 0 && set_text(d, fields[index], value);
 }
 
+/* What "utf8" means is the server's to say, so the name is passed on as Superset passes it. */
+static bool
+set_charset(struct mysql_login *login, struct str name)
+{
+	static const char *const names[] = { "utf8mb4", "utf8", "utf8mb3", NULL };
+	int index = str_index_nocase(name, names);
+
+	login->charset = index >= 0 ? names[index] : NULL;
+	return index >= 0;
+}
+
+static const char *
+unknown_option(const struct mysql_login_draft *d, const char *kind, struct str name)
+{
+	return str_is(name, "charset") ? "its charset is neither utf8mb4 nor utf8" :
+					 engine_unknown_setting(d->arena, kind, name);
+}
+
 /* False if the option is unknown, or has a value whose effect is not reproduced. */
 static bool
 set_option(struct mysql_login_draft *d, struct str name, struct str value)
@@ -48,7 +66,7 @@ set_option(struct mysql_login_draft *d, struct str name, struct str value)
 	int64_t seconds;
 
 	if (str_is(name, "charset"))
-		return str_is_nocase(value, "utf8mb4");
+		return set_charset(d->login, value);
 	if (str_is(name, "use_unicode"))
 		return str_index_nocase(value, WORDS("1", "true")) >= 0;
 	if (str_is(name, "unix_socket"))
@@ -74,7 +92,7 @@ apply_uri_options(struct mysql_login_draft *d, const struct json *options)
 		if (!str_is(part, "ssl_mode") && str_take_prefix(&part, "ssl_") ?
 			!set_tls_part(d, part, value) :
 			!set_option(d, option->key, value))
-			return engine_unknown_setting(d->arena, "URI option", option->key);
+			return unknown_option(d, "URI option", option->key);
 	}
 	return NULL;
 }
@@ -128,7 +146,7 @@ apply_engine_params(struct mysql_login_draft *d, const struct json *params)
 		if (str_is(arg->key, "ssl") && json_is(arg->value, JSON_OBJECT) ?
 			!set_tls_parts(d, arg->value) :
 			!set_option(d, arg->key, text))
-			return engine_unknown_setting(d->arena, "connection argument", arg->key);
+			return unknown_option(d, "connection argument", arg->key);
 	}
 	return NULL;
 }
@@ -181,6 +199,7 @@ mysql_login(struct arena *arena, const struct backend_request *request, const ch
 		.tls_mode = -1 };
 
 	d.login->timeout_ms = DEFAULT_TIMEOUT_MS;
+	d.login->charset = "utf8mb4";
 	if ((*cause = apply_uri(&d, request)) != NULL ||
 	    (*cause = apply_engine_params(&d, request->credentials.engine_params)) != NULL)
 		return NULL;

@@ -19,6 +19,7 @@ struct mysql_login {
 	int port;
 	const char *user, *password, *database;
 	int64_t timeout_ms; /* for connecting */
+	const char *charset; /* "utf8mb4", or a name for the UTF-8 that stops at three bytes */
 
 	enum mysql_tls tls;
 	const char *ca, *capath, *cert, *key, *cipher;
