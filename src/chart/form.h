@@ -9,6 +9,7 @@ struct form {
 	struct arena *arena;
 	const struct user *user; /* whose site must be able to draw the chart */
 	const struct dataset *dataset;
+	bool may_hide_rows; /* of the dataset, from this user */
 	const struct json *saved; /* the controls before the change, if they are of this dataset */
 	struct json *data; /* the saved controls, or none; changed in place */
 	bool is_new; /* the type or the dataset changes; set by form_apply() */

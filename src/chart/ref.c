@@ -308,6 +308,8 @@ sql_metric(struct form *form, const struct json *ref, struct str sql)
 		error = "it holds a template";
 	else
 		error = dialect->inspect(form->arena, sql, SQL_AD_HOC, form->dataset);
+	if (error == NULL && form->may_hide_rows && dialect->inspect_under_rules != NULL)
+		error = dialect->inspect_under_rules(form->arena, sql, form->dataset);
 	if (error != NULL) {
 		form_fail(form, "The sql_expression of \"%.*s\" was refused: %s.",
 		    STR_ARG(json_get_str(ref, "label")), error);

@@ -98,6 +98,49 @@ checked_sql_query(const struct checked_sql *checked)
 	return checked->query;
 }
 
+bool
+validate_may_hide_rows(const struct grant *grant)
+{
+	size_t rule_count;
+
+	grant_rules(grant, &rule_count);
+	return rule_count > 0 || grant_has_rules_within(grant) ||
+	    grant_user(grant)->options->hooks == HOOKS_CUSTOM;
+}
+
+static const char *
+validate_operands(struct arena *arena, const struct dataset *dataset, struct str text)
+{
+	const char *error =
+	    dialect_of(&dataset->database)->inspect_under_rules(arena, text, dataset);
+
+	return error != NULL ? arena_printf(arena, "An SQL expression %s.", error) : NULL;
+}
+
+const char *
+validate_under_rules(const struct plan *plan)
+{
+	const struct dialect *dialect = dialect_of(&grant_dataset(plan->grant)->database);
+	const struct select_list *select = &plan->table.select;
+	bool has_condition = plan->table.origin.has_callers_condition;
+
+	if (has_condition && grant_has_rules_within(plan->grant))
+		return VALIDATE_NO_CONDITION;
+	if (dialect == NULL || dialect->inspect_under_rules == NULL ||
+	    !validate_may_hide_rows(plan->grant))
+		return NULL;
+	if (has_condition)
+		return VALIDATE_NO_CONDITION;
+	if (plan->table.origin.stored != NULL)
+		return NULL;
+
+	/* The join that limits series tests rows before WHERE does. */
+	for (size_t i = 0; select->series.limit > 0 && i < select->series.field_count; i++)
+		if (select->fields[select->series.fields[i]].kind == FIELD_SQL)
+			return "This query cannot limit series that are written in SQL; use a column.";
+	return validate_all(validate_operands, plan, plan->table.checked->query);
+}
+
 /* On some servers, such a quote does not end its string. */
 static const char *
 validate_quotes(struct arena *arena UNUSED, const struct dataset *dataset, struct str text)
@@ -143,11 +186,11 @@ ends_in_escape(struct str text)
 
 /* The value's own quote, or the closing one, which follows it once it is trimmed. */
 static bool
-escapes_a_quote(struct str text)
+escapes_a_quote(struct str text, const char *quote)
 {
 	struct str part;
 
-	while (str_cut(text, "'", &part, &text))
+	while (str_cut(text, quote, &part, &text))
 		if (ends_in_escape(part))
 			return true;
 	return ends_in_escape(str_trim(part, STR_BLANKS));
@@ -157,7 +200,11 @@ static bool
 holds_escaped_quote(const struct json *tree, bool is_value)
 {
 	if (json_is(tree, JSON_STRING))
-		return is_value && escapes_a_quote(json_str(tree));
+		return is_value && escapes_a_quote(json_str(tree), "'");
+	for (const char *const *quote = WORDS("\"", "`"); *quote != NULL; quote++)
+		if (str_contains(json_get_str(tree, "label"), "\\") &&
+		    escapes_a_quote(json_get_str(tree, "label"), *quote))
+			return true;
 	JSON_FOREACH (member, tree)
 		if (holds_escaped_quote(member->value,
 			is_value || str_index(member->key, WORDS("val", "url_params")) >= 0))
@@ -172,7 +219,7 @@ validate_literals(const struct dataset *dataset, const struct json *request)
 
 	return dialect != NULL && dialect->superset_skips_backslashes &&
 		holds_escaped_quote(request, false) ?
-	    "A value has a backslash at its end or before a quote, which Superset would turn into SQL on this database." :
+	    "A value or a label has a backslash at its end or before a quote, which Superset would turn into SQL on this database." :
 	    NULL;
 }
 

@@ -23,10 +23,17 @@ const char *validate_sql(struct arena *, const struct dataset *, struct str text
 const char *validate_query(struct plan *, const struct json *query);
 const struct json *checked_sql_query(const struct checked_sql *);
 
+/* Whether a row rule may hide any of the dataset's rows from the user. */
+bool validate_may_hide_rows(const struct grant *);
+
+/* NULL, or a sentence if a caller's SQL could fail on a hidden row, and so tell of it. */
+const char *validate_under_rules(const struct plan *);
+
 /* What a table must also pass to go to Superset, whose server facetd's driver has not checked. */
 const char *validate_for_superset(const struct plan *);
 
-/* NULL, or a sentence if a value in this request could break out of Superset's string literal. */
+/* NULL, or a sentence if a value or a label in this request could break out of Superset's quotes.
+ */
 const char *validate_literals(const struct dataset *, const struct json *request);
 
 /* Validate a query's LIKE patterns, whoever wrote them. */

@@ -104,6 +104,12 @@ struct dialect {
 	    struct sql *, struct str expression, const struct json *terms, bool are_whole);
 
 	/*
+	 * For an engine in which no CASE keeps SQL from the values that row rules hide.  NULL if a
+	 * caller's column or metric, which has passed inspection, cannot meet one; else why it can.
+	 */
+	const char *(*inspect_under_rules)(struct arena *, struct str text, const struct dataset *);
+
+	/*
 	 * Whether text that has failed inspection may be valid SQL which the inspector misread, by
 	 * no doing of a caller's.  `masked' is the same text from render_masked().
 	 */

@@ -46,10 +46,8 @@ run(struct call *call, const struct plan *plan, const struct json *query)
 	const char *error = validate_patterns(grant_dataset(plan->grant), query);
 	struct query_result result;
 
-	if (error != NULL)
+	if (error != NULL || (error = validate_under_rules(plan)) != NULL)
 		return query_refused(error);
-	if (plan->table.origin.has_callers_condition && grant_has_rules_within(plan->grant))
-		return query_refused(VALIDATE_NO_CONDITION);
 	result = warehouse_run(call->service->warehouses, call->task, plan);
 	if (result.error.code == ERROR_TOO_LARGE)
 		error = error_text(ERROR_TOO_LARGE);

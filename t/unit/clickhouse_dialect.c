@@ -58,6 +58,7 @@ Test(clickhouse_dialect, ad_hoc_sql_names_no_alias_and_reads_no_table)
 		"CASE WHEN end > 1 THEN CASE bay WHEN 1 THEN 2 END ELSE t.end END",
 		"day BETWEEN DATE '2024-01-01' AND toStartOfMonth(now()) - INTERVAL 2 DAYS",
 		"extract(year FROM day) = 2024 AND arrayExists(x -> x NOT LIKE 'a%', tags)",
+		"weight > .5 AND pair.1 = 2",
 		"interval > 5 AND tags[1]::String = `select`",
 		NULL,
 	};
@@ -72,6 +73,9 @@ Test(clickhouse_dialect, ad_hoc_sql_names_no_alias_and_reads_no_table)
 		"CASE WHEN cold THEN 1 then END",
 		"CAST((1 AS bay) AS Int8)",
 		"CAST(1. bay, 'Int8')",
+		"CAST(.1e1bay, 'Int8')",
+		"CAST(.0bay AS Int8)",
+		"substring(-.1e+1bay, 1)",
 		"CAST(interval zone, 'String')",
 		"CAST(INTERVAL '1 day' day, 'Int8')",
 		"CASE WHEN CAST(1 end, 'Int8') THEN 1 END",
@@ -238,7 +242,10 @@ Test(clickhouse_dialect, superset_is_sent_no_value_that_would_escape_its_quote)
 		bool is_sent;
 	} rows[] = {
 		{ "{'filters':[{'val':['a\\\\b','a\\\\\\\\','it\\u0027s','',5]}]}", true },
-		{ "{'label':'a\\\\'}", true },
+		{ "{'metrics':[{'label':'a\\\\b `c`'}]}", true },
+		{ "{'metrics':[{'label':'a\\\\'}]}", false },
+		{ "{'metrics':[{'label':'a\\\\`, 1 AS bay --'}]}", false },
+		{ "{'columns':[{'label':'a\\\\\\u0022, 1 AS bay --'}]}", false },
 		{ "{'filters':[{'val':['a','b\\\\']}]}", false },
 		{ "{'filters':[{'val':'b\\\\\\n'}]}", false },
 		{ "{'filters':[{'val':'\\\\\\u0027) OR (1'}]}", false },

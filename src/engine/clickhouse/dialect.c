@@ -5,6 +5,7 @@
 #include "base/decimal.h"
 #include "base/fold.h"
 #include "engine/clickhouse/dialect.h"
+#include "engine/clickhouse/expression.h"
 #include "engine/clickhouse/inspect.h"
 #include "engine/fold_sql.h"
 #include "engine/standard_sql.h"
@@ -215,6 +216,7 @@ const struct dialect dialect_clickhouse = {
 	.inspect = inspect_clickhouse,
 	.needs_superset = inspect_clickhouse_needs_superset,
 	.judge_statement = inspect_clickhouse_statement,
+	.inspect_under_rules = clickhouse_hidden_value_error,
 	.may_misread = inspect_clickhouse_may_misread,
 	.check_statement = check_statement,
 };

@@ -8,6 +8,7 @@
 
 #include "engine/clickhouse/expression.h"
 #include "engine/clickhouse/words.h"
+#include "superset/model/dataset.h"
 
 #define ALIAS "may define an alias, which would hold in the whole query"
 
@@ -39,6 +40,12 @@ static bool
 is_among(struct str word, const char *const *words)
 {
 	return str_index_nocase(word, words) >= 0;
+}
+
+static bool
+begins_with_digit(struct str word)
+{
+	return word.len > 0 && isdigit((unsigned char)word.ptr[0]);
 }
 
 /* A name may begin with a digit. */
@@ -185,9 +192,11 @@ symbol_error(struct expression_scan *s, char symbol)
 		s->has_operand = true;
 		if (!str_is_nocase(s->level->function, "count"))
 			return "may stand for several columns";
-	} else if (symbol == '.' && had_operand && isdigit((unsigned char)s->previous.ptr[0]) &&
-	    !is_literal(peek(s->rest))) {
-		/* "1." is a number by itself, and so the next word could be its alias. */
+	} else if (symbol == '.' && !is_literal(peek(s->rest)) &&
+	    (!had_operand || begins_with_digit(s->previous) ||
+		begins_with_digit(peek(s->rest).text))) {
+		/* "1." and ".1" are numbers by themselves, so the letters after could be an alias.
+		 */
 		return ALIAS;
 	}
 	return NULL;
@@ -211,4 +220,44 @@ clickhouse_expression_error(struct str text)
 		s.previous = token.text;
 	}
 	return error == NULL && s.level != s.levels ? ALIAS : error;
+}
+
+/* A stored type may omit LowCardinality, but servers allow that only around text by default. */
+static bool
+has_no_dictionary(const struct dataset *dataset, struct str name)
+{
+	const struct column *column = dataset_column(dataset, str_trim(name, "`\""));
+	enum generic_type type;
+
+	if (column == NULL)
+		return (begins_with_digit(name) &&
+			   is_among(str_trim(name, STR_DIGITS), WORDS("", "e"))) ||
+		    is_among(name,
+			WORDS("and", "as", "between", "case", "distinct", "else", "end", "false",
+			    "in", "is", "not", "null", "or", "then", "true", "when"));
+	type = column_stored_type(column);
+	return column->expression.len == 0 && !str_starts_nocase(column->type, "lowcardinality") &&
+	    (type == GENERIC_NUMERIC || type == GENERIC_BOOLEAN || type == GENERIC_TEMPORAL);
+}
+
+const char *
+clickhouse_hidden_value_error(struct arena *arena, struct str text, const struct dataset *dataset)
+{
+	struct str previous = STR(""), function = STR(""); /* whose first argument is due */
+	struct lexeme token;
+
+	for (; (token = take(&text)).kind != LEXEME_END; previous = token.text) {
+		struct str next = peek(text).text;
+		bool is_aggregated = str_is(next, ")") &&
+		    is_among(function, WORDS("count", "max", "min", "uniq", "uniqexact"));
+
+		if (clickhouse_is_name(token) && !str_is(next, "(") && !is_aggregated &&
+		    !str_is_nocase(previous, "as") && !has_no_dictionary(dataset, token.text))
+			return arena_printf(arena,
+			    "computes with %.*s, which on this dataset needs a saved metric or column",
+			    STR_ARG(token.text));
+		if (!str_is_nocase(token.text, "distinct"))
+			function = str_is(token.text, "(") ? previous : STR("");
+	}
+	return NULL;
 }

@@ -5,6 +5,7 @@
 #include "chart/query_steps.h"
 #include "chart/revisions.h"
 #include "chart/saved_query.h"
+#include "engine/validate_sql.h"
 #include "service/chart/draft.h"
 #include "service/chart/queries.h"
 #include "service/chart/result.h"
@@ -98,6 +99,7 @@ draft_open_dataset(struct chart_draft *draft, struct str identifier)
 		return draft_fail(draft, "DatasetNotAccessible",
 		    "There is no such dataset, or this user may not read it." REPLY_SEND_KEY);
 	draft->form.dataset = grant_dataset(draft->grant);
+	draft->form.may_hide_rows = validate_may_hide_rows(draft->grant);
 	draft->form.saved = chart != NULL && chart->dataset_id == ids[0] ? draft->saved : NULL;
 	draft->change.dataset_id = ids[0];
 	return true;
