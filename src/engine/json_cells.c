@@ -2,34 +2,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/engine.h"
 #include "engine/json_cells.h"
 
 struct json_cells
 json_cells_for(const struct sql *sql, struct task *task,
     struct cell (*read)(struct arena *, struct str type, const struct json *value))
 {
-	const struct select_list *select = driver_select_list(sql);
-	struct json_cells cells = {
-		.arena = driver_arena(sql, task),
-		.read = read,
-		.width = select != NULL ? select->width : 1,
-		.row_limit = sql->plan != NULL ? sql->plan->limit : 1,
-		.room = select != NULL || driver_reads_bulk(sql) ? TABLE_MAX_BYTES : SIZE_MAX,
-	};
+	struct json_cells cells = { .bounds = result_bounds_for(sql, task), .read = read };
 
-	cells.types = arena_array(cells.arena, cells.width, sizeof(*cells.types));
+	cells.types = arena_array(cells.bounds.arena, cells.bounds.width, sizeof(*cells.types));
 	return cells;
 }
 
 bool
 json_cells_take_types(struct json_cells *cells, const struct json *columns)
 {
-	for (size_t i = 0; i < cells->width; i++)
+	for (size_t i = 0; i < cells->bounds.width; i++)
 		if (cells->types[i].len == 0)
-			cells->types[i] =
-			    arena_str(cells->arena, json_get_str(json_at(columns, i), "type"));
-	return cells->types[cells->width - 1].len > 0;
+			cells->types[i] = arena_str(
+			    cells->bounds.arena, json_get_str(json_at(columns, i), "type"));
+	return cells->types[cells->bounds.width - 1].len > 0;
 }
 
 bool
@@ -52,23 +44,19 @@ const char *
 json_cells_take_rows(struct json_cells *cells, struct arena *scratch, struct json_rows *rows,
     struct query_result *result)
 {
-	if (result->count + rows->count * cells->width > cells->row_limit * cells->width)
+	if (!result_allows_rows(&cells->bounds, result, rows->count))
 		return "sent more rows than were asked for";
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct json *row = json_take_row(scratch, rows);
 
 		if (row == NULL)
 			return "sent a result that is not columns and rows";
-		for (size_t column = 0; column < cells->width; column++) {
-			struct cell cell =
-			    cells->read(cells->arena, cells->types[column], json_at(row, column));
+		for (size_t column = 0; column < cells->bounds.width; column++) {
+			struct cell cell = cells->read(
+			    cells->bounds.arena, cells->types[column], json_at(row, column));
 
-			if (cell.text.len + CELL_OVERHEAD > cells->room) {
-				result->cut = true;
+			if (!result_add_cell(&cells->bounds, result, cell))
 				return NULL;
-			}
-			cells->room -= cell.text.len + CELL_OVERHEAD;
-			*ARENA_PUSH(cells->arena, result->cells, result->count) = cell;
 		}
 	}
 	return NULL;

@@ -1,14 +1,12 @@
 /* The cells of a result whose rows come as JSON arrays, in one page or several. */
 #pragma once
 
-#include "engine/query_result.h"
+#include "engine/result_bounds.h"
 
 struct json_cells {
-	struct arena *arena; /* for the result */
+	struct result_bounds bounds;
 	struct cell (*read)(struct arena *, struct str type, const struct json *value);
 	struct str *types; /* of the columns that are read, once a page has told them */
-	size_t width, row_limit;
-	size_t room; /* the bytes that cells may still take */
 };
 
 /* `read' copies what it keeps into the arena. */

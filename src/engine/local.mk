@@ -38,6 +38,7 @@ libfacet_a_SOURCES += \
 	src/engine/postgres/statement.c src/engine/postgres/statement.h \
 	src/engine/postgres/table_refs.c src/engine/postgres/table_refs.h \
 	src/engine/query_result.h \
+	src/engine/result_bounds.c src/engine/result_bounds.h \
 	src/engine/standard_sql.c src/engine/standard_sql.h \
 	src/engine/splitting.c src/engine/splitting.h \
 	src/engine/statement.c src/engine/statement.h \

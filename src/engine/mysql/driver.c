@@ -3,15 +3,14 @@
 #include "engine/mysql/cell.h"
 #include "engine/mysql/dialect.h"
 #include "engine/mysql/pool.h"
+#include "engine/result_bounds.h"
 
 #define FOUR_BYTE_LEAD 0xf0
 
 /* One statement's use of a connection. */
 struct mysql_reading {
 	struct mysql_conn *conn;
-	struct arena *arena;
-	size_t width, rows_left;
-	size_t room; /* for cells, in bytes */
+	struct result_bounds bounds;
 	struct query_result result;
 };
 
@@ -36,18 +35,15 @@ take_row(struct mysql_reading *r, MYSQL_RES *rows, MYSQL_ROW row)
 	const MYSQL_FIELD *fields = mysql_fetch_fields(rows);
 	const unsigned long *lengths = mysql_fetch_lengths(rows);
 
-	if (r->rows_left-- == 0 || mysql_num_fields(rows) < r->width)
+	if (!result_allows_rows(&r->bounds, &r->result, 1) ||
+	    mysql_num_fields(rows) < r->bounds.width)
 		return refuse_result(r);
-	for (size_t i = 0; i < r->width; i++) {
+	for (size_t i = 0; i < r->bounds.width; i++) {
 		struct cell cell =
-		    mysql_cell(r->arena, &fields[i], (struct str){ row[i], lengths[i] });
+		    mysql_cell(r->bounds.arena, &fields[i], (struct str){ row[i], lengths[i] });
 
-		if (cell.text.len + CELL_OVERHEAD > r->room) {
-			r->result.cut = true;
+		if (!result_add_cell(&r->bounds, &r->result, cell))
 			return false;
-		}
-		r->room -= cell.text.len + CELL_OVERHEAD;
-		*ARENA_PUSH(r->arena, r->result.cells, r->result.count) = cell;
 		yield_at_pass(r->result.count);
 	}
 	return true;
@@ -90,16 +86,10 @@ read_result(struct mysql_reading *r, struct str statement)
 static struct query_result
 run(void *pool, struct task *task, const struct sql *sql, struct str schema, int64_t connect_ms)
 {
-	const struct select_list *select = driver_select_list(sql);
-	struct mysql_reading r = {
-		.arena = driver_arena(sql, task),
-		.width = select != NULL ? select->width : 1,
-		.rows_left = sql->plan != NULL ? sql->plan->limit : 1,
-		.room = select != NULL || driver_reads_bulk(sql) ? TABLE_MAX_BYTES : SIZE_MAX,
-	};
+	struct mysql_reading r = { .bounds = result_bounds_for(sql, task) };
 
 	/* Superset asks the server for the encoded name. */
-	if (!str_is(schema, url_encode(r.arena, schema)))
+	if (!str_is(schema, url_encode(r.bounds.arena, schema)))
 		return query_error(ERROR_NEEDS_SUPERSET,
 		    "its schema's name has a character that Superset encodes");
 	r.conn = mysql_pool_acquire(pool, task, schema, connect_ms, &r.result.error);
