@@ -203,6 +203,11 @@ def test_types_that_superset_does_not_class_have_its_values(facetd, deferring, m
         assert ours == theirs and len(ours[2]) == 2, kind
 
 
+def test_superset_shows_a_large_uint64_as_negative(deferring, moved):
+    dashboard = board(moved, "UInt64", ["18446744073709551615"])
+    assert deferring.client("alice").dropdown(dashboard, ask("v")) == listing(-1)
+
+
 def test_a_query_runs_read_only(facetd, moved, clickhouse):
     clickhouse.sql("CREATE VIEW public.mode AS SELECT value != '0' ? 'reads' : 'writes' AS v"
                    " FROM system.settings WHERE name = 'readonly'")

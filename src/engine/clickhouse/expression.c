@@ -10,7 +10,8 @@
 #include "engine/clickhouse/words.h"
 #include "superset/model/dataset.h"
 
-#define ALIAS "may define an alias, which would hold in the whole query"
+#define ALIAS \
+	"may define an alias, which would hold in the whole query; leave the name out of the SQL"
 
 /* Inside parentheses, brackets or a CASE. */
 struct expression_level {
@@ -154,7 +155,9 @@ operator_error(struct expression_scan *s, struct str word)
 											     ALIAS;
 	s->has_operand = false;
 	if (str_is_nocase(word, "in"))
-		return begins_list(after) ? NULL : "may read a table with IN";
+		return begins_list(after) ?
+		    NULL :
+		    "may read a table with IN; begin the list with a literal, as in IN (1, 2)";
 
 	/* Only a type ends a CAST or takes arguments. */
 	if (str_is_nocase(word, "as"))
