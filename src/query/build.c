@@ -4,6 +4,7 @@
 #include "query/build.h"
 #include "query/fields.h"
 #include "query/filters.h"
+#include "query/labels.h"
 #include "query/period.h"
 #include "query/rls_rewrite.h"
 #include "superset/store/wall_clock.h"
@@ -26,18 +27,23 @@ write_fields(struct sql *sql, const struct plan *plan, const struct column *colu
 {
 	const struct metric *metric =
 	    dataset_metric(grant_dataset(sql->grant), plan->values.sort_metric);
+	size_t start;
 
 	buf_puts(&sql->text, "SELECT ");
+	start = sql->text.len;
 	sql->list.column = listed_column(sql, column);
 	buf_add(&sql->text, sql->list.column);
+	labels_check(sql, PLACE_FIELD, start, 1);
 	if (plan->values.sort_metric.len == 0)
 		return;
 	buf_puts(&sql->text, ", ");
+	start = sql->text.len;
 	if (metric != NULL)
 		sql_add_fragment(sql, metric->expression, "the sort metric");
 	else
 		sql_refuse(
 		    sql, "the dataset has no metric \"%.*s\"", STR_ARG(plan->values.sort_metric));
+	labels_check(sql, PLACE_FIELD, start, 2);
 }
 
 static void
@@ -96,12 +102,32 @@ query_build_rules(struct sql *sql)
 }
 
 static void
-write_ad_hoc(struct sql *sql, const struct json *clauses)
+write_ad_hoc(struct sql *sql, const struct json *clauses, enum label_place place)
 {
 	JSON_FOREACH (clause, clauses) {
+		size_t start;
+
 		sql_begin_condition(sql);
+		start = sql->text.len;
 		sql_add_fragment(sql, json_str(clause->value), "an SQL filter");
+		labels_check(sql, place, start, 0);
 	}
+}
+
+/* Superset's own conditions name columns, for which a label may stand too. */
+static void
+write_checked(struct sql *sql, void (*write)(struct sql *), enum label_place place)
+{
+	size_t start = sql->text.len;
+
+	write(sql);
+	labels_check(sql, place, start, 0);
+}
+
+static void
+write_period(struct sql *sql)
+{
+	write_checked(sql, period_write, PLACE_WHERE);
 }
 
 /*
@@ -109,32 +135,32 @@ write_ad_hoc(struct sql *sql, const struct json *clauses)
  * would tell of that row.  CASE keeps it to the rows that the rules allow.
  */
 static void
-write_after_rules(struct sql *sql, const struct json *clauses, bool after_grouping)
+write_after_rules(struct sql *sql, const struct json *clauses, enum label_place place)
 {
 	size_t rule_count;
 
 	grant_rules(sql->grant, &rule_count);
 	if (rule_count == 0 || json_count(clauses) == 0) {
-		write_ad_hoc(sql, clauses);
+		write_ad_hoc(sql, clauses, place);
 		return;
 	}
 	sql_begin_condition(sql);
 	sql_begin_conditions(sql, "CASE WHEN");
-	if (after_grouping)
+	if (place == PLACE_HAVING)
 		buf_puts(&sql->text, "CASE WHEN count(*) >= 0");
 	else
 		query_build_rules(sql);
 	sql_begin_conditions(sql, "THEN");
-	write_ad_hoc(sql, clauses);
+	write_ad_hoc(sql, clauses, place);
 	buf_puts(&sql->text, " END");
 }
 
 static void
 write_table_filters(struct sql *sql)
 {
-	filters_write(sql);
+	write_checked(sql, filters_write, PLACE_WHERE);
 	query_build_rules(sql);
-	write_after_rules(sql, sql->plan->conditions.where, false);
+	write_after_rules(sql, sql->plan->conditions.where, PLACE_WHERE);
 }
 
 /* What `write' writes, with no keyword before its first condition. */
@@ -226,7 +252,7 @@ write_select(struct sql *sql, const struct select_list *select)
 	period_resolve(sql);
 	fields_write(sql, select);
 	source = part_of(sql, write_source);
-	period = part_of(sql, period_write);
+	period = part_of(sql, write_period);
 	filters = part_of(sql, write_table_filters);
 
 	buf_add(&sql->text, source);
@@ -236,8 +262,8 @@ write_select(struct sql *sql, const struct select_list *select)
 
 	fields_write_grouping(sql, select);
 	sql_begin_conditions(sql, "HAVING");
-	filters_write_on_metrics(sql);
-	write_after_rules(sql, sql->plan->conditions.having, true);
+	write_checked(sql, filters_write_on_metrics, PLACE_HAVING);
+	write_after_rules(sql, sql->plan->conditions.having, PLACE_HAVING);
 	fields_write_tests(sql, select, sql->plan->table.origin.metric_tests);
 	fields_write_order(sql, select);
 }
@@ -283,8 +309,8 @@ write_grouping(struct sql *sql, const struct plan *plan, const struct column *co
 
 	buf_puts(&sql->text, "\nGROUP BY 1");
 	sql_begin_conditions(sql, "HAVING");
-	filters_write_on_metrics(sql);
-	write_ad_hoc(sql, plan->conditions.having);
+	write_checked(sql, filters_write_on_metrics, PLACE_HAVING);
+	write_ad_hoc(sql, plan->conditions.having, PLACE_HAVING);
 	filters_write_search_on_groups(sql, column);
 
 	/* Superset leaves ties in a metric to chance; here the value breaks them. */
@@ -321,10 +347,10 @@ write_rows(struct sql *sql, const struct plan *plan)
 
 	conditions = sql->text.len;
 	sql_begin_conditions(sql, "WHERE");
-	period_write(sql);
-	filters_write(sql);
+	write_period(sql);
+	write_checked(sql, filters_write, PLACE_WHERE);
 	query_build_rules(sql);
-	write_ad_hoc(sql, plan->conditions.where);
+	write_ad_hoc(sql, plan->conditions.where, PLACE_WHERE);
 	if (sql->metric_filters.count == 0)
 		sql->list.rows = written_since(sql, source);
 	sql->list.is_narrowed = sql->text.len > conditions;

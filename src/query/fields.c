@@ -1,4 +1,5 @@
 #include "query/fields.h"
+#include "query/labels.h"
 
 const char *const fields_grains[] = { "PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M", "P1Y",
 	NULL };
@@ -66,8 +67,15 @@ void
 fields_write(struct sql *sql, const struct select_list *select)
 {
 	for (size_t i = 0; i < select->width; i++) {
+		/* Superset repeats a dimension's SQL in GROUP BY, where its label is known. */
+		bool is_repeated = !select->is_raw && i < select->dimensions &&
+		    select->fields[i].kind == FIELD_SQL;
+		size_t start;
+
 		buf_puts(&sql->text, i == 0 ? "SELECT " : ", ");
+		start = sql->text.len;
 		fields_write_one(sql, &select->fields[i]);
+		labels_check(sql, PLACE_FIELD, start, is_repeated ? 0 : i + 1);
 		buf_puts(&sql->text, " AS ");
 		sql->dialect->write_alias(&sql->text, i + 1);
 	}
@@ -109,12 +117,16 @@ fields_write_order(struct sql *sql, const struct select_list *select)
 {
 	for (size_t i = 0; i < select->order_count; i++) {
 		const struct ordering *by = &select->order[i];
+		size_t start;
 
 		buf_puts(&sql->text, i == 0 ? "\nORDER BY " : ", ");
-		if (by->position > 0)
+		start = sql->text.len;
+		if (by->position > 0) {
 			buf_printf(&sql->text, "%zu", by->position);
-		else
+		} else {
 			fields_write_one(sql, &by->field);
+			labels_check(sql, PLACE_SORT_KEY, start, 0);
+		}
 		buf_puts(&sql->text, by->ascending ? " ASC" : " DESC");
 	}
 	sql->dialect->write_paging(&sql->text, sql->plan->offset, sql->plan->limit);

@@ -62,9 +62,16 @@ write_membership(
 		has_null |= operands[i].kind == OPERAND_NULL;
 		if (operands[i].kind == OPERAND_NULL || is_unstorable(sql, operands[i].text))
 			continue;
-		if (listed == 0)
-			buf_add(&sql->text, reference);
-		buf_puts(&sql->text, listed++ == 0 ? " IN (" : ", ");
+
+		/* A list has one collation. */
+		if (listed == 0 ||
+		    plan_compares_exactly(sql->plan, operands[i].text) !=
+			plan_compares_exactly(sql->plan, last.text))
+			buf_printf(&sql->text, "%s%.*s IN (", listed > 0 ? ") OR " : "",
+			    STR_ARG(reference));
+		else
+			buf_puts(&sql->text, ", ");
+		listed++;
 		last = operands[i];
 		last.is_listed = true;
 		sql->dialect->write_value(sql, column, &last);

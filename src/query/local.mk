@@ -8,6 +8,7 @@ libfacet_a_SOURCES += \
 	src/query/dialect.h \
 	src/query/fields.c src/query/fields.h \
 	src/query/filters.c src/query/filters.h \
+	src/query/labels.c src/query/labels.h \
 	src/query/object.c src/query/object.h \
 	src/query/operand.c src/query/operand.h \
 	src/query/period.c src/query/period.h \

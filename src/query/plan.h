@@ -163,6 +163,7 @@ struct plan {
 	struct conditions conditions;
 	size_t offset, limit;
 	size_t row_cap; /* the limit that templates and Superset are told */
+	int32_t exact_above; /* if set, text with a greater code point ignores collations */
 	union {
 		struct values_query values;
 		struct table_query table;
@@ -182,6 +183,19 @@ static inline bool
 plan_wants_statement(const struct plan *plan)
 {
 	return plan != NULL && plan->kind == PLAN_TABLE && plan->table.origin.wants_statement;
+}
+
+static inline bool
+plan_compares_exactly(const struct plan *plan, struct str text)
+{
+	int32_t code;
+
+	while (plan != NULL && plan->exact_above > 0 && text.len > 0) {
+		str_take_character(&text, &code);
+		if (code > plan->exact_above)
+			return true;
+	}
+	return false;
 }
 
 static inline bool

@@ -194,12 +194,40 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 	return result;
 }
 
+/*
+ * MySQL refuses to compare a column with text that its character set lacks, unless the text names
+ * a collation.  As few texts as possible are given one: those past utf8mb3, Latin-1, then ASCII.
+ */
+static struct query_result
+run_in_any_charset(
+    struct warehouses *all, struct task *task, const struct engine *engine, const struct sql *sql)
+{
+	static const int32_t last_codes[] = { 0xFFFF, 0xFF, 0x7F };
+	const struct dataset *dataset = grant_dataset(sql->grant);
+	struct query_result result = run_on(all, task, engine, dataset, sql);
+
+	for (size_t i = 0; i < nitems(last_codes) && result.driver_error == ERROR_UNSUPPORTED &&
+	     engine->dialect != NULL && engine->dialect->collates_loosely;
+	     i++) {
+		struct plan *plan = ARENA_NEW(sql->arena, struct plan);
+		const struct sql *next;
+
+		*plan = *sql->plan;
+		plan->exact_above = last_codes[i];
+		next = query_build(plan, engine->dialect, sql->renderer);
+		if (next->error.code == ERROR_NONE &&
+		    !str_eq(buf_str(&next->text), buf_str(&sql->text)))
+			result = run_on(all, task, engine, dataset, sql = next);
+	}
+	result.sql = engine->dialect != NULL ? sql : NULL;
+	return result;
+}
+
 static struct query_result
 run_plan(
     struct warehouses *all, struct task *task, const struct engine *engine, const struct plan *plan)
 {
 	struct renderer *renderer = ARENA_NEW(plan->arena, struct renderer);
-	struct query_result result;
 	const struct sql *sql;
 
 	*renderer = (struct renderer){ all->templates, task, all->passed };
@@ -212,9 +240,7 @@ run_plan(
 		return query_error(ERROR_PROBE_UNSOUND, QUERY_UNSOUND);
 	if (plan_wants_statement(plan) && engine->dialect != NULL)
 		return query_statement(buf_str(&sql->text));
-	result = run_on(all, task, engine, grant_dataset(plan->grant), sql);
-	result.sql = engine->dialect != NULL ? sql : NULL;
-	return result;
+	return run_in_any_charset(all, task, engine, sql);
 }
 
 static struct query_result
@@ -242,6 +268,21 @@ run_statement(void *arg, const struct plan *plan)
 	return run_sql(run->all, run->task, plan);
 }
 
+/* A list that has begun cannot change its route, and without Superset it keeps what it can. */
+static struct query_result
+run_list(struct warehouses *all, struct task *task, const struct plan *plan)
+{
+	struct query_result result = run_sql(all, task, plan);
+
+	if (!has_superset(plan) || plan->offset > 0 || plan->values.after != NULL)
+		return result;
+	for (size_t i = 0; i < result.count; i++)
+		if (result.cells[i].kind == CELL_OTHER)
+			return query_error(ERROR_NEEDS_SUPERSET,
+			    "a value is of a type that only Superset can spell");
+	return result;
+}
+
 static struct query_result
 run_natively(struct warehouses *all, struct task *task, const struct plan *plan)
 {
@@ -253,7 +294,7 @@ run_natively(struct warehouses *all, struct task *task, const struct plan *plan)
 	struct post_steps steps;
 
 	if (plan->kind == PLAN_VALUES)
-		return run_sql(all, task, plan);
+		return run_list(all, task, plan);
 	if (table->needs_superset != NULL)
 		result.error.for_log = table->needs_superset;
 	else if (post_read(plan->arena,

@@ -143,6 +143,68 @@ table_sql(const struct engine *engine, const struct grant *grant, const char *ob
 	return buf_str(&out).ptr;
 }
 
+#define SUMMED(label) \
+	"'columns':['zone'],'metrics':[{'expressionType':'SIMPLE','aggregate':'SUM'," \
+	"'column':{'column_name':'bay'},'label':'" label "'}"
+#define SQL_METRIC(text) "{'expressionType':'SQL','sqlExpression':'" text "','label':'m'}"
+#define HAVING(text) "],'extras':{'having':'" text "'}"
+#define SORTED(text) "],'orderby':[[" SQL_METRIC(text) ",false]]"
+
+static enum error_code
+outcome_on(struct datasets *datasets, const char *scheme, const char *members)
+{
+	struct database *database = &sample_dataset(datasets)->database;
+	struct plan plan;
+
+	database->uri = str_printf(test_arena(), "%s://host/db", scheme);
+	cr_assert_null(object_read(test_arena(), access_dataset(datasets, 3),
+	    test_json(arena_printf(test_arena(), "{%s}", members)), (struct query_origin){ 0 },
+	    &plan));
+	return query_build(&plan, dialect_of(database), NULL)->error.code;
+}
+
+Test(query, sql_that_may_name_a_label_is_left_to_superset)
+{
+	static const char *const schemes[] = { "postgresql", "trino", "mysql", "clickhouse",
+		"clickhousedb" };
+	/* For each scheme: S for Superset, n for native, or - if the SQL is not for it. */
+	static const char *const rows[][2] = {
+		{ "nnnnn", SUMMED("bay") "],'orderby':[['bay',false]]" },
+		{ "nnSSn", SUMMED("total") HAVING("total > 30") },
+		{ "nnSnn", SUMMED("total") HAVING("TOTAL > 30") },
+		{ "nnnnS", SUMMED("total") HAVING("total_fbb44b > 30") },
+		{ "--SS-", SUMMED("All bays") HAVING("`All bays` > 30") },
+		{ "nnnnn", SUMMED("SUM(bay)") HAVING("SUM(bay) > 30") },
+		{ "nnnnn", SUMMED("count") HAVING("count(*) > 1 AND zone = zone") },
+		{ "nnnSn", SUMMED("bay") HAVING("SUM(bay) > 30") },
+		{ "nnSSn", SUMMED("bay") HAVING("SUM(weight) > abs(bay)") },
+		{ "SSSSn", SUMMED("bay") SORTED("bay") },
+		{ "nnnSn", SUMMED("bay") SORTED("max(bay)") },
+		{ "nnnSn", SUMMED("total") "," SQL_METRIC("total / 2") "]" },
+		{ "nnnSn", SUMMED("bay") "],'filters':[{'col':'bay','op':'>','val':1}]" },
+		{ "nnnSn", SUMMED("bay") "],'extras':{'where':'bay > 1'}" },
+		{ "nnSSn", "'columns':['heavy'],'metrics':['load'" HAVING("heavy") },
+		{ "nnSSn", "'is_rowcount':true," SUMMED("total") HAVING("total > 30") },
+	};
+
+	for (size_t i = 0; i < nitems(rows); i++)
+		for (size_t e = 0; e < nitems(schemes); e++)
+			if (rows[i][0][e] != '-')
+				cr_expect_eq(outcome_on(sample_datasets(), schemes[e], rows[i][1]),
+				    rows[i][0][e] == 'S' ? ERROR_NEEDS_SUPERSET : ERROR_NONE,
+				    "%s: %s", schemes[e], rows[i][1]);
+}
+
+Test(query, a_label_that_a_rule_names_is_not_sent_to_superset)
+{
+	struct datasets *datasets = sample_datasets();
+
+	sample_set_rules(datasets, &(struct row_rule){ .clause = STR("bay = 1") }, 1);
+	cr_expect_eq(outcome_on(datasets, "clickhouse", SUMMED("bay") "]"), ERROR_NONE);
+	cr_expect_eq(
+	    outcome_on(datasets, "clickhouse", SUMMED("bay") HAVING("bay > 1")), ERROR_DEFINITION);
+}
+
 #define ZONES "SELECT \"zone\" AS \"#1\" FROM \"public\".\"stock\""
 #define TOP_ZONES \
 	"JOIN (SELECT \"zone\" AS \"#3\" FROM \"public\".\"stock\" GROUP BY 1" \

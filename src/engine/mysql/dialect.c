@@ -81,6 +81,7 @@ static void
 write_string(struct sql *sql, struct str text)
 {
 	struct buf escaped = { .arena = sql->arena };
+	bool is_exact = plan_compares_exactly(sql->plan, text);
 
 	for (size_t i = 0; i < text.len; i++) {
 		if (text.ptr[i] == '\0')
@@ -90,7 +91,9 @@ write_string(struct sql *sql, struct str text)
 		else
 			buf_putc(&escaped, text.ptr[i]);
 	}
+	buf_puts(&sql->text, is_exact ? "_utf8mb4" : "");
 	standard_quote(&sql->text, '\'', buf_str(&escaped));
+	buf_puts(&sql->text, is_exact ? " COLLATE utf8mb4_bin" : "");
 }
 
 /* A FLOAT is compared as a double, so that the 0.1 which it lists would select nothing. */
