@@ -29,6 +29,13 @@ struct lexicon {
 	struct lexeme (*own_lexeme)(const struct lexicon *, struct str text);
 };
 
+/* Ignores case.  The list is ended by NULL. */
+static inline bool
+word_is_in(struct str word, const char *const *words)
+{
+	return str_index_nocase(word, words) >= 0;
+}
+
 /* The token that the text begins with, and the rest for own_lexeme(). */
 struct lexeme lexer_first(const struct lexicon *, struct str text);
 struct lexeme lexer_standard(const struct lexicon *, struct str text);
@@ -37,7 +44,14 @@ struct lexeme lexer_line_comment(const struct lexicon *, struct str text);
 /* Takes tokens off the text, up to one that is not blank. */
 struct lexeme lexer_next(const struct lexicon *, struct str *text);
 
-/* Likewise, up to a word.  It is empty at the end. */
+/* That token, without taking it. */
+static inline struct lexeme
+lexer_peek(const struct lexicon *lexicon, struct str text)
+{
+	return lexer_next(lexicon, &text);
+}
+
+/* Takes tokens up to a word.  It is empty at the end. */
 struct str lexer_next_word(const struct lexicon *, struct str *text);
 
 /* The text without the semicolons, comments and blanks at its end. */

@@ -7,6 +7,7 @@ libfacet_a_SOURCES += \
 	src/engine/clickhouse/inspect.c src/engine/clickhouse/inspect.h \
 	src/engine/clickhouse/login.c src/engine/clickhouse/login.h \
 	src/engine/clickhouse/reply.c src/engine/clickhouse/reply.h \
+	src/engine/clickhouse/statement.c src/engine/clickhouse/statement.h \
 	src/engine/clickhouse/words.c src/engine/clickhouse/words.h \
 	src/engine/engine.h \
 	src/engine/engines.c \

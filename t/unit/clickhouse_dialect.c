@@ -2,6 +2,7 @@
 
 #include "engine/clickhouse/dialect.h"
 #include "engine/clickhouse/inspect.h"
+#include "engine/statement.h"
 #include "engine/validate_sql.h"
 #include "query/build.h"
 #include "sample.h"
@@ -165,7 +166,7 @@ Test(clickhouse_dialect, a_statement_is_judged_by_what_it_may_do)
 
 	for (size_t i = 0; i < nitems(rows); i++) {
 		struct statement_verdict verdict =
-		    inspect_clickhouse_statement(test_arena(), str_from(rows[i].text), false);
+		    dialect_clickhouse.judge_statement(test_arena(), str_from(rows[i].text), false);
 
 		cr_expect_eq(verdict.kind, rows[i].kind, "%s", rows[i].text);
 		cr_expect_eq(

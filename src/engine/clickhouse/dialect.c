@@ -7,6 +7,7 @@
 #include "engine/clickhouse/dialect.h"
 #include "engine/clickhouse/expression.h"
 #include "engine/clickhouse/inspect.h"
+#include "engine/clickhouse/statement.h"
 #include "engine/fold_sql.h"
 #include "engine/standard_sql.h"
 
@@ -215,7 +216,7 @@ const struct dialect dialect_clickhouse = {
 	.write_folded_match = write_folded_match,
 	.inspect = inspect_clickhouse,
 	.needs_superset = inspect_clickhouse_needs_superset,
-	.judge_statement = inspect_clickhouse_statement,
+	.judge_statement = judge_clickhouse_statement,
 	.inspect_under_rules = clickhouse_hidden_value_error,
 	.may_misread = inspect_clickhouse_may_misread,
 	.check_statement = check_statement,

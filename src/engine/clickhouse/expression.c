@@ -38,12 +38,6 @@ peek(struct str text)
 }
 
 static bool
-is_among(struct str word, const char *const *words)
-{
-	return str_index_nocase(word, words) >= 0;
-}
-
-static bool
 begins_with_digit(struct str word)
 {
 	return word.len > 0 && isdigit((unsigned char)word.ptr[0]);
@@ -65,7 +59,8 @@ begins_list(struct str text)
 
 	for (size_t i = 0; i < CLICKHOUSE_DEPTH_MAX && str_is(token.text, "("); i++)
 		token = take(&text);
-	return is_literal(token) || is_among(token.text, WORDS("[", "-", "null", "true", "false"));
+	return is_literal(token) ||
+	    word_is_in(token.text, WORDS("[", "-", "null", "true", "false"));
 }
 
 /* INTERVAL takes a literal, and then perhaps a unit.  Otherwise it is a column's name. */
@@ -85,7 +80,7 @@ skip_interval(struct expression_scan *s)
 		return;
 	if (unit.len > 0 && tolower((unsigned char)unit.ptr[unit.len - 1]) == 's')
 		unit.len--;
-	if (is_among(
+	if (word_is_in(
 		unit, WORDS("second", "minute", "hour", "day", "week", "month", "quarter", "year")))
 		take(&s->rest);
 }
@@ -107,11 +102,11 @@ case_word_error(struct expression_scan *s, struct str word)
 
 	s->level->case_word = word;
 	if (str_is_nocase(word, "when"))
-		return is_among(last, WORDS("case", "then")) ? NULL : ALIAS;
+		return word_is_in(last, WORDS("case", "then")) ? NULL : ALIAS;
 	if (!str_is_nocase(word, "end"))
 		return str_is_nocase(last, str_is_nocase(word, "then") ? "when" : "then") ? NULL :
 											    ALIAS;
-	if (!is_among(last, WORDS("then", "else")))
+	if (!word_is_in(last, WORDS("then", "else")))
 		return ALIAS;
 	s->level--;
 	s->has_operand = true;
@@ -130,15 +125,15 @@ operand_error(struct expression_scan *s, struct lexeme token)
 			return case_word_error(s, word);
 		if (str_is_nocase(word, "not") ||
 		    (str_is_nocase(word, "distinct") && str_is(s->previous, "(") &&
-			is_among(s->level->function, WORDS("count", "sum", "avg"))))
+			word_is_in(s->level->function, WORDS("count", "sum", "avg"))))
 			return NULL;
 		if (str_is_nocase(word, "interval"))
 			skip_interval(s);
-		else if (is_among(word, WORDS("date", "timestamp")) && is_literal(peek(s->rest)))
+		else if (word_is_in(word, WORDS("date", "timestamp")) && is_literal(peek(s->rest)))
 			take(&s->rest);
 	}
 	s->has_operand = true;
-	return is_among(word,
+	return word_is_in(word,
 		   WORDS("and", "as", "between", "case", "else", "from", "ilike", "in", "is",
 		       "like", "or", "then", "when")) ?
 	    "has a keyword where a value belongs" :
@@ -151,8 +146,9 @@ operator_error(struct expression_scan *s, struct str word)
 	struct str after = s->rest;
 
 	if (str_is_nocase(word, "not"))
-		return is_among(peek(after).text, WORDS("in", "like", "ilike", "between")) ? NULL :
-											     ALIAS;
+		return word_is_in(peek(after).text, WORDS("in", "like", "ilike", "between")) ?
+		    NULL :
+		    ALIAS;
 	s->has_operand = false;
 	if (str_is_nocase(word, "in"))
 		return begins_list(after) ?
@@ -163,16 +159,16 @@ operator_error(struct expression_scan *s, struct str word)
 	if (str_is_nocase(word, "as"))
 		return str_is_nocase(s->level->function, "cast") &&
 			take(&after).kind == LEXEME_WORD &&
-			is_among(take(&after).text, WORDS("(", ")")) ?
+			word_is_in(take(&after).text, WORDS("(", ")")) ?
 		    NULL :
 		    ALIAS;
-	if (is_among(word, WORDS("when", "then", "else", "end")))
+	if (word_is_in(word, WORDS("when", "then", "else", "end")))
 		return case_word_error(s, word);
 	if (str_is_nocase(word, "from"))
-		return is_among(s->level->function, WORDS("extract", "substring")) ? NULL : ALIAS;
+		return word_is_in(s->level->function, WORDS("extract", "substring")) ? NULL : ALIAS;
 	if (str_is_nocase(word, "is"))
-		return is_among(peek(after).text, WORDS("not", "null")) ? NULL : ALIAS;
-	return is_among(word, WORDS("and", "or", "like", "ilike", "between")) ? NULL : ALIAS;
+		return word_is_in(peek(after).text, WORDS("not", "null")) ? NULL : ALIAS;
+	return word_is_in(word, WORDS("and", "or", "like", "ilike", "between")) ? NULL : ALIAS;
 }
 
 static const char *
@@ -234,8 +230,8 @@ has_no_dictionary(const struct dataset *dataset, struct str name)
 
 	if (column == NULL)
 		return (begins_with_digit(name) &&
-			   is_among(str_trim(name, STR_DIGITS), WORDS("", "e"))) ||
-		    is_among(name,
+			   word_is_in(str_trim(name, STR_DIGITS), WORDS("", "e"))) ||
+		    word_is_in(name,
 			WORDS("and", "as", "between", "case", "distinct", "else", "end", "false",
 			    "in", "is", "not", "null", "or", "then", "true", "when"));
 	type = column_stored_type(column);
@@ -252,7 +248,7 @@ clickhouse_hidden_value_error(struct arena *arena, struct str text, const struct
 	for (; (token = take(&text)).kind != LEXEME_END; previous = token.text) {
 		struct str next = peek(text).text;
 		bool is_aggregated = str_is(next, ")") &&
-		    is_among(function, WORDS("count", "max", "min", "uniq", "uniqexact"));
+		    word_is_in(function, WORDS("count", "max", "min", "uniq", "uniqexact"));
 
 		if (clickhouse_is_name(token) && !str_is(next, "(") && !is_aggregated &&
 		    !str_is_nocase(previous, "as") && !has_no_dictionary(dataset, token.text))

@@ -13,21 +13,8 @@ struct table_scan {
 	size_t depth;
 };
 
-static bool
-is_among(struct str word, const char *const *words)
-{
-	return str_index_nocase(word, words) >= 0;
-}
-
-static struct lexeme
-peek(struct str text)
-{
-	return lexer_next(lexicon, &text);
-}
-
-/* Superset strips comments from a caller's SQL, with a scanner that has other rules. */
-static const char *
-misreading_error(struct str text)
+const char *
+inspect_clickhouse_for_superset(struct str text)
 {
 	struct lexeme token;
 
@@ -50,7 +37,8 @@ inspect_clickhouse(struct arena *arena, struct str text, enum sql_origin origin,
 {
 	const char *error = inspector_run(&clickhouse_inspector, arena, text, origin);
 
-	if (error != NULL || origin == SQL_STORED || (error = misreading_error(text)) != NULL)
+	if (error != NULL || origin == SQL_STORED ||
+	    (error = inspect_clickhouse_for_superset(text)) != NULL)
 		return error;
 	return clickhouse_expression_error(text);
 }
@@ -65,7 +53,7 @@ inspect_clickhouse_may_misread(struct arena *arena UNUSED, struct str masked, st
 static bool
 is_forbidden(struct str function)
 {
-	return is_among(str_trim(function, "`\""),
+	return word_is_in(str_trim(function, "`\""),
 	    WORDS("url", "version", "currentdatabase", "hostname", "file"));
 }
 
@@ -74,7 +62,7 @@ static bool
 is_membership(struct str function)
 {
 	function = str_trim(function, "`\"");
-	return is_among(function, WORDS("in", "notin")) || str_ends(function, "In") ||
+	return word_is_in(function, WORDS("in", "notin")) || str_ends(function, "In") ||
 	    str_ends(function, "IgnoreSet");
 }
 
@@ -84,23 +72,23 @@ leads_to_table(struct table_scan *s, struct lexeme token, struct str next)
 {
 	bool *is_in_from = &s->is_in_from[s->depth];
 
-	if (is_among(token.text, WORDS("from", "join"))) {
+	if (word_is_in(token.text, WORDS("from", "join"))) {
 		*is_in_from = true;
 		return true;
 	}
 
 	/* Keywords are not reserved, so FROM lasts until two words that surely end it. */
 	if ((str_is_nocase(token.text, "select") &&
-		is_among(s->previous, WORDS("all", "distinct"))) ||
-	    (str_is_nocase(token.text, "by") && is_among(s->previous, WORDS("group", "order"))))
+		word_is_in(s->previous, WORDS("all", "distinct"))) ||
+	    (str_is_nocase(token.text, "by") && word_is_in(s->previous, WORDS("group", "order"))))
 		*is_in_from = false;
 	if (str_is(token.text, ","))
 		return *is_in_from;
-	if (is_among(token.text, WORDS("in", "function")) ||
-	    (s->previous.len == 0 && is_among(token.text, WORDS("describe", "desc"))))
+	if (word_is_in(token.text, WORDS("in", "function")) ||
+	    (s->previous.len == 0 && word_is_in(token.text, WORDS("describe", "desc"))))
 		return true;
 	return s->expects_table &&
-	    (is_among(token.text, WORDS("(", ".", "table")) || str_is(next, "."));
+	    (word_is_in(token.text, WORDS("(", ".", "table")) || str_is(next, "."));
 }
 
 static const char *
@@ -109,7 +97,7 @@ name_risk(const struct table_scan *s, struct str name, struct lexeme next)
 	if (str_contains(name, "\\"))
 		return ESCAPED_NAME;
 	if (str_is_nocase(name, "settings") && clickhouse_is_name(next) &&
-	    !is_among(next.text, WORDS("as", "from", "where")))
+	    !word_is_in(next.text, WORDS("as", "from", "where")))
 		return "has a SETTINGS clause";
 	if (str_is_nocase(name, "into") && str_is_nocase(next.text, "outfile"))
 		return "writes a file";
@@ -118,7 +106,7 @@ name_risk(const struct table_scan *s, struct str name, struct lexeme next)
 	if (is_forbidden(name))
 		return "calls a function that reads the server's files or tells of the server";
 	if (s->expects_table && !clickhouse_is_harmless(name) && !str_starts(name, "array") &&
-	    !is_among(name,
+	    !word_is_in(name,
 		WORDS("select", "with", "numbers", "values", "generate_series", "generateseries")))
 		return "may call a table function, which could reach another server or run any SQL";
 	return NULL;
@@ -133,86 +121,19 @@ inspect_clickhouse_needs_superset(
 	const char *risk;
 
 	while ((token = lexer_next(lexicon, &text)).kind != LEXEME_END) {
-		struct lexeme next = peek(text);
+		struct lexeme next = lexer_peek(lexicon, text);
 
 		if (clickhouse_is_name(token) && (risk = name_risk(&s, token.text, next)) != NULL)
 			return risk;
-		if (is_among(token.text, WORDS("(", "["))) {
+		if (word_is_in(token.text, WORDS("(", "["))) {
 			if (++s.depth == CLICKHOUSE_DEPTH_MAX)
 				return "nests too deeply";
 			s.is_in_from[s.depth] = is_membership(s.previous);
-		} else if (is_among(token.text, WORDS(")", "]")) && s.depth > 0) {
+		} else if (word_is_in(token.text, WORDS(")", "]")) && s.depth > 0) {
 			s.depth--;
 		}
 		s.expects_table = leads_to_table(&s, token, next.text);
 		s.previous = token.text;
 	}
 	return NULL;
-}
-
-static bool
-holds_words(struct str text, const char *first, const char *second)
-{
-	struct str word, previous = STR("");
-
-	for (; (word = lexer_next(lexicon, &text).text).len > 0; previous = word)
-		if (str_is_nocase(previous, first) && str_is_nocase(word, second))
-			return true;
-	return false;
-}
-
-/* Other engines of a table, and the AS of a table function, reach outside the database. */
-static bool
-makes_plain_table(struct str text)
-{
-	struct str word, previous = STR("");
-
-	for (; (word = lexer_next_word(lexicon, &text)).len > 0; previous = word) {
-		if (str_is_nocase(word, "engine") && peek(text).kind == LEXEME_QUOTED)
-			return false;
-		if (str_is_nocase(previous, "engine") && !str_ends(word, "MergeTree") &&
-		    !is_among(word, WORDS("memory", "log", "tinylog", "stripelog")))
-			return false;
-		if (str_is_nocase(previous, "as") && str_is(peek(text).text, "(") &&
-		    !is_among(word, WORDS("select", "with")) && !clickhouse_is_harmless(word))
-			return false;
-	}
-	return true;
-}
-
-/* PARALLEL WITH joins statements of any kind, and WITH may lead to INSERT. */
-static enum statement_kind
-kind_of(struct str text)
-{
-	struct str rest = text, word = lexer_next_word(lexicon, &rest);
-
-	if (holds_words(text, "parallel", "with"))
-		return STATEMENT_FORBIDDEN;
-	if (is_among(word, WORDS("select", "with", "from")))
-		return holds_words(text, "insert", "into") ? STATEMENT_WRITES : STATEMENT_QUERY;
-	if (str_is_nocase(word, "explain"))
-		return holds_words(text, "insert", "into") ? STATEMENT_WRITES : STATEMENT_REPORTS;
-	if (is_among(word, WORDS("show", "describe", "desc", "exists")))
-		return STATEMENT_REPORTS;
-	if (str_is_nocase(word, "create"))
-		return is_among(lexer_next_word(lexicon, &rest),
-			   WORDS("table", "view", "materialized")) &&
-			makes_plain_table(rest) ?
-		    STATEMENT_WRITES :
-		    STATEMENT_FORBIDDEN;
-	return is_among(word, WORDS("insert", "update", "delete")) ? STATEMENT_WRITES :
-								     STATEMENT_FORBIDDEN;
-}
-
-struct statement_verdict
-inspect_clickhouse_statement(struct arena *arena, struct str text, bool stands_in UNUSED)
-{
-	struct statement_verdict verdict = { .kind = STATEMENT_INVALID,
-		.text = lexer_trim_end(lexicon, text) };
-
-	verdict.reason = inspect_clickhouse(arena, verdict.text, SQL_STORED, NULL);
-	if (verdict.reason != NULL || (verdict.reason = misreading_error(verdict.text)) != NULL)
-		return verdict;
-	return inspector_verdict(verdict.text, kind_of(verdict.text),
-	    inspect_clickhouse_needs_superset(arena, verdict.text, NULL));
 }

@@ -1,7 +1,6 @@
 /* Judging SQL that people wrote for ClickHouse, by its tokens. */
 #pragma once
 
-#include "engine/statement.h"
 #include "query/dialect.h"
 
 /* For struct dialect, which describes them. */
@@ -10,5 +9,9 @@ const char *inspect_clickhouse(
 const char *inspect_clickhouse_needs_superset(
     struct arena *, struct str text, const struct release *);
 bool inspect_clickhouse_may_misread(struct arena *, struct str masked, struct str rendered);
-struct statement_verdict inspect_clickhouse_statement(
-    struct arena *, struct str text, bool stands_in);
+
+/*
+ * Superset strips comments from a caller's SQL, with a scanner that has other rules.  Returns NULL,
+ * or why that scanner might disagree with the server's.
+ */
+const char *inspect_clickhouse_for_superset(struct str text);

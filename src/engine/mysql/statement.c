@@ -2,27 +2,21 @@
 #include "engine/mysql/statement.h"
 #include "engine/mysql/inspect.h"
 
-static bool
-is_one_of(struct str word, const char *const *words)
-{
-	return str_index_nocase(word, words) >= 0;
-}
-
 static enum statement_kind
 kind_of(struct str text)
 {
 	struct str word = lexer_next_word(&inspector_mysql.lexicon, &text);
 
-	if (str_is_nocase(word, "with") || is_one_of(word, inspector_mysql.query_words))
+	if (str_is_nocase(word, "with") || word_is_in(word, inspector_mysql.query_words))
 		return STATEMENT_QUERY;
-	if (is_one_of(word, WORDS("show", "explain", "describe", "desc")))
+	if (word_is_in(word, WORDS("show", "explain", "describe", "desc")))
 		return STATEMENT_REPORTS;
 	if (str_is_nocase(word, "create"))
-		return is_one_of(lexer_next_word(&inspector_mysql.lexicon, &text),
+		return word_is_in(lexer_next_word(&inspector_mysql.lexicon, &text),
 			   WORDS("table", "view", "index", "unique", "schema", "database")) ?
 		    STATEMENT_WRITES :
 		    STATEMENT_FORBIDDEN;
-	return is_one_of(word, WORDS("insert", "update", "delete", "replace")) ?
+	return word_is_in(word, WORDS("insert", "update", "delete", "replace")) ?
 	    STATEMENT_WRITES :
 	    STATEMENT_FORBIDDEN;
 }
@@ -33,7 +27,7 @@ touches_files(struct str text)
 	struct lexeme token;
 
 	while ((token = lexer_next(&inspector_mysql.lexicon, &text)).kind != LEXEME_END)
-		if (is_one_of(token.text, WORDS("outfile", "dumpfile")) ||
+		if (word_is_in(token.text, WORDS("outfile", "dumpfile")) ||
 		    str_is_nocase(str_trim(token.text, "`\""), "load_file"))
 			return true;
 	return false;
@@ -59,9 +53,9 @@ skip_names(struct str *text)
 static bool
 is_declared(struct str before, struct str rest)
 {
-	if (is_one_of(before, WORDS("as", "with", "recursive")))
+	if (word_is_in(before, WORDS("as", "with", "recursive")))
 		return true;
-	if (!is_one_of(before, WORDS(")", ",")) || !skip_names(&rest))
+	if (!word_is_in(before, WORDS(")", ",")) || !skip_names(&rest))
 		return false;
 	return str_is(before, ")") ||
 	    (str_is_nocase(lexer_next(&inspector_mysql.lexicon, &rest).text, "as") &&
@@ -73,7 +67,7 @@ static const char *
 call_reason(struct arena *arena, struct lexeme name, struct str before, struct str rest)
 {
 	if (name.kind == LEXEME_END || name.kind == LEXEME_SYMBOL || is_declared(before, rest) ||
-	    (!str_is(before, ".") && is_one_of(name.text, inspector_mysql.harmless_words)))
+	    (!str_is(before, ".") && word_is_in(name.text, inspector_mysql.harmless_words)))
 		return NULL;
 	return arena_printf(
 	    arena, "calls %.*s(), which is not known to be harmless", STR_ARG(name.text));
@@ -92,10 +86,10 @@ writing_reason(struct arena *arena, struct str text)
 			reason = call_reason(arena, previous, before.text, text);
 		else if (str_is_nocase(token.text, "lock") ||
 		    (str_is_nocase(previous.text, "for") &&
-			is_one_of(token.text, WORDS("update", "share"))))
+			word_is_in(token.text, WORDS("update", "share"))))
 			reason = "locks rows";
-		else if (is_one_of(token.text, WORDS("update", "delete", "into", ":")) ||
-		    is_one_of(previous.text, WORDS("insert", "replace")) ||
+		else if (word_is_in(token.text, WORDS("update", "delete", "into", ":")) ||
+		    word_is_in(previous.text, WORDS("insert", "replace")) ||
 		    inspect_mysql_uses_sequence(previous.text, token.text))
 			reason = STATEMENT_WRITING;
 		before = previous;
