@@ -19,7 +19,8 @@ from support.fixture_builder import Builder, definition
 from support.superset import Superset
 
 from .cpu import Meter
-from .load import CROWD, Call, Figures, by_browsers, by_wrk, in_turns, memory_mb, write_calls
+from .load import (CROWD, SECONDS, Call, Figures, by_browsers, by_wrk, in_turns, memory_mb,
+                   write_calls)
 from .report import Report
 from .retailer import Site, cut_orders
 
@@ -38,19 +39,21 @@ class Bench(ExitStack):
     def daemon(self, site: Site) -> Daemon:
         return self.enter_context(Daemon(write_config(self.folder(), site.metadata)))
 
-    def facetd(self, site: Site, calls: list[Call] | None = None) -> Load:
+    def facetd(self, site: Site, calls: list[Call] | None = None, seconds: int = SECONDS) -> Load:
         daemon = self.daemon(site)
         file = write_calls(self.folder() / "calls", calls or site.calls())
         by_wrk(daemon.url, Meter(daemon.server.pid), file, CLIENTS, seconds=1)
-        return lambda clients: by_wrk(daemon.url, Meter(daemon.server.pid), file, clients)
+        return lambda clients: by_wrk(daemon.url, Meter(daemon.server.pid), file, clients, seconds)
 
-    def superset(self, site: Site) -> Load:
-        superset = self.enter_context(
-            Superset(self.folder(), site.metadata, workers=2, tuned=False))
+    def start_superset(self, site: Site) -> Superset:
+        return self.enter_context(Superset(self.folder(), site.metadata, workers=2, tuned=False))
+
+    def superset(self, site: Site, started: Superset | None = None, seconds: int = SECONDS) -> Load:
+        superset = started or self.start_superset(site)
         browser, meter = Browser(superset.url), Meter(superset.server.pid)
         pages = itertools.cycle([(browser.open(case), case) for case in site.cases(SIGNED_IN)])
         by_browsers(pages, meter, 4, seconds=1)
-        return lambda clients: by_browsers(pages, meter, clients)
+        return lambda clients: by_browsers(pages, meter, clients, seconds)
 
     def floor(self, site: Site) -> Load:
         folder = self.folder()

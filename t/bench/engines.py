@@ -38,11 +38,13 @@ def measure(report: Report, cluster: Cluster, name: str) -> None:
         bench.push(server)
         server.move(site.metadata)
         adapt(site.metadata, [], REWRITES)
-        facetd, superset = bench.facetd(site), bench.superset(site)
+        loading = bench.start_superset(site)
+        facetd = bench.facetd(site, seconds=3)
         # These engines answer too slowly for the usual warming to reach every user.
         facetd(CLIENTS)
-        ours, theirs, single = in_turns(
-            lambda: facetd(CLIENTS), lambda: superset(2), lambda: facetd(1))
+        superset = bench.superset(site, loading, seconds=2)
+        ours, theirs = in_turns(lambda: facetd(CLIENTS), lambda: superset(2))
+        single = facetd(1)
     report.row(f"CPU per dropdown on {name}", cost(ours, theirs))
     report.require(theirs.cpu >= 150 * ours.cpu, "at most 1/150 of Superset's CPU")
     report.row(f"CPU per dropdown on {name}, with a single client", cost(single, theirs))
