@@ -31,6 +31,14 @@ enum aggregate {
 	AGGREGATE_VAR_SAMP,
 };
 
+/* Where SQL can name the alias that Superset makes of a label. */
+enum alias_reach {
+	REACH_SORT_KEYS, /* outside calls */
+	REACH_GROUPS, /* HAVING, ORDER BY, sub-queries and windows */
+	REACH_ALL,
+	REACH_ALL_HASHED, /* the alias is the label, an underscore and a hash */
+};
+
 struct dialect {
 	const char *const *time_grains; /* that Superset offers, ended by NULL */
 	const char *const *more_time_grains; /* that 6.0 and later add; may be NULL */
@@ -89,6 +97,8 @@ struct dialect {
 	    struct arena *, struct str text, bool stands_in);
 
 	/* The rest may be NULL. */
+
+	enum alias_reach (*alias_reach)(const struct sql *); /* else REACH_SORT_KEYS */
 
 	/*
 	 * The same statement, with its strings spelled so that they hold no Jinja markup.  With a

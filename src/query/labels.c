@@ -7,14 +7,6 @@
 #define QUOTES "'\"`"
 #define HASH_DIGITS 6
 
-/* Where an alias of Superset's can be named. */
-enum alias_reach {
-	REACH_SORT_KEYS, /* outside calls: Trino's are renamed to keep them out */
-	REACH_GROUPS, /* HAVING, ORDER BY, sub-queries and windows */
-	REACH_ALL,
-	REACH_ALL_HASHED, /* the alias is the label, an underscore and a hash */
-};
-
 struct label_search {
 	enum alias_reach reach;
 	struct str text, label;
@@ -22,7 +14,7 @@ struct label_search {
 };
 
 /* What surrounds a place in the text. */
-struct surroundings {
+struct text_place {
 	size_t at, depth;
 	size_t call_depth; /* of the outermost call that hides aliases, or 0 */
 	char quote;
@@ -32,13 +24,7 @@ struct surroundings {
 static enum alias_reach
 reach_of(const struct sql *sql)
 {
-	struct str engine = database_engine(&grant_dataset(sql->grant)->database);
-
-	if (str_is(engine, "clickhousedb"))
-		return REACH_ALL_HASHED;
-	if (str_is(engine, "clickhouse"))
-		return REACH_ALL;
-	return str_index(engine, WORDS("mysql", "mariadb")) >= 0 ? REACH_GROUPS : REACH_SORT_KEYS;
+	return sql->dialect->alias_reach != NULL ? sql->dialect->alias_reach(sql) : REACH_SORT_KEYS;
 }
 
 static bool
@@ -53,7 +39,7 @@ is_word_at(struct str text, size_t at)
 	return at < text.len && str_is_word_byte(text.ptr[at]);
 }
 
-/* In an aggregate, MySQL prefers a column to an alias. */
+/* In an aggregate, a column wins over an alias of its name. */
 static bool
 opens_hiding_call(const struct label_search *s, size_t end)
 {
@@ -72,7 +58,7 @@ opens_hiding_call(const struct label_search *s, size_t end)
 }
 
 static void
-advance(const struct label_search *s, struct surroundings *here, size_t to)
+advance(const struct label_search *s, struct text_place *here, size_t to)
 {
 	for (; here->at < to; here->at++) {
 		struct str rest = str_slice(s->text, here->at, s->text.len);
@@ -125,7 +111,7 @@ is_name(const struct label_search *s, size_t at)
 static bool
 may_name(const struct label_search *s)
 {
-	struct surroundings here = { 0 };
+	struct text_place here = { 0 };
 	const char *found;
 
 	/* The quote that encloses a name is doubled or escaped within it. */
@@ -147,7 +133,7 @@ may_name(const struct label_search *s)
 	return false;
 }
 
-/* Only ClickHouse tells names apart by their case. */
+/* Case tells names apart only where aliases reach everywhere. */
 static struct str
 comparable(const struct sql *sql, struct str text)
 {

@@ -195,7 +195,7 @@ run_on(struct warehouses *all, struct task *task, const struct engine *engine,
 }
 
 /*
- * MySQL refuses to compare a column with text that its character set lacks, unless the text names
+ * A server may not compare a column with text that its character set lacks, unless the text names
  * a collation.  As few texts as possible are given one: those past utf8mb3, Latin-1, then ASCII.
  */
 static struct query_result

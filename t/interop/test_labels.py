@@ -1,4 +1,4 @@
-"""Labels, odd types and narrow character sets on MariaDB and MySQL, with a live Superset."""
+"""Labels, odd types and narrow character sets on MySQL and ClickHouse, with a live Superset."""
 
 import uuid
 
@@ -8,6 +8,16 @@ from support.client import ask, listing, selecting
 from support.fixture_builder import definition
 from support.numbers import chart_data, make_chart
 from support.warehouses import moving_back
+
+
+def test_a_list_has_clickhouses_arrays(site, clickhouse, workshop, neighbour, deferring):
+    with moving_back(site):
+        clickhouse.move(site)
+        dashboard = workshop.dashboard(definition("v", workshop.dataset(
+            {"v": "Array(String)"}, sql="SELECT ['a', 'b'] AS v")))
+        ours, theirs = (daemon.client("admin").values(dashboard, "v").value["values"]
+                        for daemon in (neighbour, deferring))
+    assert ours == theirs and len(ours) == 1
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@
 #include "query/stored_time.h"
 #include "query/time_shift.h"
 #include "sample.h"
+#include "superset/store/release.h"
 #include "support.h"
 
 static const struct sql *
@@ -203,6 +204,19 @@ Test(query, a_label_that_a_rule_names_is_not_sent_to_superset)
 	cr_expect_eq(outcome_on(datasets, "clickhouse", SUMMED("bay") "]"), ERROR_NONE);
 	cr_expect_eq(
 	    outcome_on(datasets, "clickhouse", SUMMED("bay") HAVING("bay > 1")), ERROR_DEFINITION);
+}
+
+Test(query, a_label_has_no_hash_on_later_releases)
+{
+	struct datasets *datasets = sample_datasets();
+	struct user *user = sample_user();
+	struct release release = *user->release;
+
+	release.hashes_fewer_labels = true;
+	user->release = &release;
+	sample_set_user(datasets, user);
+	cr_expect_eq(outcome_on(datasets, "clickhousedb", SUMMED("total") HAVING("total > 30")),
+	    ERROR_NEEDS_SUPERSET);
 }
 
 #define ZONES "SELECT \"zone\" AS \"#1\" FROM \"public\".\"stock\""

@@ -10,6 +10,7 @@
 #include "engine/clickhouse/statement.h"
 #include "engine/fold_sql.h"
 #include "engine/standard_sql.h"
+#include "superset/store/release.h"
 
 /* Parameters travel in the URL, which servers and proxies bound. */
 #define PARAMS_MAX 200
@@ -189,6 +190,15 @@ check_statement(struct sql *sql)
 			    sql, "Superset itself turns these numbers into times");
 }
 
+static enum alias_reach
+alias_reach(const struct sql *sql)
+{
+	bool is_hashed = !grant_user(sql->grant)->release->hashes_fewer_labels &&
+	    str_is(database_engine(&grant_dataset(sql->grant)->database), "clickhousedb");
+
+	return is_hashed ? REACH_ALL_HASHED : REACH_ALL;
+}
+
 const struct dialect dialect_clickhouse = {
 	.time_grains = (const char *const[]){ "PT1M", "PT5M", "PT10M", "PT15M", "PT30M", "PT1H",
 	    "P1D", "P1W", "P1M", "P3M", "P1Y", NULL },
@@ -218,6 +228,7 @@ const struct dialect dialect_clickhouse = {
 	.needs_superset = inspect_clickhouse_needs_superset,
 	.judge_statement = judge_clickhouse_statement,
 	.inspect_under_rules = clickhouse_hidden_value_error,
+	.alias_reach = alias_reach,
 	.may_misread = inspect_clickhouse_may_misread,
 	.check_statement = check_statement,
 };

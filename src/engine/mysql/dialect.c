@@ -179,6 +179,12 @@ write_folded_match(struct sql *sql, struct str expression, struct str regex)
 	buf_puts(&sql->text, " END");
 }
 
+static enum alias_reach
+alias_reach(const struct sql *sql UNUSED)
+{
+	return REACH_GROUPS;
+}
+
 const struct dialect dialect_mysql = {
 	.time_grains = (const char *const[]){ "PT1S", "PT1M", "PT1H", "P1D", "P1W", "P1M", "P3M",
 	    "P1Y", "1969-12-29T00:00:00Z/P1W", NULL },
@@ -206,5 +212,6 @@ const struct dialect dialect_mysql = {
 	.inspect = inspect_mysql,
 	.needs_superset = inspect_mysql_needs_superset,
 	.judge_statement = judge_mysql_statement,
+	.alias_reach = alias_reach,
 	.may_misread = inspect_mysql_may_misread,
 };

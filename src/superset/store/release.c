@@ -114,6 +114,7 @@ release_new(struct arena *arena, struct str revision, const struct traits *trait
 		.forbids_tables = span.newest >= VERSION_6_1 && checks_chart_sql,
 		.has_more_grains = traits->themes,
 		.hashes_with_sha256 = span.oldest >= VERSION_6_1,
+		.hashes_fewer_labels = span.newest >= VERSION_6_1,
 		.filters_by_label = came_between(span, VERSION_AFTER_6_0, VERSION_6_1),
 		.filters_by_metric = came_between(span, VERSION_5_0, VERSION_6_1),
 		.removes_time_bounds = came_between(span, VERSION_5_0, VERSION_6_1),

@@ -44,6 +44,7 @@ struct release {
 	enum feature reads_anchors; /* "start of last month", "previous calendar quarter" */
 	enum feature reads_firsts; /* "first week of this year" */
 	bool connects_to_more_schemas; /* bare names are in the dataset's, on more engines */
+	bool hashes_fewer_labels; /* an alias may lack the hash that one driver used to get */
 	bool has_simple_shifts; /* a time shift's series and time column are chosen as in 4.1 */
 
 	bool revises_charts; /* its page builds some queries otherwise than 4.1's */
