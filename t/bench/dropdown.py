@@ -39,11 +39,12 @@ class Bench(ExitStack):
     def daemon(self, site: Site) -> Daemon:
         return self.enter_context(Daemon(write_config(self.folder(), site.metadata)))
 
-    def facetd(self, site: Site, calls: list[Call] | None = None, seconds: int = SECONDS) -> Load:
+    def facetd(self, site: Site, calls: list[Call] | None = None, only: range | None = None) -> Load:
         daemon = self.daemon(site)
         file = write_calls(self.folder() / "calls", calls or site.calls())
         by_wrk(daemon.url, Meter(daemon.server.pid), file, CLIENTS, seconds=1)
-        return lambda clients: by_wrk(daemon.url, Meter(daemon.server.pid), file, clients, seconds)
+        return lambda clients: by_wrk(daemon.url, Meter(daemon.server.pid), file, clients,
+                                      60 if only else SECONDS, only)
 
     def start_superset(self, site: Site) -> Superset:
         return self.enter_context(Superset(self.folder(), site.metadata, workers=2, tuned=False))

@@ -21,6 +21,9 @@ ENGINES: dict[str, Callable[[Path, Database], ClickHouse | MySql]] = {
     "MySQL": partial(MySql, "mysql"),
 }
 
+# A run that ends by the clock would cancel the calls under way, and count their cost.
+CALLS = range(1000)
+
 # MySQL lacks this operator.
 REWRITES = {"sales_rep IS DISTINCT FROM": "coalesce(sales_rep, '') <>"}
 
@@ -39,7 +42,7 @@ def measure(report: Report, cluster: Cluster, name: str) -> None:
         server.move(site.metadata)
         adapt(site.metadata, [], REWRITES)
         loading = bench.start_superset(site)
-        facetd = bench.facetd(site, seconds=3)
+        facetd = bench.facetd(site, only=CALLS)
         # These engines answer too slowly for the usual warming to reach every user.
         facetd(CLIENTS)
         superset = bench.superset(site, loading, seconds=2)
