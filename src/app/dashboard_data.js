@@ -1,0 +1,127 @@
+// Fetches a dashboard's numbers under one set of selections.
+
+// The most that get_dashboard_data gives.
+const MOST_CHARTS = 30;
+const MOST_ROWS = 1000;
+// A table with this many rows is not worth a call for more.
+const ENOUGH_TABLE_ROWS = 100;
+
+/**
+ * @typedef {object} DashboardRequest
+ * @property {number | string} identifier
+ * @property {FilterState} [filter_state]
+ * @property {string} [permalink_key]
+ * @property {Record<string, object>} [applied_filters]
+ */
+
+/** A change of selections makes a new one, so numbers of different selections never mix. */
+class DashboardData {
+	/** @param {DashboardRequest} request */
+	constructor(request) {
+		this.request = request;
+		/** @type {Map<string | undefined, any>} The replies, by the tab that was asked for. */
+		this.replies = new Map();
+		/** @type {Map<number, any>} The replies of get_chart_data. */
+		this.wholeCharts = new Map();
+	}
+
+	/** @param {string} [tab] */
+	async reply(tab) {
+		if (!this.replies.has(tab)) {
+			this.replies.set(tab, await callTool('get_dashboard_data', { ...this.request, tab,
+				apply: false, max_charts: MOST_CHARTS, sample_rows: MOST_ROWS }));
+		}
+		return this.replies.get(tab);
+	}
+
+	/**
+	 * The charts that show while these tabs are open. One call covers most dashboards. A larger one
+	 * is asked for each tab in turn, until a reply is whole.
+	 * @param {string[]} path
+	 * @returns {Promise<{charts: LoadedChart[], isCut: boolean}>}
+	 */
+	async charts(path) {
+		/** @type {Map<number, LoadedChart>} */
+		const found = new Map();
+		let isCut = true;
+
+		for (const tab of [undefined, ...path]) {
+			const reply = await this.reply(tab);
+
+			for (const chart of chartsOfReply(reply))
+				found.set(chart.entry.chart_id, chart);
+			isCut = Boolean(reply.charts_truncated);
+			if (!isCut)
+				break;
+		}
+		const shown = [...found.values()].filter(
+			({ display }) => display.tab === undefined || path.includes(display.tab));
+
+		return { charts: await Promise.all(shown.map(chart => this.whole(chart))), isCut };
+	}
+
+	/**
+	 * The charts of a reply share its size limit. One that lost rows to it gets a reply of its own.
+	 * @param {LoadedChart} chart
+	 * @returns {Promise<LoadedChart>}
+	 */
+	async whole(chart) {
+		const { entry, display } = chart;
+		const { identifier, applied_filters: conditions, ...state } = this.request;
+		const id = entry.chart_id;
+		const hasEnough = !display.values && entry.sample_data?.length >= ENOUGH_TABLE_ROWS;
+
+		// get_chart_data would add the defaults, which `applied_filters` replace.
+		if (!entry.truncated || hasEnough || conditions)
+			return chart;
+		try {
+			if (!this.wholeCharts.has(id)) {
+				this.wholeCharts.set(id, await callTool('get_chart_data',
+					{ ...state, identifier: id, dashboard_id: identifier, compact: true }));
+			}
+		} catch {
+			// The rows at hand are right, and their card says that they are cut.
+			return chart;
+		}
+		const reply = this.wholeCharts.get(id);
+		const { tab, row, width } = display;
+
+		return {
+			entry: { ...reply, chart_name: entry.chart_name, ignored_filters: entry.ignored_filters },
+			display: { ...reply.display.charts[0], tab, row, width },
+		};
+	}
+
+	/** @param {string} [tab] */
+	link(tab) {
+		return dashboardLink(this.request, tab);
+	}
+}
+
+/**
+ * @param {any} reply Of get_dashboard_data.
+ * @returns {LoadedChart[]}
+ */
+function chartsOfReply(reply) {
+	/** @type {any[]} */
+	const entries = reply.charts ?? [];
+
+	return entries.map((entry, index) => {
+		const earlier = entries.find(other => other.chart_id === entry.why_empty?.same_as_chart);
+
+		return {
+			entry: earlier ? { ...entry, why_empty: earlier.why_empty } : entry,
+			display: reply.display.charts[index],
+		};
+	});
+}
+
+/**
+ * Makes the link to a dashboard with these selections. Nothing else on the page stores one.
+ * @param {DashboardRequest} request
+ * @param {string} [tab]
+ * @returns {ReturnType<LinkSource>}
+ */
+function dashboardLink(request, tab) {
+	return callTool('get_dashboard_data', { ...request, tab, max_charts: 1, sample_rows: 0 });
+}
