@@ -104,12 +104,13 @@ const OPERATOR_WORDS = {
  */
 function describeConditions(conditions) {
 	const texts = conditions.map(({ col, op = '', val, sql }) => {
-		const subject = typeof col === 'string' ? col : 'a value';
-		const values = val === undefined || val === null ? [] : [val].flat();
+		const verb = OPERATOR_WORDS[op] ?? op.toLowerCase();
+		const values = [val ?? []].flat().map(value => String(value ?? '<NULL>')).join(', ');
 
-		return sql ?? [subject, OPERATOR_WORDS[op] ?? op.toLowerCase(),
-			values.map(value => String(value ?? '<NULL>')).join(' or ')].join(' ').trim();
+		// A restricted user is told no column's name.
+		return sql ?? (typeof col === 'string' ? `${col} ${verb} ${values}`
+			: `${verb.replace(/^is( in)?/, '')} ${values}`).trim();
 	});
 
-	return texts.length > 0 ? `Where ${texts.join(', and ')}` : '';
+	return texts.length > 0 ? `Filtered by: ${texts.join(' · ')}` : '';
 }

@@ -29,7 +29,7 @@ function openTabs(tabs, chosen) {
  * @param {HTMLElement[]} buttons
  */
 function moveBetweenTabs(event, buttons) {
-	const at = buttons.findIndex(button => button === event.target);
+	const at = buttons.indexOf(/** @type {HTMLElement} */ (event.target));
 	const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
 
 	if (to === undefined)
