@@ -25,6 +25,18 @@ class DashboardData {
 		this.wholeCharts = new Map();
 	}
 
+	/**
+	 * Uses the model's own reply if nothing in it is cut, which spares the warehouse a second run.
+	 * @param {any} reply To a call that named no tab.
+	 */
+	adopt(reply) {
+		/** @param {any} part */
+		const isWhole = part => !part.truncated && !part.error && (part.queries ?? []).every(isWhole);
+
+		if (!reply.charts_truncated && !reply._response_truncated && reply.charts?.every(isWhole))
+			this.replies.set(undefined, reply);
+	}
+
 	/** @param {string} [tab] */
 	async reply(tab) {
 		if (!this.replies.has(tab)) {

@@ -21,7 +21,11 @@ class DashboardView {
 		this.shown = null;
 		/** @type {{resolution: any, terms: Term[]} | null} */
 		this.asked = null;
+		/** @type {any[]} */
+		this.filters = reply.display.filters ?? [];
+		/** Whether the filter bar has a change that it has not yet passed on. */
 		this.isChecking = false;
+		/** Whether the page shows something other than what the model asked for. */
 		this.isChanged = false;
 		/** The state that the terms were resolved over. */
 		this.baseRequest = request;
@@ -31,6 +35,8 @@ class DashboardView {
 
 		if (resolution)
 			this.asked = { resolution, terms: input.terms ?? [] };
+		if (!input.tab && !tab)
+			this.data.adopt(reply);
 		frame.setTitle(reply.dashboard_name ?? '');
 		setChildren(frame.controls, this.words);
 		this.load();
@@ -78,7 +84,7 @@ class DashboardView {
 	fail(error, retry) {
 		this.shown = null;
 		this.cards.clear();
-		this.showWords(this.filters ?? []);
+		this.showWords();
 		this.frame.showError(error, retry);
 	}
 
@@ -93,12 +99,11 @@ class DashboardView {
 		const state = reply.display.request?.filter_state ?? { dataMask: {} };
 		const canLink = (reply.display.can_link || reply.url) && !conditions && !this.awaitsChoice;
 
-		/** @type {any[] | undefined} */
 		this.filters = filters;
 		frame.setTitle(reply.dashboard_name ?? '', conditions
 			&& 'Under conditions that the assistant set, so the filters cannot be changed here.');
 		frame.offerLink(canLink ? () => data.link(path[path.length - 1]) : null);
-		this.showWords(filters);
+		this.showWords();
 		if (conditions || filters.length === 0)
 			return;
 		if (this.filterBar) {
@@ -110,8 +115,9 @@ class DashboardView {
 		frame.controls.append(this.filterBar.element);
 	}
 
-	/** @param {any[]} filters */
-	showWords(filters) {
+	showWords() {
+		const { filters } = this;
+
 		setChildren(this.words, this.asked
 			&& createResolution({ ...this.asked, filters, onTerms: terms => this.resolve(terms) }));
 	}
@@ -149,6 +155,7 @@ class DashboardView {
 		const isNewest = this.begin();
 
 		this.frame.setBusy(true);
+		this.frame.holdFocus();
 		try {
 			const resolution = terms.length === 0 ? null
 				: await callTool('resolve_dashboard_filters', { ...this.baseRequest, terms });
@@ -197,7 +204,10 @@ class DashboardView {
 		const tabs = shown.tabs.filter(tab => tab.parent === parent);
 		const rows = this.cards.rows(shown.charts.filter(({ display }) => display.tab === parent), {
 			onOpen: this.frame.linkSource && (() => this.frame.open()),
-			onState: this.filterBar ? state => this.select(state) : undefined,
+			onState: this.filterBar ? state => {
+				this.frame.holdFocus();
+				this.select(state);
+			} : undefined,
 		});
 
 		if (depth < shown.path.length) {

@@ -17,7 +17,7 @@ class Frame {
 		this.linkNotes = el('div', { class: 'stack' });
 		this.controls = el('div', { class: 'stack' });
 		this.content = el('div', { class: 'stack content' });
-		this.main = el('main', { class: 'stack' },
+		this.main = el('main', { class: 'stack', tabindex: -1 },
 			el('header', { class: 'page-header' },
 				el('div', {}, this.title, this.subtitle), this.openButton),
 			this.linkNotes, this.controls, this.content);
@@ -45,6 +45,11 @@ class Frame {
 		this.main.setAttribute('aria-busy', String(isBusy));
 	}
 
+	/** Keeps the keyboard on the page when the control that has the focus is about to go. */
+	holdFocus() {
+		this.main.focus({ preventScroll: true });
+	}
+
 	showPlaceholder() {
 		const cards = [1, 2, 3].map(() => el('div', { class: 'card placeholder' }));
 
@@ -64,7 +69,11 @@ class Frame {
 	 * @param {() => void} [retry]
 	 */
 	showError(error, retry) {
-		this.show(notice('error', errorText(error), retry && linkButton('Try again', retry)));
+		this.show(notice('error', errorText(error), retry && linkButton('Try again', () => {
+			this.holdFocus();
+			this.showPlaceholder();
+			retry();
+		})));
 	}
 
 	/** @param {LinkSource | null} source */
