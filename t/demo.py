@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from support import Json, tokens
+from support.app_host import AppHost
 from support.client import ask, selecting
 from support.facetd import FACETD, Daemon, write_config
 from support.postgres import Cluster
@@ -118,7 +119,17 @@ def print_client_settings(daemon: Daemon) -> None:
     heading("Signing in through a browser",
             "That needs a running Superset to check the password, and this demo has none. "
             "./bootstrap demo sign-in starts one, which it first installs with micromamba.")
-    print("\nCtrl-C stops the demo and removes its data.", flush=True)
+
+
+def stay_up(daemon: Daemon) -> None:
+    print_client_settings(daemon)
+    with AppHost(daemon.url) as host:
+        heading("The dashboard in the chat",
+                "This page plays a chat client that shows MCP Apps. Open it in a browser on this "
+                "machine, and pick a sample user. Whoever has the address can act as any of them.")
+        print(f"\n  {host.url}")
+        print("\nCtrl-C stops the demo and removes its data.", flush=True)
+        daemon.server.wait()
 
 
 def main() -> None:
@@ -135,8 +146,7 @@ def main() -> None:
         with Daemon(write_config(Path(folder), metadata, superset={"url": None})) as daemon:
             tour(daemon)
             if serve:
-                print_client_settings(daemon)
-                daemon.server.wait()
+                stay_up(daemon)
     print("\nAll stopped. To try your own agent on this data: ./bootstrap demo --serve")
 
 

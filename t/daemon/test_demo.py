@@ -45,6 +45,11 @@ def test_serve_prints_working_settings_and_cleans_up_when_stopped(stop):
             client.headers |= server["headers"]
             assert client.dropdown("sales", ask("region")) == complete("sales/region-as-emma")
             client.close()
+            [address] = re.findall(r"^  (http://127\S+)$", text, re.MULTILINE)
+            page = Client(address + "mcp/emma", None)
+            page.headers["Origin"] = address.rsplit("/", 2)[0]
+            assert page.dropdown("sales", ask("region")) == complete("sales/region-as-emma")
+            page.close()
             children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
             commands = [Path(f"/proc/{pid}/cmdline").read_text().split("\0") for pid in children]
         finally:
