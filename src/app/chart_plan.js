@@ -1,0 +1,226 @@
+// Decides how a chart's rows are shown. Rows that a drawing would misrepresent become a table.
+
+/**
+ * @typedef {object} AxisPlan
+ * @property {'axes'} kind
+ * @property {ChartColumn} x
+ * @property {ChartColumn[]} series
+ * @property {unknown[][]} rows In the order of the axis.
+ * @property {number[] | null} positions Each row's place on the axis, or null for categories.
+ */
+
+/**
+ * @typedef {object} NumberPlan
+ * @property {'number'} kind
+ * @property {ChartColumn} column
+ * @property {unknown} value
+ * @property {string} [period] The time that the value is for.
+ * @property {AxisPlan} [trend]
+ */
+
+/**
+ * @typedef {object} PiePlan
+ * @property {'pie'} kind
+ * @property {ChartColumn} column
+ * @property {{name: string, value: number, share: number}[]} slices
+ */
+
+/** @typedef {{kind: 'table', why?: string}} TablePlan */
+
+const MOST_SERIES = 40;
+const MOST_SLICES = 100;
+
+/** @type {TablePlan} */
+const TABLE_OF_CUT_ROWS = { kind: 'table', why: 'A drawing of only some rows would mislead.' };
+/** @type {TablePlan} */
+const TABLE_OF_ODD_VALUES = { kind: 'table', why: 'These values cannot be drawn here.' };
+
+/**
+ * The columns of these names, or null if any is missing.
+ * @param {ChartRows} result
+ * @param {string[] | undefined} names
+ */
+function columnsNamed(result, names = []) {
+	const found = names.flatMap(name => result.columns.find(column => column.name === name) ?? []);
+
+	return found.length === names.length ? found : null;
+}
+
+/**
+ * Whether the rows are all the rows between their first time and their last.
+ * @param {ChartRows} result
+ * @param {ChartColumn} x
+ */
+function isUnbrokenPeriod(result, x) {
+	const sorted = sortedChartRows(result.rows, x, 1);
+
+	return x.type === 'time' && result.total !== null &&
+		sorted.every((row, index) => row === result.rows[index]);
+}
+
+/**
+ * @param {ChartRows} result
+ * @param {ChartDisplay} display
+ * @param {ChartColumn[]} series
+ * @returns {AxisPlan | TablePlan}
+ */
+function planAxes(result, display, series) {
+	const x = result.columns.find(column => column.name === display.x);
+
+	if (!x || series.some(column => column.type !== 'number'))
+		return TABLE_OF_ODD_VALUES;
+	if (series.length > MOST_SERIES)
+		return { kind: 'table', why: 'There are too many series to draw.' };
+	if (result.isCut && !isUnbrokenPeriod(result, x))
+		return TABLE_OF_CUT_ROWS;
+
+	const cells = result.rows.map(row => row[x.index]);
+
+	if (new Set(cells).size < cells.length)
+		return TABLE_OF_ODD_VALUES;
+
+	// Bars over numbers are often ranked by their heights, so they keep the order of the rows.
+	if (x.type === 'text' || cells.includes(null) ||
+		(x.type === 'number' && display.kind === 'bar'))
+		return { kind: 'axes', x, series, rows: result.rows, positions: null };
+
+	const rows = sortedChartRows(result.rows, x, 1);
+	const positions = rows.map(row => timeOf(row[x.index]) ?? Number(row[x.index]));
+
+	return { kind: 'axes', x, series, rows, positions };
+}
+
+/**
+ * @param {ChartRows} result
+ * @param {ChartDisplay} display
+ * @param {ChartColumn} column
+ * @returns {NumberPlan | TablePlan}
+ */
+function planNumber(result, display, column) {
+	if (result.isCut && !result.isLatest)
+		return TABLE_OF_CUT_ROWS;
+	if (!display.x) {
+		return result.rows.length === 1
+			? { kind: 'number', column, value: result.rows[0][column.index] }
+			: TABLE_OF_ODD_VALUES;
+	}
+
+	const trend = planAxes(result, display, [column]);
+
+	if (trend.kind === 'table' || trend.positions === null)
+		return TABLE_OF_ODD_VALUES;
+
+	const latest = trend.rows.filter(row => row[column.index] !== null).pop();
+
+	if (!latest)
+		return result.isCut ? TABLE_OF_CUT_ROWS : { kind: 'number', column, value: null };
+	return {
+		kind: 'number', column, value: latest[column.index],
+		period: trend.x.write(latest[trend.x.index]),
+		trend: trend.rows.length > 1 ? trend : undefined,
+	};
+}
+
+/**
+ * @param {ChartRows} result
+ * @param {ChartDisplay} display
+ * @param {ChartColumn} column
+ * @returns {PiePlan | TablePlan}
+ */
+function planPie(result, display, column) {
+	const groups = columnsNamed(result, display.groups);
+	const values = result.rows.map(row => row[column.index]);
+	const total = values.reduce((/** @type {number} */ sum, value) => sum + Number(value), 0);
+
+	if (result.isCut)
+		return TABLE_OF_CUT_ROWS;
+	if (values.length > MOST_SLICES)
+		return { kind: 'table', why: 'There are too many slices to draw.' };
+	if (!groups || !values.every(value => typeof value === 'number' && value >= 0) || total === 0)
+		return TABLE_OF_ODD_VALUES;
+
+	const slices = result.rows.map(row => ({
+		name: groups.map(group => group.write(row[group.index])).join(', ') || column.label,
+		value: Number(row[column.index]),
+		share: Number(row[column.index]) / total,
+	}));
+
+	return { kind: 'pie', column, slices };
+}
+
+/**
+ * @param {ChartRows} result
+ * @param {ChartDisplay} display
+ * @returns {AxisPlan | NumberPlan | PiePlan | TablePlan}
+ */
+function planChart(result, display) {
+	const kind = display.kind ?? 'other';
+	const values = columnsNamed(result, display.values);
+
+	if (kind === 'table')
+		return { kind };
+	if (!['big_number', 'pie', 'line', 'bar', 'area', 'scatter'].includes(kind))
+		return { kind: 'table', why: 'This chart is shown as a table.' };
+	if (!values?.length)
+		return TABLE_OF_ODD_VALUES;
+	if (kind === 'big_number')
+		return planNumber(result, display, values[0]);
+	return kind === 'pie' ? planPie(result, display, values[0]) : planAxes(result, display, values);
+}
+
+/**
+ * About `most` places on a time axis, with their labels. A long axis is marked by the calendar.
+ * @param {number[]} times In ascending order.
+ * @param {number} most
+ * @param {string | undefined} format
+ * @param {string | undefined} grain
+ */
+function timeTicks(times, most, format, grain) {
+	const [first, last] = [times[0], times[times.length - 1]];
+	const months = (last - first) / (30.5 * DAY_MS);
+	const values = [];
+
+	if (times.length <= most || months < 4) {
+		const room = (last - first) / most;
+
+		for (const time of times) {
+			if (values.length === 0 || time - values[values.length - 1] >= room * 0.9)
+				values.push(time);
+		}
+
+		const write = timeWriter(format, times, grain);
+
+		return values.map(value => ({ value, label: write(value) }));
+	}
+
+	const least = Math.max(months / most, grain === 'P1Y' ? 12 : grain === 'P3M' ? 3 : 1);
+	const step = [1, 2, 3, 6].find(size => size >= least) ?? 12 * Math.ceil(least / 12);
+
+	for (const date = new Date(new Date(first).setUTCHours(0, 0, 0, 0)); date.getTime() <= last;) {
+		if (date.getUTCDate() === 1 && date.getTime() >= first &&
+			(date.getUTCFullYear() * 12 + date.getUTCMonth()) % step === 0)
+			values.push(date.getTime());
+		date.setUTCMonth(date.getUTCMonth() + 1, 1);
+	}
+
+	const write = timeWriter(format, values, step >= 12 ? 'P1Y' : grain === 'P3M' ? grain : 'P1M');
+
+	return values.map(value => ({ value, label: write(value) }));
+}
+
+/**
+ * The labels of a number axis. They have the series' format if all share it, and if it tells the
+ * marks apart: ",d" would write both 0.5 and 1 as 1.
+ * @param {number[]} values
+ * @param {ChartColumn[]} series
+ */
+function numberTickLabels(values, series) {
+	const formats = new Set(series.map(({ format, currency }) =>
+		JSON.stringify([format, currency])));
+	const write = formats.size === 1 ? series[0].write : numberWriter();
+	const labels = values.map(value => write(Number(value.toPrecision(12))));
+
+	if (new Set(labels).size === labels.length)
+		return labels;
+	return values.map(numberWriter(formats.size === 1 && labels[0].endsWith('%') ? '~p' : ','));
+}
