@@ -12,7 +12,7 @@ RUN apt-get update && \
 FROM runtime AS build
 RUN apt-get update && \
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        autoconf automake gcc iso-codes libc6-dev make pkgconf \
+        autoconf automake gcc iso-codes libc6-dev libjs-chart.js make pkgconf \
         libcurl4-openssl-dev libevent-dev libgumbo-dev libinih-dev libjson-c-dev libmimalloc-dev \
         libmariadb-dev libpg-query-dev libpq-dev libprotobuf-c-dev libssl-dev \
         libutf8proc-dev zlib1g-dev

@@ -32,6 +32,7 @@ include src/warehouse/local.mk
 include src/filter/local.mk
 include src/chart/local.mk
 include src/dashboard/local.mk
+include src/app/local.mk
 include src/service/local.mk
 include src/tools/local.mk
 include src/audit/local.mk

@@ -27,6 +27,10 @@ AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_VAR([ISO_CODES_PREFIX], [iso-codes], [prefix])
 AC_SUBST([COUNTRIES_JSON], [$ISO_CODES_PREFIX/share/iso-codes/json/iso_3166-1.json])
 AS_IF([test ! -r "$COUNTRIES_JSON"], [AC_MSG_ERROR([iso-codes is required, for country codes])])
+AC_ARG_VAR([CHART_JS], [the absolute path of chart.min.js, of Chart.js 3])
+: "${CHART_JS:=/usr/share/javascript/chart.js/chart.min.js}"
+AS_IF([grep -qs 'Chart\.js v3\.' "$CHART_JS"], [],
+    [AC_MSG_ERROR([Chart.js 3 is required; install libjs-chart.js, or give CHART_JS=/path/chart.min.js])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [],
     [AC_MSG_NOTICE([Criterion is missing: "make check" will fail])])
 

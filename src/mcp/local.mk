@@ -8,6 +8,7 @@ libfacet_a_SOURCES += \
 	src/mcp/limits.h \
 	src/mcp/message.c src/mcp/message.h \
 	src/mcp/revision.c src/mcp/revision.h \
+	src/mcp/server/apps.c src/mcp/server/apps.h \
 	src/mcp/server/ask.h \
 	src/mcp/server/audit.c src/mcp/server/audit.h \
 	src/mcp/server/capability.c src/mcp/server/capability.h \

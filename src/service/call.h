@@ -46,6 +46,7 @@ struct call {
 	struct scope scope;
 	const char *scope_error; /* what is wrong with its header */
 	struct json *explanation; /* if set, a list that gains an account of each query */
+	struct json *display; /* if the host shows the page, an object for what only that needs */
 
 	/* For call_load_datasets(). */
 	bool reads_by_name;

@@ -1,6 +1,8 @@
 #include "service/host.h"
 #include "base/fold.h"
 #include "base/log.h"
+#include "mcp/server/apps.h"
+#include "service/app.h"
 #include "service/model_schema.h"
 #include "service/prompts.h"
 #include "service/registry.h"
@@ -134,13 +136,20 @@ host_call(struct mcp_call *request)
 static struct json *
 run(struct mcp_call *request, const struct mcp_tool *tool, const struct json *args)
 {
-	struct reply reply = call_run(host_call(request), tool->data, args);
+	const struct tool *built_in = tool->data;
+	struct call *call = host_call(request);
+	bool is_drawn = built_in->app != APP_UNUSED && mcp_call_shows_apps(request);
+	struct reply reply;
 
+	call->display = is_drawn ? json_new_object(call->arena) : NULL;
+	reply = call_run(call, built_in, args);
 	if (reply.relayed != NULL)
 		return reply.relayed;
 	request->is_denied = reply.is_denial;
 	if (reply.body == NULL)
 		return mcp_result_text(request, str_from(reply.text), reply.is_error);
+	if (is_drawn && !reply.is_error)
+		return mcp_result_structured(request, reply.printed, app_content(call, &reply));
 	if (tool->output_schema == NULL || reply.is_error)
 		return mcp_result_text(request, reply.printed, reply.is_error);
 	return mcp_result_structured(request, reply.printed, reply.body);
@@ -165,6 +174,7 @@ describe(const struct tool_options *options, const struct tool *tool)
 		.read_only = read_only,
 		.destructive = tool->is_destructive || passes_writes,
 		.is_unlisted = tool_registry_is_unlisted(options, tool),
+		.app_uri = tool->app == APP_SHOWN ? app_uri() : NULL,
 		.run = run,
 		.offers = offers,
 		.data = tool,
@@ -201,12 +211,15 @@ host_serve(struct host *host, struct reactor *reactor, struct service *service)
 		.calls_per_principal = (size_t)options->calls_per_user,
 		.admit = admit,
 		.changes_lists = service->has_extensions,
+		.has_apps = true,
 	};
 
-	if (host->server == NULL)
+	if (host->server == NULL) {
 		prompts_add(host->server = mcp_server_new(reactor, &terms));
-	else
+		app_offer_page(host->server);
+	} else {
 		mcp_server_change_host(host->server, &terms);
+	}
 	host->service = service;
 	offer_tools(host->server, options);
 }

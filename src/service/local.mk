@@ -1,4 +1,5 @@
 libfacet_a_SOURCES += \
+	src/service/app.c src/service/app.h \
 	src/service/call.c src/service/call.h \
 	src/service/changes.c src/service/changes.h \
 	src/service/chart/batch.c src/service/chart/batch.h \

@@ -25,6 +25,13 @@ enum title_use {
 	TITLE_UNKNOWN, /* its subject is deleted, so the title could only find another object */
 };
 
+/* What a tool is to the page that hosts with MCP Apps show. */
+enum app_use {
+	APP_UNUSED,
+	APP_CALLED, /* the page calls it, and reads its structured content */
+	APP_SHOWN, /* its result also opens the page */
+};
+
 struct tool {
 	const char *name, *title, *description;
 	const struct arg *args;
@@ -39,6 +46,7 @@ struct tool {
 	const char *subject_arg; /* the argument with its ARG_SUBJECT's kind, if not `class_name' */
 	enum state_use state_use;
 	enum title_use title_use;
+	enum app_use app;
 
 	/*
 	 * Optional: false if the tool would refuse this caller whatever they asked, so that it is

@@ -1,4 +1,5 @@
 #include "mcp/server/capability.h"
+#include "mcp/server/apps.h"
 #include "mcp/server/methods.h"
 
 static bool
@@ -22,6 +23,17 @@ has_list(const struct mcp_server *server, enum mcp_list list)
 	return server->host.changes_lists || !TAILQ_EMPTY(&server->lists[list]);
 }
 
+static bool
+has_resources(const struct mcp_request *req)
+{
+	const struct mcp_entry *entry;
+
+	TAILQ_FOREACH (entry, &req->server->lists[MCP_RESOURCES], link)
+		if (!entry->resource.is_app || mcp_call_shows_apps(&req->call))
+			return true;
+	return has_list(req->server, MCP_TEMPLATES);
+}
+
 bool
 mcp_capability_has(const struct mcp_request *req, enum mcp_capability capability)
 {
@@ -34,7 +46,7 @@ mcp_capability_has(const struct mcp_request *req, enum mcp_capability capability
 	case MCP_HAS_PROMPTS:
 		return has_list(server, MCP_PROMPTS);
 	case MCP_HAS_RESOURCES:
-		return has_list(server, MCP_RESOURCES) || has_list(server, MCP_TEMPLATES);
+		return has_resources(req);
 	case MCP_HAS_COMPLETIONS:
 		return has_completions(server);
 	case MCP_HAS_LOGGING:
@@ -87,6 +99,8 @@ describe(struct mcp_request *req, struct json *result)
 		json_put_object(capabilities, "completions");
 	if (mcp_capability_has(req, MCP_HAS_LOGGING))
 		json_put_object(capabilities, "logging");
+	if (mcp_call_shows_apps(&req->call))
+		json_put_object(json_put_object(capabilities, "extensions"), MCP_APPS_EXTENSION);
 	json_put_given_cstr(result, "instructions",
 	    host->instruct != NULL ? host->instruct(&req->call) : host->instructions);
 }

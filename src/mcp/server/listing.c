@@ -1,6 +1,7 @@
 /* The four lists.  A cursor names the last item shown, so any copy of the server can go on. */
 #include "base/base64.h"
 #include "mcp/limits.h"
+#include "mcp/server/apps.h"
 #include "mcp/server/methods.h"
 
 static const char *const list_methods[] = { [MCP_TOOLS] = "tools/list",
@@ -67,6 +68,25 @@ mcp_tools_offered(struct mcp_call *call)
 	return listings;
 }
 
+static bool
+is_left_out(const struct mcp_entry *entry, const struct mcp_call *call)
+{
+	if (entry->list == MCP_TOOLS)
+		return entry->tool.is_unlisted && !call->lacks_tool_search;
+	return entry->list == MCP_RESOURCES && entry->resource.is_app && !mcp_call_shows_apps(call);
+}
+
+static const struct json *
+listing_for(const struct mcp_request *req, const struct mcp_entry *entry)
+{
+	struct json *listing = mcp_revision_fit(req->call.arena, req->revision, entry->listing);
+
+	if (entry->list == MCP_TOOLS && entry->tool.app_uri != NULL &&
+	    mcp_call_shows_apps(&req->call))
+		mcp_apps_attach(listing, entry->tool.app_uri);
+	return listing;
+}
+
 struct json *
 mcp_method_list(struct mcp_request *req)
 {
@@ -81,10 +101,9 @@ mcp_method_list(struct mcp_request *req)
 		return mcp_request_bad_params(req, "Invalid cursor; list again from the start");
 	for (; *held != NULL; held++) {
 		const struct mcp_entry *entry = *held;
-		bool is_left_out =
-		    list == MCP_TOOLS && entry->tool.is_unlisted && !req->call.lacks_tool_search;
-		enum mcp_offer offer =
-		    is_left_out ? MCP_WITHHELD : mcp_entry_offer(entry, &req->call);
+		enum mcp_offer offer = is_left_out(entry, &req->call) ?
+		    MCP_WITHHELD :
+		    mcp_entry_offer(entry, &req->call);
 
 		if (offer == MCP_UNDECIDED)
 			return mcp_request_undecided(req);
@@ -94,7 +113,7 @@ mcp_method_list(struct mcp_request *req)
 			json_put_str(result, "nextCursor", base64_encode(arena, last, BASE64_URL));
 			break;
 		}
-		json_push(page, mcp_revision_fit(arena, req->revision, entry->listing));
+		json_push(page, listing_for(req, entry));
 		last = entry->key;
 	}
 	return result;

@@ -35,6 +35,7 @@ struct mcp_batch {
 	struct http_request *http;
 	struct str token;
 	struct str client; /* the session id, which tells one client of a user from another */
+	bool shows_apps; /* as that id says */
 
 	size_t unfinished;
 	bool is_array, has_request;

@@ -7,6 +7,7 @@ struct mcp_resource {
 	const char *uri; /* a template if it has variables: see uri_template.h */
 	const char *name, *title, *description, *mime_type;
 	const char *extras; /* as for a tool */
+	bool is_app; /* so it is listed only to clients that show pages */
 
 	/*
 	 * `variables' is an object of strings.  Returns a list of mcp_contents_text(),

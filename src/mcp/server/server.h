@@ -57,6 +57,7 @@ struct mcp_tool {
 	const char *output_schema; /* JSON text, or NULL */
 	bool read_only, destructive, idempotent, open_world;
 	bool is_unlisted; /* so only mcp_tools_offered() shows it */
+	const char *app_uri; /* of its page, for clients that show those: see apps.h */
 
 	/* JSON text to advertise in place of `args'.  run() then gets any object, to check itself.
 	 */
@@ -96,6 +97,7 @@ struct mcp_host {
 	bool logs; /* calls mcp_log() */
 	bool changes_lists; /* adds or removes tools, prompts or resources while serving */
 	bool updates_resources; /* calls mcp_server_touch_resource() */
+	bool has_apps; /* gives tools a page */
 
 	/*
 	 * Clients that open with `initialize' get logs and updates, and can be asked

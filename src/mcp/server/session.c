@@ -1,5 +1,6 @@
 #include "mcp/server/session.h"
 #include "mcp/limits.h"
+#include "mcp/server/apps.h"
 #include "mcp/server/client_request.h"
 
 struct mcp_kept_session {
@@ -29,6 +30,7 @@ void
 mcp_session_take_handshake(struct mcp_session *session, const struct mcp_request *req)
 {
 	session->askable = client_requests_askable(mcp_request_param(req, "capabilities"));
+	session->shows_apps = mcp_apps_declared(mcp_request_param(req, "capabilities"));
 }
 
 void

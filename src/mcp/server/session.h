@@ -10,6 +10,7 @@
 struct mcp_session {
 	struct mcp_server *server;
 	unsigned askable; /* a bit for each enum mcp_question that the client declared */
+	bool shows_apps;
 	bool ready; /* it has sent notifications/initialized */
 	enum mcp_level level;
 	int64_t last_question_id;

@@ -3,6 +3,7 @@
 #include "http/fields.h"
 #include "http/site.h"
 #include "mcp/limits.h"
+#include "mcp/server/apps.h"
 #include "mcp/server/audit.h"
 #include "mcp/server/quota.h"
 #include "mcp/signed_state.h"
@@ -117,13 +118,15 @@ finish(const struct mcp_request *last, struct str reply)
 	http_stream_end(request);
 }
 
+/* The ID holds what later requests need of the handshake, so any copy of the server can serve them.
+ */
 static void
 open_session(struct mcp_request *req)
 {
 	struct mcp_batch *batch = req->batch;
 	struct str random = base64_random(batch->arena, MCP_RANDOM_BYTES);
-	const char *id = arena_printf(
-	    batch->arena, "%.*s.%s", STR_ARG(random), mcp_revision_names[req->revision]);
+	const char *id = arena_printf(batch->arena, "%.*s.%s%s", STR_ARG(random),
+	    mcp_revision_names[req->revision], mcp_call_shows_apps(&req->call) ? ".apps" : "");
 
 	batch->client = str_from(id);
 	if (keeps_sessions(req->server) && !mcp_sessions_open(&streamable_of(req)->sessions, req))
@@ -254,7 +257,7 @@ static void
 start_batch(struct mcp_streamable *streamable, struct http_request *request, struct str token)
 {
 	struct mcp_batch *batch = mcp_batch_new(&streamable->endpoint);
-	struct str random, version;
+	struct str random, version, traits;
 
 	batch->http = request;
 	batch->text = http_body(request);
@@ -264,6 +267,7 @@ start_batch(struct mcp_streamable *streamable, struct http_request *request, str
 
 	http_header(request, "Mcp-Session-Id", &batch->client);
 	str_cut(batch->client, ".", &random, &version);
+	batch->shows_apps = str_cut(version, ".", &version, &traits) && str_is(traits, "apps");
 	if (!str_is(version, mcp_revision_names[MCP_STATELESS]))
 		mcp_revision_parse(version, &batch->revision);
 	http_header(request, "MCP-Protocol-Version", &version);

@@ -50,5 +50,6 @@ const struct tool tool_generate_chart = {
 	.class_name = "Chart",
 	.writes = WRITES_OBJECTS,
 	.identity_fields = draft_identity_fields,
+	.app = APP_SHOWN,
 	.run = run,
 };

@@ -68,5 +68,6 @@ const struct tool tool_generate_explore_link = {
 	.writes = WRITES_LINKS,
 	.identity_fields = (const char *const[]){ "url", "permalink_key", "success", NULL },
 	.is_unlisted = true,
+	.app = APP_SHOWN,
 	.run = run,
 };

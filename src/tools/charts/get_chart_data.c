@@ -108,5 +108,6 @@ const struct tool tool_get_chart_data = {
 	.class_name = "Chart",
 	.state_use = STATE_SELECTIONS_AND_PARAMS,
 	.serves_guests = true,
+	.app = APP_SHOWN,
 	.run = run,
 };

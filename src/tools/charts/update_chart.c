@@ -164,5 +164,6 @@ const struct tool tool_update_chart = {
 	.writes = WRITES_OBJECTS,
 	.is_destructive = true,
 	.identity_fields = draft_identity_fields,
+	.app = APP_SHOWN,
 	.run = run,
 };

@@ -97,5 +97,6 @@ const struct tool tool_update_chart_preview = {
 	.title_use = TITLE_TAKEN,
 	.writes = WRITES_OBJECTS,
 	.identity_fields = draft_identity_fields,
+	.app = APP_SHOWN,
 	.run = run,
 };

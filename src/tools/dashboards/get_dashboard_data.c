@@ -336,5 +336,6 @@ const struct tool tool_get_dashboard_data = {
 	.serves_guests = true,
 	.may_write_links = true,
 	.identity_fields = WORDS("dashboard_id", "permalink_key", "url"),
+	.app = APP_SHOWN,
 	.run = run,
 };

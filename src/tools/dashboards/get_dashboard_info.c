@@ -196,5 +196,6 @@ const struct tool tool_get_dashboard_info = {
 	.method = "read",
 	.class_name = "Dashboard",
 	.serves_guests = true,
+	.app = APP_CALLED,
 	.run = run,
 };

@@ -248,5 +248,6 @@ const struct tool tool_apply_dashboard_filters = {
 	.class_name = "Dashboard",
 	.writes = WRITES_LINKS,
 	.identity_fields = WORDS("dashboard_url", "permalink_key"),
+	.app = APP_CALLED,
 	.run = run,
 };

@@ -163,5 +163,6 @@ const struct tool tool_list_filter_values = {
 	.serves_guests = true,
 	.oversize_advice = "Ask for fewer values with limit.",
 	.is_usable = is_usable,
+	.app = APP_CALLED,
 	.run = run,
 };

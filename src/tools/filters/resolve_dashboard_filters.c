@@ -56,5 +56,6 @@ const struct tool tool_resolve_dashboard_filters = {
 	.serves_guests = true,
 	.may_write_links = true,
 	.identity_fields = WORDS("status", "selections", "permalink_key", "url"),
+	.app = APP_SHOWN,
 	.run = run,
 };

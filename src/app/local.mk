@@ -1,0 +1,18 @@
+# The files of the page, in the order in which they are joined.
+app_styles = \
+	src/app/theme.css
+app_scripts = \
+	src/app/types.js \
+	src/app/dom.js \
+	src/app/bridge.js
+
+EXTRA_DIST += src/app/page.html src/app/join.awk $(app_styles) $(app_scripts)
+CLEANFILES += app.html
+
+app.html: src/app/page.html src/app/join.awk $(app_styles) $(app_scripts) $(CHART_JS) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && $(AWK) -f src/app/join.awk -v STYLES='$(app_styles)' \
+	    -v CHART_JS='$(CHART_JS)' -v SCRIPTS='$(app_scripts)' src/app/page.html) >$@.tmp && \
+	mv -f $@.tmp $@
+
+# The assembler includes it, which the compiler's list of dependencies does not show.
+src/service/app.$(OBJEXT): app.html
