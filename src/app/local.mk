@@ -1,12 +1,30 @@
 # The files of the page, in the order in which they are joined.
 app_styles = \
-	src/app/theme.css
+	src/app/theme.css \
+	src/app/layout.css \
+	src/app/charts.css
 app_scripts = \
 	src/app/types.js \
 	src/app/dom.js \
-	src/app/bridge.js
+	src/app/bridge.js \
+	src/app/host.js \
+	src/app/frame.js \
+	src/app/number_format.js \
+	src/app/time_format.js \
+	src/app/chart_rows.js \
+	src/app/chart_plan.js \
+	src/app/chart_notes.js \
+	src/app/chart_table.js \
+	src/app/chart_canvas.js \
+	src/app/chart_view.js \
+	src/app/tabs.js \
+	src/app/cards.js \
+	src/app/dashboard_data.js \
+	src/app/dashboard_view.js \
+	src/app/single_view.js \
+	src/app/main.js
 
-EXTRA_DIST += src/app/page.html src/app/join.awk $(app_styles) $(app_scripts)
+EXTRA_DIST += src/app/page.html src/app/join.awk src/app/tsconfig.json $(app_styles) $(app_scripts)
 CLEANFILES += app.html
 
 app.html: src/app/page.html src/app/join.awk $(app_styles) $(app_scripts) $(CHART_JS) Makefile
