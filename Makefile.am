@@ -11,7 +11,7 @@ bin_SCRIPTS =
 CLEANFILES =
 dist_man_MANS = man/facetd.8 man/facetd.conf.5
 EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap debian docs \
-	Dockerfile .dockerignore containers .ci/run .clang-format .clang-tidy .flake8
+	Dockerfile .dockerignore containers .ci/run .clang-format .clang-tidy .flake8 biome.jsonc
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
 include etc/local.mk

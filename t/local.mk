@@ -11,7 +11,7 @@ check_PROGRAMS += t/interop/post-process
 t_interop_post_process_SOURCES = t/interop/post_process.c
 
 EXTRA_DIST += t/conftest.py t/demo.py t/demo_desktop.py t/demo_sign_in.py \
-	t/demo_workspaces.py t/lint t/mypy.ini t/pytest.ini t/fixtures t/fuzz t/host t/module \
+	t/demo_workspaces.py t/lint t/lint.yml t/mypy.ini t/pytest.ini t/fixtures t/fuzz t/host t/module \
 	$(srcdir)/t/*/*.py $(srcdir)/t/interop/*.* t/containers/environment.yml
 
 EXTRA_PROGRAMS = t/bench/floor
