@@ -88,10 +88,14 @@ function shortAxisLabel(label) {
  * @param {ChartDisplay} display
  */
 function positionScale({ x, rows, positions }, display) {
+	const color = themeColor('--border-strong');
 	const scale = {
 		stacked: !!display.stacked && display.kind === 'bar',
 		title: { display: !!display.x_title, text: display.x_title },
-		grid: { display: false, borderColor: themeColor('--border-strong') },
+		grid: {
+			drawOnChartArea: false, offset: false, tickLength: 5,
+			tickColor: positions ? color : 'transparent', borderColor: color,
+		},
 	};
 
 	if (positions === null) {
@@ -143,7 +147,10 @@ function valueScale({ series, rows }, display) {
 		type: 'linear', beginAtZero: true, stacked: !!display.stacked,
 		title: { display: !!display.y_title, text: display.y_title },
 		grid: { color: themeColor('--border'), drawBorder: false, drawTicks: false },
-		ticks: { maxTicksLimit: 6, maxRotation: 0, padding: 8, precision },
+		ticks: {
+			maxTicksLimit: 6, maxRotation: 0, padding: 8, precision,
+			autoSkipPadding: display.horizontal ? 40 : 4,
+		},
 		afterTickToLabelConversion: relabelTicks(values => numberTickLabels(values, series)),
 	};
 }
@@ -155,6 +162,7 @@ function valueScale({ series, rows }, display) {
  */
 function axisDatasets({ series, rows }, display, colors) {
 	const { kind, stacked } = display;
+	const radius = rows.length > 60 ? 2 : 3.5;
 	const isFilled = kind === 'area' || kind === 'big_number';
 
 	return series.map((column, index) => {
@@ -170,7 +178,7 @@ function axisDatasets({ series, rows }, display, colors) {
 		return {
 			data, borderColor: color, borderWidth: 2, borderJoinStyle: 'round', clip: 8,
 			pointBackgroundColor: color, pointBorderWidth: 0, pointHoverRadius: 4,
-			pointRadius: data.map((_, at) => (kind === 'scatter' || isAlone(at) ? 3.5 : 0)),
+			pointRadius: data.map((_, at) => (kind === 'scatter' || isAlone(at) ? radius : 0)),
 			showLine: kind !== 'scatter',
 			fill: isFilled && (stacked && index > 0 ? '-1' : 'origin'),
 			backgroundColor: fadedColor(color, stacked ? 0.45 : 0.14),

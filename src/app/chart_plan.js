@@ -203,14 +203,14 @@ function timeTicks(times, most, format, grain) {
 		date.setUTCMonth(date.getUTCMonth() + 1, 1);
 	}
 
-	const write = timeWriter(format, values, step >= 12 ? 'P1Y' : grain === 'P3M' ? grain : 'P1M');
+	const write = timeWriter(format, values, grain === 'P1Y' || grain === 'P3M' ? grain : 'P1M');
 
 	return values.map(value => ({ value, label: write(value) }));
 }
 
 /**
- * The labels of a number axis. They have the series' format if all share it, and if it tells the
- * marks apart: ",d" would write both 0.5 and 1 as 1.
+ * The labels of a number axis. They have the series' format if all share it, unless it would
+ * round a mark: ",d" writes 0.5 as 1.
  * @param {number[]} values
  * @param {ChartColumn[]} series
  */
@@ -219,8 +219,13 @@ function numberTickLabels(values, series) {
 		JSON.stringify([format, currency])));
 	const write = formats.size === 1 ? series[0].write : numberWriter();
 	const labels = values.map(value => write(Number(value.toPrecision(12))));
+	/** @param {string} text */
+	const digits = text => text.replace(/e[-+]\d+|\D/g, '').replace(/^0+|0+$/g, '');
+	const areExact = formats.size === 1 && series[0].format?.startsWith('DURATION')
+		? new Set(labels).size === labels.length
+		: values.every((value, index) => digits(value.toPrecision(12)) === digits(labels[index]));
 
-	if (new Set(labels).size === labels.length)
+	if (areExact)
 		return labels;
 	return values.map(numberWriter(formats.size === 1 && labels[0].endsWith('%') ? '~p' : ','));
 }

@@ -57,7 +57,7 @@ function plainCellText(cell) {
 	if (cell === null || cell === undefined)
 		return '(no value)';
 	if (cell === '')
-		return '(empty)';
+		return '(empty text)';
 	if (typeof cell === 'number' && Math.abs(cell) > Number.MAX_SAFE_INTEGER)
 		return `≈${numberWriter('.14~e')(cell)}`;
 	return typeof cell === 'object' ? JSON.stringify(cell) : String(cell);

@@ -110,7 +110,7 @@ table('no cell is shown as something that it is not', [
 	[{ type: 'number' }, 2 ** 53, '≈9.00719925474099e+15'],
 	[{ type: 'number', format: ',d' }, 1e17, '≈100,000,000,000,000,000'],
 	[{ type: 'text', format: ',d' }, '007', '007'],
-	[{ type: 'text' }, '', '(empty)'],
+	[{ type: 'text' }, '', '(empty text)'],
 	[{ type: 'text' }, '2024-01-01T00:00:00', '2024-01-01T00:00:00'],
 	[{ type: 'text' }, { a: [1] }, '{"a":[1]}'],
 	[{ type: 'boolean' }, false, 'false'],
@@ -163,6 +163,9 @@ table('the marks of a number axis have true labels', [
 	[',d', [0, 1000, 2000], ['0', '1,000', '2,000']],
 	[',d', [0, 0.5, 1], ['0', '0.5', '1']],
 	['.1s', [0, 500, 1000, 1500, 2000], ['0', '500', '1,000', '1,500', '2,000']],
+	['.1s', [0, 5000, 10000, 15000], ['0', '5,000', '10,000', '15,000']],
+	['$.3s', [0, 5000, 10000], ['$0.00', '$5.00k', '$10.0k']],
+	['DURATION', [0, 1e5], ['0ms', '1m 40s']],
 	['.0%', [0, 0.005, 0.01], ['0%', '0.5%', '1%']],
 ], (format, values) => app.numberTickLabels(values,
 	[resultOf([[1, 1]], { columns: [{ name: 'y', type: 'number', format }] }).columns[1]]));
@@ -170,7 +173,7 @@ table('the marks of a number axis have true labels', [
 table('a long time axis is marked by the calendar', [
 	['2023-01-15', 3, 4, ['2023-01-15', '2023-01-16', '2023-01-17']],
 	['2023-01-15', 365, 4, ['Apr 2023', 'Jul 2023', 'Oct 2023', 'Jan 2024']],
-	['2021-01-01', 1000, 3, ['2021', '2022', '2023']],
+	['2021-01-01', 1000, 3, ['Jan 2021', 'Jan 2022', 'Jan 2023']],
 ], (first, days, most) => {
 	const times = Array.from({ length: days }, (_, day) => app.timeOf(first) + day * 864e5);
 
