@@ -2,6 +2,7 @@
 app_styles = \
 	src/app/theme.css \
 	src/app/layout.css \
+	src/app/filters.css \
 	src/app/charts.css
 app_scripts = \
 	src/app/types.js \
@@ -17,6 +18,12 @@ app_scripts = \
 	src/app/chart_table.js \
 	src/app/chart_canvas.js \
 	src/app/chart_view.js \
+	src/app/filter_text.js \
+	src/app/filter_state.js \
+	src/app/filter_select.js \
+	src/app/filter_panels.js \
+	src/app/filter_terms.js \
+	src/app/filter_bar.js \
 	src/app/tabs.js \
 	src/app/cards.js \
 	src/app/dashboard_data.js \
