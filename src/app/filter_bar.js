@@ -176,8 +176,7 @@ function createFilterBar(options) {
 
 	show([]);
 	return {
-		element: el('div',
-			{ class: 'filters', role: 'group', 'aria-label': 'Filters', hidden: fields.length === 0 },
+		element: el('div', { class: 'filters', role: 'group', 'aria-label': 'Filters' },
 			el('div', { class: 'filter-fields' }, fields.map(field => field.element), more), notes),
 		update: (filters, state) => selections.adopt(filters, state),
 	};

@@ -112,7 +112,8 @@ function rangePanel(context) {
 
 	function read() {
 		const from = bound === 'maximum' ? null : readRangeEnd(low.value);
-		const to = bound === 'minimum' ? null : readRangeEnd((bound === 'exact' ? low : high).value);
+		const last = bound === 'exact' ? low : high;
+		const to = bound === 'minimum' ? null : readRangeEnd(last.value);
 
 		if (from !== null && to !== null && from > to)
 			throw new Error('The first number must not be above the second.');

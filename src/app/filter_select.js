@@ -12,9 +12,9 @@ class SelectPanel {
 
 		this.context = context;
 		this.nextLoad = requestSequence();
-		/** @type {Map<string, {value: Scalar, row: HTMLElement}>} */
+		/** @type {Map<string, HTMLElement>} The rows, by optionKey(). */
 		this.options = new Map();
-		/** @type {(() => void) | null} Reads the next page, if there is one and none is on its way. */
+		/** @type {(() => void) | null} Reads the next page. Null while one is being read. */
 		this.loadMore = null;
 		/** @type {Element | null} */
 		this.active = null;
@@ -45,15 +45,15 @@ class SelectPanel {
 		const values = selectedValues(this.context.filter.value);
 		const keys = new Set(values.map(optionKey));
 
-		for (const [key, { row }] of this.options)
+		for (const [key, row] of this.options)
 			row.setAttribute('aria-selected', String(keys.has(key)));
 		setChildren(this.chips,
 			values.slice(0, CHIPS_MAX).map(value => this.chip(value)),
 			values.length > CHIPS_MAX &&
 				el('span', { class: 'muted' }, `and ${values.length - CHIPS_MAX} more`),
 			values.some(isReadAsAnother) && notice('warning',
-				'Superset reads “<NULL>” as no value and “<empty string>” as empty text, and it ' +
-				'drops tabs and line breaks at the ends of a value. The charts do the same.'));
+				'Superset reads “<NULL>” as no value and “<empty string>” as empty text. ' +
+				'It drops tabs and line breaks at the ends of a value. The charts do the same.'));
 	}
 
 	/** @param {Scalar} value */
@@ -81,8 +81,8 @@ class SelectPanel {
 			choose(rest.length > 0 ? rest : null);
 		} else {
 			this.chips.querySelector('.notice-info')?.remove();
-			this.chips.append(notice('info', 'This filter needs a value. Choose another first.'));
-			announce('This filter needs a value. Choose another first.');
+			announce(this.chips.appendChild(
+				notice('info', 'This filter needs a value. Choose another first.')).innerText);
 		}
 	}
 
@@ -179,9 +179,9 @@ class SelectPanel {
 			this.setStatus(el('span', {}, `${count} so far. There may be more.`),
 				el('button', { class: 'button-link', onclick: this.loadMore }, 'Show more'));
 		} else if (page.status === 'truncated') {
-			this.setStatus(notice('warning', page.reason === 'invalid_scalar' ?
-				`${count}. Others are left out, because they are too long or cannot be shown exactly.` :
-				`${count}. The list is cut short. Search to find the others.`));
+			this.setStatus(notice('warning', `${count}. `, page.reason === 'invalid_scalar' ?
+				'Others are left out, because they are too long or cannot be shown exactly.' :
+				'The list is cut short. Search to find the others.'));
 		} else {
 			this.setStatus(size > 0 ? count : `No ${many}.`);
 		}
@@ -199,7 +199,7 @@ class SelectPanel {
 		const row = el('div', { id: uniqueId(), class: 'filter-option', role: 'option', onclick },
 			optionLabel(value));
 
-		this.options.set(optionKey(value), { value, row });
+		this.options.set(optionKey(value), row);
 		this.list.append(row);
 	}
 

@@ -59,7 +59,8 @@ function descendantFilters(filters, ids) {
 	const ordered = [];
 
 	while (found.length > 0) {
-		const ready = found.findIndex(child => !found.some(({ id }) => child.parents?.includes(id)));
+		const ready = found.findIndex(
+			child => !found.some(({ id }) => child.parents?.includes(id)));
 
 		// In a cycle no filter is ready, and any order will do.
 		ordered.push(...found.splice(Math.max(ready, 0), 1));
@@ -146,7 +147,7 @@ class FilterSelections {
 				return;
 			if (child === chosen || !this.canGoStale(child))
 				continue;
-			// A check that fails drops nothing: the selection stays in sight, and the charts obey it.
+			// A check that fails drops nothing: the selection stays in sight, and applies.
 			const values = await this.findAbsent(child).catch(() => []);
 
 			if (isNewest() && values.length > 0)
@@ -221,7 +222,8 @@ class FilterSelections {
 	 * @returns {Promise<ValuePage>}
 	 */
 	list(filter, state, paging = {}) {
-		return callTool('list_filter_values',
-			{ identifier: this.options.dashboard, filter_state: state, filter: filter.id, ...paging });
+		return callTool('list_filter_values', {
+			identifier: this.options.dashboard, filter_state: state, filter: filter.id, ...paging,
+		});
 	}
 }

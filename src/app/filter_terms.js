@@ -93,8 +93,8 @@ function termQuestion(options, term, index) {
 		.filter((button, i, all) => !all.slice(0, i).some(other => other.isEqualNode(button)));
 
 	return el('div', { class: 'filter-question', role: 'group', 'aria-label': term.text },
-		el('p', {}, '“', el('b', {}, optionLabel(term.text)), '” ', TERM_QUESTIONS.get(term.status),
-			term.reason && ` ${reasonInWords(term.reason)}`,
+		el('p', {}, '“', el('b', {}, optionLabel(term.text)), '” ',
+			TERM_QUESTIONS.get(term.status), term.reason && ` ${reasonInWords(term.reason)}`,
 			term.status === 'not_found' && buttons.length > 0 && ' Is it one of these?'),
 		el('div', { class: 'filter-candidates' },
 			buttons, termButton(options, index, null, ['Go on without it'])));
@@ -124,7 +124,7 @@ function conflictParty(options, { filter_id: id, text, values }) {
  * @returns {HTMLElement[]}
  */
 function resolvedNotes(options) {
-	/** @type {{terms?: {text: string, matches: TermMatch[]}[], changes?: any[], prior_conflict?: any[]}} */
+	/** @type {{terms?: any[], changes?: any[], prior_conflict?: any[]}} */
 	const { terms = [], changes = [], prior_conflict: prior = [] } = options.resolution;
 	const notes = changes.map(change => {
 		const filter = filterWithId(options, change.filter_id);
@@ -150,8 +150,9 @@ function resolvedNotes(options) {
  * @returns {HTMLElement[]}
  */
 function unresolvedNotes(options) {
-	/** @type {{status: string, message?: string, reason?: string, terms: any[], conflict?: any[]}} */
-	const { status, message, reason, terms, conflict = [] } = options.resolution;
+	const { status, message, reason } = options.resolution;
+	/** @type {{terms: any[], conflict?: any[]}} */
+	const { terms, conflict = [] } = options.resolution;
 
 	if (status === 'conflict') {
 		return [el('div', { class: 'filter-question' },
@@ -162,7 +163,8 @@ function unresolvedNotes(options) {
 			el('button', { class: 'button-link', onclick: () => options.onTerms(options.terms) },
 				'Try again'))];
 	}
-	return terms.flatMap((term, i) => term.status === 'resolved' ? [] : termQuestion(options, term, i));
+	return terms.flatMap(
+		(term, i) => term.status === 'resolved' ? [] : termQuestion(options, term, i));
 }
 
 /**

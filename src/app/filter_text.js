@@ -22,7 +22,8 @@ const OPTION_MAX_CHARACTERS = 300;
 const SUMMARY_MAX_VALUES = 2;
 
 // Characters that would not be seen: spaces at an end or in a run, controls and direction marks.
-const UNSEEN_CHARACTERS = /(^ +| +$| {2,}|[\p{Cc}\p{Zl}\p{Zp}\xa0\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff])/u;
+const UNSEEN_CHARACTERS =
+	/(^ +| +$| {2,}|[\p{Cc}\p{Zl}\p{Zp}\xa0\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff])/u;
 const UNSEEN_MARKS = new Map([[' ', '·'], ['\t', '⇥'], ['\n', '↵']]);
 
 const GRAIN_NAMES = new Map([
