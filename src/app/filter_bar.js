@@ -167,7 +167,8 @@ function createFilterBar(options) {
 	function show(stale) {
 		const notices = stale.map(staleNotice);
 
-		fields.forEach(field => field.refresh());
+		for (const field of fields)
+			field.refresh();
 		foldFields();
 		// A screen reader would read the same notes again.
 		if (notes.textContent !== notices.map(item => item.textContent).join(''))

@@ -96,10 +96,10 @@ async function showRangeExtent({ filter, selections }, status) {
  * @returns {FilterPanel}
  */
 function rangePanel(context) {
-	const { bound, value } = context.filter;
+	const { bound } = context.filter;
 	const [low, high] = [0, 1].map(end => el('input', {
 		class: 'input', type: 'text', autocomplete: 'off', placeholder: 'Any',
-		value: selectedValues(value)[end],
+		value: exactSelection(context.filter)[end],
 	}));
 	const status = el('div', { class: 'muted', role: 'status' }, 'Loading…');
 	/** @type {[string, HTMLInputElement][]} */

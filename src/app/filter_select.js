@@ -42,7 +42,7 @@ class SelectPanel {
 
 	/** Shows the filter's selection. */
 	refresh() {
-		const values = selectedValues(this.context.filter.value);
+		const values = exactSelection(this.context.filter);
 		const keys = new Set(values.map(optionKey));
 
 		for (const [key, row] of this.options)
@@ -70,7 +70,7 @@ class SelectPanel {
 	/** @param {Scalar} value */
 	toggle(value) {
 		const { filter, choose, close } = this.context;
-		const values = selectedValues(filter.value);
+		const values = exactSelection(filter);
 		const rest = values.filter(other => other !== value);
 
 		if (rest.length === values.length) {
@@ -146,7 +146,8 @@ class SelectPanel {
 		}
 		const next = page.next_cursor;
 
-		(page.values ?? []).forEach(value => this.addOption(value));
+		for (const value of page.values ?? [])
+			this.addOption(value);
 		this.loadMore = next ? () => this.load(state, search, next) : null;
 		this.refresh();
 		this.showExtent(page, search);

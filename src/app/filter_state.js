@@ -96,10 +96,9 @@ class FilterSelections {
 		if (this.changed.size > 0)
 			return;
 		for (const filter of this.filters) {
-			const newer = filters.find(({ id }) => id === filter.id);
+			const { value, excludes, inexact } = filters.find(({ id }) => id === filter.id) ?? filter;
 
-			if (newer)
-				Object.assign(filter, { value: newer.value, excludes: newer.excludes });
+			Object.assign(filter, { value, excludes, inexact });
 		}
 		this.state = state;
 		this.onShow(this.stale);
@@ -113,7 +112,7 @@ class FilterSelections {
 		const excludes = leavesOut(filter);
 		const filterState = { value, excludeFilterValues: filter.inverse ? excludes : undefined };
 
-		Object.assign(filter, { value, excludes });
+		Object.assign(filter, { value, excludes, inexact: false });
 		// The daemon builds the conditions from the value. But it puts a required filter back to
 		// its default if extraFormData is empty, as Superset does.
 		const extraFormData = hasSelection(filter) ? { filters: [] } : {};
@@ -165,8 +164,8 @@ class FilterSelections {
 		const followsFirstOption = filter.first_by_default &&
 			this.state.dataMask?.[filter.id]?.filterState?.value === undefined;
 
-		return filter.kind === 'select' && hasSelection(filter) && !leavesOut(filter) &&
-			!followsFirstOption;
+		return filter.kind === 'select' && exactSelection(filter).length > 0 &&
+			!leavesOut(filter) && !followsFirstOption;
 	}
 
 	/** @param {Filter} filter */

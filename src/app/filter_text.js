@@ -16,6 +16,7 @@
  * @property {'minimum' | 'maximum' | 'exact'} [bound] The only end that a range takes.
  * @property {string[]} [options] The time grains or time columns on offer.
  * @property {any} [value]
+ * @property {boolean} [inexact] Parsing has rounded a number in the value.
  */
 
 const OPTION_MAX_CHARACTERS = 300;
@@ -121,6 +122,14 @@ function selectedValues(value) {
 	return value === null || value === undefined ? [] : [value].flat();
 }
 
+/**
+ * The selection that a change may build on. A rounded number would go back as another.
+ * @param {Filter} filter
+ */
+function exactSelection({ value, inexact }) {
+	return inexact ? [] : selectedValues(value);
+}
+
 /** @param {Filter} filter */
 function hasSelection({ kind, value }) {
 	const values = selectedValues(value);
@@ -201,6 +210,8 @@ function selectionInWords(filter, value) {
 
 	if (!hasSelection({ ...filter, value }))
 		return [noSelectionInWords(filter)];
+	if (filter.inexact && value === filter.value)
+		return [optionMark('A number too long to show')];
 	if (filter.kind === 'range')
 		return rangeInWords(values.length === 1 ? [values[0], values[0]] : values);
 	if (filter.kind === 'time')

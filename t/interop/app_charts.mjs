@@ -1,4 +1,4 @@
-// Tables for the parts of the app's charts that use no DOM. test_app_charts.py runs them.
+// Tables for the parts of the app's charts that use no DOM. test_app_tables.py runs them.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
