@@ -3,6 +3,7 @@ libfacet_a_SOURCES += \
 	src/chart/control.c src/chart/control.h \
 	src/chart/customization.c src/chart/customization.h \
 	src/chart/counted_shift.c src/chart/counted_shift.h \
+	src/chart/drawing.c src/chart/drawing.h \
 	src/chart/extra_form_data.c src/chart/extra_form_data.h \
 	src/chart/extra_form_report.c src/chart/extra_form_report.h \
 	src/chart/form.c src/chart/form.h \

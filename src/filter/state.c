@@ -236,3 +236,37 @@ state_param_pairs(struct arena *arena, const struct json *params)
 		    pairs, JSON_ARRAY_OF(arena, json_string(arena, param->key), param->value));
 	return pairs;
 }
+
+#define EMPTIED_FORM \
+	"{\"adhoc_filters\": [{\"expressionType\": \"SQL\", \"clause\": \"WHERE\"," \
+	" \"sqlExpression\": \"" PREDICATE_NOTHING "\"}]}"
+
+void
+state_put_mask(struct json *masks, const struct filter *filter, const struct json *value,
+    struct selection like)
+{
+	struct json *mask = json_new_object(json_arena(masks));
+	struct json *state = json_put_object(mask, "filterState");
+
+	json_put_given(state, "value", value);
+	if (json_is_false(json_get(like.filter_state, "excludeFilterValues")))
+		json_put_bool(state, "excludeFilterValues", false);
+
+	/* state_selection() never runs extraFormData, so it need name no column. */
+	if (like.cleared)
+		json_put(mask, "extraFormData", json_literal(json_arena(masks), EMPTIED_FORM));
+	else if (json_is_nothing(value))
+		json_put_object(mask, "extraFormData");
+	else if (filter_is_required(filter))
+		json_put_array(json_put_object(mask, "extraFormData"), "filters");
+	json_set(masks, filter->id, mask);
+}
+
+bool
+state_mask_is_foreign(const struct filter_graph *graph, const struct json_member *mask)
+{
+	return dashboard_has_customization(graph->dashboard, mask->key) ||
+	    (str_to_int(mask->key, &(int64_t){ 0 }) &&
+		filter_graph_find(graph, mask->key) == NULL &&
+		json_count(json_get(mask->value, "extraFormData")) > 0);
+}

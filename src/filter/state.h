@@ -40,3 +40,10 @@ const struct json *state_link_params(struct arena *, const struct json *snapshot
 
 /* Parameters by name, as the [name, value] pairs of a snapshot's `urlParams'. */
 struct json *state_param_pairs(struct arena *, const struct json *params);
+
+/* Put a mask that selects the value in the manner of `like', and names no column. */
+void state_put_mask(
+    struct json *masks, const struct filter *, const struct json *value, struct selection like);
+
+/* Whether it is the mask of a cross-filter or a customization, and so names columns. */
+bool state_mask_is_foreign(const struct filter_graph *, const struct json_member *mask);

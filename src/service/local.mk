@@ -5,6 +5,7 @@ libfacet_a_SOURCES += \
 	src/service/chart/batch.c src/service/chart/batch.h \
 	src/service/chart/batch_reply.c src/service/chart/batch_reply.h \
 	src/service/chart/causes.c src/service/chart/causes.h \
+	src/service/chart/display.c src/service/chart/display.h \
 	src/service/chart/draft.c src/service/chart/draft.h \
 	src/service/chart/fields.c src/service/chart/fields.h \
 	src/service/chart/lookup.c src/service/chart/lookup.h \
@@ -16,6 +17,7 @@ libfacet_a_SOURCES += \
 	src/service/chart/why_empty.c src/service/chart/why_empty.h \
 	src/service/compact.c src/service/compact.h \
 	src/service/dashboard/discover.c src/service/dashboard/discover.h \
+	src/service/dashboard/display.c src/service/dashboard/display.h \
 	src/service/dashboard/edit.c src/service/dashboard/edit.h \
 	src/service/dashboard/edit_draft.h \
 	src/service/dashboard/edit_layout.c \

@@ -497,7 +497,8 @@ Test(query, a_copy_of_stored_sql_is_inspected_as_ad_hoc)
 	struct dataset *dataset = sample_dataset(datasets);
 	const struct grant *grant = access_dataset(datasets, 3);
 
-	dataset->read.metrics.items = &(struct metric){ STR("load"), STR("(SELECT 1)") };
+	dataset->read.metrics.items =
+	    &(struct metric){ STR("load"), .expression = STR("(SELECT 1)") };
 	dataset->read.metrics.count = 1;
 	cr_expect_str_neq(table_sql(engines[0], grant, "{'metrics':['load']}"), "refused");
 	cr_expect_str_eq(table_sql(engines[0], grant,

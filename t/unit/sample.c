@@ -49,7 +49,7 @@ sample_datasets(void)
 			.expression = str_from(columns[i][2]),
 		};
 	*ARENA_PUSH(arena, access->metrics, d->read.metrics.count) =
-	    (struct metric){ STR("load"), STR("SUM(weight)") };
+	    (struct metric){ STR("load"), .expression = STR("SUM(weight)") };
 	d->read.columns.items = access->columns;
 	d->read.metrics.items = access->metrics;
 	return datasets;

@@ -1,32 +1,6 @@
 #include "service/chart/nearest.h"
 #include "timerange/time_range.h"
 
-#define EMPTIED_FORM \
-	"{\"adhoc_filters\": [{\"expressionType\": \"SQL\", \"clause\": \"WHERE\"," \
-	" \"sqlExpression\": \"" PREDICATE_NOTHING "\"}]}"
-
-/* A mask that selects the value, in the manner of `like'. */
-static void
-put_mask(struct json *masks, const struct filter *filter, const struct json *value,
-    struct selection like)
-{
-	struct json *mask = json_new_object(json_arena(masks));
-	struct json *state = json_put_object(mask, "filterState");
-
-	json_put_given(state, "value", value);
-	if (json_is_false(json_get(like.filter_state, "excludeFilterValues")))
-		json_put_bool(state, "excludeFilterValues", false);
-
-	/* state_selection() never runs extraFormData, so it need name no column. */
-	if (like.cleared)
-		json_put(mask, "extraFormData", json_literal(json_arena(masks), EMPTIED_FORM));
-	else if (json_is_nothing(value))
-		json_put_object(mask, "extraFormData");
-	else if (filter_is_required(filter))
-		json_put_array(json_put_object(mask, "extraFormData"), "filters");
-	json_set(masks, filter->id, mask);
-}
-
 /* A first option is written out, since it could change when its parent is cleared. */
 static struct json *
 present_masks(const struct chart_selection *s, struct arena *arena)
@@ -40,16 +14,13 @@ present_masks(const struct chart_selection *s, struct arena *arena)
 
 		if (node->override == OVERRIDE_CHOSEN) {
 			selection.cleared = false;
-			put_mask(masks, node->filter, node->chosen, selection);
+			state_put_mask(masks, node->filter, node->chosen, selection);
 		} else if (selection.from_snapshot) {
-			put_mask(masks, node->filter, value, selection);
+			state_put_mask(masks, node->filter, value, selection);
 		}
 	}
 	JSON_FOREACH (mask, s->state.masks)
-		if (dashboard_has_customization(s->graph.dashboard, mask->key) ||
-		    (str_to_int(mask->key, &(int64_t){ 0 }) &&
-			filter_graph_find(&s->graph, mask->key) == NULL &&
-			json_count(json_get(mask->value, "extraFormData")) > 0))
+		if (state_mask_is_foreign(&s->graph, mask))
 			json_set(masks, mask->key, mask->value);
 	return masks;
 }
@@ -130,7 +101,7 @@ nearest_request(
 		changes_only_terms &=
 		    is_filter && json_lists(term_filters, cause->node->filter->id);
 		if (is_filter)
-			put_mask(masks, cause->node->filter,
+			state_put_mask(masks, cause->node->filter,
 			    is_time ? json_string(arena, range) : json_null(),
 			    (struct selection){ 0 });
 		else if (is_time)

@@ -2,6 +2,7 @@
 
 #include "base/json_diff.h"
 #include "chart/query_object.h"
+#include "service/chart/display.h"
 #include "service/chart/fields.h"
 #include "service/chart/previews.h"
 #include "service/chart/result.h"
@@ -217,6 +218,8 @@ chart_result(struct chart_draft *draft, const struct chart_save_result *saving, 
 	if (with_previews)
 		json_put(result, "previews", chart_previews(draft, url));
 	describe(result, draft, chart);
+	display_put_made(call, saving->chart_id,
+	    saving->permalink_key.len > 0 ? saving->permalink_key : saving->form_data_key);
 	json_put_cstr(result, "explore_url", url);
 	json_put(result, "form_data", user_is_restricted(call->user) ? NULL : chart->params);
 	json_put_str(result, "form_data_key", saving->form_data_key);

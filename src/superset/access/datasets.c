@@ -9,7 +9,8 @@
 #define COLUMN_LIST \
 	"c.table_id, c.column_name, c.type, c.expression, c.is_dttm, c.python_date_format," \
 	" c.advanced_data_type, c.verbose_name"
-#define METRIC_LIST "c.table_id, c.metric_name, c.expression"
+#define METRIC_LIST \
+	"c.table_id, c.metric_name, c.expression, c.verbose_name, c.d3format, c.currency"
 #define COLUMN_FIELDS "SELECT " COLUMN_LIST
 #define METRIC_FIELDS "SELECT " METRIC_LIST
 #define NAMES "json_array_elements_text($2::json)"
@@ -124,6 +125,9 @@ take_metric(struct arena *arena, struct dataset_access *access, struct pg_rows *
 	access->dataset.read.metrics.items = access->metrics;
 	metric->name = pg_take_str(row);
 	metric->expression = pg_take_str(row);
+	metric->label = pg_take_str(row);
+	metric->format = pg_take_str(row);
+	metric->currency = pg_take_str(row);
 }
 
 static void

@@ -17,6 +17,7 @@ struct column {
 
 struct metric {
 	struct str name, expression;
+	struct str label, format, currency; /* verbose_name, d3format, and JSON text */
 };
 
 struct columns {

@@ -1,3 +1,4 @@
+#include "service/chart/display.h"
 #include "service/chart/previews.h"
 #include "service/links.h"
 #include "superset/model/permalink.h"
@@ -22,6 +23,7 @@ link_reply(const struct chart_draft *draft, const char *url, struct str key)
 	const struct chart_type *type = chart_type_of(json_get_str(draft->form.data, "viz_type"));
 	struct json *result = json_new_object(draft->call->arena);
 
+	display_put_made(draft->call, 0, key);
 	json_put_cstr(result, "url", url);
 	json_put(
 	    result, "form_data", user_is_restricted(draft->call->user) ? NULL : draft->form.data);

@@ -1,3 +1,4 @@
+#include "service/chart/display.h"
 #include "service/chart/why_empty.h"
 #include "service/result_csv.h"
 #include "service/result_reply.h"
@@ -94,6 +95,7 @@ run(struct call *call, const struct json *request)
 		return denial;
 	if (!chart_queries_find(job) || !chart_queries_build(job) || !chart_queries_run(job))
 		return job->failure;
+	display_put_chart(job);
 	return build_reply(job);
 }
 

@@ -4,6 +4,8 @@
 #include "filter/mask.h"
 #include "filter/terms/outcome.h"
 #include "service/chart/batch_reply.h"
+#include "service/chart/display.h"
+#include "service/dashboard/display.h"
 #include "service/dashboard/terms.h"
 #include "service/links.h"
 #include "service/registry.h"
@@ -292,6 +294,17 @@ add_link(struct dashboard_reading *r)
 	return json_given(r->request, "apply") == NULL;
 }
 
+static void
+display_filters(struct dashboard_reading *r)
+{
+	const struct chart_batch *b = &r->batch;
+
+	display_put_filters(r->call,
+	    &(struct filter_display){ r->request, b->dashboard,
+		b->selection != NULL ? &r->selection.graph : NULL, r->selection.state,
+		r->selection.resolver, r->state != NULL, b->tab != NULL ? b->tab->id : STR_NONE });
+}
+
 static struct reply
 run(struct call *call, const struct json *request)
 {
@@ -310,10 +323,14 @@ run(struct call *call, const struct json *request)
 	json_put_str(r.result, "dashboard_name", r.batch.dashboard->title);
 	if (r.terms != NULL && !resolve_terms(&r))
 		return r.failure;
-	if (r.terms != NULL && r.state == NULL)
+	if (r.terms != NULL && r.state == NULL) {
+		display_filters(&r);
 		return reply_ok(r.result);
+	}
 	chart_batch_run(&r.batch,
 	    (int64_t)ceil(1000 * (seconds != NULL ? json_to_double(seconds) : DEFAULT_SECONDS)));
+	display_filters(&r);
+	display_put_batch(&r.batch);
 	if (task_is_interrupted(call->task))
 		return reply_error(call, &(struct error){ .code = ERROR_INTERRUPTED });
 	if (!add_link(&r))

@@ -1,4 +1,5 @@
 #include "filter/mask.h"
+#include "service/dashboard/display.h"
 #include "service/dashboard/terms.h"
 
 /* clang-format off */
@@ -29,6 +30,11 @@ run(struct call *call, const struct json *request)
 		salt = permalink_salt(call->metadata);
 	if (!dashboard_terms_resolve(call, &target, json_get(request, "terms"), &outcome, &refusal))
 		return refusal;
+	display_put_filters(call,
+	    &(struct filter_display){ request, target.at.dashboard, &target.graph,
+		outcome.state != NULL ? state_read(&target.graph, outcome.state, false) :
+					target.state,
+		.has_terms = outcome.state != NULL });
 	json_put(outcome.description, "permalink_key", NULL);
 	json_put(outcome.description, "url", NULL);
 	if (!applies || outcome.state == NULL)
