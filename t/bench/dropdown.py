@@ -39,7 +39,8 @@ class Bench(ExitStack):
     def daemon(self, site: Site) -> Daemon:
         return self.enter_context(Daemon(write_config(self.folder(), site.metadata)))
 
-    def facetd(self, site: Site, calls: list[Call] | None = None, only: range | None = None) -> Load:
+    def facetd(self, site: Site, calls: list[Call] | None = None,
+               only: range | None = None) -> Load:
         daemon = self.daemon(site)
         file = write_calls(self.folder() / "calls", calls or site.calls())
         by_wrk(daemon.url, Meter(daemon.server.pid), file, CLIENTS, seconds=1)

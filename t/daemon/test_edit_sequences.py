@@ -17,7 +17,7 @@ from support.stored_tokens import migrate
 SLUGS = ["sales", "support", "operations", "partners", "planning", "explorer", "legacy", "blank"]
 # The first seed and how many. Any 16 in a row begin at each of the test's dashboards.
 SEEDS = {"4.1": (0, sampling.count(16, 120)), "6.1": (120, sampling.count(8, 40)),
-         "development": (160, sampling.count(8, 40))}
+         "development": (160, sampling.count(16, 40))}
 
 
 @pytest.fixture(scope="module", params=list(SEEDS))
