@@ -11,7 +11,7 @@
 /** @typedef {{element: HTMLElement, refresh?: () => void}} FilterPanel */
 
 /** @param {string} text A number. */
-function significantDigits(text) {
+function writtenDigits(text) {
 	return text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
 }
 
@@ -29,7 +29,7 @@ function readRangeEnd(typed) {
 	if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text))
 		throw new Error('Write a number such as 1250.5, with no commas or units.');
 	if (Math.abs(number) > Number.MAX_SAFE_INTEGER ||
-		significantDigits(text) !== significantDigits(String(number)))
+		writtenDigits(text) !== writtenDigits(String(number)))
 		throw new Error('That number has too many digits for a browser to keep exactly.');
 	return number;
 }
