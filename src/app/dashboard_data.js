@@ -11,6 +11,7 @@ const ENOUGH_TABLE_ROWS = 100;
  * @property {number | string} identifier
  * @property {FilterState} [filter_state]
  * @property {string} [permalink_key]
+ * @property {Term[]} [terms]
  * @property {Record<string, object>} [applied_filters]
  */
 
@@ -23,6 +24,11 @@ class DashboardData {
 		this.replies = new Map();
 		/** @type {Map<number, any>} The replies of get_chart_data. */
 		this.wholeCharts = new Map();
+	}
+
+	/** Whether the model added conditions that no filter and no link holds. */
+	get hasConditions() {
+		return Object.keys(this.request.applied_filters ?? {}).length > 0;
 	}
 
 	/**
@@ -79,17 +85,18 @@ class DashboardData {
 	 */
 	async whole(chart) {
 		const { entry, display } = chart;
-		const { identifier, applied_filters: conditions, ...state } = this.request;
+		const { identifier, filter_state } = this.request;
 		const id = entry.chart_id;
 		const hasEnough = !display.values && entry.sample_data?.length >= ENOUGH_TABLE_ROWS;
+		// Only a plain state is sure to mean the same to get_chart_data.
+		const isPlain = !this.hasConditions && !this.replies.get(undefined).display.is_fixed;
 
-		// get_chart_data would add the defaults, which `applied_filters` replace.
-		if (!entry.truncated || hasEnough || conditions)
+		if (!entry.truncated || hasEnough || !isPlain)
 			return chart;
 		try {
 			if (!this.wholeCharts.has(id)) {
 				this.wholeCharts.set(id, await callTool('get_chart_data',
-					{ ...state, identifier: id, dashboard_id: identifier, compact: true }));
+					{ identifier: id, dashboard_id: identifier, filter_state, compact: true }));
 			}
 		} catch {
 			// The rows at hand are right, and their card says that they are cut.

@@ -29,7 +29,7 @@ class DashboardView {
 		this.isChanged = false;
 		/** The state that the terms were resolved over. */
 		this.baseRequest = request;
-		this.data = new DashboardData(withGivenConditions(request, input));
+		this.data = new DashboardData(request);
 
 		const resolution = reply.display.tool === 'get_dashboard_data' ? reply.resolution : reply;
 
@@ -94,17 +94,19 @@ class DashboardView {
 	 */
 	showControls(reply, path) {
 		const { data, frame } = this;
-		const { identifier, applied_filters: conditions } = data.request;
+		const { identifier } = data.request;
+		const conditions = data.hasConditions;
+		const isFixed = !this.filterBar && (conditions || reply.display.is_fixed);
 		const filters = reply.display.filters ?? [];
 		const state = reply.display.request?.filter_state ?? { dataMask: {} };
 		const canLink = (reply.display.can_link || reply.url) && !conditions && !this.awaitsChoice;
 
 		this.filters = filters;
-		frame.setTitle(reply.dashboard_name ?? '', conditions
-			&& 'Under conditions that the assistant set, so the filters cannot be changed here.');
+		frame.setTitle(reply.dashboard_name ?? '',
+			isFixed ? describeFixedSelections(filters, conditions) : '');
 		frame.offerLink(canLink ? () => data.link(path[path.length - 1]) : null);
 		this.showWords();
-		if (conditions || filters.length === 0)
+		if (isFixed || filters.length === 0)
 			return;
 		if (this.filterBar) {
 			this.filterBar.update(filters, state);
@@ -151,20 +153,19 @@ class DashboardView {
 
 	/** @param {Term[]} terms */
 	async resolve(terms) {
-		const { applied_filters: conditions } = this.data.request;
+		const { applied_filters: conditions, ...base } = this.baseRequest;
 		const isNewest = this.begin();
 
 		this.frame.setBusy(true);
 		this.frame.holdFocus();
 		try {
 			const resolution = terms.length === 0 ? null
-				: await callTool('resolve_dashboard_filters', { ...this.baseRequest, terms });
+				: await callTool('resolve_dashboard_filters', { ...base, terms });
 
 			if (!isNewest())
 				return;
 			this.asked = resolution && { resolution, terms };
-			this.change({ ...resolution?.display.request ?? this.baseRequest,
-				applied_filters: conditions });
+			this.change({ ...resolution?.display.request ?? base, applied_filters: conditions });
 		} catch (error) {
 			if (isNewest())
 				this.fail(error, () => this.resolve(terms));
@@ -242,18 +243,15 @@ class DashboardView {
 }
 
 /**
- * No filter holds a call's `applied_filters`, so they are sent again with each request. They take
- * the place of the defaults only if no state is sent with them.
- * @param {DashboardRequest} request
- * @param {any} input
- * @returns {DashboardRequest}
+ * Says in words what the filter bar would show, for selections that it cannot change.
+ * @param {any[]} filters
+ * @param {boolean} hasConditions
  */
-function withGivenConditions(request, input) {
-	const { identifier, applied_filters, filter_state, permalink_key, terms } = input;
+function describeFixedSelections(filters, hasConditions) {
+	const selections = filters.filter(hasSelection).map(filter =>
+		`${filter.name}: ${el('span', {}, selectionInWords(filter, filter.value)).textContent}`);
 
-	if (Object.keys(applied_filters ?? {}).length === 0)
-		return request;
-	if (terms?.length > 0)
-		return { ...request, applied_filters };
-	return { identifier, filter_state, permalink_key, applied_filters };
+	if (hasConditions)
+		selections.push('Under conditions that the assistant set');
+	return [...selections, 'The filters cannot be changed here'].join(' · ');
 }
