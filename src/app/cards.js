@@ -43,27 +43,38 @@ class Cards {
 	card(chart, actions) {
 		const { entry, display } = chart;
 		const id = uniqueId();
-		const card = el('section', { 'class': 'card', 'aria-labelledby': id,
+
+		return el('section', { 'class': 'card', 'aria-labelledby': id,
 			'data-chart-id': entry.chart_id, 'data-kind': display.kind },
 		el('h2', { id }, entry.chart_name), this.body(chart, actions));
-
-		card.style.flexGrow = String(display.width ?? GRID_COLUMNS);
-		return card;
 	}
 
 	/**
+	 * Charts that share a row in Superset share one here, by their widths. Neighbors that each have
+	 * a row to themselves flow side by side, since a chat has little height to spare. Big numbers
+	 * flow only beside each other, as they are much lower than the rest.
 	 * @param {LoadedChart[]} charts In the page's order.
 	 * @param {Omit<ChartOptions, 'display'>} actions
 	 */
 	rows(charts, actions) {
-		/** @type {Map<unknown, HTMLElement[]>} */
-		const rows = new Map();
+		/** @type {HTMLElement[]} */
+		const rows = [];
+		let lastGroup = '';
 
 		for (const chart of charts) {
-			const { row } = chart.display;
+			const { row, width, kind } = chart.display;
+			const isShared = row !== undefined
+				&& charts.some(other => other !== chart && other.display.row === row);
+			const group = isShared ? `row ${row}` : kind === 'big_number' ? 'low' : 'high';
+			const card = this.card(chart, actions);
 
-			rows.set(row, [...rows.get(row) ?? [], this.card(chart, actions)]);
+			if (group !== lastGroup)
+				rows.push(el('div', { class: isShared ? 'card-row' : 'card-row flowing' }));
+			if (isShared)
+				card.style.flexGrow = String(width ?? GRID_COLUMNS);
+			rows[rows.length - 1].append(card);
+			lastGroup = group;
 		}
-		return [...rows.values()].map(cards => el('div', { class: 'card-row' }, cards));
+		return rows;
 	}
 }
