@@ -211,8 +211,9 @@ format_cells(struct json *column, const struct drawing *d, const struct cell_col
 	if (str_starts(cells->name, "%") &&
 	    json_lists(shares, str_slice(cells->name, 1, cells->name.len)))
 		json_put_cstr(column, "format", ",.3%");
-	else if (metric != NULL)
-		put_text(column, "format", metric->format);
+	else if (json_lists(chart_labels(arena, json_get(d->query, "metrics")), cells->name))
+		json_put_str(column, "format",
+		    metric != NULL && metric->format.len > 0 ? metric->format : STR(SMART_NUMBER));
 	put_text(column, "format", json_get_str(own, "d3NumberFormat"));
 	put_currency(column, json_get(own, "currencyFormat"), metric);
 }

@@ -67,7 +67,7 @@ put_options(const struct call *call, const struct filter_node *node, struct json
 	struct json *options = json_put_array(out, "options");
 
 	if (node->filter->kind == FILTER_TIME_COLUMN) {
-		if (!user_is_restricted(call->user) && node->grant != NULL)
+		if (node->dataset->shows_names)
 			json_append(options,
 			    dataset_names(call->arena, node->dataset, DATASET_TIME_COLUMN));
 	} else if (dialect != NULL) {
