@@ -46,7 +46,10 @@ class Cards {
 
 		return el('section', { 'class': 'card', 'aria-labelledby': id,
 			'data-chart-id': entry.chart_id, 'data-kind': display.kind },
-		el('h2', { id }, entry.chart_name), this.body(chart, actions));
+		el('h2', { id }, entry.chart_name),
+		// The filter bar does not account for all of such a chart's conditions.
+		entry.filtered && el('p', { class: 'muted' }, describeConditions(entry.applied_filters)),
+		this.body(chart, actions));
 	}
 
 	/**
@@ -77,4 +80,35 @@ class Cards {
 		}
 		return rows;
 	}
+}
+
+/** @type {Record<string, string>} */
+const OPERATOR_WORDS = {
+	'==': 'is',
+	'IN': 'is',
+	'!=': 'is not',
+	'NOT IN': 'is not',
+	'IS NULL': 'is empty',
+	'IS NOT NULL': 'is not empty',
+	'TEMPORAL_RANGE': 'is in',
+};
+
+/**
+ * Says which rows a chart's numbers are of.
+ * @param {{col?: unknown, op?: string, val?: unknown, sql?: string}[]} conditions
+ */
+function describeConditions(conditions) {
+	const texts = conditions.map(({ col, op = '', val, sql }) => {
+		const verb = OPERATOR_WORDS[op] ?? op.toLowerCase();
+		// A value may hold a comma, so text is quoted.
+		const values = [val ?? []].flat()
+			.map(value => typeof value === 'string' ? `“${value}”` : String(value ?? '(no value)'))
+			.join(' or ');
+
+		// A restricted user is told no column's name.
+		return sql ?? (typeof col === 'string' ? `${col} ${verb} ${values}`
+			: `${verb.replace(/^is( in)?/, '')} ${values}`).trim();
+	});
+
+	return texts.length > 0 ? `Filtered by: ${texts.join(' · ')}` : '';
 }

@@ -52,6 +52,12 @@ class DashboardData {
 		return this.replies.get(tab);
 	}
 
+	/** A reply for the title and the filters, which runs as few charts as a call can. */
+	outline() {
+		return callTool('get_dashboard_data',
+			{ ...this.request, apply: false, max_charts: 1, sample_rows: 0 });
+	}
+
 	/**
 	 * The charts that show while these tabs are open. One call covers most dashboards. A larger one
 	 * is asked for each tab in turn, until a reply is whole.
@@ -103,10 +109,11 @@ class DashboardData {
 			return chart;
 		}
 		const reply = this.wholeCharts.get(id);
+		const { chart_name, ignored_filters, filtered } = entry;
 		const { tab, row, width } = display;
 
 		return {
-			entry: { ...reply, chart_name: entry.chart_name, ignored_filters: entry.ignored_filters },
+			entry: { ...reply, chart_name, ignored_filters, filtered },
 			display: { ...reply.display.charts[0], tab, row, width },
 		};
 	}

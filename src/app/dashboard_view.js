@@ -54,7 +54,7 @@ class DashboardView {
 		frame.setBusy(true);
 		frame.forgetLink();
 		try {
-			const reply = await data.reply();
+			const reply = await (this.awaitsChoice ? data.outline() : data.reply());
 
 			if (!isNewest())
 				return;

@@ -86,31 +86,3 @@ class SingleChartView {
 		this.cards.clear();
 	}
 }
-
-/** @type {Record<string, string>} */
-const OPERATOR_WORDS = {
-	'==': 'is',
-	'IN': 'is',
-	'!=': 'is not',
-	'NOT IN': 'is not',
-	'IS NULL': 'is empty',
-	'IS NOT NULL': 'is not empty',
-	'TEMPORAL_RANGE': 'is in',
-};
-
-/**
- * Says which rows a chart's numbers are of.
- * @param {{col?: unknown, op?: string, val?: unknown, sql?: string}[]} conditions
- */
-function describeConditions(conditions) {
-	const texts = conditions.map(({ col, op = '', val, sql }) => {
-		const verb = OPERATOR_WORDS[op] ?? op.toLowerCase();
-		const values = [val ?? []].flat().map(value => String(value ?? '<NULL>')).join(', ');
-
-		// A restricted user is told no column's name.
-		return sql ?? (typeof col === 'string' ? `${col} ${verb} ${values}`
-			: `${verb.replace(/^is( in)?/, '')} ${values}`).trim();
-	});
-
-	return texts.length > 0 ? `Filtered by: ${texts.join(' · ')}` : '';
-}
