@@ -8,7 +8,8 @@ function chartMessage(text) {
 	return text.split(/(?<=\.) (?=[A-Z])/)
 		.filter(sentence => !/\b(get_chart_data|query_dataset|ignored_filters)\b/.test(sentence))
 		.join(' ')
-		.replace(/\bThe page\b/g, 'Superset');
+		.replace(/\bThe page\b/g, 'Superset')
+		.replace(/\bAs on the page\b/g, 'As in Superset');
 }
 
 /**

@@ -28,7 +28,7 @@
 /** @typedef {{kind: 'table', why?: string}} TablePlan */
 
 const MOST_SERIES = 40;
-const MOST_SLICES = 100;
+const MOST_SLICES = 30;
 
 /** @type {TablePlan} */
 const TABLE_OF_CUT_ROWS = { kind: 'table', why: 'A drawing of only some rows would mislead.' };

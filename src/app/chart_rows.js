@@ -78,7 +78,11 @@ function readChartColumn(described, index, rows, display) {
 	if (times?.length === cells.length) {
 		const isAxis = name === display.x;
 		const format = (isAxis && display.time_format) || described.format;
-		const write = timeWriter(format, times, isAxis || !display.x ? display.time_grain : null);
+		const grain = isAxis || !display.x ? display.time_grain : null;
+		const given = timeWriter(format, times, grain);
+		// An axis may be marked with "%b", but a tooltip must say which January it is for.
+		const isVague = isAxis && new Set(times.map(given)).size < new Set(times).size;
+		const write = isVague ? timeWriter(null, times, grain) : given;
 
 		return { name, label, index, type: 'time', format, write: cell => {
 			const time = timeOf(cell);

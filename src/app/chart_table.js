@@ -2,6 +2,8 @@
 
 /** Rows are added in steps, since a thousand in each of many cards would slow the page. */
 const TABLE_STEP_ROWS = 100;
+/** A table with more rows says how many, since it may have to scroll. */
+const TABLE_VISIBLE_ROWS = 10;
 
 /**
  * @param {ChartColumn} column
@@ -30,6 +32,22 @@ function chartTableFoot(result, summary) {
 	});
 
 	return el('tfoot', { title: 'Summary of all rows' }, el('tr', {}, cells));
+}
+
+/**
+ * Fades each side past which a table goes on. Where scroll bars hide, 378 cut at the edge would
+ * otherwise read as 37.
+ * @param {HTMLElement} frame
+ */
+function fadeHiddenSides(frame) {
+	const mark = () => {
+		frame.classList.toggle('chart-more-left', frame.scrollLeft > 1);
+		frame.classList.toggle('chart-more-right',
+			frame.scrollWidth - frame.clientWidth - frame.scrollLeft > 1);
+	};
+
+	frame.addEventListener('scroll', mark);
+	new ResizeObserver(mark).observe(frame);
 }
 
 /**
@@ -81,5 +99,7 @@ function createChartTable(result, name, summary) {
 	}
 
 	addRows();
-	return frame;
+	fadeHiddenSides(frame);
+	return el('div', {}, frame, rows.length > TABLE_VISIBLE_ROWS && !result.isCut &&
+		el('p', { class: 'chart-count muted' }, `${rows.length.toLocaleString('en-US')} rows`));
 }

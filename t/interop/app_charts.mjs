@@ -133,6 +133,13 @@ table('rows sort by value, with null last', [
 const [JAN, FEB, MAR] = ['2024-01-01', '2024-02-01', '2024-03-01'];
 const CUT = { truncated: true, total_rows: 9 };
 
+table('the times of an axis can be told apart', [
+	[[JAN, FEB], ['Jan', 'Feb']],
+	[[JAN, '2025-01-01'], ['Jan 2024', 'Jan 2025']],
+], times => times.map(resultOf(times.map(time => [time, 1]), {
+	x: 'x', time_format: '%b', time_grain: 'P1M', columns: [{ name: 'x', type: 'time' }],
+}).columns[0].write));
+
 table('only a faithful drawing is made', [
 	['line', [[FEB, 2], [JAN, null]], {}, [JAN, FEB]],
 	['line', [[JAN, 1], [FEB, 2]], CUT, [JAN, FEB]],
