@@ -169,6 +169,28 @@ function planChart(result, display) {
 }
 
 /**
+ * About `most` starts of months, quarters or years between two times.
+ * @param {number} first
+ * @param {number} last
+ * @param {number} most
+ * @param {string | undefined} grain
+ */
+function calendarStarts(first, last, most, grain) {
+	const months = (last - first) / (30.5 * DAY_MS);
+	const least = Math.max(months / most, grain === 'P1Y' ? 12 : grain === 'P3M' ? 3 : 1);
+	const step = [1, 2, 3, 6].find(size => size >= least) ?? 12 * Math.ceil(least / 12);
+	const date = new Date(new Date(first).setUTCHours(0, 0, 0, 0));
+	const starts = [];
+
+	for (; months >= 4 && date.getTime() <= last; date.setUTCMonth(date.getUTCMonth() + 1, 1)) {
+		if (date.getUTCDate() === 1 && date.getTime() >= first &&
+			(date.getUTCFullYear() * 12 + date.getUTCMonth()) % step === 0)
+			starts.push(date.getTime());
+	}
+	return starts;
+}
+
+/**
  * About `most` places on a time axis, with their labels. A long axis is marked by the calendar.
  * @param {number[]} times In ascending order.
  * @param {number} most
@@ -177,34 +199,22 @@ function planChart(result, display) {
  */
 function timeTicks(times, most, format, grain) {
 	const [first, last] = [times[0], times[times.length - 1]];
-	const months = (last - first) / (30.5 * DAY_MS);
-	const values = [];
+	const starts = times.length > most ? calendarStarts(first, last, most, grain) : [];
 
-	if (times.length <= most || months < 4) {
-		const room = (last - first) / most;
+	if (starts.length >= 2) {
+		const unit = grain === 'P1Y' || grain === 'P3M' ? grain : 'P1M';
+		const write = timeWriter(format, starts, unit);
 
-		for (const time of times) {
-			if (values.length === 0 || time - values[values.length - 1] >= room * 0.9)
-				values.push(time);
-		}
-
-		const write = timeWriter(format, times, grain);
-
-		return values.map(value => ({ value, label: write(value) }));
+		return starts.map(value => ({ value, label: write(value) }));
 	}
 
-	const least = Math.max(months / most, grain === 'P1Y' ? 12 : grain === 'P3M' ? 3 : 1);
-	const step = [1, 2, 3, 6].find(size => size >= least) ?? 12 * Math.ceil(least / 12);
+	const write = timeWriter(format, times, grain);
+	const values = [first];
 
-	for (const date = new Date(new Date(first).setUTCHours(0, 0, 0, 0)); date.getTime() <= last;) {
-		if (date.getUTCDate() === 1 && date.getTime() >= first &&
-			(date.getUTCFullYear() * 12 + date.getUTCMonth()) % step === 0)
-			values.push(date.getTime());
-		date.setUTCMonth(date.getUTCMonth() + 1, 1);
+	for (const time of times.slice(1)) {
+		if (time - values[values.length - 1] >= 0.9 * (last - first) / most)
+			values.push(time);
 	}
-
-	const write = timeWriter(format, values, grain === 'P1Y' || grain === 'P3M' ? grain : 'P1M');
-
 	return values.map(value => ({ value, label: write(value) }));
 }
 

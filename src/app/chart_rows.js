@@ -71,7 +71,8 @@ function plainCellText(cell) {
  * @returns {ChartColumn}
  */
 function readChartColumn(described, index, rows, display) {
-	const { name, label = name, currency } = described;
+	const { name, currency } = described;
+	const label = plainCellText(described.label ?? name);
 	const cells = rows.map(row => row[index]).filter(cell => cell !== null);
 	const times = described.type === 'time' ? cells.flatMap(cell => timeOf(cell) ?? []) : null;
 

@@ -180,6 +180,7 @@ table('the marks of a number axis have true labels', [
 table('a long time axis is marked by the calendar', [
 	['2023-01-15', 3, 4, ['2023-01-15', '2023-01-16', '2023-01-17']],
 	['2023-01-15', 365, 4, ['Apr 2023', 'Jul 2023', 'Oct 2023', 'Jan 2024']],
+	['2023-02-01', 300, 2, ['2023-02-01', '2023-06-16', '2023-10-29']],
 	['2021-01-01', 1000, 3, ['Jan 2021', 'Jan 2022', 'Jan 2023']],
 ], (first, days, most) => {
 	const times = Array.from({ length: days }, (_, day) => app.timeOf(first) + day * 864e5);
