@@ -144,10 +144,11 @@ function createFilterBar(options) {
 	const more = el('button', { class: 'button-link filter-more', onclick: toggleMore });
 	let showsAll = false;
 
-	// A filter that has a selection, or needs one, is never out of sight.
+	// A filter that has a selection or needs one is never out of sight, and nor is the period.
 	function foldFields() {
 		const spare = fields.slice(FILTERS_SHOWN_AT_FIRST)
-			.filter(({ filter }) => !hasSelection(filter) && !filter.required);
+			.filter(({ filter }) => !hasSelection(filter) && !filter.required)
+			.filter(({ filter }) => filter.kind !== 'time');
 
 		for (const field of fields) {
 			field.element.hidden = !showsAll && spare.includes(field) &&
