@@ -39,6 +39,7 @@ class FilterField {
 
 		setChildren(this.summary,
 			awaitsFirst ? 'First value' : selectionInWords(filter, filter.value));
+		this.summary.title = this.summary.textContent ?? '';
 		// A long first value would hide that there are others.
 		setChildren(this.count, count > 1 && String(count));
 		this.element.classList.toggle('is-set', hasSelection(filter));
@@ -134,6 +135,16 @@ function staleNotice({ filter, values, isKept }) {
 }
 
 /**
+ * Without these, the numbers would seem to be those of the value on the button.
+ * @param {Filter} filter
+ */
+function misreadNotices({ kind, name, value }) {
+	return selectedValues(kind === 'select' ? value : null).filter(isReadAsAnother).map(
+		item => notice('warning', `In ${name}, Superset reads `, el('b', {}, optionLabel(item)),
+			' as ', el('b', {}, optionLabel(valueAsRead(item))), ', and so do these charts.'));
+}
+
+/**
  * @param {FilterBarOptions} options
  * @returns {FilterBar}
  */
@@ -166,7 +177,7 @@ function createFilterBar(options) {
 
 	/** @param {StaleValues[]} stale */
 	function show(stale) {
-		const notices = stale.map(staleNotice);
+		const notices = [...stale.map(staleNotice), ...selections.filters.flatMap(misreadNotices)];
 
 		for (const field of fields)
 			field.refresh();

@@ -19,6 +19,7 @@ class SelectPanel {
 		/** @type {Element | null} */
 		this.active = null;
 		this.searchTimer = 0;
+		this.chipKeys = '';
 		this.search = el('input', {
 			class: 'input', type: 'text', role: 'combobox', placeholder: 'Search',
 			maxlength: SEARCH_MAX_CHARACTERS, autocomplete: 'off', spellcheck: 'false',
@@ -47,13 +48,14 @@ class SelectPanel {
 
 		for (const [key, row] of this.options)
 			row.setAttribute('aria-selected', String(keys.has(key)));
+		// New chips would take the focus from the old ones.
+		if (this.chipKeys === [...keys].join())
+			return;
+		this.chipKeys = [...keys].join();
 		setChildren(this.chips,
 			values.slice(0, CHIPS_MAX).map(value => this.chip(value)),
 			values.length > CHIPS_MAX &&
-				el('span', { class: 'muted' }, `and ${values.length - CHIPS_MAX} more`),
-			values.some(isReadAsAnother) && notice('warning',
-				'Superset reads “<NULL>” as no value and “<empty string>” as empty text. ' +
-				'It drops tabs and line breaks at the ends of a value. The charts do the same.'));
+				el('span', { class: 'muted' }, `and ${values.length - CHIPS_MAX} more`));
 	}
 
 	/** @param {Scalar} value */

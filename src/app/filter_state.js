@@ -18,11 +18,22 @@ const SEARCH_MAX_CHARACTERS = 200;
 /** @typedef {{filter: Filter, values: Scalar[], isKept: boolean}} StaleValues */
 
 /**
- * Whether Superset would read this text as another value when it is selected.
+ * What Superset takes a selected value for.
  * @param {Scalar} value
  */
+function valueAsRead(value) {
+	if (typeof value !== 'string')
+		return value;
+	const text = value.replace(/^[\t\n]+|[\t\n]+$/g, '');
+
+	if (text === '<NULL>')
+		return null;
+	return text === '<empty string>' ? '' : text;
+}
+
+/** @param {Scalar} value */
 function isReadAsAnother(value) {
-	return typeof value === 'string' && /^(<NULL>|<empty string>)$|^[\t\n]|[\t\n]$/.test(value);
+	return valueAsRead(value) !== value;
 }
 
 /**
@@ -96,8 +107,12 @@ class FilterSelections {
 		if (this.changed.size > 0)
 			return;
 		for (const filter of this.filters) {
-			const { value, excludes, inexact } = filters.find(({ id }) => id === filter.id) ?? filter;
+			const newer = filters.find(({ id }) => id === filter.id) ?? filter;
+			const { value, excludes, inexact } = newer;
 
+			// The selections were changed from outside the filters, which outdates the notes.
+			if (filter.value !== undefined && optionKey(value ?? null) !== optionKey(filter.value))
+				this.stale = [];
 			Object.assign(filter, { value, excludes, inexact });
 		}
 		this.state = state;

@@ -108,3 +108,9 @@ test('a late list, or a late reply, does not undo a newer choice', async () => {
 	assert.deepEqual((await selections.settledState()).dataMask.parent.filterState.value, ['new']);
 	assert.deepEqual(sent, [['b']]);
 });
+
+test('text that Superset takes for another value is known', () => {
+	for (const [value, read] of [['<NULL>', null], ['<empty string>', ''], ['\ta\tb\n', 'a\tb'],
+		[' a ', ' a '], ['<null>', '<null>'], [0, 0]])
+		assert.equal(app.valueAsRead(value), read);
+});
