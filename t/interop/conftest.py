@@ -76,11 +76,14 @@ def neighbour(site, superset, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def workshop(site):
+    """What it makes is removed, since a builder takes the IDs that later tests need."""
+    last = {table: site.sql(f"SELECT max(id) FROM {table}")[0][0]
+            for table in ["dashboard_slices", "dashboards", "slices", "rls_filter_roles",
+                          "rls_filter_tables", "row_level_security_filters", "tables", "dbs"]}
     with site.session() as cursor:
         yield Builder(site, cursor)
-    # A builder numbers rows by itself, and later tests save charts.
-    site.sql("SELECT setval('slices_id_seq', max(id)) FROM slices;"
-             "SELECT setval('dashboard_slices_id_seq', max(id)) FROM dashboard_slices")
+    for table, number in last.items():
+        site.sql(f"DELETE FROM {table} WHERE id > %s", number)
 
 
 @pytest.fixture(scope="module")

@@ -113,6 +113,11 @@ def moving_back(metadata: Database) -> Iterator[None]:
                 cursor.execute(
                     f"UPDATE {table} t SET ({columns}) = (SELECT {columns} FROM old_{table}"
                     f" WHERE id = t.id) WHERE id IN (SELECT id FROM old_{table})")
+            # Superset takes a dataset's columns in the order in which they are stored.
+            cursor.execute(
+                "CREATE TEMP TABLE ordered AS SELECT c.* FROM table_columns c"
+                " LEFT JOIN old_table_columns o USING (id) ORDER BY o.ctid, id;"
+                "TRUNCATE table_columns; INSERT INTO table_columns SELECT * FROM ordered")
 
 
 def answer_to(facetd: Daemon, case: Json) -> Outcome:
