@@ -12,6 +12,8 @@ from .process import wait_for
 KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "End": 35, "Home": 36,
              "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 KEY_TEXTS = {"Enter": "\r", " ": " "}
+NAMED_ROLES = {"button", "Canvas", "combobox", "dialog", "image", "listbox", "option", "tab",
+               "textbox"}
 
 CENTRE = """node => {
     if (!node)
@@ -89,6 +91,14 @@ class AppTab(Tab):
             self._call("Input.dispatchKeyEvent", type="keyDown", text=KEY_TEXTS.get(name, ""),
                        **key)
             self._call("Input.dispatchKeyEvent", type="keyUp", **key)
+
+    def unnamed_controls(self) -> list[Json]:
+        """What a screen reader would announce without a name."""
+        [frame] = self._call("Page.getFrameTree")["frameTree"]["childFrames"]
+        nodes = self._call("Accessibility.getFullAXTree", frameId=frame["frame"]["id"])["nodes"]
+        controls = [node for node in nodes if node.get("role", {}).get("value") in NAMED_ROLES]
+        assert controls
+        return [node for node in controls if not node["name"]["value"].strip()]
 
     def resize(self, width: int, height: int, scale: float = 1) -> None:
         self._call("Emulation.setDeviceMetricsOverride", width=width, height=height,
