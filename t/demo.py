@@ -11,12 +11,35 @@ from pathlib import Path
 
 from support import Json, tokens
 from support.app_host import AppHost
+from support.boards import tree
 from support.client import ask, selecting
 from support.facetd import FACETD, Daemon, write_config
-from support.postgres import Cluster
+from support.postgres import Cluster, Database
 from support.showing import WIDTH, as_json, bold, heading, stop_on_signals
 
 TOKEN_DAYS = 7
+
+# The tabs of the sales dashboard. Each row maps its charts to their widths, in twelfths.
+SALES_TABS = {"Overview": [{1: 4, 8: 4, 9: 4}, {3: 7, 2: 5}],
+              "Products": [{4: 6, 6: 6}, {10: 12}],
+              "Orders": [{5: 12}, {7: 12}]}
+
+
+def arrange_sales(metadata: Database) -> None:
+    """The fixture gives each chart a row to itself, which no one would want to look at."""
+    rows = {f"ROW-{name}{number}": row
+            for name, tab in SALES_TABS.items() for number, row in enumerate(tab)}
+    position = tree(
+        ("ROOT_ID", "TABS-1"), ("TABS-1", *(f"TAB-{name}" for name in SALES_TABS)),
+        *((f"TAB-{name}", *(key for key in rows if name in key)) for name in SALES_TABS),
+        *((key, *(f"CHART-{chart}" for chart in row)) for key, row in rows.items()))
+    for name in SALES_TABS:
+        position[f"TAB-{name}"]["meta"] = {"text": name}
+    for row in rows.values():
+        for chart, width in row.items():
+            position[f"CHART-{chart}"]["meta"]["width"] = width
+    metadata.sql("UPDATE dashboards SET position_json = %s WHERE slug = 'sales'",
+                 json.dumps(position))
 
 
 def print_values(values: list[object]) -> None:
@@ -143,6 +166,7 @@ def main() -> None:
     with Cluster() as cluster, tempfile.TemporaryDirectory(prefix="facetd-demo-") as folder:
         metadata = cluster.metadata()
         metadata.allow_permalinks()
+        arrange_sales(metadata)
         with Daemon(write_config(Path(folder), metadata, superset={"url": None})) as daemon:
             tour(daemon)
             if serve:

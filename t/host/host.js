@@ -11,16 +11,19 @@ const APPS_REVISION = "2026-01-26";
 const QUESTIONS = [
   { said: "Show me the sales dashboard", tool: "get_dashboard_data", request: { identifier: "sales" } },
   {
-    said: "How were web sales in Asia Pacific?",
+    said: "How were web sales in Asia and the Americas?",
     tool: "get_dashboard_data",
-    request: { identifier: "sales", terms: [{ text: "web" }, { text: "asia pacific" }] },
+    request: {
+      identifier: "sales",
+      terms: ["web", "asia pacific", "north america", "latin america"].map((text) => ({ text })),
+    },
   },
   {
     said: "Filter sales to Germny",
     tool: "resolve_dashboard_filters",
     request: { identifier: "sales", terms: [{ text: "Germny" }] },
   },
-  { said: "Show me one chart", tool: "get_chart_data", request: { identifier: 1 } },
+  { said: "Chart the monthly revenue", tool: "get_chart_data", request: { identifier: 3 } },
   { said: "Show me the support tickets", tool: "get_dashboard_data", request: { identifier: "support" } },
   { said: "Show me the executive summary", tool: "get_dashboard_data", request: { identifier: "executive" } },
 ];
