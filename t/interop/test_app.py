@@ -161,15 +161,10 @@ def test_labels_with_markup_are_text(app, host, builder):
              {"viz_type": "pie", "groupby": ["v"], "metric": MARKUP},
              {"viz_type": "echarts_timeseries_bar", "x_axis": "v", "metrics": [MARKUP]},
              {"viz_type": "big_number_total", "metric": MARKUP, "subheader": MARKUP}]
-    charts = [builder.insert(
-        "slices", slice_name=MARKUP, viz_type=form["viz_type"], datasource_id=dataset,
-        datasource_type="table", uuid=str(uuid.uuid4()),
-        params=json.dumps(form | {"datasource": f"{dataset}__table"})) for form in forms]
+    charts = add_charts(builder, board, dataset, forms, MARKUP)
     position = tree(("ROOT_ID", "TABS-1"), ("TABS-1", "TAB-a"), ("TAB-a", "ROW-a"),
                     ("ROW-a", *(f"CHART-{chart}" for chart in charts)))
     position["TAB-a"]["meta"] = {"text": MARKUP}
-    for chart in charts:
-        builder.insert("dashboard_slices", dashboard_id=board, slice_id=chart)
     builder.sql("UPDATE dashboards SET dashboard_title = %s, position_json = %s WHERE id = %s",
                 MARKUP, json.dumps(position), board)
 
@@ -324,3 +319,63 @@ def test_the_demos_host_shows_the_app_as_the_user_chosen(app_browser, builder_da
         app_browser.visit(host.url + "?user=emma")
         app_browser.rest()
         assert app_browser.open_filter("region") == recorded("sales/region-as-emma")["values"]
+
+
+def add_charts(builder, board, dataset, forms, name=None):
+    charts = [builder.insert(
+        "slices", slice_name=name or f"Chart {number}", viz_type=form["viz_type"],
+        datasource_id=dataset, datasource_type="table", uuid=str(uuid.uuid4()),
+        params=json.dumps(form | {"datasource": f"{dataset}__table"}))
+        for number, form in enumerate(forms)]
+    for chart in charts:
+        builder.insert("dashboard_slices", dashboard_id=board, slice_id=chart)
+    return charts
+
+
+def test_nested_tabs_reach_the_charts_past_one_replys_limit(app, host, builder):
+    dataset = builder.dataset({"v": "TEXT"}, metrics={"n": "COUNT(*)"}, sql="SELECT 'a' AS v")
+    board = builder.dashboard(definition("v", dataset))
+    above, *many, inner, last = add_charts(
+        builder, board, dataset, [{"viz_type": "big_number_total", "metric": "n"}] * 32)
+    position = tree(
+        ("ROOT_ID", "GRID_ID"), ("GRID_ID", "ROW-0", "TABS-1"), ("ROW-0", f"CHART-{above}"),
+        ("TABS-1", "TAB-a", "TAB-b"), ("TAB-a", "ROW-a"),
+        ("ROW-a", *(f"CHART-{chart}" for chart in many)),
+        ("TAB-b", "TABS-2"), ("TABS-2", "TAB-c", "TAB-d"), ("TAB-c", "ROW-c"), ("TAB-d", "ROW-d"),
+        ("ROW-c", f"CHART-{inner}"), ("ROW-d", f"CHART-{last}"))
+    for name in "abcd":
+        position[f"TAB-{name}"]["meta"] = {"text": name}
+    builder.sql("UPDATE dashboards SET position_json = %s WHERE id = %s",
+                json.dumps(position), board)
+
+    app.show(host, "alice", "get_dashboard_data", {"identifier": board, "tab": "d"})
+    assert app.texts("[aria-selected=true]") == ["b", "d"]
+    assert app.texts("h2") == ["Chart 0", "Chart 31"]
+    app.point_at(find("[role=tab]", "d"))
+    app.rest()
+    app.keys("ArrowLeft", "Enter")
+    app.rest()
+    assert app.texts("h2") == ["Chart 0", "Chart 30"] and app.texts(":focus") == ["c"]
+    app.await_seen("contexts.length")
+    assert "TAB-c" in app.seen("contexts.at(-1)")
+    app.point_at(find("[role=tab]", "a"))
+    app.rest()
+    assert len(app.texts("h2")) == 30 and app.texts(".notice") == []
+
+
+def test_charts_that_lose_rows_to_one_replys_size_are_fetched_whole(app, host, builder):
+    dataset = builder.dataset({"v": "TEXT"}, metrics={"n": "COUNT(*)"}, sql=(
+        "SELECT lpad(n::text, 900, 'x') AS v FROM generate_series(1, 20) AS n"))
+    board = builder.dashboard(definition("v", dataset))
+    add_charts(builder, board, dataset, [{"viz_type": "pie", "groupby": ["v"], "metric": "n"}] * 4)
+    app.show(host, "alice", "get_dashboard_data", {"identifier": board})
+    assert "get_chart_data" in json.dumps(app.seen("calls"))
+    assert len(app.texts("canvas")) == 4 and len(app.texts(".chart-name")) == 4 * 20
+
+
+def test_the_models_own_conditions_are_kept_and_named(app, host, builder_daemon):
+    africa = {"filters": [{"col": "region", "op": "IN", "val": ["Africa"]}]}
+    app.show(host, "alice", "get_dashboard_data", SALES | {"applied_filters": {TOTAL: africa}})
+    assert app.figure(TOTAL) == total_under(builder_daemon, region=["Africa"])
+    assert app.texts(f"{card(TOTAL)} > p") == ["Filtered by: region is “Africa”"]
+    assert app.texts(".filter, .open:not([hidden])") == []
