@@ -9,7 +9,7 @@ from support.audit import Audit
 from support.client import ask, listing
 from support.numbers import chart_data, make_chart, query, where
 from support.postgres import Database
-from support.fixture_builder import Builder, definition
+from support.fixture_builder import definition
 
 
 def add_database(workshop, name, old, new):
@@ -17,7 +17,7 @@ def add_database(workshop, name, old, new):
     [(uri, password)] = workshop.sql("SELECT sqlalchemy_uri, password FROM dbs WHERE id = 1")
     assert old in uri
     return workshop.insert("dbs", database_name=name, sqlalchemy_uri=uri.replace(old, new),
-                        password=password, extra="{}")
+                           password=password, extra="{}")
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,8 @@ def test_an_unknown_label_is_named(neighbour, locked):
 def test_a_database_that_is_down_for_both_is_named(neighbour, workshop, cluster):
     with closing(socket.socket()) as bound:
         bound.bind(("127.0.0.1", 0))
-        database = add_database(workshop, "down", f":{cluster.port}/", f":{bound.getsockname()[1]}/")
+        database = add_database(workshop, "down", f":{cluster.port}/",
+                                f":{bound.getsockname()[1]}/")
         dataset = workshop.dataset({"v": "TEXT"}, database_id=database)
         failure = query(neighbour.client("admin"), dataset, columns=["v"])
         audit = Audit(neighbour.config, workshop.dashboard(definition("v", dataset)), users="admin")
