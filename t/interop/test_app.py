@@ -86,7 +86,7 @@ def test_a_region_narrows_the_countries_and_the_link_shows_the_same_numbers(
     [link] = app.seen("links")
     assert "Japan" in countries and set(countries) < set(all_countries)
     assert 0 < app.figure(TOTAL) < everywhere
-    assert "Asia Pacific" in app.seen("contexts.at(-1)")
+    app.await_told("Asia Pacific")
     assert link.startswith(f"{superset.url}/superset/dashboard/p/")
 
     with PageNumbers(superset.url, "emma") as pages:
@@ -209,7 +209,7 @@ def test_late_numbers_do_not_replace_newer_ones(app, host, builder_daemon):
     app.rest()
     release(app)
     assert app.figure(TOTAL) == total_under(builder_daemon, region=["Africa", "Europe"])
-    assert "Europe" in app.seen("contexts.at(-1)")
+    app.await_told("Europe")
 
 
 def test_a_late_list_does_not_replace_a_newer_one(app, host):
@@ -265,7 +265,7 @@ def test_an_unclear_word_has_no_numbers_until_a_candidate_is_clicked(app, host, 
     app.point_at(find(".filter-candidate", "Country: Germany"))
     app.rest()
     assert app.figure(TOTAL) == total_under(builder_daemon, country=["Germany"])
-    assert "Germany" in app.seen("contexts.at(-1)")
+    app.await_told("Germany")
 
 
 def test_a_saved_chart_is_drawn(app, host):
@@ -356,8 +356,7 @@ def test_nested_tabs_reach_the_charts_past_one_replys_limit(app, host, builder):
     app.keys("ArrowLeft", "Enter")
     app.rest()
     assert app.texts("h2") == ["Chart 0", "Chart 30"] and app.texts(":focus") == ["c"]
-    app.await_seen("contexts.length")
-    assert "TAB-c" in app.seen("contexts.at(-1)")
+    app.await_told("TAB-c")
     app.point_at(find("[role=tab]", "a"))
     app.rest()
     assert len(app.texts("h2")) == 30 and app.texts(".notice") == []

@@ -57,6 +57,10 @@ class AppUser(AppTab):
     def await_seen(self, name: str) -> None:
         wait_for(f"the host's {name}", lambda: bool(self.seen(name)))
 
+    def await_told(self, text: str) -> None:
+        """Until the last message for the model holds the text."""
+        self.await_seen(f"contexts.at(-1)?.includes({json.dumps(text)})")
+
     def texts(self, selector: str) -> list[str]:
         return list(self.in_app(
             f"[...document.querySelectorAll({json.dumps(selector)})].map(one => one.textContent)"))
