@@ -262,11 +262,29 @@ state_put_mask(struct json *masks, const struct filter *filter, const struct jso
 	json_set(masks, filter->id, mask);
 }
 
-bool
-state_mask_is_foreign(const struct filter_graph *graph, const struct json_member *mask)
+void
+state_put_foreign_masks(
+    struct json *masks, const struct filter_graph *graph, const struct dashboard_state *state)
 {
-	return dashboard_has_customization(graph->dashboard, mask->key) ||
-	    (str_to_int(mask->key, &(int64_t){ 0 }) &&
-		filter_graph_find(graph, mask->key) == NULL &&
-		json_count(json_get(mask->value, "extraFormData")) > 0);
+	JSON_FOREACH (mask, state->masks)
+		if (dashboard_has_customization(graph->dashboard, mask->key) ||
+		    (str_to_int(mask->key, &(int64_t){ 0 }) &&
+			filter_graph_find(graph, mask->key) == NULL &&
+			json_count(json_get(mask->value, "extraFormData")) > 0))
+			json_set(masks, mask->key, mask->value);
+}
+
+bool
+state_reveals_columns(
+    const struct filter_graph *graph, const struct json *masks, const struct json *typed)
+{
+	JSON_FOREACH (mask, masks) {
+		const struct filter_node *node = filter_graph_find(graph, mask->key);
+
+		if (json_find(json_get(typed, "dataMask"), mask->key) == NULL &&
+		    (node == NULL ||
+			(node->filter->kind == FILTER_TIME_COLUMN && !has_no_value(mask->value))))
+			return true;
+	}
+	return false;
 }

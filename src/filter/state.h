@@ -45,5 +45,13 @@ struct json *state_param_pairs(struct arena *, const struct json *params);
 void state_put_mask(
     struct json *masks, const struct filter *, const struct json *value, struct selection like);
 
-/* Whether it is the mask of a cross-filter or a customization, and so names columns. */
-bool state_mask_is_foreign(const struct filter_graph *, const struct json_member *mask);
+/* Put the state's masks of cross-filters and customizations. */
+void state_put_foreign_masks(
+    struct json *masks, const struct filter_graph *, const struct dashboard_state *);
+
+/*
+ * Whether such a mask, or a time column's, is among these and not in the caller's own snapshot.
+ * The other masks must be from state_put_mask().
+ */
+bool state_reveals_columns(
+    const struct filter_graph *, const struct json *masks, const struct json *typed);

@@ -141,6 +141,18 @@ def test_the_text_is_the_same_and_only_the_page_gets_more(admin):
             == [chart["chart_id"] for chart in drawn["structuredContent"]["charts"]])
 
 
+def test_no_first_option_is_looked_up_for_the_page_alone(admin, builder):
+    board = builder.dashboard(definition("region", ORDERS, scope={"rootPath": [], "excluded": []},
+                                         controlValues={"defaultToFirstItem": True}))
+    make_chart(builder, params=TOTAL, on=board)
+    drawn = content(admin, "get_dashboard_data", identifier=board)
+    [region] = drawn.pop("display")["filters"]
+
+    assert region["first_by_default"] and "value" not in region
+    assert "applied_filters" not in drawn and rows(drawn)[0]
+    assert drawn == admin.call("get_dashboard_data", request={"identifier": board}).value
+
+
 @pytest.mark.parametrize("params, expected", [
     (TOTAL | {"subheader": "So far"}, {"kind": "big_number", "values": ["count"],
                                        "subtitle": "So far"}),
@@ -243,6 +255,28 @@ def test_a_state_that_the_page_cannot_be_given_is_fixed(daemon, admin):
     assert full["request"]["filter_state"] == crossed and "is_fixed" not in full
     assert hidden["request"] == {"identifier": "sales", "permalink_key": key} and hidden["is_fixed"]
     assert content(admin, "get_dashboard_data", **narrowed)["display"]["request"] == narrowed
+
+
+@pytest.mark.parametrize("source", ["default", "link"])
+def test_a_restricted_user_is_not_told_the_time_column(daemon, admin, builder, source):
+    chosen = {"filterState": {"value": ["order_date"]},
+              "extraFormData": {"granularity_sqla": "order_date"}}
+    when = definition("when", ORDERS, kind="timecolumn")
+    board = builder.dashboard(when | ({"defaultDataMask": chosen} if source == "default" else {}),
+                              definition("country", ORDERS))
+    make_chart(builder, params=TOTAL, on=board)
+    request = {"identifier": board}
+    if source == "link":
+        request["permalink_key"] = content(admin, "get_dashboard_data", **request, filter_state={
+            "dataMask": {when["id"]: chosen}})["permalink_key"]
+
+    for tool, more in (("get_dashboard_data", {}),
+                       ("resolve_dashboard_filters", {"terms": [{"text": "france"}]})):
+        full, hidden = (content(daemon.client(user), tool, **request, **more)
+                        for user in ("admin", RESTRICTED))
+        assert full["display"]["filters"][0]["value"] == ["order_date"]
+        assert "order_date" not in json.dumps(hidden)
+        assert hidden["display"].get("is_fixed", False) == (source == "link")
 
 
 @pytest.mark.parametrize("number, is_exact", [(2 ** 53 + 1, False), (0.1 + 0.2, True),

@@ -39,8 +39,7 @@ selects_something(const struct dashboard_selection *s, struct active_filter *fil
 }
 
 static void
-describe_filter(
-    struct json *out, const struct dashboard_selection *s, const struct active_filter *filter)
+describe_filter(struct json *out, const struct chart_batch *b, const struct active_filter *filter)
 {
 	const struct conditions *c = &filter->conditions;
 	const struct filter *saved = filter->node->filter;
@@ -51,9 +50,9 @@ describe_filter(
 	else if (saved->kind == FILTER_SELECT)
 		json_put(out, c->filters.items->op == OP_NOT_IN ? "except" : "value",
 		    option_show_all(json_arena(out), filter->node, c->filters.items->value));
-	else
+	else if (saved->kind != FILTER_TIME_COLUMN || !user_is_restricted(b->call->user))
 		json_put(out, "value",
-		    json_get(state_selection(&s->state, saved).filter_state, "value"));
+		    json_get(state_selection(&b->selection->state, saved).filter_state, "value"));
 }
 
 static void
@@ -69,7 +68,7 @@ put_filters(struct batch_report *r, struct json *result)
 		if (!selects_something(s, &filter))
 			continue;
 		*ARENA_PUSH(r->arena, r->filters, r->filter_count) = filter;
-		describe_filter(json_push_object(list), s, &filter);
+		describe_filter(json_push_object(list), r->batch, &filter);
 	}
 	if (json_count(list) > 0)
 		json_put(result, "applied_filters", list);

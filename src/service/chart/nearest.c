@@ -19,24 +19,16 @@ present_masks(const struct chart_selection *s, struct arena *arena)
 			state_put_mask(masks, node->filter, value, selection);
 		}
 	}
-	JSON_FOREACH (mask, s->state.masks)
-		if (state_mask_is_foreign(&s->graph, mask))
-			json_set(masks, mask->key, mask->value);
+	state_put_foreign_masks(masks, &s->graph, &s->state);
 	return masks;
 }
 
-/* The mask of a cross-filter or a customization names columns. */
 static bool
 may_be_told(const struct chart_queries *job, const struct json *masks)
 {
-	if (!user_is_restricted(job->call->user))
-		return true;
-	JSON_FOREACH (mask, masks)
-		if (filter_graph_find(&job->selection.graph, mask->key) == NULL &&
-		    json_find(json_get(json_get(job->request, "filter_state"), "dataMask"),
-			mask->key) == NULL)
-			return false;
-	return true;
+	return !user_is_restricted(job->call->user) ||
+	    !state_reveals_columns(
+		&job->selection.graph, masks, json_get(job->request, "filter_state"));
 }
 
 static void

@@ -5,6 +5,7 @@
 #include "base/yield.h"
 #include "engine/engine.h"
 #include "filter/option.h"
+#include "filter/parents.h"
 #include "filter/predicates.h"
 #include "service/dashboard/display.h"
 #include "service/registry.h"
@@ -78,20 +79,36 @@ put_options(const struct call *call, const struct filter_node *node, struct json
 	}
 }
 
+/* It runs no query, so a first option is known only if a chart needed it. */
+static const struct json *
+known_value(const struct call *call, const struct filter_display *d, struct filter_node *node)
+{
+	const struct filter *filter = node->filter;
+	const struct json *typed = json_get(json_get(d->request, "filter_state"), "dataMask");
+	struct selection selection = state_selection(&d->state, filter);
+	struct conditions own = { .filters.arena = call->arena };
+	struct filter_node *awaited;
+
+	if (filter->kind == FILTER_TIME_COLUMN && user_is_restricted(call->user) &&
+	    !(selection.from_snapshot && json_find(typed, filter->id) != NULL))
+		return NULL;
+
+	/* Without a grant, the form of a converted value would tell of the column. */
+	if (!d->is_of_charts || filter->kind != FILTER_SELECT || node->grant == NULL ||
+	    parents_select(&d->state, (struct filter_nodes){ &node, 1 }, &own, &awaited) !=
+		REASON_NONE)
+		return json_get(selection.filter_state, "value");
+	return own.filters.count > 0 ? own.filters.items->value : NULL;
+}
+
 static void
-put_value(const struct filter_display *d, struct filter_node *node, struct json *out)
+put_value(const struct call *call, const struct filter_display *d, struct filter_node *node,
+    struct json *out)
 {
 	const struct filter *filter = node->filter;
 	const struct json *state = state_selection(&d->state, filter).filter_state;
-	const struct json *value = json_get(state, "value");
+	const struct json *value = known_value(call, d, node);
 
-	if (d->resolver != NULL && filter->kind == FILTER_SELECT) {
-		struct filter_effect effect = filter_resolver_effect(d->resolver, node);
-
-		/* Without a grant, the form of a converted value would tell of the column. */
-		if (effect.failure == REASON_NONE && node->grant != NULL)
-			value = effect.value;
-	}
 	if (!filter_value_selects(filter, value))
 		return;
 	if (filter->kind == FILTER_SELECT && json_is_scalar(value))
@@ -139,7 +156,6 @@ typed_state(const struct call *call, const struct filter_display *d)
 {
 	struct json *state = json_new_object(call->arena),
 		    *masks = json_put_object(state, "dataMask");
-	const struct json *own = json_get(json_get(d->request, "filter_state"), "dataMask");
 	const struct json *pairs = state_param_pairs(call->arena, d->state.url_params);
 	struct dashboard_state again;
 
@@ -151,13 +167,10 @@ typed_state(const struct call *call, const struct filter_display *d)
 			state_put_mask(
 			    masks, filter, json_get(selection.filter_state, "value"), selection);
 	}
-	JSON_FOREACH (mask, d->state.masks) {
-		if (!state_mask_is_foreign(d->graph, mask))
-			continue;
-		if (user_is_restricted(call->user) && json_find(own, mask->key) == NULL)
-			return NULL;
-		json_set(masks, mask->key, mask->value);
-	}
+	state_put_foreign_masks(masks, d->graph, &d->state);
+	if (user_is_restricted(call->user) &&
+	    state_reveals_columns(d->graph, masks, json_get(d->request, "filter_state")))
+		return NULL;
 	if (json_count(pairs) > 0)
 		json_put(state, "urlParams", pairs);
 	again = state_read_typed(d->graph, state, false);
@@ -205,7 +218,7 @@ display_put_filters(struct call *call, const struct filter_display *d)
 		struct json *filter = json_push_object(filters);
 
 		describe(call, &d->graph->nodes[i], filter);
-		put_value(d, &d->graph->nodes[i], filter);
+		put_value(call, d, &d->graph->nodes[i], filter);
 		yield_point();
 	}
 }

@@ -1,7 +1,7 @@
 /* What the page of MCP Apps needs of a dashboard's filters. */
 #pragma once
 
-#include "filter/resolver.h"
+#include "filter/state.h"
 #include "service/call.h"
 
 struct filter_display {
@@ -9,7 +9,7 @@ struct filter_display {
 	const struct dashboard *dashboard;
 	const struct filter_graph *graph; /* bound; NULL if the filters do not apply to the call */
 	struct dashboard_state state;
-	struct filter_resolver *resolver; /* of that state, to find first options; may be NULL */
+	bool is_of_charts; /* so the graph holds the first options that they needed */
 	bool has_terms; /* the state holds those of the request */
 	struct str tab;
 };

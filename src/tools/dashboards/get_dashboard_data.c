@@ -230,8 +230,11 @@ keep_state(struct dashboard_reading *r)
 static void
 open_at_tab(struct dashboard_reading *r)
 {
-	struct json *tabs = json_put_array(r->state, "activeTabs");
+	struct json *tabs;
 
+	if (r->batch.tab == NULL)
+		return;
+	tabs = json_put_array(r->state, "activeTabs");
 	for (const struct layout_place *tab = r->batch.tab; tab != NULL; tab = tab->tab)
 		json_push_str(tabs, tab->id);
 	json_put_str(r->state, "anchor", r->batch.tab->id);
@@ -282,8 +285,7 @@ add_link(struct dashboard_reading *r)
 	    call->attempt.fell_short)
 		return true;
 	if (r->state != NULL || keep_state(r)) {
-		if (r->batch.tab != NULL)
-			open_at_tab(r);
+		open_at_tab(r);
 		if (dashboard_link_store(
 			call, r->batch.dashboard, r->salt, r->state, r->result, &r->failure)) {
 			mask_put_warnings(&r->selection.graph, r->state, r->result);
@@ -302,7 +304,8 @@ display_filters(struct dashboard_reading *r)
 	display_put_filters(r->call,
 	    &(struct filter_display){ r->request, b->dashboard,
 		b->selection != NULL ? &r->selection.graph : NULL, r->selection.state,
-		r->selection.resolver, r->state != NULL, b->tab != NULL ? b->tab->id : STR_NONE });
+		.is_of_charts = true, .has_terms = r->state != NULL,
+		.tab = b->tab != NULL ? b->tab->id : STR_NONE });
 }
 
 static struct reply
