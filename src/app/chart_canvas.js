@@ -135,6 +135,14 @@ function positionScale({ x, rows, positions }, display) {
 }
 
 /**
+ * What is drawn for null. In a stack of lines, a gap would drop the series above it to the axis.
+ * @param {ChartDisplay} display
+ */
+function missingValue({ kind, stacked }) {
+	return stacked && (kind === 'area' || kind === 'line') ? 0 : null;
+}
+
+/**
  * @param {AxisPlan} plan
  * @param {ChartDisplay} display
  */
@@ -142,13 +150,22 @@ function valueScale({ series, rows }, display) {
 	const areWhole = rows.every(row =>
 		series.every(({ index }) => Number.isInteger(row[index] ?? 0)));
 	const precision = areWhole ? 0 : undefined;
+	const powers = display.log_axis && logTicks(
+		rows.map(row => series.map(({ index }) => row[index] ?? missingValue(display))),
+		!!display.stacked);
+	const range = powers ? {
+		type: 'logarithmic', min: powers[0], max: powers[powers.length - 1],
+		afterBuildTicks(/** @type {any} */ axis) {
+			axis.ticks = powers.map(value => ({ value }));
+		},
+	} : { type: 'linear', beginAtZero: true };
 
 	return {
-		type: 'linear', beginAtZero: true, stacked: !!display.stacked,
+		...range, stacked: !!display.stacked,
 		title: { display: !!display.y_title, text: display.y_title },
 		grid: { color: themeColor('--border'), drawBorder: false, drawTicks: false },
 		ticks: {
-			maxTicksLimit: 6, maxRotation: 0, padding: 8, precision,
+			maxTicksLimit: powers ? powers.length : 6, maxRotation: 0, padding: 8, precision,
 			autoSkipPadding: display.horizontal ? 40 : 4,
 		},
 		afterTickToLabelConversion: relabelTicks(values => numberTickLabels(values, series)),
@@ -166,9 +183,7 @@ function axisDatasets({ series, rows }, display, colors) {
 	const isFilled = kind === 'area' || kind === 'big_number';
 
 	return series.map((column, index) => {
-		// In a stack of lines, a gap would drop the series above it to the axis.
-		const missing = stacked && (kind === 'area' || kind === 'line') ? 0 : null;
-		const data = rows.map(row => row[column.index] ?? missing);
+		const data = rows.map(row => row[column.index] ?? missingValue(display));
 		const color = colors[index];
 		const isAlone = (/** @type {number} */ at) =>
 			(data[at - 1] ?? data[at + 1] ?? null) === null;

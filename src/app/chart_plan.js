@@ -15,6 +15,7 @@
  * @property {ChartColumn} column
  * @property {unknown} value
  * @property {string} [period] The time that the value is for.
+ * @property {string} [change] From an earlier row, as a percentage with the chart's suffix.
  * @property {AxisPlan} [trend]
  */
 
@@ -59,6 +60,39 @@ function isUnbrokenPeriod(result, x) {
 }
 
 /**
+ * The rows by their names or by an aggregate of their series, if the chart asks for that.
+ * A row without one counts as the greatest.
+ * @param {unknown[][]} rows
+ * @param {ChartColumn} x
+ * @param {ChartColumn[]} series
+ * @param {ChartDisplay} display
+ */
+function sortedCategories(rows, x, series, { sort_by: by, sort_descending: descends }) {
+	if (!by)
+		return rows;
+
+	const keyed = rows.map(row => {
+		const name = /** @type {Scalar} */ (row[x.index]);
+
+		if (by === 'name')
+			return { row, key: typeof name === 'string' ? name.toLowerCase() : name };
+
+		const values = series.map(({ index }) => row[index]).filter(cell => cell !== null)
+			.map(Number);
+		const sum = values.reduce((total, value) => total + value, 0);
+		const keys =
+			{ sum, avg: sum / values.length, min: Math.min(...values), max: Math.max(...values) };
+
+		return { row, key: values.length > 0 ? keys[by] : null };
+	});
+
+	keyed.sort(({ key: a }, { key: b }) => (descends ? -1 : 1) *
+		(a === null || b === null ? Number(a === null) - Number(b === null)
+			: Number(a > b) - Number(a < b)));
+	return keyed.map(({ row }) => row);
+}
+
+/**
  * @param {ChartRows} result
  * @param {ChartDisplay} display
  * @param {ChartColumn[]} series
@@ -81,13 +115,34 @@ function planAxes(result, display, series) {
 
 	// Bars over numbers are often ranked by their heights, so they keep the order of the rows.
 	if (x.type === 'text' || cells.includes(null) ||
-		(x.type === 'number' && display.kind === 'bar'))
-		return { kind: 'axes', x, series, rows: result.rows, positions: null };
+		(x.type === 'number' && display.kind === 'bar')) {
+		const rows = sortedCategories(result.rows, x, series, display);
+
+		return { kind: 'axes', x, series, rows, positions: null };
+	}
 
 	const rows = sortedChartRows(result.rows, x, 1);
 	const positions = rows.map(row => timeOf(row[x.index]) ?? Number(row[x.index]));
 
 	return { kind: 'axes', x, series, rows, positions };
+}
+
+/**
+ * As in Superset, the lag counts back from the last row, even one without a value, and a change
+ * from 0 is 0%.
+ * @param {number} value
+ * @param {unknown[]} cells The trend's, from the earliest.
+ * @param {ChartDisplay} display
+ */
+function changeText(value, cells, { compare_lag: lag, compare_suffix: suffix = '' }) {
+	const earlier = lag ? cells[cells.length - 1 - lag] : null;
+
+	if (typeof earlier !== 'number')
+		return undefined;
+
+	const change = earlier === 0 ? 0 : (value - earlier) / Math.abs(earlier);
+
+	return `${numberWriter('+,.1%')(change)} ${suffix}`.trim();
 }
 
 /**
@@ -117,6 +172,8 @@ function planNumber(result, display, column) {
 	return {
 		kind: 'number', column, value: latest[column.index],
 		period: trend.x.write(latest[trend.x.index]),
+		change: changeText(Number(latest[column.index]),
+			trend.rows.map(row => row[column.index]), display),
 		trend: trend.rows.length > 1 ? trend : undefined,
 	};
 }
@@ -216,6 +273,32 @@ function timeTicks(times, most, format, grain) {
 			values.push(time);
 	}
 	return values.map(value => ({ value, label: write(value) }));
+}
+
+/**
+ * The powers of ten that mark a log axis, or null if it has no place for one of the values.
+ * @param {unknown[][]} rows The cells of the series.
+ * @param {boolean} isStacked
+ */
+function logTicks(rows, isStacked) {
+	let [least, most] = [Infinity, 0];
+
+	for (const row of rows) {
+		const values = row.filter(cell => cell !== null).map(Number);
+
+		least = Math.min(least, ...values);
+		most = Math.max(most, ...values, isStacked ? values.reduce((a, b) => a + b, 0) : 0);
+	}
+	if (least <= 0 || most === 0)
+		return null;
+
+	// The axis starts below the least value, whose bar would otherwise have no length.
+	const first = Math.ceil(Math.log10(least)) - 1;
+	const span = Math.ceil(Math.log10(most)) - first;
+	const step = Math.ceil(span / 6);
+
+	return Array.from({ length: Math.ceil(span / step) + 1 },
+		(_, index) => Number(`1e${first + index * step}`));
 }
 
 /**

@@ -8,6 +8,8 @@
  * @property {string} [label]
  * @property {string} [format]
  * @property {NumberCurrency} [currency]
+ * @property {{format: string, currency?: NumberCurrency}} [small] For numbers between -1 and 1.
+ * @property {boolean} [hidden]
  */
 
 /**
@@ -20,6 +22,11 @@
  * @property {boolean} [stacked]
  * @property {boolean} [horizontal]
  * @property {boolean} [donut]
+ * @property {boolean} [log_axis]
+ * @property {'name' | 'sum' | 'min' | 'max' | 'avg'} [sort_by]
+ * @property {boolean} [sort_descending]
+ * @property {number} [compare_lag]
+ * @property {string} [compare_suffix]
  * @property {string} [subtitle]
  * @property {string} [x_title]
  * @property {string} [y_title]
@@ -71,14 +78,15 @@ function plainCellText(cell) {
  * @returns {ChartColumn}
  */
 function readChartColumn(described, index, rows, display) {
-	const { name, currency } = described;
+	const { name, currency, small } = described;
 	const label = plainCellText(described.label ?? name);
 	const cells = rows.map(row => row[index]).filter(cell => cell !== null);
 	const times = described.type === 'time' ? cells.flatMap(cell => timeOf(cell) ?? []) : null;
 
 	if (times?.length === cells.length) {
 		const isAxis = name === display.x;
-		const format = (isAxis && display.time_format) || described.format;
+		const format =
+			((isAxis || display.groups?.includes(name)) && display.time_format) || described.format;
 		const grain = isAxis || !display.x ? display.time_grain : null;
 		const given = timeWriter(format, times, grain);
 		// An axis may be marked with "%b", but a tooltip must say which January it is for.
@@ -94,6 +102,7 @@ function readChartColumn(described, index, rows, display) {
 
 	const format = described.type === 'number' ? described.format : undefined;
 	const write = format || currency?.symbol ? numberWriter(format, currency) : plainCellText;
+	const writeSmall = small ? numberWriter(small.format, small.currency) : write;
 
 	return {
 		name, label, index, format, currency,
@@ -102,7 +111,7 @@ function readChartColumn(described, index, rows, display) {
 			if (typeof cell !== 'number')
 				return plainCellText(cell);
 
-			const text = write(cell);
+			const text = Math.abs(cell) < 1 ? writeSmall(cell) : write(cell);
 
 			return /^\D*\d{16}/.test(text.replace(/,/g, '')) &&
 				!Number.isSafeInteger(Math.trunc(cell))

@@ -28,7 +28,7 @@ function chartTableFoot(result, summary) {
 
 		if (match)
 			return chartTableCell(match, summary.rows[0][match.index]);
-		return column.index === 0 ? el('th', { scope: 'row' }, 'Summary') : el('td');
+		return column === result.columns[0] ? el('th', { scope: 'row' }, 'Summary') : el('td');
 	});
 
 	return el('tfoot', { title: 'Summary of all rows' }, el('tr', {}, cells));
@@ -84,13 +84,14 @@ function createChartTable(result, name, summary) {
 
 	/** @param {ChartColumn} column */
 	function sortBy(column) {
-		const before = headers[column.index].getAttribute('aria-sort');
+		const own = headers[result.columns.indexOf(column)];
+		const before = own.getAttribute('aria-sort');
 		const descends = before ? before === 'ascending' : column.type === 'number';
 		const order = descends ? 'descending' : 'ascending';
 
 		for (const header of headers)
 			header.removeAttribute('aria-sort');
-		headers[column.index].setAttribute('aria-sort', order);
+		own.setAttribute('aria-sort', order);
 		rows = sortedChartRows(result.rows, column, descends ? -1 : 1);
 		body.replaceChildren();
 		addRows();

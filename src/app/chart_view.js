@@ -60,7 +60,7 @@ function createPieView(plan, display) {
 	const legend = el('ul', { class: 'chart-slices' }, slices.map(({ name, value, share }, index) =>
 		legendItem(colors[index], name,
 			el('span', { title: plainCellText(value) }, column.write(value)),
-			el('span', { class: 'chart-share' }, numberWriter('.1%')(share)))));
+			el('span', { class: 'chart-share' }, numberWriter('.2%')(share)))));
 
 	return { ...canvas, element: el('div', { class: 'chart-pie' }, canvas.element, legend) };
 }
@@ -70,8 +70,8 @@ function createPieView(plan, display) {
  * @param {ChartDisplay} display
  * @returns {ChartView}
  */
-function createNumberView({ column, value, period, trend }, display) {
-	const caption = [period, display.subtitle].filter(Boolean).join(' · ');
+function createNumberView({ column, value, period, change, trend }, display) {
+	const caption = [period, change, display.subtitle].filter(Boolean).join(' · ');
 	const canvas = trend &&
 		drawAxes(trend, display, [themeColor('--series-1')], describeAxes(trend, display));
 	const element = el('div', { class: 'chart-big' },
@@ -103,9 +103,11 @@ function createTables([first, ...others], display, name) {
 		columns.length === 1 && columns[0].name === 'rowcount');
 	const summary = others.filter(result => result !== count && result.rows.length === 1).pop();
 	const total = Number(count?.rows[0]?.[0] ?? 0);
+	const columns = first.columns.filter(column =>
+		!display.columns?.some(({ name, hidden }) => hidden && name === column.name));
 
 	return [
-		createChartTable(first, name, summary),
+		createChartTable({ ...first, columns }, name, summary),
 		!first.isCut && total > first.rows.length &&
 			notice('warning', cutRowsNote({ ...first, isCut: true, total })),
 	];

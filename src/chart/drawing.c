@@ -42,9 +42,40 @@ xy_kind(const struct drawing *d)
 	int index = str_index(d->viz_type, vizzes);
 	struct str style = json_get_str(d->form, "seriesType");
 
-	if (index < 0 || str_index(style, WORDS("start", "middle", "end")) >= 0)
+	if (index < 0)
 		return NULL;
-	return index == 0 && json_is_true(json_get(d->form, "area")) ? "area" : kinds[index];
+
+	/* Only lines and areas have a style to choose.  The rest ignore one that is left over. */
+	if (index == 0 || index == 2) {
+		if (str_index(style, WORDS("start", "middle", "end")) >= 0)
+			return NULL;
+		if (str_index(style, WORDS("bar", "scatter")) >= 0)
+			return str_is(style, "bar") ? "bar" : "scatter";
+	}
+	return index <= 1 && json_is_true(json_get(d->form, "area")) ? "area" : kinds[index];
+}
+
+/* The browser sorts the categories of several series.  From 6.0, x_axis_sort says how. */
+static void
+put_category_order(struct json *out, const struct drawing *d, size_t metric_count)
+{
+	const struct json *by = json_get(d->form, "x_axis_sort_series");
+	const char *direction = "x_axis_sort_series_ascending";
+	struct str word = json_str(by);
+
+	if (metric_count < 2 && !chart_is_set(json_get(d->form, "groupby")))
+		return;
+	if (by == NULL && chart_is_set(json_get(d->form, "x_axis_sort"))) {
+		word = json_get_str(d->form, "x_axis_sort");
+		direction = "x_axis_sort_asc";
+	} else if (by == NULL) {
+		word = STR("name");
+	}
+	if (str_index(word, WORDS("name", "sum", "min", "max", "avg")) < 0)
+		return;
+	json_put_str(out, "sort_by", word);
+	if (json_is_false(json_get(d->form, direction)))
+		json_put_bool(out, "sort_descending", true);
 }
 
 /* After a pivot, the first column is the axis and each other one a series. */
@@ -81,6 +112,9 @@ describe_xy(struct json *out, const struct drawing *d, struct json *values)
 		json_put_bool(out, "stacked", true);
 	if (json_has_text(d->form, "orientation", "horizontal") && str_is(str_from(kind), "bar"))
 		json_put_bool(out, "horizontal", true);
+	if (json_is_true(json_get(d->form, "logAxis")))
+		json_put_bool(out, "log_axis", true);
+	put_category_order(out, d, json_count(drawn));
 	put_text(out, "x_title", json_get_str(d->form, "x_axis_title"));
 	put_text(out, "y_title", json_get_str(d->form, "y_axis_title"));
 	put_text(out, "time_format", json_get_str(d->form, "x_axis_time_format"));
@@ -92,6 +126,7 @@ describe_number(struct json *out, const struct drawing *d, struct json *values)
 {
 	const struct json *aggregation = json_given(d->form, "aggregation");
 	bool has_trend = str_is(d->viz_type, "big_number");
+	int64_t lag = 0;
 
 	if (chart_is_set(json_get(d->form, "force_timestamp_formatting")) ||
 	    (d->table->height > 0 && d->table->width != (has_trend ? 2U : 1U)) ||
@@ -103,6 +138,10 @@ describe_number(struct json *out, const struct drawing *d, struct json *values)
 	if (has_trend && d->table->width > 0) {
 		json_put_str(out, "x", d->table->columns[0].name);
 		put_text(out, "time_format", json_get_str(d->form, "time_format"));
+	}
+	if (has_trend && chart_control_int(d->form, "compare_lag", &lag) && lag > 0) {
+		json_put_int(out, "compare_lag", lag);
+		put_text(out, "compare_suffix", json_get_str(d->form, "compare_suffix"));
 	}
 	if (!has_trend)
 		put_text(out, "subtitle", json_get_str(d->form, "subheader"));
@@ -183,13 +222,58 @@ format_series(struct json *column, const struct drawing *d, struct str name)
 	struct str format = json_str(own);
 
 	if (xy_kind(d) != NULL && chart_is_set(json_get(d->form, "contributionMode"))) {
-		json_put_str(column, "format", str_contains(format, "%") ? format : STR(",.0%"));
+		json_put_str(column, "format",
+		    format.len == 0 || str_is(format, SMART_NUMBER) ? STR(",.0%") : format);
 		return;
 	}
 	if (json_is(own, JSON_NULL) && metric != NULL)
 		format = metric->format;
 	json_put_str(column, "format", format.len > 0 ? format : STR(SMART_NUMBER));
 	put_currency(column, json_get(d->form, "currency_format"), metric);
+}
+
+/* Remove `start' from the front of the text, and then "__". */
+static bool
+take_part(struct str *text, struct str start)
+{
+	if (text->len < start.len || !str_eq(str_slice(*text, 0, start.len), start) ||
+	    !str_starts(str_slice(*text, start.len, text->len), "__"))
+		return false;
+	*text = str_slice(*text, start.len + 2, text->len);
+	return true;
+}
+
+/* A time comparison's column is METRIC__OFFSET or HOW__METRIC__METRIC__OFFSET, and its groups. */
+static void
+label_comparison(
+    struct json *column, const struct drawing *d, const struct json *metrics, struct str name)
+{
+	static const char *const hows[] = { "difference", "percentage", "ratio", NULL };
+	static const char *const words[] = { "difference from ", "change from ", "ratio to " };
+	int how = str_index(json_get_str(d->form, "comparison_type"), hows);
+	bool is_computed = how >= 0 && take_part(&name, str_from(hows[how]));
+
+	JSON_FOREACH (metric, metrics) {
+		struct str rest = name, own = json_str(metric->value), label;
+
+		if (!take_part(&rest, own) || (is_computed && !take_part(&rest, own)))
+			continue;
+		label = saved_label(d->dataset, own);
+		label = label.len > 0 ? label : own;
+		JSON_FOREACH (item, json_get(d->query, "time_offsets")) {
+			struct str offset = json_str(item->value), groups;
+
+			if (rest.len < offset.len ||
+			    !str_eq(str_slice(rest, 0, offset.len), offset))
+				continue;
+			groups = str_slice(rest, offset.len, rest.len);
+			if (groups.len > 0 && !str_starts(groups, ", "))
+				continue;
+			json_put_printf(column, "label", "%.*s (%s%.*s)%.*s", STR_ARG(label),
+			    is_computed ? words[how] : "", STR_ARG(offset), STR_ARG(groups));
+			return;
+		}
+	}
 }
 
 static void
@@ -200,22 +284,46 @@ format_cells(struct json *column, const struct drawing *d, const struct cell_col
 	const struct json *shares =
 	    chart_labels(arena, chart_control_list(arena, d->form, "percent_metrics"));
 	const struct metric *metric = saved_metric(d->dataset, cells->name);
+	bool is_share = str_starts(cells->name, "%") &&
+	    json_lists(shares, str_slice(cells->name, 1, cells->name.len));
+	struct str label = is_share ?
+	    saved_label(d->dataset, str_slice(cells->name, 1, cells->name.len)) :
+	    STR_NONE;
 
+	if (label.len > 0)
+		json_put_printf(column, "label", "%%%.*s", STR_ARG(label));
 	put_text(column, "label", json_get_str(own, "customColumnName"));
+
+	/* A metric may be fetched only for its share. */
+	if (json_lists(shares, cells->name) &&
+	    !json_lists(
+		chart_labels(arena, chart_control_list(arena, d->form, "metrics")), cells->name))
+		json_put_bool(column, "hidden", true);
 	if (cells->type == GENERIC_TEMPORAL) {
 		put_text(column, "format", json_get_str(d->form, "table_timestamp_format"));
+		put_text(column, "format", metric != NULL ? metric->format : STR_NONE);
 		put_text(column, "format", json_get_str(own, "d3TimeFormat"));
 	}
 	if (cells->type != GENERIC_NUMERIC)
 		return;
-	if (str_starts(cells->name, "%") &&
-	    json_lists(shares, str_slice(cells->name, 1, cells->name.len)))
+	if (is_share)
 		json_put_cstr(column, "format", ",.3%");
 	else if (json_lists(chart_labels(arena, json_get(d->query, "metrics")), cells->name))
 		json_put_str(column, "format",
 		    metric != NULL && metric->format.len > 0 ? metric->format : STR(SMART_NUMBER));
 	put_text(column, "format", json_get_str(own, "d3NumberFormat"));
-	put_currency(column, json_get(own, "currencyFormat"), metric);
+	if (!is_share)
+		put_currency(column, json_get(own, "currencyFormat"), metric);
+
+	/* Numbers between -1 and 1 may have a format of their own, without the metric's currency.
+	 */
+	if (json_get(own, "d3SmallNumberFormat") != NULL) {
+		struct json *small = json_put_object(column, "small");
+
+		json_put_cstr(small, "format", SMART_NUMBER);
+		put_text(small, "format", json_get_str(own, "d3SmallNumberFormat"));
+		put_currency(small, json_get(own, "currencyFormat"), NULL);
+	}
 }
 
 static const char *
@@ -234,6 +342,9 @@ put_columns(struct json *out, const struct drawing *d, bool is_table)
 	struct json *columns = json_put_array(out, "columns");
 	bool has_groups = !is_table && chart_is_set(json_get(d->form, "groupby")) &&
 	    json_get(out, "groups") == NULL;
+	const struct json *compared = json_count(json_get(d->query, "time_offsets")) > 0 ?
+	    chart_labels(json_arena(out), json_get(d->query, "metrics")) :
+	    NULL;
 
 	for (size_t i = 0; i < d->table->width && i < CHART_FIELDS_MAX; i++) {
 		const struct cell_column *cells = &d->table->columns[i];
@@ -246,6 +357,7 @@ put_columns(struct json *out, const struct drawing *d, bool is_table)
 		/* A group's value may happen to be a column's name. */
 		if (i == 0 || !has_groups)
 			put_text(column, "label", saved_label(d->dataset, cells->name));
+		label_comparison(column, d, compared, cells->name);
 		if (is_drawn)
 			format_series(column, d, cells->name);
 		else if (is_table)

@@ -192,12 +192,12 @@ def test_formats_come_from_the_chart_and_then_from_the_metric(admin, builder):
     assert last(table) == saved | {"format": ",.2f"}
     assert last(table | {"column_config": {"takings": {"d3NumberFormat": "d"}}})["format"] == "d"
     assert last(table | {"percent_metrics": ["takings"]}) == {
-        "name": "%takings", "type": "number", "format": ",.3%"}
+        "name": "%takings", "type": "number", "label": "%Takings", "format": ",.3%"}
     assert last(table | {"metrics": [SUM]})["format"] == "SMART_NUMBER"
     assert last(bars) == saved | {"format": ".3s"}
     assert last(bars | {"groupby": ["channel"]})["currency"] == EUROS
     share = last(bars | {"contributionMode": "column"})
-    assert (share["format"], share.get("currency")) == (",.0%", None)
+    assert (share["format"], share.get("currency")) == (".3s", None)
 
 
 def test_charts_have_their_places_and_filters_their_controls(admin, builder):

@@ -166,6 +166,66 @@ table('only a faithful drawing is made', [
 	return plan.rows?.map(([x]) => x) ?? plan.slices?.map(({ share }) => share) ?? plan.kind;
 });
 
+table('a big number is compared with the row so many before the last', [
+	[[100, 50, 75], 1, '+50.0% MoM'],
+	[[100, 50, 75], 2, '-25.0% MoM'],
+	[[100, 50, 75], 3, undefined],
+	[[100, 50, 75], undefined, undefined],
+	[[1, -50, 25], 1, '+150.0% MoM'],
+	[[100, 50, null], 2, '-50.0% MoM'],
+	[[100, null, 75], 1, undefined],
+	[[1, 0, 75], 1, '+0.0% MoM'],
+], (values, lag) => {
+	const display = { kind: 'big_number', x: 'x', values: ['y'], compare_lag: lag,
+		compare_suffix: 'MoM', columns: [{ name: 'x', type: 'time' }] };
+	const rows = [JAN, FEB, MAR].map((time, index) => [time, values[index]]).reverse();
+
+	return app.planChart(resultOf(rows, display), display).change;
+});
+
+table('the categories of several series are sorted', [
+	[undefined, false, 'Cadb'],
+	['name', false, 'abCd'],
+	['name', true, 'dCba'],
+	['sum', false, 'baCd'],
+	['sum', true, 'dCab'],
+	['avg', false, 'aCbd'],
+	['min', false, 'Cabd'],
+	['max', false, 'abCd'],
+], (by, descends) => {
+	const display = { kind: 'bar', x: 'x', values: ['y', 'z'], sort_by: by, sort_descending: descends };
+	const rows = [['C', 1, 8], ['a', 3, 4], ['d', null, null], ['b', 5, null]];
+	const result = resultOf(rows, display, { columns: ['x', 'y', 'z'] });
+
+	return app.planChart(result, display).rows.map(([x]) => x).join('');
+});
+
+table('a log axis holds every value, or is not used', [
+	[[[5, 60], [null, 70]], false, [1, 10, 100]],
+	[[[50, 60]], true, [10, 100, 1000]],
+	[[[1]], false, [0.1, 1]],
+	[[[2, 5e7]], false, [1, 100, 1e4, 1e6, 1e8]],
+	[[[5, 0]], false, null],
+	[[[null]], false, null],
+], app.logTicks);
+
+table('a small number has its own format', [
+	[0.256, '25.6%'],
+	[-0.5, '-50.0%'],
+	[1, '1'],
+], cell => resultOf([[cell, 1]], {
+	columns: [{ name: 'x', type: 'number', format: ',d', small: { format: '.1%' } }],
+}).columns[0].write(cell));
+
+table('a slice is named in the date format of its pie', [
+	['%Y/%m', '2024/02'],
+], format => {
+	const display = { kind: 'pie', groups: ['x'], values: ['y'], time_format: format,
+		columns: [{ name: 'x', type: 'time' }] };
+
+	return app.planChart(resultOf([[FEB, 1]], display), display).slices[0].name;
+});
+
 table('the marks of a number axis have true labels', [
 	[',d', [0, 1000, 2000], ['0', '1,000', '2,000']],
 	[',d', [0, 0.5, 1], ['0', '0.5', '1']],
