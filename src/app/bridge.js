@@ -99,6 +99,18 @@ function connectToHost(handlers) {
 }
 
 /**
+ * A tool's message without its advice to the model, which a person cannot follow. The first
+ * sentence says what happened, so it always stays.
+ * @param {string} text
+ */
+function withoutAdvice(text) {
+	const advice = /^(Send|Call|Ask (for|the user))\b|`search`|\b(get|list|query)_[a-z_]+\b/;
+
+	return text.split(/(?<=\.) (?=[A-Z`])/)
+		.filter((sentence, i) => i === 0 || !advice.test(sentence)).join(' ');
+}
+
+/**
  * The JSON of a tool's result. Throws a ToolError if the tool failed.
  * @param {ToolResult} result
  * @returns {any}
@@ -111,7 +123,8 @@ function readToolResult(result) {
 		return reply;
 	const error = reply?.error?.message ?? reply?.error ?? text;
 
-	throw new ToolError(String(error).replace(/^Error: /, '') || 'The reply was empty.',
+	throw new ToolError(
+		withoutAdvice(String(error).replace(/^Error: /, '')) || 'The reply was empty.',
 		reply?.error_type);
 }
 

@@ -90,7 +90,7 @@ const OPERATOR_WORDS = {
 	'NOT IN': 'is not',
 	'IS NULL': 'is empty',
 	'IS NOT NULL': 'is not empty',
-	'TEMPORAL_RANGE': 'is in',
+	'TEMPORAL_RANGE': 'is',
 };
 
 /**
@@ -101,13 +101,13 @@ function describeConditions(conditions) {
 	const texts = conditions.map(({ col, op = '', val, sql }) => {
 		const verb = OPERATOR_WORDS[op] ?? op.toLowerCase();
 		// A value may hold a comma, so text is quoted.
-		const values = [val ?? []].flat()
+		const values = op === 'TEMPORAL_RANGE' ? periodInWords(String(val)) : [val ?? []].flat()
 			.map(value => typeof value === 'string' ? `“${value}”` : String(value ?? '(no value)'))
 			.join(' or ');
 
 		// A restricted user is told no column's name.
 		return sql ?? (typeof col === 'string' ? `${col} ${verb} ${values}`
-			: `${verb.replace(/^is( in)?/, '')} ${values}`).trim();
+			: `${verb.replace(/^is/, '')} ${values}`).trim();
 	});
 
 	return texts.length > 0 ? `Filtered by: ${texts.join(' · ')}` : '';

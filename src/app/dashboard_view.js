@@ -52,7 +52,6 @@ class DashboardView {
 		const { data, frame } = this;
 
 		frame.setBusy(true);
-		frame.forgetLink();
 		try {
 			const reply = await (this.awaitsChoice ? data.outline() : data.reply());
 
@@ -61,7 +60,7 @@ class DashboardView {
 			const tabs = reply.display.tabs ?? [];
 			const path = openTabs(tabs, this.chosenTab);
 
-			this.showControls(reply, path);
+			this.showControls(reply);
 			const loaded = this.awaitsChoice ? null : await data.charts(path);
 
 			if (!isNewest())
@@ -88,11 +87,8 @@ class DashboardView {
 		this.frame.showError(error, retry);
 	}
 
-	/**
-	 * @param {any} reply
-	 * @param {string[]} path
-	 */
-	showControls(reply, path) {
+	/** @param {any} reply */
+	showControls(reply) {
 		const { data, frame } = this;
 		const { identifier } = data.request;
 		const conditions = data.hasConditions;
@@ -104,9 +100,10 @@ class DashboardView {
 		this.filters = filters;
 		frame.setTitle(reply.dashboard_name ?? '',
 			isFixed ? describeFixedSelections(filters, conditions) : '');
-		frame.offerLink(canLink ? () => data.link(path[path.length - 1]) : null);
+		frame.offerLink(canLink ? () => this.link(reply.display.tabs ?? []) : null);
 		this.showWords();
-		if (isFixed || filters.length === 0)
+		// Until all words are settled, the filters hold none of them, and a change would lose them.
+		if (isFixed || filters.length === 0 || this.awaitsChoice)
 			return;
 		if (this.filterBar) {
 			this.filterBar.update(filters, state);
@@ -115,6 +112,15 @@ class DashboardView {
 		this.filterBar = createFilterBar({ dashboard: identifier, filters, state,
 			onPending: () => this.awaitSelections(), onChange: next => this.select(next) });
 		frame.controls.append(this.filterBar.element);
+	}
+
+	/**
+	 * Waits for a selection that is still being checked, as the link must hold it.
+	 * @param {Tab[]} tabs
+	 */
+	async link(tabs) {
+		await this.filterBar?.settled();
+		return this.data.link(openTabs(tabs, this.chosenTab).pop());
 	}
 
 	showWords() {
@@ -141,13 +147,9 @@ class DashboardView {
 
 	/** @param {DashboardRequest} request */
 	change(request) {
-		const data = new DashboardData(request);
-
-		this.data = data;
+		this.data = new DashboardData(request);
 		this.isChecking = false;
 		this.isChanged = true;
-		if (this.frame.linkSource)
-			this.frame.offerLink(() => data.link(this.chosenTab));
 		this.load();
 	}
 
@@ -174,6 +176,7 @@ class DashboardView {
 
 	/** @param {string} id */
 	chooseTab(id) {
+		this.frame.forgetLink();
 		this.chosenTab = id;
 		this.isChanged = true;
 		if (!this.isChecking)
@@ -185,9 +188,11 @@ class DashboardView {
 
 		this.cards.clear();
 		if (!shown) {
+			const words = (this.asked?.terms ?? []).map(({ text }) => `“${text}”`).join(', ');
+
 			this.frame.show(el('p', { class: 'blank' },
-				'The charts appear once the words above are settled. ',
-				linkButton('Show them without these words', () => this.resolve([]))));
+				'The filters and charts appear once this is settled. ',
+				linkButton(`Show them without ${words}`, () => this.resolve([]))));
 			return;
 		}
 		keepingTabFocus(() => this.frame.show(this.level(shown, 0), shown.isCut
@@ -207,6 +212,7 @@ class DashboardView {
 			onOpen: this.frame.linkSource && (() => this.frame.open()),
 			onState: this.filterBar ? state => {
 				this.frame.holdFocus();
+				this.frame.forgetLink();
 				this.select(state);
 			} : undefined,
 		});

@@ -21,7 +21,7 @@ class FilterField {
 			onclick: () => this.opened ? this.close() : this.open(),
 		}, el('span', { class: 'filter-name' }, filter.name), ' ', this.summary, this.count);
 		this.element = el('div', {
-			class: 'filter', 'data-filter-id': filter.id,
+			class: 'filter', 'data-filter-id': filter.id, 'data-kind': filter.kind,
 			onkeydown: event => event.key === 'Escape' && this.closeToButton(),
 		}, this.button);
 		this.sizes = new ResizeObserver(() => requestAnimationFrame(() => this.placePanel()));
@@ -192,5 +192,6 @@ function createFilterBar(options) {
 		element: el('div', { class: 'filters', role: 'group', 'aria-label': 'Filters' },
 			el('div', { class: 'filter-fields' }, fields.map(field => field.element), more), notes),
 		update: (filters, state) => selections.adopt(filters, state),
+		settled: () => selections.settledState(),
 	};
 }

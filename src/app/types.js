@@ -39,6 +39,7 @@
  * @property {HTMLElement} element
  * @property {(filters: any[], state: FilterState) => void} update Shows a newer reply's filters,
  *     and keeps the focus and any open list. It does not call `onChange`.
+ * @property {() => Promise<FilterState>} settled Waits until `onChange` has had every change.
  */
 
 /**

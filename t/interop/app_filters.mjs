@@ -14,6 +14,17 @@ for (const name of ['bridge', 'filter_text', 'filter_state', 'filter_panels'])
 const app = globalThis;
 const FilterSelections = runInThisContext('FilterSelections');
 
+test('an error keeps what happened, and loses its advice to the model', () => {
+	for (const [text, shown] of [
+		['It was not found. Send its ID; `search` finds them.', 'It was not found.'],
+		['It was not found. `search` finds dashboards.', 'It was not found.'],
+		['The key has expired. Ask the user for a new link.', 'The key has expired.'],
+		['It is too slow. Use query_dataset. Nothing ran.', 'It is too slow. Nothing ran.'],
+		['It is gone. Ask an admin to restore it.'], ['Send one of them.'],
+	])
+		assert.equal(app.withoutAdvice(text), shown ?? text);
+});
+
 test('the end of a range is read exactly, or refused', () => {
 	for (const [text, number] of [['', null], [' 0 ', 0], ['-1.50', -1.5], ['.1', 0.1], ['1e-7', 1e-7],
 		['1200', 1200], ['9007199254740991', 2 ** 53 - 1]])

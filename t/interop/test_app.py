@@ -212,6 +212,23 @@ def test_late_numbers_do_not_replace_newer_ones(app, host, builder_daemon):
     app.await_told("Europe")
 
 
+def test_a_link_waits_for_a_selection_that_is_being_checked(app, host, builder_daemon):
+    app.show(host, "alice", "get_dashboard_data",
+             SALES | {"filter_state": selecting({"country": ["Japan"]})})
+    app.open_filter("region")
+    app.in_host("seen.holds = 'list_filter_values'")
+    app.point_at(find("[role=option]", "Africa"))
+    app.await_seen("held.length")
+    app.point_at(find("button", "Open in Superset"))
+    app.in_host("seen.holds = null")
+    release(app)
+    app.await_seen("links.length")
+    [link] = app.seen("links")
+    reply = builder_daemon.client("alice").call("get_dashboard_data", request=SALES | {
+        "permalink_key": link.split("/")[-2], "apply": False, "max_charts": 1}).value
+    assert reply["applied_filters"] == [{"filter": "Region", "value": ["Africa"]}]
+
+
 def test_a_late_list_does_not_replace_a_newer_one(app, host):
     app.show(host, "alice", "get_dashboard_data", SALES)
     app.open_filter("country")
@@ -260,17 +277,26 @@ def test_the_keyboard_alone_picks_a_value(app, host, builder_daemon):
 
 
 def test_an_unclear_word_has_no_numbers_until_a_candidate_is_clicked(app, host, builder_daemon):
-    app.show(host, "alice", "resolve_dashboard_filters", SALES | {"terms": [{"text": "Germny"}]})
-    assert app.texts(".card") == []
+    app.show(host, "alice", "resolve_dashboard_filters",
+             SALES | {"terms": [{"text": "Germny"}, {"text": "web"}]})
+    assert app.texts(".card, .filter") == []
+    assert app.texts(".blank button") == ["Show them without “Germny”, “web”"]
     app.point_at(find(".filter-candidate", "Country: Germany"))
     app.rest()
-    assert app.figure(TOTAL) == total_under(builder_daemon, country=["Germany"])
+    assert app.figure(TOTAL) == total_under(builder_daemon, country=["Germany"], channel=["web"])
+    assert app.texts(".is-set .filter-summary") == ["Germany", "web"]
     app.await_told("Germany")
 
 
 def test_a_saved_chart_is_drawn(app, host):
     app.show(host, "emma", "get_chart_data", {"identifier": REGIONS})
     assert sorted(app.texts(".chart-name")) == recorded("sales/region-as-emma")["values"]
+
+
+def test_a_charts_period_is_given_by_its_first_and_last_day(app, host):
+    app.show(host, "alice", "get_chart_data", {
+        "identifier": TOTAL, "extra_form_data": {"time_range": "2024-01-01 : 2024-04-01"}})
+    assert app.texts(".subtitle") == ["Filtered by: order_date is Jan 1, 2024 – Mar 31, 2024"]
 
 
 def test_a_chart_that_was_just_made_is_drawn(app, metadata, configure, host_files):
@@ -284,7 +310,8 @@ def test_a_chart_that_was_just_made_is_drawn(app, metadata, configure, host_file
 
 def test_a_refusal_is_shown(app, host):
     app.show(host, "emma", "get_dashboard_data", {"identifier": "people"})
-    assert app.texts(".card") == [] and re.search("not found", app.texts("[role=alert]")[0])
+    assert app.texts(".card") == []
+    assert app.texts("[role=alert]") == ["Dashboard 'people' was not found."]
 
 
 def test_it_fits_a_phone_and_follows_the_theme(app, host):
