@@ -25,7 +25,6 @@ DENIED = "unavailable", "permission_denied", []
 FAILED = "unavailable", "failed", []
 UNSUPPORTED_TARGET = "unsupported", "unsupported_target", []
 
-TYPES_WITHOUT_A_FAMILY = re.compile("$|DATE|TIMESTAMP|UUID|ENUM|SALES_CHANNEL|TICKET_PRIORITY")
 COLUMNS_WITH_UNSAFE_NUMBERS = {"external_ref", "score", "fx_rate"}
 
 
@@ -43,6 +42,7 @@ def listing(values, total):
 
 class OnPostgres:
     count = sampling.count(usual=40, full=150)
+    unlisted_types = "$|DATE|TIMESTAMP|UUID|ENUM|SALES_CHANNEL|TICKET_PRIORITY"
 
     def __init__(self, warehouse):
         self._warehouse = warehouse
@@ -58,6 +58,7 @@ class OnPostgres:
 
 class OnMySql:
     count = sampling.count(usual=20, full=2000)
+    unlisted_types = "$|DATE|TIMESTAMP|UUID"
 
     def __init__(self, server):
         self._server = server
@@ -120,7 +121,7 @@ class Oracle:
             answer = None
             if not page.may_query(case["filter_id"]):
                 return "both refuse the dataset", DENIED
-        if TYPES_WITHOUT_A_FAMILY.match(self.types[target] or ""):
+        if re.match(self.warehouse.unlisted_types, self.types[target] or ""):
             return "departure: type of the target", UNSUPPORTED_TARGET
         for parent in ancestors(filters, case["filter_id"]):
             if blocked := self.blocked_by(filters[parent], target[0], case, page):
