@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import tokens
+from support import sampling, tokens
 from support.browser import Browser
 from support.chromium import Tab
 from support.clickhouse import ClickHouse
@@ -14,6 +14,11 @@ from support.sql_lab import SqlLab
 from support.superset import Superset
 
 pytest.register_assert_rewrite("support.awkward_values")
+
+
+def pytest_collection_modifyitems(items):
+    if not sampling.IS_FULL:
+        items[:] = [item for item in items if not item.get_closest_marker("only_in_full")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,7 +12,7 @@ from support.superset import Superset
 
 ORDERS = 1
 # The dashboards to audit whole, which have more than so many filters.
-DASHBOARDS, FILTERS = (range(1, 12), 140) if IS_FULL else ([1, 2, 3, 4, 5, 6, 10, 11], 63)
+DASHBOARDS, FILTERS = (range(1, 12), 140) if IS_FULL else ([1, 2, 3], 17)
 SETTINGS = """
 import json, os, re
 WTF_CSRF_ENABLED = False

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support import sampling
 from support.chromium import PROGRAM as DESKTOP
 from support.chromium import App
 from support.client import ToolResult
@@ -14,7 +15,8 @@ from support.workspaces import Machine, Site
 TITLE = '$(touch x); "'
 
 
-@pytest.mark.parametrize("client, transport", [("sdk", "http"), ("client-pinned", "stdio")])
+@pytest.mark.parametrize("client, transport",
+                         sampling.first(1, [("sdk", "http"), ("client-pinned", "stdio")]))
 def test_from_a_task_to_an_agent_and_back(cluster, client, transport):
     with Site(cluster) as site:
         server, ada = site.serve(), site.organization().member("ada")
@@ -58,7 +60,7 @@ def test_from_a_task_to_an_agent_and_back(cluster, client, transport):
         assert machine.git(project["mainRepoPath"], "rev-parse", "touch-x") == commit
 
 
-@pytest.mark.parametrize("client", ["sdk", "client-pinned"])
+@pytest.mark.parametrize("client", sampling.first(1, ["client-pinned", "sdk"]))
 def test_a_client_takes_a_screenshot(client):
     with App() as app:
         seen = call_officially(client=client, call={"name": "take_screenshot", "arguments": {}},

@@ -137,8 +137,8 @@ def assert_asks_what_was_meant(answer):
     assert answer["result"][0]["data"][0]["total_revenue"] > 0
 
 
-@pytest.mark.parametrize("user, name", [
-    ("alice", "sales"), ("emma", "sales"), ("victor", "shared sales"), ("guest", "shared sales")])
+@pytest.mark.parametrize("user, name", sampling.first(2, [
+    ("emma", "sales"), ("guest", "shared sales"), ("alice", "sales"), ("victor", "shared sales")]))
 def test_four_terms_give_the_numbers_of_the_page(both, user, name):
     reply = both.ask(user, both.ids[name], terms=TERMS)
     answers = both.shown(user, both.ids[name], reply, MEANT)
@@ -148,6 +148,7 @@ def test_four_terms_give_the_numbers_of_the_page(both, user, name):
     assert 1 in differences(both.ask(user, both.ids[name], terms=TERMS[1:]), answers)
 
 
+@pytest.mark.only_in_full
 def test_the_page_gets_the_same_when_it_draws_and_fills_its_dropdowns(both, superset):
     reply = both.ask("alice", SALES, terms=TERMS)
     with Pages(superset.url, "alice") as pages:
@@ -209,7 +210,7 @@ def by_terms(both, user, board, selections):
     return by_state(both, user, board, selections)
 
 
-@pytest.mark.parametrize("user, name, states", VISITS if sampling.IS_FULL else VISITS[:1])
+@pytest.mark.parametrize("user, name, states", sampling.first(1, VISITS))
 def test_random_states_give_the_numbers_of_the_page(both, user, name, states):
     board, found = both.ids[name], {}
     rng = random.Random(f"{sampling.SEED} {user} {name}")

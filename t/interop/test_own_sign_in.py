@@ -171,6 +171,7 @@ def test_the_conformance_suites_scenarios_for_authorization_servers(installed, t
          "authorization-code-grant"], "SUCCESS")
 
 
+@pytest.mark.only_in_full
 def test_the_demo_prints_what_a_client_needs_to_sign_in(tab, tmp_path):
     demo = Server([sys.executable, TOP / "t" / "demo_sign_in.py"], tmp_path / "demo.log")
     try:

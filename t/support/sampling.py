@@ -7,6 +7,7 @@ docs/contributing.md describes.
 import os
 import re
 from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 from . import Json
 from .recordings import VALUES_KEPT
@@ -17,11 +18,17 @@ SEED = int(_REST[0]) if _REST else 1
 FLAGS = _REST[1:]
 
 Traits = set[Hashable]
+Case = TypeVar("Case")
 
 
 def count(usual: int, full: int) -> int:
     """How many random cases to draw."""
     return full * int(_TIMES) if IS_FULL else usual
+
+
+def first(usual: int, cases: list[Case]) -> list[Case]:
+    """Of cases that differ little and cost much."""
+    return cases if IS_FULL else cases[:usual]
 
 
 def sample(cases: list[Json], traits: Callable[[Json], Traits]) -> list[Json]:
