@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+import pytest
+
 from support import tokens
 from support.client import ToolResult
 from support.official import call_officially
@@ -35,6 +37,7 @@ def assert_shows(page, rows):
         assert f"{category} {units:,} ${average:,.2f}" in words
 
 
+@pytest.mark.only_in_full
 def test_sql_becomes_a_dashboard_with_the_same_numbers(lab):
     # The client checks structured results against the tools' schemas.
     daemon = lab.serve(tools={"structured_output": "yes"})
