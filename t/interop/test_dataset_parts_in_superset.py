@@ -40,6 +40,7 @@ def dataset(lab, browser):
     return made
 
 
+@pytest.mark.only_in_full
 def test_the_page_draws_them_and_its_editor_saves_them_unchanged(lab, dataset):
     def stored():
         return lab.site.sql(

@@ -80,6 +80,7 @@ def design(boards, board):
     return layout, filters, boards.charts(board), boards.owners(board)
 
 
+@pytest.mark.only_in_full
 def test_two_tabs_six_charts_and_a_cascade(site, superset, neighbour, boards, tmp_path):
     with Daemon(write_config(tmp_path, site, superset={"url": None})) as daemon:
         answer = generate(daemon, **REQUEST).value

@@ -95,6 +95,7 @@ def is_same(ours, theirs):
             for row, other in zip(ours, theirs) for name, value in other.items())
 
 
+@pytest.mark.only_in_full
 def test_facetd_gives_the_rows_of_supersets_operators():
     rng = random.Random(1)
     cases = [random_case(rng) for _ in range(CASES)]
