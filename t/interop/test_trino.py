@@ -19,6 +19,8 @@ from support.fixture_builder import Builder, definition
 from support.trino import LOGIN, PASSWORD, Trino
 from support.warehouses import answer_to, connect
 
+pytestmark = pytest.mark.only_in_full
+
 ALONE = {"url": None}
 FAILED, NOT_EXECUTED = unavailable("query_failed"), unavailable("query_not_executed")
 CANCELLED = [("FAILED", "USER_CANCELED")]
