@@ -15,7 +15,7 @@ from .report import Report, milliseconds, share
 
 TURNS = 9
 PASSES = 3
-# Few enough that no chart is asked for twice at once, and shares its query.
+# Few, so that calls seldom share a query.
 CLIENTS = 8
 
 
